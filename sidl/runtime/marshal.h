@@ -1,0 +1,62 @@
+/* The one marshaller: it walks a method's descriptor, and moves an argument vector through any serializer. */
+#ifndef SIDL_RUNTIME_MARSHAL_H
+#define SIDL_RUNTIME_MARSHAL_H
+
+#include <stdbool.h>
+
+#include "sidl_descriptor.h"
+#include "sidl_io_Deserializer.h"
+#include "sidl_io_Serializer.h"
+
+/* How a collective call differs from an ordinary one, for which these rules are NULL. The marshaller then
+ * passes over parallel values, reduced results and their tangents, and the extents that only parallel
+ * rarrays mention. References travel as the text that the hooks give, and no count travels with them. */
+struct sidl_collective_rules {
+    /* A new string for a reference that is not NULL. */
+    char *(*export_reference)(void *context, void *object, sidl_BaseInterface *ex);
+    /* A new reference for such a string. */
+    void *(*import_reference)(void *context, const char *text, const struct sidl_type *type,
+                              sidl_BaseInterface *ex);
+    void *context;
+};
+
+/* The caller's side. Packing consumes nothing; unpacking replaces inout values, in place where it can. */
+void sidl_pack_request(const struct sidl_method *method, void *const args[], sidl_io_Serializer to,
+                       const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+/* What sidl_pack_request does for one parameter. */
+void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
+                        sidl_io_Serializer to, const struct sidl_collective_rules *rules,
+                        sidl_BaseInterface *ex);
+void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
+                       const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+
+/* Zeroed storage for one call's values. A frame owns what is in it; a small one allocates nothing. */
+enum { SIDL_FRAME_INLINE = 12 };
+struct sidl_frame {
+    const struct sidl_method *method;
+    void **args;                  /* the argument vector */
+    struct sidl__array **rarrays; /* for each rarray parameter, the array that holds its elements */
+    void *spill;
+    void *inline_args[SIDL_FRAME_INLINE];
+    struct sidl__array *inline_rarrays[SIDL_FRAME_INLINE];
+    max_align_t inline_values[SIDL_FRAME_INLINE];
+};
+
+bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex);
+/* Gives an rarray parameter its dense column-major array, which the frame takes, and sets its extents. */
+void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array,
+                           sidl_BaseInterface *ex);
+/* Calls the method on `self`. After an exception, results and out values are zero again. */
+void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex);
+/* Releases every value. */
+void sidl_frame_close(struct sidl_frame *frame);
+/* The length of an rarray parameter in one dimension, from the extents in `args`. */
+int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
+
+/* The callee's side. */
+void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from,
+                         const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to,
+                     const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+
+#endif

@@ -1,0 +1,55 @@
+/* What the libraries may do with any object or proxy. Every handle of one object is the same address. */
+#ifndef SIDL_RUNTIME_OBJECT_H
+#define SIDL_RUNTIME_OBJECT_H
+
+#include <stdbool.h>
+
+#include "sidl_BaseInterface.h"
+#include "sidl_descriptor.h"
+
+/* A local object's class, or the type that a proxy was made as. */
+const struct sidl_type *sidl_object_type(const void *object);
+bool sidl_type_is(const struct sidl_type *type, const char *name);
+/* The method of that long name in the type or its ancestors, or NULL. */
+const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name);
+
+/* Both ignore NULL. The last release runs destructors, and drops what they throw. */
+void *sidl_retain(void *object);
+void sidl_release(void *object);
+
+/* Creates a class by its dotted name, from the program's own symbols or through the loader. Gives NULL
+ * with no exception if there is no implementation. */
+void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
+
+/* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the
+ * object's destructors. Thread-safe; false if memory ran out. */
+bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));
+void *sidl_attached(const void *object, const void *key);
+
+/* What a proxy does for its stubs. `args` is an argument vector (sidl_descriptor.h). */
+struct sidl_remote {
+    /* A synchronous or oneway call. */
+    void (*call)(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
+    /* Starts any method, nonblocking or not, reading only its in and inout values; gives a sidl.rmi.Ticket.
+     */
+    void *(*send)(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
+    /* Waits for the ticket. Touches only results, out and inout values, and the extents of inout rarrays. */
+    void (*receive)(void *state, const struct sidl_method *method, void *ticket, void *const args[],
+                    sidl_BaseInterface *ex);
+    bool (*is_type)(void *state, const char *name, sidl_BaseInterface *ex);
+    char *(*url)(void *state, sidl_BaseInterface *ex);
+    /* Adds a reference to the real object. */
+    void (*add_reference)(void *state, sidl_BaseInterface *ex);
+    /* The real object's class, as its own process describes it; it lives as long as the proxy. */
+    const struct sidl_type *(*describe)(void *state, sidl_BaseInterface *ex);
+    /* The last deleteRef: frees the state. */
+    void (*close)(void *state, sidl_BaseInterface *ex);
+};
+
+/* A proxy with one reference. NULL if memory ran out, and then `state` is still the caller's. */
+void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *remote, void *state);
+/* NULL for a local object. */
+const struct sidl_remote *sidl_proxy_remote(const void *object);
+void *sidl_proxy_state(const void *object);
+
+#endif

@@ -1,0 +1,14 @@
+/* How the libraries raise exceptions. */
+#ifndef SIDL_RUNTIME_RAISE_H
+#define SIDL_RUNTIME_RAISE_H
+
+#include "sidl_BaseInterface.h"
+
+/* Stores in *ex a new exception of the dotted class, with this note. A pending exception is kept. If memory
+ * runs out it stores the MemAllocException singleton. Runs no user code for a built-in class. */
+void sidl_raise(sidl_BaseInterface *ex, const char *class_name, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Raises sidl.MemAllocException: "out of memory for <what>". */
+void sidl_raise_memory(sidl_BaseInterface *ex, const char *what);
+
+#endif
