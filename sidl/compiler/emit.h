@@ -1,0 +1,12 @@
+/* The C binding: what the driver calls once the model is checked. */
+#ifndef SIDLC_EMIT_H
+#define SIDLC_EMIT_H
+
+#include "sidl/compiler/output.h"
+
+/* Generates every symbol of output->model that is_selected, packages included, for output->target: its action
+ * is ACTION_CLIENT or ACTION_SERVER. With --builtin the action is ACTION_SERVER and all symbols are selected.
+ */
+void emit_c(struct output *output);
+
+#endif

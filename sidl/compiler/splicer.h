@@ -1,0 +1,24 @@
+/* Carries users' code from an Impl file into its next generation.
+ *
+ *     struct splicer *splicer = splicer_open(output, class, FILE_IMPL_SOURCE);
+ *     ... splicer_block(splicer, &text, "        ", "geo.Mesh.refine", "        (fresh body)\n"); ...
+ *     splicer_write(splicer, &text);
+ */
+#ifndef SIDLC_SPLICER_H
+#define SIDLC_SPLICER_H
+
+#include "sidl/compiler/output.h"
+
+/* Reads the blocks of the class's existing Impl file, if there is one. Never NULL: if the file is damaged or
+ * unreadable that is reported, and splicer_write leaves it alone. Old block names are understood. */
+struct splicer *splicer_open(struct output *output, const struct symbol *symbol, enum file_role role);
+
+/* Adds a block: its two markers behind `indent`, and between them the user's lines or, for a new block,
+ * `fresh` (whole lines, with their own indentation; may be empty). */
+void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
+                   const char *fresh);
+
+/* Adds the blocks that nothing asked for, behind an #error, then does output_write. Frees the text. */
+void splicer_write(struct splicer *splicer, struct text *text);
+
+#endif
