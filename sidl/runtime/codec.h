@@ -1,4 +1,5 @@
-/* The serializer and deserializer of bytes. Both are cheap to aim again, so a caller keeps one of each. */
+/* The serializer and deserializer of bytes. Both are cheap to aim again, so a caller keeps one of each.
+ * They are the classes sidl.internal.Encoder and Decoder; these functions take their subclasses too. */
 #ifndef SIDL_RUNTIME_CODEC_H
 #define SIDL_RUNTIME_CODEC_H
 
@@ -20,6 +21,9 @@ sidl_io_Deserializer sidl_decoder_create(sidl_BaseInterface *ex);
 /* The bytes stay the caller's, and may be at any address. */
 void sidl_decoder_aim(sidl_io_Deserializer decoder, const void *bytes, size_t size,
                       enum sidl_dialect dialect);
+
+/* What is left to read, for a protocol that has bytes of its own between the values. */
+struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer decoder);
 
 /* An exception by value, in the native dialect. If its packObj throws, its class, note and trace remain. */
 void sidl_exception_encode(sidl_BaseInterface thrown, struct sidl_buffer *to);

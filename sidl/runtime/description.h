@@ -12,4 +12,7 @@ void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *t
 const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 void sidl_description_free(const struct sidl_type *type);
 
+/* True if the signatures are equal, and so are the fields of the structs in them. */
+bool sidl_methods_agree(const struct sidl_method *ours, const struct sidl_method *theirs);
+
 #endif

@@ -1,0 +1,31 @@
+/* The server's side of an ordinary call, for any protocol. */
+#ifndef SIDL_RUNTIME_EXEC_H
+#define SIDL_RUNTIME_EXEC_H
+
+#include "sidl/runtime/instances.h"
+#include "sidl_rmi_Call.h"
+#include "sidl_rmi_Return.h"
+
+/* An object's _exec on behalf of a peer, who can release only counts that were lent. `holder` may be NULL,
+ * and the caller holds a reference throughout. What the method or its marshalling throws goes to
+ * `reply`'s throwException, perhaps after some values; *ex is left for an unknown method and for a reply
+ * that takes no exception. Beside its own methods every object answers:
+ *
+ *   _cast(string) -> opaque     not 0 if it has that type, and the peer then owns a new count
+ *   _adopt(string) -> bool      whether it has that type; the peer now owns a count that came with the URL
+ *   addRef, deleteRef           add a loose count; give up a count
+ *   _describe() -> array<char>  its class, as description.h writes it
+ *   _serialize()                itself, as by packSerializable
+ *   _set_hooks, _set_contracts, _dump_stats, and the adapter's _channel */
+void sidl_exec_for(struct sidl_holder *holder, void *object, const char *method, sidl_rmi_Call call,
+                   sidl_rmi_Return reply, sidl_BaseInterface *ex);
+
+/* True for _cast, _adopt, addRef, deleteRef and _describe: for these sidl_exec_for runs no user code and
+ * never waits, so they can be answered in a process that does not serve. */
+bool sidl_exec_is_quiet(const char *method);
+
+/* Marks an object as one of several ranks, so that an ordinary call of a collective method is refused.
+ * False if memory ran out. */
+bool sidl_mark_as_rank(void *object);
+
+#endif

@@ -1,0 +1,27 @@
+/* What the InstanceHandles and Tickets of the built-in protocols share. A handle owns one count on its
+ * object from initCreate or initConnect until close. */
+#ifndef SIDL_RUNTIME_HANDLE_H
+#define SIDL_RUNTIME_HANDLE_H
+
+#include <stdbool.h>
+
+#include "sidl_io_Serializable.h"
+#include "sidl_rmi_InstanceHandle.h"
+#include "sidl_rmi_TicketBook.h"
+
+/* The end of initConnect, once createInvocation works: acquires a count if `add_reference`, else adopts the
+ * one that came with the URL. False if the object is not of that type; the handle then owns nothing. */
+bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
+                            sidl_BaseInterface *ex);
+/* The start of close: sends deleteRef, and waits for the answer. */
+void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
+/* A copy of the object, by its method _serialize. */
+sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
+
+/* The handle of an ordinary proxy, borrowed; NULL for anything else. */
+sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object);
+
+/* For Ticket.createEmptyTicketBook. */
+sidl_rmi_TicketBook sidl_ticket_book_create(sidl_BaseInterface *ex);
+
+#endif
