@@ -1,7 +1,7 @@
 # The whole build, in one make. Each folder lists its own files in a local.am.
 ACLOCAL_AMFLAGS = -I m4
 
-WARNINGS = -Wall -Wextra -Wconversion
+WARNINGS = -Wall -Wextra -Wconversion $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/sidl/runtime/include -I$(top_srcdir)/bos/include \
 	-I$(top_builddir)/generated
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
@@ -9,11 +9,14 @@ AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 pkginclude_HEADERS =
 nodist_pkginclude_HEADERS =
+noinst_DATA =
+check_DATA =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =

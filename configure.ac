@@ -1,18 +1,71 @@
+AC_PREREQ([2.69])
 AC_INIT([prmi], [0.1.0])
+AC_CONFIG_SRCDIR([sidl/runtime/buffer.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+
+# libtool's current:revision:age, for each library.
+AC_SUBST([SIDL_VERSION_INFO], [0:0:0])
+AC_SUBST([SIDLX_VERSION_INFO], [0:0:0])
+AC_SUBST([PRMI_VERSION_INFO], [0:0:0])
+
 AC_PROG_CC
+: "${AR_FLAGS=cr}"
 AM_PROG_AR
 LT_INIT([disable-static])
-PKG_CHECK_MODULES([MPI], [mpich])
-AC_SUBST([MPIEXEC], [mpiexec.mpich])
+AC_PROG_LN_S
+
+PRMI_MPI
 PKG_CHECK_MODULES([UUID], [uuid])
 PKG_CHECK_MODULES([SODIUM], [libsodium])
 PKG_CHECK_MODULES([XXHASH], [libxxhash])
 PKG_CHECK_MODULES([EXPAT], [expat])
 PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([CUNIT], [cunit])
-AC_CONFIG_FILES([Makefile])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash (Debian: uthash-dev).])])
+
+# Only tests and benchmarks use what follows, so all of it is optional.
+PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
+AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
+
+AC_ARG_VAR([CXX], [C++ compiler, for tests])
+AC_CHECK_PROGS([CXX], [c++ g++ clang++])
+
+# An MPI package brings its Fortran wrapper even where there is no Fortran compiler.
+AS_IF(["${MPIFC:-false}" --version >&AS_MESSAGE_LOG_FD 2>&1], [], [MPIFC=])
+
+# Debian's scalapack-mpich.pc names the default MPI, which may be another one, so the library is sought by name.
+AC_ARG_VAR([SCALAPACK_LIBS], [linker flags for a ScaLAPACK built with the same MPI, for benchmarks])
+AS_IF([test -z "$SCALAPACK_LIBS"],
+    [AC_CHECK_LIB([scalapack-$MPI_NAME], [Cpdgemr2d], [SCALAPACK_LIBS=-lscalapack-$MPI_NAME], [], [$MPI_LIBS])])
+AM_CONDITIONAL([HAVE_SCALAPACK], [test -n "$SCALAPACK_LIBS"])
+
+# These come last, so that the checks above run without them.
+AC_ARG_ENABLE([sanitizer],
+    [AS_HELP_STRING([--enable-sanitizer=KIND],
+        [address (with UBSan), thread, or fuzzer (address, with libFuzzer's coverage; needs clang)])],
+    [], [enable_sanitizer=no])
+AS_CASE([$enable_sanitizer],
+    [no], [SANITIZER_CFLAGS=],
+    [address], [SANITIZER_CFLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all"],
+    [fuzzer], [SANITIZER_CFLAGS="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"],
+    [thread], [SANITIZER_CFLAGS="-fsanitize=thread"],
+    [AC_MSG_ERROR([--enable-sanitizer takes address, thread or fuzzer, not '$enable_sanitizer'])])
+AS_IF([test -n "$SANITIZER_CFLAGS"], [CFLAGS="$CFLAGS $SANITIZER_CFLAGS -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER_CFLAGS])
+AC_SUBST([SANITIZER], [$enable_sanitizer])
+AM_CONDITIONAL([FUZZING], [test "$enable_sanitizer" = fuzzer])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile tests/support/environment.sh])
 AC_OUTPUT
+
+AC_MSG_NOTICE([prmi $PACKAGE_VERSION is configured.
+    Prefix:     $prefix
+    Compiler:   $CC $CFLAGS
+    MPI:        $MPI_NAME ($MPICC, $MPIEXEC)
+    For tests:  CUnit: $have_cunit; C++: ${CXX:-no}; Fortran: ${MPIFC:-no}
+    For bench:  ScaLAPACK: ${SCALAPACK_LIBS:-no}])
