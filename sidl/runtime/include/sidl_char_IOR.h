@@ -1,0 +1,16 @@
+/* Arrays of char. */
+#ifndef included_sidl_char_IOR_h
+#define included_sidl_char_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_char, char)
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* Arrays of dcomplex. */
+#ifndef included_sidl_dcomplex_IOR_h
+#define included_sidl_dcomplex_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_dcomplex, struct sidl_dcomplex)
+
+#ifdef __cplusplus
+}
+#endif
+#endif

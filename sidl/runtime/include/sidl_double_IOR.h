@@ -1,0 +1,16 @@
+/* Arrays of double. */
+#ifndef included_sidl_double_IOR_h
+#define included_sidl_double_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_double, double)
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* Arrays of float. */
+#ifndef included_sidl_float_IOR_h
+#define included_sidl_float_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_float, float)
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,16 @@
+/* Arrays of int. */
+#ifndef included_sidl_int_IOR_h
+#define included_sidl_int_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_int, int32_t)
+
+#ifdef __cplusplus
+}
+#endif
+#endif

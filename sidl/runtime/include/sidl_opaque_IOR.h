@@ -1,0 +1,16 @@
+/* Arrays of opaque. */
+#ifndef included_sidl_opaque_IOR_h
+#define included_sidl_opaque_IOR_h
+
+#include "sidl_array_api.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+SIDL_ARRAY_DECLARE_OPEN(sidl_opaque, void *)
+
+#ifdef __cplusplus
+}
+#endif
+#endif
