@@ -101,8 +101,29 @@ struct sidl_channel *sidl_channel_open(const char *url, enum sidl_service servic
  * or refuses. */
 void sidl_channel_serve(enum sidl_service service, bool (*accept)(struct sidl_channel *channel));
 
+/* For a kind of channel: hands one that a peer opened to the service's taker. False if there is none, or it
+ * refuses; the channel then has no owner. */
+bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel);
+
+/* For a kind of channel: stands for a closed channel that still has something to send. */
+struct sidl_lingerer {
+    /* The bytes that are not yet safe with the peer. */
+    size_t (*left)(struct sidl_lingerer *lingerer);
+    struct sidl_lingerer *prev, *next;
+    bool started;
+};
+void sidl_lingerer_start(struct sidl_lingerer *lingerer);
+void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
+
 /* Waits for lingering channels to empty, until none has moved for `patience` seconds. */
 void sidl_channel_drain(double patience);
+
+/* For a thread that has sent, and is about to return to the user or run a method: waits until the channels
+ * over MPI have opened, and posts all that they have queued. It waits for no peer's user thread, and costs
+ * one test where there are no such channels. */
+void sidl_channel_settle(void);
+/* For the kind of channel that needs it: sets what sidl_channel_settle does, or NULL. */
+void sidl_channel_on_settle(void (*settle)(void));
 
 /* The dotted class of the exception that reports a loss. */
 const char *sidl_loss_class(enum sidl_loss loss);

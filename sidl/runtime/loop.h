@@ -17,7 +17,8 @@ double sidl_now(void);
 
 /* Drives the loop until done(context) holds, or for `seconds` (INFINITY for ever); true if it holds. It
  * spins briefly, yields while that is quick, then sleeps, and lets other threads take the lock meanwhile.
- * A wait that ends within its first spins reads no clock. */
+ * A wait that ends within its first spins reads no clock. While this thread sleeps, others test `done` for
+ * it, so that must change nothing and read nothing thread-local. */
 bool sidl_loop_wait(bool (*done)(void *context), void *context, double seconds);
 /* Looks once at everything that is watched, sockets too, without waiting. */
 void sidl_loop_turn(void);
@@ -32,9 +33,12 @@ void sidl_loop_hand_over(void);
 struct sidl_task {
     void (*run)(struct sidl_task *task);
     struct sidl_task *prev, *next;
-    bool queued;
+    bool queued, for_caller;
 };
 void sidl_task_defer(struct sidl_task *task);
+/* The same for work that the helper thread must not do: it waits for a thread in sidl_loop_wait or
+ * sidl_loop_turn. `run` starts and ends with the lock, but may give it up, block, wait and run user code. */
+void sidl_task_defer_to_caller(struct sidl_task *task);
 void sidl_task_cancel(struct sidl_task *task);
 
 /* Fires once. Starting it again moves it. */
@@ -46,5 +50,41 @@ struct sidl_timer {
 };
 void sidl_timer_start(struct sidl_timer *timer, double seconds);
 void sidl_timer_stop(struct sidl_timer *timer);
+
+/* Reports, for as long as it holds, that a descriptor is ready. Events are epoll's. */
+struct sidl_watch {
+    void (*ready)(struct sidl_watch *watch, uint32_t events);
+    int descriptor;
+    bool
+        eager; /* carries messages: worth a system call in every turn. Others are seen within a millisecond */
+    uint32_t events;
+    bool started;
+};
+/* Starts the watch, or changes its events. False, with errno, if the system refuses. */
+bool sidl_watch_start(struct sidl_watch *watch, uint32_t events);
+/* Comes before the descriptor is closed. */
+void sidl_watch_stop(struct sidl_watch *watch);
+/* Says that an eager watch will soon be ready, as after sending a request. */
+void sidl_watch_expect(void);
+
+/* Something without a descriptor that every turn looks at. */
+struct sidl_poller {
+    /* Does a bounded amount of work; true if there was any. */
+    bool (*poll)(struct sidl_poller *poller);
+    /* Before a sleep, with true: sees to it that new work makes some watch ready, and is false if there is
+     * work already. After it, with false. If NULL, the helper thread leaves the poller alone, so that it may
+     * run MPI, and waiting threads only nap. */
+    bool (*arm)(struct sidl_poller *poller, bool armed);
+    struct sidl_poller *prev, *next;
+    bool started;
+};
+void sidl_poller_start(struct sidl_poller *poller);
+void sidl_poller_stop(struct sidl_poller *poller);
+/* Has the pollers looked at and armed anew, after one was given work outside a turn. */
+void sidl_loop_rouse(void);
+
+/* For the end of the process, which may come while this very thread has the lock: takes the lock, or gives up
+ * after a moment. */
+bool sidl_loop_lock_at_exit(void);
 
 #endif
