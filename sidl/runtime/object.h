@@ -5,28 +5,41 @@
 #include <stdbool.h>
 
 #include "sidl_BaseInterface.h"
-#include "sidl_descriptor.h"
+#include "sidl_glue.h"
 
 /* A local object's class, or the type that a proxy was made as. */
 const struct sidl_type *sidl_object_type(const void *object);
 bool sidl_type_is(const struct sidl_type *type, const char *name);
-/* The method of that long name in the type or its ancestors, or NULL. */
+/* The method of that long name in the type or its ancestors, or NULL. Every type also answers
+ * "_set_hooks", whose one parameter is `in bool enable`. */
 const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name);
 
 /* Both ignore NULL. The last release runs destructors, and drops what they throw. */
 void *sidl_retain(void *object);
 void sidl_release(void *object);
+/* For a table that holds no reference: NULL if the object's last release has begun. */
+void *sidl_try_retain(void *object);
 
 /* Creates a class by its dotted name, from the program's own symbols or through the loader. Gives NULL
  * with no exception if there is no implementation. */
 void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
+/* Whether the class's implementation is in memory. It loads nothing. */
+bool sidl_class_is_present(const char *name);
+/* The descriptor of a class or interface whose stubs are in memory, or NULL. */
+const struct sidl_type *sidl_type_by_name(const char *name);
+
+/* A local sidl.SIDLException that stands in for a class with no implementation here. `names` are that class
+ * and then its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them.
+ */
+void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
 
 /* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the
  * object's destructors. Thread-safe; false if memory ran out. */
 bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));
 void *sidl_attached(const void *object, const void *key);
 
-/* What a proxy does for its stubs. `args` is an argument vector (sidl_descriptor.h). */
+/* What a proxy does for its stubs. `args` is an argument vector (sidl_descriptor.h), and *ex is NULL on
+ * entry. addRef, deleteRef, isType and `local` methods never reach `call`; isSame and getClassInfo do. */
 struct sidl_remote {
     /* A synchronous or oneway call. */
     void (*call)(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
@@ -51,5 +64,12 @@ void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *
 /* NULL for a local object. */
 const struct sidl_remote *sidl_proxy_remote(const void *object);
 void *sidl_proxy_state(const void *object);
+
+/* m_send and m_recv of a local object, which come with the tickets. They take what `send` and `receive` do.
+ */
+void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex);
+void sidl_local_receive(void *object, const struct sidl_method *method, void *ticket, void *const args[],
+                        sidl_BaseInterface *ex);
 
 #endif

@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 struct sidl_BaseInterface__object;
+struct sidl_link;
 struct sidl_type;
 
 /* The first eleven equal enum sidl_array_type, so an element's kind is also its array's type. */
@@ -97,7 +98,7 @@ struct sidl_method {
      * "collective nonblocking reduce[max] double step(in double)". */
     const char *signature;
     const struct sidl_param *params; /* count + 1: the last is the result, of kind void if there is none */
-    sidl_thunk *thunk;               /* makes the virtual call; NULL in a description read from a peer */
+    sidl_thunk *thunk;               /* makes the call; NULL in a description read from a peer */
     uint16_t count;
     uint16_t flags; /* enum sidl_method_flag */
 };
@@ -109,15 +110,24 @@ struct sidl_enumerator {
     int32_t value;
 };
 
+/* From clauses make a type answer the method `name` of one of its ancestors with another method. */
+struct sidl_rename {
+    const struct sidl_type *ancestor;
+    const char *name, *new_name;
+};
+
 struct sidl_type {
     const char *name; /* dotted */
     const char *version;
     uint32_t category; /* enum sidl_category */
-    /* Classes and interfaces. Methods are those declared here; the ancestors hold the rest. */
+    /* Classes and interfaces. Methods are those written here; the ancestors hold the rest. */
     const struct sidl_type *const *ancestors; /* all of them, nearest first */
     const struct sidl_method *methods;
     uint32_t ancestor_count, method_count;
     const char *ranks, *grid; /* the attributes of those names, or NULL */
+    struct sidl_link *link;   /* NULL in a description read from a peer, which has no renames either */
+    const struct sidl_rename *renames;
+    uint32_t rename_count;
     /* Structs */
     const struct sidl_param *fields;
     uint32_t field_count, size;
