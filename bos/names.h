@@ -14,6 +14,7 @@ struct bos_name {
     char **urls, **hosts; /* one for each rank */
     long pid;             /* of the rank that holds the name */
     bool alive;
+    uint64_t network; /* sidl_place("net") of that rank */
 };
 
 /* The folder's full path. A relative PRMI_NAMES is taken from the directory of the first use. */

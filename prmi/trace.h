@@ -24,7 +24,11 @@ void prmi_trace_start(int32_t rank, int32_t size);
 void prmi_trace(enum prmi_phase phase, bool callee, const char *type, const char *method, uint64_t proxy,
                 uint64_t sequence, double start, double end);
 
-/* A file is text: this word, the version and the process on the first line, then a span on each line. */
+/* A file is text, with times in nanoseconds, up to its first zero byte:
+ *
+ *   prmi-trace VERSION RANK SIZE PID OFFSET HOST PROGRAM     OFFSET turns times into the time of day
+ *   caller|callee PHASE START END PROXY SEQUENCE TYPE.METHOD     one line for each span */
+extern const char *const prmi_phase_names[PRMI_PHASE_COUNT];
 #define PRMI_TRACE_MAGIC "prmi-trace"
 #define PRMI_TRACE_SUFFIX ".trace"
 enum { PRMI_TRACE_VERSION = 1 };
