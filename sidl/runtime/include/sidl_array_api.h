@@ -128,7 +128,7 @@
     }                                                                                                        \
     SIDL_ARRAY_RANKS(SIDL_ARRAY_DERIVE_ACCESS, X, B, E)                                                      \
     SIDL_ARRAY_DERIVE_ACCESS(X, B, E, , (const int32_t indices[]), (indices))
-#define SIDL_ARRAY_INLINE static inline __attribute__((unused))
+#define SIDL_ARRAY_INLINE static __inline__ __attribute__((unused))
 #define SIDL_ARRAY_MAKER(X, B, name, parameters, arguments)                                                  \
     SIDL_ARRAY_INLINE struct X##__array *X##__array_##name parameters                                        \
     {                                                                                                        \
