@@ -114,6 +114,8 @@ struct sidl_lingerer {
 };
 void sidl_lingerer_start(struct sidl_lingerer *lingerer);
 void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
+/* The lingerers' share of sidl_channel_drain. */
+void sidl_lingerers_wait(double patience);
 
 /* Waits for lingering channels to empty, until none has moved for `patience` seconds. */
 void sidl_channel_drain(double patience);

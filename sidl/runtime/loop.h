@@ -7,7 +7,11 @@
 #define SIDL_RUNTIME_LOOP_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* The struct that has `pointer` as its `member`: how a callback finds its state. */
+#define SIDL_OWNER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 void sidl_loop_lock(void);
 void sidl_loop_unlock(void);
