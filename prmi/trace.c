@@ -42,7 +42,8 @@ static void map_segment(void)
     errno = posix_fallocate(file.descriptor, file.offset, SEGMENT_SIZE);
     if (errno != 0)
         return;
-    void *segment = mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, file.offset);
+    void *segment =
+        mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, file.offset);
     if (segment != MAP_FAILED)
         file.segment = segment;
 }

@@ -44,6 +44,11 @@ struct sidl_upcalls {
     /* The id in a native URL of this very process, else NULL. */
     char *(*native_id)(const char *url);
 
+    /* True if peers of the native protocol may call the object of that id. */
+    bool (*native_exposes)(const char *id);
+    /* Starts the library on its default cohort. Collective. */
+    void (*start)(sidl_BaseInterface *ex);
+
     /* The generated functions of a type with collective methods. */
     void *(*connect_named)(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex);
     void *(*connect_parallel)(const struct sidl_type *type, struct sidl_string__array *urls,
