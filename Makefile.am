@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 WARNINGS = -Wall -Wextra -Wconversion $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/sidl/runtime/include -I$(top_srcdir)/bos/include \
-	-I$(top_builddir)/generated
+	-I$(top_srcdir)/tangent/include -I$(top_builddir)/generated
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 
 bin_PROGRAMS =
