@@ -36,3 +36,13 @@ include tools/local.am
 include examples/local.am
 include bench/local.am
 include tests/local.am
+
+EXTRA_DIST += scripts docs
+
+# For the scripts: `make print-TESTS` prints $(TESTS).
+print-%:
+	@echo '$($*)'
+
+# A single program can be made after this.
+built-sources: $(BUILT_SOURCES)
+.PHONY: built-sources

@@ -1,0 +1,124 @@
+# What the scripts share: getting what is missing, and building.
+# shellcheck shell=bash
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m "${BUILD_FOLDER:-$root/build}")
+jobs=${JOBS:-$(nproc)}
+
+die() {
+    echo "$0: $*" >&2
+    exit 1
+}
+
+# usage: prints the comment that opens the running script.
+usage() {
+    sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+}
+
+if [[ ${1:-} == --help || ${1:-} == -h ]]; then
+    usage
+    exit 0
+fi
+
+# links COMPILER CODE FLAG...: whether that C program can be built.
+links() {
+    local compiler=$1 code=$2 program status=0
+    shift 2
+    program=$(mktemp)
+    $compiler -x c - -o "$program" "$@" <<<"$code" || status=$?
+    rm -f "$program"
+    return "$status"
+}
+
+# is_present PACKAGE: whether the machine has what that Debian package gives, however it was installed.
+is_present() {
+    local empty='int main(void) { return 0; }'
+    case $1 in
+    gcc | libc6-dev) links "${CC:-cc}" "$empty" ;;
+    g++) command -v c++ ;;
+    libtool) command -v libtoolize ;;
+    procps) command -v pgrep ;;
+    iproute2) command -v ip ;;
+    mpich | libmpich-dev)
+        links "${MPICC:-$(command -v mpicc.mpich || echo mpicc)}" "#include <mpi.h>"$'\n'"$empty"
+        ;;
+    openmpi-bin | libopenmpi-dev) links mpicc.openmpi "#include <mpi.h>"$'\n'"$empty" ;;
+    libscalapack-mpich-dev) [[ ${SCALAPACK_LIBS:-} ]] || links "${CC:-cc}" "$empty" -lscalapack-mpich ;;
+    libclang-rt-dev) links clang "$empty" -fsanitize=address ;;
+    uthash-dev) ${CC:-cc} -E - <<<'#include <uthash.h>' ;;
+    uuid-dev) pkg-config uuid ;;
+    libsodium-dev) pkg-config libsodium ;;
+    libxxhash-dev) pkg-config libxxhash ;;
+    libexpat1-dev) pkg-config expat ;;
+    libjansson-dev) pkg-config jansson ;;
+    libcunit1-dev) pkg-config cunit ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+# want PACKAGE...: on Debian and Ubuntu, installs those that are missing. Fails, naming them, where it cannot.
+want() {
+    local package missing=() as_root=()
+    for package; do
+        is_present "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if command -v apt-get >/dev/null; then
+        echo "Installing ${missing[*]}"
+        ((EUID == 0)) || as_root=(sudo)
+        "${as_root[@]}" apt-get update -qq || true
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null && return 0
+    fi
+    echo "Missing, by their Debian names: ${missing[*]}" >&2
+    return 1
+}
+
+# need PACKAGE...: as `want`, for these and for what every build needs, but gives up without them.
+need() {
+    want gcc libc6-dev make autoconf automake libtool pkg-config mpich libmpich-dev uuid-dev libsodium-dev \
+        libxxhash-dev libexpat1-dev libjansson-dev uthash-dev "$@" || die "install these, then try again"
+}
+
+# step TITLE LOG COMMAND...: runs a command quietly, and shows the end of its output if it fails.
+step() {
+    local title=$1 log=$2 began=$SECONDS
+    shift 2
+    printf '%s... ' "$title"
+    if ! "$@" >"$log" 2>&1; then
+        echo failed
+        tail -n 60 "$log" >&2
+        die "the whole output is in $log"
+    fi
+    echo "$((SECONDS - began)) s"
+}
+
+# configure ARGUMENT...: enters the build folder and configures it. A folder that is configured keeps its
+# arguments, but looks again when a script is new to it, since that script may have brought new packages.
+configure() {
+    local stamp=configured-for-${0##*/}
+    mkdir -p "$build"
+    cd "$build"
+    [[ -x $root/configure ]] || step "Making configure" autoreconf.log autoreconf -i "$root"
+    if [[ ! -f Makefile ]]; then
+        step Configuring configure.log "$root/configure" "$@"
+    elif [[ ! -f $stamp ]]; then
+        step Configuring configure.log ./config.status --recheck
+    fi
+    touch "$stamp"
+}
+
+# compile ARGUMENT...: runs make in the build folder.
+compile() {
+    step "Building in $build" make.log make -j"$jobs" "$@"
+}
+
+# Makes a temporary folder, $scratch, with names and a key of its own, and the environment for MPI on one machine.
+enter_private_run() {
+    # shellcheck source=tests/support/environment.sh.in
+    . "$build/tests/support/environment.sh"
+    scratch=$(mktemp -d "${TMPDIR:-/tmp}/prmi.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+    export PRMI_NAMES=$scratch/names PRMI_KEY_FILE=$scratch/key
+}
