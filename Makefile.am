@@ -22,6 +22,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
 TESTS =
+SIDL_FILES =
+BENCHMARKS =
 
 include sidl/compiler/local.am
 include sidl/builtin/local.am
@@ -38,6 +40,27 @@ include bench/local.am
 include tests/local.am
 
 EXTRA_DIST += scripts docs
+
+# For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
+# the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.
+%.client.c %.server.c: %.sidl sidlc$(EXEEXT)
+	$(AM_V_GEN)rm -rf $*.gen && $(MKDIR_P) $*.gen && ./sidlc --server=c -o $*.gen $<
+	$(AM_V_at)cd $(*D) && find $(*F).gen -name '*_Stub.c' | sort | sed 's/.*/#include "&"/' >$(*F).client.c
+	$(AM_V_at)cd $(*D) && find $(*F).gen -name '*.c' ! -name '*_Impl.c' | sort | sed 's/.*/#include "&"/' >$(*F).server.c
+BUILT_SOURCES += $(SIDL_FILES:.sidl=.client.c)
+CLEANFILES += $(SIDL_FILES:.sidl=.client.c) $(SIDL_FILES:.sidl=.server.c)
+EXTRA_DIST += $(SIDL_FILES)
+mostlyclean-local:
+	rm -rf $(SIDL_FILES:.sidl=.gen)
+
+# What a program of the tree needs where a user's has `pkg-config prmi`.
+PRMI_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+PRMI_LIBS = libprmi.la libsidlx.la libsidl.la $(MPI_LIBS)
+
+EXTRA_PROGRAMS += $(BENCHMARKS)
+CLEANFILES += $(BENCHMARKS)
+benchmarks: $(BENCHMARKS)
+.PHONY: benchmarks
 
 # For the scripts: `make print-TESTS` prints $(TESTS).
 print-%:
