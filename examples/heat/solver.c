@@ -1,0 +1,21 @@
+/* The solver: mpiexec -n 3 ./solver. It serves one driver, and ends. */
+#include <prmi.h>
+
+#include "heat_Solver.h"
+
+int main(void)
+{
+    sidl_BaseInterface ex;
+    heat_Solver solver = heat_Solver__create(&ex);
+    SIDL_REPORT(ex);
+    prmi_publish(solver, "solver", &ex);
+    SIDL_REPORT(ex);
+    prmi_serve_clients(1, &ex);
+    SIDL_REPORT(ex);
+    heat_Solver_deleteRef(solver, &ex);
+    prmi_finalize(&ex);
+    SIDL_REPORT(ex);
+    return 0;
+EXIT:
+    return 1;
+}
