@@ -35,110 +35,110 @@ static struct sidl__array *create_matrix(int32_t type, int32_t m, int32_t n, int
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists. */
 
-#define DEFINE_MAKERS(X, E, DATA) \
-    struct X##__array *X##__array_createCol(int32_t dimen, const int32_t lower[], const int32_t upper[]) \
-    { \
-        return (void *)sidl_array_create(X##_array, dimen, lower, upper, sidl_column_major_order); \
-    } \
-    struct X##__array *X##__array_createRow(int32_t dimen, const int32_t lower[], const int32_t upper[]) \
-    { \
-        return (void *)sidl_array_create(X##_array, dimen, lower, upper, sidl_row_major_order); \
-    } \
-    struct X##__array *X##__array_create1d(int32_t length) \
-    { \
-        return (void *)sidl_array_create_from(X##_array, length, NULL); \
-    } \
-    struct X##__array *X##__array_create1dInit(int32_t length, DATA data) \
-    { \
-        return (void *)sidl_array_create_from(X##_array, length, data); \
-    } \
-    struct X##__array *X##__array_create2dCol(int32_t m, int32_t n) \
-    { \
-        return (void *)create_matrix(X##_array, m, n, sidl_column_major_order); \
-    } \
-    struct X##__array *X##__array_create2dRow(int32_t m, int32_t n) \
-    { \
-        return (void *)create_matrix(X##_array, m, n, sidl_row_major_order); \
-    } \
-    struct X##__array *X##__array_borrow(E *first, int32_t dimen, const int32_t lower[], \
-                                         const int32_t upper[], const int32_t stride[]) \
-    { \
-        return (void *)sidl_array_borrow(X##_array, first, dimen, lower, upper, stride); \
-    } \
-    void X##__array_init(DATA data, struct X##__array *storage, int32_t dimen, int32_t lower[], \
-                         int32_t upper[], int32_t stride[]) \
-    { \
-        sidl_array_init(X##_array, data, &storage->d_metadata, dimen, lower, upper, stride); \
+#define DEFINE_MAKERS(X, E, DATA)                                                                            \
+    struct X##__array *X##__array_createCol(int32_t dimen, const int32_t lower[], const int32_t upper[])     \
+    {                                                                                                        \
+        return (void *)sidl_array_create(X##_array, dimen, lower, upper, sidl_column_major_order);           \
+    }                                                                                                        \
+    struct X##__array *X##__array_createRow(int32_t dimen, const int32_t lower[], const int32_t upper[])     \
+    {                                                                                                        \
+        return (void *)sidl_array_create(X##_array, dimen, lower, upper, sidl_row_major_order);              \
+    }                                                                                                        \
+    struct X##__array *X##__array_create1d(int32_t length)                                                   \
+    {                                                                                                        \
+        return (void *)sidl_array_create_from(X##_array, length, NULL);                                      \
+    }                                                                                                        \
+    struct X##__array *X##__array_create1dInit(int32_t length, DATA data)                                    \
+    {                                                                                                        \
+        return (void *)sidl_array_create_from(X##_array, length, data);                                      \
+    }                                                                                                        \
+    struct X##__array *X##__array_create2dCol(int32_t m, int32_t n)                                          \
+    {                                                                                                        \
+        return (void *)create_matrix(X##_array, m, n, sidl_column_major_order);                              \
+    }                                                                                                        \
+    struct X##__array *X##__array_create2dRow(int32_t m, int32_t n)                                          \
+    {                                                                                                        \
+        return (void *)create_matrix(X##_array, m, n, sidl_row_major_order);                                 \
+    }                                                                                                        \
+    struct X##__array *X##__array_borrow(E *first, int32_t dimen, const int32_t lower[],                     \
+                                         const int32_t upper[], const int32_t stride[])                      \
+    {                                                                                                        \
+        return (void *)sidl_array_borrow(X##_array, first, dimen, lower, upper, stride);                     \
+    }                                                                                                        \
+    void X##__array_init(DATA data, struct X##__array *storage, int32_t dimen, int32_t lower[],              \
+                         int32_t upper[], int32_t stride[])                                                  \
+    {                                                                                                        \
+        sidl_array_init(X##_array, data, &storage->d_metadata, dimen, lower, upper, stride);                 \
     }
 
-#define DEFINE_CONVERSIONS(X) \
-    struct X##__array *X##__array_cast(struct sidl__array *array) \
-    { \
-        return sidl__array_type(array) == X##_array ? (void *)array : NULL; \
-    } \
-    void X##__array_copy(const struct X##__array *from, struct X##__array *to) \
-    { \
-        sidl_array_copy((const struct sidl__array *)from, sidl_array_cast(to)); \
-    } \
-    struct X##__array *X##__array_ensure(struct X##__array *array, int32_t dimen, int ordering) \
-    { \
-        return (void *)sidl_array_ensure(sidl_array_cast(array), dimen, ordering); \
-    } \
-    struct X##__array *X##__array_slice(struct X##__array *array, int32_t dimen, const int32_t numElem[], \
-                                        const int32_t srcStart[], const int32_t srcStride[], \
-                                        const int32_t newStart[]) \
-    { \
-        return (void *)sidl_array_slice(sidl_array_cast(array), dimen, numElem, srcStart, srcStride, \
-                                        newStart); \
+#define DEFINE_CONVERSIONS(X)                                                                                \
+    struct X##__array *X##__array_cast(struct sidl__array *array)                                            \
+    {                                                                                                        \
+        return sidl__array_type(array) == X##_array ? (void *)array : NULL;                                  \
+    }                                                                                                        \
+    void X##__array_copy(const struct X##__array *from, struct X##__array *to)                               \
+    {                                                                                                        \
+        sidl_array_copy((const struct sidl__array *)from, sidl_array_cast(to));                              \
+    }                                                                                                        \
+    struct X##__array *X##__array_ensure(struct X##__array *array, int32_t dimen, int ordering)              \
+    {                                                                                                        \
+        return (void *)sidl_array_ensure(sidl_array_cast(array), dimen, ordering);                           \
+    }                                                                                                        \
+    struct X##__array *X##__array_slice(struct X##__array *array, int32_t dimen, const int32_t numElem[],    \
+                                        const int32_t srcStart[], const int32_t srcStride[],                 \
+                                        const int32_t newStart[])                                            \
+    {                                                                                                        \
+        return (void *)sidl_array_slice(sidl_array_cast(array), dimen, numElem, srcStart, srcStride,         \
+                                        newStart);                                                           \
     }
 
 /* LOAD(element) is what `get` gives, and STORE(address, value) what `set` does. */
-#define DEFINE_ACCESS(X, E, IN, LOAD, STORE) \
-    static E X##_load(const struct X##__array *array, int32_t rank, const int32_t indices[]) \
-    { \
-        static E const nothing; \
-        ptrdiff_t offset; \
-        if (!locate((const struct sidl__array *)array, rank, indices, &offset)) \
-            return nothing; \
-        return LOAD(array->d_firstElement[offset]); \
-    } \
-    static void X##_store(struct X##__array *array, int32_t rank, const int32_t indices[], IN value) \
-    { \
-        ptrdiff_t offset; \
-        if (locate(sidl_array_cast(array), rank, indices, &offset)) \
-            STORE(&array->d_firstElement[offset], value); \
-    } \
-    E X##__array_get(const struct X##__array *array, const int32_t indices[]) \
-    { \
-        return X##_load(array, ANY_RANK, indices); \
-    } \
-    void X##__array_set(struct X##__array *array, const int32_t indices[], IN value) \
-    { \
-        X##_store(array, ANY_RANK, indices, value); \
-    } \
+#define DEFINE_ACCESS(X, E, IN, LOAD, STORE)                                                                 \
+    static E X##_load(const struct X##__array *array, int32_t rank, const int32_t indices[])                 \
+    {                                                                                                        \
+        static E const nothing;                                                                              \
+        ptrdiff_t offset;                                                                                    \
+        if (!locate((const struct sidl__array *)array, rank, indices, &offset))                              \
+            return nothing;                                                                                  \
+        return LOAD(array->d_firstElement[offset]);                                                          \
+    }                                                                                                        \
+    static void X##_store(struct X##__array *array, int32_t rank, const int32_t indices[], IN value)         \
+    {                                                                                                        \
+        ptrdiff_t offset;                                                                                    \
+        if (locate(sidl_array_cast(array), rank, indices, &offset))                                          \
+            STORE(&array->d_firstElement[offset], value);                                                    \
+    }                                                                                                        \
+    E X##__array_get(const struct X##__array *array, const int32_t indices[])                                \
+    {                                                                                                        \
+        return X##_load(array, ANY_RANK, indices);                                                           \
+    }                                                                                                        \
+    void X##__array_set(struct X##__array *array, const int32_t indices[], IN value)                         \
+    {                                                                                                        \
+        X##_store(array, ANY_RANK, indices, value);                                                          \
+    }                                                                                                        \
     SIDL_ARRAY_RANKS(DEFINE_RANK, X, IN, E)
 
-#define DEFINE_RANK(X, IN, E, n, parameters, arguments) \
-    E X##__array_get##n(const struct X##__array *array, SIDL_ARRAY_LIST parameters) \
-    { \
-        return X##_load(array, n, (const int32_t[]){SIDL_ARRAY_LIST arguments}); \
-    } \
-    void X##__array_set##n(struct X##__array *array, SIDL_ARRAY_LIST parameters, IN value) \
-    { \
-        X##_store(array, n, (const int32_t[]){SIDL_ARRAY_LIST arguments}, value); \
+#define DEFINE_RANK(X, IN, E, n, parameters, arguments)                                                      \
+    E X##__array_get##n(const struct X##__array *array, SIDL_ARRAY_LIST parameters)                          \
+    {                                                                                                        \
+        return X##_load(array, n, (const int32_t[]){SIDL_ARRAY_LIST arguments});                             \
+    }                                                                                                        \
+    void X##__array_set##n(struct X##__array *array, SIDL_ARRAY_LIST parameters, IN value)                   \
+    {                                                                                                        \
+        X##_store(array, n, (const int32_t[]){SIDL_ARRAY_LIST arguments}, value);                            \
     }
 
-#define DEFINE_ARRAY(X, E, IN, DATA, LOAD, STORE) \
-    SIDL_ARRAY_DESCRIPTOR_API(extern, X) \
-    DEFINE_MAKERS(X, E, DATA) \
-    DEFINE_CONVERSIONS(X) \
+#define DEFINE_ARRAY(X, E, IN, DATA, LOAD, STORE)                                                            \
+    SIDL_ARRAY_DESCRIPTOR_API(extern, X)                                                                     \
+    DEFINE_MAKERS(X, E, DATA)                                                                                \
+    DEFINE_CONVERSIONS(X)                                                                                    \
     DEFINE_ACCESS(X, E, IN, LOAD, STORE)
 
-#define DEFINE_OPEN_ARRAY(X, E, LOAD, STORE) \
-    DEFINE_ARRAY(X, E, E, E const *, LOAD, STORE) \
-    E *X##__array_first(const struct X##__array *array) \
-    { \
-        return array ? array->d_firstElement : NULL; \
+#define DEFINE_OPEN_ARRAY(X, E, LOAD, STORE)                                                                 \
+    DEFINE_ARRAY(X, E, E, E const *, LOAD, STORE)                                                            \
+    E *X##__array_first(const struct X##__array *array)                                                      \
+    {                                                                                                        \
+        return array ? array->d_firstElement : NULL;                                                         \
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */

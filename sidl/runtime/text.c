@@ -1,10 +1,14 @@
-/* The string helpers of sidl_String.h. */
-#include "sidl_String.h"
+/* The string helpers of sidl_String.h, and those of the built-in classes. */
+#include "sidl/runtime/text.h"
 
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "sidl/runtime/array.h"
 #include "sidl/runtime/raise.h"
+#include "sidl_String.h"
 
 static const char *or_empty(const char *text)
 {
@@ -136,4 +140,30 @@ char *sidl_String_concat4_ex(const char *a, const char *b, const char *c, const 
                              sidl_BaseInterface *ex)
 {
     return checked(sidl_String_concat4(a, b, c, d), true, ex);
+}
+
+void *sidl_allocate(size_t size, const char *what, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    void *memory = calloc(1, size);
+    if (!memory)
+        sidl_raise_memory(ex, what);
+    return memory;
+}
+
+char *sidl_format(sidl_BaseInterface *ex, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *text;
+    const int length = vasprintf(&text, format, values);
+    va_end(values);
+    return checked(length < 0 ? NULL : text, true, ex);
+}
+
+void sidl_replace_text(char **text, const char *value, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    if (!sidl_array_store_string(text, value))
+        sidl_raise_memory(ex, "a string");
 }
