@@ -1,0 +1,57 @@
+#!/bin/bash
+# Times sidlc beside the C compiler, and counts the lines that it writes. It works in the current folder.
+set -euo pipefail
+export LC_ALL=C
+sidlc=$top_builddir/sidlc
+
+# write_sidl LINES: a package of interfaces and classes, with comments, in units of 50 lines.
+write_sidl() {
+    local unit method
+    echo 'package big version 1.0 {'
+    for ((unit = 0; unit < $1 / 50; unit++)); do
+        echo "  interface Shape$unit {"
+        for ((method = 0; method < 7; method++)); do
+            printf '%s\n' "    /** Measures something, in way $method. */" \
+                "    double measure$method(in int count, inout array<double,2> values," "        out string remark);"
+        done
+        printf '%s\n' '  }' '' "  class Mesh$unit implements-all Shape$unit {"
+        for ((method = 0; method < 8; method++)); do
+            printf '%s\n' "    /** Refines the mesh, in way $method. */" \
+                "    Shape$unit refine$method(in Shape$((unit / 2)) other, in long level)" \
+                '        throws sidl.SIDLException;'
+        done
+        echo '  }'
+    done
+    echo '}'
+}
+
+# sample WAY COMMAND...
+sample() {
+    local way=$1 start=${EPOCHREALTIME/./}
+    shift
+    "$@" >&2
+    echo "sidlc $way $((${EPOCHREALTIME/./} - start))e-6"
+}
+
+# Without optimisation, which is the least time that the C compiler can take.
+compile_output() {
+    local compiler
+    read -ra compiler <<<"$CC"
+    env -C short CCACHE_DISABLE=1 "${compiler[@]}" -c -w -I"$top_srcdir/sidl/runtime/include" \
+        -I"$top_builddir/generated" "${sources[@]##*/}"
+}
+
+write_sidl 2000 >short.sidl
+write_sidl 20000 >long.sidl
+for round in 1 2 3 4 5 6 7; do
+    rm -rf short long
+    sample short "$sidlc" --server=c -o short short.sidl
+    sample long "$sidlc" --server=c -o long long.sidl
+    sources=(short/*.c)
+    ((round % 3 != 1)) || sample cc compile_output
+done
+test -f long/big_Mesh399_Impl.c
+
+echo 'package one version 1.0 { class Adder { int add(in int a, in int b); } }' >one.sidl
+"$sidlc" --server=c -o one one.sidl
+echo "sidlc lines $(cat one/*.[ch] | wc -l)"

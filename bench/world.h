@@ -1,0 +1,60 @@
+/* What the parallel benchmarks share. Callers and callees are ranks of one MPI world, so that prmi and plain
+ * MPI can take turns between the same processes. */
+#ifndef BENCH_WORLD_H
+#define BENCH_WORLD_H
+
+#include <prmi.h>
+#include <stdbool.h>
+
+#include "bench/measure.h"
+#include "bench_Target.h"
+
+struct world {
+    const char *work; /* the name that samples are printed under */
+    int rank, size;   /* in MPI_COMM_WORLD, where the callers come first */
+    int callers;
+    bool is_caller;
+    bench_Target target; /* a caller's proxy, or a callee's object */
+};
+
+/* What the methods of this process have been given. They hold a reference to each array. */
+extern struct seen {
+    int64_t calls, sum;
+    struct sidl_double__array *array, *array_tl;
+} seen;
+
+void world_connect(struct world *world);
+/* Ends the program if there is an exception. */
+void must(sidl_BaseInterface ex);
+/* On the callees, runs that many collective calls. */
+void world_serve(const struct world *world, int calls);
+/* MPI_Wait and MPI_Barrier that yield the core. */
+void wait_yielding(MPI_Request *request);
+void barrier_yielding(void);
+
+/* One way to do a work. All ranks call its functions; only `run` is timed, and the others may be NULL. */
+struct way {
+    const char *name;
+    void (*run)(const struct world *world, void *state);
+    void (*prepare)(const struct world *world, void *state);
+    void (*check)(const struct world *world, void *state);
+    void *state;
+};
+
+/* Runs the ways in turn, once to warm up and then `rounds` times. Prints each time from the first rank's
+ * start to the last rank's finish, divided by `repeats`. The list ends at a way without a name. */
+void world_compare(const struct world *world, const struct way *ways, int rounds, int repeats);
+
+/* The benchmarks. `variant` is the rest of the command line, or "". */
+void bench_call(struct world *world, const char *variant);
+void bench_stream(struct world *world, const char *variant);
+void bench_matrix(struct world *world, const char *variant);
+void bench_transposed(struct world *world, const char *variant);
+void bench_fabric(struct world *world, const char *variant);
+void bench_vector(struct world *world, const char *variant);
+void bench_overlap(struct world *world, const char *variant);
+void bench_memory(struct world *world, const char *variant);
+void bench_twin(struct world *world, const char *variant);
+void bench_tangent(struct world *world, const char *variant);
+
+#endif
