@@ -67,8 +67,8 @@ static void join_path(char path[PATH_SIZE], const char *prefix, const char *file
 static void raise_failure(sidl_BaseInterface *ex, const char *action, const char *path, int error)
 {
     sidl_raise(ex, "sidl.io.IOException",
-               "cannot %s %s: %s. PRMI_NAMES must name a folder of yours that supports file locks.", action, path,
-               strerror(error));
+               "cannot %s %s: %s. PRMI_NAMES must name a folder of yours that supports file locks.", action,
+               path, strerror(error));
 }
 
 static bool make_folder(sidl_BaseInterface *ex)
@@ -115,10 +115,12 @@ static bool is_usable(const char *path, const struct stat *status, sidl_BaseInte
 {
     if (status->st_uid != geteuid())
         sidl_raise(ex, "sidl.io.IOException",
-                   "the name file %s belongs to another user (%ld). Set PRMI_NAMES to a folder of your own.", path,
-                   (long)status->st_uid);
-    else if (!S_ISREG(status->st_mode) || (status->st_mode & S_IXUSR) || status->st_size > BOS_NAME_FILE_LIMIT)
-        sidl_raise(ex, "sidl.io.IOException", "%s is not a name file. Move it, or choose another name.", path);
+                   "the name file %s belongs to another user (%ld). Set PRMI_NAMES to a folder of your own.",
+                   path, (long)status->st_uid);
+    else if (!S_ISREG(status->st_mode) || (status->st_mode & S_IXUSR) ||
+             status->st_size > BOS_NAME_FILE_LIMIT)
+        sidl_raise(ex, "sidl.io.IOException", "%s is not a name file. Move it, or choose another name.",
+                   path);
     else
         return true;
     return false;
@@ -279,7 +281,8 @@ struct bos_claim *bos_file_claim(const char *file, const struct bos_name *entry,
     bool claimed = false;
     if (!bos_name_format(&stamped, &text)) {
         sidl_raise(ex, "sidl.rmi.MalformedURLException",
-                   "cannot publish '%s': a type, host or URL is empty or holds a control character.", entry->name);
+                   "cannot publish '%s': a type, host or URL is empty or holds a control character.",
+                   entry->name);
     } else if (!claim || text.failed) {
         sidl_raise_memory(ex, "a name");
     } else if (make_folder(ex)) {

@@ -14,17 +14,19 @@ enum { NAME_LIMIT = 200 };
 
 static bool is_name(const char *name)
 {
-    return name && bos_name_is_field(name) && name[0] != '.' && !strchr(name, '/') && strlen(name) <= NAME_LIMIT;
+    return name && bos_name_is_field(name) && name[0] != '.' && !strchr(name, '/') &&
+           strlen(name) <= NAME_LIMIT;
 }
 
 bool bos_name_check(const char *name, sidl_BaseInterface *ex)
 {
     if (is_name(name))
         return true;
-    sidl_raise(ex, "sidl.rmi.MalformedURLException",
-               "'%.*s' cannot be a name: a name has 1 to %d bytes, no '/' and no control character, and does not "
-               "begin with '.'.",
-               NAME_LIMIT, name ? name : "", NAME_LIMIT);
+    sidl_raise(
+        ex, "sidl.rmi.MalformedURLException",
+        "'%.*s' cannot be a name: a name has 1 to %d bytes, no '/' and no control character, and does not "
+        "begin with '.'.",
+        NAME_LIMIT, name ? name : "", NAME_LIMIT);
     return false;
 }
 
@@ -52,8 +54,11 @@ struct bos_claim *bos_name_claim(const char *name, const char *type, int32_t ran
 {
     if (!bos_name_check(name, ex))
         return NULL;
-    const struct bos_name entry = {
-        .name = (char *)name, .type = (char *)type, .ranks = ranks, .urls = (char **)urls, .hosts = (char **)hosts};
+    const struct bos_name entry = {.name = (char *)name,
+                                   .type = (char *)type,
+                                   .ranks = ranks,
+                                   .urls = (char **)urls,
+                                   .hosts = (char **)hosts};
     bos_files_sweep();
     struct bos_claim *claim;
     do

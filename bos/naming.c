@@ -1,4 +1,5 @@
-/* The class sidl.prmi.Naming. Each member of a collection is a name file, numbered in the order of joining. */
+/* The class sidl.prmi.Naming. Each member of a collection is a name file, numbered in the order of joining.
+ */
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
@@ -32,7 +33,7 @@ static struct {
 /* One pass over a collection's files. */
 struct survey {
     const char *collection;
-    const char *wanted;            /* a URL to look for, or NULL */
+    const char *wanted;             /* a URL to look for, or NULL */
     char wanted_file[NAME_MAX + 1]; /* empty unless a live member has it */
     uint64_t last_number;
     struct sidl_buffer urls; /* of the live members, as texts */
@@ -158,8 +159,8 @@ void impl_sidl_prmi_Naming_leaveCollection(const char *name, sidl_BaseInterface 
         if (member)
             end_membership(member);
     } else {
-        sidl_raise(ex, "sidl.prmi.RankException", "%s is not a member of the collection '%s' in %s.", url, name,
-                   bos_names_folder());
+        sidl_raise(ex, "sidl.prmi.RankException", "%s is not a member of the collection '%s' in %s.", url,
+                   name, bos_names_folder());
     }
     sidl_buffer_free(&survey.urls);
     free(url);

@@ -4,11 +4,14 @@
 
 #include <stdbool.h>
 
+#include "sidl_BaseInterface.h"
+
 /* Takes the channels of SIDL_SERVICE_CALLS. For libprmi's constructor, without the loop's lock. */
 void native_calls_start(void);
 
-/* Waits for this process's oneway calls to leave, closes the channels of both sides, and releases what
- * clients held. For prmi_finalize, without the loop's lock, once the executor has cancelled its jobs. */
+/* Closes the channels of both sides, which linger until the oneway calls and the replies have left, and
+ * releases what clients held. For prmi_finalize, without the loop's lock, once the executor has cancelled its
+ * jobs. */
 void native_calls_finish(void);
 
 /* These four work with or without the loop's lock, and copy the text. False if memory ran out. */
@@ -20,7 +23,10 @@ bool native_is_exposed(const char *id);
 bool native_serve_class(const char *name);
 bool native_class_is_served(const char *name);
 
-/* Limits each wait on an InstanceHandle; 0 or less for no limit. False if the handle is another protocol's. */
+/* Limits each wait on an InstanceHandle; 0 or less for no limit. False if the handle is another protocol's.
+ */
 bool native_handle_set_timeout(void *handle, double seconds);
+/* Waits for the handle's oneway calls, and raises what the first of them to fail threw. False likewise. */
+bool native_handle_flush(void *handle, sidl_BaseInterface *ex);
 
 #endif

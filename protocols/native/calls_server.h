@@ -1,0 +1,32 @@
+/* The server's side of ordinary calls: its clients, and the requests that they make. Unless it says
+ * otherwise, all here needs the loop's lock. */
+#ifndef PROTOCOLS_NATIVE_CALLS_SERVER_H
+#define PROTOCOLS_NATIVE_CALLS_SERVER_H
+
+#include "protocols/native/calls_message.h"
+#include "sidl/runtime/instances.h"
+
+struct call_client {
+    struct sidl_channel *channel; /* NULL once the client has gone */
+    struct sidl_holder *holder;
+    size_t requests, bytes; /* that have begun to arrive and are not answered */
+    struct call_client *prev, *next;
+};
+
+/* Takes a request whose head has been read, and gives what the channel's handler must return. */
+struct sidl_sink *call_request_take(struct call_client *client, const struct call_head *head,
+                                    const void *header, size_t body_size);
+/* Frees the requests that are kept for reuse. */
+void call_requests_trim(void);
+
+/* Says that a request is over. A client that has gone ends with its last one. */
+void call_client_answered(struct call_client *client, size_t bytes);
+/* Releases an object, leaving its destructors to a user's thread. */
+void call_release_later(void *object);
+/* Runs the destructors that are due, on a user's thread. It gives up the lock meanwhile. */
+void call_release_due(void);
+
+/* The server's share of native_calls_finish. */
+void call_clients_close(void);
+
+#endif
