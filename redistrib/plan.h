@@ -29,11 +29,24 @@ struct redist_view {
     void *first;
     size_t element_size; /* 1, 4, 8 or 16 */
     int64_t stride[REDIST_MAX_DIMS];
+    bool streaming; /* the array is too large for the cache, so unpacking writes past it */
 };
 
 /* Which index varies fastest in a packed piece. The giver chooses, and tells the receiver. */
-enum redist_order { REDIST_FIRST_FASTEST, REDIST_LAST_FASTEST };
+enum redist_order {
+    REDIST_FIRST_FASTEST,
+    REDIST_LAST_FASTEST,
+    /* The same in narrow strips, so that a receiver of the other order can transpose any chunk in cache. */
+    REDIST_FIRST_IN_STRIPS,
+    REDIST_LAST_IN_STRIPS,
+    REDIST_ORDERS
+};
+
+/* The order of the view's memory. */
 enum redist_order redist_best_order(const struct redist_plan *plan, const struct redist_view *view);
+/* The best for both ends, if the receivers' memory is in that order. */
+enum redist_order redist_order_towards(const struct redist_plan *plan, const struct redist_view *view,
+                                       enum redist_order receivers);
 
 /* Copy `count` of a piece's elements, from its element number `start`. They allocate nothing. */
 void redist_pack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
