@@ -35,6 +35,7 @@ include protocols/native/local.am
 include prmi/local.am
 include bos/local.am
 include tools/local.am
+include packaging/local.am
 include examples/local.am
 include bench/local.am
 include tests/local.am
