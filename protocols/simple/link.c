@@ -1,0 +1,215 @@
+/* Connects, reads and writes, with deadlines, and turns errno into exceptions. */
+#include "protocols/simple/link.h"
+
+#include <errno.h>
+#include <math.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "protocols/simple/retries.h"
+#include "sidl/runtime/loop.h"
+#include "sidl/runtime/raise.h"
+#include "sidl/runtime/settings.h"
+
+/* Most waits are shorter than this, and so save the system calls that switch keep-alive on. */
+static const double SECONDS_BEFORE_PROBING = 0.5;
+/* What is left of a link's patience once its server stops. */
+static const double SECONDS_OF_GRACE = 0.5;
+static const double LONGEST_POLL_SECONDS = 3600;
+
+static const char *class_of_error(int error)
+{
+    switch (error) {
+    case ENOMEM:
+    case ENOBUFS:
+        return "sidlx.rmi.NotEnoughMemoryException";
+    case EMFILE:
+    case ENFILE:
+        return "sidlx.rmi.TooManyOpenFilesException";
+    case EAGAIN:
+        return "sidlx.rmi.RetryException";
+    case ETIMEDOUT:
+        return "sidlx.rmi.TimeoutException";
+    case EADDRNOTAVAIL:
+    case EADDRINUSE:
+        return "sidlx.rmi.OutOfAddressesException";
+    case EBADF:
+    case ENOTSOCK:
+        return "sidlx.rmi.BadFileDescriptorException";
+    case ECONNREFUSED:
+        return "sidlx.rmi.ConnectionRefusedException";
+    case ENETDOWN:
+    case ENETUNREACH:
+    case EHOSTUNREACH:
+        return "sidlx.rmi.NetworkUnreachableException";
+    case ECONNRESET:
+        return "sidlx.rmi.ConnectionResetException";
+    case EPIPE:
+    case ECONNABORTED:
+        return "sidlx.rmi.UnexpectedCloseException";
+    default:
+        return "sidlx.rmi.UnrecognizedNetworkException";
+    }
+}
+
+void sidlx_raise_system(sidl_BaseInterface *ex, int error, const char *action, const char *object)
+{
+    sidl_raise_errno(ex, class_of_error(error), error, "cannot %s %s%s", action, object,
+                     error == EMFILE ? " (raise the limit of 'ulimit -n')" : "");
+}
+
+/* False once the time is up. A failure of poll itself counts as ready: the caller's next try tells more. */
+static bool poll_for(struct pollfd watched[], nfds_t count, double seconds)
+{
+    const double deadline = sidl_now() + seconds;
+    for (;;) {
+        const int ready =
+            poll(watched, count, (int)ceil(1000 * fmin(fmax(seconds, 0), LONGEST_POLL_SECONDS)));
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return true;
+        seconds = deadline - sidl_now();
+        if (seconds <= 0)
+            return false;
+    }
+}
+
+bool sidlx_wait_for(int descriptor, short events, double seconds)
+{
+    return poll_for(&(struct pollfd){.fd = descriptor, .events = events}, 1, seconds);
+}
+
+struct sidlx_link sidlx_link_of(int descriptor, const char *peer)
+{
+    return (struct sidlx_link){.descriptor = descriptor, .peer = peer, .patience = INFINITY, .stop = -1};
+}
+
+/* Has the kernel end the connection if the peer's host is silent for PRMI_VANISH_SECONDS. */
+static void start_probing(struct sidlx_link *link)
+{
+    const int seconds = (int)sidl_settings()->vanish_seconds;
+    const int interval = seconds < 8 ? 1 : seconds / 4;
+    const int probes = seconds / interval - 1;
+    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPIDLE, &interval, sizeof interval);
+    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPINTVL, &interval, sizeof interval);
+    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPCNT, &probes, sizeof probes);
+    setsockopt(link->descriptor, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    link->probing = true;
+}
+
+static bool await(struct sidlx_link *link, short events, sidl_BaseInterface *ex)
+{
+    for (double left = link->patience; left > 0;) {
+        struct pollfd watched[] = {{.fd = link->descriptor, .events = events},
+                                   {.fd = link->stop, .events = POLLIN}};
+        const double seconds = link->probing ? left : fmin(left, SECONDS_BEFORE_PROBING);
+        if (!poll_for(watched, 2, seconds)) {
+            left -= seconds;
+            start_probing(link);
+        } else if (watched[1].revents) {
+            link->stop = -1;
+            link->patience = left = fmin(left, SECONDS_OF_GRACE);
+        } else {
+            return true;
+        }
+    }
+    link->timed_out = true;
+    sidl_raise(ex, "sidlx.rmi.TimeoutException", "%s has %s nothing for %g s", link->peer,
+               events == POLLIN ? "sent" : "read", link->patience);
+    return false;
+}
+
+bool sidlx_link_write(struct sidlx_link *link, const void *bytes, size_t size, sidl_BaseInterface *ex)
+{
+    for (size_t done = 0; done < size && !*ex;) {
+        const ssize_t count =
+            send(link->descriptor, (const char *)bytes + done, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno == EAGAIN)
+            await(link, POLLOUT, ex);
+        else if (errno != EINTR)
+            sidlx_raise_system(ex, errno, "write to", link->peer);
+    }
+    return !*ex;
+}
+
+size_t sidlx_link_read(struct sidlx_link *link, void *bytes, size_t size, bool wait, sidl_BaseInterface *ex)
+{
+    while (!*ex) {
+        const ssize_t count = recv(link->descriptor, bytes, size, MSG_DONTWAIT);
+        link->ended = count == 0;
+        if (count >= 0)
+            return (size_t)count;
+        if (errno == EAGAIN && !wait)
+            break;
+        if (errno == EAGAIN)
+            await(link, POLLIN, ex);
+        else if (errno != EINTR)
+            sidlx_raise_system(ex, errno, "read from", link->peer);
+    }
+    return 0;
+}
+
+void sidlx_link_close(struct sidlx_link *link)
+{
+    if (link->descriptor >= 0)
+        close(link->descriptor);
+    link->descriptor = -1;
+}
+
+/* TCP joins a socket to itself if it happens to get the very port at which nobody listens. */
+static bool is_joined_to_itself(int descriptor, const struct sockaddr_in *peer)
+{
+    struct sockaddr_in own = {0};
+    return getsockname(descriptor, (struct sockaddr *)&own, &(socklen_t){sizeof own}) == 0 &&
+           own.sin_port == peer->sin_port && own.sin_addr.s_addr == peer->sin_addr.s_addr;
+}
+
+/* 0, or an errno, which is EINPROGRESS if the deadline passed. */
+static int connect_once(struct sidlx_link *link, const struct sockaddr_in *peer, double deadline)
+{
+    link->descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (link->descriptor < 0)
+        return errno;
+    int error = connect(link->descriptor, (const struct sockaddr *)peer, sizeof *peer) == 0 ? 0 : errno;
+    if (error == EINPROGRESS && sidlx_wait_for(link->descriptor, POLLOUT, deadline - sidl_now()))
+        getsockopt(link->descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    if (!error && is_joined_to_itself(link->descriptor, peer))
+        error = ECONNREFUSED;
+    if (error)
+        sidlx_link_close(link);
+    return error;
+}
+
+bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port, sidl_BaseInterface *ex)
+{
+    const struct sidl_settings *settings = sidl_settings();
+    if (settings->error) {
+        sidl_raise(ex, "sidl.rmi.ConnectException", "%s", settings->error);
+        return false;
+    }
+    const struct sockaddr_in peer = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(address)}};
+    const double deadline = sidl_now() + settings->connect_seconds;
+    int32_t retries = 0;
+    int error;
+    while ((error = connect_once(link, &peer, deadline)) != 0 && error != EINPROGRESS) {
+        const double delay = sidlx_retry_delay(SIDLX_CONNECT, retries);
+        const double left = deadline - sidl_now();
+        if (delay < 0 || left <= 0)
+            break;
+        sidlx_wait_for(-1, 0, fmin(delay, left));
+        retries++;
+    }
+    sidlx_retry_count(SIDLX_CONNECT, retries, !error);
+    if (error == EINPROGRESS || (error && retries > 0 && sidl_now() >= deadline))
+        sidl_raise_errno(ex, "sidl.rmi.TimeOutException", error == EINPROGRESS ? ETIMEDOUT : error,
+                         "cannot connect to %s within %g s (PRMI_CONNECT_SECONDS)", link->peer,
+                         settings->connect_seconds);
+    else if (error)
+        sidlx_raise_system(ex, error, "connect to", link->peer);
+    return !error;
+}

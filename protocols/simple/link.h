@@ -1,0 +1,42 @@
+/* One TCP connection. Nothing here raises SIGPIPE or is disturbed by a signal. Functions that take `ex` need
+ * it to be NULL. */
+#ifndef PROTOCOLS_SIMPLE_LINK_H
+#define PROTOCOLS_SIMPLE_LINK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sidl_BaseInterface.h"
+
+#define SIDLX_UNRECOVERABLE "sidlx.rmi.UnrecoverableException"
+
+struct sidlx_link {
+    int descriptor;
+    const char *peer; /* for notes; borrowed */
+    double patience;  /* the seconds that one wait may take */
+    int stop;         /* -1, or a descriptor that cuts the patience short once it is readable */
+    bool probing;     /* TCP's keep-alive is on */
+    bool timed_out;   /* the patience ran out */
+    bool ended;       /* the peer has closed its side */
+};
+
+/* A link that waits for as long as the peer's host answers. */
+struct sidlx_link sidlx_link_of(int descriptor, const char *peer);
+/* Sets the descriptor, which does not block. Tries again as sidlx.rmi.Settings says. */
+bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port, sidl_BaseInterface *ex);
+/* Does nothing if it is closed already. */
+void sidlx_link_close(struct sidlx_link *link);
+
+bool sidlx_link_write(struct sidlx_link *link, const void *bytes, size_t size, sidl_BaseInterface *ex);
+/* Reads up to `size` bytes, which must not be 0. Gives 0 at the end, after an exception and, without `wait`,
+ * if there are none yet. */
+size_t sidlx_link_read(struct sidlx_link *link, void *bytes, size_t size, bool wait, sidl_BaseInterface *ex);
+
+/* Waits for poll's `events` on a descriptor, which may be -1 for a plain sleep. False once the time is up. */
+bool sidlx_wait_for(int descriptor, short events, double seconds);
+
+/* Raises the class of sidlx.rmi that stands for an errno: "cannot ACTION OBJECT: reason". */
+void sidlx_raise_system(sidl_BaseInterface *ex, int error, const char *action, const char *object);
+
+#endif
