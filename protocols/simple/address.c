@@ -15,7 +15,7 @@
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl_String.h"
-#include "sidlx_rmi_Common_IOR.h"
+#include "sidlx_rmi_Common_Impl.h"
 
 static const char DIGITS[] = "0123456789";
 

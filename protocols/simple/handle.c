@@ -8,7 +8,7 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 #include "sidl_String.h"
-#include "sidlx_rmi_SimHandle_IOR.h"
+#include "sidlx_rmi_SimHandle_Impl.h"
 
 struct sidlx_rmi_SimHandle__data {
     struct sidlx_target target; /* its `url` is NULL unless the handle is open */

@@ -8,8 +8,8 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 #include "sidl_String.h"
-#include "sidl_internal_simple_Invocation_IOR.h"
-#include "sidlx_rmi_SimHandle_IOR.h"
+#include "sidl_internal_simple_Invocation_Impl.h"
+#include "sidlx_rmi_SimHandle_Impl.h"
 
 struct sidl_internal_simple_Invocation__data {
     struct sidl_buffer frame;

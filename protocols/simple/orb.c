@@ -13,8 +13,8 @@
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/text.h"
 #include "sidl_String.h"
-#include "sidlx_rmi_SimpleOrb_IOR.h"
-#include "sidlx_rmi_SimpleServer_IOR.h"
+#include "sidlx_rmi_SimpleOrb_Impl.h"
+#include "sidlx_rmi_SimpleServer_Impl.h"
 #include "sidlx_rmi_Socket.h"
 
 /* How much of a request, beyond its cookie, is read before it is judged. */

@@ -11,7 +11,7 @@
 #include "sidl/runtime/text.h"
 #include "sidl_String.h"
 #include "sidl_internal_simple_Call.h"
-#include "sidl_internal_simple_Return_IOR.h"
+#include "sidl_internal_simple_Return_Impl.h"
 
 struct sidl_internal_simple_Return__data {
     struct sidl_buffer frame;

@@ -7,8 +7,8 @@
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
-#include "sidl_internal_simple_Response_IOR.h"
-#include "sidl_internal_simple_Ticket_IOR.h"
+#include "sidl_internal_simple_Response_Impl.h"
+#include "sidl_internal_simple_Ticket_Impl.h"
 
 struct sidl_internal_simple_Response__data {
     struct sidl_buffer frame;

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdatomic.h>
 
-#include "sidlx_rmi_Settings_IOR.h"
-#include "sidlx_rmi_Statistics_IOR.h"
+#include "sidlx_rmi_Settings_Impl.h"
+#include "sidlx_rmi_Statistics_Impl.h"
 
 enum { USUAL_SLEEP = 1024, MOST_DOUBLINGS = 40 };
 

@@ -15,7 +15,7 @@
 #include "sidl/runtime/text.h"
 #include "sidl_String.h"
 #include "sidlx_rmi_IPv4Socket.h"
-#include "sidlx_rmi_SimpleServer_IOR.h"
+#include "sidlx_rmi_SimpleServer_Impl.h"
 
 static const char BIND_EXCEPTION[] = "sidl.rmi.BindException";
 

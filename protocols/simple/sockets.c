@@ -11,8 +11,8 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/text.h"
-#include "sidlx_rmi_ClientSocket_IOR.h"
-#include "sidlx_rmi_IPv4Socket_IOR.h"
+#include "sidlx_rmi_ClientSocket_Impl.h"
+#include "sidlx_rmi_IPv4Socket_Impl.h"
 
 struct sidlx_rmi_IPv4Socket__data {
     struct sidlx_link link;

@@ -3,7 +3,7 @@
 
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
-#include "sidl_ClassInfoI_IOR.h"
+#include "sidl_ClassInfoI_Impl.h"
 #include "sidl_String.h"
 
 struct sidl_ClassInfoI__data {

@@ -9,7 +9,7 @@
 #include "sidl/runtime/loader.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/text.h"
-#include "sidl_DLL_IOR.h"
+#include "sidl_DLL_Impl.h"
 #include "sidl_String.h"
 
 struct sidl_DLL__data {

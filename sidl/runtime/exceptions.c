@@ -7,12 +7,12 @@
 #include "sidl/runtime/buffer.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
-#include "sidl_MemAllocException_IOR.h"
-#include "sidl_SIDLException_IOR.h"
+#include "sidl_MemAllocException_Impl.h"
+#include "sidl_SIDLException_Impl.h"
 #include "sidl_String.h"
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"
-#include "sidl_rmi_NetworkException_IOR.h"
+#include "sidl_rmi_NetworkException_Impl.h"
 
 /* It has a lock because one exception, above all the singleton, may reach several threads. */
 struct sidl_SIDLException__data {

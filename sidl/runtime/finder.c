@@ -4,7 +4,7 @@
 
 #include "sidl/runtime/scl.h"
 #include "sidl/runtime/text.h"
-#include "sidl_DFinder_IOR.h"
+#include "sidl_DFinder_Impl.h"
 #include "sidl_Loader.h"
 #include "sidl_String.h"
 

@@ -11,7 +11,7 @@
 #include "sidl/runtime/raise.h"
 #include "sidl_DFinder.h"
 #include "sidl_DLL.h"
-#include "sidl_Loader_IOR.h"
+#include "sidl_Loader_Impl.h"
 #include "sidl_String.h"
 
 /* Finders and libraries may be a user's subclasses, so no method is called with the lock. */

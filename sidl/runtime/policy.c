@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "sidl/runtime/raise.h"
-#include "sidl_EnfPolicy_IOR.h"
+#include "sidl_EnfPolicy_Impl.h"
 #include "sidl_String.h"
 
 struct policy {
