@@ -19,6 +19,8 @@ void *sidl_retain(void *object);
 void sidl_release(void *object);
 /* For a table that holds no reference: NULL if the object's last release has begun. */
 void *sidl_try_retain(void *object);
+/* Releases a reference and runs no user code; false, and nothing changes, if it is the last. */
+bool sidl_release_unless_last(void *object);
 
 /* Creates a class by its dotted name, from the program's own symbols or through the loader. Gives NULL
  * with no exception if there is no implementation. */
@@ -28,9 +30,9 @@ bool sidl_class_is_present(const char *name);
 /* The descriptor of a class or interface whose stubs are in memory, or NULL. */
 const struct sidl_type *sidl_type_by_name(const char *name);
 
-/* A local sidl.SIDLException that stands in for a class with no implementation here. `names` are that class
- * and then its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them.
- */
+/* A local exception that stands in for a class with no implementation here. `names` are that class and then
+ * its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them. Its other
+ * methods are those of the nearest built-in exception class among them, or else of sidl.SIDLException. */
 void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
 
 /* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the

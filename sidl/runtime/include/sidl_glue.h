@@ -15,6 +15,7 @@ extern "C" {
 #define SIDL_CONVERT(type, value) ((type)(value))
 #endif
 
+struct sidl_class;
 struct sidl_io_Deserializer__object;
 struct sidl_io_Serializer__object;
 struct sidl_prmi_ParallelArrayPart__array;
@@ -33,6 +34,11 @@ struct sidl_link {
     sidl_view statics; /* `fallbacks` until the class has been loaded */
     /* For each method: the function that hands its arguments to sidl_call or, if static, loads the class. */
     sidl_view fallbacks;
+
+    /* libsidl's own. A process may hold several copies of a type's stubs; the first speaks for all. */
+    struct sidl_link *first;
+    const struct sidl_type *next; /* in the table of names */
+    struct sidl_class *implementation;
 };
 
 /* How every object and proxy begins. */
@@ -50,7 +56,7 @@ struct sidl_implementation {
 /* The implementation of a class. Any function may be NULL. */
 struct sidl_class {
     const struct sidl_type *type;
-    const struct sidl_implementation *methods;
+    const struct sidl_implementation *methods; /* sorted by name */
     uint32_t method_count;
     int is_abstract;
     sidl_function load, ctor, ctor2, dtor;
@@ -59,11 +65,11 @@ struct sidl_class {
     /* libsidl fills in the rest. */
     const sidl_view *inherited; /* the parent's views */
     int static_hooks;
+    struct sidl_loaded_class *loaded;
 };
 
-/* Headers define their stubs inline, and X_Stub.c makes real functions of the same text. */
+/* A header's copy of a stub is only ever inlined; the real function is in X_Stub.c. */
 #define SIDL_INLINE extern __inline__ __attribute__((__gnu_inline__))
-#define SIDL_EXTERNAL __inline__ __attribute__((__gnu_inline__))
 #define SIDL_WEAK __attribute__((__weak__))
 #define SIDL_UNUSED __attribute__((__unused__))
 #define SIDL_AT_LOAD __attribute__((__constructor__(101)))
@@ -76,6 +82,20 @@ struct sidl_class {
     SIDL_DISPATCH(stub, __atomic_load_n(&type##__link.statics, __ATOMIC_ACQUIRE), index)
 #define SIDL_INHERITED(stub, child, type, index)                                                             \
     SIDL_DISPATCH(stub, child##__class.inherited[type##__link.slot], index)
+
+/* For the table of a parent's methods: fills an entry, and finds an extent's variable from a length. */
+#define SIDL_INHERIT(entry, child, type, index)                                                              \
+    ((entry) = (__typeof__(entry))child##__class.inherited[type##__link.slot][index])
+#define SIDL_SOLVE_EXTENT(length, scale, offset, divisor)                                                    \
+    ((int32_t)(((int64_t)(length) * (divisor) - (offset)) / (scale)))
+
+/* A function that an implementation written by hand may leave out. */
+#define SIDL_OPTIONAL(function) extern __typeof__(function) function __attribute__((__weak__, __visibility__("hidden")));
+#define SIDL_OPTIONAL_LIFE_CYCLE(X)                                                                          \
+    SIDL_OPTIONAL(impl_##X##__load)                                                                          \
+    SIDL_OPTIONAL(impl_##X##__ctor)                                                                          \
+    SIDL_OPTIONAL(impl_##X##__ctor2)                                                                         \
+    SIDL_OPTIONAL(impl_##X##__dtor)
 
 #define SIDL_HOOKS_ON(flag) __atomic_load_n(&(flag), __ATOMIC_RELAXED)
 
@@ -91,6 +111,9 @@ struct sidl_class {
 /* Both run as a library or program is loaded. What they are given must stay in memory. */
 void sidl_register_type(const struct sidl_type *type);
 void sidl_register_class(struct sidl_class *implementation);
+
+/* Programs written for Babel call this one without its header. */
+int sidl_rmi_ProtocolFactory_addProtocol(const char *prefix, const char *typeName, sidl_BaseInterface *_ex);
 
 /* Every function below clears *ex first. */
 
@@ -143,7 +166,7 @@ void sidl_struct_deserialize(const struct sidl_type *type, void *value,
                              struct sidl_io_Deserializer__object *from, const char *name, int copy,
                              sidl_BaseInterface *ex);
 
-/* These two keep a pending exception. */
+/* These three keep a pending exception. */
 
 /* A new reference to an array of any type, or to a copy in that order. An array of another rank gives NULL,
  * unless `dimen` is 0. */
@@ -228,13 +251,11 @@ void sidl_reorder_array(void *value, int32_t dimen, int ordering, sidl_BaseInter
 
 /* `depth` counts the class's ancestor classes. */
 #define SIDL_DEFINE_DATA_FUNCTIONS(X, depth) \
-    struct X##__data *X##__get_data(X self); \
     struct X##__data *X##__get_data(X self) \
     { \
         void **data = self ? ((struct sidl_object *)self)->data : NULL; \
         return data ? (struct X##__data *)data[depth] : NULL; \
     } \
-    void X##__set_data(X self, struct X##__data *value); \
     void X##__set_data(X self, struct X##__data *value) \
     { \
         void **data = self ? ((struct sidl_object *)self)->data : NULL; \
