@@ -18,7 +18,8 @@ struct sidl_source {
     /* Writes the bytes from `offset`. Offsets ascend. */
     void (*pull)(struct sidl_source *source, size_t offset, void *to, size_t size);
     /* Optional: how many bytes from `offset` lie in a row at *at; 0 if too few to matter. The channel may
-     * read them in place, but only until it next gives up the lock. */
+     * read them in place, but only until it next gives up the lock. It may ask ahead, and then come back to
+     * any offset that it has not sent. */
     size_t (*peek)(struct sidl_source *source, size_t offset, const void **at);
     /* Once: the channel has no more use for the source, whether or not all was sent. */
     void (*done)(struct sidl_source *source);

@@ -6,6 +6,7 @@
 #ifndef SIDL_RUNTIME_LOOP_H
 #define SIDL_RUNTIME_LOOP_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,10 @@ void sidl_loop_unlock(void);
 
 /* Monotonic seconds. Needs no lock. */
 double sidl_now(void);
+
+/* As pthread_create, for a thread that blocks all signals, so that the program's own go to the program's
+ * threads. Needs no lock. */
+int sidl_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* Drives the loop until done(context) holds, or for `seconds` (INFINITY for ever); true if it holds. It
  * spins briefly, yields while that is quick, then sleeps, and lets other threads take the lock meanwhile.
@@ -59,8 +64,8 @@ void sidl_timer_stop(struct sidl_timer *timer);
 struct sidl_watch {
     void (*ready)(struct sidl_watch *watch, uint32_t events);
     int descriptor;
-    bool
-        eager; /* carries messages: worth a system call in every turn. Others are seen within a millisecond */
+    /* It carries messages, and is worth a system call in every turn. Others are seen within a millisecond. */
+    bool eager;
     uint32_t events;
     bool started;
 };

@@ -104,17 +104,14 @@ static void close_descriptors(void)
             close(descriptors[i]);
 }
 
-/* The thread blocks all signals, so that the program's own go to the program's threads. */
-static int create_helper(void)
+int sidl_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&sidl_loop.helper, NULL, help, NULL);
+    const int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        pthread_setname_np(sidl_loop.helper, "prmi-loop");
     return error;
 }
 
@@ -127,12 +124,13 @@ bool sidl_loop_start(void)
         sidl_loop.helper_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (sidl_loop.helper_bell >= 0)
         sidl_loop.sentry_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int error = sidl_loop.sentry_bell < 0 ? errno : create_helper();
+    const int error = sidl_loop.sentry_bell < 0 ? errno : sidl_thread_start(&sidl_loop.helper, help, NULL);
     if (error) {
         close_descriptors();
         errno = error;
         return false;
     }
+    pthread_setname_np(sidl_loop.helper, "prmi-loop");
     sidl_loop.helper_state = LOOP_HELPER_NAPPING;
     return true;
 }
