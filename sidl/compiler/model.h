@@ -66,6 +66,7 @@ struct param {
     const char *doc;
     attribute_list attributes;
     struct place place, mode_place;
+    struct place parallel_place, reduce_place; /* where those are written */
 };
 typedef LIST_OF(struct param) param_list;
 
@@ -92,6 +93,7 @@ struct method {
     struct param result;         /* of kind void if there is none; carries the method's `copy` */
     reference_list throws;       /* as written: sidl.RuntimeException is not added */
     const struct method *primal; /* of a tangent twin m_tl: the method m */
+    const struct method *twin;   /* the reverse */
     struct reference from;       /* the interface of a from clause; its name is NULL if there is none */
     const char *from_short_name, *from_suffix;
     const char *doc; /* asterisks and indentation stripped, lines joined by \n, UTF-8; or NULL */
@@ -166,8 +168,14 @@ struct symbol {
     /* For the front end alone */
     reference_list extends, implements, implements_all;
     struct table slots_by_name;
+    const struct unit *unit; /* the file that declares it */
     bool has_own_version;
-    int progress;
+    bool is_input;    /* an input file declares it, or the command line names it */
+    bool is_damaged;  /* an error left it incomplete, so that what it seems to lack is not reported */
+    bool has_renames; /* it or an ancestor has a from clause */
+    bool holds_rarray;
+    int depth; /* of the structs within a struct */
+    enum { PROGRESS_NONE, PROGRESS_BEGUN, PROGRESS_DONE } progress;
     size_t mark;
 };
 

@@ -32,6 +32,7 @@ struct options {
     LIST_OF(struct target) targets;
     string_list inputs, repositories;
     const char *depfile; /* or NULL */
+    const char *stamp;   /* or NULL */
     bool list_outputs;
     bool builtin;
     bool quiet; /* no warnings */

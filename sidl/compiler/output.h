@@ -19,6 +19,14 @@ enum file_role {
     FILE_ROLE_COUNT
 };
 
+/* A file that was written, or found to be up to date. */
+struct output_file {
+    const char *path;
+    const char *folder, *name;   /* the two halves of the path; the folder is empty or ends in a slash */
+    const struct symbol *symbol; /* or NULL, and then it has no role */
+    enum file_role role;
+};
+
 /* One target's output. Emitters read the first three members. */
 struct output {
     struct arena *arena;
@@ -41,5 +49,15 @@ void output_write_named(struct output *output, const char *name, struct text *te
 /* What to put between the quotes of an #include of that file: "geo_Mesh_IOR.h", unless --short-file-names. */
 const char *output_include_name(const struct output *output, const struct symbol *symbol,
                                 enum file_role role);
+
+/* The path of that file below `root`, which is an output directory or NULL. */
+const char *output_path(const struct output *output, const char *root, const struct symbol *symbol,
+                        enum file_role role);
+
+/* The folder that holds all of the target's files: empty, or ending in a slash. */
+const char *output_folder(const struct output *output);
+
+/* As output_write_named, for a whole path. */
+void output_write_path(struct output *output, const char *path, struct text *text);
 
 #endif
