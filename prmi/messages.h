@@ -1,0 +1,174 @@
+/* What the ranks of a caller and of a callee say to each other, and which of them talk. */
+#ifndef PRMI_MESSAGES_H
+#define PRMI_MESSAGES_H
+
+#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/channel.h"
+
+enum { PRMI_UUID_SIZE = 16, PRMI_MARKS = 16, PRMI_MOST_RANKS = 1 << 22, PRMI_LANES = 256 };
+
+/* Every message begins with a prmi_header; the comments say what follows it. Blocks and texts are buffer.h's.
+ */
+enum prmi_message {
+    /* A channel's first message is one of these four. */
+    PRMI_OPEN = 1, /* prmi_opening; texts: the object's id, the type that the caller expects */
+    PRMI_LOCATE,   /* text: an id. The ANSWER has the URL of each rank, as texts */
+    PRMI_STATUS,   /* the ANSWER has a prmi_status */
+    PRMI_STOP,
+
+    /* To a callee. */
+    PRMI_CALL,   /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
+    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, u64 its waiter, a chain */
+    PRMI_QUERY,  /* what keeps the lane's oldest call? */
+
+    /* Both ways. */
+    PRMI_PIECE,    /* the rest of a prmi_piece_head; the body has the elements */
+    PRMI_FAREWELL, /* faults, or none if all is well. The sender then closes the channel */
+
+    /* To a caller. */
+    PRMI_WELCOME, /* prmi_welcome; the class's description */
+    PRMI_PLAN,    /* terms */
+    PRMI_REPLY,   /* an outcome */
+    PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
+    PRMI_ANSWER,  /* to a SINGLE: an outcome, or after a oneway one its charge as u64 and faults */
+    PRMI_STALE,   /* the object has other parts now */
+    PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
+};
+
+struct prmi_header {
+    uint8_t kind;
+    uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
+    uint8_t mode, flags;
+    uint32_t version; /* of the reply's plan, in a piece of a reply */
+    uint64_t sequence;
+};
+
+enum prmi_mode {
+    PRMI_SYNCHRONOUS,
+    PRMI_NONBLOCKING,
+    PRMI_ONEWAY,
+    PRMI_UNPIN, /* no method: the caller has connected to the objects in the reply whose number follows */
+    PRMI_CLOSE, /* no method: the proxy's last call */
+    PRMI_MODES
+};
+
+enum prmi_call_flag {
+    PRMI_CALL_MARKED = 1,  /* prmi_marks */
+    PRMI_CALL_PLANNED = 2, /* u64: the plan's id */
+    PRMI_CALL_CAUSED = 4,  /* a chain */
+    PRMI_CALL_OFFERS = 8,  /* a block: the offer of a rank that needs a plan */
+    PRMI_CALL_FAILED = 16  /* a block: the faults of a rank that could not make the call */
+};
+
+struct prmi_call_head {
+    struct prmi_header header;
+    uint64_t key;    /* prmi_method_key */
+    uint64_t values; /* bytes of marshalled arguments */
+};
+
+/* The hash of a call's non-parallel arguments, and a short one of each, by which a difference is named. */
+struct prmi_marks {
+    uint64_t all;
+    uint8_t each[PRMI_MARKS];
+};
+
+struct prmi_piece_head {
+    struct prmi_header header;
+    uint64_t plan;
+    uint64_t orders; /* bit i is set if parameter i is packed with its last index fastest */
+};
+
+/* An outcome is the marshalled results, after three blocks if it is RICH: faults, reductions, and the shapes
+ * of the parallel results on all callee ranks if those have changed. */
+enum prmi_reply_flag {
+    PRMI_REPLY_RICH = 1,
+    PRMI_REPLY_SETTLES = 2, /* also stands for a DONE */
+    PRMI_REPLY_FORGET = 4,  /* the method's plans are of no more use */
+    PRMI_REPLY_RETRY = 8    /* the call did not run, and is to be made again with a new plan */
+};
+
+struct prmi_outcome {
+    struct sidl_reader faults, reductions, shapes, values;
+};
+
+static inline struct prmi_outcome prmi_outcome_of(unsigned flags, struct sidl_reader bytes)
+{
+    struct prmi_outcome outcome = {0};
+    if (flags & PRMI_REPLY_RICH) {
+        outcome.faults = sidl_get_block(&bytes);
+        outcome.reductions = sidl_get_block(&bytes);
+        outcome.shapes = sidl_get_block(&bytes);
+    }
+    outcome.values = bytes;
+    return outcome;
+}
+
+/* Writes an outcome that is nothing but faults. */
+static inline void prmi_put_failure(struct sidl_buffer *to, const struct sidl_buffer *faults)
+{
+    /* Faults that found no memory become a damaged one, which is raised as just that. */
+    if (faults->failed)
+        sidl_put_block(to, "", 1);
+    else
+        sidl_put_block(to, faults->data, faults->size);
+    sidl_put_block(to, NULL, 0);
+    sidl_put_block(to, NULL, 0);
+}
+
+enum prmi_role {
+    PRMI_CLIENT, /* made by _connectNamed or _connectParallel */
+    PRMI_GUEST,  /* came as a reference, or by creating the object */
+    PRMI_TOOL,
+    PRMI_ROLES
+};
+
+struct prmi_opening {
+    unsigned char uuid[PRMI_UUID_SIZE];
+    uint64_t cohort, process; /* who waits in the proxy's calls, as in a sidl_waiter */
+    int32_t callers, caller, callees, callee;
+    uint32_t role, unused;
+};
+
+struct prmi_welcome {
+    uint64_t cohort, process;
+    uint64_t window_calls, window_bytes;
+};
+
+/* The ranks from `first` up to, but not including, `end`. */
+struct prmi_ranks {
+    int32_t first, end;
+};
+
+/* The ranks of the other side that `rank` shares headers with. The first is a caller's home, or the caller
+ * whose values a callee takes. */
+static inline struct prmi_ranks prmi_partners(int32_t rank, int32_t ranks, int32_t others)
+{
+    const int32_t first = (int32_t)((int64_t)rank * others / ranks);
+    const int32_t end = (int32_t)((((int64_t)rank + 1) * others + ranks - 1) / ranks);
+    return (struct prmi_ranks){first, end > first ? end : first + 1};
+}
+
+/* The ranks of the other side whose first partner is `rank`. */
+static inline struct prmi_ranks prmi_dependents(int32_t rank, int32_t ranks, int32_t others)
+{
+    return (struct prmi_ranks){(int32_t)(((int64_t)rank * others + ranks - 1) / ranks),
+                               (int32_t)((((int64_t)rank + 1) * others + ranks - 1) / ranks)};
+}
+
+static inline bool prmi_among(struct prmi_ranks ranks, int32_t rank)
+{
+    return rank >= ranks.first && rank < ranks.end;
+}
+
+/* The id by which a cause names a synchronous collective call. */
+static inline uint64_t prmi_call_id(const unsigned char uuid[], unsigned lane, uint64_t sequence)
+{
+    uint64_t id;
+    memcpy(&id, uuid, sizeof id);
+    return (id + ((uint64_t)lane << 55) + (sequence << 1)) | 1;
+}
+
+/* Sends a header and the bytes that follow it. Without memory for both, only the header goes. */
+void prmi_say(struct sidl_channel *channel, struct prmi_header header, const void *bytes, size_t size);
+
+#endif

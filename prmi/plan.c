@@ -1,0 +1,90 @@
+/* Makes plans from terms, and keeps the newest few of each method. */
+#include "prmi/plan.h"
+
+#include <stdlib.h>
+
+#include "prmi/fault.h"
+#include "prmi/method.h"
+
+enum { PLANS_FOR_EACH_METHOD = 8 };
+
+struct prmi_plan *prmi_plan_create(struct sidl_reader terms, const struct sidl_method *method, uint64_t key,
+                                   struct prmi_party party, struct sidl_buffer *faults)
+{
+    const bool returns = prmi_traits_of(method).returns;
+    const bool judges = party.callee && party.rank == 0 && returns;
+    struct prmi_plan *plan = malloc(sizeof *plan);
+    struct sidl_buffer *returned = judges ? calloc((size_t)party.callees, sizeof *returned) : NULL;
+    if (!plan || (judges && !returned)) {
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
+        free(plan);
+        free(returned);
+        return NULL;
+    }
+    *plan =
+        (struct prmi_plan){.references = 1, .key = key, .method = method, .party = party, .returned = returned};
+    plan->terms = prmi_terms_get(terms, method, party.callers, party.callees, faults);
+    if (plan->terms)
+        plan->there = prmi_schedule_create(plan->terms, method, party, NULL, faults);
+    if (!plan->there) {
+        prmi_plan_release(plan);
+        return NULL;
+    }
+    plan->parts = prmi_terms_hash(plan->terms);
+    if (!returns) {
+        prmi_terms_free(plan->terms);
+        plan->terms = NULL;
+    }
+    return plan;
+}
+
+void prmi_plan_release(struct prmi_plan *plan)
+{
+    if (!plan || --plan->references > 0)
+        return;
+    for (int32_t rank = 0; plan->returned && rank < plan->party.callees; rank++)
+        sidl_buffer_free(&plan->returned[rank]);
+    free(plan->returned);
+    sidl_buffer_free(&plan->shapes);
+    prmi_schedule_release(plan->there);
+    prmi_schedule_release(plan->back);
+    prmi_terms_free(plan->terms);
+    free(plan);
+}
+
+bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults)
+{
+    struct prmi_schedule *back = prmi_schedule_create(plan->terms, plan->method, plan->party, &returned, faults);
+    if (!back)
+        return false;
+    prmi_schedule_release(plan->back);
+    plan->back = back;
+    plan->version++;
+    return true;
+}
+
+static void drop_beyond(struct prmi_plan **plans, uint64_t key, size_t kept)
+{
+    size_t seen = 0;
+    while (*plans) {
+        struct prmi_plan *plan = *plans;
+        if ((key == 0 || prmi_same_method(plan->key, key)) && ++seen > kept) {
+            *plans = plan->next;
+            prmi_plan_release(plan);
+        } else {
+            plans = &plan->next;
+        }
+    }
+}
+
+void prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan)
+{
+    drop_beyond(plans, plan->key, PLANS_FOR_EACH_METHOD - 1);
+    plan->next = *plans;
+    *plans = plan;
+}
+
+void prmi_plans_forget(struct prmi_plan **plans, uint64_t key)
+{
+    drop_beyond(plans, key, 0);
+}
