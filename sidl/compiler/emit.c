@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sidl/compiler/emit_files.h"
+#include "sidl/compiler/source.h"
 
 static void emit_symbol(struct writer *writer)
 {

@@ -1,4 +1,4 @@
-/* The C binding: what the driver calls once the model is checked. */
+/* What the driver calls once the model is checked. */
 #ifndef SIDLC_EMIT_H
 #define SIDLC_EMIT_H
 
@@ -8,5 +8,8 @@
  * is ACTION_CLIENT or ACTION_SERVER. With --builtin the action is ACTION_SERVER and all symbols are selected.
  */
 void emit_c(struct output *output);
+
+/* The same symbols as SIDL, for --text=sidl. */
+void emit_sidl(struct output *output);
 
 #endif

@@ -150,9 +150,9 @@ static void put_stage(struct writer *writer, struct splicer *splicer, const stru
 static const char *fresh_body(struct writer *writer, const struct method *method, const struct piece *piece)
 {
     if (piece->form != FORM_CALL)
-        return "        /* Write the hook here. */\n";
+        return FRESH_HOOK;
     if (!writer->output->target->cca_mode)
-        return "        /* Write the method here. */\n";
+        return FRESH_METHOD;
     return spell(writer,
                  "        SIDL_THROW(*_ex, sidl_NotImplementedException, \"%s.%s has not been implemented\");\n"
                  "    EXIT:;\n",

@@ -155,13 +155,3 @@ int file_replace(const char *path, const char *bytes, size_t length, bool is_pre
     sigprocmask(SIG_SETMASK, &before, NULL);
     return error;
 }
-
-int file_touch(const char *path)
-{
-    int file = create(path, 0);
-    if (file < 0)
-        return -file;
-    int error = futimens(file, NULL) == 0 ? 0 : errno;
-    close(file);
-    return error;
-}

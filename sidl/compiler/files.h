@@ -16,7 +16,4 @@ int file_read(const char *path, size_t limit, struct text *text);
  * place. */
 int file_replace(const char *path, const char *bytes, size_t length, bool is_precious);
 
-/* Makes the file if need be, and sets its time to now. */
-int file_touch(const char *path);
-
 #endif

@@ -171,6 +171,7 @@ struct symbol {
     const struct unit *unit; /* the file that declares it */
     bool has_own_version;
     bool is_input;    /* an input file declares it, or the command line names it */
+    bool is_reached;  /* an input uses it, so it is resolved and checked */
     bool is_damaged;  /* an error left it incomplete, so that what it seems to lack is not reported */
     bool has_renames; /* it or an ancestor has a from clause */
     bool holds_rarray;

@@ -24,7 +24,7 @@ struct target {
     bool short_file_names;
     bool suppress_ior, suppress_stubs, suppress_contracts;
     bool makefile;
-    bool rename_splicers;
+    bool by_hand; /* the implementation is plain C that includes a generated X_Impl.h */
     bool builtin; /* the inputs are the built-in declarations */
 };
 
@@ -32,7 +32,6 @@ struct options {
     LIST_OF(struct target) targets;
     string_list inputs, repositories;
     const char *depfile; /* or NULL */
-    const char *stamp;   /* or NULL */
     bool list_outputs;
     bool builtin;
     bool quiet; /* no warnings */

@@ -9,6 +9,10 @@
 
 #include "sidl/compiler/output.h"
 
+/* What a new block holds. One that still does is dropped with its method. */
+#define FRESH_METHOD "        /* Write the method here. */\n"
+#define FRESH_HOOK "        /* Write the hook here. */\n"
+
 /* Reads the blocks of the class's existing Impl file, if there is one. Never NULL: if the file is damaged or
  * unreadable that is reported, and splicer_write leaves it alone. Old block names are understood. */
 struct splicer *splicer_open(struct output *output, const struct symbol *symbol, enum file_role role);

@@ -48,7 +48,6 @@ struct unit {
      * enclosing opening's, and may be NULL. Names are not resolved. */
     symbol_list packages;
     bool has_errors;
-    bool is_used; /* the model has something of it */
 };
 
 /* Parses a file. After an error it goes on with the next member or declaration. */

@@ -3,6 +3,7 @@
 #define SIDL_RUNTIME_DESCRIPTION_H
 
 #include "sidl/runtime/buffer.h"
+#include "sidl_BaseInterface.h"
 #include "sidl_descriptor.h"
 
 /* Writes the type, its ancestors, and the structs and enums that their methods use, all in their order.
@@ -12,7 +13,9 @@ void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *t
 const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 void sidl_description_free(const struct sidl_type *type);
 
-/* True if the signatures are equal, and so are the fields of the structs in them. */
-bool sidl_methods_agree(const struct sidl_method *ours, const struct sidl_method *theirs);
+/* The method of a peer's type that answers ours; NULL, with an exception that names it, if there is none or its
+ * signature differs. */
+const struct sidl_method *sidl_description_match(const struct sidl_type *theirs, const struct sidl_method *ours,
+                                                 sidl_BaseInterface *ex);
 
 #endif

@@ -3,6 +3,7 @@
 #define SIDL_RUNTIME_EXEC_H
 
 #include "sidl/runtime/instances.h"
+#include "sidl_descriptor.h"
 #include "sidl_rmi_Call.h"
 #include "sidl_rmi_Return.h"
 
@@ -14,15 +15,20 @@
  *   _cast(string) -> opaque     not 0 if it has that type, and the peer then owns a new count
  *   _adopt(string) -> bool      whether it has that type; the peer now owns a count that came with the URL
  *   addRef, deleteRef           add a loose count; give up a count
+ *   _pin()                      keep it until the next _cast
  *   _describe() -> array<char>  its class, as description.h writes it
  *   _serialize()                itself, as by packSerializable
  *   _set_hooks, _set_contracts, _dump_stats, and the adapter's _channel */
 void sidl_exec_for(struct sidl_holder *holder, void *object, const char *method, sidl_rmi_Call call,
                    sidl_rmi_Return reply, sidl_BaseInterface *ex);
 
-/* True for _cast, _adopt, addRef, deleteRef and _describe: for these sidl_exec_for runs no user code and
+/* True for _cast, _adopt, addRef, deleteRef, _pin and _describe: for these sidl_exec_for runs no user code and
  * never waits, so they can be answered in a process that does not serve. */
 bool sidl_exec_is_quiet(const char *method);
+
+/* The descriptors of those methods, and of isType. */
+enum sidl_common { SIDL_CAST, SIDL_ADOPT, SIDL_ADD_REF, SIDL_DELETE_REF, SIDL_PIN, SIDL_DESCRIBE, SIDL_SERIALIZE, SIDL_IS_TYPE, SIDL_COMMON_COUNT };
+extern const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT];
 
 /* Marks an object as one of several ranks, so that an ordinary call of a collective method is refused.
  * False if memory ran out. */

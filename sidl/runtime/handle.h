@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "sidl_descriptor.h"
 #include "sidl_io_Serializable.h"
 #include "sidl_rmi_InstanceHandle.h"
 #include "sidl_rmi_TicketBook.h"
@@ -15,9 +16,19 @@ bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bo
                             sidl_BaseInterface *ex);
 /* The start of close: sends deleteRef, and waits for the answer. */
 void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
+/* Calls a method by its descriptor. */
+void sidl_handle_call(sidl_rmi_InstanceHandle handle, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex);
 /* A copy of the object, by its method _serialize. */
 sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
 
+/* An ordinary proxy, which takes the handle. */
+void *sidl_proxy_of_handle(const struct sidl_type *type, sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
+/* Has the server of a native proxy keep the object until somebody next connects to it. */
+void sidl_proxy_pin(void *proxy, sidl_BaseInterface *ex);
+/* The parallel proxy through which an ordinary one makes its collective calls, borrowed. With `connect` it is made
+ * if need be. NULL for any other object, and if the server knows nothing of collective calls. */
+void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex);
 /* The handle of an ordinary proxy, borrowed; NULL for anything else. */
 sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object);
 

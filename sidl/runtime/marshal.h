@@ -8,27 +8,38 @@
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"
 
-/* How a collective call differs from an ordinary one, for which these rules are NULL. The marshaller then
- * passes over parallel values, reduced results and their tangents, and the extents that only parallel
- * rarrays mention. References travel as the text that the hooks give, and no count travels with them. */
-struct sidl_collective_rules {
+/* What becomes of the sender's count on an object that travels by reference. */
+enum sidl_count {
+    SIDL_COUNT_KEPT,  /* the sender keeps it, at least until the receiver has acquired its own */
+    SIDL_COUNT_LEFT,  /* the receiver acquires its own, but the sender may be gone by then */
+    SIDL_COUNT_GIVEN /* one travels with the reference */
+};
+
+/* How a call's references travel. */
+struct sidl_rules {
     /* A new string for a reference that is not NULL. */
-    char *(*export_reference)(void *context, void *object, sidl_BaseInterface *ex);
+    char *(*export_reference)(void *context, void *object, enum sidl_count count, sidl_BaseInterface *ex);
     /* A new reference for such a string. */
     void *(*import_reference)(void *context, const char *text, const struct sidl_type *type,
-                              sidl_BaseInterface *ex);
+                              enum sidl_count count, sidl_BaseInterface *ex);
     void *context;
+    /* The marshaller passes over parallel values, reduced results, and the extents of parallel rarrays. */
+    bool is_collective;
 };
+
+/* Whether the parameter is in the request, or in the reply. */
+bool sidl_is_in_request(const struct sidl_method *method, size_t index, const struct sidl_rules *rules);
+bool sidl_is_in_reply(const struct sidl_param *param, const struct sidl_rules *rules);
 
 /* The caller's side. Packing consumes nothing; unpacking replaces inout values, in place where it can. */
 void sidl_pack_request(const struct sidl_method *method, void *const args[], sidl_io_Serializer to,
-                       const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+                       const struct sidl_rules *rules, sidl_BaseInterface *ex);
 /* What sidl_pack_request does for one parameter. */
 void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
-                        sidl_io_Serializer to, const struct sidl_collective_rules *rules,
+                        sidl_io_Serializer to, const struct sidl_rules *rules,
                         sidl_BaseInterface *ex);
 void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
-                       const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+                       const struct sidl_rules *rules, sidl_BaseInterface *ex);
 
 /* Zeroed storage for one call's values. A frame owns what is in it; a small one allocates nothing. */
 enum { SIDL_FRAME_INLINE = 12 };
@@ -37,6 +48,7 @@ struct sidl_frame {
     void **args;                  /* the argument vector */
     struct sidl__array **rarrays; /* for each rarray parameter, the array that holds its elements */
     void *spill;
+    struct sidl_block *blocks; /* the elements of structs' rarrays */
     void *inline_args[SIDL_FRAME_INLINE];
     struct sidl__array *inline_rarrays[SIDL_FRAME_INLINE];
     max_align_t inline_values[SIDL_FRAME_INLINE];
@@ -53,10 +65,21 @@ void sidl_frame_close(struct sidl_frame *frame);
 /* The length of an rarray parameter in one dimension, from the extents in `args`. */
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
 
+/* The bytes of a value in an argument vector, or of a field in its struct. */
+size_t sidl_value_size(const struct sidl_param *param, bool is_field);
+/* The enum sidl_array_type of an array or rarray parameter. */
+static inline int32_t sidl_param_array_type(const struct sidl_param *param)
+{
+    return param->element == SIDL_KIND_ENUM ? SIDL_KIND_LONG : param->element;
+}
+/* A borrowed array on the elements of an rarray parameter; NULL after an exception. */
+struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *elements, void *const args[],
+                                     sidl_BaseInterface *ex);
+
 /* The callee's side. */
 void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from,
-                         const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+                         const struct sidl_rules *rules, sidl_BaseInterface *ex);
 void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to,
-                     const struct sidl_collective_rules *rules, sidl_BaseInterface *ex);
+                     const struct sidl_rules *rules, sidl_BaseInterface *ex);
 
 #endif

@@ -1,0 +1,25 @@
+/* Finds the blocks of users' code in an Impl file. */
+#ifndef SIDLC_BLOCKS_H
+#define SIDLC_BLOCKS_H
+
+#include "sidl/compiler/diagnostics.h"
+#include "sidl/compiler/source.h"
+
+struct block {
+    const char *name;
+    const char *text; /* whole lines, not terminated */
+    size_t length;
+    struct place place; /* of the opening marker */
+    bool is_taken;
+};
+
+struct blocks {
+    const struct source *source;
+    LIST_OF(struct block) list;
+    struct table by_name;
+};
+
+/* Fills zeroed blocks. False, with an error reported, if a marker is damaged, so that code could be lost. */
+bool blocks_read(struct blocks *blocks, const struct source *source, struct diagnostics *diagnostics);
+
+#endif

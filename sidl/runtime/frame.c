@@ -1,0 +1,116 @@
+/* Storage for the values of one call, on the side that runs it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sidl/runtime/array.h"
+#include "sidl/runtime/marshal_value.h"
+#include "sidl/runtime/object.h"
+#include "sidl/runtime/raise.h"
+
+static size_t cells_of(const struct sidl_param *param)
+{
+    return param->kind == SIDL_KIND_STRUCT ? param->type->size / sizeof(max_align_t) + 1 : 1;
+}
+
+bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex)
+{
+    const size_t count = method->count + 1U;
+    size_t cells = 0;
+    for (size_t i = 0; i < count; i++)
+        cells += cells_of(&method->params[i]);
+    max_align_t *values = frame->inline_values;
+    frame->method = NULL;
+    frame->args = frame->inline_args;
+    frame->rarrays = frame->inline_rarrays;
+    frame->spill = NULL;
+    frame->blocks = NULL;
+    if (cells > SIDL_FRAME_INLINE) {
+        frame->spill = values = malloc(cells * sizeof *values + 2 * count * sizeof(void *));
+        if (!values) {
+            sidl_raise_memory(ex, "the arguments of a call");
+            return false;
+        }
+        frame->args = (void **)(values + cells);
+        frame->rarrays = (struct sidl__array **)(frame->args + count);
+    }
+    frame->method = method;
+    for (size_t i = 0; i < count; i++) {
+        frame->args[i] = values;
+        frame->rarrays[i] = NULL;
+        for (size_t cell = cells_of(&method->params[i]); cell > 0; cell--)
+            memset(values++, 0, sizeof *values);
+    }
+    return true;
+}
+
+int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[])
+{
+    const struct sidl_extent *extent = &param->extents[dim];
+    const int64_t variable = extent->variable >= 0 && args ? *(const int32_t *)args[extent->variable] : 0;
+    return (variable * extent->scale + extent->offset) / extent->divisor;
+}
+
+void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array, sidl_BaseInterface *ex)
+{
+    const struct sidl_param *param = &frame->method->params[index];
+    sidl__array_deleteRef(frame->rarrays[index]);
+    frame->rarrays[index] = sidl_ordered_array(array, param->dimen, sidl_column_major_order, ex);
+    sidl__array_deleteRef(array);
+    array = frame->rarrays[index];
+    if (!array) {
+        sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the rarray '%s' is missing.", frame->method->name, param->name);
+        return;
+    }
+    *(void **)frame->args[index] = sidl_array_first(array);
+    for (int dim = 0; dim < param->dimen; dim++) {
+        const struct sidl_extent *extent = &param->extents[dim];
+        if (extent->variable >= 0 && extent->scale != 0 &&
+            sidl_rarray_length(param, (size_t)dim, frame->args) != sidlLength(array, dim))
+            *(int32_t *)frame->args[extent->variable] =
+                SIDL_SOLVE_EXTENT(sidlLength(array, dim), extent->scale, extent->offset, extent->divisor);
+    }
+}
+
+/* A method trusts its extents. */
+static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_BaseInterface *ex)
+{
+    const struct sidl_param *param = &frame->method->params[index];
+    for (int32_t dim = 0; dim < param->dimen; dim++) {
+        const int32_t length = sidl__array_length(frame->rarrays[index], dim);
+        const int64_t extent = sidl_rarray_length(param, (size_t)dim, frame->args);
+        if (length != extent)
+            sidl_raise(ex, param->flags & SIDL_PARAM_PARALLEL ? "sidl.prmi.LayoutException" : "sidl.rmi.ProtocolException",
+                       "%s, argument '%s': dimension %d has %d elements here, but its extent comes to %lld. Rarrays that "
+                       "share an extent must have lengths to match.",
+                       frame->method->name, param->name, dim, length, (long long)extent);
+    }
+}
+
+void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
+{
+    const struct sidl_method *method = frame->method;
+    for (size_t i = 0; i < method->count; i++)
+        if (method->params[i].kind == SIDL_KIND_RARRAY)
+            check_rarray(frame, i, ex);
+    if (!*ex)
+        method->thunk(self, frame->args, ex);
+    for (size_t i = 0; *ex && i <= method->count; i++)
+        if (method->params[i].mode == SIDL_MODE_OUT)
+            memset(frame->args[i], 0, sidl_value_size(&method->params[i], false));
+}
+
+void sidl_frame_close(struct sidl_frame *frame)
+{
+    for (size_t i = 0; frame->method && i <= frame->method->count; i++) {
+        const struct sidl_param *param = &frame->method->params[i];
+        if (param->kind == SIDL_KIND_RARRAY)
+            sidl__array_deleteRef(frame->rarrays[i]);
+        else if (param->kind >= SIDL_KIND_STRING)
+            sidl_discard(param->kind, param->type, frame->args[i]);
+    }
+    if (frame->method && (frame->blocks || frame->spill)) {
+        marshal_free_blocks(frame->blocks);
+        free(frame->spill);
+    }
+    frame->method = NULL;
+}
