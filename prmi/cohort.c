@@ -157,6 +157,12 @@ void prmi_cohort_leave(sidl_BaseInterface *ex)
     sidl_release(context);
 }
 
+void prmi_cohort_forget(void)
+{
+    sidl_release(own.context);
+    own.context = NULL;
+}
+
 const struct prmi_cohort *prmi_cohort_started(void)
 {
     return own.context ? &own : NULL;

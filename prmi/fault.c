@@ -17,6 +17,7 @@ static const char *class_of(unsigned kind)
         [PRMI_FAULT_PROTOCOL] = "sidl.rmi.ProtocolException",
         [PRMI_FAULT_NO_OBJECT] = "sidl.rmi.ObjectDoesNotExistException",
         [PRMI_FAULT_WRONG_TYPE] = "sidl.CastException",
+        [PRMI_FAULT_USAGE] = PRMI_USAGE_EXCEPTION,
     };
     if (kind < PRMI_FAULT_CHANNEL)
         return classes[kind];
@@ -43,6 +44,20 @@ void prmi_fault_say(struct sidl_buffer *faults, enum prmi_fault_kind kind, const
     sidl_buffer_vprintf(&text, format, values);
     va_end(values);
     append(faults, kind, PRMI_NO_RANK, &text);
+}
+
+void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank)
+{
+    struct sidl_reader reader = sidl_reader_of(faults->data, faults->size);
+    const enum prmi_fault_kind kind = sidl_get_u8(&reader);
+    sidl_get_u32(&reader);
+    const struct sidl_reader text = sidl_get_block(&reader);
+    if (reader.failed || kind == PRMI_FAULT_THROWN)
+        return;
+    struct sidl_buffer blamed = {0};
+    prmi_fault_say(&blamed, kind, "%.*s That is on %s rank %d.", (int)text.left, (const char *)text.at, side, rank);
+    sidl_buffer_free(faults);
+    *faults = blamed;
 }
 
 void prmi_fault_layout(struct sidl_buffer *faults, const char *argument, const struct redist_error *error)

@@ -27,6 +27,7 @@ enum prmi_fault_kind {
     PRMI_FAULT_PROTOCOL,
     PRMI_FAULT_NO_OBJECT,
     PRMI_FAULT_WRONG_TYPE,
+    PRMI_FAULT_USAGE,
     PRMI_FAULT_CHANNEL /* plus an enum sidl_loss */
 };
 
@@ -35,6 +36,8 @@ enum { PRMI_NO_RANK = -1 };
 /* Appends one of the library's own. The text leaves out the method, which raising puts in front. */
 void prmi_fault_say(struct sidl_buffer *faults, enum prmi_fault_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Adds to the text of the first fault that it arose on that rank of the "caller" or the "callee". */
+void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank);
 /* Appends the planner's refusal of an argument. */
 void prmi_fault_layout(struct sidl_buffer *faults, const char *argument, const struct redist_error *error);
 /* Appends what a callee rank threw, or with PRMI_NO_RANK any other exception. Runs user code. */

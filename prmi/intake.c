@@ -165,7 +165,8 @@ bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule
         if (!slot->plan)
             continue;
         if (method->params[i].mode == SIDL_MODE_INOUT && inout != PRMI_INOUT_CREATED) {
-            intake->views[i] = given[i];
+            if (inout == PRMI_INOUT_GIVEN)
+                intake->views[i] = given[i];
             intake->stashes |= inout == PRMI_INOUT_LATER;
             continue;
         }
@@ -194,7 +195,7 @@ static enum redist_number number_of(const struct sidl_param *param)
         [SIDL_KIND_DCOMPLEX] = REDIST_DCOMPLEX, [SIDL_KIND_DOUBLE] = REDIST_DOUBLE,
         [SIDL_KIND_FCOMPLEX] = REDIST_FCOMPLEX, [SIDL_KIND_FLOAT] = REDIST_FLOAT,
         [SIDL_KIND_INT] = REDIST_INT,           [SIDL_KIND_LONG] = REDIST_LONG};
-    return numbers[prmi_element_type(param)];
+    return numbers[sidl_param_array_type(param)];
 }
 
 /* Lists where the stashes hold each of a parameter's pieces. */

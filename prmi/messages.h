@@ -18,7 +18,8 @@ enum prmi_message {
 
     /* To a callee. */
     PRMI_CALL,   /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
-    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, u64 its waiter, a chain */
+    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as its waiter */
+    PRMI_UNPIN,  /* the caller has connected to the objects in that call's reply */
     PRMI_QUERY,  /* what keeps the lane's oldest call? */
 
     /* Both ways. */
@@ -30,7 +31,7 @@ enum prmi_message {
     PRMI_PLAN,    /* terms */
     PRMI_REPLY,   /* an outcome */
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
-    PRMI_ANSWER,  /* to a SINGLE: an outcome, or after a oneway one its charge as u64 and faults */
+    PRMI_ANSWER,  /* to a SINGLE: an outcome */
     PRMI_STALE,   /* the object has other parts now */
     PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
 };
@@ -39,7 +40,7 @@ struct prmi_header {
     uint8_t kind;
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
-    uint32_t version; /* of the reply's plan, in a piece of a reply */
+    uint32_t version; /* of the reply's plan, in a piece of a reply; in a SINGLE and its ANSWER, the charge */
     uint64_t sequence;
 };
 
@@ -47,7 +48,6 @@ enum prmi_mode {
     PRMI_SYNCHRONOUS,
     PRMI_NONBLOCKING,
     PRMI_ONEWAY,
-    PRMI_UNPIN, /* no method: the caller has connected to the objects in the reply whose number follows */
     PRMI_CLOSE, /* no method: the proxy's last call */
     PRMI_MODES
 };
@@ -75,7 +75,7 @@ struct prmi_marks {
 struct prmi_piece_head {
     struct prmi_header header;
     uint64_t plan;
-    uint64_t orders; /* bit i is set if parameter i is packed with its last index fastest */
+    uint64_t orders; /* two bits for each parameter: the enum redist_order in which it is packed */
 };
 
 /* An outcome is the marshalled results, after three blocks if it is RICH: faults, reductions, and the shapes
@@ -84,6 +84,8 @@ enum prmi_reply_flag {
     PRMI_REPLY_RICH = 1,
     PRMI_REPLY_SETTLES = 2, /* also stands for a DONE */
     PRMI_REPLY_FORGET = 4,  /* the method's plans are of no more use */
+    PRMI_REPLY_EARLY = 16,  /* one rank's answer to a relaxed call; what others throw follows */
+    PRMI_REPLY_REFUSED = 32, /* the call did not run, so its pieces are dropped */
     PRMI_REPLY_RETRY = 8    /* the call did not run, and is to be made again with a new plan */
 };
 
@@ -103,14 +105,24 @@ static inline struct prmi_outcome prmi_outcome_of(unsigned flags, struct sidl_re
     return outcome;
 }
 
-/* Writes an outcome that is nothing but faults. */
-static inline void prmi_put_failure(struct sidl_buffer *to, const struct sidl_buffer *faults)
+/* Writes faults as a block. Those that found no memory become a damaged one, which is raised as just that. */
+static inline void prmi_put_faults(struct sidl_buffer *to, const struct sidl_buffer *faults)
 {
-    /* Faults that found no memory become a damaged one, which is raised as just that. */
     if (faults->failed)
         sidl_put_block(to, "", 1);
     else
         sidl_put_block(to, faults->data, faults->size);
+}
+
+static inline struct sidl_reader prmi_bytes_of(const struct sidl_buffer *buffer)
+{
+    return buffer->failed ? sidl_reader_of("", 1) : sidl_reader_of(buffer->data, buffer->size);
+}
+
+/* Writes an outcome that is nothing but faults. */
+static inline void prmi_put_failure(struct sidl_buffer *to, const struct sidl_buffer *faults)
+{
+    prmi_put_faults(to, faults);
     sidl_put_block(to, NULL, 0);
     sidl_put_block(to, NULL, 0);
 }
@@ -126,11 +138,13 @@ struct prmi_opening {
     unsigned char uuid[PRMI_UUID_SIZE];
     uint64_t cohort, process; /* who waits in the proxy's calls, as in a sidl_waiter */
     int32_t callers, caller, callees, callee;
-    uint32_t role, unused;
+    uint32_t role;
+    uint32_t joins; /* a later link of a proxy that is connected */
 };
 
 struct prmi_welcome {
-    uint64_t cohort, process;
+    uint64_t cohort, process; /* as in a sidl_waiter; the second only if the object has one rank */
+    uint64_t object;          /* the same on all ranks of one parallel object */
     uint64_t window_calls, window_bytes;
 };
 

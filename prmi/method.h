@@ -4,12 +4,14 @@
 
 #include <stdbool.h>
 
-#include "sidl_descriptor.h"
+#include "sidl/runtime/marshal.h"
 
 struct prmi_traits {
     bool gives, returns; /* parallel arrays go to the callee; come back */
     bool reduces;
     bool takes_references, returns_references;
+    bool takes_opaques; /* or may do so */
+    bool takes_values, returns_values; /* besides parallel and reduced ones */
 };
 
 struct prmi_traits prmi_traits_of(const struct sidl_method *method);
@@ -37,12 +39,6 @@ static inline size_t prmi_primal(const struct sidl_method *method, size_t index)
     return method->params[index].flags & SIDL_PARAM_TANGENT ? method->params[index].primal : index;
 }
 
-/* The enum sidl_array_type of a parallel parameter's elements. */
-static inline int32_t prmi_element_type(const struct sidl_param *param)
-{
-    return param->element == SIDL_KIND_ENUM ? SIDL_KIND_LONG : param->element;
-}
-
 /* Type number `index` of a type and its ancestors, nearest first; NULL after the last. */
 static inline const struct sidl_type *prmi_lineage(const struct sidl_type *type, size_t index)
 {
@@ -51,16 +47,21 @@ static inline const struct sidl_type *prmi_lineage(const struct sidl_type *type,
     return index ? type->ancestors[index - 1] : type;
 }
 
-/* Names a method on the wire: by its name and, in the low bits, by the type that declares it. */
-enum { PRMI_KEY_OWNER_BITS = 16 };
-uint64_t prmi_method_key(const char *owner, const char *name);
-
-static inline bool prmi_same_method(uint64_t key, uint64_t other)
-{
-    return key >> PRMI_KEY_OWNER_BITS == other >> PRMI_KEY_OWNER_BITS;
-}
-
-/* The method with that key, else the nearest of that name, else NULL. */
+/* Names a method on the wire, by its signature. */
+uint64_t prmi_method_key(const struct sidl_method *method);
+/* The method with that key, or NULL. */
 const struct sidl_method *prmi_method_by_key(const struct sidl_type *type, uint64_t key);
+
+/* What a proxy or a session remembers of a method that it has met. */
+struct prmi_entry {
+    const struct sidl_method *method;
+    uint64_t key;
+    struct prmi_traits traits;
+    struct prmi_entry *next;
+};
+
+/* NULL if memory ran out. */
+const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method);
+void prmi_entries_free(struct prmi_entry *entries);
 
 #endif

@@ -68,7 +68,7 @@ static void drop_beyond(struct prmi_plan **plans, uint64_t key, size_t kept)
     size_t seen = 0;
     while (*plans) {
         struct prmi_plan *plan = *plans;
-        if ((key == 0 || prmi_same_method(plan->key, key)) && ++seen > kept) {
+        if ((key == 0 || plan->key == key) && ++seen > kept) {
             *plans = plan->next;
             prmi_plan_release(plan);
         } else {

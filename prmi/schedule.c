@@ -32,7 +32,7 @@ static void add_share(struct prmi_schedule *schedule, const struct sidl_method *
                       int64_t elements)
 {
     for (size_t i = 0; i <= method->count; i++) {
-        size_t size = sidl_array_element_size(prmi_element_type(&method->params[index]));
+        size_t size = sidl_array_element_size(sidl_param_array_type(&method->params[index]));
         if (prmi_primal(method, i) == index &&
             (__builtin_mul_overflow(size, (size_t)elements, &size) ||
              __builtin_add_overflow(schedule->largest, size, &schedule->largest)))
@@ -98,7 +98,7 @@ static size_t list_segments(struct prmi_schedule *schedule, const struct sidl_me
             schedule->segments[count + p] = (struct prmi_segment){
                 .piece = redist_plan_piece(plan, p),
                 .param = i,
-                .element_size = sidl_array_element_size(prmi_element_type(&method->params[i]))};
+                .element_size = sidl_array_element_size(sidl_param_array_type(&method->params[i]))};
         count += pieces;
     }
     return count;

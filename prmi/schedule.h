@@ -75,7 +75,7 @@ size_t prmi_parcel_run(const struct prmi_parcel *parcel, const struct redist_vie
 
 static inline enum redist_order prmi_order_in(uint64_t orders, size_t param)
 {
-    return param < 64 && (orders >> param & 1) ? REDIST_LAST_FASTEST : REDIST_FIRST_FASTEST;
+    return param < 32 ? (enum redist_order)(orders >> 2 * param & 3) : REDIST_FIRST_FASTEST;
 }
 
 #endif

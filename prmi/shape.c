@@ -80,7 +80,7 @@ static bool measure_rarray(const struct sidl_param *param, void *first, void *co
                            struct redist_shape *shape, struct redist_view *view, struct sidl_buffer *faults)
 {
     *shape = (struct redist_shape){.dims = param->dimen};
-    *view = (struct redist_view){first, sidl_array_element_size(prmi_element_type(param)), {0}};
+    *view = (struct redist_view){first, sidl_array_element_size(sidl_param_array_type(param)), {0}};
     int64_t stride = 1;
     for (size_t d = 0; d < param->dimen; d++) {
         shape->length[d] = sidl_rarray_length(param, d, args);
@@ -104,7 +104,7 @@ static bool measure_array(const struct sidl_param *param, const struct sidl__arr
     if (array && array->d_dimen != param->dimen)
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': the array has %d dimensions, not %d.",
                        param->name, array->d_dimen, param->dimen);
-    else if (array && array->d_type != prmi_element_type(param))
+    else if (array && array->d_type != sidl_param_array_type(param))
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': the array has elements of another type.",
                        param->name);
     else
@@ -112,16 +112,20 @@ static bool measure_array(const struct sidl_param *param, const struct sidl__arr
     return false;
 }
 
+bool prmi_measure_one(const struct sidl_param *param, const void *value, void *const args[], struct redist_shape *shape,
+                      struct redist_view *view, struct sidl_buffer *faults)
+{
+    void *pointer = *(void *const *)value;
+    return param->kind == SIDL_KIND_RARRAY ? measure_rarray(param, pointer, args, shape, view, faults)
+                                           : measure_array(param, pointer, shape, view, faults);
+}
+
 bool prmi_measure(const struct sidl_method *method, void *const args[], enum sidl_mode mode,
                   struct redist_shape shapes[], struct redist_view views[], struct sidl_buffer *faults)
 {
     for (size_t i = 0; i <= method->count; i++) {
         const struct sidl_param *param = &method->params[i];
-        if (!prmi_moves(param, mode))
-            continue;
-        void *value = *(void *const *)args[i];
-        if (param->kind == SIDL_KIND_RARRAY ? !measure_rarray(param, value, args, &shapes[i], &views[i], faults)
-                                            : !measure_array(param, value, &shapes[i], &views[i], faults))
+        if (prmi_moves(param, mode) && !prmi_measure_one(param, args[i], args, &shapes[i], &views[i], faults))
             return false;
     }
     for (size_t i = 0; i <= method->count; i++) {
@@ -140,7 +144,7 @@ struct sidl__array *prmi_array_create(const struct sidl_param *param, const stru
                                       bool zeroed, struct sidl_buffer *faults)
 {
     const bool raw = param->kind == SIDL_KIND_RARRAY;
-    const int32_t type = prmi_element_type(param);
+    const int32_t type = sidl_param_array_type(param);
     int32_t lower[REDIST_MAX_DIMS] = {0};
     int32_t upper[REDIST_MAX_DIMS] = {0};
     size_t size = sidl_array_element_size(type);

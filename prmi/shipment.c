@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "prmi/method.h"
 #include "prmi/pool.h"
 #include "sidl/runtime/loop.h"
 
@@ -27,19 +28,23 @@ static void pull(struct sidl_source *source, size_t offset, void *to, size_t siz
     struct prmi_load *load = SIDL_OWNER_OF(source, struct prmi_load, source);
     if (load->copy)
         memcpy(to, load->copy + (offset - load->copied_from), size);
+    else if (load->shipment->is_void)
+        memset(to, 0, size);
     else
         pack(load, offset, to, size);
-    load->reached = offset + size;
+    load->reached = load->asked = offset + size;
 }
 
 static size_t peek(struct sidl_source *source, size_t offset, const void **at)
 {
     struct prmi_load *load = SIDL_OWNER_OF(source, struct prmi_load, source);
-    load->reached = offset;
+    load->asked = offset;
     if (load->copy) {
         *at = load->copy + (offset - load->copied_from);
         return source->size - offset;
     }
+    if (load->shipment->is_void)
+        return 0;
     void *run = NULL;
     const size_t size =
         prmi_parcel_run(load->parcel, load->shipment->views, load->shipment->head.orders, offset, &run);
@@ -65,7 +70,7 @@ static void done(struct sidl_source *source)
     prmi_shipment_release(load->shipment);
 }
 
-struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct redist_view views[],
+struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method, const struct redist_view views[],
                                            struct prmi_piece_head head)
 {
     const size_t count = schedule->parcel_count;
@@ -81,10 +86,12 @@ struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const
     shipment->views = (struct redist_view *)(void *)&shipment->loads[count];
     shipment->arrays = (struct sidl__array **)(void *)&shipment->views[slots];
     memcpy(shipment->views, views, slots * sizeof *views);
-    for (size_t i = 0; i < slots && i < 64; i++) {
-        const struct redist_plan *plan = schedule->slots[i].plan;
-        if (plan && redist_plan_pieces(plan) > 0 && redist_best_order(plan, &views[i]) == REDIST_LAST_FASTEST)
-            shipment->head.orders |= (uint64_t)1 << i;
+    for (size_t i = 0; i < slots && i < 32; i++) {
+        const struct redist_plan *plan = schedule->slots[prmi_primal(method, i)].plan;
+        const enum redist_order receivers =
+            method->params[i].ordering == sidl_row_major_order ? REDIST_LAST_FASTEST : REDIST_FIRST_FASTEST;
+        if (plan && redist_plan_pieces(plan) > 0)
+            shipment->head.orders |= (uint64_t)redist_order_towards(plan, &views[i], receivers) << 2 * i;
     }
     for (size_t i = 0; i < count; i++)
         shipment->loads[i] = (struct prmi_load){.source = {schedule->parcels[i].size, pull, peek, done},
@@ -107,7 +114,7 @@ size_t prmi_shipment_left(const struct prmi_shipment *shipment)
     size_t left = 0;
     for (size_t i = 0; i < shipment->schedule->parcel_count; i++) {
         const struct prmi_load *load = &shipment->loads[i];
-        left += load->finished ? 0 : load->source.size - load->reached;
+        left += load->finished ? 0 : load->source.size - load->asked;
     }
     return left;
 }

@@ -13,6 +13,7 @@ struct prmi_load {
     struct prmi_shipment *shipment;
     const struct prmi_parcel *parcel;
     size_t reached; /* the channel will ask for nothing before this */
+    size_t asked;   /* where it last looked, which tells of its progress */
     unsigned char *copy;
     size_t copied_from;
     bool finished;
@@ -22,6 +23,7 @@ struct prmi_load {
 struct prmi_shipment {
     size_t references;
     size_t loads_left;
+    bool is_void; /* its receivers will drop it, so the arrays are no longer read */
     struct prmi_piece_head head;
     struct prmi_schedule *schedule;
     struct redist_view *views;
@@ -30,7 +32,7 @@ struct prmi_shipment {
 };
 
 /* Copies the views, one for each parameter. NULL if memory ran out. */
-struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct redist_view views[],
+struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method, const struct redist_view views[],
                                            struct prmi_piece_head head);
 /* Ignores NULL. Loads that are under way keep it. */
 void prmi_shipment_release(struct prmi_shipment *shipment);

@@ -82,7 +82,7 @@ static bool check_lengths(const struct resolving *resolving, int32_t rank,
     if (!side->shapes || (!shape && resolving->role == REDIST_RECEIVER) ||
         (!elements && !redist_holds_any(shape)))
         return true;
-    int64_t lengths[REDIST_MAX_DIMS];
+    int64_t lengths[REDIST_MAX_DIMS] = {0};
     bool match = shape != NULL;
     for (int32_t dim = 0; dim < dims; dim++) {
         lengths[dim] = axes[dim]->list.length;

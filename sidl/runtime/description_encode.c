@@ -121,6 +121,11 @@ const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
                                                  sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = sidl_type_method(theirs, ours->name);
+    /* Ancestors that a from clause tells apart may use one name for two methods. */
+    for (uint32_t i = 0; method && theirs->ancestor_count > i && strcmp(method->signature, ours->signature) != 0; i++) {
+        const struct sidl_method *other = sidl_type_method(theirs->ancestors[i], ours->name);
+        method = other && strcmp(other->signature, ours->signature) == 0 ? other : method;
+    }
     if (!method) {
         sidl_raise(ex, "sidl.PreViolation", "the server's %s has no method '%s'. Build both sides from the same SIDL.",
                    theirs->name, ours->name);

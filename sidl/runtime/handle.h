@@ -29,6 +29,8 @@ void sidl_proxy_pin(void *proxy, sidl_BaseInterface *ex);
 /* The parallel proxy through which an ordinary one makes its collective calls, borrowed. With `connect` it is made
  * if need be. NULL for any other object, and if the server knows nothing of collective calls. */
 void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex);
+/* Notes the time limit for the companion that an ordinary proxy may yet get. Ignores other objects. */
+void sidl_proxy_set_timeout(void *object, double seconds);
 /* The handle of an ordinary proxy, borrowed; NULL for anything else. */
 sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object);
 

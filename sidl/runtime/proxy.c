@@ -18,6 +18,7 @@ struct proxy {
     _Atomic(const struct sidl_type *) description;
     _Atomic(void *) companion;
     atomic_bool has_no_companion;
+    _Atomic double seconds;
 };
 
 static const struct sidl_remote ordinary;
@@ -120,7 +121,7 @@ static void *companion_of(struct proxy *proxy, bool connect, sidl_BaseInterface 
     if (companion || !connect || !upcalls || proxy->has_no_companion)
         return companion;
     char *url = sidl_rmi_InstanceHandle_getObjectURL(proxy->handle, ex);
-    void *fresh = *ex ? NULL : upcalls->connect_alone(proxy->type, url, ex);
+    void *fresh = *ex ? NULL : upcalls->connect_alone(proxy->type, url, proxy->seconds, ex);
     free(url);
     proxy->has_no_companion = !fresh && !*ex;
     if (!atomic_compare_exchange_strong(&proxy->companion, &companion, fresh))
@@ -236,6 +237,12 @@ sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object)
 void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex)
 {
     return sidl_proxy_remote(object) == &ordinary ? companion_of(sidl_proxy_state(object), connect, ex) : NULL;
+}
+
+void sidl_proxy_set_timeout(void *object, double seconds)
+{
+    if (sidl_proxy_remote(object) == &ordinary)
+        ((struct proxy *)sidl_proxy_state(object))->seconds = seconds;
 }
 
 void sidl_proxy_pin(void *proxy, sidl_BaseInterface *ex)

@@ -31,9 +31,11 @@ struct sidl_wait {
 };
 
 struct sidl_upcalls {
-    /* The executor; both need the loop's lock. `wait` is false if its limit passed. */
+    /* The executor; these need the loop's lock. `wait` is false if its limit passed. */
     void (*submit)(struct sidl_job *job);
     bool (*wait)(const struct sidl_wait *wait);
+    /* A collective wait has ended by a loss or a timeout. This runs the callbacks that rank 0 had begun. */
+    void (*abandon_wait)(uint64_t call);
 
     /* The native protocol: sidl_channel_open for prmi://, and the server for a process that registers none.
      */
@@ -44,8 +46,6 @@ struct sidl_upcalls {
     /* The id in a native URL of this very process, else NULL. */
     char *(*native_id)(const char *url);
 
-    /* True if peers of the native protocol may call the object of that id. */
-    bool (*native_exposes)(const char *id);
     /* Starts the library on its default cohort. Collective. */
     void (*start)(sidl_BaseInterface *ex);
 
@@ -61,7 +61,7 @@ struct sidl_upcalls {
 
     /* A parallel proxy of this process alone, for an ordinary proxy's first collective call. NULL with no
      * exception if the server knows nothing of collective calls. */
-    void *(*connect_alone)(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex);
+    void *(*connect_alone)(const struct sidl_type *type, const char *url, double time_limit, sidl_BaseInterface *ex);
 
     /* ProtocolFactory's and InstanceRegistry's parallel methods. `types` is NULL to connect. The first two
      * give a ParallelInstanceHandle and an InstanceHandle. */

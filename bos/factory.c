@@ -1,0 +1,80 @@
+/* Creates parallel objects for clients. */
+#include "bos/factory.h"
+
+#include "bos/inspect.h"
+#include "prmi/run.h"
+#include "prmi/site.h"
+#include "prmi/urls.h"
+#include "protocols/native/calls.h"
+#include "sidl/runtime/loader.h"
+#include "sidl/runtime/object.h"
+#include "sidl/runtime/raise.h"
+#include "sidl_internal_collective_Factory_Impl.h"
+#include "sidl_rmi_ServerRegistry.h"
+
+static struct {
+    sidl_internal_collective_Factory object;
+    bool is_decided;
+} factory;
+
+sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self, const char *name,
+                                                            sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const bool is_allowed = name && (prmi_run_is_foreign() ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
+                                                                 strncmp(name, "sidlx.", strlen("sidlx.")) != 0
+                                                           : native_class_is_served(name));
+    void *object = is_allowed ? sidl_create_by_name(name, ex) : NULL;
+    if (!object)
+        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException", "the server does not serve the class %.200s. Start it with the library that has that.",
+                   name ? name : "");
+    if (object && prmi_type_check_ranks(sidl_object_type(object), prmi_cohort_started()->size, ex))
+        return object;
+    sidl_release(object);
+    return NULL;
+}
+
+static bool has_server_everywhere(sidl_BaseInterface *ex)
+{
+    sidl_rmi_ServerInfo server = sidl_rmi_ServerRegistry_getServer(ex);
+    struct sidl_buffer all = {0};
+    sidl_release(server);
+    const struct prmi_cohort *cohort = prmi_cohort_started();
+    prmi_cohort_gather(cohort, "", server != NULL, &all, ex);
+    const bool is_everywhere = all.size == (size_t)cohort->size * (sizeof(uint64_t) + 1);
+    sidl_buffer_free(&all);
+    return is_everywhere;
+}
+
+bool bos_factory_open(bool for_native, sidl_BaseInterface *ex)
+{
+    const bool was_decided = factory.is_decided;
+    factory.is_decided = true;
+    if (factory.object || (!for_native && (was_decided || !has_server_everywhere(ex))))
+        return !*ex;
+    factory.object = sidl_internal_collective_Factory__create(ex);
+    return prmi_site_export(factory.object, BOS_FACTORY_ID, ex);
+}
+
+void bos_factory_close(void)
+{
+    sidl_release(factory.object);
+    factory.object = NULL;
+    factory.is_decided = false;
+}
+
+struct sidl_string__array *bos_open_object_server(sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    char *text = prmi_cohort(ex) && bos_factory_open(true, ex) ? prmi_site_urls(factory.object) : NULL;
+    struct prmi_urls urls;
+    struct sidl_string__array *array = NULL;
+    if (text && prmi_urls_split(&urls, text, ex)) {
+        for (int32_t rank = 0; rank < urls.count; rank++)
+            *strrchr(urls.items[rank], '/') = '\0';
+        array = prmi_urls_to_array(&urls, ex);
+        prmi_urls_free(&urls);
+    }
+    free(text);
+    return array;
+}

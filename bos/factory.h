@@ -1,0 +1,16 @@
+/* The object through which clients create parallel objects on this cohort. */
+#ifndef BOS_FACTORY_H
+#define BOS_FACTORY_H
+
+#include <stdbool.h>
+
+#include "sidl_BaseInterface.h"
+
+#define BOS_FACTORY_ID "_factory"
+
+/* Makes it reachable, unless it is. Without `for_native` that is done only where a server is registered, as a SimpleOrb
+ * is, since that creates any class for anybody anyway. Collective, and without the loop's lock. */
+bool bos_factory_open(bool for_native, sidl_BaseInterface *ex);
+void bos_factory_close(void);
+
+#endif

@@ -1,0 +1,142 @@
+/* Publishes parallel objects. */
+#include "bos/publish.h"
+
+#include <limits.h>
+#include <prmi.h>
+#include <unistd.h>
+
+#include "bos/names.h"
+#include "prmi/proxy.h"
+#include "prmi/site.h"
+#include "sidl/runtime/handle.h"
+#include "sidl/runtime/raise.h"
+#include "sidl/runtime/text.h"
+#include "sidl_String.h"
+
+struct publication {
+    void *object;
+    struct bos_claim *claim; /* on rank 0 */
+    struct publication *next;
+    char name[];
+};
+
+/* Publishing is collective, and so is done by one thread at a time. */
+static struct publication *publications;
+
+static bool urls_of(void *object, struct prmi_urls *urls, sidl_BaseInterface *ex)
+{
+    char *text = prmi_site_export(object, NULL, ex) ? prmi_site_urls(object) : NULL;
+    *urls = (struct prmi_urls){0};
+    if (text)
+        prmi_urls_split(urls, text, ex);
+    else
+        sidl_raise_memory(ex, "a list of URLs");
+    free(text);
+    return !*ex;
+}
+
+struct sidl_string__array *bos_parallel_urls(void *object, sidl_BaseInterface *ex)
+{
+    const struct prmi_proxy *proxy = object ? prmi_proxy_of(sidl_proxy_handle(object) ? sidl_proxy_companion(object, true, ex) : object) : NULL;
+    if (proxy)
+        return prmi_urls_to_array(&proxy->urls, ex);
+    struct prmi_urls urls;
+    if (*ex || !urls_of(object, &urls, ex))
+        return NULL;
+    struct sidl_string__array *array = prmi_urls_to_array(&urls, ex);
+    prmi_urls_free(&urls);
+    return array;
+}
+
+char *bos_register_parallel(void *object, sidl_BaseInterface *ex)
+{
+    const struct prmi_target *target = prmi_site_export(object, NULL, ex);
+    return target ? sidl_String_strdup_ex(target->id, ex) : NULL;
+}
+
+/* Gathers each rank's host, and checks that all give one name. */
+static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, struct prmi_urls *hosts, sidl_BaseInterface *ex)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    struct sidl_buffer mine = {0}, all = {0}, text = {0};
+    gethostname(host, sizeof host - 1);
+    sidl_put_text(&mine, bos_name_check(name, ex) ? name : "");
+    sidl_put_text(&mine, host);
+    prmi_cohort_gather(cohort, mine.data, mine.size, &all, ex);
+    struct sidl_reader each = prmi_bytes_of(&all);
+    const char *first = NULL;
+    for (int32_t rank = 0; rank < cohort->size && !*ex; rank++) {
+        struct sidl_reader theirs = sidl_get_block(&each);
+        const char *its_name = sidl_get_text(&theirs);
+        first = first ? first : its_name;
+        if (strcmp(its_name, first) != 0)
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.", first, rank, its_name);
+        sidl_buffer_printf(&text, "%s\n", sidl_get_text(&theirs));
+    }
+    if (!*ex)
+        prmi_urls_split(hosts, sidl_buffer_text(&text), ex);
+    sidl_buffer_free(&mine);
+    sidl_buffer_free(&all);
+    sidl_buffer_free(&text);
+    return !*ex;
+}
+
+void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct prmi_cohort *cohort = prmi_cohort(ex);
+    struct prmi_urls hosts = {0}, urls = {0};
+    if (!cohort || !gather_hosts(cohort, name, &hosts, ex))
+        return;
+    struct publication *publication = urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex) : NULL;
+    if (publication && cohort->rank == 0)
+        publication->claim = bos_name_claim(name, sidl_object_type(object)->name, cohort->size, urls.items, hosts.items, ex);
+    if (prmi_cohort_agree(cohort, ex) && publication) {
+        publication->object = sidl_retain(object);
+        stpcpy(publication->name, name);
+        LL_APPEND(publications, publication);
+    } else if (publication) {
+        bos_name_withdraw(publication->claim);
+        free(publication);
+    }
+    prmi_urls_free(&hosts);
+    prmi_urls_free(&urls);
+}
+
+void prmi_unpublish(const char *name, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct prmi_cohort *cohort = prmi_cohort(ex);
+    struct publication *publication = publications;
+    while (publication && (!name || strcmp(publication->name, name) != 0))
+        publication = publication->next;
+    if (publication) {
+        bos_name_withdraw(publication->claim);
+        LL_DELETE(publications, publication);
+    } else {
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_unpublish: this cohort has not published '%s'.", name ? name : "");
+    }
+    if (cohort)
+        prmi_cohort_agree(cohort, ex);
+    if (publication)
+        sidl_release(publication->object);
+    free(publication);
+}
+
+void bos_withdraw_names(void)
+{
+    for (struct publication *publication = publications; publication; publication = publication->next) {
+        bos_name_withdraw(publication->claim);
+        publication->claim = NULL;
+    }
+}
+
+void bos_release_published(void)
+{
+    while (publications) {
+        struct publication *publication = publications;
+        publications = publication->next;
+        sidl_release(publication->object);
+        free(publication);
+    }
+}

@@ -1,0 +1,20 @@
+/* What this process is busy with, for stall lines and `prmi status`. Nothing here needs the loop's lock. */
+#ifndef PRMI_DOING_H
+#define PRMI_DOING_H
+
+#include <stddef.h>
+
+enum prmi_activity { PRMI_ELSEWHERE, PRMI_SERVING, PRMI_RUNNING, PRMI_CALLING };
+
+/* The names must last as long as the process: they come from descriptors with stubs. */
+struct prmi_doing {
+    enum prmi_activity activity;
+    const char *type, *method;
+};
+
+/* Gives what was set before. With several threads at work it tells of one of them. */
+struct prmi_doing prmi_doing_swap(struct prmi_doing doing);
+/* "running heat.Solver.step" and the like. */
+void prmi_doing_describe(char *text, size_t size);
+
+#endif

@@ -1,0 +1,260 @@
+/* Outcome: results go up the tree and down again, and each rank answers its callers. */
+#include "prmi/callee.h"
+
+#include "prmi/reduction.h"
+#include "sidl/runtime/settings.h"
+
+void prmi_result_free(struct prmi_result *result)
+{
+    sidl_buffer_free(&result->faults);
+    sidl_buffer_free(&result->reductions);
+    sidl_buffer_free(&result->shapes);
+}
+
+static void append(struct sidl_buffer *to, struct sidl_reader bytes)
+{
+    sidl_put(to, bytes.at, bytes.left);
+}
+
+static void reply(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    const struct prmi_header header = {PRMI_REPLY, call->lane->number, .flags = (uint8_t)flags, .sequence = call->sequence};
+    prmi_session_tell(call->lane->session, header, outcome);
+}
+
+static void answer_early(struct prmi_pending *call)
+{
+    struct sidl_buffer failure = {0};
+    const bool failed = prmi_faulty(&call->result.faults);
+    if (failed)
+        prmi_put_failure(&failure, &call->result.faults);
+    reply(call, PRMI_REPLY_EARLY | (failed ? PRMI_REPLY_RICH : 0), prmi_bytes_of(failed ? &failure : &call->values));
+    sidl_buffer_free(&failure);
+    call->is_answered = true;
+    call->values.size = 0;
+}
+
+/* Bounds go up only when they differ from those that this plan last returned. */
+static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
+{
+    struct sidl_buffer *last = &call->plan->shapes;
+    if (!last->failed && last->size == shapes.left && memcmp(last->data, shapes.at, shapes.left) == 0)
+        return;
+    sidl_buffer_free(last);
+    append(last, shapes);
+    sidl_put_u32(&call->result.shapes, (uint32_t)call->lane->session->order->rank);
+    sidl_put_block(&call->result.shapes, shapes.at, shapes.left);
+    call->result.faults.failed |= call->result.shapes.failed;
+}
+
+void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes)
+{
+    struct prmi_lane *lane = call->lane;
+    struct prmi_session *session = lane->session;
+    struct prmi_order *order = session->order;
+    const struct prmi_traits traits = call->entry->traits;
+    const bool is_awaited = call->mode != PRMI_ONEWAY;
+    if (call->plan)
+        prmi_intake_clear(&call->intake);
+    if (shapes.left > 0 && !call->is_refused)
+        note_shapes(call, shapes);
+    if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 && !traits.reduces &&
+        !traits.returns && !traits.returns_references && !call->is_refused)
+        answer_early(call);
+    if (call->hold && prmi_faulty(&order->broken)) {
+        call->hold->is_answered = true;
+        call->hold = NULL;
+    }
+    lane->is_running = false;
+    lane->ran++;
+    order->ran++;
+    order->changes++;
+    prmi_lane_advance(lane);
+    if (is_awaited)
+        prmi_order_flush(order);
+    prmi_session_release(session);
+}
+
+void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
+{
+    if (!prmi_ring_has(&lane->ring, sequence))
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    struct prmi_result *result = calloc(1, sizeof *result);
+    if (!result) {
+        prmi_session_fail(lane->session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+        return;
+    }
+    result->child = child;
+    append(&result->faults, sidl_get_block(&record));
+    append(&result->reductions, sidl_get_block(&record));
+    append(&result->shapes, sidl_get_block(&record));
+    result->faults.failed |= result->reductions.failed || result->shapes.failed;
+    struct prmi_result **place = &call->results;
+    while (*place && (*place)->child < child)
+        place = &(*place)->next;
+    result->next = *place;
+    *place = result;
+}
+
+static void merge_results(struct prmi_pending *call)
+{
+    struct prmi_result *merged = &call->result;
+    for (const struct prmi_result *result = call->results; result; result = result->next) {
+        append(&merged->faults, prmi_bytes_of(&result->faults));
+        append(&merged->shapes, prmi_bytes_of(&result->shapes));
+    }
+    for (const struct prmi_result *result = call->results; result && !prmi_faulty(&merged->faults); result = result->next)
+        if (result->reductions.size > 0)
+            prmi_reductions_merge(&merged->reductions, &result->reductions,
+                                  call->lane->session->order->children[result->child].rank, &merged->faults);
+    merged->faults.failed |= merged->shapes.failed;
+}
+
+static void put_rich(struct sidl_buffer *to, const struct prmi_result *result, struct sidl_reader shapes)
+{
+    prmi_put_faults(to, &result->faults);
+    sidl_put_block(to, result->reductions.data, prmi_faulty(&result->faults) ? 0 : result->reductions.size);
+    sidl_put_block(to, shapes.at, shapes.left);
+}
+
+static void send_load(struct prmi_session *session, struct prmi_load *load)
+{
+    struct prmi_link *link = session->is_dropped ? NULL : prmi_session_link(session, load->parcel->peer);
+    if (link && link->channel && sidl_channel_queued(link->channel) <= sidl_settings()->max_queued_bytes) {
+        prmi_load_send(load, link->channel);
+    } else if (link && !link->channel && !link->has_left) {
+        DL_APPEND(link->waiting, load);
+        session->order->unlinked++;
+    } else {
+        load->source.done(&load->source);
+        if (!link || link->channel)
+            prmi_session_abort(session, "the callee cannot hold more replies for this caller (PRMI_MAX_QUEUED_BYTES).");
+    }
+}
+
+static void ship(struct prmi_pending *call)
+{
+    struct prmi_plan *plan = call->plan;
+    struct prmi_session *session = call->lane->session;
+    const struct prmi_piece_head head = {
+        .header = {PRMI_PIECE, call->lane->number, .version = plan->version, .sequence = call->sequence}, .plan = plan->id};
+    struct prmi_shipment *shipment = plan->back ? prmi_shipment_create(plan->back, plan->method, call->views, head) : NULL;
+    if (!shipment) {
+        prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+        return;
+    }
+    for (size_t i = 0; i <= plan->method->count; i++) {
+        shipment->arrays[i] = call->arrays[i];
+        call->arrays[i] = NULL;
+    }
+    for (size_t i = 0; i < plan->back->parcel_count; i++)
+        send_load(session, &shipment->loads[i]);
+    if (call->hold)
+        call->hold->shipment = shipment;
+    else
+        prmi_shipment_release(shipment);
+}
+
+void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence)
+{
+    while (lane->ring.head < sequence && lane->ring.head < lane->gathered) {
+        prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
+        prmi_lane_touch(lane);
+    }
+}
+
+static void deliver(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    struct prmi_lane *lane = call->lane;
+    prmi_lane_settle(lane, call->sequence);
+    reply(call, flags | PRMI_REPLY_SETTLES, outcome);
+    lane->told_callers = call->sequence + 1;
+    if (call->views && prmi_outcome_of(flags, outcome).faults.left == 0)
+        ship(call);
+}
+
+void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags, struct sidl_reader outcome)
+{
+    if (sequence < lane->ring.head || sequence >= lane->gathered)
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    const struct sidl_reader shapes = prmi_outcome_of(flags, outcome).shapes;
+    struct sidl_buffer faults = {0};
+    if (shapes.left > 0 && (!call->plan || !prmi_plan_return(call->plan, shapes, &faults)))
+        prmi_session_lose(lane->session, &faults);
+    else
+        deliver(call, flags, outcome);
+    sidl_buffer_free(&faults);
+    prmi_lane_settle(lane, sequence + 1);
+}
+
+/* On rank 0. Leaves all ranks' shapes in `table` if the way back is planned anew. */
+static void plan_way_back(struct prmi_pending *call, struct sidl_buffer *table)
+{
+    struct prmi_plan *plan = call->plan;
+    for (struct sidl_reader news = prmi_bytes_of(&call->result.shapes); news.left > 0;) {
+        const uint32_t rank = sidl_get_u32(&news);
+        const struct sidl_reader shapes = sidl_get_block(&news);
+        if (rank >= (uint32_t)plan->party.callees)
+            break;
+        sidl_buffer_free(&plan->returned[rank]);
+        append(&plan->returned[rank], shapes);
+        plan->outdated = true;
+    }
+    if (!plan->outdated || prmi_faulty(&call->result.faults))
+        return;
+    for (int32_t rank = 0; rank < plan->party.callees; rank++)
+        sidl_put_block(table, plan->returned[rank].data, plan->returned[rank].size);
+    plan->outdated = !prmi_plan_return(plan, prmi_bytes_of(table), &call->result.faults);
+    if (plan->outdated)
+        sidl_buffer_free(table);
+}
+
+static void announce(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    if (call->lane->session->order->size > 1)
+        prmi_lane_post(call->lane, PRMI_DOWN_OUTCOME, flags, call->sequence, outcome);
+    deliver(call, flags, outcome);
+}
+
+static void conclude(struct prmi_pending *call)
+{
+    const struct prmi_traits traits = call->entry->traits;
+    if (!traits.returns && !traits.reduces && !prmi_faulty(&call->result.faults)) {
+        if (call->values.size > 0)
+            announce(call, 0, prmi_bytes_of(&call->values));
+        return;
+    }
+    struct sidl_buffer table = {0};
+    struct sidl_buffer outcome = {0};
+    if (traits.returns)
+        plan_way_back(call, &table);
+    put_rich(&outcome, &call->result, prmi_bytes_of(&table));
+    if (!prmi_faulty(&call->result.faults))
+        append(&outcome, prmi_bytes_of(&call->values));
+    if (outcome.failed)
+        prmi_session_fail(call->lane->session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+    announce(call, PRMI_REPLY_RICH, prmi_bytes_of(&outcome));
+    sidl_buffer_free(&table);
+    sidl_buffer_free(&outcome);
+}
+
+void prmi_pending_gather(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    const struct prmi_result *result = &call->result;
+    if (call->results)
+        merge_results(call);
+    if (lane->session->order->rank == 0) {
+        if (!call->is_refused)
+            conclude(call);
+        prmi_lane_settle(lane, call->sequence + 1);
+    } else if (!call->is_refused && (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size)) {
+        struct sidl_buffer record = {0};
+        put_rich(&record, result, prmi_bytes_of(&result->shapes));
+        lane->session->order->up.failed |= record.failed;
+        prmi_lane_post(lane, PRMI_UP_RESULT, 0, call->sequence, prmi_bytes_of(&record));
+        sidl_buffer_free(&record);
+    }
+}

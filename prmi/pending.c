@@ -1,0 +1,282 @@
+/* The pending queue: takes the headers, pieces and plans of calls, in whatever order they come. */
+#include "prmi/callee.h"
+
+#include "prmi/trace.h"
+#include "sidl/runtime/settings.h"
+
+/* A rank may lag a window behind the home of a caller, which may be a window ahead of that. */
+enum { QUEUE_SLACK = 16 };
+
+static void arrived(struct prmi_intake *intake)
+{
+    if (prmi_intake_is_whole(intake))
+        prmi_lane_advance(SIDL_OWNER_OF(intake, struct prmi_pending, intake)->lane);
+}
+
+static bool add_call(struct prmi_lane *lane)
+{
+    struct prmi_pending *call = lane->spares ? lane->spares : calloc(1, sizeof *call);
+    struct prmi_pending **place = call ? prmi_ring_extend(&lane->ring, sizeof(void *)) : NULL;
+    if (!place) {
+        if (!lane->spares)
+            free(call);
+        return false;
+    }
+    lane->spares = call->next_spare;
+    *place = call;
+    call->lane = lane;
+    call->sequence = lane->ring.tail - 1;
+    call->intake.arrived = arrived;
+    prmi_tally_start(&call->tally);
+    if (prmi_tracing)
+        call->began = sidl_now();
+    return true;
+}
+
+struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence)
+{
+    if (sequence < lane->ring.head || sequence >= lane->limit)
+        return NULL;
+    if (sequence >= lane->ring.tail && sequence - lane->ring.head >= QUEUE_SLACK &&
+        sequence - lane->ring.head >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
+        prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL, "the caller sent more calls than its window holds.");
+        return NULL;
+    }
+    while (sequence >= lane->ring.tail) {
+        if (!add_call(lane)) {
+            prmi_session_fail(lane->session, PRMI_FAULT_MEMORY, "the callee has no memory for another call.");
+            return NULL;
+        }
+    }
+    return prmi_lane_at(lane, sequence);
+}
+
+static void free_rarer_parts(struct prmi_pending *call)
+{
+    prmi_intake_clear(&call->intake);
+    for (size_t i = 0; call->arrays && i <= call->plan->method->count; i++)
+        sidl__array_deleteRef(call->arrays[i]);
+    free(call->views);
+    call->views = NULL;
+    call->arrays = NULL;
+    prmi_plan_release(call->plan);
+    call->plan = NULL;
+    sidl_buffer_free(&call->offers);
+    sidl_buffer_free(&call->failure);
+    sidl_chain_free(&call->cause.chain);
+    prmi_result_free(&call->result);
+    while (call->results) {
+        struct prmi_result *result = call->results;
+        call->results = result->next;
+        prmi_result_free(result);
+        free(result);
+    }
+}
+
+/* It becomes a spare, with the memory of its values. */
+void prmi_pending_free(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.data || call->failure.data ||
+        call->cause.chain.count || call->results || call->result.faults.data || call->result.reductions.data ||
+        call->failure.failed || call->offers.failed || call->result.faults.failed || call->result.reductions.failed)
+        free_rarer_parts(call);
+    if (call->hold)
+        call->hold->is_answered = true;
+    lane->session->order->owed -= call->is_owed;
+    enum { LARGEST_KEPT = 4096 };
+    if (call->values.capacity > LARGEST_KEPT || call->values.failed)
+        sidl_buffer_free(&call->values);
+    call->values.size = 0;
+    call->entry = NULL;
+    call->hold = NULL;
+    call->headers = call->digests = 0;
+    call->has_values = call->is_failed = call->is_refused = call->is_owed = call->is_answered = false;
+    call->plan_id = 0;
+    call->arrived = 0;
+    call->next_spare = lane->spares;
+    lane->spares = call;
+}
+
+void prmi_lane_free(struct prmi_lane *lane)
+{
+    while (lane->ring.head < lane->ring.tail)
+        prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
+    for (struct prmi_pending *call = lane->spares, *next; call; call = next) {
+        next = call->next_spare;
+        sidl_buffer_free(&call->values);
+        free(call);
+    }
+    if (lane->is_listed)
+        DL_DELETE(lane->session->order->listed, lane);
+    prmi_plans_forget(&lane->plans, 0);
+    free(lane->ring.entries);
+    free(lane);
+}
+
+void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults)
+{
+    if (!call->is_failed && !call->is_refused) {
+        call->is_failed = true;
+        prmi_intake_clear(&call->intake);
+        prmi_fault_blame(faults, "callee", call->lane->session->order->rank);
+        prmi_lane_post(call->lane, PRMI_UP_FAIL, 0, call->sequence, prmi_bytes_of(faults));
+    }
+    sidl_buffer_free(faults);
+}
+
+static void fail_with(struct prmi_pending *call, enum prmi_fault_kind kind, const char *text)
+{
+    struct sidl_buffer faults = {0};
+    prmi_fault_say(&faults, kind, "%s", text);
+    prmi_pending_fail(call, &faults);
+}
+
+/* Creates the call's arrays as soon as its plan is known, so that pieces go straight into them. */
+static void bind_plan(struct prmi_pending *call)
+{
+    if (call->plan || !call->plan_id || call->is_failed || call->is_refused)
+        return;
+    struct prmi_plan *plan = call->lane->plans;
+    while (plan && plan->id != call->plan_id)
+        plan = plan->next;
+    if (!plan)
+        return;
+    struct sidl_buffer faults = {0};
+    call->plan = prmi_plan_retain(plan);
+    if (call->intake.starved)
+        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+    else if (!prmi_intake_bind(&call->intake, plan->there, plan->id, plan->method, PRMI_INOUT_CREATED, NULL, &faults))
+        prmi_pending_fail(call, &faults);
+}
+
+struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key, struct sidl_reader terms,
+                                 struct sidl_buffer *faults)
+{
+    const struct prmi_entry *entry = prmi_session_entry(lane->session, key);
+    struct prmi_plan *plan =
+        entry ? prmi_plan_create(terms, entry->method, key, prmi_session_party(lane->session), faults) : NULL;
+    if (!plan) {
+        faults->failed |= !entry;
+        return NULL;
+    }
+    plan->id = sequence + 1;
+    prmi_plans_add(&lane->plans, plan);
+    /* The other ranks and the callers make theirs meanwhile. */
+    if (lane->session->order->rank == 0) {
+        prmi_tree_post(lane->session->order, (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence},
+                       lane->session, sidl_reader_of(&key, sizeof key), terms);
+        prmi_order_flush(lane->session->order);
+    }
+    prmi_session_tell(lane->session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence}, terms);
+    if (prmi_ring_has(&lane->ring, sequence))
+        prmi_lane_at(lane, sequence)->plan_id = plan->id;
+    for (uint64_t each = sequence; prmi_ring_has(&lane->ring, each); each++)
+        bind_plan(prmi_lane_at(lane, each));
+    return plan;
+}
+
+static void add_tally(struct prmi_pending *call, const struct prmi_tally *tally, struct sidl_reader failure)
+{
+    prmi_tally_merge(&call->tally, tally);
+    if (tally->failed == PRMI_NO_RANK || call->tally.failed != tally->failed)
+        return;
+    call->failure.size = 0;
+    sidl_put(&call->failure, failure.at, failure.left);
+}
+
+void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+{
+    struct prmi_pending *call = prmi_lane_pending(lane, sequence);
+    if (!call)
+        return;
+    struct prmi_tally tally;
+    sidl_get(&record, &tally, sizeof tally);
+    const struct sidl_reader offers = sidl_get_block(&record);
+    sidl_put(&call->offers, offers.at, offers.left);
+    add_tally(call, &tally, sidl_get_block(&record));
+    call->digests++;
+}
+
+static void take_values(struct prmi_pending *call, const struct prmi_link *link, const struct prmi_call_head *head,
+                        struct sidl_reader values, struct sidl_reader *chain)
+{
+    struct prmi_session *session = link->session;
+    call->has_values = true;
+    call->mode = head->header.mode;
+    call->cause.caller = (struct sidl_waiter){0};
+    if (call->mode == PRMI_SYNCHRONOUS)
+        call->cause.caller = (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence),
+                                                  session->cohort, link->process};
+    if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
+        return;
+    call->entry = prmi_session_entry(session, head->key);
+    sidl_put(&call->values, values.at, values.left);
+    if (!call->entry || !(call->entry->method->flags & SIDL_METHOD_COLLECTIVE))
+        fail_with(call, PRMI_FAULT_USAGE, "the object has no such collective method.");
+    else if (call->values.failed)
+        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its arguments.");
+    else if (chain->left > 0 && !sidl_chain_get(chain, &call->cause.chain))
+        fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
+}
+
+void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message)
+{
+    const struct prmi_session *session = link->session;
+    struct prmi_call_head head;
+    sidl_get(&message, &head, sizeof head);
+    const unsigned flags = head.header.flags;
+    const struct sidl_reader values = sidl_reader_of(sidl_take(&message, head.values), head.values);
+    struct prmi_tally tally = {
+        .first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
+        .other.rank = PRMI_NO_RANK,
+        .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK};
+    if (flags & PRMI_CALL_MARKED)
+        sidl_get(&message, &tally.first.marks, sizeof tally.first.marks);
+    struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
+    if (flags & PRMI_CALL_PLANNED)
+        tally.first.plan = sidl_get_u64(&message);
+    const struct sidl_reader last = flags & (PRMI_CALL_OFFERS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
+    if (message.failed || head.header.mode >= PRMI_MODES) {
+        prmi_session_fail(link->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
+        return;
+    }
+    struct prmi_pending *call = prmi_lane_pending(lane, head.header.sequence);
+    if (!call || call->sequence < lane->reported)
+        return;
+    call->headers++;
+    link->headers[lane->number > 0] = call->sequence + 1;
+    add_tally(call, &tally, last);
+    if ((flags & PRMI_CALL_OFFERS) && prmi_among(session->dependents, link->rank)) {
+        sidl_put_u32(&call->offers, (uint32_t)link->rank);
+        sidl_put_block(&call->offers, last.at, last.left);
+    }
+    if (link->rank == session->partners.first && !call->has_values)
+        take_values(call, link, &head, values, &chain);
+    if (tally.first.plan && !call->plan_id) {
+        call->plan_id = tally.first.plan;
+        bind_plan(call);
+    }
+    prmi_lane_advance(lane);
+}
+
+struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message, size_t size)
+{
+    struct prmi_piece_head head;
+    sidl_get(&message, &head, sizeof head);
+    struct prmi_pending *call = message.failed ? NULL : prmi_lane_pending(lane, head.header.sequence);
+    if (!call || call->sequence < lane->ran + lane->is_running)
+        return NULL;
+    call->plan_id = call->plan_id ? call->plan_id : head.plan;
+    bind_plan(call);
+    struct sidl_sink *sink = NULL;
+    if (!call->plan && size > sidl_settings()->max_array_bytes)
+        fail_with(call, PRMI_FAULT_PROTOCOL, "a piece is larger than PRMI_MAX_ARRAY_BYTES.");
+    else if (!call->is_failed && !call->is_refused)
+        sink = prmi_intake_accept(&call->intake, link->rank, head.plan, head.orders, size);
+    if (call->intake.starved)
+        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+    if (call->is_failed)
+        prmi_lane_advance(lane);
+    return sink;
+}

@@ -1,0 +1,138 @@
+/* Independent calls on a parallel proxy, in their home rank. They take no number, and wait for the calls before them. */
+#include "prmi/callee.h"
+
+#include "prmi/doing.h"
+#include "prmi/workbench.h"
+#include "sidl/runtime/object.h"
+#include "sidl/runtime/references.h"
+#include "sidl/runtime/settings.h"
+#include "sidl/runtime/upcalls.h"
+
+struct prmi_single {
+    struct sidl_job job;
+    struct prmi_link *link;
+    const struct prmi_entry *entry;
+    void *object;
+    struct prmi_header header; /* of its answer */
+    uint64_t after;
+    struct prmi_single *prev, *next;
+    size_t size;
+    unsigned char values[];
+};
+
+static void execute(struct prmi_single *single, struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+{
+    const struct prmi_entry *entry = single->entry;
+    struct sidl_peer peer = {.is_native = !single->link->session->is_foreign};
+    const struct sidl_rules rules = sidl_ordinary_rules(&peer);
+    struct sidl_frame frame;
+    if (!sidl_frame_open(&frame, entry->method, ex))
+        return;
+    if (entry->traits.takes_values) {
+        sidl_decoder_aim(workbench->decoder, single->values, single->size, SIDL_DIALECT_NATIVE);
+        sidl_unpack_request(&frame, workbench->decoder, &rules, ex);
+    }
+    if (!*ex)
+        sidl_frame_run(&frame, single->object, ex);
+    if (!*ex && entry->traits.returns_values) {
+        sidl_encoder_aim(workbench->encoder, &workbench->reply, SIDL_DIALECT_NATIVE);
+        sidl_pack_reply(&frame, workbench->encoder, &rules, ex);
+    }
+    sidl_frame_close(&frame);
+}
+
+static void answer_with_faults(const struct prmi_link *link, struct prmi_header header, struct sidl_buffer *faults)
+{
+    struct sidl_buffer outcome = {0};
+    prmi_put_failure(&outcome, faults);
+    header.flags = PRMI_REPLY_RICH;
+    if (link->channel)
+        prmi_say(link->channel, header, outcome.data, outcome.size);
+    sidl_buffer_free(&outcome);
+    sidl_buffer_free(faults);
+}
+
+static void end_single(struct prmi_single *single)
+{
+    sidl_chain_free(&single->job.cause.chain);
+    prmi_session_release(single->link->session);
+    free(single);
+}
+
+static void run_single(struct sidl_job *job, bool cancelled)
+{
+    struct prmi_single *single = SIDL_OWNER_OF(job, struct prmi_single, job);
+    sidl_BaseInterface ex = NULL;
+    struct sidl_buffer faults = {0};
+    struct prmi_workbench *workbench = cancelled ? NULL : prmi_workbench_take(&ex);
+    if (workbench) {
+        const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
+        sidl_put(&workbench->reply, &single->header, sizeof single->header);
+        sidl_cause_enter(&job->cause);
+        execute(single, workbench, &ex);
+        sidl_cause_leave(&job->cause);
+        prmi_doing_swap(before);
+        faults.failed = workbench->reply.failed;
+    }
+    if (ex)
+        prmi_fault_add(&faults, PRMI_NO_RANK, ex);
+    sidl_release(ex);
+    sidl_release(single->object);
+    sidl_loop_lock();
+    if (prmi_faulty(&faults))
+        answer_with_faults(single->link, single->header, &faults);
+    else if (workbench && single->link->channel)
+        sidl_channel_send(single->link->channel, workbench->reply.data, workbench->reply.size, NULL);
+    end_single(single);
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    prmi_workbench_give(workbench);
+}
+
+void prmi_lane_release_singles(struct prmi_lane *lane, bool drops_the_rest)
+{
+    while (lane->singles && (drops_the_rest || lane->singles->after <= lane->ran)) {
+        struct prmi_single *single = lane->singles;
+        DL_DELETE(lane->singles, single);
+        if (single->after > lane->ran) {
+            end_single(single);
+            continue;
+        }
+        single->object = sidl_retain(lane->session->object);
+        sidl_upcalls_loaded()->submit(&single->job);
+    }
+}
+
+void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message)
+{
+    struct prmi_call_head head;
+    sidl_get(&message, &head, sizeof head);
+    head.header.kind = PRMI_ANSWER;
+    const void *values = sidl_take(&message, head.values);
+    const uint64_t after = sidl_get_u64(&message);
+    const struct prmi_entry *entry = prmi_session_entry(link->session, head.key);
+    struct prmi_single *single = message.failed ? NULL : malloc(sizeof *single + head.values);
+    struct sidl_buffer faults = {0};
+    struct sidl_chain chain = {0};
+    if (!single)
+        prmi_fault_say(&faults, PRMI_FAULT_MEMORY, "the callee has no memory for the call, or it came damaged.");
+    else if (!entry || (entry->method->flags & SIDL_METHOD_COLLECTIVE) || !entry->method->thunk ||
+             strcmp(entry->method->name, "deleteRef") == 0)
+        prmi_fault_say(&faults, PRMI_FAULT_USAGE, "the object has no such independent method.");
+    else if (!sidl_chain_get(&message, &chain))
+        prmi_fault_say(&faults, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
+    if (!single || prmi_faulty(&faults)) {
+        answer_with_faults(link, head.header, &faults);
+        free(single);
+        return;
+    }
+    *single = (struct prmi_single){{.run = run_single, .cause.chain = chain}, link, entry, .header = head.header,
+                                   .after = after, .size = head.values};
+    if (head.header.mode == PRMI_SYNCHRONOUS)
+        single->job.cause.caller = (struct sidl_waiter){.call = head.header.sequence, .process = link->process};
+    if (head.values > 0)
+        memcpy(single->values, values, head.values);
+    link->session->references++;
+    DL_APPEND(lane->singles, single);
+    prmi_lane_release_singles(lane, false);
+}

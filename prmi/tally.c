@@ -1,0 +1,73 @@
+/* Merges digests, and words their differences. */
+#include "prmi/tally.h"
+
+#include "prmi/method.h"
+
+static bool is_same_call(const struct prmi_claim *a, const struct prmi_claim *b)
+{
+    return a->key == b->key && a->mode == b->mode && a->marks.all == b->marks.all;
+}
+
+static bool is_before(int32_t rank, int32_t other)
+{
+    return rank != PRMI_NO_RANK && (other == PRMI_NO_RANK || rank < other);
+}
+
+void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from)
+{
+    if (into->first.rank == PRMI_NO_RANK) {
+        *into = *from;
+        return;
+    }
+    const struct prmi_tally low = is_before(from->first.rank, into->first.rank) ? *from : *into;
+    const struct prmi_tally high = is_before(from->first.rank, into->first.rank) ? *into : *from;
+    const struct prmi_claim *rival = is_same_call(&low.first, &high.first) ? &high.other : &high.first;
+    *into = low;
+    if (is_before(rival->rank, low.other.rank))
+        into->other = *rival;
+    if (is_before(high.failed, low.failed))
+        into->failed = high.failed;
+    into->split |= high.split || low.first.plan != high.first.plan;
+}
+
+static void say_call(struct sidl_buffer *text, const struct prmi_claim *claim, const struct sidl_type *type)
+{
+    const struct sidl_method *method = prmi_method_by_key(type, claim->key);
+    sidl_buffer_printf(text, "caller rank %d ", claim->rank);
+    if (claim->mode == PRMI_CLOSE)
+        sidl_buffer_printf(text, "released the proxy");
+    else
+        sidl_buffer_printf(text, "called %s%s", method ? method->name : "an unknown method",
+                           claim->mode == PRMI_NONBLOCKING ? "_send" : "");
+}
+
+static const char *differing_argument(const struct prmi_tally *tally, const struct sidl_method *method)
+{
+    for (size_t i = 0; method && i < method->count; i++)
+        if (sidl_is_in_request(method, i, &(struct sidl_rules){.is_collective = true}) &&
+            tally->first.marks.each[i % PRMI_MARKS] != tally->other.marks.each[i % PRMI_MARKS])
+            return method->params[i].name;
+    return NULL;
+}
+
+void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type, struct sidl_buffer *faults)
+{
+    const struct prmi_claim *first = &tally->first;
+    const struct prmi_claim *other = &tally->other;
+    struct sidl_buffer text = {0};
+    if (first->key != other->key || first->mode != other->mode) {
+        say_call(&text, first, type);
+        sidl_buffer_printf(&text, ", but ");
+        say_call(&text, other, type);
+        sidl_buffer_printf(&text, ". All ranks must make the same collective calls, in the same order.");
+    } else {
+        const char *argument = differing_argument(tally, prmi_method_by_key(type, first->key));
+        if (argument)
+            sidl_buffer_printf(&text, "argument '%s': ", argument);
+        sidl_buffer_printf(&text,
+                           "caller ranks %d and %d give different values. An argument that is not parallel must be the "
+                           "same on all ranks.", first->rank, other->rank);
+    }
+    prmi_fault_say(faults, PRMI_FAULT_MISMATCH, "%s", sidl_buffer_text(&text));
+    sidl_buffer_free(&text);
+}

@@ -1,0 +1,34 @@
+/* What the caller ranks said of one call, boiled down so that any number of them fit in a few bytes. */
+#ifndef PRMI_TALLY_H
+#define PRMI_TALLY_H
+
+#include "prmi/fault.h"
+#include "prmi/messages.h"
+#include "sidl_descriptor.h"
+
+/* The digest of one rank's header. */
+struct prmi_claim {
+    uint64_t key, plan;
+    struct prmi_marks marks;
+    int32_t rank; /* PRMI_NO_RANK for none */
+    uint32_t mode;
+};
+
+/* It does not depend on the order of merging. */
+struct prmi_tally {
+    struct prmi_claim first, other; /* the lowest rank's, and that of the lowest rank that made another call */
+    int32_t failed;                 /* the lowest rank that could not make the call */
+    uint32_t split;                 /* the ranks do not all have one plan, or all need one */
+};
+
+static inline void prmi_tally_start(struct prmi_tally *tally)
+{
+    tally->first.rank = tally->other.rank = tally->failed = PRMI_NO_RANK;
+    tally->split = false;
+}
+
+void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from);
+/* Says how `first` and `other` differ. */
+void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type, struct sidl_buffer *faults);
+
+#endif
