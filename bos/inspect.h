@@ -2,6 +2,8 @@
 #ifndef BOS_INSPECT_H
 #define BOS_INSPECT_H
 
+#include <stdbool.h>
+
 #include "prmi/status.h"
 #include "sidl_BaseInterface.h"
 

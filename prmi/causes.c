@@ -2,6 +2,7 @@
 #include "prmi/causes.h"
 
 #include <prmi.h>
+#include <stdlib.h>
 
 #include "sidl/runtime/buffer.h"
 #include "sidl/runtime/object.h"

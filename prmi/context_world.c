@@ -1,6 +1,7 @@
 /* Starts and ends MPI, finds this program's ranks, and waits for MPI inside the loop. */
 #include "prmi/context_world.h"
 
+#include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>

@@ -80,7 +80,7 @@ static bool measure_rarray(const struct sidl_param *param, void *first, void *co
                            struct redist_shape *shape, struct redist_view *view, struct sidl_buffer *faults)
 {
     *shape = (struct redist_shape){.dims = param->dimen};
-    *view = (struct redist_view){first, sidl_array_element_size(sidl_param_array_type(param)), {0}};
+    *view = (struct redist_view){first, sidl_array_element_size(sidl_param_array_type(param)), {0}, false};
     int64_t stride = 1;
     for (size_t d = 0; d < param->dimen; d++) {
         shape->length[d] = sidl_rarray_length(param, d, args);

@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <stdint.h>
 
+#include "prmi_group.h"
 #include "sidl.h"
 #include "sidl_Exception.h"
 #include "sidl_prmi.h"
