@@ -47,8 +47,9 @@ EXTRA_DIST += scripts docs
 
 # For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
 # the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.
+# With --by-hand no Impl file is written, and the implementation may leave out _load, _ctor, _ctor2 and _dtor.
 %.client.c %.server.c: %.sidl sidlc$(EXEEXT)
-	$(AM_V_GEN)rm -rf $*.gen && $(MKDIR_P) $*.gen && ./sidlc --server=c -o $*.gen $<
+	$(AM_V_GEN)rm -rf $*.gen && $(MKDIR_P) $*.gen && ./sidlc --server=c --by-hand -o $*.gen $<
 	$(AM_V_at)cd $(*D) && find $(*F).gen -name '*_Stub.c' | sort | sed 's/.*/#include "&"/' >$(*F).client.c
 	$(AM_V_at)cd $(*D) && find $(*F).gen -name '*.c' ! -name '*_Impl.c' | sort | sed 's/.*/#include "&"/' >$(*F).server.c
 BUILT_SOURCES += $(SIDL_FILES:.sidl=.client.c)

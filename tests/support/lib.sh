@@ -16,8 +16,8 @@ unset "${!PRMI_@}"
 export PRMI_NAMES=$work/.names PRMI_KEY_FILE=$work/.key XDG_CONFIG_HOME=$work/.config
 export OMPI_MCA_orte_tmpdir_base=$work OMPI_MCA_btl_vader_backing_directory=$work
 
-# The seconds that one mpi_run or wait_until may take. A test may change it.
-time_limit=$((60 * TEST_SLOWDOWN))
+# The seconds that one mpi_run or wait_until may take.
+time_limit=${TEST_SECONDS:-$((60 * TEST_SLOWDOWN))}
 declare -A started=()
 
 fail() {
