@@ -61,6 +61,8 @@ mostlyclean-local:
 # What a program of the tree needs where a user's has `pkg-config prmi`.
 PRMI_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 PRMI_LIBS = libprmi.la libsidlx.la libsidl.la $(MPI_LIBS)
+# A shared library that is loaded, and not installed.
+MODULE_LDFLAGS = -module -avoid-version -rpath $(abs_top_builddir)
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)

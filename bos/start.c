@@ -21,9 +21,13 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/text.h"
+#include "sidlx_rmi_SimHandle.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;
+
+/* Programs name that class only in a string, so without this the linker would drop libsidlx. */
+__attribute__((used)) static const struct sidl_type *const keeps_libsidlx = &sidlx_rmi_SimHandle__type;
 
 static bool spans_hosts;
 

@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "bos/names.h"
+
 enum tool_status {
     TOOL_OK,
     TOOL_FAILED,      /* a damaged file, a failed check, or an error of the system */
@@ -18,8 +20,27 @@ enum tool_status {
 int tool_fail(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* The same with a pointer to --help; returns TOOL_USAGE. */
 int tool_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Prints the exception, releases it, and gives the status for its class, or else `status`. */
+int tool_report(sidl_BaseInterface thrown, int status);
 /* Prints the value to stdout, releases it, and returns the exit status. */
 int tool_print_json(json_t *value);
+/* A JSON string; the bytes of text that is not UTF-8 become '?'. NULL gives null. */
+json_t *tool_json_text(const char *text);
+
+/* For a sub-command whose only option is --json (or none, with `json` NULL) and that takes `count` words, which then
+ * begin at argv[optind]. */
+int tool_parse(int argc, char **argv, bool *json, int count);
+/* For an option that getopt_long has refused. */
+int tool_bad_option(char **argv);
+/* The entry of a live server; it is to be freed whatever the status. */
+int tool_find(const char *name, struct bos_name *entry);
+/* A proxy of the object with that name, and its description. */
+int tool_connect(const char *name, sidl_BaseInterface *proxy, const struct sidl_type **type);
+
+/* How long a rank may take to answer a question. */
+enum { TOOL_ANSWER_SECONDS = 3 };
+/* The running sub-command's name, for messages. */
+extern const char *tool_name;
 
 /* The sub-commands. argv[0] is the sub-command's name. */
 int tool_call(int argc, char **argv);

@@ -27,6 +27,8 @@ bool sidl_release_unless_last(void *object);
 void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
 /* Whether the class's implementation is in memory. It loads nothing. */
 bool sidl_class_is_present(const char *name);
+/* Gives the name of each such class. */
+void sidl_classes_visit(void (*visit)(const char *name));
 /* The descriptor of a class or interface whose stubs are in memory, or NULL. */
 const struct sidl_type *sidl_type_by_name(const char *name);
 

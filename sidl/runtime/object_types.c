@@ -127,6 +127,14 @@ bool sidl_class_is_present(const char *name)
     return sidl_class_by_name(name) != NULL;
 }
 
+void sidl_classes_visit(void (*visit)(const char *name))
+{
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (const struct sidl_type *type = atomic_load(&types.buckets[i]); type; type = type->link->next)
+            if (__atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE))
+                visit(type->name);
+}
+
 void sidl_raise_stale(sidl_BaseInterface *ex, const char *type_name)
 {
     sidl_raise(ex, "sidl.CastException",

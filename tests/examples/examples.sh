@@ -62,6 +62,28 @@ sensitivity() {
     expect_equal 2 "$(grep -c '^derivative -[1-9].* agree$' client.log)"
 }
 
+mesh() {
+    couple 3 mesh/structure 2 mesh/fluid
+    expect_equal 2 "$(grep -c ': 325 nodes and 25 ghosts, 0 wrong' client.log)"
+    couple 2 mesh/structure 5 mesh/fluid
+    expect_equal 5 "$(grep -c ', 0 wrong' client.log)"
+}
+
+ensemble() {
+    local name
+    for name in a b c; do
+        start $name timeout "$time_limit" "$examples/ensemble/solver"
+    done
+    timeout "$time_limit" "$examples/ensemble/sweep" 3 >client.log 2>&1
+    for name in a b c; do
+        finish $name
+    done
+    expect_match '72 of 72 runs' client.log
+    expect_match '^best: 3[7-9] degrees, on 3 solvers' client.log
+}
+
+test_case mesh
+test_case ensemble
 test_case heat
 test_case heat_in_one_launch
 test_case hello

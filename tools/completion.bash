@@ -1,0 +1,30 @@
+# Bash completion for prmi and sidlc.
+
+_prmi() {
+    local word=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]} before=${COMP_WORDS[COMP_CWORD - 1]} offers names
+    names=$(prmi ls 2>/dev/null | awk '$NF == "alive" { print $1 }')
+    if ((COMP_CWORD == 1)); then
+        offers="$(prmi --help | awk '/^  [a-z]/ { print $1 }') --help --version"
+    elif [[ $word == -* ]]; then
+        offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z]+')"
+    elif [[ $command == call ]] && grep -qxF -- "$before" <<<"$names"; then
+        offers=$(prmi describe --json "$before" 2>/dev/null | sed -n 's/^ *"name": "\([A-Za-z0-9_]*\)",$/\1/p')
+    elif [[ $command =~ ^(call|describe|status|stop)$ && ($before == "$command" || $before == --json) ]]; then
+        offers=$names
+    fi
+    # compgen -W would expand what a name holds.
+    COMPREPLY=()
+    local offer
+    while read -r offer; do
+        [[ ! $offer || $offer != "$word"* ]] || COMPREPLY+=("$offer")
+    done < <(tr ' ' '\n' <<<"${offers:-}" | sort -u)
+}
+
+_sidlc() {
+    local word=${COMP_WORDS[COMP_CWORD]}
+    COMPREPLY=()
+    [[ $word != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=c\b|=sidl)?')" -- "$word")
+}
+
+complete -o default -F _prmi prmi
+complete -o default -F _sidlc sidlc

@@ -1,0 +1,90 @@
+/* prmi serve */
+#include <dlfcn.h>
+#include <getopt.h>
+#include <prmi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "bos/inspect.h"
+#include "protocols/native/calls.h"
+#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/object.h"
+#include "tools/tool.h"
+
+static int served;
+
+static void serve_class(const char *name)
+{
+    if (strncmp(name, "sidl.", strlen("sidl.")) != 0 && strncmp(name, "sidlx.", strlen("sidlx.")) != 0 && strncmp(name, "prmicheck.", strlen("prmicheck.")) != 0)
+        served += native_serve_class(name);
+}
+
+static int load(char **libraries)
+{
+    for (; *libraries; libraries++) {
+        /* A bare name is a file here if there is one, and else for the dynamic linker to find. */
+        char *path = realpath(*libraries, NULL);
+        const bool is_loaded = dlopen(path ? path : *libraries, RTLD_NOW | RTLD_GLOBAL);
+        free(path);
+        if (!is_loaded)
+            return tool_fail(TOOL_FAILED, "%s", dlerror());
+    }
+    sidl_classes_visit(serve_class);
+    return served ? TOOL_OK : tool_fail(TOOL_FAILED, "the libraries implement no class; link the _IOR, _Skel and _Impl files into them");
+}
+
+/* A file appears whole, so that a client can wait for it. */
+static int tell_urls(struct sidl_string__array *urls, const char *path)
+{
+    struct sidl_buffer temporary = {0};
+    if (path)
+        sidl_buffer_printf(&temporary, "%s.%ld.tmp", path, (long)getpid());
+    FILE *to = path ? fopen(sidl_buffer_text(&temporary), "wxe") : stdout;
+    for (int32_t rank = 0; to && rank < sidl_string__array_length(urls, 0); rank++) {
+        char *url = sidl_string__array_get1(urls, rank);
+        fprintf(to, "%s\n", url);
+        free(url);
+    }
+    int status = TOOL_OK;
+    if (!to || (path ? fclose(to) != 0 || rename(sidl_buffer_text(&temporary), path) != 0 : fflush(to) != 0))
+        status = tool_fail(TOOL_FAILED, "cannot write the URLs to %s: %m", path ? path : "the output");
+    if (status && to && path)
+        unlink(sidl_buffer_text(&temporary));
+    sidl_buffer_free(&temporary);
+    return status;
+}
+
+static void stop(SIDL_UNUSED int number)
+{
+    prmi_stop(); /* NOLINT(bugprone-signal-handler): it is made for handlers */
+}
+
+int tool_serve(int argc, char **argv)
+{
+    static const struct option options[] = {{"urls", required_argument, NULL, 'u'}, {0}};
+    const char *path = NULL;
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1; path = optarg)
+        if (option != 'u')
+            return tool_bad_option(argv);
+    int status = optind < argc ? load(argv + optind) : tool_usage("it needs a library");
+    if (status)
+        return status;
+    sidl_BaseInterface ex;
+    struct sidl_string__array *urls = bos_open_object_server(&ex);
+    if (ex)
+        return tool_report(ex, TOOL_FAILED);
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+    int rank;
+    MPI_Comm_rank(prmi_comm(), &rank);
+    if (rank == 0 && (status = tell_urls(urls, path)))
+        prmi_stop();
+    sidl_string__array_deleteRef(urls);
+    prmi_serve(&ex);
+    if (rank == 0 && path && !status)
+        unlink(path);
+    if (!ex)
+        prmi_finalize(&ex);
+    return ex ? tool_report(ex, TOOL_FAILED) : status;
+}

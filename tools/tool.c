@@ -1,0 +1,114 @@
+/* Messages, options, JSON and the finding of servers, for all sub-commands. */
+#include "tools/tool.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "bos/inspect.h"
+#include "sidl/runtime/object.h"
+#include "sidl_Exception.h"
+
+const char *tool_name = "";
+
+static void say(const char *format, va_list values)
+{
+    char text[2048];
+    vsnprintf(text, sizeof text, format, values);
+    fprintf(stderr, "prmi%s%s: %s\n", *tool_name ? " " : "", tool_name, text);
+}
+
+int tool_fail(int status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+    return status;
+}
+
+int tool_usage(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    say(format, values);
+    va_end(values);
+    fprintf(stderr, "Try 'prmi %s%s--help'.\n", tool_name, *tool_name ? " " : "");
+    return TOOL_USAGE;
+}
+
+int tool_report(sidl_BaseInterface thrown, int status)
+{
+    sidl_BaseInterface ignored;
+    char *note = sidl_BaseException_getNote((sidl_BaseException)thrown, &ignored);
+    if (SIDL_CATCH(thrown, "sidl.rmi.NetworkException"))
+        status = TOOL_UNREACHABLE;
+    tool_fail(status, "%s: %s", sidl_object_type(thrown)->name, note ? note : "(no note)");
+    free(note);
+    sidl_release(thrown);
+    return status;
+}
+
+int tool_print_json(json_t *value)
+{
+    const bool is_written = json_dumpf(value, stdout, JSON_INDENT(2)) == 0 && puts("") >= 0;
+    json_decref(value);
+    return is_written ? TOOL_OK : tool_fail(TOOL_FAILED, "cannot write the output: %m");
+}
+
+json_t *tool_json_text(const char *text)
+{
+    json_t *value = text ? json_string(text) : json_null();
+    char *plain = value ? NULL : strdup(text);
+    if (!plain)
+        return value;
+    for (char *at = plain; *at; at++)
+        *at = *at & 0x80 ? '?' : *at;
+    value = json_string(plain);
+    free(plain);
+    return value;
+}
+
+int tool_bad_option(char **argv)
+{
+    return tool_usage("the option '%s' is unknown, or lacks its value", argv[optind - 1]);
+}
+
+int tool_parse(int argc, char **argv, bool *json, int count)
+{
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {0}};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        if (option != 'j' || !json)
+            return tool_bad_option(argv);
+        *json = true;
+    }
+    if (argc - optind != count)
+        return tool_usage("it takes %d argument%s, not %d", count, count == 1 ? "" : "s", argc - optind);
+    return TOOL_OK;
+}
+
+int tool_find(const char *name, struct bos_name *entry)
+{
+    sidl_BaseInterface ex = NULL;
+    *entry = (struct bos_name){0};
+    if (bos_name_read(name, entry, &ex))
+        return TOOL_OK;
+    if (!ex && bos_name_inspect(name, entry, &ex))
+        return tool_fail(TOOL_UNREACHABLE, "the server of '%s' (process %ld on %s) has ended", name, entry->pid, entry->hosts[0]);
+    if (ex)
+        return tool_report(ex, TOOL_FAILED);
+    return tool_fail(TOOL_NO_NAME, "nothing is published as '%s' in %s", name, bos_names_folder());
+}
+
+int tool_connect(const char *name, sidl_BaseInterface *proxy, const struct sidl_type **type)
+{
+    sidl_BaseInterface ex = NULL;
+    struct bos_name entry;
+    const int status = tool_find(name, &entry);
+    *proxy = status ? NULL : bos_inspect_connect(entry.urls, entry.ranks, &ex);
+    bos_name_free(&entry);
+    if (*proxy)
+        *type = sidl_proxy_remote(*proxy)->describe(sidl_proxy_state(*proxy), &ex);
+    return ex ? tool_report(ex, TOOL_UNREACHABLE) : status;
+}
