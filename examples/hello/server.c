@@ -40,7 +40,8 @@ int main(int argc, char **argv)
     int rank;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    static char line[BUFSIZ]; /* MPI_Init may take the buffer away, and the ranks' lines would then mix */
+    setvbuf(stdout, line, _IOLBF, sizeof line);
     sidlx_rmi_SimpleOrb orb = start_orb(&ex);
     SIDL_REPORT(ex);
 
