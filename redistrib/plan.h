@@ -68,7 +68,7 @@ enum redist_number {
     REDIST_DCOMPLEX
 };
 
-/* A receiver's array, and all its pieces as packed, in the plan's order. */
+/* A receiver's array, and all its pieces as packed, in the plan's order. None is in strips. */
 struct redist_gathered {
     struct redist_view view;
     const void *const *pieces;

@@ -1,0 +1,242 @@
+/* The planner and the copy kernels, against brute force. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "redistrib/plan.h"
+#include "tests/support/layouts.h"
+#include "tests/support/runner.h"
+
+enum { UNTOUCHED = 0x5a };
+
+static struct layouts layouts;
+static struct redist_error error;
+
+/* One rank of either side. */
+struct holder {
+    struct redist_part *part;
+    struct redist_plan *plan;
+    struct redist_view view;
+    enum redist_order order;
+    unsigned char *memory;
+};
+
+static struct redist_part *part_of(const struct strand strands[])
+{
+    static const enum redist_kind kinds[] = {REDIST_BLOCKS, REDIST_CYCLIC, REDIST_LENGTH, REDIST_LISTED, REDIST_LISTED, REDIST_ALL};
+    struct redist_part *part = redist_part_create();
+    bool is_set = true;
+    for (int32_t dim = 0; dim < layouts.dims; dim++) {
+        const struct strand *strand = &strands[dim];
+        is_set &= redist_part_set(part, dim, kinds[strand->how], strand->how == BY_CYCLE ? strand->size : strand->how == BY_LENGTH ? strand->owned : 0, &error);
+        for (int i = 0; i < 2 && strand->how == BY_RANGES; i++)
+            is_set &= redist_part_add_range(part, dim, strand->ranges[i][0], strand->ranges[i][1], strand->ranges[i][2], &error);
+        if (strand->how == BY_INDICES)
+            is_set &= redist_part_add_indices(part, dim, &(struct redist_indices){strand->held, strand->owned, 1, false}, &error);
+        is_set &= redist_part_add_indices(part, dim, &(struct redist_indices){strand->held + strand->count - strand->ghosts, strand->ghosts, 1, true}, &error) &&
+                  redist_part_set_halo(part, dim, strand->below, strand->above, &error) &&
+                  (!strand->periodic || redist_part_set_periodic(part, dim, &error)) && redist_part_set_grid(part, dim, strand->across, &error) &&
+                  redist_part_set_bounds(part, dim, layouts.lower[dim], layouts.lower[dim] + layouts.length[dim] - 1, &error);
+    }
+    redist_part_set_combination(part, (enum redist_combination)layouts.merging);
+    CU_ASSERT_FATAL(is_set);
+
+    /* As it would cross the wire. */
+    void *bytes = malloc(redist_part_size(part));
+    redist_part_encode(part, bytes);
+    struct redist_part *copy = redist_part_decode(bytes, redist_part_size(part), &error);
+    CU_ASSERT_FATAL(copy && redist_part_equal(part, copy));
+    free(bytes);
+    redist_part_free(part);
+    return copy;
+}
+
+/* In either order, sometimes padded, strided or backwards. */
+static void give_memory(struct holder *holder, const struct strand strands[], size_t element_size, struct random *random)
+{
+    const bool is_row_major = random_one_in(random, 2);
+    int64_t size = random_one_in(random, 6) ? 2 : 1, start = 0;
+    for (int32_t i = 0; i < layouts.dims; i++) {
+        const int32_t dim = is_row_major ? layouts.dims - 1 - i : i;
+        const bool is_backwards = random_one_in(random, 6) && strands[dim].count > 0;
+        holder->view.stride[dim] = is_backwards ? -size : size;
+        start += is_backwards ? size * (strands[dim].count - 1) : 0;
+        size *= strands[dim].count + (strands[dim].count == 0 || random_one_in(random, 6));
+    }
+    holder->memory = memset(malloc((size_t)size * element_size), UNTOUCHED, (size_t)size * element_size);
+    holder->view.first = holder->memory + (size_t)start * element_size;
+    holder->view.element_size = element_size;
+    holder->order = (enum redist_order)random_below(random, layouts.merging ? REDIST_FIRST_IN_STRIPS : REDIST_ORDERS);
+}
+
+static void *address_of(const struct holder *holder, const struct cell *cell)
+{
+    int64_t offset = 0;
+    for (int32_t dim = 0; dim < layouts.dims; dim++)
+        offset += cell->position[dim] * holder->view.stride[dim];
+    return (char *)holder->view.first + offset * (int64_t)holder->view.element_size;
+}
+
+static const struct redist_piece *piece_for(const struct redist_plan *plan, int peer)
+{
+    for (size_t i = 0; i < redist_plan_pieces(plan); i++)
+        if (redist_piece_peer(redist_plan_piece(plan, i)) == peer)
+            return redist_plan_piece(plan, i);
+    return NULL;
+}
+
+static void deliver(const struct holder givers[], const struct holder *receiver, int rank, struct random *random)
+{
+    const size_t size = receiver->view.element_size, count = redist_plan_pieces(receiver->plan);
+    char *packed[LAYOUT_RANKS];
+    enum redist_order orders[LAYOUT_RANKS];
+    for (size_t i = 0; i < count; i++) {
+        const struct redist_piece *mine = redist_plan_piece(receiver->plan, i);
+        const struct holder *giver = &givers[redist_piece_peer(mine)];
+        const struct redist_piece *theirs = piece_for(giver->plan, rank);
+        const int64_t elements = redist_piece_elements(mine);
+        CU_ASSERT_FATAL(theirs && redist_piece_elements(theirs) == elements);
+        packed[i] = malloc((size_t)elements * size);
+        orders[i] = giver->order;
+        for (int64_t start = 0, chunk; start < elements; start += chunk) {
+            chunk = random_between(random, 1, elements - start);
+            redist_pack(theirs, &giver->view, giver->order, start, chunk, packed[i] + (size_t)start * size);
+        }
+        for (int64_t start = 0, chunk; start < elements && !redist_plan_combines(receiver->plan); start += chunk) {
+            chunk = random_between(random, 1, elements - start);
+            redist_unpack(mine, &receiver->view, giver->order, start, chunk, packed[i] + (size_t)start * size);
+        }
+    }
+    if (redist_plan_combines(receiver->plan))
+        CU_ASSERT(redist_combine(receiver->plan, REDIST_LONG, &(struct redist_gathered){receiver->view, (const void *const *)packed, orders}, NULL, &error));
+    for (size_t i = 0; i < count; i++)
+        free(packed[i]);
+}
+
+static int64_t count_wrong(const struct holder *receiver, const struct strand strands[])
+{
+    int64_t wrong = 0;
+    for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
+        const struct cell cell = layouts_cell(&layouts, strands, number);
+        int64_t expected[2];
+        if (cell.is_hole)
+            memset(expected, UNTOUCHED, sizeof expected);
+        else
+            expected[0] = expected[1] = layouts_expected(&layouts, &cell);
+        if (memcmp(address_of(receiver, &cell), expected, receiver->view.element_size) != 0 && wrong++ == 0)
+            printf("cell %lld of %d dimensions, merged by %d, is not %lld\n", (long long)number, layouts.dims, layouts.merging, (long long)expected[0]);
+    }
+    return wrong;
+}
+
+static struct redist_exchange *create_exchange(struct holder holders[2][LAYOUT_RANKS])
+{
+    const struct side *sides[] = {&layouts.givers, &layouts.receivers};
+    const struct redist_part *parts[2][LAYOUT_RANKS];
+    struct redist_shape shapes[LAYOUT_RANKS];
+    for (int role = 0; role < 2; role++)
+        for (int rank = 0; rank < sides[role]->ranks; rank++)
+            parts[role][rank] = holders[role][rank].part = part_of(sides[role]->strands[rank]);
+    for (int rank = 0; rank < layouts.givers.ranks; rank++) {
+        shapes[rank] = (struct redist_shape){.dims = layouts.dims};
+        for (int32_t dim = 0; dim < layouts.dims; dim++)
+            shapes[rank].length[dim] = layouts.givers.strands[rank][dim].count;
+    }
+    return redist_exchange_create(layouts.dims, &(struct redist_side){false, layouts.givers.ranks, parts[0], .shapes = shapes},
+                                  &(struct redist_side){true, layouts.receivers.ranks, parts[1], .otherwise = REDIST_DEALT}, &error);
+}
+
+static void free_holders(struct holder holders[2][LAYOUT_RANKS])
+{
+    for (int i = 0; i < 2 * LAYOUT_RANKS; i++) {
+        const struct holder *holder = &holders[i % 2][i / 2];
+        if (holder->part)
+            redist_part_free(holder->part);
+        redist_plan_free(holder->plan);
+        free(holder->memory);
+    }
+}
+
+static void draw(struct random *random, bool may_overlap)
+{
+    layouts_draw(&layouts, random_next(random), (int32_t)random_between(random, 1, random_one_in(random, 4) ? 7 : 3),
+                 (int)random_between(random, 1, LAYOUT_RANKS), (int)random_between(random, 1, LAYOUT_RANKS), may_overlap);
+}
+
+TEST(every_element_arrives_in_random_layouts)
+{
+    static const size_t sizes[] = {1, 4, 8, 16};
+    struct random random = random_start();
+    for (int round = 0; round < 3000; round++) {
+        struct holder holders[2][LAYOUT_RANKS] = {0};
+        draw(&random, true);
+        const size_t size = layouts.merging ? 8 : sizes[random_below(&random, 4)];
+        struct redist_exchange *exchange = create_exchange(holders);
+        if (!exchange || !redist_exchange_check(exchange, &error)) {
+            printf("round %d: %s\n", round, error.text);
+            CU_FAIL_FATAL("the layouts were refused");
+        }
+        for (int rank = 0; rank < layouts.givers.ranks; rank++) {
+            const struct strand *strands = layouts.givers.strands[rank];
+            holders[0][rank].plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
+            give_memory(&holders[0][rank], strands, size, &random);
+            for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
+                const struct cell cell = layouts_cell(&layouts, strands, number);
+                const int64_t value = layouts_given(&layouts, rank, &cell);
+                memcpy(address_of(&holders[0][rank], &cell), (int64_t[]){value, value}, size);
+            }
+        }
+        for (int rank = 0; rank < layouts.receivers.ranks; rank++) {
+            holders[1][rank].plan = redist_plan_create(exchange, REDIST_RECEIVER, rank, &error);
+            give_memory(&holders[1][rank], layouts.receivers.strands[rank], size, &random);
+            deliver(holders[0], &holders[1][rank], rank, &random);
+            if (count_wrong(&holders[1][rank], layouts.receivers.strands[rank]) > 0) {
+                printf("round %d, receiver %d\n", round, rank);
+                CU_FAIL_FATAL("some elements are wrong");
+            }
+        }
+        redist_exchange_free(exchange);
+        free_holders(holders);
+    }
+}
+
+/* Takes an index from the first giver that lists some; or adds to them one that the next giver of that line owns. */
+static bool spoil(bool by_gap)
+{
+    for (int rank = 0; rank < layouts.givers.ranks; rank++) {
+        struct strand *strand = &layouts.givers.strands[rank][0];
+        const struct strand *other = &layouts.givers.strands[(rank + 1) % layouts.givers.ranks][0];
+        if (strand->how != BY_INDICES || strand->ghosts || strand->owned == 0 || other->owned == 0 || other == strand)
+            continue;
+        strand->held[strand->count] = other->held[0];
+        strand->count = strand->owned += by_gap ? -1 : 1;
+        return true;
+    }
+    return false;
+}
+
+TEST(a_gap_or_an_overlap_is_refused_by_its_element)
+{
+    struct random random = random_start();
+    for (int refused = 0; refused < 200;) {
+        struct holder holders[2][LAYOUT_RANKS] = {0};
+        const bool by_gap = refused % 2;
+        layouts_draw(&layouts, random_next(&random), 1, (int)random_between(&random, 2, 6), 3, false);
+        const struct side before = layouts.givers;
+        if (!spoil(by_gap))
+            continue;
+        int rank = 0;
+        while (before.strands[rank][0].count == layouts.givers.strands[rank][0].count)
+            rank++;
+        char element[32];
+        snprintf(element, sizeof element, "(%lld)", (long long)layouts.givers.strands[rank][0].held[before.strands[rank][0].count - by_gap]);
+        struct redist_exchange *exchange = create_exchange(holders);
+        CU_ASSERT_FATAL(exchange && !redist_exchange_check(exchange, &error));
+        if (!strstr(error.text, element))
+            printf("%s is not in: %s\n", element, error.text);
+        CU_ASSERT_FATAL(strstr(error.text, element) && strstr(error.text, "rank"));
+        redist_exchange_free(exchange);
+        free_holders(holders);
+        refused++;
+    }
+}
