@@ -1,0 +1,33 @@
+#!/bin/bash
+# More than two programs, and threads.
+. "$(dirname "$0")/../support/lib.sh"
+. "$top_srcdir/tests/collective/lib.sh"
+
+three_clients_never_pair_different_calls() {
+    local scene=solo_a_stream_from_each_of_several_clients client
+    SUITE_CLIENTS=3 start callee mpi_run -n 3 "$suite" callee $scene
+    for client in 1 2 3; do
+        SUITE_STAMP=$client start "client$client" mpi_run -n "$client" "$suite" caller $scene
+    done
+    for client in client1 client2 client3 callee; do
+        finish $client
+    done
+}
+
+a_third_cohort() {
+    start third mpi_run -n 2 "$suite" callee 'an_independent*'
+    pair 2 3 solo_a_callee_passes_an_array_to_a_third_cohort
+    finish third
+}
+
+a_bystander_in_the_launch() {
+    SUITE_SPLIT=1 mpi_run -n 2 "$suite" caller 'random*' : -n 1 "$suite" bystander : -n 2 "$suite" callee 'random*' >all.log
+    expect_match '^played' all.log
+}
+
+test_case three_clients_never_pair_different_calls
+test_case a_third_cohort
+test_case a_bystander_in_the_launch
+test_case pair 2 4 solo_attributes_and_urls_are_checked
+test_case with SUITE_THREADS=1 PRMI_TRANSPORT=shm pair 2 2 solo_threads_call_and_serve
+test_case with SUITE_THREADS=1 PRMI_TRANSPORT=tcp pair 1 2 solo_threads_call_and_serve
