@@ -94,9 +94,10 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t pee
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);
     struct prmi_call *call = find_call(track, head.header.sequence, false);
-    if (!call || !call->plan || prmi_faulty(&call->faults))
+    if (!call || prmi_faulty(&call->faults))
         return NULL;
-    if (call->plan->back && call->plan->version == head.header.version)
+    /* Another rank's piece may overtake even the plan, which comes from the home rank. */
+    if (call->plan && call->plan->back && call->plan->version == head.header.version)
         bind_results(call);
     struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, head.orders, size);
     if (call->intake.starved) {

@@ -91,8 +91,11 @@ static void run_single(struct sidl_job *job, bool cancelled)
 
 void prmi_lane_release_singles(struct prmi_lane *lane, bool drops_the_rest)
 {
-    while (lane->singles && (drops_the_rest || lane->singles->after <= lane->ran)) {
-        struct prmi_single *single = lane->singles;
+    struct prmi_single *single, *next;
+    DL_FOREACH_SAFE (lane->singles, single, next) {
+        /* Its caller rank may be ahead of one whose call is further back in the queue. */
+        if (single->after > lane->ran && !drops_the_rest)
+            continue;
         DL_DELETE(lane->singles, single);
         if (single->after > lane->ran) {
             end_single(single);
