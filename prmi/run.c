@@ -244,7 +244,7 @@ void prmi_run(struct prmi_pending *call)
     struct prmi_session *session = call->lane->session;
     struct run run = {.call = call,
                       .references = {session->order->size > 1 ? prmi_cohort_started() : &prmi_alone, session->uuid,
-                                     call->sequence, call->lane->number, session->is_foreign}};
+                                     call->sequence, call->lane->number, .is_foreign = session->is_foreign}};
     void *object = session->object;
     const double start = prmi_tracing ? sidl_now() : 0;
     sidl_channel_settle();

@@ -124,3 +124,20 @@ clean_up() {
 trap clean_up EXIT
 trap 'exit 143' TERM INT
 trap '((BASH_SUBSHELL)) || echo "FAILED: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+
+# tree_cc ARGUMENT...: compiles and links as a user would with `pkg-config prmi`, but against the build folder.
+# shellcheck disable=SC2086
+tree_cc() {
+    local link=(-L"$top_builddir/.libs" "-Wl,-rpath,$top_builddir/.libs" '-Wl,--no-as-needed' -lprmi -lsidlx -lsidl $MPI_LIBS -lm)
+    [[ " $* " != *' -c '* && " $* " != *' -fsyntax-only '* ]] || link=()
+    ${TREE_COMPILER:-$CC} $SANITIZER_CFLAGS -pthread -I"$top_srcdir"/{sidl/runtime,bos,tangent}/include -I"$top_builddir/generated" \
+        $MPI_CFLAGS "$@" "${link[@]}"
+}
+
+is_published() {
+    prmi ls 2>/dev/null | grep -q "^$1 .* alive$"
+}
+
+is_stale() {
+    prmi ls 2>/dev/null | grep -q "^$1 .* stale$"
+}
