@@ -135,7 +135,7 @@ static void put_scalar(sidl_prmi_CollectiveInvocation self, const char *key, enu
     } else if (kind == SIDL_KIND_STRING) {
         sidl_replace_text(place.value, *(char *const *)value, ex);
     } else {
-        memcpy(place.value, value, sidl_array_element_size(kind));
+        memcpy(place.value, value, sidl_array_element_size((int32_t)kind));
     }
 }
 

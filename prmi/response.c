@@ -54,7 +54,7 @@ static void get_scalar(sidl_internal_collective_Response self, const char *key, 
     } else if (kind == SIDL_KIND_STRING) {
         sidl_replace_text(value, *(char **)place.value, ex);
     } else {
-        memcpy(value, place.value, sidl_array_element_size(kind));
+        memcpy(value, place.value, sidl_array_element_size((int32_t)kind));
     }
 }
 

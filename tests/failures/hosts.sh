@@ -5,9 +5,12 @@
 a=prmi-$$-a b=prmi-$$-b
 simple=an_independent_call_goes_to_the_home_rank
 
-trap 'status=$?; ip netns del $a; ip netns del $b; (exit $status) || clean_up; clean_up' EXIT
+before_exit() {
+    ip netns del $a || true
+    ip netns del $b || true
+}
+
 if ! ip netns add $a || ! ip netns add $b || ! ip -n $b link add dead type veth peer name end; then
-    trap 'ip netns del $a || true; ip netns del $b || true; (exit 77) || clean_up' EXIT
     skip "network namespaces are not allowed here"
 fi
 ip link add wire netns $a type veth peer name wire netns $b
@@ -39,7 +42,7 @@ jobs_on_two_hosts() {
 
 # Without PRMI_LISTEN. The caller shares memory with rank 0, and reaches rank 1 over TCP.
 a_cohort_across_hosts() {
-    UCX_TLS=self,posix start callee mpi_run -n 1 ip netns exec $a "$suite" callee 'random*' 'arrays*' : -n 1 ip netns exec $b "$suite" callee 'random*' 'arrays*'
+    SUITE_SPLIT=1 UCX_TLS=self,posix start callee mpi_run -n 1 ip netns exec $a "$suite" callee 'random*' 'arrays*' : -n 1 ip netns exec $b "$suite" callee 'random*' 'arrays*'
     on $a -n 2 "$suite" caller 'random*' 'arrays*'
     finish callee
 }

@@ -104,12 +104,18 @@ expect_failure() {
     expect_match "$pattern" "$work/failure.out"
 }
 
+# A test may define this anew.
+before_exit() {
+    :
+}
+
 clean_up() {
     local status=$? name
     trap - ERR
     for name in "${!started[@]}"; do
         kill_job "$name"
     done
+    before_exit
     if ((status != 0 && status != 77)); then
         find "$work" -maxdepth 1 -name '*.log' -exec tail -v -n 60 {} + >&2
     fi
