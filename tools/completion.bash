@@ -23,7 +23,7 @@ _prmi() {
 _sidlc() {
     local word=${COMP_WORDS[COMP_CWORD]}
     COMPREPLY=()
-    [[ $word != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=c\b|=sidl)?')" -- "$word")
+    [[ $word != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=c\b|=sidl)?' | sort -u)" -- "$word")
 }
 
 complete -o default -F _prmi prmi

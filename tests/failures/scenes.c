@@ -70,8 +70,9 @@ SCENE(solo_a_client_is_stopped_with_a_reply_on_its_way)
 
 SCENE(solo_a_client_exits_without_finalizing)
 {
-    MUST(suite_Subject_spawn(subject, &ex));
-    MUST(suite_Subject_mark(subject, 0, &ex));
+    static suite_Subject volatile kept;
+    MUST(kept = suite_Subject_spawn(subject, &ex));
+    MUST(suite_Subject_mark(kept, 0, &ex));
     puts("played it");
     MPI_Finalize();
     exit(0);

@@ -1,0 +1,47 @@
+/* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No method runs. */
+#include "prmi/callee.h"
+#include "protocols/native/link.h"
+#include "sidl/runtime/object.h"
+#include "sim_Subject_Impl.h"
+#include "tests/fuzz/fuzz.h"
+
+void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+}
+
+void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a, sidl_BaseInterface *_ex)
+{
+    impl_sim_Subject_plain(self, _ex);
+}
+
+__attribute__((constructor)) static void set_limits(void)
+{
+    setenv("PRMI_MAX_HEADER_BYTES", "1M", 1);
+    setenv("PRMI_MAX_ARRAY_BYTES", "1M", 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    sidl_BaseInterface ex;
+    struct prmi_target target = {.object = sim_Subject__create(&ex)};
+    struct prmi_order order = {0};
+    struct sidl_buffer faults = {0};
+    unsigned char *stream = aligned_alloc(SIDL_CHUNK_UNIT, padded(size + 1));
+    memcpy(stream, data, size);
+    sidl_loop_lock();
+    prmi_order_start(&order, 0, 1, 1);
+    struct link *link = link_new("the fuzzer", true);
+    prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1}, &faults);
+    const size_t half = whole_units(size / 2);
+    inbox_feed(link, stream, half);
+    inbox_feed(link, stream + half, whole_units(size) - half);
+    link_lose_peer(link, 0);
+    sidl_loop_turn();
+    prmi_order_end(&order);
+    sidl_loop_turn();
+    sidl_loop_unlock();
+    sidl_release(target.object);
+    free(stream);
+    return 0;
+}
