@@ -8,6 +8,10 @@ AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 # Calls within a library go straight to their target. Its threads outlive a dlclose.
 AM_CFLAGS += -fno-semantic-interposition
 LIBRARY_LDFLAGS = -pthread -no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic-functions
+LIBRARY_LDFLAGS += -Wl,--version-script=$(srcdir)/exports/$(@F:.la=.map)
+EXTRA_libsidl_la_DEPENDENCIES = exports/libsidl.map
+EXTRA_libsidlx_la_DEPENDENCIES = exports/libsidlx.map
+EXTRA_libprmi_la_DEPENDENCIES = exports/libprmi.map
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -43,7 +47,7 @@ include examples/local.am
 include bench/local.am
 include tests/local.am
 
-EXTRA_DIST += scripts docs
+EXTRA_DIST += README.md docs exports scripts
 
 # For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
 # the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.

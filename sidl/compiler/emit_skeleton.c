@@ -195,8 +195,9 @@ static void emit_registration(struct writer *writer)
     const char *name = writer->name;
     begin_file(writer, FILE_IOR_SOURCE, "Tells libsidl of the implementation of");
     put_include(writer, writer->symbol, FILE_IOR_HEADER);
-    put(writer, "\nextern struct sidl_class %s__class;\nvoid %s__set_epv(void);\n", name, name);
-    put(writer, "\nSIDL_AT_LOAD void %s__set_epv(void)\n{\n    sidl_register_class(&%s__class);\n}\n", name, name);
+    /* gcc takes a constructor's priority only from the first declaration. */
+    put(writer, "\nextern struct sidl_class %s__class;\nSIDL_AT_LOAD void %s__set_epv(void);\n", name, name);
+    put(writer, "\nvoid %s__set_epv(void)\n{\n    sidl_register_class(&%s__class);\n}\n", name, name);
     end_file(writer, FILE_IOR_SOURCE);
 }
 

@@ -1,4 +1,5 @@
 /* A request to a SimpleOrb, without its length. The object 1000 is a wire.Token. */
+#include <arpa/inet.h>
 #include <stdlib.h>
 
 #include "protocols/simple/request.h"
@@ -18,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wire_Token token = wire_Token__create(&ex);
     free(sidl_rmi_InstanceRegistry_registerInstanceByString((sidl_BaseClass)token, "1000", &ex));
     struct sidlx_request request = {0};
+    sidl_put_u32(&request.frame, htonl((uint32_t)size));
     sidl_put(&request.frame, data, size);
     if (sidlx_request_open(&request, &(struct sidl_buffer){0}, &ex))
         sidlx_request_answer(&request, &ex);

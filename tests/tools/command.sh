@@ -152,7 +152,7 @@ plans() {
     exits 0 '"elements": 250000000000000000' plan --shape 1000000000x1000000000 --from block,block -m 4 --to block,block -n 4 --json
     exits 2 'for each of the 2 dimensions' plan --shape 4x4 --from block -m 2 --to block,block -n 2
     exits 2 "not '4x0'" plan --shape 4x0 --from block -m 2 --to block -n 2
-    exits 1 'offered' plan --shape 4 --from '*' -m 2 --to block -n 2
+    exits 1 'both offer' plan --shape 4 --from '*' -m 2 --to block -n 2
     exits 1 'cannot write' plan --shape 4 --from block -m 2 --to block -n 2 --svg no/plan.svg
 }
 

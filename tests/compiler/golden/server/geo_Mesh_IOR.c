@@ -4,9 +4,9 @@
 #include "geo_Mesh_IOR.h"
 
 extern struct sidl_class geo_Mesh__class;
-void geo_Mesh__set_epv(void);
+SIDL_AT_LOAD void geo_Mesh__set_epv(void);
 
-SIDL_AT_LOAD void geo_Mesh__set_epv(void)
+void geo_Mesh__set_epv(void)
 {
     sidl_register_class(&geo_Mesh__class);
 }
