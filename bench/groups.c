@@ -1,4 +1,5 @@
-/* groups WORK PRMI LIBRARY MPIEXEC: group calls and remote creation. Without arguments, an MPI rank that only starts. */
+/* groups WORK PRMI LIBRARY MPIEXEC: group calls and remote creation. Without arguments, an MPI rank that only
+ * starts. */
 #include <prmi.h>
 #include <spawn.h>
 #include <string.h>

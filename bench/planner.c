@@ -9,8 +9,10 @@ enum { ROUNDS = 11, GRID = 100, COPY_BYTES = 16 << 20, FEW_INDICES = 400000 };
 
 static struct redist_error error;
 
-/* Plans rank 0's giving, and returns the elements that it would send. *bytes is the memory that this holds. */
-static int64_t plan(int32_t dims, const struct redist_side *givers, const struct redist_side *receivers, size_t *bytes)
+/* Plans rank 0's giving, and returns the elements that it would send. *bytes is the memory that this holds.
+ */
+static int64_t plan(int32_t dims, const struct redist_side *givers, const struct redist_side *receivers,
+                    size_t *bytes)
 {
     const struct mallinfo2 before = mallinfo2();
     struct redist_exchange *exchange = redist_exchange_create(dims, givers, receivers, &error);
@@ -30,17 +32,21 @@ static int64_t plan(int32_t dims, const struct redist_side *givers, const struct
 static double plan_blocks(int64_t length)
 {
     const int64_t blocks = (length + 63) / 64;
-    const int64_t own = (blocks + GRID - 1) / GRID * 64 - ((blocks - 1) % GRID == 0 ? blocks * 64 - length : 0);
+    const int64_t own =
+        (blocks + GRID - 1) / GRID * 64 - ((blocks - 1) % GRID == 0 ? blocks * 64 - length : 0);
     static struct redist_shape shapes[GRID * GRID];
     for (int rank = 0; rank < GRID * GRID; rank++) {
         shapes[rank] = (struct redist_shape){2, true, .global_upper = {length - 1, length - 1}};
         for (int dim = 0; dim < 2; dim++) {
             const int place = dim ? rank % GRID : rank / GRID;
-            shapes[rank].length[dim] = (blocks + GRID - 1 - place) / GRID * 64 - ((blocks - 1) % GRID == place ? blocks * 64 - length : 0);
+            shapes[rank].length[dim] = (blocks + GRID - 1 - place) / GRID * 64 -
+                                       ((blocks - 1) % GRID == place ? blocks * 64 - length : 0);
         }
     }
-    const struct redist_side givers = {false, GRID * GRID, NULL, shapes, REDIST_DEALT, {64, 64}, {GRID, GRID}};
-    const struct redist_side receivers = {true, GRID * GRID, NULL, NULL, REDIST_DEALT, {100, 100}, {GRID, GRID}};
+    const struct redist_side givers = {false,        GRID * GRID, NULL,        shapes,
+                                       REDIST_DEALT, {64, 64},    {GRID, GRID}};
+    const struct redist_side receivers = {true,         GRID * GRID, NULL,        NULL,
+                                          REDIST_DEALT, {100, 100},  {GRID, GRID}};
     size_t bytes;
     const double start = now();
     const int64_t elements = plan(2, &givers, &receivers, &bytes);
@@ -83,7 +89,9 @@ static void deal_shuffled(int64_t count, struct redist_part *parts[2])
     for (int rank = 0; rank < 2; rank++) {
         const struct redist_indices half = {indices + rank * count / 2, count / 2, 1, false};
         parts[rank] = redist_part_create();
-        require(redist_part_set(parts[rank], 0, REDIST_LISTED, 0, &error) && redist_part_add_indices(parts[rank], 0, &half, &error), error.text);
+        require(redist_part_set(parts[rank], 0, REDIST_LISTED, 0, &error) &&
+                    redist_part_add_indices(parts[rank], 0, &half, &error),
+                error.text);
     }
     free(indices);
 }
@@ -95,7 +103,8 @@ static void plan_lists(const char *way, int64_t count)
     deal_shuffled(count, parts + 2);
     const struct redist_shape shapes[] = {{1, .length = {count / 2}}, {1, .length = {count / 2}}};
     const struct redist_side givers = {false, 2, (const struct redist_part *const *)parts, .shapes = shapes};
-    const struct redist_side receivers = {true, 2, (const struct redist_part *const *)parts + 2, .otherwise = REDIST_DEALT};
+    const struct redist_side receivers = {true, 2, (const struct redist_part *const *)parts + 2,
+                                          .otherwise = REDIST_DEALT};
     size_t bytes;
     const double start = now();
     const int64_t elements = plan(1, &givers, &receivers, &bytes);

@@ -40,26 +40,30 @@ static bool never(SIDL_UNUSED void *context)
 /* Waits in the loop, so that peers which need this thread get on. */
 static void pause_briefly(const struct attempt *attempt)
 {
-    const double seconds = fmin(fmax((sidl_now() - attempt->start) / 8, FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS);
+    const double seconds =
+        fmin(fmax((sidl_now() - attempt->start) / 8, FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS);
     sidl_loop_lock();
     sidl_loop_wait(never, NULL, seconds);
     sidl_loop_unlock();
 }
 
-static void await_name(const char *name, struct attempt *attempt, struct sidl_buffer *urls, sidl_BaseInterface *ex)
+static void await_name(const char *name, struct attempt *attempt, struct sidl_buffer *urls,
+                       sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
     struct bos_name entry;
     while (!bos_name_read(name, &entry, ex) && !*ex) {
         if (sidl_now() >= attempt->deadline) {
             sidl_raise(ex, PRMI_TIMEOUT_EXCEPTION,
-                       "no server has published '%s' in %s within %g s (PRMI_CONNECT_SECONDS). Start it, from the same directory or with the "
-                       "same PRMI_NAMES.", name, bos_names_folder(), settings->connect_seconds);
+                       "no server has published '%s' in %s within %g s (PRMI_CONNECT_SECONDS). Start it, "
+                       "from the same directory or with the "
+                       "same PRMI_NAMES.",
+                       name, bos_names_folder(), settings->connect_seconds);
             return;
         }
         if (!attempt->has_stalled && sidl_now() - attempt->start >= settings->stall_seconds) {
-            fprintf(stderr, "prmi: %s has waited %g s for the name '%s' in %s\n", program_invocation_short_name, settings->stall_seconds, name,
-                    bos_names_folder());
+            fprintf(stderr, "prmi: %s has waited %g s for the name '%s' in %s\n",
+                    program_invocation_short_name, settings->stall_seconds, name, bos_names_folder());
             attempt->has_stalled = true;
         }
         pause_briefly(attempt);
@@ -70,7 +74,8 @@ static void await_name(const char *name, struct attempt *attempt, struct sidl_bu
         bos_name_free(&entry);
 }
 
-static void find_urls(const char *name, struct attempt *attempt, struct sidl_buffer *text, sidl_BaseInterface *ex)
+static void find_urls(const char *name, struct attempt *attempt, struct sidl_buffer *text,
+                      sidl_BaseInterface *ex)
 {
     struct prmi_urls urls;
     if (!name || !strstr(name, "://")) {
@@ -85,9 +90,11 @@ static void find_urls(const char *name, struct attempt *attempt, struct sidl_buf
 }
 
 /* Rank 0 decides, so that all ranks do the same. */
-static bool should_try_again(const struct prmi_cohort *cohort, const struct attempt *attempt, sidl_BaseInterface *ex)
+static bool should_try_again(const struct prmi_cohort *cohort, const struct attempt *attempt,
+                             sidl_BaseInterface *ex)
 {
-    const bool is_gone = SIDL_CATCH(*ex, "sidl.rmi.ConnectException") || SIDL_CATCH(*ex, PRMI_LOST_EXCEPTION) ||
+    const bool is_gone = SIDL_CATCH(*ex, "sidl.rmi.ConnectException") ||
+                         SIDL_CATCH(*ex, PRMI_LOST_EXCEPTION) ||
                          SIDL_CATCH(*ex, "sidl.rmi.ObjectDoesNotExistException");
     struct sidl_buffer verdict = {0};
     sidl_BaseInterface failure = NULL;
@@ -102,7 +109,8 @@ static bool should_try_again(const struct prmi_cohort *cohort, const struct atte
     return tries_again;
 }
 
-/* A server may die, or end, between the reading of its name and the connecting. Its successor is then waited for. */
+/* A server may die, or end, between the reading of its name and the connecting. Its successor is then waited
+ * for. */
 void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
 {
     const struct prmi_cohort *cohort = prmi_cohort(ex);
@@ -116,7 +124,8 @@ void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_Bas
             find_urls(name, &attempt, &text, ex);
         if (prmi_cohort_broadcast(cohort, &text, ex))
             prmi_urls_split(&urls, (const char *)text.data, ex);
-        proxy = prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, PRMI_CLIENT, attempt.deadline}, ex);
+        proxy = prmi_proxy_connect(
+            &(struct prmi_connection){type, &urls, cohort, PRMI_CLIENT, attempt.deadline}, ex);
         prmi_urls_free(&urls);
         sidl_buffer_free(&text);
         last_try = last_try > 0 ? last_try : sidl_now() + VANISHING_SECONDS;
@@ -127,8 +136,8 @@ void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_Bas
     return proxy;
 }
 
-static void *connect_to(const struct sidl_type *type, struct sidl_string__array *list, const char *suffix, enum prmi_role role,
-                        sidl_BaseInterface *ex)
+static void *connect_to(const struct sidl_type *type, struct sidl_string__array *list, const char *suffix,
+                        enum prmi_role role, sidl_BaseInterface *ex)
 {
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     if (!cohort)
@@ -140,7 +149,8 @@ static void *connect_to(const struct sidl_type *type, struct sidl_string__array 
     return proxy;
 }
 
-void *bos_connect_parallel(const struct sidl_type *type, struct sidl_string__array *urls, sidl_BaseInterface *ex)
+void *bos_connect_parallel(const struct sidl_type *type, struct sidl_string__array *urls,
+                           sidl_BaseInterface *ex)
 {
     return connect_to(type, urls, "", PRMI_CLIENT, ex);
 }
@@ -154,18 +164,22 @@ static void *connect_to_factory(struct sidl_string__array *servers, sidl_BaseInt
     free(first);
     void *factory;
     do
-        factory = connect_to(&sidl_internal_collective_Factory__type, servers, "/" BOS_FACTORY_ID, PRMI_GUEST, ex);
-    while (!factory && may_come_later && prmi_cohort_started() && should_try_again(prmi_cohort_started(), &attempt, ex));
+        factory =
+            connect_to(&sidl_internal_collective_Factory__type, servers, "/" BOS_FACTORY_ID, PRMI_GUEST, ex);
+    while (!factory && may_come_later && prmi_cohort_started() &&
+           should_try_again(prmi_cohort_started(), &attempt, ex));
     if (SIDL_CATCH(*ex, "sidl.rmi.ObjectDoesNotExistException")) {
         SIDL_CLEAR(*ex);
         sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",
-                   "the URLs are not those of an object server. Give those that `prmi serve` prints, which end in the port.");
+                   "the URLs are not those of an object server. Give those that `prmi serve` prints, which "
+                   "end in the port.");
     }
     return factory;
 }
 
 /* The proxy has the stubs' type, if there are any. */
-static void *create_object(const struct sidl_type *type, const char *name, struct sidl_string__array *servers, sidl_BaseInterface *ex)
+static void *create_object(const struct sidl_type *type, const char *name, struct sidl_string__array *servers,
+                           sidl_BaseInterface *ex)
 {
     void *factory = connect_to_factory(servers, ex);
     if (!factory)
@@ -180,12 +194,14 @@ static void *create_object(const struct sidl_type *type, const char *name, struc
     return *ex ? NULL : object;
 }
 
-void *bos_create_parallel(const struct sidl_type *type, struct sidl_string__array *urls, sidl_BaseInterface *ex)
+void *bos_create_parallel(const struct sidl_type *type, struct sidl_string__array *urls,
+                          sidl_BaseInterface *ex)
 {
     return create_object(type, type->name, urls, ex);
 }
 
-void *bos_connect_alone(const struct sidl_type *type, const char *url, double time_limit, sidl_BaseInterface *ex)
+void *bos_connect_alone(const struct sidl_type *type, const char *url, double time_limit,
+                        sidl_BaseInterface *ex)
 {
     struct prmi_urls urls;
     if (!bos_locate(url, &urls, ex)) {
@@ -205,45 +221,54 @@ static char *class_name_of(struct sidl_string__array *types, int32_t ranks, sidl
     const int32_t count = sidl_string__array_length(types, 0);
     char *name = sidl_string__array_get1(types, sidlLower(types, 0));
     if (!name || (count != 1 && count != ranks))
-        sidl_raise(ex, PRMI_RANK_EXCEPTION, "there are %d type names for %d URLs. Give one, or one for each.", count, ranks);
+        sidl_raise(ex, PRMI_RANK_EXCEPTION, "there are %d type names for %d URLs. Give one, or one for each.",
+                   count, ranks);
     for (int32_t i = 1; i < count && name && !*ex; i++) {
         char *other = sidl_string__array_get1(types, sidlLower(types, 0) + i);
         if (!other || strcmp(other, name) != 0)
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "a parallel object has one class, but the names are %s and %s.", name, other ? other : "NULL");
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                       "a parallel object has one class, but the names are %s and %s.", name,
+                       other ? other : "NULL");
         free(other);
     }
     return name;
 }
 
-static void *connect_or_create(struct sidl_string__array *urls, struct sidl_string__array *types, enum prmi_role role, sidl_BaseInterface *ex)
+static void *connect_or_create(struct sidl_string__array *urls, struct sidl_string__array *types,
+                               enum prmi_role role, sidl_BaseInterface *ex)
 {
     if (!types)
         return connect_to(&sidl_BaseInterface__type, urls, "", role, ex);
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     char *name = cohort ? class_name_of(types, sidl_string__array_length(urls, 0), ex) : NULL;
-    void *proxy = cohort && prmi_cohort_agree(cohort, ex) ? create_object(&sidl_BaseInterface__type, name, urls, ex) : NULL;
+    void *proxy = cohort && prmi_cohort_agree(cohort, ex)
+                      ? create_object(&sidl_BaseInterface__type, name, urls, ex)
+                      : NULL;
     free(name);
     return proxy;
 }
 
-void *bos_parallel_instance(struct sidl_string__array *urls, struct sidl_string__array *types, sidl_BaseInterface *ex)
+void *bos_parallel_instance(struct sidl_string__array *urls, struct sidl_string__array *types,
+                            sidl_BaseInterface *ex)
 {
     void *proxy = connect_or_create(urls, types, PRMI_CLIENT, ex);
     return proxy ? prmi_handle_create(proxy, ex) : NULL;
 }
 
 /* The handle keeps the parallel proxy, and with it the object on the ranks that are nobody's home. */
-void *bos_independent_instance(struct sidl_string__array *urls, struct sidl_string__array *types, bool add_reference,
-                               sidl_BaseInterface *ex)
+void *bos_independent_instance(struct sidl_string__array *urls, struct sidl_string__array *types,
+                               bool add_reference, sidl_BaseInterface *ex)
 {
     static const char key;
     void *proxy = connect_or_create(urls, types, PRMI_GUEST, ex);
     if (!proxy)
         return NULL;
     char *home = sidl_rmi_url(proxy, ex);
-    void *handle = home ? sidl_rmi_ProtocolFactory_connectInstance(home, "sidl.BaseInterface", add_reference, ex) : NULL;
+    void *handle =
+        home ? sidl_rmi_ProtocolFactory_connectInstance(home, "sidl.BaseInterface", add_reference, ex) : NULL;
     free(home);
-    if (prmi_cohort_agree(prmi_cohort_started(), ex) && handle && sidl_attach(handle, &key, proxy, sidl_release))
+    if (prmi_cohort_agree(prmi_cohort_started(), ex) && handle &&
+        sidl_attach(handle, &key, proxy, sidl_release))
         return handle;
     sidl_raise_memory(ex, "a handle");
     sidl_release(handle);

@@ -16,7 +16,9 @@ static void *find_object(const struct sidl_channel *channel, const char *id, str
     if (object && !sidl_proxy_remote(object) && prmi_target_of(object))
         return object;
     prmi_release_later(object);
-    prmi_fault_say(faults, PRMI_FAULT_NO_OBJECT, "the server has no object '%.64s': it was released, or never published or handed out.", id);
+    prmi_fault_say(faults, PRMI_FAULT_NO_OBJECT,
+                   "the server has no object '%.64s': it was released, or never published or handed out.",
+                   id);
     return NULL;
 }
 
@@ -42,12 +44,18 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     struct prmi_target *target = prmi_target_find(object);
     struct prmi_order *order = prmi_site_order_of(target);
     if (!sidl_type_is(sidl_object_type(object), type))
-        prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.", sidl_object_type(object)->name, type);
+        prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.",
+                       sidl_object_type(object)->name, type);
     else if (opening.callees != order->size)
-        prmi_fault_say(faults, PRMI_FAULT_RANK, "the list has %d URL%s, but the object lives on %d rank%s. Give one for each, as _getParallelURLs does.",
-                       opening.callees, opening.callees == 1 ? "" : "s", order->size, order->size == 1 ? "" : "s");
+        prmi_fault_say(faults, PRMI_FAULT_RANK,
+                       "the list has %d URL%s, but the object lives on %d rank%s. Give one for each, as "
+                       "_getParallelURLs does.",
+                       opening.callees, opening.callees == 1 ? "" : "s", order->size,
+                       order->size == 1 ? "" : "s");
     else if (opening.callee != order->rank)
-        prmi_fault_say(faults, PRMI_FAULT_RANK, "entry %d of the list is the URL of rank %d. Give the URLs in rank order.", opening.callee, order->rank);
+        prmi_fault_say(faults, PRMI_FAULT_RANK,
+                       "entry %d of the list is the URL of rank %d. Give the URLs in rank order.",
+                       opening.callee, order->rank);
     else
         prmi_session_open(order, target, channel, &opening, faults);
     prmi_release_later(object);
@@ -55,7 +63,8 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
 }
 
 /* An object that lives on this process alone gives no text, and the asker's own URL then holds. */
-static void locate(const struct sidl_channel *channel, const char *id, struct sidl_buffer *answer, struct sidl_buffer *faults)
+static void locate(const struct sidl_channel *channel, const char *id, struct sidl_buffer *answer,
+                   struct sidl_buffer *faults)
 {
     void *object = find_object(channel, id, faults);
     const struct prmi_target *target = object ? prmi_target_find(object) : NULL;
@@ -74,7 +83,8 @@ static void describe(struct sidl_buffer *answer)
     sidl_put(answer, &status, sizeof status);
 }
 
-static struct sidl_sink *take_first(void *context, const void *bytes, size_t size, SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_first(void *context, const void *bytes, size_t size,
+                                    SIDL_UNUSED size_t body_size)
 {
     struct sidl_channel *channel = context;
     struct sidl_reader message = sidl_reader_of(bytes, size);
@@ -96,7 +106,8 @@ static struct sidl_sink *take_first(void *context, const void *bytes, size_t siz
     }
     const bool has_failed = prmi_faulty(&faults);
     const struct sidl_reader said = prmi_bytes_of(has_failed ? &faults : &answer);
-    prmi_say(channel, (struct prmi_header){.kind = has_failed ? PRMI_FAREWELL : PRMI_ANSWER}, said.at, said.left);
+    prmi_say(channel, (struct prmi_header){.kind = has_failed ? PRMI_FAREWELL : PRMI_ANSWER}, said.at,
+             said.left);
     sidl_channel_close(channel, true);
     sidl_buffer_free(&answer);
     sidl_buffer_free(&faults);

@@ -83,7 +83,8 @@ void bos_cancel_jobs(void)
         run_job(executor.jobs, true);
 }
 
-enum prmi_work bos_run_step(struct prmi_order *order, const struct prmi_filter *filter, const struct prmi_target **target)
+enum prmi_work bos_run_step(struct prmi_order *order, const struct prmi_filter *filter,
+                            const struct prmi_target **target)
 {
     struct prmi_pending *call = NULL;
     void *object = NULL;
@@ -121,7 +122,8 @@ static enum prmi_work run_callback(struct prmi_order *order, uint64_t within)
 
 static bool run_callbacks(const struct sidl_wait *wait)
 {
-    return (executor.jobs && bos_run_jobs(wait->call)) || run_callback(prmi_site_solo(), wait->call) != PRMI_WORK_NONE ||
+    return (executor.jobs && bos_run_jobs(wait->call)) ||
+           run_callback(prmi_site_solo(), wait->call) != PRMI_WORK_NONE ||
            (wait->collective && run_callback(prmi_site_shared(), wait->call) != PRMI_WORK_NONE);
 }
 
@@ -157,7 +159,8 @@ void bos_abandon_wait(uint64_t call)
         uint64_t seen = bos_changes();
         const struct prmi_target *target;
         const enum prmi_work work = bos_run_step(order, &(struct prmi_filter){.within = call}, &target);
-        if (work == PRMI_WORK_END || (work == PRMI_WORK_NONE && !sidl_loop_wait(has_changed, &seen, deadline - sidl_now())))
+        if (work == PRMI_WORK_END ||
+            (work == PRMI_WORK_NONE && !sidl_loop_wait(has_changed, &seen, deadline - sidl_now())))
             return;
     }
 }

@@ -17,16 +17,18 @@ static struct {
     bool is_decided;
 } factory;
 
-sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self, const char *name,
-                                                            sidl_BaseInterface *ex)
+sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self,
+                                                            const char *name, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const bool is_allowed = name && (prmi_run_is_foreign() ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
-                                                                 strncmp(name, "sidlx.", strlen("sidlx.")) != 0
-                                                           : native_class_is_served(name));
+    const bool is_allowed =
+        name && (prmi_run_is_foreign() ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
+                                             strncmp(name, "sidlx.", strlen("sidlx.")) != 0
+                                       : native_class_is_served(name));
     void *object = is_allowed ? sidl_create_by_name(name, ex) : NULL;
     if (!object)
-        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException", "the server does not serve the class %.200s. Start it with the library that has that.",
+        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",
+                   "the server does not serve the class %.200s. Start it with the library that has that.",
                    name ? name : "");
     if (object && prmi_type_check_ranks(sidl_object_type(object), prmi_cohort_started()->size, ex))
         return object;

@@ -8,8 +8,8 @@
 
 #define BOS_FACTORY_ID "_factory"
 
-/* Makes it reachable, unless it is. Without `for_native` that is done only where a server is registered, as a SimpleOrb
- * is, since that creates any class for anybody anyway. Collective, and without the loop's lock. */
+/* Makes it reachable, unless it is. Without `for_native` that is done only where a server is registered, as a
+ * SimpleOrb is, since that creates any class for anybody anyway. Collective, and without the loop's lock. */
 bool bos_factory_open(bool for_native, sidl_BaseInterface *ex);
 void bos_factory_close(void);
 

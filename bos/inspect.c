@@ -13,7 +13,8 @@ struct question {
     bool is_over;
 };
 
-static struct sidl_sink *take_answer(void *context, const void *bytes, size_t size, SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_answer(void *context, const void *bytes, size_t size,
+                                     SIDL_UNUSED size_t body_size)
 {
     struct question *question = context;
     struct sidl_reader message = sidl_reader_of(bytes, size);
@@ -38,7 +39,8 @@ static bool is_over(void *context)
     return ((const struct question *)context)->is_over;
 }
 
-static bool ask(const char *url, enum prmi_message kind, double seconds, struct sidl_buffer *answer, sidl_BaseInterface *ex)
+static bool ask(const char *url, enum prmi_message kind, double seconds, struct sidl_buffer *answer,
+                sidl_BaseInterface *ex)
 {
     static const struct sidl_channel_handler handler = {take_answer, lose};
     struct question question = {.url = url, .answer = answer};
@@ -50,7 +52,8 @@ static bool ask(const char *url, enum prmi_message kind, double seconds, struct 
     if (channel) {
         prmi_say(channel, (struct prmi_header){.kind = (uint8_t)kind}, id.data, id.size);
         if (!sidl_loop_wait(is_over, &question, seconds))
-            prmi_fault_say(&question.faults, PRMI_FAULT_TIMEOUT, "the server did not answer within %g s.", seconds);
+            prmi_fault_say(&question.faults, PRMI_FAULT_TIMEOUT, "the server did not answer within %g s.",
+                           seconds);
         sidl_channel_close(channel, false);
     }
     sidl_loop_unlock();
@@ -99,5 +102,6 @@ sidl_BaseInterface bos_inspect_connect(char *const urls[], int32_t ranks, sidl_B
 {
     *ex = NULL;
     const struct prmi_urls list = {(char **)urls, ranks};
-    return prmi_proxy_connect(&(struct prmi_connection){&sidl_BaseInterface__type, &list, &prmi_alone, PRMI_TOOL, 0}, ex);
+    return prmi_proxy_connect(
+        &(struct prmi_connection){&sidl_BaseInterface__type, &list, &prmi_alone, PRMI_TOOL, 0}, ex);
 }

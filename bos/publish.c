@@ -37,7 +37,9 @@ static bool urls_of(void *object, struct prmi_urls *urls, sidl_BaseInterface *ex
 
 struct sidl_string__array *bos_parallel_urls(void *object, sidl_BaseInterface *ex)
 {
-    const struct prmi_proxy *proxy = object ? prmi_proxy_of(sidl_proxy_handle(object) ? sidl_proxy_companion(object, true, ex) : object) : NULL;
+    const struct prmi_proxy *proxy =
+        object ? prmi_proxy_of(sidl_proxy_handle(object) ? sidl_proxy_companion(object, true, ex) : object)
+               : NULL;
     if (proxy)
         return prmi_urls_to_array(&proxy->urls, ex);
     struct prmi_urls urls;
@@ -55,7 +57,8 @@ char *bos_register_parallel(void *object, sidl_BaseInterface *ex)
 }
 
 /* Gathers each rank's host, and checks that all give one name. */
-static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, struct prmi_urls *hosts, sidl_BaseInterface *ex)
+static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, struct prmi_urls *hosts,
+                         sidl_BaseInterface *ex)
 {
     char host[HOST_NAME_MAX + 1] = "";
     struct sidl_buffer mine = {0}, all = {0}, text = {0};
@@ -70,7 +73,8 @@ static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, str
         const char *its_name = sidl_get_text(&theirs);
         first = first ? first : its_name;
         if (strcmp(its_name, first) != 0)
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.", first, rank, its_name);
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                       "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.", first, rank, its_name);
         sidl_buffer_printf(&text, "%s\n", sidl_get_text(&theirs));
     }
     if (!*ex)
@@ -88,9 +92,12 @@ void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex)
     struct prmi_urls hosts = {0}, urls = {0};
     if (!cohort || !gather_hosts(cohort, name, &hosts, ex))
         return;
-    struct publication *publication = urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex) : NULL;
+    struct publication *publication =
+        urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex)
+                                   : NULL;
     if (publication && cohort->rank == 0)
-        publication->claim = bos_name_claim(name, sidl_object_type(object)->name, cohort->size, urls.items, hosts.items, ex);
+        publication->claim =
+            bos_name_claim(name, sidl_object_type(object)->name, cohort->size, urls.items, hosts.items, ex);
     if (prmi_cohort_agree(cohort, ex) && publication) {
         publication->object = sidl_retain(object);
         stpcpy(publication->name, name);
@@ -114,7 +121,8 @@ void prmi_unpublish(const char *name, sidl_BaseInterface *ex)
         bos_name_withdraw(publication->claim);
         LL_DELETE(publications, publication);
     } else {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_unpublish: this cohort has not published '%s'.", name ? name : "");
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_unpublish: this cohort has not published '%s'.",
+                   name ? name : "");
     }
     if (cohort)
         prmi_cohort_agree(cohort, ex);

@@ -71,7 +71,8 @@ static bool lead(struct loop *loop)
         return false;
     if (!is_stopped && !have_left && !is_complete && prmi_order_pick(order, &loop->filter))
         return true;
-    const bool is_deserted = loop->kind == LOOP_CALLS && !is_stopped && !is_complete && loop->target->is_deserted;
+    const bool is_deserted =
+        loop->kind == LOOP_CALLS && !is_stopped && !is_complete && loop->target->is_deserted;
     loop->is_closed = is_stopped || have_left || is_complete || is_deserted || loop->kind == LOOP_POLL;
     if (!loop->is_closed)
         return false;
@@ -87,24 +88,30 @@ static void report_stall(void *context, double seconds)
     struct prmi_status status = {0};
     prmi_order_describe(loop->order, &status);
     if (loop->kind == LOOP_CALLS && loop->order->rank == 0)
-        fprintf(stderr, "prmi: %s has waited %g s in prmi_serve_calls for %llu more of %s; %s\n", program_invocation_short_name, seconds,
-                (unsigned long long)loop->filter.most, sidl_object_type(loop->object)->name,
-                *status.waiting ? status.waiting : loop->target->proxies ? "no call has begun to arrive" : "it has no proxy");
+        fprintf(stderr, "prmi: %s has waited %g s in prmi_serve_calls for %llu more of %s; %s\n",
+                program_invocation_short_name, seconds, (unsigned long long)loop->filter.most,
+                sidl_object_type(loop->object)->name,
+                *status.waiting         ? status.waiting
+                : loop->target->proxies ? "no call has begun to arrive"
+                                        : "it has no proxy");
     else if (loop->kind == LOOP_POLL && loop->order->rank == 1)
-        fprintf(stderr, "prmi: %s has waited %g s in prmi_poll for its rank 0\n", program_invocation_short_name, seconds);
+        fprintf(stderr, "prmi: %s has waited %g s in prmi_poll for its rank 0\n",
+                program_invocation_short_name, seconds);
 }
 
 static bool run_solo(struct loop *loop)
 {
     const struct prmi_filter filter = {.is_poll = loop->kind == LOOP_POLL, .is_claimed = bos_is_claimed};
     const struct prmi_target *target;
-    return loop->solo && (bos_run_step(loop->solo, &filter, &target) != PRMI_WORK_NONE || prmi_order_pick(loop->solo, &filter));
+    return loop->solo && (bos_run_step(loop->solo, &filter, &target) != PRMI_WORK_NONE ||
+                          prmi_order_pick(loop->solo, &filter));
 }
 
 static void note_stop(struct loop *loop)
 {
     loop->is_stopped = true;
-    prmi_tree_tell_root(loop->order, (struct prmi_record){PRMI_UP_STOP, .sequence = loop->number}, NULL, (struct sidl_reader){0});
+    prmi_tree_tell_root(loop->order, (struct prmi_record){PRMI_UP_STOP, .sequence = loop->number}, NULL,
+                        (struct sidl_reader){0});
     prmi_order_flush(loop->order);
 }
 
@@ -163,7 +170,8 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     sidl_loop_lock();
     loop->number = ++server.loops;
     loop->solo = order->size > 1 ? prmi_site_solo() : NULL;
-    loop->filter = (struct prmi_filter){0, loop->kind == LOOP_POLL, loop->kind <= LOOP_CLIENTS, loop->target, loop->count, bos_is_claimed};
+    loop->filter = (struct prmi_filter){
+        0, loop->kind == LOOP_POLL, loop->kind <= LOOP_CLIENTS, loop->target, loop->count, bos_is_claimed};
     if (loop->kind == LOOP_POLL)
         mark_horizon(loop);
     const enum prmi_work end = run_steps(loop);
@@ -182,7 +190,9 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     if (end == PRMI_WORK_NONE)
         prmi_fault_raise(order->broken.data, order->broken.size, loop->function, NULL, ex);
     else if (end == PRMI_WORK_DESERTED)
-        sidl_raise(ex, PRMI_LOST_EXCEPTION, "prmi_serve_calls: the last proxy of the %s has closed or been lost, with %llu of %zu calls still to come.",
+        sidl_raise(ex, PRMI_LOST_EXCEPTION,
+                   "prmi_serve_calls: the last proxy of the %s has closed or been lost, with %llu of %zu "
+                   "calls still to come.",
                    sidl_object_type(loop->object)->name, (unsigned long long)loop->filter.most, loop->count);
 }
 
@@ -201,7 +211,8 @@ static bool prepare(struct loop *loop, int count, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     if (bos_is_in_method())
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s cannot be called from a method: each rank runs one method at a time.", loop->function);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "%s cannot be called from a method: each rank runs one method at a time.", loop->function);
     else if (count < 0)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s was given the count %d.", loop->function, count);
     else
@@ -234,7 +245,8 @@ void prmi_serve_calls(void *object, int n, sidl_BaseInterface *ex)
     loop.target = object && !sidl_proxy_remote(object) ? prmi_target_of(object) : NULL;
     sidl_loop_unlock();
     if (!loop.target || (loop.order->size > 1 && !loop.target->urls)) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_serve_calls needs a local object that has been published or handed out.");
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "prmi_serve_calls needs a local object that has been published or handed out.");
         return;
     }
     sidl_retain(object);
@@ -264,7 +276,8 @@ void prmi_serve_in_background(sidl_BaseInterface *ex)
     const struct prmi_cohort *cohort = prmi_cohort_started();
     if (!sidl_prmi_ParallelContext_isThreadSafe(cohort->context, ex))
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,
-                   "prmi_serve_in_background needs a thread-safe context. Start MPI with MPI_Init_thread and MPI_THREAD_MULTIPLE, or "
+                   "prmi_serve_in_background needs a thread-safe context. Start MPI with MPI_Init_thread and "
+                   "MPI_THREAD_MULTIPLE, or "
                    "call prmi_poll from your own loop.");
     if (!prmi_cohort_agree(cohort, ex))
         return;
@@ -272,7 +285,8 @@ void prmi_serve_in_background(sidl_BaseInterface *ex)
     const int error = sidl_thread_start(&server.thread, serve_on_thread, NULL);
     server.has_thread = error == 0;
     if (error)
-        sidl_raise_errno(ex, PRMI_THREAD_EXCEPTION, error, "prmi_serve_in_background cannot start its thread");
+        sidl_raise_errno(ex, PRMI_THREAD_EXCEPTION, error,
+                         "prmi_serve_in_background cannot start its thread");
 }
 
 void bos_serve_finish(void)

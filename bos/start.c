@@ -66,7 +66,8 @@ static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *
         raise_failure(&failure, ex);
     prmi_trace_start(cohort->rank, cohort->size);
     if (settings->trace && !prmi_tracing)
-        sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s", settings->trace);
+        sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",
+                         settings->trace);
     spans_hosts = false;
     prmi_cohort_gather(cohort, native_host(), NATIVE_HOST_SIZE, &hosts, ex);
     for (struct sidl_reader each = prmi_bytes_of(&hosts); !*ex && each.left > 0;)
@@ -91,7 +92,9 @@ static bool may_start(const char *function, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     if (prmi_cohort_started())
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: the library has started already. Call it once, before anything that is collective.", function);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "%s: the library has started already. Call it once, before anything that is collective.",
+                   function);
     return !*ex;
 }
 
@@ -142,7 +145,8 @@ static int compare_ids(const void *first, const void *second)
     return strcmp(prmi_target_find(*(void *const *)first)->id, prmi_target_find(*(void *const *)second)->id);
 }
 
-/* Ends the sessions. Parallel objects are released last, and in one order, since destructors may communicate. */
+/* Ends the sessions. Parallel objects are released last, and in one order, since destructors may communicate.
+ */
 static void stop_serving(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     struct sidl_buffer objects = {0};
@@ -156,7 +160,8 @@ static void stop_serving(const struct prmi_cohort *cohort, sidl_BaseInterface *e
     if (must_meet)
         sidl_prmi_ParallelContext_barrier(cohort->context, ex);
     sidl_loop_lock();
-    for (const struct prmi_session *session = shared ? shared->sessions : NULL; session; session = session->hh.next)
+    for (const struct prmi_session *session = shared ? shared->sessions : NULL; session;
+         session = session->hh.next)
         if (sidl_buffer_reserve(&objects, sizeof(void *)))
             sidl_put(&objects, &(void *){sidl_retain(session->object)}, sizeof(void *));
     prmi_site_close();
@@ -170,12 +175,14 @@ static void stop_serving(const struct prmi_cohort *cohort, sidl_BaseInterface *e
     bos_naming_finish();
 }
 
-/* Clients are sent away first: two cohorts that call each other would otherwise wait for each other's flush. */
+/* Clients are sent away first: two cohorts that call each other would otherwise wait for each other's flush.
+ */
 void prmi_finalize(sidl_BaseInterface *ex)
 {
     *ex = NULL;
     if (bos_is_in_method()) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_finalize cannot be called from a method. Call prmi_stop there.");
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "prmi_finalize cannot be called from a method. Call prmi_stop there.");
         return;
     }
     const struct prmi_cohort *cohort = prmi_cohort_started();

@@ -69,7 +69,8 @@ sidl_prmi_ParallelArrayPart prmi_part_wrap(const struct redist_part *part, sidl_
     return self;
 }
 
-void prmi_parts_encode(const sidl_prmi_ParallelArrayPart parts[], size_t count, struct sidl_buffer *to, sidl_BaseInterface *ex)
+void prmi_parts_encode(const sidl_prmi_ParallelArrayPart parts[], size_t count, struct sidl_buffer *to,
+                       sidl_BaseInterface *ex)
 {
     struct redist_part *joined = NULL;
     struct redist_error error = {0};
@@ -92,69 +93,75 @@ void prmi_parts_encode(const sidl_prmi_ParallelArrayPart parts[], size_t count, 
     redist_part_free(joined);
 }
 
-static void set_kind(sidl_prmi_ParallelArrayPart self, int32_t dim, enum redist_kind kind, int64_t size, sidl_BaseInterface *ex)
+static void set_kind(sidl_prmi_ParallelArrayPart self, int32_t dim, enum redist_kind kind, int64_t size,
+                     sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_set(change(self, ex), dim, kind, size, &error), &error, ex);
 }
 
-static void add_indices(sidl_prmi_ParallelArrayPart self, int32_t dim, struct sidl_long__array *list, bool ghosts,
-                        sidl_BaseInterface *ex)
+static void add_indices(sidl_prmi_ParallelArrayPart self, int32_t dim, struct sidl_long__array *list,
+                        bool ghosts, sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     struct redist_part *part = change(self, ex);
     const struct redist_indices indices = {sidl_long__array_first(list), sidl_long__array_length(list, 0),
                                            sidl_long__array_stride(list, 0), ghosts};
     if (list && sidlArrayDim(list) != 1)
-        sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "ParallelArrayPart: a list of indices has one dimension, not %d.", sidlArrayDim(list));
+        sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
+                   "ParallelArrayPart: a list of indices has one dimension, not %d.", sidlArrayDim(list));
     else
         check(redist_part_add_indices(part, dim, &indices, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_addPart(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t first, int64_t last,
-                                              int64_t stride, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_addPart(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t first,
+                                              int64_t last, int64_t stride, sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_add_range(change(self, ex), dim, first, last, stride, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPart(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t first, int64_t last,
-                                              int64_t stride, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPart(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t first,
+                                              int64_t last, int64_t stride, sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_LISTED, 0, ex);
     if (!*ex)
         impl_sidl_prmi_ParallelArrayPart_addPart(self, dim, first, last, stride, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPartToBlock(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPartToBlock(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                     sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_BLOCKS, 0, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPartToCyclic(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPartToCyclic(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                      sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_CYCLIC, 1, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPartToWhole(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPartToWhole(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                     sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_ALL, 0, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPartToBlockCyclic(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t blockSize,
-                                                           sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPartToBlockCyclic(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                           int64_t blockSize, sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_CYCLIC, blockSize, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPartToLength(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t length,
-                                                      sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPartToLength(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                      int64_t length, sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_LENGTH, length, ex);
 }
 
 void impl_sidl_prmi_ParallelArrayPart_setPartToIndices(sidl_prmi_ParallelArrayPart self, int32_t dim,
-                                                       struct sidl_long__array *indices, sidl_BaseInterface *ex)
+                                                       struct sidl_long__array *indices,
+                                                       sidl_BaseInterface *ex)
 {
     set_kind(self, dim, REDIST_LISTED, 0, ex);
     if (!*ex)
@@ -167,34 +174,36 @@ void impl_sidl_prmi_ParallelArrayPart_addGhosts(sidl_prmi_ParallelArrayPart self
     add_indices(self, dim, indices, true, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setHalo(sidl_prmi_ParallelArrayPart self, int32_t dim, int32_t below, int32_t above,
-                                              sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setHalo(sidl_prmi_ParallelArrayPart self, int32_t dim, int32_t below,
+                                              int32_t above, sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_set_halo(change(self, ex), dim, below, above, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setPeriodic(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setPeriodic(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                  sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_set_periodic(change(self, ex), dim, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setBounds(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t lower, int64_t upper,
-                                                sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setBounds(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t lower,
+                                                int64_t upper, sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_set_bounds(change(self, ex), dim, lower, upper, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setGrid(sidl_prmi_ParallelArrayPart self, int32_t dim, int32_t ranks, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setGrid(sidl_prmi_ParallelArrayPart self, int32_t dim, int32_t ranks,
+                                              sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     check(redist_part_set_grid(change(self, ex), dim, ranks, &error), &error, ex);
 }
 
-void impl_sidl_prmi_ParallelArrayPart_setCombine(sidl_prmi_ParallelArrayPart self, enum sidl_prmi_Combine__enum how,
-                                                 sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelArrayPart_setCombine(sidl_prmi_ParallelArrayPart self,
+                                                 enum sidl_prmi_Combine__enum how, sidl_BaseInterface *ex)
 {
     struct redist_part *part = change(self, ex);
     if ((unsigned)how > sidl_prmi_Combine_max)
@@ -208,21 +217,26 @@ static int64_t bound(sidl_prmi_ParallelArrayPart self, int32_t dim, bool is_uppe
     struct redist_error error = {0};
     int64_t bounds[2] = {0, -1};
     *ex = NULL;
-    check(redist_part_bounds(sidl_prmi_ParallelArrayPart__get_data(self)->part, dim, &bounds[0], &bounds[1], &error), &error, ex);
+    check(redist_part_bounds(sidl_prmi_ParallelArrayPart__get_data(self)->part, dim, &bounds[0], &bounds[1],
+                             &error),
+          &error, ex);
     return bounds[is_upper];
 }
 
-int64_t impl_sidl_prmi_ParallelArrayPart_getLower(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+int64_t impl_sidl_prmi_ParallelArrayPart_getLower(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                  sidl_BaseInterface *ex)
 {
     return bound(self, dim, false, ex);
 }
 
-int64_t impl_sidl_prmi_ParallelArrayPart_getUpper(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+int64_t impl_sidl_prmi_ParallelArrayPart_getUpper(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                  sidl_BaseInterface *ex)
 {
     return bound(self, dim, true, ex);
 }
 
-static struct redist_axis *make_axis(const struct redist_part *part, int32_t dim, bool length_only, sidl_BaseInterface *ex)
+static struct redist_axis *make_axis(const struct redist_part *part, int32_t dim, bool length_only,
+                                     sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
     int32_t rank = 0;
@@ -240,7 +254,8 @@ static struct redist_axis *known_axis(part_data *data, int32_t dim, sidl_BaseInt
     return dim >= 0 && dim < REDIST_MAX_DIMS ? data->axes[dim] : NULL;
 }
 
-int64_t impl_sidl_prmi_ParallelArrayPart_getLength(sidl_prmi_ParallelArrayPart self, int32_t dim, sidl_BaseInterface *ex)
+int64_t impl_sidl_prmi_ParallelArrayPart_getLength(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                   sidl_BaseInterface *ex)
 {
     part_data *data = sidl_prmi_ParallelArrayPart__get_data(self);
     if (known_axis(data, dim, ex))
@@ -251,8 +266,8 @@ int64_t impl_sidl_prmi_ParallelArrayPart_getLength(sidl_prmi_ParallelArrayPart s
     return length;
 }
 
-int64_t impl_sidl_prmi_ParallelArrayPart_getGlobalIndex(sidl_prmi_ParallelArrayPart self, int32_t dim, int64_t position,
-                                                        sidl_BaseInterface *ex)
+int64_t impl_sidl_prmi_ParallelArrayPart_getGlobalIndex(sidl_prmi_ParallelArrayPart self, int32_t dim,
+                                                        int64_t position, sidl_BaseInterface *ex)
 {
     part_data *data = sidl_prmi_ParallelArrayPart__get_data(self);
     struct redist_axis *axis = known_axis(data, dim, ex);
@@ -266,7 +281,8 @@ int64_t impl_sidl_prmi_ParallelArrayPart_getGlobalIndex(sidl_prmi_ParallelArrayP
     }
     if (position >= 0 && position < redist_axis_length(axis))
         return redist_axis_at(axis, position);
-    sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "ParallelArrayPart: dimension %d has %lld indices here, so none at position %lld.", dim,
+    sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
+               "ParallelArrayPart: dimension %d has %lld indices here, so none at position %lld.", dim,
                (long long)redist_axis_length(axis), (long long)position);
     return 0;
 }

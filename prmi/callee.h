@@ -24,7 +24,8 @@ enum { PRMI_FAN_OUT = 32, PRMI_TOMBSTONES = 64 };
 /* What one rank, or the subtree of one child, made of a call. */
 struct prmi_result {
     struct sidl_buffer faults, reductions;
-    struct sidl_buffer shapes; /* for each rank whose parallel results have new bounds: u32 the rank, a block */
+    struct sidl_buffer
+        shapes; /* for each rank whose parallel results have new bounds: u32 the rank, a block */
     int32_t child;
     struct prmi_result *next;
 };
@@ -62,8 +63,8 @@ struct prmi_pending {
     struct prmi_pending *next_spare;
 };
 
-/* One sequence of a proxy's calls. The ring holds those without an outcome, and each cursor is the first call that
- * has not come so far. */
+/* One sequence of a proxy's calls. The ring holds those without an outcome, and each cursor is the first call
+ * that has not come so far. */
 struct prmi_lane {
     struct prmi_session *session;
     uint8_t number;
@@ -159,8 +160,8 @@ struct prmi_order {
     struct prmi_session *sessions;
     uint64_t tombstones[PRMI_TOMBSTONES];
     size_t dropped;
-    struct prmi_lane *listed;  /* those with calls to pick, or to run early, in turn */
-    struct prmi_session *due;  /* on rank 0: to be retired */
+    struct prmi_lane *listed; /* those with calls to pick, or to run early, in turn */
+    struct prmi_session *due; /* on rank 0: to be retired */
     struct prmi_step *steps, *spare_step;
     uint64_t stop; /* on rank 0: the loop that some rank wants ended */
     size_t departed, owed, unlinked;
@@ -231,11 +232,11 @@ bool prmi_tree_accept(struct prmi_order *order, struct sidl_channel *channel);
 void prmi_tree_post(struct prmi_order *order, struct prmi_record record, const struct prmi_session *session,
                     struct sidl_reader first, struct sidl_reader second);
 /* The same for a record about a lane. */
-void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags, uint64_t sequence,
-                    struct sidl_reader bytes);
+void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags,
+                    uint64_t sequence, struct sidl_reader bytes);
 /* Has a record for rank 0 sent there, or handles it here. */
-void prmi_tree_tell_root(struct prmi_order *order, struct prmi_record record, const struct prmi_session *session,
-                         struct sidl_reader bytes);
+void prmi_tree_tell_root(struct prmi_order *order, struct prmi_record record,
+                         const struct prmi_session *session, struct sidl_reader bytes);
 /* Says that the lane's cursors have moved. */
 void prmi_lane_touch(struct prmi_lane *lane);
 /* Sends what has gathered. The loop does it too, at the end of a turn. */
@@ -243,7 +244,8 @@ void prmi_order_flush(struct prmi_order *order);
 
 /* session.c */
 
-/* Takes the channel into its proxy's session, which keeps a reference to the target's object. False after a fault. */
+/* Takes the channel into its proxy's session, which keeps a reference to the target's object. False after a
+ * fault. */
 bool prmi_session_open(struct prmi_order *order, struct prmi_target *target, struct sidl_channel *channel,
                        const struct prmi_opening *opening, struct sidl_buffer *faults);
 struct prmi_session *prmi_session_find(const struct prmi_order *order, const unsigned char uuid[]);
@@ -285,11 +287,12 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
 void prmi_pending_free(struct prmi_pending *call);
 void prmi_lane_free(struct prmi_lane *lane);
 void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message);
-struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message, size_t size);
+struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,
+                                  size_t size);
 void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record);
 /* Makes and keeps the plan of that call. NULL after a fault. */
-struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key, struct sidl_reader terms,
-                                 struct sidl_buffer *faults);
+struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key,
+                                 struct sidl_reader terms, struct sidl_buffer *faults);
 /* Tells rank 0 that this rank cannot run the call. */
 void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults);
 
@@ -320,9 +323,10 @@ struct prmi_filter {
 
 enum prmi_work { PRMI_WORK_NONE, PRMI_WORK_CALL, PRMI_WORK_RETIRE, PRMI_WORK_END, PRMI_WORK_DESERTED };
 
-/* Takes the next thing to do. It sets *call, which prmi_pending_finish must follow, or *object, to be released. */
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_pending **call,
-                               void **object);
+/* Takes the next thing to do. It sets *call, which prmi_pending_finish must follow, or *object, to be
+ * released. */
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
+                               struct prmi_pending **call, void **object);
 /* On rank 0: adds to the go stream whatever is ready, or the end of a loop or wait. False if nothing was. */
 bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter);
 void prmi_order_close_loop(struct prmi_order *order, uint64_t within, bool is_deserted);
@@ -335,8 +339,8 @@ void prmi_order_clear_steps(struct prmi_order *order, bool ends_too);
 
 /* outcome.c */
 
-/* The call has run here, and its `result`, `values`, `views` and `arrays` are filled in. `shapes` are those of
- * its parallel results. */
+/* The call has run here, and its `result`, `values`, `views` and `arrays` are filled in. `shapes` are those
+ * of its parallel results. */
 void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes);
 /* Merges the subtree's results, and sends them up or, on rank 0, concludes the call. */
 void prmi_pending_gather(struct prmi_pending *call);

@@ -88,9 +88,10 @@ static void lose_route(void *context, enum sidl_loss loss, const char *why)
     const struct prmi_caller *caller = route->caller;
     const bool is_connecting = caller->unwelcomed > 0;
     struct sidl_buffer faults = {0};
-    prmi_fault_say(&faults, !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
-                   "%s callee rank %d of %d (%s): %s.", is_connecting ? "cannot connect to" : "lost", route->rank,
-                   caller->opening.callees, caller->urls[route->rank], why);
+    prmi_fault_say(
+        &faults, !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
+        "%s callee rank %d of %d (%s): %s.", is_connecting ? "cannot connect to" : "lost", route->rank,
+        caller->opening.callees, caller->urls[route->rank], why);
     end_route(route, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
@@ -105,7 +106,8 @@ static void take_welcome(struct prmi_route *route, struct sidl_reader bytes)
     const bool is_first = caller->unwelcomed-- == caller->partners.end - caller->partners.first;
     if (bytes.failed)
         prmi_caller_fail(caller, PRMI_FAULT_PROTOCOL, "the callee's welcome came damaged.");
-    else if (!is_first && (welcome.cohort != caller->welcome.cohort || welcome.object != caller->welcome.object))
+    else if (!is_first &&
+             (welcome.cohort != caller->welcome.cohort || welcome.object != caller->welcome.object))
         prmi_caller_fail(caller, PRMI_FAULT_RANK, "the URLs are not those of one parallel object.");
     if (!is_first && caller->welcome.window_calls < welcome.window_calls)
         welcome.window_calls = caller->welcome.window_calls;
@@ -119,15 +121,19 @@ static void take_welcome(struct prmi_route *route, struct sidl_reader bytes)
 
 static void print_stall(const struct prmi_caller *caller, struct sidl_reader text)
 {
-    fprintf(stderr, "%s for %.*s\n", caller->stall_line, (int)(text.left < INT16_MAX ? text.left : INT16_MAX), (const char *)text.at);
+    fprintf(stderr, "%s for %.*s\n", caller->stall_line, (int)(text.left < INT16_MAX ? text.left : INT16_MAX),
+            (const char *)text.at);
 }
 
 static void report_silence(struct sidl_timer *timer)
 {
     const struct prmi_caller *caller = SIDL_OWNER_OF(timer, struct prmi_caller, stall);
     if (caller->opening.caller == 0)
-        fprintf(stderr, "%s for callee rank 0, which gave no sign of life (stopped, in a debugger, or outside the library "
-                "on the mpi transport?)\n", caller->stall_line);
+        fprintf(stderr,
+                "%s for callee rank 0, which gave no sign of life (stopped, in a debugger, or outside the "
+                "library "
+                "on the mpi transport?)\n",
+                caller->stall_line);
 }
 
 void prmi_caller_stall(struct prmi_track *track, const char *line)
@@ -138,11 +144,14 @@ void prmi_caller_stall(struct prmi_track *track, const char *line)
     snprintf(caller->stall_line, sizeof caller->stall_line, "%s", line);
     caller->stall.fire = report_silence;
     sidl_timer_start(&caller->stall, REPORT_SECONDS);
-    const uint64_t sequence = track->ring.head - (track->ring.head == track->ring.tail && track->ring.head > 0);
-    prmi_say(caller->home->channel, (struct prmi_header){PRMI_QUERY, track->number, .sequence = sequence}, NULL, 0);
+    const uint64_t sequence =
+        track->ring.head - (track->ring.head == track->ring.tail && track->ring.head > 0);
+    prmi_say(caller->home->channel, (struct prmi_header){PRMI_QUERY, track->number, .sequence = sequence},
+             NULL, 0);
 }
 
-static void take_rarer(struct prmi_route *route, struct prmi_track *track, struct prmi_header header, struct sidl_reader rest)
+static void take_rarer(struct prmi_route *route, struct prmi_track *track, struct prmi_header header,
+                       struct sidl_reader rest)
 {
     struct prmi_caller *caller = route->caller;
     if (header.kind == PRMI_WELCOME) {
@@ -159,7 +168,8 @@ static void take_rarer(struct prmi_route *route, struct prmi_track *track, struc
         if (rest.left > 0)
             print_stall(caller, rest);
     } else {
-        prmi_caller_fail(caller, PRMI_FAULT_PROTOCOL, "the callee sent a message that this version does not know.");
+        prmi_caller_fail(caller, PRMI_FAULT_PROTOCOL,
+                         "the callee sent a message that this version does not know.");
     }
 }
 
@@ -240,7 +250,8 @@ void prmi_caller_connect(struct prmi_caller *caller)
 void prmi_caller_close(struct prmi_track *track)
 {
     struct prmi_caller *caller = track->caller;
-    const struct prmi_call_head head = {.header = {PRMI_CALL, track->number, PRMI_CLOSE, .sequence = track->ring.tail}};
+    const struct prmi_call_head head = {
+        .header = {PRMI_CALL, track->number, PRMI_CLOSE, .sequence = track->ring.tail}};
     for (struct prmi_route *route = caller->routes; route; route = route->hh.next) {
         if (route->channel && prmi_among(caller->partners, route->rank))
             sidl_channel_send(route->channel, &head, sizeof head, NULL);
@@ -254,7 +265,8 @@ void prmi_caller_hang_up(struct prmi_caller *caller)
     for (struct prmi_route *route = caller->routes; route; route = route->hh.next)
         close_route(route, true);
     if (!prmi_faulty(&caller->faults))
-        prmi_fault_say(&caller->faults, PRMI_FAULT_USAGE, "the proxy was closed, by its last deleteRef or by prmi_finalize.");
+        prmi_fault_say(&caller->faults, PRMI_FAULT_USAGE,
+                       "the proxy was closed, by its last deleteRef or by prmi_finalize.");
     prmi_caller_break(caller, (struct sidl_reader){0});
 }
 

@@ -1,6 +1,7 @@
 /* One caller rank's side of a parallel proxy: its links, its windows, and its calls on their way.
  *
- * It does no I/O but through channels, runs no user code, and never waits. All of it needs the loop's lock. */
+ * It does no I/O but through channels, runs no user code, and never waits. All of it needs the loop's lock.
+ */
 #ifndef PRMI_CALLER_H
 #define PRMI_CALLER_H
 
@@ -130,10 +131,12 @@ bool prmi_track_admits(const struct prmi_track *track, size_t charge);
 /* All its calls have had their outcomes, and all their results are here. */
 bool prmi_track_is_quiet(const struct prmi_track *track);
 /* Finds the call's plan for these shapes and parts, if there is one, and gives its charge. */
-size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes, uint64_t parts);
+size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes,
+                         uint64_t parts);
 /* Sends the header. A call that lacks a plan then waits until it has one, or is over. */
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
-void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track, const struct prmi_request *request);
+void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
+                           const struct prmi_request *request);
 /* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. */
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[]);
 void prmi_call_let_go(struct prmi_call *call);
@@ -150,7 +153,8 @@ static inline bool prmi_call_is_over(const struct prmi_call *call)
 void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_reader terms);
 void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome);
 void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome);
-struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message, size_t size);
+struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+                                           size_t size);
 void prmi_track_settle(struct prmi_track *track, uint64_t sequence);
 /* Fails the calls that wait for a link that has ended. */
 void prmi_track_give_up(struct prmi_track *track);

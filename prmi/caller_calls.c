@@ -16,7 +16,8 @@ bool prmi_track_is_quiet(const struct prmi_track *track)
     return track->ring.head == track->ring.tail && track->singles == 0 && !track->open;
 }
 
-size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes, uint64_t parts)
+size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes,
+                         uint64_t parts)
 {
     call->track = track;
     call->shapes = shapes;
@@ -71,7 +72,8 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
 }
 
 /* Only the callee ranks that take this rank's values get them. */
-static void send_to_partners(struct prmi_caller *caller, struct prmi_call_head head, struct sidl_buffer *message)
+static void send_to_partners(struct prmi_caller *caller, struct prmi_call_head head,
+                             struct sidl_buffer *message)
 {
     for (int32_t rank = caller->partners.first; rank < caller->partners.end; rank++) {
         struct sidl_channel *channel = prmi_caller_channel(caller, rank);
@@ -101,7 +103,8 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
     call->sequence = track->ring.tail;
     message->size = sizeof(struct prmi_call_head) + request->values;
     const unsigned flags = put_sections(call, request);
-    struct prmi_sent *sent = prmi_faulty(&caller->faults) || message->failed ? NULL : prmi_ring_extend(&track->ring, sizeof *sent);
+    struct prmi_sent *sent =
+        prmi_faulty(&caller->faults) || message->failed ? NULL : prmi_ring_extend(&track->ring, sizeof *sent);
     if (!sent) {
         if (!prmi_faulty(&caller->faults))
             prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a call.");
@@ -117,11 +120,14 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
     if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_OFFERS))
         open_call(call);
     const struct prmi_call_head head = {
-        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, .sequence = call->sequence}, call->entry->key, request->values};
+        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, .sequence = call->sequence},
+        call->entry->key,
+        request->values};
     send_to_partners(caller, head, message);
 }
 
-void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track, const struct prmi_request *request)
+void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
+                           const struct prmi_request *request)
 {
     struct prmi_caller *caller = track->caller;
     struct sidl_buffer *message = request->message;
@@ -139,7 +145,9 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track, con
         return;
     const uint32_t charge = request->values < UINT32_MAX ? (uint32_t)request->values : UINT32_MAX;
     const struct prmi_call_head head = {
-        {PRMI_SINGLE, track->number, (uint8_t)call->mode, 0, charge, call->sequence}, call->entry->key, request->values};
+        {PRMI_SINGLE, track->number, (uint8_t)call->mode, 0, charge, call->sequence},
+        call->entry->key,
+        request->values};
     memcpy(message->data, &head, sizeof head);
     track->singles++;
     track->bytes += charge;
@@ -152,7 +160,8 @@ void prmi_call_ship(struct prmi_call *call, const struct redist_view views[])
 {
     struct prmi_caller *caller = call->track->caller;
     struct prmi_schedule *schedule = call->plan->there;
-    const struct prmi_piece_head head = {{PRMI_PIECE, call->track->number, .sequence = call->sequence}, .plan = call->plan->id};
+    const struct prmi_piece_head head = {{PRMI_PIECE, call->track->number, .sequence = call->sequence},
+                                         .plan = call->plan->id};
     if (schedule->parcel_count == 0)
         return;
     call->shipment = prmi_shipment_create(schedule, call->entry->method, views, head);
@@ -162,7 +171,8 @@ void prmi_call_ship(struct prmi_call *call, const struct redist_view views[])
     }
     /* Ranks begin with different peers, so that no callee rank is everybody's first. */
     for (size_t i = 0; i < schedule->parcel_count; i++) {
-        struct prmi_load *load = &call->shipment->loads[(i + (size_t)caller->opening.caller) % schedule->parcel_count];
+        struct prmi_load *load =
+            &call->shipment->loads[(i + (size_t)caller->opening.caller) % schedule->parcel_count];
         struct sidl_channel *channel = prmi_caller_channel(caller, load->parcel->peer);
         if (channel)
             prmi_load_send(load, channel);

@@ -3,7 +3,9 @@
 
 static struct prmi_sent *sent_at(const struct prmi_track *track, uint64_t sequence)
 {
-    return prmi_ring_has(&track->ring, sequence) ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent)) : NULL;
+    return prmi_ring_has(&track->ring, sequence)
+               ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent))
+               : NULL;
 }
 
 static struct prmi_call *find_call(const struct prmi_track *track, uint64_t sequence, bool is_single)
@@ -36,7 +38,8 @@ void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_rea
     struct prmi_sent *sent = sent_at(track, sequence);
     if (!call || !sent || call->plan)
         return;
-    const struct prmi_party party = {false, caller->opening.caller, caller->opening.callers, caller->opening.callees};
+    const struct prmi_party party = {false, caller->opening.caller, caller->opening.callers,
+                                     caller->opening.callees};
     struct sidl_buffer faults = {0};
     struct prmi_plan *plan = prmi_plan_create(terms, call->entry->method, call->entry->key, party, &faults);
     if (!plan) {
@@ -63,7 +66,8 @@ void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
             prmi_plan_release(sent->plan);
     }
     /* A call that is settled without a reply has succeeded, with nothing to say. */
-    for (struct prmi_call *call = track->open, *next; call && (call->is_single || call->sequence < track->ring.head); call = next) {
+    for (struct prmi_call *call = track->open, *next;
+         call && (call->is_single || call->sequence < track->ring.head); call = next) {
         next = call->next;
         if (!call->is_single && !call->is_answered) {
             call->is_answered = true;
@@ -89,7 +93,8 @@ static void bind_results(struct prmi_call *call)
                      call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, &call->faults);
 }
 
-struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message, size_t size)
+struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+                                           size_t size)
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);

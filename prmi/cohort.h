@@ -19,7 +19,8 @@ extern const struct prmi_cohort prmi_alone;
 void prmi_cohort_adopt(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex);
 /* Finalizes and releases the context. Collective. */
 void prmi_cohort_leave(sidl_BaseInterface *ex);
-/* Releases the context of a start that has failed, and leaves MPI running, so that the failure can be told. */
+/* Releases the context of a start that has failed, and leaves MPI running, so that the failure can be told.
+ */
 void prmi_cohort_forget(void);
 /* NULL before the library has started. */
 const struct prmi_cohort *prmi_cohort_started(void);

@@ -183,7 +183,8 @@ void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
     prmi_order_flush(order);
     struct sidl_buffer last_word = {0};
     if (!order->is_ending) {
-        sidl_put(&last_word, &(struct prmi_record){PRMI_TREE_BROKEN, .size = faults.left}, sizeof(struct prmi_record));
+        sidl_put(&last_word, &(struct prmi_record){PRMI_TREE_BROKEN, .size = faults.left},
+                 sizeof(struct prmi_record));
         sidl_put(&last_word, faults.at, faults.left);
     }
     close_neighbour(&order->parent, &last_word);
@@ -202,7 +203,8 @@ void prmi_order_end(struct prmi_order *order)
 {
     struct sidl_buffer faults = {0};
     order->is_ending = true;
-    prmi_fault_say(&faults, PRMI_FAULT_LOST, "callee rank %d has called prmi_finalize, and runs no more calls.", order->rank);
+    prmi_fault_say(&faults, PRMI_FAULT_LOST,
+                   "callee rank %d has called prmi_finalize, and runs no more calls.", order->rank);
     prmi_order_break(order, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
     prmi_order_clear_steps(order, true);

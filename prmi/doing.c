@@ -9,8 +9,9 @@ static struct {
     _Atomic(const char *) type, method;
 } now;
 
-#define SWAP(member) (before.member = atomic_load_explicit(&now.member, memory_order_relaxed), \
-                      atomic_store_explicit(&now.member, doing.member, memory_order_relaxed))
+#define SWAP(member)                                                                                         \
+    (before.member = atomic_load_explicit(&now.member, memory_order_relaxed),                                \
+     atomic_store_explicit(&now.member, doing.member, memory_order_relaxed))
 
 struct prmi_doing prmi_doing_swap(struct prmi_doing doing)
 {
@@ -23,7 +24,8 @@ struct prmi_doing prmi_doing_swap(struct prmi_doing doing)
 
 void prmi_doing_describe(char *text, size_t size)
 {
-    static const char *const words[] = {"in no serve loop", "serving, with nothing to run", "running", "waiting in its call of"};
+    static const char *const words[] = {"in no serve loop", "serving, with nothing to run", "running",
+                                        "waiting in its call of"};
     const enum prmi_activity activity = now.activity;
     const char *type = now.type;
     const char *method = now.method;

@@ -55,7 +55,8 @@ void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank
     if (reader.failed || kind == PRMI_FAULT_THROWN)
         return;
     struct sidl_buffer blamed = {0};
-    prmi_fault_say(&blamed, kind, "%.*s That is on %s rank %d.", (int)text.left, (const char *)text.at, side, rank);
+    prmi_fault_say(&blamed, kind, "%.*s That is on %s rank %d.", (int)text.left, (const char *)text.at, side,
+                   rank);
     sidl_buffer_free(faults);
     *faults = blamed;
 }

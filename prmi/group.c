@@ -50,7 +50,8 @@ void impl_sidl_prmi_Group_add(sidl_prmi_Group self, sidl_BaseInterface member, s
     }
     if (group->size == group->capacity) {
         const size_t capacity = 2 * (size_t)group->capacity + 8;
-        void *grown = capacity > INT32_MAX ? NULL : reallocarray((void *)group->members, capacity, sizeof(void *));
+        void *grown =
+            capacity > INT32_MAX ? NULL : reallocarray((void *)group->members, capacity, sizeof(void *));
         if (!grown) {
             sidl_raise_memory(ex, "a group");
             return;
@@ -93,7 +94,8 @@ void impl_sidl_prmi_Group_removeAt(sidl_prmi_Group self, int32_t rank, sidl_Base
         return;
     sidl_BaseInterface member = group->members[rank];
     group->size--;
-    memmove((void *)&group->members[rank], (void *)&group->members[rank + 1], (size_t)(group->size - rank) * sizeof(void *));
+    memmove((void *)&group->members[rank], (void *)&group->members[rank + 1],
+            (size_t)(group->size - rank) * sizeof(void *));
     sidl_release(member);
 }
 

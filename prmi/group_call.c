@@ -1,4 +1,5 @@
-/* prmi_group_call. Each member has one call under way at a time, and gets its next as soon as it has answered. */
+/* prmi_group_call. Each member has one call under way at a time, and gets its next as soon as it has
+ * answered. */
 #include <stdlib.h>
 
 #include "prmi/causes.h"
@@ -40,12 +41,16 @@ static void find_method(struct member *member, int64_t rank, const char *name, s
         return;
     member->method = sidl_type_method(type, name);
     if (!member->method)
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "member %d, a %s, has no method '%s'.", (int)rank, type->name, name);
-    else if (member->method->flags & SIDL_METHOD_STATIC || (remote && member->method->flags & SIDL_METHOD_LOCAL))
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "a group cannot call '%s' on member %d.", member->method->signature, (int)rank);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "member %d, a %s, has no method '%s'.", (int)rank, type->name,
+                   name);
+    else if (member->method->flags & SIDL_METHOD_STATIC ||
+             (remote && member->method->flags & SIDL_METHOD_LOCAL))
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "a group cannot call '%s' on member %d.",
+                   member->method->signature, (int)rank);
 }
 
-static void gather_members(struct round *round, sidl_prmi_Group group, const char *name, sidl_BaseInterface *ex)
+static void gather_members(struct round *round, sidl_prmi_Group group, const char *name,
+                           sidl_BaseInterface *ex)
 {
     const struct sidl_method *checked = NULL;
     for (int64_t rank = 0; rank < round->size && !*ex; rank++) {
@@ -66,7 +71,8 @@ static bool start(const struct round *round, int64_t index)
     sidl_BaseInterface *ex = &call->thrown;
     *ex = sidl_retain(member->unreachable);
     if (!*ex && sidl_frame_open(&call->frame, member->method, ex))
-        call->args = (void **)sidl_allocate((member->method->count + 1U) * sizeof(void *), "a group call", ex);
+        call->args =
+            (void **)sidl_allocate((member->method->count + 1U) * sizeof(void *), "a group call", ex);
     if (!*ex)
         prmi_markers_deal(round->markers, index, &call->frame, call->args, ex);
     if (*ex)
@@ -80,7 +86,8 @@ static bool start(const struct round *round, int64_t index)
     return call->ticket != NULL;
 }
 
-/* Starts a member's calls from `index` on, until one is under way. Gives that one, or a number past the last. */
+/* Starts a member's calls from `index` on, until one is under way. Gives that one, or a number past the last.
+ */
 static int64_t advance(const struct round *round, int64_t index)
 {
     while (index < round->count && !start(round, index))
@@ -159,7 +166,8 @@ static void conclude(const struct round *round, sidl_BaseInterface *ex)
         }
 }
 
-void prmi_group_invoke(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex, const struct prmi_marker markers[])
+void prmi_group_invoke(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex,
+                       const struct prmi_marker markers[])
 {
     *ex = NULL;
     if (!group || !method) {

@@ -8,7 +8,8 @@
 
 void *prmi_handle_proxy(void *object)
 {
-    const bool is_handle = !sidl_proxy_remote(object) && sidl_type_is(sidl_object_type(object), "sidl.prmi.ParallelInstanceHandle");
+    const bool is_handle = !sidl_proxy_remote(object) &&
+                           sidl_type_is(sidl_object_type(object), "sidl.prmi.ParallelInstanceHandle");
     return is_handle ? sidl_prmi_ParallelInstanceHandle__get_data(object) : NULL;
 }
 
@@ -22,8 +23,8 @@ sidl_prmi_ParallelInstanceHandle prmi_handle_create(void *proxy, sidl_BaseInterf
     return self;
 }
 
-void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sidl_BaseInterface *ex), bool is_client,
-                           sidl_BaseInterface *ex)
+void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sidl_BaseInterface *ex),
+                           bool is_client, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct prmi_cohort *cohort = prmi_cohort(ex);
@@ -43,8 +44,9 @@ void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sid
     struct prmi_urls urls = {0};
     if (!*ex)
         prmi_urls_split(&urls, sidl_buffer_text(&text), ex);
-    void *proxy = prmi_proxy_connect(
-        &(struct prmi_connection){&sidl_BaseInterface__type, &urls, cohort, is_client ? PRMI_CLIENT : PRMI_GUEST, 0}, ex);
+    void *proxy = prmi_proxy_connect(&(struct prmi_connection){&sidl_BaseInterface__type, &urls, cohort,
+                                                               is_client ? PRMI_CLIENT : PRMI_GUEST, 0},
+                                     ex);
     prmi_urls_free(&urls);
     sidl_buffer_free(&text);
     return proxy;
@@ -55,7 +57,8 @@ static char *url_of_handle(void *handle, sidl_BaseInterface *ex)
     return sidl_rmi_InstanceHandle_getObjectURL(handle, ex);
 }
 
-sidl_bool impl_sidl_prmi_ParallelInstanceHandle_close(sidl_prmi_ParallelInstanceHandle self, sidl_BaseInterface *ex)
+sidl_bool impl_sidl_prmi_ParallelInstanceHandle_close(sidl_prmi_ParallelInstanceHandle self,
+                                                      sidl_BaseInterface *ex)
 {
     void *proxy = sidl_prmi_ParallelInstanceHandle__get_data(self);
     *ex = NULL;
@@ -66,7 +69,8 @@ sidl_bool impl_sidl_prmi_ParallelInstanceHandle_close(sidl_prmi_ParallelInstance
     return proxy && !*ex;
 }
 
-void impl_sidl_prmi_ParallelInstanceHandle__dtor(sidl_prmi_ParallelInstanceHandle self, sidl_BaseInterface *ex)
+void impl_sidl_prmi_ParallelInstanceHandle__dtor(sidl_prmi_ParallelInstanceHandle self,
+                                                 sidl_BaseInterface *ex)
 {
     void *proxy = sidl_prmi_ParallelInstanceHandle__get_data(self);
     *ex = NULL;
@@ -74,7 +78,8 @@ void impl_sidl_prmi_ParallelInstanceHandle__dtor(sidl_prmi_ParallelInstanceHandl
         sidl_BaseInterface_deleteRef(proxy, ex);
 }
 
-sidl_bool impl_sidl_prmi_ParallelInstanceHandle_init(sidl_prmi_ParallelInstanceHandle self, struct sidl_rmi_InstanceHandle__array *h,
+sidl_bool impl_sidl_prmi_ParallelInstanceHandle_init(sidl_prmi_ParallelInstanceHandle self,
+                                                     struct sidl_rmi_InstanceHandle__array *h,
                                                      sidl_BaseInterface *ex)
 {
     void *proxy = prmi_connect_through(h, url_of_handle, true, ex);
@@ -94,26 +99,32 @@ static const struct prmi_urls *urls_of(sidl_prmi_ParallelInstanceHandle self, si
     return proxy ? &proxy->urls : NULL;
 }
 
-char *impl_sidl_prmi_ParallelInstanceHandle_getProtocol(sidl_prmi_ParallelInstanceHandle self, sidl_BaseInterface *ex)
+char *impl_sidl_prmi_ParallelInstanceHandle_getProtocol(sidl_prmi_ParallelInstanceHandle self,
+                                                        sidl_BaseInterface *ex)
 {
     const struct prmi_urls *urls = urls_of(self, ex);
     return urls ? sidl_String_strndup_ex(urls->items[0], strcspn(urls->items[0], ":"), ex) : NULL;
 }
 
-char *impl_sidl_prmi_ParallelInstanceHandle_getObjectID(sidl_prmi_ParallelInstanceHandle self, sidl_BaseInterface *ex)
+char *impl_sidl_prmi_ParallelInstanceHandle_getObjectID(sidl_prmi_ParallelInstanceHandle self,
+                                                        sidl_BaseInterface *ex)
 {
     const struct prmi_urls *urls = urls_of(self, ex);
     return urls ? sidl_String_strdup_ex(strrchr(urls->items[0], '/') + 1, ex) : NULL;
 }
 
-struct sidl_string__array *impl_sidl_prmi_ParallelInstanceHandle_getObjectURLs(sidl_prmi_ParallelInstanceHandle self, sidl_BaseInterface *ex)
+struct sidl_string__array *
+impl_sidl_prmi_ParallelInstanceHandle_getObjectURLs(sidl_prmi_ParallelInstanceHandle self,
+                                                    sidl_BaseInterface *ex)
 {
     const struct prmi_urls *urls = urls_of(self, ex);
     return urls ? prmi_urls_to_array(urls, ex) : NULL;
 }
 
-sidl_prmi_CollectiveInvocation impl_sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(sidl_prmi_ParallelInstanceHandle self,
-                                                                                                const char *m, sidl_BaseInterface *ex)
+sidl_prmi_CollectiveInvocation
+impl_sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(sidl_prmi_ParallelInstanceHandle self,
+                                                                 const char *m, sidl_BaseInterface *ex)
 {
-    return urls_of(self, ex) ? prmi_invocation_create(sidl_prmi_ParallelInstanceHandle__get_data(self), m, ex) : NULL;
+    return urls_of(self, ex) ? prmi_invocation_create(sidl_prmi_ParallelInstanceHandle__get_data(self), m, ex)
+                             : NULL;
 }

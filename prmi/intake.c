@@ -86,7 +86,8 @@ static void drop(struct prmi_arrival *arrival)
 static const struct prmi_parcel *parcel_for(const struct prmi_intake *intake, int32_t peer, uint64_t tag,
                                             size_t size)
 {
-    const struct prmi_parcel *parcel = tag == intake->tag ? prmi_schedule_parcel(intake->schedule, peer) : NULL;
+    const struct prmi_parcel *parcel =
+        tag == intake->tag ? prmi_schedule_parcel(intake->schedule, peer) : NULL;
     return parcel && parcel->size == size ? parcel : NULL;
 }
 
@@ -147,8 +148,8 @@ static void adopt_early_arrivals(struct prmi_intake *intake)
 }
 
 bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule, uint64_t tag,
-                      const struct sidl_method *method, enum prmi_inout inout, const struct redist_view given[],
-                      struct sidl_buffer *faults)
+                      const struct sidl_method *method, enum prmi_inout inout,
+                      const struct redist_view given[], struct sidl_buffer *faults)
 {
     intake->views = calloc(schedule->slot_count, sizeof *intake->views + sizeof *intake->arrays);
     if (!intake->views) {
@@ -203,7 +204,8 @@ static struct redist_gathered gather(const struct prmi_intake *intake, const str
                                      size_t param, const void *pieces[], enum redist_order orders[])
 {
     for (size_t p = 0; p < redist_plan_pieces(plan); p++) {
-        const struct prmi_arrival *arrival = arrival_from(intake, redist_piece_peer(redist_plan_piece(plan, p)));
+        const struct prmi_arrival *arrival =
+            arrival_from(intake, redist_piece_peer(redist_plan_piece(plan, p)));
         const struct prmi_segment *segment = arrival->parcel->segments;
         while (segment->param != param)
             segment++;
@@ -240,7 +242,8 @@ static bool finish_argument(const struct prmi_intake *intake, const struct sidl_
             both[rows++] = gather(intake, plan, i, pieces + count, orders + count);
     }
     if (good && redist_plan_combines(plan)) {
-        good = redist_combine(plan, number_of(&method->params[param]), both, rows > 1 ? both + 1 : NULL, error);
+        good =
+            redist_combine(plan, number_of(&method->params[param]), both, rows > 1 ? both + 1 : NULL, error);
     } else {
         for (size_t row = 0; row < rows; row++)
             unpack_gathered(plan, &both[row]);

@@ -35,8 +35,8 @@ enum prmi_inout {
 
 /* Creates the arrays that the schedule fills. False after a fault. */
 bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule, uint64_t tag,
-                      const struct sidl_method *method, enum prmi_inout inout, const struct redist_view given[],
-                      struct sidl_buffer *faults);
+                      const struct sidl_method *method, enum prmi_inout inout,
+                      const struct redist_view given[], struct sidl_buffer *faults);
 
 static inline bool prmi_intake_is_whole(const struct prmi_intake *intake)
 {

@@ -14,7 +14,7 @@ void *prmi_handle_proxy(void *object);
 /* Begins a call of the method with that long name, on a parallel proxy. */
 sidl_prmi_CollectiveInvocation prmi_invocation_create(void *proxy, const char *name, sidl_BaseInterface *ex);
 /* Connects to the URLs of an array of handles or invocations, which `url_of` tells. Collective. */
-void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sidl_BaseInterface *ex), bool is_client,
-                           sidl_BaseInterface *ex);
+void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sidl_BaseInterface *ex),
+                           bool is_client, sidl_BaseInterface *ex);
 
 #endif

@@ -79,20 +79,22 @@ static bool locate(struct prmi_keyed *values, const char *key, enum sidl_mode mo
 static bool travels_as(const struct sidl_param *param, enum sidl_kind kind, int32_t element)
 {
     if (param->kind >= SIDL_KIND_ARRAY)
-        return kind == SIDL_KIND_ARRAY && (!element || !param->element || element == sidl_param_array_type(param));
+        return kind == SIDL_KIND_ARRAY &&
+               (!element || !param->element || element == sidl_param_array_type(param));
     return kind == param->kind || (param->kind == SIDL_KIND_ENUM && kind == SIDL_KIND_LONG) ||
            (param->kind == SIDL_KIND_OBJECT && kind == SIDL_KIND_STRING);
 }
 
-bool prmi_keyed_find(struct prmi_keyed *values, const char *key, enum sidl_mode mode, enum sidl_kind kind, int32_t element,
-                     struct prmi_place *place, sidl_BaseInterface *ex)
+bool prmi_keyed_find(struct prmi_keyed *values, const char *key, enum sidl_mode mode, enum sidl_kind kind,
+                     int32_t element, struct prmi_place *place, sidl_BaseInterface *ex)
 {
     const char *signature = values->frame.method->signature;
     *ex = NULL;
     if (!locate(values, key, mode, place))
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "'%s' has no %s value '%s'.", signature, mode == SIDL_MODE_IN ? "in" : "out", key ? key : "");
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "'%s' has no %s value '%s'.", signature,
+                   mode == SIDL_MODE_IN ? "in" : "out", key ? key : "");
     else if (!travels_as(place->param, kind, element))
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "in '%s', '%s' has another type than the one that is %s.", signature, place->param->name,
-                   mode == SIDL_MODE_IN ? "packed" : "unpacked");
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "in '%s', '%s' has another type than the one that is %s.",
+                   signature, place->param->name, mode == SIDL_MODE_IN ? "packed" : "unpacked");
     return !*ex;
 }

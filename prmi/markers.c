@@ -18,12 +18,14 @@ static bool is_list(const struct prmi_marker *marker)
     return marker->role == PRMI_ROLE_EACH || marker->role == PRMI_ROLE_GATHER;
 }
 
-int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *method, int32_t size, sidl_BaseInterface *ex)
+int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *method, int32_t size,
+                           sidl_BaseInterface *ex)
 {
     const struct prmi_marker *dealt = NULL;
     for (const struct prmi_marker *marker = markers; marker->role; marker++) {
         if (marker->role == PRMI_ROLE_EACH && dealt && marker->count != dealt->count)
-            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: one prmi_each has %" PRId64 " values and another %" PRId64 ".", method,
+            sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                       "%s: one prmi_each has %" PRId64 " values and another %" PRId64 ".", method,
                        dealt->count, marker->count);
         dealt = marker->role == PRMI_ROLE_EACH ? marker : dealt;
     }
@@ -32,7 +34,8 @@ int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *metho
         if (size == 0 && (calls > 0 || marker->role == PRMI_ROLE_REDUCE))
             sidl_raise(ex, PRMI_RANK_EXCEPTION, "%s: the group has no members.", method);
         else if (is_list(marker) && marker->count < calls)
-            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: %s has %" PRId64 " values, too few for %" PRId64 " calls.", method,
+            sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                       "%s: %s has %" PRId64 " values, too few for %" PRId64 " calls.", method,
                        role_names[marker->role], marker->count, calls);
         else if (!marker->values && calls > 0)
             sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: %s was given NULL.", method, role_names[marker->role]);
@@ -41,7 +44,8 @@ int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *metho
 
 static bool is_by_address(const struct prmi_marker *marker, const struct sidl_param *param)
 {
-    return param->kind == SIDL_KIND_STRUCT && marker->role == PRMI_ROLE_SAME && marker->c_type == PRMI_C_POINTER;
+    return param->kind == SIDL_KIND_STRUCT && marker->role == PRMI_ROLE_SAME &&
+           marker->c_type == PRMI_C_POINTER;
 }
 
 static bool type_fits(const struct prmi_marker *marker, const struct sidl_param *param)
@@ -66,7 +70,8 @@ static bool type_fits(const struct prmi_marker *marker, const struct sidl_param 
     case SIDL_KIND_ARRAY:
         if (param->element == SIDL_KIND_VOID)
             return (given >= PRMI_C_ARRAY && given < PRMI_C_ELEMENTS) || is_untyped;
-        return given == (param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element) ||
+        return given ==
+                   (param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element) ||
                (is_untyped && marker->role == PRMI_ROLE_SAME && !*(void *const *)marker->values);
     default:
         return given == param->kind;
@@ -92,20 +97,21 @@ static const char *misfit(const struct prmi_marker *marker, const struct sidl_pa
         return "has another C type";
     if (marker->role == PRMI_ROLE_REDUCE &&
         (marker->operation < PRMI_SUM || marker->operation > PRMI_OR ||
-         !prmi_reduce_numbers((enum sidl_reduce)marker->operation, number_kind(param), (struct prmi_numbers){0},
-                              (struct prmi_numbers){0}, 0)))
+         !prmi_reduce_numbers((enum sidl_reduce)marker->operation, number_kind(param),
+                              (struct prmi_numbers){0}, (struct prmi_numbers){0}, 0)))
         return "has no such reduction";
     return NULL;
 }
 
 /* C cannot tell one class's handle from another's. */
-static void check_objects(const struct prmi_marker *marker, const struct sidl_method *method, const struct sidl_param *param,
-                          sidl_BaseInterface *ex)
+static void check_objects(const struct prmi_marker *marker, const struct sidl_method *method,
+                          const struct sidl_param *param, sidl_BaseInterface *ex)
 {
     for (int64_t i = 0; i < marker->count && !*ex; i++) {
         sidl_BaseInterface object = ((const sidl_BaseInterface *)marker->values)[i];
         if (object && !sidl_BaseInterface_isType(object, param->type->name, ex))
-            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: a value of '%s' is no %s.", method->name, param->name, param->type->name);
+            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: a value of '%s' is no %s.", method->name, param->name,
+                       param->type->name);
     }
 }
 
@@ -114,20 +120,22 @@ static size_t marker_count(const struct sidl_method *method)
     return method->count + (method->params[method->count].kind != SIDL_KIND_VOID ? 1U : 0U);
 }
 
-void prmi_markers_check(const struct prmi_marker markers[], const struct sidl_method *method, sidl_BaseInterface *ex)
+void prmi_markers_check(const struct prmi_marker markers[], const struct sidl_method *method,
+                        sidl_BaseInterface *ex)
 {
     size_t count = 0;
     while (markers[count].role)
         count++;
     if (count != marker_count(method))
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "'%s' takes %zu markers, one for each parameter and result, but got %zu.",
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "'%s' takes %zu markers, one for each parameter and result, but got %zu.",
                    method->signature, marker_count(method), count);
     for (size_t i = 0; i < count && !*ex; i++) {
         const struct sidl_param *param = &method->params[i];
         const char *why = misfit(&markers[i], param);
         if (why)
-            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "marker %zu, %s, does not fit '%s': '%s' %s.", i + 1, role_names[markers[i].role],
-                       method->signature, param->name, why);
+            sidl_raise(ex, PRMI_USAGE_EXCEPTION, "marker %zu, %s, does not fit '%s': '%s' %s.", i + 1,
+                       role_names[markers[i].role], method->signature, param->name, why);
         else if (param->kind == SIDL_KIND_OBJECT && param->mode & SIDL_MODE_IN)
             check_objects(&markers[i], method, param, ex);
     }
@@ -138,8 +146,8 @@ static struct sidl__array *clone_array(const struct sidl__array *array, sidl_Bas
 {
     if (!array)
         return NULL;
-    struct sidl__array *copy =
-        sidl_array_create(sidl__array_type(array), array->d_dimen, array->d_lower, array->d_upper, sidl_column_major_order);
+    struct sidl__array *copy = sidl_array_create(sidl__array_type(array), array->d_dimen, array->d_lower,
+                                                 array->d_upper, sidl_column_major_order);
     if (!copy || !sidl_array_copy(array, copy))
         sidl_raise_memory(ex, "an array of a group call");
     return copy;
@@ -159,8 +167,8 @@ static void copy_value(const struct sidl_param *param, const void *from, void *t
         memcpy(to, from, sidl_value_size(param, false));
 }
 
-void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct sidl_frame *frame, void *args[],
-                       sidl_BaseInterface *ex)
+void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct sidl_frame *frame,
+                       void *args[], sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
     args[method->count] = frame->args[method->count];
@@ -192,7 +200,8 @@ static void reduce_array(enum sidl_reduce op, const struct sidl_param *param, st
     for (int32_t dim = 0; count && dim < dense->d_dimen; dim++) {
         count *= (size_t)sidl__array_length(dense, dim);
         if (sidl__array_length(dense, dim) != sidl__array_length(*into, dim))
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "'%s' cannot be reduced: dimension %d has %d elements here, and %d before.",
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                       "'%s' cannot be reduced: dimension %d has %d elements here, and %d before.",
                        param->name, dim, sidl__array_length(dense, dim), sidl__array_length(*into, dim));
     }
     if (count && !*ex)
@@ -201,7 +210,8 @@ static void reduce_array(enum sidl_reduce op, const struct sidl_param *param, st
     sidl__array_deleteRef(dense);
 }
 
-void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame, bool is_first, sidl_BaseInterface *ex)
+void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame, bool is_first,
+                         sidl_BaseInterface *ex)
 {
     for (size_t i = 0; i < marker_count(frame->method); i++) {
         const struct sidl_param *param = &frame->method->params[i];
@@ -214,10 +224,12 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
         if (is_first)
             memset(result, 0, markers[i].size);
         if (param->kind == SIDL_KIND_ARRAY)
-            reduce_array(op, param, (struct sidl__array **)result, *(struct sidl__array **)frame->args[i], ex);
+            reduce_array(op, param, (struct sidl__array **)result, *(struct sidl__array **)frame->args[i],
+                         ex);
         else if (is_first)
             memcpy(result, frame->args[i], markers[i].size);
         else
-            prmi_reduce_numbers(op, param->kind, (struct prmi_numbers){result, NULL}, (struct prmi_numbers){frame->args[i], NULL}, 1);
+            prmi_reduce_numbers(op, param->kind, (struct prmi_numbers){result, NULL},
+                                (struct prmi_numbers){frame->args[i], NULL}, 1);
     }
 }

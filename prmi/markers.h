@@ -7,14 +7,17 @@
 #include "sidl/runtime/marshal.h"
 
 /* How many calls the markers ask of `size` members. */
-int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *method, int32_t size, sidl_BaseInterface *ex);
+int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *method, int32_t size,
+                           sidl_BaseInterface *ex);
 /* Raises unless there is a marker of a fitting role and C type for each parameter and the result. */
-void prmi_markers_check(const struct prmi_marker markers[], const struct sidl_method *method, sidl_BaseInterface *ex);
+void prmi_markers_check(const struct prmi_marker markers[], const struct sidl_method *method,
+                        sidl_BaseInterface *ex);
 
 /* Fills the argument vector of call `index`. What no marker has a place for lies in the open frame. */
-void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct sidl_frame *frame, void *args[],
-                       sidl_BaseInterface *ex);
+void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct sidl_frame *frame,
+                       void *args[], sidl_BaseInterface *ex);
 /* Takes a finished call's values into the reductions. The first call's replace what the markers held. */
-void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame, bool is_first, sidl_BaseInterface *ex);
+void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame, bool is_first,
+                         sidl_BaseInterface *ex);
 
 #endif

@@ -18,7 +18,8 @@ enum prmi_message {
 
     /* To a callee. */
     PRMI_CALL,   /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
-    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as its waiter */
+    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as
+                    its waiter */
     PRMI_UNPIN,  /* the caller has connected to the objects in that call's reply */
     PRMI_QUERY,  /* what keeps the lane's oldest call? */
 
@@ -82,11 +83,11 @@ struct prmi_piece_head {
  * of the parallel results on all callee ranks if those have changed. */
 enum prmi_reply_flag {
     PRMI_REPLY_RICH = 1,
-    PRMI_REPLY_SETTLES = 2, /* also stands for a DONE */
-    PRMI_REPLY_FORGET = 4,  /* the method's plans are of no more use */
-    PRMI_REPLY_EARLY = 16,  /* one rank's answer to a relaxed call; what others throw follows */
+    PRMI_REPLY_SETTLES = 2,  /* also stands for a DONE */
+    PRMI_REPLY_FORGET = 4,   /* the method's plans are of no more use */
+    PRMI_REPLY_EARLY = 16,   /* one rank's answer to a relaxed call; what others throw follows */
     PRMI_REPLY_REFUSED = 32, /* the call did not run, so its pieces are dropped */
-    PRMI_REPLY_RETRY = 8    /* the call did not run, and is to be made again with a new plan */
+    PRMI_REPLY_RETRY = 8     /* the call did not run, and is to be made again with a new plan */
 };
 
 struct prmi_outcome {

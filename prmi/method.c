@@ -12,7 +12,8 @@ static bool may_hold(const struct sidl_param *param, enum sidl_kind kind, bool i
 {
     is_copied |= param->flags & SIDL_PARAM_COPY;
     if (param->kind == SIDL_KIND_ARRAY)
-        return kind == SIDL_KIND_OPAQUE && (param->element >= SIDL_KIND_OPAQUE || param->element == SIDL_KIND_VOID);
+        return kind == SIDL_KIND_OPAQUE &&
+               (param->element >= SIDL_KIND_OPAQUE || param->element == SIDL_KIND_VOID);
     for (uint32_t i = 0; param->kind == SIDL_KIND_STRUCT && i < param->type->field_count; i++)
         if (may_hold(&param->type->fields[i], kind, is_copied))
             return true;
@@ -29,7 +30,8 @@ struct prmi_traits prmi_traits_of(const struct sidl_method *method)
         traits.returns |= prmi_moves(param, SIDL_MODE_OUT);
         traits.reduces |= param->reduce != SIDL_REDUCE_NONE;
         traits.takes_references |= (param->mode & SIDL_MODE_IN) && may_hold(param, SIDL_KIND_OBJECT, false);
-        traits.returns_references |= (param->mode & SIDL_MODE_OUT) && may_hold(param, SIDL_KIND_OBJECT, false);
+        traits.returns_references |=
+            (param->mode & SIDL_MODE_OUT) && may_hold(param, SIDL_KIND_OBJECT, false);
         traits.takes_opaques |= (param->mode & SIDL_MODE_IN) && may_hold(param, SIDL_KIND_OPAQUE, false);
         traits.takes_values |= sidl_is_in_request(method, i, &rules);
         traits.returns_values |= sidl_is_in_reply(param, &rules);

@@ -10,7 +10,7 @@ struct prmi_traits {
     bool gives, returns; /* parallel arrays go to the callee; come back */
     bool reduces;
     bool takes_references, returns_references;
-    bool takes_opaques; /* or may do so */
+    bool takes_opaques;                /* or may do so */
     bool takes_values, returns_values; /* besides parallel and reduced ones */
 };
 

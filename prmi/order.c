@@ -1,7 +1,8 @@
 /* Go: rank 0 picks what runs next, and every rank follows the stream of its steps. */
 #include "prmi/callee.h"
 
-/* Ranks share a go among the calls of a stream while those are quick. Slow calls go one by one, for fairness. */
+/* Ranks share a go among the calls of a stream while those are quick. Slow calls go one by one, for fairness.
+ */
 enum { LARGEST_BATCH = 64 };
 static const double QUICK_BATCH_SECONDS = 300e-6;
 enum { DESERTED_FLAG = 0x80 };
@@ -23,7 +24,8 @@ void prmi_lane_list(struct prmi_lane *lane)
         lane->picked = lane->ring.head;
     while (lane->picked < lane->ready && prmi_lane_at(lane, lane->picked)->is_refused)
         lane->picked++;
-    const bool has_work = (order->rank == 0 && lane->picked < lane->ready && lane->picked < lane->limit) || runs_early(lane);
+    const bool has_work =
+        (order->rank == 0 && lane->picked < lane->ready && lane->picked < lane->limit) || runs_early(lane);
     if (has_work && !lane->is_listed)
         DL_APPEND(order->listed, lane);
     else if (!has_work && lane->is_listed)
@@ -37,8 +39,8 @@ static void add_step(struct prmi_order *order, struct prmi_step model)
     struct prmi_step *last = order->steps ? order->steps->prev : NULL;
     order->changes++;
     /* Rank 0 may be any number of polls ahead. */
-    if (model.kind == PRMI_STEP_END && last && last->kind == PRMI_STEP_END && !model.within && !last->within &&
-        !model.is_deserted && !last->is_deserted) {
+    if (model.kind == PRMI_STEP_END && last && last->kind == PRMI_STEP_END && !model.within &&
+        !last->within && !model.is_deserted && !last->is_deserted) {
         last->count++;
         return;
     }
@@ -80,9 +82,11 @@ static void issue(struct prmi_order *order, struct prmi_step step)
 {
     if (order->size > 1) {
         const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0,
-                                           (uint8_t)(step.kind | (step.is_deserted ? DESERTED_FLAG : 0)), .sequence = step.first};
+                                           (uint8_t)(step.kind | (step.is_deserted ? DESERTED_FLAG : 0)),
+                                           .sequence = step.first};
         const uint64_t words[] = {step.count, step.within};
-        prmi_tree_post(order, record, step.session, sidl_reader_of(words, sizeof words), (struct sidl_reader){0});
+        prmi_tree_post(order, record, step.session, sidl_reader_of(words, sizeof words),
+                       (struct sidl_reader){0});
         prmi_order_flush(order);
     }
     add_step(order, step);
@@ -90,19 +94,23 @@ static void issue(struct prmi_order *order, struct prmi_step step)
 
 void prmi_take_step(struct prmi_order *order, const struct prmi_record *record, struct sidl_reader bytes)
 {
-    struct prmi_step step = {.kind = record->flags & (DESERTED_FLAG - 1), .first = record->sequence,
+    struct prmi_step step = {.kind = record->flags & (DESERTED_FLAG - 1),
+                             .first = record->sequence,
                              .is_deserted = record->flags & DESERTED_FLAG};
     step.count = sidl_get_u64(&bytes);
     step.within = sidl_get_u64(&bytes);
     step.session = step.kind == PRMI_STEP_END ? NULL : prmi_session_find(order, record->uuid);
-    step.lane = step.session && step.kind == PRMI_STEP_CALLS ? prmi_session_lane(step.session, record->lane) : NULL;
-    if (step.kind == PRMI_STEP_END || (step.kind == PRMI_STEP_RETIRE ? step.session != NULL : step.lane != NULL))
+    step.lane =
+        step.session && step.kind == PRMI_STEP_CALLS ? prmi_session_lane(step.session, record->lane) : NULL;
+    if (step.kind == PRMI_STEP_END ||
+        (step.kind == PRMI_STEP_RETIRE ? step.session != NULL : step.lane != NULL))
         add_step(order, step);
 }
 
 void prmi_order_close_loop(struct prmi_order *order, uint64_t within, bool is_deserted)
 {
-    issue(order, (struct prmi_step){.kind = PRMI_STEP_END, .count = 1, .within = within, .is_deserted = is_deserted});
+    issue(order, (struct prmi_step){
+                     .kind = PRMI_STEP_END, .count = 1, .within = within, .is_deserted = is_deserted});
 }
 
 void prmi_order_mark(struct prmi_order *order)
@@ -113,7 +121,8 @@ void prmi_order_mark(struct prmi_order *order)
 
 static bool has_current_plan(const struct prmi_pending *call)
 {
-    return !call->plan || call->plan->parts == prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
+    return !call->plan ||
+           call->plan->parts == prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
 }
 
 static bool admits(const struct prmi_filter *filter, const struct prmi_pending *call)
@@ -137,7 +146,9 @@ static uint64_t batch_size(struct prmi_order *order)
 /* A call with a plan goes first or not at all, since an earlier method may change the object's parts. */
 static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *filter)
 {
-    uint64_t most = filter->within || lane->number > 0 || lane->ready - lane->picked == 1 ? 1 : batch_size(lane->session->order);
+    uint64_t most = filter->within || lane->number > 0 || lane->ready - lane->picked == 1
+                        ? 1
+                        : batch_size(lane->session->order);
     if (filter->counted == lane->session->target && filter->most < most)
         most = filter->most;
     const uint64_t end = filter->is_poll ? lane->horizon : lane->ready;
@@ -175,8 +186,8 @@ bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter)
         prmi_lane_advance(lane);
         return true;
     }
-    const struct prmi_step step = {PRMI_STEP_CALLS, lane->session, lane, lane->picked, count_batch(lane, filter),
-                                   .within = filter->within};
+    const struct prmi_step step = {PRMI_STEP_CALLS,           lane->session,           lane, lane->picked,
+                                   count_batch(lane, filter), .within = filter->within};
     lane->picked += step.count;
     DL_DELETE(order->listed, lane);
     lane->is_listed = false;
@@ -188,8 +199,9 @@ bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter)
 static struct prmi_step *find_step(const struct prmi_order *order, const struct prmi_filter *filter)
 {
     struct prmi_step *step = order->steps;
-    while (step && (filter->within ? step->within != filter->within
-                                   : step->within && filter->is_claimed && filter->is_claimed(NULL, step->within)))
+    while (step &&
+           (filter->within ? step->within != filter->within
+                           : step->within && filter->is_claimed && filter->is_claimed(NULL, step->within)))
         step = step->next;
     return step;
 }
@@ -207,13 +219,14 @@ static struct prmi_pending *begin(struct prmi_lane *lane, bool is_owed)
 static struct prmi_pending *find_early(const struct prmi_order *order, const struct prmi_filter *filter)
 {
     for (struct prmi_lane *lane = order->listed; filter->runs_early && lane; lane = lane->next)
-        if (!lane->is_running && lane->number == 0 && runs_early(lane) && has_current_plan(prmi_lane_at(lane, lane->ran)))
+        if (!lane->is_running && lane->number == 0 && runs_early(lane) &&
+            has_current_plan(prmi_lane_at(lane, lane->ran)))
             return begin(lane, false);
     return NULL;
 }
 
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_pending **call,
-                               void **object)
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
+                               struct prmi_pending **call, void **object)
 {
     for (struct prmi_step *step; (step = find_step(order, filter));) {
         enum prmi_work work = PRMI_WORK_NONE;
@@ -222,7 +235,9 @@ enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filte
             step->count = 1;
             work = PRMI_WORK_RETIRE;
         } else if (step->kind == PRMI_STEP_END) {
-            work = step->within != filter->within ? PRMI_WORK_NONE : step->is_deserted ? PRMI_WORK_DESERTED : PRMI_WORK_END;
+            work = step->within != filter->within ? PRMI_WORK_NONE
+                   : step->is_deserted            ? PRMI_WORK_DESERTED
+                                                  : PRMI_WORK_END;
         } else if (step->lane->is_running) {
             return PRMI_WORK_NONE; /* on another thread */
         } else if (step->first++ == step->lane->ran && step->lane->ran < step->lane->ring.tail) {

@@ -18,7 +18,8 @@ static void append(struct sidl_buffer *to, struct sidl_reader bytes)
 
 static void reply(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
 {
-    const struct prmi_header header = {PRMI_REPLY, call->lane->number, .flags = (uint8_t)flags, .sequence = call->sequence};
+    const struct prmi_header header = {PRMI_REPLY, call->lane->number, .flags = (uint8_t)flags,
+                                       .sequence = call->sequence};
     prmi_session_tell(call->lane->session, header, outcome);
 }
 
@@ -28,7 +29,8 @@ static void answer_early(struct prmi_pending *call)
     const bool failed = prmi_faulty(&call->result.faults);
     if (failed)
         prmi_put_failure(&failure, &call->result.faults);
-    reply(call, PRMI_REPLY_EARLY | (failed ? PRMI_REPLY_RICH : 0), prmi_bytes_of(failed ? &failure : &call->values));
+    reply(call, PRMI_REPLY_EARLY | (failed ? PRMI_REPLY_RICH : 0),
+          prmi_bytes_of(failed ? &failure : &call->values));
     sidl_buffer_free(&failure);
     call->is_answered = true;
     call->values.size = 0;
@@ -58,8 +60,8 @@ void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes)
         prmi_intake_clear(&call->intake);
     if (shapes.left > 0 && !call->is_refused)
         note_shapes(call, shapes);
-    if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 && !traits.reduces &&
-        !traits.returns && !traits.returns_references && !call->is_refused)
+    if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
+        !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
         answer_early(call);
     if (call->hold && prmi_faulty(&order->broken)) {
         call->hold->is_answered = true;
@@ -104,7 +106,8 @@ static void merge_results(struct prmi_pending *call)
         append(&merged->faults, prmi_bytes_of(&result->faults));
         append(&merged->shapes, prmi_bytes_of(&result->shapes));
     }
-    for (const struct prmi_result *result = call->results; result && !prmi_faulty(&merged->faults); result = result->next)
+    for (const struct prmi_result *result = call->results; result && !prmi_faulty(&merged->faults);
+         result = result->next)
         if (result->reductions.size > 0)
             prmi_reductions_merge(&merged->reductions, &result->reductions,
                                   call->lane->session->order->children[result->child].rank, &merged->faults);
@@ -129,7 +132,8 @@ static void send_load(struct prmi_session *session, struct prmi_load *load)
     } else {
         load->source.done(&load->source);
         if (!link || link->channel)
-            prmi_session_abort(session, "the callee cannot hold more replies for this caller (PRMI_MAX_QUEUED_BYTES).");
+            prmi_session_abort(
+                session, "the callee cannot hold more replies for this caller (PRMI_MAX_QUEUED_BYTES).");
     }
 }
 
@@ -138,8 +142,10 @@ static void ship(struct prmi_pending *call)
     struct prmi_plan *plan = call->plan;
     struct prmi_session *session = call->lane->session;
     const struct prmi_piece_head head = {
-        .header = {PRMI_PIECE, call->lane->number, .version = plan->version, .sequence = call->sequence}, .plan = plan->id};
-    struct prmi_shipment *shipment = plan->back ? prmi_shipment_create(plan->back, plan->method, call->views, head) : NULL;
+        .header = {PRMI_PIECE, call->lane->number, .version = plan->version, .sequence = call->sequence},
+        .plan = plan->id};
+    struct prmi_shipment *shipment =
+        plan->back ? prmi_shipment_create(plan->back, plan->method, call->views, head) : NULL;
     if (!shipment) {
         prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
         return;
@@ -234,7 +240,8 @@ static void conclude(struct prmi_pending *call)
     if (!prmi_faulty(&call->result.faults))
         append(&outcome, prmi_bytes_of(&call->values));
     if (outcome.failed)
-        prmi_session_fail(call->lane->session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+        prmi_session_fail(call->lane->session, PRMI_FAULT_MEMORY,
+                          "the callee has no memory for its results.");
     announce(call, PRMI_REPLY_RICH, prmi_bytes_of(&outcome));
     sidl_buffer_free(&table);
     sidl_buffer_free(&outcome);
@@ -250,7 +257,8 @@ void prmi_pending_gather(struct prmi_pending *call)
         if (!call->is_refused)
             conclude(call);
         prmi_lane_settle(lane, call->sequence + 1);
-    } else if (!call->is_refused && (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size)) {
+    } else if (!call->is_refused &&
+               (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size)) {
         struct sidl_buffer record = {0};
         put_rich(&record, result, prmi_bytes_of(&result->shapes));
         lane->session->order->up.failed |= record.failed;

@@ -39,7 +39,8 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
         return NULL;
     if (sequence >= lane->ring.tail && sequence - lane->ring.head >= QUEUE_SLACK &&
         sequence - lane->ring.head >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
-        prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL, "the caller sent more calls than its window holds.");
+        prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL,
+                          "the caller sent more calls than its window holds.");
         return NULL;
     }
     while (sequence >= lane->ring.tail) {
@@ -77,9 +78,10 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.data || call->failure.data ||
-        call->cause.chain.count || call->results || call->result.faults.data || call->result.reductions.data ||
-        call->failure.failed || call->offers.failed || call->result.faults.failed || call->result.reductions.failed)
+    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.data ||
+        call->failure.data || call->cause.chain.count || call->results || call->result.faults.data ||
+        call->result.reductions.data || call->failure.failed || call->offers.failed ||
+        call->result.faults.failed || call->result.reductions.failed)
         free_rarer_parts(call);
     if (call->hold)
         call->hold->is_answered = true;
@@ -146,12 +148,13 @@ static void bind_plan(struct prmi_pending *call)
     call->plan = prmi_plan_retain(plan);
     if (call->intake.starved)
         fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
-    else if (!prmi_intake_bind(&call->intake, plan->there, plan->id, plan->method, PRMI_INOUT_CREATED, NULL, &faults))
+    else if (!prmi_intake_bind(&call->intake, plan->there, plan->id, plan->method, PRMI_INOUT_CREATED, NULL,
+                               &faults))
         prmi_pending_fail(call, &faults);
 }
 
-struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key, struct sidl_reader terms,
-                                 struct sidl_buffer *faults)
+struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key,
+                                 struct sidl_reader terms, struct sidl_buffer *faults)
 {
     const struct prmi_entry *entry = prmi_session_entry(lane->session, key);
     struct prmi_plan *plan =
@@ -164,11 +167,13 @@ struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint
     prmi_plans_add(&lane->plans, plan);
     /* The other ranks and the callers make theirs meanwhile. */
     if (lane->session->order->rank == 0) {
-        prmi_tree_post(lane->session->order, (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence},
+        prmi_tree_post(lane->session->order,
+                       (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence},
                        lane->session, sidl_reader_of(&key, sizeof key), terms);
         prmi_order_flush(lane->session->order);
     }
-    prmi_session_tell(lane->session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence}, terms);
+    prmi_session_tell(lane->session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
+                      terms);
     if (prmi_ring_has(&lane->ring, sequence))
         prmi_lane_at(lane, sequence)->plan_id = plan->id;
     for (uint64_t each = sequence; prmi_ring_has(&lane->ring, each); each++)
@@ -198,16 +203,17 @@ void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_rea
     call->digests++;
 }
 
-static void take_values(struct prmi_pending *call, const struct prmi_link *link, const struct prmi_call_head *head,
-                        struct sidl_reader values, struct sidl_reader *chain)
+static void take_values(struct prmi_pending *call, const struct prmi_link *link,
+                        const struct prmi_call_head *head, struct sidl_reader values,
+                        struct sidl_reader *chain)
 {
     struct prmi_session *session = link->session;
     call->has_values = true;
     call->mode = head->header.mode;
     call->cause.caller = (struct sidl_waiter){0};
     if (call->mode == PRMI_SYNCHRONOUS)
-        call->cause.caller = (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence),
-                                                  session->cohort, link->process};
+        call->cause.caller = (struct sidl_waiter){
+            prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort, link->process};
     if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
         return;
     call->entry = prmi_session_entry(session, head->key);
@@ -227,16 +233,16 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sid
     sidl_get(&message, &head, sizeof head);
     const unsigned flags = head.header.flags;
     const struct sidl_reader values = sidl_reader_of(sidl_take(&message, head.values), head.values);
-    struct prmi_tally tally = {
-        .first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
-        .other.rank = PRMI_NO_RANK,
-        .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK};
+    struct prmi_tally tally = {.first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
+                               .other.rank = PRMI_NO_RANK,
+                               .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK};
     if (flags & PRMI_CALL_MARKED)
         sidl_get(&message, &tally.first.marks, sizeof tally.first.marks);
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
     if (flags & PRMI_CALL_PLANNED)
         tally.first.plan = sidl_get_u64(&message);
-    const struct sidl_reader last = flags & (PRMI_CALL_OFFERS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
+    const struct sidl_reader last =
+        flags & (PRMI_CALL_OFFERS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
     if (message.failed || head.header.mode >= PRMI_MODES) {
         prmi_session_fail(link->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
         return;
@@ -260,7 +266,8 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sid
     prmi_lane_advance(lane);
 }
 
-struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message, size_t size)
+struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,
+                                  size_t size)
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);

@@ -21,8 +21,8 @@ struct prmi_plan *prmi_plan_create(struct sidl_reader terms, const struct sidl_m
         free(returned);
         return NULL;
     }
-    *plan =
-        (struct prmi_plan){.references = 1, .key = key, .method = method, .party = party, .returned = returned};
+    *plan = (struct prmi_plan){
+        .references = 1, .key = key, .method = method, .party = party, .returned = returned};
     plan->terms = prmi_terms_get(terms, method, party.callers, party.callees, faults);
     if (plan->terms)
         plan->there = prmi_schedule_create(plan->terms, method, party, NULL, faults);
@@ -54,7 +54,8 @@ void prmi_plan_release(struct prmi_plan *plan)
 
 bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults)
 {
-    struct prmi_schedule *back = prmi_schedule_create(plan->terms, plan->method, plan->party, &returned, faults);
+    struct prmi_schedule *back =
+        prmi_schedule_create(plan->terms, plan->method, plan->party, &returned, faults);
     if (!back)
         return false;
     prmi_schedule_release(plan->back);

@@ -105,7 +105,8 @@ static char *url(void *state, sidl_BaseInterface *ex)
 
 static sidl_bool is_same(const struct prmi_proxy *proxy, void *other, sidl_BaseInterface *ex)
 {
-    char *its = other && (sidl_proxy_remote(other) || prmi_target_find(other)) ? sidl_rmi_url(other, ex) : NULL;
+    char *its =
+        other && (sidl_proxy_remote(other) || prmi_target_find(other)) ? sidl_rmi_url(other, ex) : NULL;
     bool found = false;
     for (int32_t rank = 0; its && rank < proxy->urls.count; rank++)
         found |= strcmp(its, proxy->urls.items[rank]) == 0;
@@ -126,7 +127,8 @@ static sidl_ClassInfoI class_info(const struct sidl_type *type, sidl_BaseInterfa
 }
 
 /* The proxy knows the answers to these two, whether or not the callee serves. */
-static bool answer_here(const struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+static bool answer_here(const struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                        sidl_BaseInterface *ex)
 {
     if (method->name[0] == 'i' && strcmp(method->name, "isSame") == 0)
         *(sidl_bool *)args[1] = is_same(proxy, *(void **)args[0], ex);
@@ -152,11 +154,13 @@ static void call(void *state, const struct sidl_method *method, void *const args
         prmi_proxy_trace(state, &own, method, start);
 }
 
-void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call, const struct sidl_method *method, double start)
+void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                      const struct sidl_method *method, double start)
 {
     uint64_t id;
     memcpy(&id, proxy->caller.opening.uuid, sizeof id);
-    prmi_trace(PRMI_PHASE_CALL, false, proxy->caller.name, method->name, id, call->sequence, start, sidl_now());
+    prmi_trace(PRMI_PHASE_CALL, false, proxy->caller.name, method->name, id, call->sequence, start,
+               sidl_now());
 }
 
 static const struct sidl_type *describe(void *state, SIDL_UNUSED sidl_BaseInterface *ex)
@@ -179,12 +183,13 @@ static void add_reference(void *state, sidl_BaseInterface *ex)
     free(home);
 }
 
-static const struct sidl_remote parallel = {call, prmi_ticket_send, prmi_ticket_receive, is_type,
-                                            url,  add_reference,    describe,            close_proxy};
+static const struct sidl_remote parallel = {
+    call, prmi_ticket_send, prmi_ticket_receive, is_type, url, add_reference, describe, close_proxy};
 
-/* Replaces the bytes by rank 0's, and raises if any rank's differ from those behind the first `free_bytes`. */
-static void compare_with_rank_0(const struct prmi_cohort *cohort, unsigned char bytes[24], size_t free_bytes, const char *class_name,
-                                const char *complaint, sidl_BaseInterface *ex)
+/* Replaces the bytes by rank 0's, and raises if any rank's differ from those behind the first `free_bytes`.
+ */
+static void compare_with_rank_0(const struct prmi_cohort *cohort, unsigned char bytes[24], size_t free_bytes,
+                                const char *class_name, const char *complaint, sidl_BaseInterface *ex)
 {
     enum { SIZE = 24 };
     struct sidl_buffer all = {0};
@@ -213,16 +218,25 @@ static struct prmi_proxy *create(const struct prmi_connection *connection, sidl_
     free(text);
     if (sidl_settings()->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
-    compare_with_rank_0(cohort, bytes, PRMI_UUID_SIZE, PRMI_MISMATCH_EXCEPTION, "connect to different objects. All must give the same URLs.", ex);
+    compare_with_rank_0(cohort, bytes, PRMI_UUID_SIZE, PRMI_MISMATCH_EXCEPTION,
+                        "connect to different objects. All must give the same URLs.", ex);
     if (*ex || !proxy) {
         if (proxy)
             prmi_urls_free(&proxy->urls);
         free(proxy);
         return NULL;
     }
-    proxy->caller = (struct prmi_caller){
-        {.cohort = cohort->id, .process = sidl_process_id(), cohort->size, cohort->rank, proxy->urls.count, .role = connection->role},
-        proxy->urls.items, connection->type->name, connection->type->name, sidl_channel_open, .routes = NULL};
+    proxy->caller = (struct prmi_caller){{.cohort = cohort->id,
+                                          .process = sidl_process_id(),
+                                          cohort->size,
+                                          cohort->rank,
+                                          proxy->urls.count,
+                                          .role = connection->role},
+                                         proxy->urls.items,
+                                         connection->type->name,
+                                         connection->type->name,
+                                         sidl_channel_open,
+                                         .routes = NULL};
     memcpy(proxy->caller.opening.uuid, bytes, PRMI_UUID_SIZE);
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
@@ -240,19 +254,22 @@ static void report_stall(void *context, double seconds)
 {
     const struct prmi_caller *caller = context;
     if (caller->opening.caller == 0)
-        fprintf(stderr, "prmi: %s has waited %g s to connect to the %s at %s\n", program_invocation_short_name, seconds, caller->type,
-                caller->urls[0]);
+        fprintf(stderr, "prmi: %s has waited %g s to connect to the %s at %s\n",
+                program_invocation_short_name, seconds, caller->type, caller->urls[0]);
 }
 
 static void greet(struct prmi_proxy *proxy, double deadline, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
     const struct sidl_settings *settings = sidl_settings();
-    const struct sidl_wait wait = {is_welcome, report_stall, caller, .seconds = deadline > 0 ? fmax(deadline - sidl_now(), 0.05) : settings->connect_seconds};
+    const struct sidl_wait wait = {is_welcome, report_stall, caller,
+                                   .seconds = deadline > 0 ? fmax(deadline - sidl_now(), 0.05)
+                                                           : settings->connect_seconds};
     sidl_loop_lock();
     prmi_caller_connect(caller);
     if (!sidl_upcalls_loaded()->wait(&wait))
-        prmi_fault_say(&caller->faults, PRMI_FAULT_TIMEOUT, "the server at %s did not answer within %g s (PRMI_CONNECT_SECONDS).",
+        prmi_fault_say(&caller->faults, PRMI_FAULT_TIMEOUT,
+                       "the server at %s did not answer within %g s (PRMI_CONNECT_SECONDS).",
                        caller->urls[caller->partners.first], settings->connect_seconds);
     struct sidl_buffer faults = {0};
     sidl_put(&faults, caller->faults.data, caller->faults.size);
@@ -264,8 +281,10 @@ static void greet(struct prmi_proxy *proxy, double deadline, sidl_BaseInterface 
     sidl_loop_unlock();
     if (has_failed)
         prmi_fault_raise(faults.data, faults.size, caller->type, NULL, ex);
-    else if (!(proxy->description = sidl_description_decode(caller->description.data, caller->description.size)))
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the server's description of it came damaged.", caller->type);
+    else if (!(proxy->description =
+                   sidl_description_decode(caller->description.data, caller->description.size)))
+        sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the server's description of it came damaged.",
+                   caller->type);
     sidl_buffer_free(&faults);
     sidl_buffer_free(&caller->description);
 }
@@ -275,7 +294,8 @@ static bool may_take_references(const struct sidl_type *type)
     const struct sidl_type *each;
     for (size_t i = 0; (each = prmi_lineage(type, i)); i++)
         for (uint32_t m = 0; m < each->method_count; m++)
-            if ((each->methods[m].flags & SIDL_METHOD_COLLECTIVE) && prmi_traits_of(&each->methods[m]).takes_references)
+            if ((each->methods[m].flags & SIDL_METHOD_COLLECTIVE) &&
+                prmi_traits_of(&each->methods[m]).takes_references)
                 return true;
     return false;
 }

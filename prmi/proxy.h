@@ -1,4 +1,5 @@
-/* The parallel proxy, as users' threads see it. Unless it says otherwise, nothing here is called with the loop's lock.
+/* The parallel proxy, as users' threads see it. Unless it says otherwise, nothing here is called with the
+ * loop's lock.
  */
 #ifndef PRMI_PROXY_H
 #define PRMI_PROXY_H
@@ -47,7 +48,8 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
 struct prmi_proxy *prmi_proxy_of(const void *object);
 /* Needs the lock. */
 void prmi_proxy_release(struct prmi_proxy *proxy);
-void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call, const struct sidl_method *method, double start);
+void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                      const struct sidl_method *method, double start);
 /* These flush and close one, or all that are open. They stay their owners' to release. */
 void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
 void prmi_proxies_close(sidl_BaseInterface *ex);
@@ -73,8 +75,8 @@ void prmi_proxy_forget_keepsakes(struct prmi_proxy *proxy, const struct prmi_tra
 
 /* proxy_send.c */
 
-/* Starts a call, whose `mode` and `reply` are set, and if it is synchronous waits until it is over. False after an
- * exception; otherwise, unless it is oneway, prmi_proxy_conclude or prmi_call_end must follow. */
+/* Starts a call, whose `mode` and `reply` are set, and if it is synchronous waits until it is over. False
+ * after an exception; otherwise, unless it is oneway, prmi_proxy_conclude or prmi_call_end must follow. */
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
                       void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex);
 
@@ -86,7 +88,8 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
 
 /* ticket.c */
 
-void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
+void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface *ex);
 void prmi_ticket_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
                          sidl_BaseInterface *ex);
 

@@ -13,8 +13,8 @@ static bool is_inout_array(const struct sidl_param *param)
 }
 
 /* Gives m_recv an array like the one that m_send had, unless it has brought one. */
-static void supply_array(const struct sidl_param *param, const struct redist_shape *sent, struct sidl__array **array,
-                         struct sidl_buffer *faults)
+static void supply_array(const struct sidl_param *param, const struct redist_shape *sent,
+                         struct sidl__array **array, struct sidl_buffer *faults)
 {
     const struct redist_shape given = prmi_shape_of(*array);
     if (prmi_same_lengths(&given, sent))
@@ -43,8 +43,9 @@ static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_bu
             supply_array(param, &sent[prmi_primal(method, i)], args[i], faults);
         if (prmi_measure_one(param, args[i], args, &shape, &call->intake.views[i], faults) &&
             !prmi_same_lengths(&shape, &sent[prmi_primal(method, i)]))
-            prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': %s_recv must get the lengths that %s_send had.",
-                           param->name, method->name, method->name);
+            prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                           "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
+                           method->name, method->name);
     }
 }
 
@@ -65,25 +66,29 @@ static void unpin(struct prmi_caller *caller, const struct prmi_call *call)
     for (int32_t rank = caller->dependents.first; rank < caller->dependents.end; rank++) {
         struct sidl_channel *channel = prmi_caller_channel(caller, rank);
         if (channel)
-            prmi_say(channel, (struct prmi_header){PRMI_UNPIN, call->track->number, .sequence = call->sequence}, NULL, 0);
+            prmi_say(channel,
+                     (struct prmi_header){PRMI_UNPIN, call->track->number, .sequence = call->sequence}, NULL,
+                     0);
     }
     sidl_channel_settle();
     sidl_loop_unlock();
 }
 
-static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader values, void *const args[],
-                        sidl_io_Deserializer decoder, sidl_BaseInterface *ex)
+static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader values,
+                        void *const args[], sidl_io_Deserializer decoder, sidl_BaseInterface *ex)
 {
     struct prmi_references references = {.cohort = proxy->cohort};
     struct sidl_peer peer = {0};
-    const struct sidl_rules rules = call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
+    const struct sidl_rules rules =
+        call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
     sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
     sidl_unpack_reply(call->entry->method, args, decoder, &rules, ex);
     if (references.count > 0)
         unpin(&proxy->caller, call);
 }
 
-static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader faults, sidl_BaseInterface *ex)
+static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                         struct sidl_reader faults, sidl_BaseInterface *ex)
 {
     prmi_fault_raise(faults.at, faults.left, proxy->caller.name, call->entry->method->name, ex);
 }
@@ -92,7 +97,8 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
                          struct prmi_workbench *workbench, sidl_BaseInterface *ex)
 {
     const struct prmi_traits traits = call->entry->traits;
-    const struct prmi_outcome outcome = prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size));
+    const struct prmi_outcome outcome =
+        prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size));
     const bool has_succeeded = !call->is_lost && outcome.faults.left == 0;
     if (has_succeeded && traits.returns && !prmi_faulty(&call->faults)) {
         if (!prmi_intake_is_whole(&call->intake))
@@ -118,6 +124,7 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         prmi_call_end(call);
         sidl_loop_unlock();
     }
-    if (proxy->keepsakes && !call->is_single && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED)) && !*ex)
+    if (proxy->keepsakes && !call->is_single && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED)) &&
+        !*ex)
         prmi_proxy_forget_keepsakes(proxy, call->track, call->sequence + 1);
 }

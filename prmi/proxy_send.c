@@ -22,9 +22,11 @@ struct sending {
     struct redist_view *views;
 };
 
-static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method, sidl_BaseInterface *ex)
+static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
+                                           sidl_BaseInterface *ex)
 {
-    for (const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE); entry; entry = entry->next)
+    for (const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE); entry;
+         entry = entry->next)
         if (entry->method == method)
             return entry;
     if (!sidl_description_match(proxy->description, method, ex))
@@ -38,8 +40,8 @@ static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struc
 }
 
 /* With `marks`, also hashes each argument. */
-static void pack_collective(struct sending *sending, struct prmi_references references, enum sidl_dialect dialect,
-                            struct prmi_marks *marks, sidl_BaseInterface *ex)
+static void pack_collective(struct sending *sending, struct prmi_references references,
+                            enum sidl_dialect dialect, struct prmi_marks *marks, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = sending->call->entry->method;
     struct sidl_buffer *message = sending->request.message;
@@ -70,7 +72,8 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
         sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);
         return;
     }
-    struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid, .is_foreign = proxy->caller.is_foreign};
+    struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid,
+                                         .is_foreign = proxy->caller.is_foreign};
     if (entry->traits.takes_references) {
         sidl_loop_lock();
         const struct prmi_track *track = prmi_proxy_track(proxy, &sending->request.is_caused, ex);
@@ -121,13 +124,15 @@ static bool is_over(void *context)
 
 static void await(const struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track)
 {
-    prmi_proxy_await(sending->proxy, &(struct prmi_awaited){done, track, sending->call, sending->call->entry->method->name, 0});
+    prmi_proxy_await(sending->proxy, &(struct prmi_awaited){done, track, sending->call,
+                                                            sending->call->entry->method->name, 0});
 }
 
 static void await_room(const struct sending *sending, struct prmi_track *track, size_t charge)
 {
     if (!prmi_track_admits(track, charge))
-        prmi_proxy_await(sending->proxy, &(struct prmi_awaited){has_room, track, NULL, sending->call->entry->method->name, charge});
+        prmi_proxy_await(sending->proxy, &(struct prmi_awaited){has_room, track, NULL,
+                                                                sending->call->entry->method->name, charge});
 }
 
 static void send_with_arrays(struct sending *sending, struct prmi_track *track)
@@ -174,7 +179,8 @@ static void keep_arguments(struct sending *sending)
 {
     struct prmi_keepsake *keepsake = malloc(sizeof *keepsake);
     if (keepsake) {
-        *keepsake = (struct prmi_keepsake){sending->call->track, sending->call->sequence, sending->held, NULL, NULL};
+        *keepsake =
+            (struct prmi_keepsake){sending->call->track, sending->call->sequence, sending->held, NULL, NULL};
         DL_APPEND(sending->proxy->keepsakes, keepsake);
     }
     sending->held = (struct sidl_buffer){0};
@@ -236,8 +242,10 @@ static void prepare(struct sending *sending, sidl_BaseInterface *ex)
         pack(sending, ex);
     if (message->size > sizeof(struct prmi_call_head) && message->size > sidl_settings()->max_header_bytes)
         sidl_raise(ex, "sidl.rmi.ProtocolException",
-                   "%s.%s: the arguments have %zu bytes, which is over PRMI_MAX_HEADER_BYTES. Raise that on both sides, or "
-                   "make the arrays parallel.", sending->proxy->caller.name, entry->method->name, message->size);
+                   "%s.%s: the arguments have %zu bytes, which is over PRMI_MAX_HEADER_BYTES. Raise that on "
+                   "both sides, or "
+                   "make the arrays parallel.",
+                   sending->proxy->caller.name, entry->method->name, message->size);
     sending->request.values = *ex ? 0 : message->size - sizeof(struct prmi_call_head);
     if (*ex && (entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
         message->failed = false;
@@ -253,17 +261,21 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
                       void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex)
 {
     struct redist_view views[method->count + 1];
-    struct sending sending = {proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts}, .views = views};
+    struct sending sending = {
+        proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts}, .views = views};
     sending.request.faults = &sending.faults;
     if (!sidl_buffer_extend(&workbench->message, sizeof(struct prmi_call_head))) {
         sidl_raise_memory(ex, "a call");
         return false;
     }
     call->entry = find_entry(proxy, method, ex);
-    if (call->mode != PRMI_SYNCHRONOUS && !proxy->caller.is_asynchronous && (method->flags & SIDL_METHOD_COLLECTIVE))
+    if (call->mode != PRMI_SYNCHRONOUS && !proxy->caller.is_asynchronous &&
+        (method->flags & SIDL_METHOD_COLLECTIVE))
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,
-                   "%s.%s: a %s collective call needs threads and asynchronous calls, which the protocol of %s denies in its "
-                   "ProtocolTraits.", proxy->caller.name, method->name, call->mode == PRMI_ONEWAY ? "oneway" : "nonblocking",
+                   "%s.%s: a %s collective call needs threads and asynchronous calls, which the protocol of "
+                   "%s denies in its "
+                   "ProtocolTraits.",
+                   proxy->caller.name, method->name, call->mode == PRMI_ONEWAY ? "oneway" : "nonblocking",
                    proxy->urls.items[0]);
     if (*ex) {
         refuse(&sending, method, ex);
@@ -277,7 +289,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         sidl_buffer_free(&sending.faults);
     }
     /* The window vouches for those calls, at the same point on every rank. */
-    if (!*ex && call->entry->traits.takes_references && !call->is_single && call->sequence > proxy->caller.welcome.window_calls)
+    if (!*ex && call->entry->traits.takes_references && !call->is_single &&
+        call->sequence > proxy->caller.welcome.window_calls)
         prmi_proxy_forget_keepsakes(proxy, call->track, call->sequence - proxy->caller.welcome.window_calls);
     return !*ex;
 }

@@ -16,7 +16,8 @@ static bool is_quiet(void *context)
     return prmi_track_is_quiet(((const struct prmi_awaited *)context)->track);
 }
 
-/* A method's asynchronous callbacks finish before its outcome, since their callee runs them only while it waits. */
+/* A method's asynchronous callbacks finish before its outcome, since their callee runs them only while it
+ * waits. */
 static void settle_callbacks(struct sidl_debt *debt)
 {
     struct prmi_track *track = SIDL_OWNER_OF(debt, struct prmi_track, debt);
@@ -29,8 +30,11 @@ static void settle_callbacks(struct sidl_debt *debt)
 struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, bool *is_caused, sidl_BaseInterface *ex)
 {
     uint32_t depth;
-    const bool is_callback = sidl_cause_find(proxy->caller.welcome.cohort, proxy->caller.welcome.process, &depth);
-    struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)(!is_callback ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX));
+    const bool is_callback =
+        sidl_cause_find(proxy->caller.welcome.cohort, proxy->caller.welcome.process, &depth);
+    struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)(!is_callback        ? 0
+                                                                           : depth < UINT8_MAX ? depth
+                                                                                               : UINT8_MAX));
     *is_caused = depth > 0;
     if (!track)
         sidl_raise_memory(ex, "a call");
@@ -49,13 +53,18 @@ static void report_stall(void *context, double seconds)
     char clock[16];
     char line[sizeof caller->stall_line];
     strftime(clock, sizeof clock, "%T", localtime_r(&since, &parts));
-    const bool is_independent = track->ring.head == track->ring.tail && (!awaited->call || awaited->call->is_single);
-    const struct prmi_sent *oldest = track->ring.head < track->ring.tail ? prmi_ring_at(&track->ring, track->ring.head, sizeof *oldest) : NULL;
+    const bool is_independent =
+        track->ring.head == track->ring.tail && (!awaited->call || awaited->call->is_single);
+    const struct prmi_sent *oldest = track->ring.head < track->ring.tail
+                                         ? prmi_ring_at(&track->ring, track->ring.head, sizeof *oldest)
+                                         : NULL;
     const bool is_behind = oldest && oldest->name != awaited->method;
-    snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s", program_invocation_short_name, seconds, clock,
-             caller->name, awaited->method, is_behind ? ", behind " : "", is_behind ? oldest->name : "");
+    snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
+             program_invocation_short_name, seconds, clock, caller->name, awaited->method,
+             is_behind ? ", behind " : "", is_behind ? oldest->name : "");
     if (is_independent)
-        fprintf(stderr, "%s for callee rank %d, from caller rank %d\n", line, caller->partners.first, caller->opening.caller);
+        fprintf(stderr, "%s for callee rank %d, from caller rank %d\n", line, caller->partners.first,
+                caller->opening.caller);
     else
         prmi_caller_stall(track, line);
 }
@@ -67,14 +76,19 @@ void prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
     const struct prmi_call *call = awaited->call;
     struct sidl_wait wait = {awaited->done, report_stall, awaited, .seconds = proxy->seconds};
     if (call && call->mode == PRMI_SYNCHRONOUS) {
-        wait.call = call->is_single ? call->sequence : prmi_call_id(proxy->caller.opening.uuid, call->track->number, call->sequence);
+        wait.call = call->is_single
+                        ? call->sequence
+                        : prmi_call_id(proxy->caller.opening.uuid, call->track->number, call->sequence);
         wait.collective = !call->is_single && proxy->cohort->size > 1;
     }
-    const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){PRMI_CALLING, proxy->caller.type, call && call->entry->method->thunk ? awaited->method : "(earlier calls)"});
+    const struct prmi_doing before = prmi_doing_swap(
+        (struct prmi_doing){PRMI_CALLING, proxy->caller.type,
+                            call && call->entry->method->thunk ? awaited->method : "(earlier calls)"});
     if (!sidl_upcalls_loaded()->wait(&wait)) {
         char text[256];
         snprintf(text, sizeof text,
-                 "the time limit of %g s has passed in %.64s. The call may still run; the proxy is broken, so release it and connect again.",
+                 "the time limit of %g s has passed in %.64s. The call may still run; the proxy is broken, "
+                 "so release it and connect again.",
                  proxy->seconds, awaited->method);
         prmi_caller_fail(&proxy->caller, PRMI_FAULT_TIMEOUT, text);
     }

@@ -14,23 +14,28 @@ void prmi_pending_refuse(struct prmi_pending *call, unsigned flags, struct sidl_
     if (!lane->is_running || call->sequence != lane->ran)
         prmi_intake_clear(&call->intake);
     struct sidl_buffer outcome = {0};
-    prmi_put_failure(&outcome, &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
+    prmi_put_failure(&outcome,
+                     &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
     flags |= PRMI_REPLY_RICH | PRMI_REPLY_REFUSED;
-    prmi_session_tell(lane->session,
-                      (struct prmi_header){PRMI_REPLY, lane->number, .flags = (uint8_t)flags, .sequence = call->sequence},
-                      prmi_bytes_of(&outcome));
+    prmi_session_tell(
+        lane->session,
+        (struct prmi_header){PRMI_REPLY, lane->number, .flags = (uint8_t)flags, .sequence = call->sequence},
+        prmi_bytes_of(&outcome));
     sidl_buffer_free(&outcome);
 }
 
 void prmi_pending_refuse_plan(struct prmi_pending *call, const char *why)
 {
     /* Some ranks may have answered a relaxed call already. */
-    const bool can_repeat = call->mode == PRMI_SYNCHRONOUS && call->entry && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
+    const bool can_repeat =
+        call->mode == PRMI_SYNCHRONOUS && call->entry && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
     struct sidl_buffer faults = {0};
-    prmi_fault_say(&faults, PRMI_FAULT_LAYOUT,
-                   "%s, and this call, being %s, had been sent by the old plan. It did not run: make it again.", why,
-                   call->mode == PRMI_SYNCHRONOUS ? "relaxed" : "asynchronous");
-    prmi_pending_refuse(call, PRMI_REPLY_FORGET | (can_repeat ? PRMI_REPLY_RETRY : 0), prmi_bytes_of(&faults));
+    prmi_fault_say(
+        &faults, PRMI_FAULT_LAYOUT,
+        "%s, and this call, being %s, had been sent by the old plan. It did not run: make it again.", why,
+        call->mode == PRMI_SYNCHRONOUS ? "relaxed" : "asynchronous");
+    prmi_pending_refuse(call, PRMI_REPLY_FORGET | (can_repeat ? PRMI_REPLY_RETRY : 0),
+                        prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
 
@@ -46,7 +51,8 @@ void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
 static void make_plan(struct prmi_pending *call, struct sidl_buffer *faults)
 {
     const struct prmi_session *session = call->lane->session;
-    const struct prmi_callee_layout layout = {call->entry->method, &session->target->parts, prmi_type_grid(session->type)};
+    const struct prmi_callee_layout layout = {call->entry->method, &session->target->parts,
+                                              prmi_type_grid(session->type)};
     struct sidl_buffer terms = {0};
     prmi_terms_put(&terms, &layout, prmi_bytes_of(&call->offers));
     sidl_buffer_free(&call->offers);
@@ -71,7 +77,8 @@ static void judge(struct prmi_pending *call)
     else if (prmi_faulty(&faults))
         prmi_pending_refuse(call, 0, prmi_bytes_of(&faults));
     else if (prmi_faulty(&call->failure) || !call->entry)
-        prmi_pending_refuse(call, 0, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure) : sidl_reader_of("", 1));
+        prmi_pending_refuse(
+            call, 0, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure) : sidl_reader_of("", 1));
     else if (!prmi_has_plans(call->entry->traits))
         return;
     else if (tally->split || (tally->first.plan && (!call->plan || call->plan->key != call->entry->key)))
@@ -116,7 +123,8 @@ static void advance_reported(struct prmi_lane *lane)
     const struct prmi_order *order = session->order;
     while (lane->reported < lane->ring.tail && !session->is_dropped) {
         struct prmi_pending *call = prmi_lane_at(lane, lane->reported);
-        if (call->headers < session->partners.end - session->partners.first || call->digests < order->child_count)
+        if (call->headers < session->partners.end - session->partners.first ||
+            call->digests < order->child_count)
             return;
         lane->reported++;
         if (order->rank == 0)
@@ -146,7 +154,8 @@ static void advance_gathered(struct prmi_lane *lane)
     const struct prmi_order *order = lane->session->order;
     while (!lane->is_running && lane->ran < lane->ring.tail && prmi_lane_at(lane, lane->ran)->is_refused)
         lane->ran++;
-    const uint64_t end = least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
+    const uint64_t end =
+        least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
     while (lane->gathered < end && lane->gathered < lane->limit) {
         prmi_lane_touch(lane);
         prmi_pending_gather(prmi_lane_at(lane, lane->gathered++));

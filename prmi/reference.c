@@ -20,8 +20,8 @@ static char *export_local(struct prmi_references *references, void *object, sidl
         uint64_t proxy;
         memcpy(&proxy, references->uuid, sizeof proxy);
         char id[80];
-        snprintf(id, sizeof id, "r%" PRIx64 "-%u-%" PRIu64 "-%u", proxy ^ references->cohort->id, references->lane,
-                 references->sequence, references->count);
+        snprintf(id, sizeof id, "r%" PRIx64 "-%u-%" PRIu64 "-%u", proxy ^ references->cohort->id,
+                 references->lane, references->sequence, references->count);
         urls = prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
     } else {
         char *id = sidl_instance_id(object);
@@ -35,7 +35,8 @@ static char *export_local(struct prmi_references *references, void *object, sidl
     return urls;
 }
 
-static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl_count count, sidl_BaseInterface *ex)
+static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl_count count,
+                              sidl_BaseInterface *ex)
 {
     struct prmi_references *references = context;
     references->count++;

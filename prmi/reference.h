@@ -1,13 +1,13 @@
-/* Objects in collective calls. A parallel object travels as the URLs of its ranks, each followed by a newline, and
- * an ordinary proxy as "=" and its URL. Nothing here needs the loop's lock. */
+/* Objects in collective calls. A parallel object travels as the URLs of its ranks, each followed by a
+ * newline, and an ordinary proxy as "=" and its URL. Nothing here needs the loop's lock. */
 #ifndef PRMI_REFERENCE_H
 #define PRMI_REFERENCE_H
 
 #include "prmi/cohort.h"
 #include "sidl/runtime/marshal.h"
 
-/* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel, so
- * that ranks need not confer. */
+/* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel,
+ * so that ranks need not confer. */
 struct prmi_references {
     const struct prmi_cohort *cohort;
     const unsigned char *uuid;

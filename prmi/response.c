@@ -26,19 +26,23 @@ sidl_rmi_Response prmi_response_create(struct prmi_keyed *values, sidl_BaseInter
     return (sidl_rmi_Response)self;
 }
 
-void impl_sidl_internal_collective_Response__dtor(sidl_internal_collective_Response self, sidl_BaseInterface *ex)
+void impl_sidl_internal_collective_Response__dtor(sidl_internal_collective_Response self,
+                                                  sidl_BaseInterface *ex)
 {
     *ex = NULL;
     prmi_keyed_release(values_of(self));
 }
 
-sidl_BaseException impl_sidl_internal_collective_Response_getExceptionThrown(sidl_internal_collective_Response self, sidl_BaseInterface *ex)
+sidl_BaseException
+impl_sidl_internal_collective_Response_getExceptionThrown(sidl_internal_collective_Response self,
+                                                          sidl_BaseInterface *ex)
 {
     *ex = NULL;
     return sidl_retain(values_of(self)->thrown);
 }
 
-static void get_scalar(sidl_internal_collective_Response self, const char *key, enum sidl_kind kind, void *value, sidl_BaseInterface *ex)
+static void get_scalar(sidl_internal_collective_Response self, const char *key, enum sidl_kind kind,
+                       void *value, sidl_BaseInterface *ex)
 {
     struct prmi_place place;
     if (!prmi_keyed_find(values_of(self), key, SIDL_MODE_OUT, kind, 0, &place, ex))
@@ -58,14 +62,15 @@ static void get_scalar(sidl_internal_collective_Response self, const char *key, 
     }
 }
 
-static struct sidl__array *get_array(sidl_internal_collective_Response self, const char *key, int32_t type, struct sidl__array *old,
-                                     bool is_rarray, sidl_BaseInterface *ex)
+static struct sidl__array *get_array(sidl_internal_collective_Response self, const char *key, int32_t type,
+                                     struct sidl__array *old, bool is_rarray, sidl_BaseInterface *ex)
 {
     struct prmi_place place;
     if (!prmi_keyed_find(values_of(self), key, SIDL_MODE_OUT, SIDL_KIND_ARRAY, type, &place, ex))
         return old;
-    struct sidl__array *array =
-        place.param->kind == SIDL_KIND_RARRAY ? values_of(self)->frame.rarrays[place.index] : *(struct sidl__array **)place.value;
+    struct sidl__array *array = place.param->kind == SIDL_KIND_RARRAY
+                                    ? values_of(self)->frame.rarrays[place.index]
+                                    : *(struct sidl__array **)place.value;
     if (is_rarray && old && array) {
         if (old != array && old->d_type == array->d_type)
             sidl_array_copy(array, old);
@@ -78,18 +83,19 @@ static struct sidl__array *get_array(sidl_internal_collective_Response self, con
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): Value is a type. */
 #define UNPACK(Name, Value, type)                                                                            \
-    void impl_sidl_internal_collective_Response_unpack##Name(sidl_internal_collective_Response self, const char *key, \
-                                                             Value *value, sidl_BaseInterface *ex)           \
+    void impl_sidl_internal_collective_Response_unpack##Name(                                                \
+        sidl_internal_collective_Response self, const char *key, Value *value, sidl_BaseInterface *ex)       \
     {                                                                                                        \
         get_scalar(self, key, (enum sidl_kind)sidl_##type##_array, (void *)value, ex);                       \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define UNPACK_ARRAY(Name, tag, type)                                                                        \
     void impl_sidl_internal_collective_Response_unpack##Name##Array(                                         \
-        sidl_internal_collective_Response self, const char *key, struct tag **value, SIDL_UNUSED int32_t ordering, \
-        SIDL_UNUSED int32_t dimen, sidl_bool isRarray, sidl_BaseInterface *ex)                               \
+        sidl_internal_collective_Response self, const char *key, struct tag **value,                         \
+        SIDL_UNUSED int32_t ordering, SIDL_UNUSED int32_t dimen, sidl_bool isRarray, sidl_BaseInterface *ex) \
     {                                                                                                        \
-        *value = (struct tag *)get_array(self, key, sidl_##type##_array, sidl_array_cast(*value), isRarray, ex); \
+        *value =                                                                                             \
+            (struct tag *)get_array(self, key, sidl_##type##_array, sidl_array_cast(*value), isRarray, ex);  \
     }
 
 CODEC_NUMBERS(UNPACK)
@@ -99,8 +105,9 @@ UNPACK(String, char *, string)
 UNPACK(Serializable, sidl_io_Serializable, interface)
 CODEC_ARRAYS(UNPACK_ARRAY)
 
-void impl_sidl_internal_collective_Response_unpackGenericArray(sidl_internal_collective_Response self, const char *key,
-                                                               struct sidl__array **value, sidl_BaseInterface *ex)
+void impl_sidl_internal_collective_Response_unpackGenericArray(sidl_internal_collective_Response self,
+                                                               const char *key, struct sidl__array **value,
+                                                               sidl_BaseInterface *ex)
 {
     *value = get_array(self, key, 0, *value, false, ex);
 }

@@ -16,7 +16,8 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 
-/* A result that is also the method's own state is read in place while its client keeps up, and else copied. */
+/* A result that is also the method's own state is read in place while its client keeps up, and else copied.
+ */
 enum { ALWAYS_COPIED_BYTES = 256 << 10, PROGRESS_BYTES = 4 << 20 };
 static const double PATIENCE_SECONDS = 0.1, SLOW_CLIENTS_SECONDS = 2e-3;
 
@@ -66,8 +67,9 @@ static struct sidl__array *make_own(struct run *run, struct sidl__array *array, 
     run->must_hold |= size > ALWAYS_COPIED_BYTES;
     if (size > ALWAYS_COPIED_BYTES)
         return array;
-    struct sidl__array *copy = sidl_array_create(array->d_type, array->d_dimen, array->d_lower, array->d_upper,
-                                                 sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
+    struct sidl__array *copy =
+        sidl_array_create(array->d_type, array->d_dimen, array->d_lower, array->d_upper,
+                          sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
     if (copy)
         sidl_array_copy(array, copy);
     else
@@ -79,9 +81,10 @@ static struct sidl__array *make_own(struct run *run, struct sidl__array *array, 
 static void add_global_bounds(const struct run *run, size_t index, struct redist_shape *shape)
 {
     const struct prmi_plan *plan = run->call->plan;
-    const struct redist_shape *known = run->shares && run->shares[index].part          ? &run->shares[index].shape
-                                       : plan->method->params[index].mode & SIDL_MODE_IN ? &plan->there->slots[index].shape
-                                                                                        : NULL;
+    const struct redist_shape *known = run->shares && run->shares[index].part ? &run->shares[index].shape
+                                       : plan->method->params[index].mode & SIDL_MODE_IN
+                                           ? &plan->there->slots[index].shape
+                                           : NULL;
     if (!known || shape->dims == 0)
         return;
     shape->has_global = true;
@@ -107,7 +110,8 @@ static void give_arrays(struct run *run, struct sidl_frame *frame, sidl_BaseInte
     for (size_t i = 0; i < count; i++) {
         if (!prmi_moves(&method->params[i], SIDL_MODE_OUT))
             continue;
-        struct sidl__array **place = method->params[i].kind == SIDL_KIND_RARRAY ? &frame->rarrays[i] : frame->args[i];
+        struct sidl__array **place =
+            method->params[i].kind == SIDL_KIND_RARRAY ? &frame->rarrays[i] : frame->args[i];
         call->arrays[i] = make_own(run, *place, ex);
         call->views[i] = prmi_view_of(call->arrays[i]);
         *place = NULL;
@@ -127,7 +131,8 @@ static void give_results(struct run *run, struct sidl_frame *frame, sidl_BaseInt
         prmi_reductions_put(frame->method, frame->args, &call->result.reductions, ex);
     /* Every rank takes part in making its objects parallel ones. */
     if (!*ex && traits.returns_values &&
-        (call->lane->session->order->rank == 0 || traits.returns_references || (frame->method->flags & SIDL_METHOD_RELAXED))) {
+        (call->lane->session->order->rank == 0 || traits.returns_references ||
+         (frame->method->flags & SIDL_METHOD_RELAXED))) {
         const struct sidl_rules rules = prmi_reference_rules(&run->references);
         sidl_encoder_aim(run->workbench->encoder, &call->values, SIDL_DIALECT_NATIVE);
         sidl_pack_reply(frame, run->workbench->encoder, &rules, ex);
@@ -164,7 +169,8 @@ static void pin_results(struct run *run)
     struct prmi_session *session = run->call->lane->session;
     void **objects = (void **)(void *)run->references.held.data;
     for (size_t i = 0; i < run->references.held.size / sizeof *objects; i++) {
-        struct prmi_pin *pin = session->object && !prmi_faulty(&run->call->result.faults) ? malloc(sizeof *pin) : NULL;
+        struct prmi_pin *pin =
+            session->object && !prmi_faulty(&run->call->result.faults) ? malloc(sizeof *pin) : NULL;
         if (pin) {
             *pin = (struct prmi_pin){objects[i], run->call->sequence, run->call->lane->number, session->pins};
             session->pins = pin;
@@ -221,7 +227,8 @@ static void run_unlocked(struct run *run, void *object)
     const struct prmi_session *session = call->lane->session;
     sidl_BaseInterface ex = NULL;
     struct run *outer = current;
-    const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, session->type->name, call->entry->method->name});
+    const struct prmi_doing before =
+        prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, session->type->name, call->entry->method->name});
     current = run;
     sidl_cause_enter(&call->cause);
     run->workbench = prmi_workbench_take(&ex);
@@ -243,8 +250,9 @@ void prmi_run(struct prmi_pending *call)
 {
     struct prmi_session *session = call->lane->session;
     struct run run = {.call = call,
-                      .references = {session->order->size > 1 ? prmi_cohort_started() : &prmi_alone, session->uuid,
-                                     call->sequence, call->lane->number, .is_foreign = session->is_foreign}};
+                      .references = {session->order->size > 1 ? prmi_cohort_started() : &prmi_alone,
+                                     session->uuid, call->sequence, call->lane->number,
+                                     .is_foreign = session->is_foreign}};
     void *object = session->object;
     const double start = prmi_tracing ? sidl_now() : 0;
     sidl_channel_settle();
@@ -271,7 +279,8 @@ static bool find_argument(const char *function, const char *name, size_t *index,
 {
     *ex = NULL;
     if (!current) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s works only inside a collective method that a proxy has called.", function);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "%s works only inside a collective method that a proxy has called.", function);
         return false;
     }
     const struct sidl_method *method = current->call->entry->method;
@@ -295,11 +304,13 @@ sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *e
         part = current->shares[index].part;
     if (part)
         return prmi_part_wrap(part, ex);
-    sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "prmi_get_part: '%s' is a result, and has a part only once prmi_new_array has made it.", arg);
+    sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
+               "prmi_get_part: '%s' is a result, and has a part only once prmi_new_array has made it.", arg);
     return NULL;
 }
 
-static struct sidl__array *create_share(size_t index, const int64_t lower[], const int64_t upper[], struct sidl_buffer *faults)
+static struct sidl__array *create_share(size_t index, const int64_t lower[], const int64_t upper[],
+                                        struct sidl_buffer *faults)
 {
     const struct prmi_plan *plan = current->call->plan;
     const struct sidl_param *param = &plan->method->params[index];
@@ -309,7 +320,8 @@ static struct sidl__array *create_share(size_t index, const int64_t lower[], con
     if (!current->shares)
         current->shares = calloc(plan->method->count + 1U, sizeof *current->shares);
     error.out_of_memory = !current->shares;
-    if (!current->shares || !prmi_terms_share(plan->terms, primal, plan->party.rank, lower, upper, &share.shape, &share.part, &error)) {
+    if (!current->shares || !prmi_terms_share(plan->terms, primal, plan->party.rank, lower, upper,
+                                              &share.shape, &share.part, &error)) {
         prmi_fault_layout(faults, param->name, &error);
         return NULL;
     }
@@ -322,7 +334,8 @@ static struct sidl__array *create_share(size_t index, const int64_t lower[], con
     return array;
 }
 
-struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const int64_t upper[], sidl_BaseInterface *ex)
+struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const int64_t upper[],
+                                   sidl_BaseInterface *ex)
 {
     size_t index;
     if (!find_argument("prmi_new_array", arg, &index, ex))
@@ -331,11 +344,14 @@ struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const
     struct sidl_buffer faults = {0};
     struct sidl__array *array = NULL;
     if (!(method->params[index].mode & SIDL_MODE_OUT) || !lower || !upper)
-        prmi_fault_say(&faults, PRMI_FAULT_LAYOUT, "argument '%s': prmi_new_array needs an out argument or the result, and its global bounds.", arg);
+        prmi_fault_say(
+            &faults, PRMI_FAULT_LAYOUT,
+            "argument '%s': prmi_new_array needs an out argument or the result, and its global bounds.", arg);
     else
         array = create_share(index, lower, upper, &faults);
     if (!array)
-        prmi_fault_raise(faults.data, faults.size, current->call->lane->session->type->name, method->name, ex);
+        prmi_fault_raise(faults.data, faults.size, current->call->lane->session->type->name, method->name,
+                         ex);
     sidl_buffer_free(&faults);
     return array;
 }

@@ -52,8 +52,8 @@ static bool next_shapes(struct sidl_reader readers[], struct redist_shape shapes
 }
 
 static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms,
-                       const struct sidl_method *method, struct prmi_party party, struct sidl_reader readers[],
-                       struct redist_shape shapes[], struct sidl_buffer *faults)
+                       const struct sidl_method *method, struct prmi_party party,
+                       struct sidl_reader readers[], struct redist_shape shapes[], struct sidl_buffer *faults)
 {
     for (size_t i = 0; i <= method->count; i++) {
         if (!prmi_is_laid_out(&method->params[i], shapes ? SIDL_MODE_OUT : SIDL_MODE_IN))

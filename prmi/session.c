@@ -109,7 +109,8 @@ static void report_loss(struct sidl_task *task)
     if (!session->is_dropped) {
         /* What is ready here still counts. */
         prmi_order_flush(session->order);
-        prmi_tree_tell_root(session->order, (struct prmi_record){.kind = PRMI_UP_LOST}, session, prmi_bytes_of(&loss->faults));
+        prmi_tree_tell_root(session->order, (struct prmi_record){.kind = PRMI_UP_LOST}, session,
+                            prmi_bytes_of(&loss->faults));
     }
     prmi_session_release(session);
     sidl_buffer_free(&loss->faults);
@@ -148,8 +149,8 @@ static void lose_link(void *context, enum sidl_loss loss, const char *why)
         return;
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, loss == SIDL_LOSS_CLOSED ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
-                   "rank %d of the caller's %d was lost to callee rank %d: %s.", link->rank, link->session->callers,
-                   link->session->order->rank, why);
+                   "rank %d of the caller's %d was lost to callee rank %d: %s.", link->rank,
+                   link->session->callers, link->session->order->rank, why);
     prmi_session_lose(link->session, &faults);
     sidl_buffer_free(&faults);
 }
@@ -158,7 +159,8 @@ static void take_farewell(struct prmi_link *link, struct sidl_reader faults)
 {
     link->is_leaving = true;
     if (faults.left > 0)
-        prmi_session_lose(link->session, &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
+        prmi_session_lose(link->session,
+                          &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
 }
 
 static struct sidl_sink *take_message(void *context, const void *bytes, size_t size, size_t body_size)
@@ -183,7 +185,8 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
     else if (header.kind == PRMI_UNPIN)
         prmi_session_unpin(session, lane, header.sequence);
     else if (header.kind == PRMI_QUERY)
-        prmi_lane_post(lane, PRMI_UP_QUERY, 0, header.sequence, sidl_reader_of(&link->rank, sizeof link->rank));
+        prmi_lane_post(lane, PRMI_UP_QUERY, 0, header.sequence,
+                       sidl_reader_of(&link->rank, sizeof link->rank));
     else if (header.kind == PRMI_FAREWELL)
         take_farewell(link, rest);
     else
@@ -200,20 +203,22 @@ static bool has_tombstone(const struct prmi_order *order, const unsigned char uu
     return false;
 }
 
-static struct prmi_session *create(struct prmi_order *order, struct prmi_target *target, const struct prmi_opening *opening)
+static struct prmi_session *create(struct prmi_order *order, struct prmi_target *target,
+                                   const struct prmi_opening *opening)
 {
     struct prmi_session *session = calloc(1, sizeof *session);
     if (!session)
         return NULL;
-    *session = (struct prmi_session){.references = 1,
-                                     .order = order,
-                                     .target = target,
-                                     .type = sidl_object_type(target->object),
-                                     .role = opening->role,
-                                     .callers = opening->callers,
-                                     .cohort = opening->cohort,
-                                     .partners = prmi_partners(order->rank, order->size, opening->callers),
-                                     .dependents = prmi_dependents(order->rank, order->size, opening->callers)};
+    *session =
+        (struct prmi_session){.references = 1,
+                              .order = order,
+                              .target = target,
+                              .type = sidl_object_type(target->object),
+                              .role = opening->role,
+                              .callers = opening->callers,
+                              .cohort = opening->cohort,
+                              .partners = prmi_partners(order->rank, order->size, opening->callers),
+                              .dependents = prmi_dependents(order->rank, order->size, opening->callers)};
     memcpy(session->uuid, opening->uuid, sizeof session->uuid);
     HASH_ADD(hh, order->sessions, uuid, sizeof session->uuid, session);
     if (!session->hh.tbl) {
@@ -238,7 +243,8 @@ static void welcome(const struct prmi_link *link)
     sidl_put(&bytes, &welcome, sizeof welcome);
     if (prmi_among(session->dependents, link->rank))
         sidl_description_encode(session->type, &bytes);
-    prmi_say(link->channel, (struct prmi_header){.kind = PRMI_WELCOME}, bytes.data, bytes.failed ? 0 : bytes.size);
+    prmi_say(link->channel, (struct prmi_header){.kind = PRMI_WELCOME}, bytes.data,
+             bytes.failed ? 0 : bytes.size);
     sidl_buffer_free(&bytes);
 }
 
@@ -269,15 +275,20 @@ bool prmi_session_open(struct prmi_order *order, struct prmi_target *target, str
         return false;
     }
     if (session ? session->is_dropped : opening->joins || has_tombstone(order, opening->uuid)) {
-        prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d has ended this proxy, because one of its ranks was lost.", order->rank);
+        prmi_fault_say(faults, PRMI_FAULT_LOST,
+                       "callee rank %d has ended this proxy, because one of its ranks was lost.",
+                       order->rank);
         return false;
     }
     session = session ? session : create(order, target, opening);
     struct prmi_link *link = session ? prmi_session_link(session, opening->caller) : NULL;
     if (!link)
-        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "callee rank %d has no memory for another proxy.", order->rank);
-    else if (link->channel || link->has_left || session->callers != opening->callers || session->target != target)
-        prmi_fault_say(faults, PRMI_FAULT_RANK, "caller rank %d has connected twice to callee rank %d.", link->rank, order->rank);
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "callee rank %d has no memory for another proxy.",
+                       order->rank);
+    else if (link->channel || link->has_left || session->callers != opening->callers ||
+             session->target != target)
+        prmi_fault_say(faults, PRMI_FAULT_RANK, "caller rank %d has connected twice to callee rank %d.",
+                       link->rank, order->rank);
     else
         attach(link, channel, opening);
     return !prmi_faulty(faults);

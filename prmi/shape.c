@@ -86,8 +86,9 @@ static bool measure_rarray(const struct sidl_param *param, void *first, void *co
         shape->length[d] = sidl_rarray_length(param, d, args);
         view->stride[d] = stride;
         if (shape->length[d] < 0 || __builtin_mul_overflow(stride, shape->length[d], &stride)) {
-            prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': its length in dimension %zu is %" PRId64 ".",
-                           param->name, d, shape->length[d]);
+            prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                           "argument '%s': its length in dimension %zu is %" PRId64 ".", param->name, d,
+                           shape->length[d]);
             return false;
         }
     }
@@ -112,8 +113,8 @@ static bool measure_array(const struct sidl_param *param, const struct sidl__arr
     return false;
 }
 
-bool prmi_measure_one(const struct sidl_param *param, const void *value, void *const args[], struct redist_shape *shape,
-                      struct redist_view *view, struct sidl_buffer *faults)
+bool prmi_measure_one(const struct sidl_param *param, const void *value, void *const args[],
+                      struct redist_shape *shape, struct redist_view *view, struct sidl_buffer *faults)
 {
     void *pointer = *(void *const *)value;
     return param->kind == SIDL_KIND_RARRAY ? measure_rarray(param, pointer, args, shape, view, faults)
@@ -151,7 +152,8 @@ struct sidl__array *prmi_array_create(const struct sidl_param *param, const stru
     for (size_t d = 0; d < param->dimen; d++) {
         if (shape->length[d] > INT32_MAX || __builtin_mul_overflow(size, (size_t)shape->length[d], &size)) {
             prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
-                           "argument '%s': one rank would hold %" PRId64 " indices of dimension %zu, which is "
+                           "argument '%s': one rank would hold %" PRId64
+                           " indices of dimension %zu, which is "
                            "too many for an array.",
                            param->name, shape->length[d], d);
             return NULL;

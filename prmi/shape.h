@@ -21,8 +21,8 @@ bool prmi_measure(const struct sidl_method *method, void *const args[], enum sid
                   struct redist_shape shapes[], struct redist_view views[], struct sidl_buffer *faults);
 
 /* The same for one argument, at `value`. */
-bool prmi_measure_one(const struct sidl_param *param, const void *value, void *const args[], struct redist_shape *shape,
-                      struct redist_view *view, struct sidl_buffer *faults);
+bool prmi_measure_one(const struct sidl_param *param, const void *value, void *const args[],
+                      struct redist_shape *shape, struct redist_view *view, struct sidl_buffer *faults);
 
 /* An array from the pool for a parameter, in its declared order. Needs the loop's lock. NULL after a fault.
  */

@@ -70,8 +70,8 @@ static void done(struct sidl_source *source)
     prmi_shipment_release(load->shipment);
 }
 
-struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method, const struct redist_view views[],
-                                           struct prmi_piece_head head)
+struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method,
+                                           const struct redist_view views[], struct prmi_piece_head head)
 {
     const size_t count = schedule->parcel_count;
     const size_t slots = schedule->slot_count;

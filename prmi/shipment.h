@@ -32,8 +32,8 @@ struct prmi_shipment {
 };
 
 /* Copies the views, one for each parameter. NULL if memory ran out. */
-struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method, const struct redist_view views[],
-                                           struct prmi_piece_head head);
+struct prmi_shipment *prmi_shipment_create(struct prmi_schedule *schedule, const struct sidl_method *method,
+                                           const struct redist_view views[], struct prmi_piece_head head);
 /* Ignores NULL. Loads that are under way keep it. */
 void prmi_shipment_release(struct prmi_shipment *shipment);
 

@@ -1,4 +1,5 @@
-/* Independent calls on a parallel proxy, in their home rank. They take no number, and wait for the calls before them. */
+/* Independent calls on a parallel proxy, in their home rank. They take no number, and wait for the calls
+ * before them. */
 #include "prmi/callee.h"
 
 #include "prmi/doing.h"
@@ -41,7 +42,8 @@ static void execute(struct prmi_single *single, struct prmi_workbench *workbench
     sidl_frame_close(&frame);
 }
 
-static void answer_with_faults(const struct prmi_link *link, struct prmi_header header, struct sidl_buffer *faults)
+static void answer_with_faults(const struct prmi_link *link, struct prmi_header header,
+                               struct sidl_buffer *faults)
 {
     struct sidl_buffer outcome = {0};
     prmi_put_failure(&outcome, faults);
@@ -66,7 +68,8 @@ static void run_single(struct sidl_job *job, bool cancelled)
     struct sidl_buffer faults = {0};
     struct prmi_workbench *workbench = cancelled ? NULL : prmi_workbench_take(&ex);
     if (workbench) {
-        const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
+        const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){
+            PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
         sidl_put(&workbench->reply, &single->header, sizeof single->header);
         sidl_cause_enter(&job->cause);
         execute(single, workbench, &ex);
@@ -118,7 +121,8 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
     struct sidl_buffer faults = {0};
     struct sidl_chain chain = {0};
     if (!single)
-        prmi_fault_say(&faults, PRMI_FAULT_MEMORY, "the callee has no memory for the call, or it came damaged.");
+        prmi_fault_say(&faults, PRMI_FAULT_MEMORY,
+                       "the callee has no memory for the call, or it came damaged.");
     else if (!entry || (entry->method->flags & SIDL_METHOD_COLLECTIVE) || !entry->method->thunk ||
              strcmp(entry->method->name, "deleteRef") == 0)
         prmi_fault_say(&faults, PRMI_FAULT_USAGE, "the object has no such independent method.");
@@ -129,10 +133,15 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
         free(single);
         return;
     }
-    *single = (struct prmi_single){{.run = run_single, .cause.chain = chain}, link, entry, .header = head.header,
-                                   .after = after, .size = head.values};
+    *single = (struct prmi_single){{.run = run_single, .cause.chain = chain},
+                                   link,
+                                   entry,
+                                   .header = head.header,
+                                   .after = after,
+                                   .size = head.values};
     if (head.header.mode == PRMI_SYNCHRONOUS)
-        single->job.cause.caller = (struct sidl_waiter){.call = head.header.sequence, .process = link->process};
+        single->job.cause.caller =
+            (struct sidl_waiter){.call = head.header.sequence, .process = link->process};
     if (head.values > 0)
         memcpy(single->values, values, head.values);
     link->session->references++;

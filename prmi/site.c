@@ -19,8 +19,9 @@
 static struct {
     struct prmi_order solo, shared;
     bool is_shared;
-    uint64_t generation;      /* tells this start of the library from earlier ones */
-    struct sidl_buffer stems; /* for each rank a block of two texts: what precedes an id in its native and its usual URLs */
+    uint64_t generation; /* tells this start of the library from earlier ones */
+    struct sidl_buffer
+        stems; /* for each rank a block of two texts: what precedes an id in its native and its usual URLs */
 } site;
 
 struct prmi_order *prmi_site_solo(void)
@@ -39,7 +40,8 @@ struct prmi_order *prmi_site_shared(void)
 
 struct prmi_order *prmi_site_order_of(const struct prmi_target *target)
 {
-    return site.is_shared && target->ranks > 1 && target->generation == site.generation ? &site.shared : prmi_site_solo();
+    return site.is_shared && target->ranks > 1 && target->generation == site.generation ? &site.shared
+                                                                                        : prmi_site_solo();
 }
 
 uint64_t prmi_site_changes(void)
@@ -54,7 +56,8 @@ static void put_stem(struct sidl_buffer *to, bool is_native, sidl_BaseInterface 
     if (end && strcmp(end, ANY_ID) == 0)
         *end = '\0';
     else if (url)
-        sidl_raise(ex, "sidl.rmi.MalformedURLException", "for collective calls, a server's URLs must end in the object's id; '%s' does not.", url);
+        sidl_raise(ex, "sidl.rmi.MalformedURLException",
+                   "for collective calls, a server's URLs must end in the object's id; '%s' does not.", url);
     sidl_put_text(to, url ? url : "");
     free(url);
 }
@@ -103,13 +106,15 @@ static void join_parent(sidl_BaseInterface *ex)
     const char *url = NULL;
     for (int32_t rank = 0; rank <= order->parent.rank; rank++)
         url = next_stem(&stems, true);
-    struct sidl_channel *channel = url ? sidl_channel_open(url, SIDL_SERVICE_TREE, &prmi_tree_handler, &order->parent) : NULL;
+    struct sidl_channel *channel =
+        url ? sidl_channel_open(url, SIDL_SERVICE_TREE, &prmi_tree_handler, &order->parent) : NULL;
     if (channel) {
         prmi_tree_join(order, channel);
         sidl_loop_wait(has_joined, NULL, INFINITY);
     }
     if (!order->is_joined)
-        prmi_fault_raise(order->broken.data, order->broken.size, "the cohort's ranks cannot reach each other", NULL, ex);
+        prmi_fault_raise(order->broken.data, order->broken.size, "the cohort's ranks cannot reach each other",
+                         NULL, ex);
     sidl_loop_unlock();
 }
 
@@ -168,14 +173,16 @@ static void register_id(void *object, const char *id, int32_t size, sidl_BaseInt
         return;
     char *given = sidl_rmi_InstanceRegistry_registerInstanceByString(object, id, ex);
     if (given && strcmp(given, id) != 0)
-        sidl_raise(ex, PRMI_RANK_EXCEPTION, "the ranks gave different objects: rank 0's is a part of another parallel object.");
+        sidl_raise(ex, PRMI_RANK_EXCEPTION,
+                   "the ranks gave different objects: rank 0's is a part of another parallel object.");
     if (size > 1 && !sidl_mark_as_rank(object))
         sidl_raise_memory(ex, "a parallel object");
     free(given);
 }
 
 /* Takes the URLs. */
-static struct prmi_target *enter(void *object, const char *id, int32_t size, struct sidl_buffer *urls, sidl_BaseInterface *ex)
+static struct prmi_target *enter(void *object, const char *id, int32_t size, struct sidl_buffer *urls,
+                                 sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
     char *copy = *ex || urls->failed ? NULL : strdup(id);
@@ -211,10 +218,12 @@ struct prmi_target *prmi_site_adopt(void *object, const char *id, bool is_foreig
 }
 
 /* Rank 0's word counts. */
-static void choose_id(const struct prmi_cohort *cohort, void *object, const char *wanted, struct sidl_buffer *id, sidl_BaseInterface *ex)
+static void choose_id(const struct prmi_cohort *cohort, void *object, const char *wanted,
+                      struct sidl_buffer *id, sidl_BaseInterface *ex)
 {
     if (!object || sidl_proxy_remote(object)) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "rank %d gave %s. A parallel object is made of one local object on each rank.",
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "rank %d gave %s. A parallel object is made of one local object on each rank.",
                    cohort->rank, object ? "a proxy" : "NULL");
     } else {
         sidl_loop_lock();
@@ -229,8 +238,9 @@ static void choose_id(const struct prmi_cohort *cohort, void *object, const char
         return;
     const char *class_name = strchr((char *)id->data, '\0') + 1;
     if (strcmp(class_name, sidl_object_type(object)->name) != 0)
-        sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "rank 0 gave a %s, but rank %d a %s. A parallel object has one class.",
-                   class_name, cohort->rank, sidl_object_type(object)->name);
+        sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                   "rank 0 gave a %s, but rank %d a %s. A parallel object has one class.", class_name,
+                   cohort->rank, sidl_object_type(object)->name);
 }
 
 struct prmi_target *prmi_site_export(void *object, const char *wanted, sidl_BaseInterface *ex)

@@ -9,7 +9,8 @@
 
 /* The order of the objects that live on this process alone. Local; needs the lock. */
 struct prmi_order *prmi_site_solo(void);
-/* The order of the whole cohort, or NULL until its tree stands or if it has one rank. Local; needs the lock. */
+/* The order of the whole cohort, or NULL until its tree stands or if it has one rank. Local; needs the lock.
+ */
 struct prmi_order *prmi_site_shared(void);
 
 /* The order of a target's calls; and the sum of both orders' `changes`. Local; they need the lock. */

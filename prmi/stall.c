@@ -1,4 +1,5 @@
-/* Finds out what keeps a call. A caller asks its home; rank 0 asks all ranks, and answers the first caller that asked. */
+/* Finds out what keeps a call. A caller asks its home; rank 0 asks all ranks, and answers the first caller
+ * that asked. */
 #include "prmi/callee.h"
 
 #include <stdio.h>
@@ -22,7 +23,7 @@ struct prmi_probe {
     struct prmi_lane *lane;
     uint64_t sequence;
     int32_t asker, answers;
-    struct waiting laggard; /* the lowest rank that has not run the call */
+    struct waiting laggard;           /* the lowest rank that has not run the call */
     unsigned char *callers, *callees; /* whether each is waited for; each one's enum standing */
     struct prmi_probe *next;
 };
@@ -30,7 +31,8 @@ struct prmi_probe {
 static void list_missing(const struct prmi_lane *lane, uint64_t sequence, struct sidl_buffer *ranks)
 {
     const struct prmi_session *session = lane->session;
-    const struct prmi_pending *call = prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
+    const struct prmi_pending *call =
+        prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
     if (sequence < lane->ran + lane->is_running || (call && call->is_refused))
         return;
     for (const struct prmi_link *link = session->links; link; link = link->hh.next)
@@ -53,7 +55,8 @@ void prmi_take_probe(struct prmi_lane *lane, uint64_t sequence)
 }
 
 /* Says "rank 2" or "ranks 0, 4-7". False if no flag has that value. */
-static bool say_ranks(struct sidl_buffer *text, const char *side, const unsigned char flags[], int32_t count, unsigned char value)
+static bool say_ranks(struct sidl_buffer *text, const char *side, const unsigned char flags[], int32_t count,
+                      unsigned char value)
 {
     int32_t total = 0;
     for (int32_t rank = 0; rank < count; rank++)
@@ -119,7 +122,9 @@ void prmi_take_query(struct prmi_lane *lane, uint64_t sequence, struct sidl_read
     struct prmi_session *session = lane->session;
     const int32_t asker = (int32_t)sidl_get_u32(&record);
     struct prmi_probe *probe =
-        lane->probed == sequence + 1 ? NULL : calloc(1, sizeof *probe + (size_t)session->callers + (size_t)session->order->size);
+        lane->probed == sequence + 1
+            ? NULL
+            : calloc(1, sizeof *probe + (size_t)session->callers + (size_t)session->order->size);
     if (!probe) {
         tell_asker(lane, sequence, asker, "");
         return;
@@ -161,9 +166,11 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
 void prmi_take_report(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
 {
     const int32_t asker = (int32_t)sidl_get_u32(&record);
-    const struct prmi_link *link = prmi_among(lane->session->dependents, asker) ? prmi_session_link(lane->session, asker) : NULL;
+    const struct prmi_link *link =
+        prmi_among(lane->session->dependents, asker) ? prmi_session_link(lane->session, asker) : NULL;
     if (link && link->channel)
-        prmi_say(link->channel, (struct prmi_header){PRMI_REPORT, lane->number, .sequence = sequence}, record.at, record.left);
+        prmi_say(link->channel, (struct prmi_header){PRMI_REPORT, lane->number, .sequence = sequence},
+                 record.at, record.left);
 }
 
 void prmi_probes_free(struct prmi_order *order)
@@ -183,8 +190,9 @@ static void describe_lane(const struct prmi_lane *lane, struct prmi_status *stat
         list_missing(lane, sequence, &ranks);
         struct sidl_reader first = prmi_bytes_of(&ranks);
         if (method && ranks.size > 0)
-            snprintf(status->waiting, sizeof status->waiting, "%s.%s waits for caller rank %u%s", lane->session->type->name,
-                     method->name, sidl_get_u32(&first), ranks.size > sizeof(uint32_t) ? " and others" : "");
+            snprintf(status->waiting, sizeof status->waiting, "%s.%s waits for caller rank %u%s",
+                     lane->session->type->name, method->name, sidl_get_u32(&first),
+                     ranks.size > sizeof(uint32_t) ? " and others" : "");
         sidl_buffer_free(&ranks);
     }
 }

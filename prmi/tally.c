@@ -50,7 +50,8 @@ static const char *differing_argument(const struct prmi_tally *tally, const stru
     return NULL;
 }
 
-void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type, struct sidl_buffer *faults)
+void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
+                        struct sidl_buffer *faults)
 {
     const struct prmi_claim *first = &tally->first;
     const struct prmi_claim *other = &tally->other;
@@ -64,9 +65,11 @@ void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *
         const char *argument = differing_argument(tally, prmi_method_by_key(type, first->key));
         if (argument)
             sidl_buffer_printf(&text, "argument '%s': ", argument);
-        sidl_buffer_printf(&text,
-                           "caller ranks %d and %d give different values. An argument that is not parallel must be the "
-                           "same on all ranks.", first->rank, other->rank);
+        sidl_buffer_printf(
+            &text,
+            "caller ranks %d and %d give different values. An argument that is not parallel must be the "
+            "same on all ranks.",
+            first->rank, other->rank);
     }
     prmi_fault_say(faults, PRMI_FAULT_MISMATCH, "%s", sidl_buffer_text(&text));
     sidl_buffer_free(&text);

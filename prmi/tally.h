@@ -16,9 +16,10 @@ struct prmi_claim {
 
 /* It does not depend on the order of merging. */
 struct prmi_tally {
-    struct prmi_claim first, other; /* the lowest rank's, and that of the lowest rank that made another call */
-    int32_t failed;                 /* the lowest rank that could not make the call */
-    uint32_t split;                 /* the ranks do not all have one plan, or all need one */
+    struct prmi_claim first,
+        other;      /* the lowest rank's, and that of the lowest rank that made another call */
+    int32_t failed; /* the lowest rank that could not make the call */
+    uint32_t split; /* the ranks do not all have one plan, or all need one */
 };
 
 static inline void prmi_tally_start(struct prmi_tally *tally)
@@ -29,6 +30,7 @@ static inline void prmi_tally_start(struct prmi_tally *tally)
 
 void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from);
 /* Says how `first` and `other` differ. */
-void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type, struct sidl_buffer *faults);
+void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
+                        struct sidl_buffer *faults);
 
 #endif

@@ -93,11 +93,11 @@ bool prmi_type_check_ranks(const struct sidl_type *type, int32_t size, sidl_Base
     const struct sidl_type *each;
     for (size_t i = 0; (each = prmi_lineage(type, i)); i++)
         if (each->ranks && !allows(each->ranks, size))
-            sidl_raise(ex, PRMI_RANK_EXCEPTION, "a %s cannot live on %d ranks: %s allows ranks=\"%s\".", type->name, size,
-                       each->name, each->ranks);
+            sidl_raise(ex, PRMI_RANK_EXCEPTION, "a %s cannot live on %d ranks: %s allows ranks=\"%s\".",
+                       type->name, size, each->name, each->ranks);
     if (prmi_type_grid(type) && !grid_fits(prmi_type_grid(type), size))
-        sidl_raise(ex, PRMI_RANK_EXCEPTION, "a %s cannot live on %d ranks: they do not fill its grid=\"%s\".", type->name,
-                   size, prmi_type_grid(type));
+        sidl_raise(ex, PRMI_RANK_EXCEPTION, "a %s cannot live on %d ranks: they do not fill its grid=\"%s\".",
+                   type->name, size, prmi_type_grid(type));
     return !*ex;
 }
 

@@ -12,8 +12,8 @@ struct prmi_target {
     /* Once it is a rank of a parallel object: */
     uint64_t generation;
     int32_t ranks;
-    char *id;       /* the same on all ranks */
-    char *urls;     /* of all ranks, each followed by a newline */
+    char *id;   /* the same on all ranks */
+    char *urls; /* of all ranks, each followed by a newline */
 
     size_t proxies;   /* open ones, but for the prmi command's */
     bool is_deserted; /* the last of them has gone, and nobody has been told */
@@ -26,7 +26,8 @@ struct prmi_target *prmi_target_find(const void *object);
 
 /* An attribute of the class or else of its nearest ancestor that has it; or NULL. */
 const char *prmi_type_grid(const struct sidl_type *type);
-/* Raises unless the attributes `ranks` and `grid` of the type and its ancestors allow a cohort of that size. */
+/* Raises unless the attributes `ranks` and `grid` of the type and its ancestors allow a cohort of that size.
+ */
 bool prmi_type_check_ranks(const struct sidl_type *type, int32_t size, sidl_BaseInterface *ex);
 
 /* Releases a reference, leaving any destructors to the executor. Needs the lock. */

@@ -75,7 +75,8 @@ static void put_term(struct sidl_buffer *to, const struct prmi_callee_layout *ca
     sidl_put_block(to, setting ? setting->bytes.data : NULL, parts_size);
 }
 
-void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee, struct sidl_reader offers)
+void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
+                    struct sidl_reader offers)
 {
     sidl_put_u64(to, prmi_parts_hash(callee->parts, callee->method));
     for (size_t i = 0; i <= callee->method->count; i++) {

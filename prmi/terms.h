@@ -19,7 +19,8 @@ struct prmi_callee_layout {
 };
 
 /* `offers` has, in any order, each caller's rank as u32 and its offer as a block. */
-void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee, struct sidl_reader offers);
+void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
+                    struct sidl_reader offers);
 
 struct prmi_terms;
 

@@ -43,7 +43,8 @@ void impl_sidl_internal_collective_Ticket__dtor(sidl_internal_collective_Ticket 
     free(data);
 }
 
-void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface *ex)
 {
     sidl_internal_collective_Ticket ticket = sidl_internal_collective_Ticket__create(ex);
     struct prmi_workbench *workbench = ticket ? prmi_workbench_take(ex) : NULL;
@@ -74,11 +75,13 @@ void impl_sidl_internal_collective_Ticket_block(sidl_internal_collective_Ticket 
 {
     ticket_data *data = data_of(self, ex);
     sidl_loop_lock();
-    prmi_proxy_await(data->proxy, &(struct prmi_awaited){is_over, data->call.track, &data->call, data->call.entry->method->name, 0});
+    prmi_proxy_await(data->proxy, &(struct prmi_awaited){is_over, data->call.track, &data->call,
+                                                         data->call.entry->method->name, 0});
     sidl_loop_unlock();
 }
 
-sidl_bool impl_sidl_internal_collective_Ticket_test(sidl_internal_collective_Ticket self, sidl_BaseInterface *ex)
+sidl_bool impl_sidl_internal_collective_Ticket_test(sidl_internal_collective_Ticket self,
+                                                    sidl_BaseInterface *ex)
 {
     const ticket_data *data = data_of(self, ex);
     sidl_loop_lock();
@@ -92,7 +95,8 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
     ticket_data *data = data_of(self, ex);
     const struct sidl_method *method = data->call.entry->method;
     if (data->is_received) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s.%s: this ticket's results have been taken already.", data->proxy->caller.name, method->name);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s.%s: this ticket's results have been taken already.",
+                   data->proxy->caller.name, method->name);
         return;
     }
     impl_sidl_internal_collective_Ticket_block(self, ex);
@@ -107,9 +111,11 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
         prmi_proxy_trace(data->proxy, &data->call, method, data->began);
 }
 
-void prmi_ticket_receive(SIDL_UNUSED void *proxy, const struct sidl_method *method, void *ticket, void *const args[], sidl_BaseInterface *ex)
+void prmi_ticket_receive(SIDL_UNUSED void *proxy, const struct sidl_method *method, void *ticket,
+                         void *const args[], sidl_BaseInterface *ex)
 {
-    const ticket_data *data = sidl_object_type(ticket) == &sidl_internal_collective_Ticket__type ? data_of(ticket, ex) : NULL;
+    const ticket_data *data =
+        sidl_object_type(ticket) == &sidl_internal_collective_Ticket__type ? data_of(ticket, ex) : NULL;
     const struct sidl_method *sent = data ? data->call.entry->method : NULL;
     if (sent && (sent == method || strcmp(sent->signature, method->signature) == 0))
         receive(ticket, args, ex);
@@ -117,7 +123,8 @@ void prmi_ticket_receive(SIDL_UNUSED void *proxy, const struct sidl_method *meth
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s_recv was given the ticket of another call.", method->name);
 }
 
-sidl_rmi_Response impl_sidl_internal_collective_Ticket_getResponse(sidl_internal_collective_Ticket self, sidl_BaseInterface *ex)
+sidl_rmi_Response impl_sidl_internal_collective_Ticket_getResponse(sidl_internal_collective_Ticket self,
+                                                                   sidl_BaseInterface *ex)
 {
     ticket_data *data = data_of(self, ex);
     if (!data->response) {
@@ -130,8 +137,9 @@ sidl_rmi_Response impl_sidl_internal_collective_Ticket_getResponse(sidl_internal
     return sidl_retain(data->response);
 }
 
-sidl_rmi_TicketBook impl_sidl_internal_collective_Ticket_createEmptyTicketBook(SIDL_UNUSED sidl_internal_collective_Ticket self,
-                                                                               sidl_BaseInterface *ex)
+sidl_rmi_TicketBook
+impl_sidl_internal_collective_Ticket_createEmptyTicketBook(SIDL_UNUSED sidl_internal_collective_Ticket self,
+                                                           sidl_BaseInterface *ex)
 {
     return sidl_ticket_book_create(ex);
 }

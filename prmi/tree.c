@@ -1,5 +1,5 @@
-/* The tree of a cohort's ranks, and the records that go up and down it. Each subtree is a range of ranks, led by its
- * first, so that results merge in rank order. */
+/* The tree of a cohort's ranks, and the records that go up and down it. Each subtree is a range of ranks, led
+ * by its first, so that results merge in rank order. */
 #include "prmi/callee.h"
 
 static const struct sidl_reader nothing;
@@ -51,8 +51,8 @@ void prmi_tree_post(struct prmi_order *order, struct prmi_record record, const s
     sidl_task_defer(&order->flush);
 }
 
-void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags, uint64_t sequence,
-                    struct sidl_reader bytes)
+void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags,
+                    uint64_t sequence, struct sidl_reader bytes)
 {
     const struct prmi_record record = {(uint8_t)kind, lane->number, (uint8_t)flags, .sequence = sequence};
     if (kind >= PRMI_UP_FAIL && kind <= PRMI_UP_WAITING)
@@ -89,7 +89,9 @@ static void post_cursors(struct prmi_lane *lane)
         post_cursor(lane, PRMI_DOWN_SETTLED, lane->ring.head, &lane->told_children);
     }
     if (lane->told_callers < lane->ring.head)
-        prmi_session_tell(lane->session, (struct prmi_header){PRMI_DONE, lane->number, .sequence = lane->ring.head}, nothing);
+        prmi_session_tell(lane->session,
+                          (struct prmi_header){PRMI_DONE, lane->number, .sequence = lane->ring.head},
+                          nothing);
     lane->told_callers = lane->ring.head;
 }
 
@@ -156,8 +158,8 @@ static void take_at_root(struct prmi_order *order, const struct prmi_record *rec
     }
 }
 
-void prmi_tree_tell_root(struct prmi_order *order, struct prmi_record record, const struct prmi_session *session,
-                         struct sidl_reader bytes)
+void prmi_tree_tell_root(struct prmi_order *order, struct prmi_record record,
+                         const struct prmi_session *session, struct sidl_reader bytes)
 {
     if (session)
         memcpy(record.uuid, session->uuid, sizeof record.uuid);
@@ -176,7 +178,8 @@ static void take_plan(struct prmi_lane *lane, uint64_t sequence, struct sidl_rea
     sidl_buffer_free(&faults);
 }
 
-static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct prmi_record *record, struct sidl_reader bytes)
+static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct prmi_record *record,
+                          struct sidl_reader bytes)
 {
     const uint64_t sequence = record->sequence;
     switch (record->kind) {
@@ -214,7 +217,8 @@ static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct pr
     prmi_lane_advance(lane);
 }
 
-static void take_for_session(struct prmi_neighbour *from, const struct prmi_record *record, struct sidl_reader bytes)
+static void take_for_session(struct prmi_neighbour *from, const struct prmi_record *record,
+                             struct sidl_reader bytes)
 {
     struct prmi_order *order = from->order;
     struct prmi_session *session = prmi_session_find(order, record->uuid);
@@ -229,7 +233,8 @@ static void take_for_session(struct prmi_neighbour *from, const struct prmi_reco
     prmi_session_release(session);
 }
 
-static void take_record(struct prmi_neighbour *from, const struct prmi_record *record, struct sidl_reader bytes)
+static void take_record(struct prmi_neighbour *from, const struct prmi_record *record,
+                        struct sidl_reader bytes)
 {
     struct prmi_order *order = from->order;
     if (record->kind == PRMI_TREE_BROKEN)
@@ -244,7 +249,8 @@ static void take_record(struct prmi_neighbour *from, const struct prmi_record *r
         take_for_session(from, record, bytes);
 }
 
-static struct sidl_sink *take_message(void *context, const void *header, size_t size, SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_message(void *context, const void *header, size_t size,
+                                      SIDL_UNUSED size_t body_size)
 {
     struct prmi_neighbour *from = context;
     struct prmi_order *order = from->order;
@@ -270,7 +276,8 @@ static void lose_neighbour(void *context, enum sidl_loss loss, const char *why)
     sidl_channel_close(neighbour->channel, false);
     neighbour->channel = NULL;
     if (!neighbour->order->is_ending)
-        break_because(neighbour->order, neighbour->order->is_joined ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
+        break_because(neighbour->order,
+                      neighbour->order->is_joined ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
                       neighbour->rank, why);
 }
 
@@ -296,13 +303,15 @@ static void dismiss(void *context, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED 
     free(context);
 }
 
-static struct sidl_sink *take_hello(void *context, const void *header, size_t size, SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_hello(void *context, const void *header, size_t size,
+                                    SIDL_UNUSED size_t body_size)
 {
     const struct stranger *stranger = context;
     struct prmi_order *order = stranger->order;
     struct prmi_record hello;
     sidl_get(&(struct sidl_reader){header, size, false}, &hello, sizeof hello);
-    for (struct prmi_neighbour *child = order->children; child < order->children + order->child_count; child++) {
+    for (struct prmi_neighbour *child = order->children; child < order->children + order->child_count;
+         child++) {
         if (hello.kind != PRMI_UP_HELLO || hello.sequence != (uint64_t)child->rank || child->channel ||
             memcmp(hello.uuid, &order->id, sizeof order->id) != 0)
             continue;

@@ -15,7 +15,8 @@ bool prmi_urls_split(struct prmi_urls *urls, const char *text, sidl_BaseInterfac
         count++;
     *urls = (struct prmi_urls){0};
     if (count == 0 || count > PRMI_MOST_RANKS) {
-        sidl_raise(ex, PRMI_RANK_EXCEPTION, "the list of URLs has %zu entries. It needs one for each rank of the object.", count);
+        sidl_raise(ex, PRMI_RANK_EXCEPTION,
+                   "the list of URLs has %zu entries. It needs one for each rank of the object.", count);
         return false;
     }
     urls->items = malloc(count * sizeof(char *) + strlen(text) + 1);
@@ -49,9 +50,11 @@ bool prmi_urls_from_array(struct prmi_urls *urls, const struct sidl_string__arra
     for (int32_t i = 0; i < sidl_string__array_length(array, 0) && !*ex; i++) {
         char *url = sidl_string__array_get1(array, sidlLower(array, 0) + i);
         if (!url || !strstr(url, "://") || strchr(url, '\n'))
-            sidl_raise(ex, "sidl.rmi.MalformedURLException", "entry %d of the list, '%.200s', is no URL.", i, url ? url : "NULL");
+            sidl_raise(ex, "sidl.rmi.MalformedURLException", "entry %d of the list, '%.200s', is no URL.", i,
+                       url ? url : "NULL");
         else
-            sidl_buffer_printf(&text, "%.*s%s\n", (int)strlen(url) - (*suffix && url[strlen(url) - 1] == '/'), url, suffix);
+            sidl_buffer_printf(&text, "%.*s%s\n", (int)strlen(url) - (*suffix && url[strlen(url) - 1] == '/'),
+                               url, suffix);
         free(url);
     }
     if (text.failed)

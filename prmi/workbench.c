@@ -41,7 +41,8 @@ struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex)
         return workbench;
     pthread_setspecific(thread_end, &thread_end);
     workbench = sidl_allocate(sizeof *workbench, "a call", ex);
-    if (workbench && (workbench->encoder = sidl_encoder_create(ex)) && (workbench->decoder = sidl_decoder_create(ex)))
+    if (workbench && (workbench->encoder = sidl_encoder_create(ex)) &&
+        (workbench->decoder = sidl_decoder_create(ex)))
         return workbench;
     destroy(workbench);
     return NULL;

@@ -1,4 +1,5 @@
-/* What a thread needs to marshal a call, kept from one call to the next. Nothing here needs the loop's lock. */
+/* What a thread needs to marshal a call, kept from one call to the next. Nothing here needs the loop's lock.
+ */
 #ifndef PRMI_WORKBENCH_H
 #define PRMI_WORKBENCH_H
 

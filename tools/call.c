@@ -47,7 +47,10 @@ static const char *name_of(const struct sidl_param *param)
 static const char *file_for(const char *out, const struct sidl_param *param)
 {
     const size_t length = strlen(name_of(param));
-    return is_array(param) && is_returned(param) && strncmp(out, name_of(param), length) == 0 && out[length] == '=' ? out + length + 1 : NULL;
+    return is_array(param) && is_returned(param) && strncmp(out, name_of(param), length) == 0 &&
+                   out[length] == '='
+               ? out + length + 1
+               : NULL;
 }
 
 static int check(const struct request *request)
@@ -55,14 +58,20 @@ static int check(const struct request *request)
     const struct sidl_method *method = request->method;
     int wanted = 0;
     if (method->flags & (SIDL_METHOD_STATIC | SIDL_METHOD_LOCAL))
-        return tool_fail(TOOL_USAGE, "%s is static or local, so it cannot be called from outside", method->name);
+        return tool_fail(TOOL_USAGE, "%s is static or local, so it cannot be called from outside",
+                         method->name);
     for (const struct sidl_param *param = method->params; param <= method->params + method->count; param++) {
         wanted += is_given(param);
-        if (is_array(param) ? param->dimen && !npy_holds(sidl_param_array_type(param)) : !value_is_plain(param->kind))
-            return tool_fail(TOOL_USAGE, "%s: '%s' is not a scalar, a string or an array of numbers, so the call needs stubs", method->name, name_of(param));
+        if (is_array(param) ? param->dimen && !npy_holds(sidl_param_array_type(param))
+                            : !value_is_plain(param->kind))
+            return tool_fail(
+                TOOL_USAGE,
+                "%s: '%s' is not a scalar, a string or an array of numbers, so the call needs stubs",
+                method->name, name_of(param));
     }
     if (wanted != request->word_count)
-        return tool_fail(TOOL_USAGE, "%s takes %d argument%s, not %d: %s", method->name, wanted, wanted == 1 ? "" : "s", request->word_count, method->signature);
+        return tool_fail(TOOL_USAGE, "%s takes %d argument%s, not %d: %s", method->name, wanted,
+                         wanted == 1 ? "" : "s", request->word_count, method->signature);
     for (int i = 0; i < request->out_count; i++) {
         bool is_known = false;
         for (size_t p = 0; p <= method->count; p++)
@@ -83,7 +92,8 @@ static int read_arguments(struct request *request, sidl_BaseInterface *ex)
         const char *text = *word++;
         if (!is_array(param)) {
             if (!value_parse(param, text, request->frame.args[i]))
-                return tool_fail(TOOL_USAGE, "'%s' is no %s, as '%s' must be", text, value_type_name(param->kind, param->type), param->name);
+                return tool_fail(TOOL_USAGE, "'%s' is no %s, as '%s' must be", text,
+                                 value_type_name(param->kind, param->type), param->name);
             continue;
         }
         struct sidl__array *array = npy_read(text, sidl_param_array_type(param), param->dimen);
@@ -97,8 +107,10 @@ static int read_arguments(struct request *request, sidl_BaseInterface *ex)
     for (size_t i = 0; i < request->method->count && !*ex; i++) {
         const struct sidl_param *param = &request->method->params[i];
         for (int32_t dim = 0; param->kind == SIDL_KIND_RARRAY && dim < param->dimen; dim++)
-            if (sidl_rarray_length(param, (size_t)dim, request->frame.args) != sidl__array_length(request->frame.rarrays[i], dim))
-                return tool_fail(TOOL_USAGE, "the length of '%s' in dimension %d does not fit its extent", param->name, dim);
+            if (sidl_rarray_length(param, (size_t)dim, request->frame.args) !=
+                sidl__array_length(request->frame.rarrays[i], dim))
+                return tool_fail(TOOL_USAGE, "the length of '%s' in dimension %d does not fit its extent",
+                                 param->name, dim);
     }
     return TOOL_OK;
 }
@@ -107,7 +119,9 @@ static int read_arguments(struct request *request, sidl_BaseInterface *ex)
 static json_t *save_array(const struct request *request, size_t index)
 {
     const struct sidl_param *param = &request->method->params[index];
-    struct sidl__array *array = param->kind == SIDL_KIND_RARRAY ? request->frame.rarrays[index] : *(struct sidl__array **)request->frame.args[index];
+    struct sidl__array *array = param->kind == SIDL_KIND_RARRAY
+                                    ? request->frame.rarrays[index]
+                                    : *(struct sidl__array **)request->frame.args[index];
     if (!array)
         return json_null();
     if (!npy_holds(sidl__array_type(array))) {
@@ -180,7 +194,10 @@ static int call(sidl_BaseInterface proxy, struct request *request)
 /* Options come first, so that an argument may begin with a minus. */
 static int parse_options(int argc, char **argv, struct request *request)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, {"out", required_argument, NULL, 'o'}, {"timeout", required_argument, NULL, 't'}, {0}};
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                            {"out", required_argument, NULL, 'o'},
+                                            {"timeout", required_argument, NULL, 't'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "+o:", options, NULL)) != -1;) {
         if (option == 'j') {
             request->json = true;
@@ -190,7 +207,8 @@ static int parse_options(int argc, char **argv, struct request *request)
             request->outs[request->out_count++] = optarg;
         } else if (option != 't') {
             return tool_bad_option(argv);
-        } else if (!value_parse(&(struct sidl_param){.kind = SIDL_KIND_DOUBLE}, optarg, &request->seconds) || !(request->seconds > 0)) {
+        } else if (!value_parse(&(struct sidl_param){.kind = SIDL_KIND_DOUBLE}, optarg, &request->seconds) ||
+                   !(request->seconds > 0)) {
             return tool_usage("--timeout takes a number of seconds, not '%s'", optarg);
         }
     }
@@ -211,7 +229,8 @@ int tool_call(int argc, char **argv)
     if (request.method)
         status = call(proxy, &request);
     else
-        status = tool_fail(TOOL_USAGE, "%s has no method '%s'; `prmi describe` lists those that it has", type->name, argv[optind + 1]);
+        status = tool_fail(TOOL_USAGE, "%s has no method '%s'; `prmi describe` lists those that it has",
+                           type->name, argv[optind + 1]);
     sidl_release(proxy);
     return status;
 }

@@ -13,7 +13,8 @@
 
 enum { SHARE = 1000 };
 
-int64_t impl_prmicheck_Adder_add(SIDL_UNUSED prmicheck_Adder self, struct sidl_long__array *values, sidl_BaseInterface *_ex)
+int64_t impl_prmicheck_Adder_add(SIDL_UNUSED prmicheck_Adder self, struct sidl_long__array *values,
+                                 sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     int64_t sum = 0;
@@ -35,7 +36,8 @@ static void serve(const char *name, sidl_BaseInterface *ex)
 
 static bool call(const char *name, int32_t rank, sidl_BaseInterface *ex)
 {
-    struct sidl_long__array *values = sidl_long__array_createCol(1, (int32_t[]){rank * SHARE}, (int32_t[]){(rank + 1) * SHARE - 1});
+    struct sidl_long__array *values =
+        sidl_long__array_createCol(1, (int32_t[]){rank * SHARE}, (int32_t[]){(rank + 1) * SHARE - 1});
     for (int32_t i = rank * SHARE; i < (rank + 1) * SHARE; i++)
         sidl_long__array_set1(values, i, i);
     prmicheck_Adder adder = prmicheck_Adder__connectNamed(name, ex);
@@ -80,7 +82,8 @@ int checkup_run(void)
 bool checkup_launch(const char *launcher, struct sidl_buffer *output)
 {
     char *self = realpath("/proc/self/exe", NULL);
-    char *const words[] = {"timeout", "--verbose", "30", (char *)launcher, "-n", "4", self, "doctor", CHECKUP_OPTION, NULL};
+    char *const words[] = {"timeout", "--verbose", "30",     (char *)launcher, "-n",
+                           "4",       self,        "doctor", CHECKUP_OPTION,   NULL};
     FILE *log = tmpfile();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);

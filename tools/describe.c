@@ -14,7 +14,10 @@ static void put_layout(struct sidl_buffer *to, const struct sidl_param *param)
     sidl_buffer_printf(to, "parallel");
     for (int dim = 0; param->layout && dim < param->dimen; dim++) {
         const int64_t deal = param->layout[dim];
-        sidl_buffer_printf(to, "%s%s", dim ? ", " : "[", deal == SIDL_DEAL_WHOLE ? "*" : deal == SIDL_DEAL_BLOCK ? "block" : "cyclic");
+        sidl_buffer_printf(to, "%s%s", dim ? ", " : "[",
+                           deal == SIDL_DEAL_WHOLE   ? "*"
+                           : deal == SIDL_DEAL_BLOCK ? "block"
+                                                     : "cyclic");
         if (deal > 1)
             sidl_buffer_printf(to, "(%" PRId64 ")", deal);
     }
@@ -34,11 +37,13 @@ static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
     else if (param->dimen == 0)
         sidl_buffer_printf(to, "array<>");
     else
-        sidl_buffer_printf(to, "%sarray<%s,%d%s>", param->kind == SIDL_KIND_RARRAY ? "r" : "", value_type_name(param->element, param->type),
-                           param->dimen, param->kind == SIDL_KIND_ARRAY ? orders[param->ordering] : "");
+        sidl_buffer_printf(to, "%sarray<%s,%d%s>", param->kind == SIDL_KIND_RARRAY ? "r" : "",
+                           value_type_name(param->element, param->type), param->dimen,
+                           param->kind == SIDL_KIND_ARRAY ? orders[param->ordering] : "");
 }
 
-static void put_extent(struct sidl_buffer *to, const struct sidl_method *method, const struct sidl_extent *extent)
+static void put_extent(struct sidl_buffer *to, const struct sidl_method *method,
+                       const struct sidl_extent *extent)
 {
     if (extent->variable < 0) {
         sidl_buffer_printf(to, "%d", extent->offset / extent->divisor);
@@ -59,8 +64,12 @@ static void put_method(struct sidl_buffer *to, const struct sidl_method *method)
     static const struct {
         unsigned flag;
         const char *word;
-    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed}"}, {SIDL_METHOD_STATIC, "static"}, {SIDL_METHOD_LOCAL, "local"},
-                     {SIDL_METHOD_COLLECTIVE, "collective"}, {SIDL_METHOD_ONEWAY, "oneway"}, {SIDL_METHOD_NONBLOCKING, "nonblocking"}};
+    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed}"},
+                     {SIDL_METHOD_STATIC, "static"},
+                     {SIDL_METHOD_LOCAL, "local"},
+                     {SIDL_METHOD_COLLECTIVE, "collective"},
+                     {SIDL_METHOD_ONEWAY, "oneway"},
+                     {SIDL_METHOD_NONBLOCKING, "nonblocking"}};
     static const char *const modes[] = {"", "in", "out", "inout"};
     for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
         if (method->flags & modifiers[i].flag)
@@ -70,7 +79,8 @@ static void put_method(struct sidl_buffer *to, const struct sidl_method *method)
     sidl_buffer_printf(to, " %s(", method->name);
     for (size_t i = 0; i < method->count; i++) {
         const struct sidl_param *param = &method->params[i];
-        sidl_buffer_printf(to, "%s%s%s ", i ? ", " : "", param->flags & SIDL_PARAM_COPY ? "copy " : "", modes[param->mode]);
+        sidl_buffer_printf(to, "%s%s%s ", i ? ", " : "", param->flags & SIDL_PARAM_COPY ? "copy " : "",
+                           modes[param->mode]);
         put_type(to, param);
         sidl_buffer_printf(to, " %s", param->name);
         for (int dim = 0; param->kind == SIDL_KIND_RARRAY && dim < param->dimen; dim++) {
@@ -88,12 +98,15 @@ static json_t *list_methods(const struct sidl_type *type)
     json_t *methods = json_array();
     const struct sidl_type *each;
     for (size_t t = 0; (each = prmi_lineage(type, t)); t++) {
-        for (const struct sidl_method *method = each->methods; method < each->methods + each->method_count; method++) {
-            if (sidl_type_method(type, method->name) != method || sidl_type_method(&sidl_BaseInterface__type, method->name))
+        for (const struct sidl_method *method = each->methods; method < each->methods + each->method_count;
+             method++) {
+            if (sidl_type_method(type, method->name) != method ||
+                sidl_type_method(&sidl_BaseInterface__type, method->name))
                 continue;
             struct sidl_buffer text = {0};
             put_method(&text, method);
-            json_array_append_new(methods, json_pack("{so so}", "name", tool_json_text(method->name), "sidl", tool_json_text(sidl_buffer_text(&text))));
+            json_array_append_new(methods, json_pack("{so so}", "name", tool_json_text(method->name), "sidl",
+                                                     tool_json_text(sidl_buffer_text(&text))));
             sidl_buffer_free(&text);
         }
     }
@@ -110,10 +123,12 @@ int tool_describe(int argc, char **argv)
         return status;
     json_t *methods = list_methods(type);
     if (json) {
-        status = tool_print_json(json_pack("{so so sO}", "type", tool_json_text(type->name), "version", tool_json_text(type->version), "methods", methods));
+        status = tool_print_json(json_pack("{so so sO}", "type", tool_json_text(type->name), "version",
+                                           tool_json_text(type->version), "methods", methods));
     } else {
         const char *dot = strrchr(type->name, '.');
-        printf("package %.*s version %s {\n  class %s {\n", dot ? (int)(dot - type->name) : 0, type->name, type->version, dot ? dot + 1 : type->name);
+        printf("package %.*s version %s {\n  class %s {\n", dot ? (int)(dot - type->name) : 0, type->name,
+               type->version, dot ? dot + 1 : type->name);
         for (size_t i = 0; i < json_array_size(methods); i++)
             printf("    %s\n", json_string_value(json_object_get(json_array_get(methods, i), "sidl")));
         puts("  }\n}");

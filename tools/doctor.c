@@ -19,7 +19,8 @@ enum { FEW_DESCRIPTORS = 1024 };
 
 static bool check_settings(struct sidl_buffer *says)
 {
-    sidl_buffer_printf(says, "%s", sidl_settings()->error ? sidl_settings()->error : "all PRMI_ settings have good values");
+    sidl_buffer_printf(
+        says, "%s", sidl_settings()->error ? sidl_settings()->error : "all PRMI_ settings have good values");
     return !sidl_settings()->error;
 }
 
@@ -31,7 +32,8 @@ static bool check_mpi(struct sidl_buffer *says)
     MPI_Get_version(&major, &minor);
     for (char *tab; (tab = strchr(version, '\t'));)
         *tab = ' ';
-    sidl_buffer_printf(says, "%.*s, MPI %d.%d; start programs with %s", (int)strcspn(version, ",\n"), version, major, minor, TOOL_MPIEXEC);
+    sidl_buffer_printf(says, "%.*s, MPI %d.%d; start programs with %s", (int)strcspn(version, ",\n"), version,
+                       major, minor, TOOL_MPIEXEC);
     return major >= 3;
 }
 
@@ -39,7 +41,8 @@ static bool check_listening(struct sidl_buffer *says)
 {
     struct native_failure failure;
     const char *url = native_listen(false, &failure);
-    sidl_buffer_printf(says, "%s%s", url ? "the key is usable, and a server would listen as on " : "", url ? url : failure.text);
+    sidl_buffer_printf(says, "%s%s", url ? "the key is usable, and a server would listen as on " : "",
+                       url ? url : failure.text);
     native_shutdown(0);
     return url;
 }
@@ -48,7 +51,8 @@ static bool check_names(struct sidl_buffer *says)
 {
     const char *folder = bos_names_folder();
     char *copy = strdup(folder);
-    const bool is_usable = access(folder, R_OK | W_OK | X_OK) == 0 || (errno == ENOENT && copy && access(dirname(copy), W_OK | X_OK) == 0);
+    const bool is_usable = access(folder, R_OK | W_OK | X_OK) == 0 ||
+                           (errno == ENOENT && copy && access(dirname(copy), W_OK | X_OK) == 0);
     if (is_usable)
         sidl_buffer_printf(says, "%s; both programs must use this folder (PRMI_NAMES)", folder);
     else
@@ -67,11 +71,14 @@ static bool check_interfaces(struct sidl_buffer *says)
     char address[NI_MAXHOST];
     for (const struct ifaddrs *each = all; each; each = each->ifa_next)
         if (each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
-            getnameinfo(each->ifa_addr, sizeof(struct sockaddr_in), address, sizeof address, NULL, 0, NI_NUMERICHOST) == 0)
+            getnameinfo(each->ifa_addr, sizeof(struct sockaddr_in), address, sizeof address, NULL, 0,
+                        NI_NUMERICHOST) == 0)
             sidl_buffer_printf(says, "%s %s; ", each->ifa_name, address);
     freeifaddrs(all);
     const bool has_any = says->size > 0;
-    sidl_buffer_printf(says, "%s", has_any ? "for clients on other hosts, name one in PRMI_LISTEN" : "none has an address; bring up lo");
+    sidl_buffer_printf(says, "%s",
+                       has_any ? "for clients on other hosts, name one in PRMI_LISTEN"
+                               : "none has an address; bring up lo");
     return has_any;
 }
 
@@ -80,7 +87,9 @@ static bool check_limits(struct sidl_buffer *says)
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     const bool is_enough = files.rlim_cur >= FEW_DESCRIPTORS;
-    sidl_buffer_printf(says, "%llu descriptors, and each link takes one%s", (unsigned long long)files.rlim_cur, is_enough ? "" : "; raise `ulimit -n` to 1024 or more");
+    sidl_buffer_printf(says, "%llu descriptors, and each link takes one%s",
+                       (unsigned long long)files.rlim_cur,
+                       is_enough ? "" : "; raise `ulimit -n` to 1024 or more");
     return is_enough;
 }
 
@@ -101,8 +110,13 @@ int tool_doctor(int argc, char **argv)
     static const struct {
         const char *name;
         bool (*run)(struct sidl_buffer *says);
-    } checks[] = {{"settings", check_settings}, {"mpi", check_mpi}, {"listening", check_listening}, {"names", check_names},
-                  {"interfaces", check_interfaces}, {"limits", check_limits}, {"call", check_call}};
+    } checks[] = {{"settings", check_settings},
+                  {"mpi", check_mpi},
+                  {"listening", check_listening},
+                  {"names", check_names},
+                  {"interfaces", check_interfaces},
+                  {"limits", check_limits},
+                  {"call", check_call}};
     if (argc == 2 && strcmp(argv[1], CHECKUP_OPTION) == 0)
         return checkup_run();
     bool json = false;
@@ -115,7 +129,8 @@ int tool_doctor(int argc, char **argv)
         const bool is_ok = checks[i].run(&says);
         status = is_ok ? status : TOOL_FAILED;
         if (json)
-            json_array_append_new(rows, json_pack("{ss sb so}", "check", checks[i].name, "ok", is_ok, "says", tool_json_text(sidl_buffer_text(&says))));
+            json_array_append_new(rows, json_pack("{ss sb so}", "check", checks[i].name, "ok", is_ok, "says",
+                                                  tool_json_text(sidl_buffer_text(&says))));
         else
             printf("%-4s %-10s %s\n", is_ok ? "ok" : "FAIL", checks[i].name, sidl_buffer_text(&says));
         sidl_buffer_free(&says);

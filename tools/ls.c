@@ -37,12 +37,14 @@ static void list(const char *name, void *context)
         }
     }
     if (listing->rows) {
-        json_array_append_new(listing->rows, json_pack("{so so si sO sb}", "name", tool_json_text(name), "type", tool_json_text(entry.type),
-                                                       "ranks", entry.ranks, "hosts", hosts, "alive", entry.alive));
+        json_array_append_new(listing->rows, json_pack("{so so si sO sb}", "name", tool_json_text(name),
+                                                       "type", tool_json_text(entry.type), "ranks",
+                                                       entry.ranks, "hosts", hosts, "alive", entry.alive));
     } else {
         if (listing->count++ == 0)
             printf("%-19s %-23s %5s  %-19s %s\n", "NAME", "TYPE", "RANKS", "HOSTS", "STATE");
-        printf("%-19s %-23s %5d  %-19s %s\n", name, entry.type, entry.ranks, sidl_buffer_text(&joined), entry.alive ? "alive" : "stale");
+        printf("%-19s %-23s %5d  %-19s %s\n", name, entry.type, entry.ranks, sidl_buffer_text(&joined),
+               entry.alive ? "alive" : "stale");
     }
     json_decref(hosts);
     sidl_buffer_free(&joined);

@@ -11,19 +11,23 @@ static const struct command {
     const char *summary, *usage, *details, *example;
 } COMMANDS[] = {
     {"ls", tool_ls, "list the published names", "[--json]", "", "prmi ls"},
-    {"describe", tool_describe, "print a live object's methods, as SIDL", "[--json] NAME", "", "prmi describe solver"},
+    {"describe", tool_describe, "print a live object's methods, as SIDL", "[--json] NAME", "",
+     "prmi describe solver"},
     {"call", tool_call, "call a method, without stubs", "[OPTION...] NAME METHOD [ARG...]",
      "There is an ARG for each in and inout argument but the extents of rarrays. An array is a .npy file.\n"
      "  -o, --out ARG=FILE     where an array goes; else METHOD-ARG.npy. The result is named 'result'\n"
      "      --timeout SECONDS  give up after that long\n"
      "      --json\n",
      "prmi call -o u=field.npy solver fetch"},
-    {"status", tool_status, "show what each rank is doing or waiting for", "[--json] NAME", "", "prmi status solver"},
+    {"status", tool_status, "show what each rank is doing or waiting for", "[--json] NAME", "",
+     "prmi status solver"},
     {"stop", tool_stop, "end a server's serve loop", "NAME", "", "prmi stop solver"},
     {"serve", tool_serve, "let clients create the classes of shared libraries", "[--urls FILE] LIBRARY...",
-     "It prints each rank's URL, or writes them to FILE, and serves until SIGINT, SIGTERM or `prmi stop URL`.\n",
+     "It prints each rank's URL, or writes them to FILE, and serves until SIGINT, SIGTERM or `prmi stop "
+     "URL`.\n",
      "mpiexec -n 4 prmi serve --urls urls.txt ./libheat.so"},
-    {"plan", tool_plan, "show who sends how much to whom", "--shape SHAPE --from LAYOUT -m RANKS --to LAYOUT -n RANKS [--svg FILE] [--json]",
+    {"plan", tool_plan, "show who sends how much to whom",
+     "--shape SHAPE --from LAYOUT -m RANKS --to LAYOUT -n RANKS [--svg FILE] [--json]",
      "A LAYOUT has block, cyclic, cyclic(k) or * for each dimension.\n",
      "prmi plan --shape 1000x800 --from 'block,*' -m 2 --to '*,cyclic(64)' -n 3 --svg plan.svg"},
     {"doctor", tool_doctor, "check this machine, and say what to change", "[--json]", "", "prmi doctor"},
@@ -40,7 +44,9 @@ static void print_help(FILE *to)
     for (const struct command *command = COMMANDS; command->name; command++)
         fprintf(to, "  %-9s %s\n", command->name, command->summary);
     fputs("\n`prmi COMMAND --help` has an example. Names are sought in $PRMI_NAMES, or else in ./.prmi.\n"
-          "Exit status: 0 done, 1 failed, 2 bad command line, 3 no such name, 4 server unreachable, 5 the call threw.\n", to);
+          "Exit status: 0 done, 1 failed, 2 bad command line, 3 no such name, 4 server unreachable, 5 the "
+          "call threw.\n",
+          to);
 }
 
 static bool is_help(const char *word)
@@ -67,7 +73,8 @@ static int run(int argc, char **argv)
     opterr = 0;
     if (!is_help(argv[2]))
         return command->run(argc - 1, argv + 1);
-    printf("Usage: prmi %s %s\nTo %s.\n%s\nExample:\n  %s\n", command->name, command->usage, command->summary, command->details, command->example);
+    printf("Usage: prmi %s %s\nTo %s.\n%s\nExample:\n  %s\n", command->name, command->usage, command->summary,
+           command->details, command->example);
     return TOOL_OK;
 }
 

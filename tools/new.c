@@ -15,9 +15,11 @@
 enum { LONGEST_NAME = 64 };
 
 /* The files of tools/template. */
-static const struct template {
+static const struct template
+{
     const char *name, *text;
-} TEMPLATES[] = {
+}
+TEMPLATES[] = {
 #include "tools/templates.inc"
 };
 
@@ -54,7 +56,8 @@ int tool_new(int argc, char **argv)
         return TOOL_USAGE;
     const char *name = argv[optind];
     if (!strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789")] || strlen(name) > LONGEST_NAME)
-        return tool_usage("'%s' cannot name a package: use up to %d letters and digits, a letter first", name, LONGEST_NAME);
+        return tool_usage("'%s' cannot name a package: use up to %d letters and digits, a letter first", name,
+                          LONGEST_NAME);
     if (is_reserved_name(name) || strcasecmp(name, "sidl") == 0 || strcasecmp(name, "sidlx") == 0)
         return tool_usage("'%s' cannot name a package: the word is reserved", name);
     if (mkdir(name, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST)

@@ -1,4 +1,5 @@
-/* A .npy file is a magic string, a version, a header's length, the header as a Python dictionary, and the elements. */
+/* A .npy file is a magic string, a version, a header's length, the header as a Python dictionary, and the
+ * elements. */
 #include "tools/npy.h"
 
 #include <endian.h>
@@ -19,9 +20,9 @@ static const struct {
     const char *code, *name;
     size_t size;
 } DTYPES[] = {
-    [sidl_bool_array] = {"b1", "bool", 1},       [sidl_char_array] = {"S1", "S1", 1},
-    [sidl_int_array] = {"i4", "int32", 4},       [sidl_long_array] = {"i8", "int64", 8},
-    [sidl_float_array] = {"f4", "float32", 4},   [sidl_double_array] = {"f8", "float64", 8},
+    [sidl_bool_array] = {"b1", "bool", 1},          [sidl_char_array] = {"S1", "S1", 1},
+    [sidl_int_array] = {"i4", "int32", 4},          [sidl_long_array] = {"i8", "int64", 8},
+    [sidl_float_array] = {"f4", "float32", 4},      [sidl_double_array] = {"f8", "float64", 8},
     [sidl_fcomplex_array] = {"c8", "complex64", 8}, [sidl_dcomplex_array] = {"c16", "complex128", 16},
 };
 
@@ -48,7 +49,8 @@ static bool parse_header(const char *text, struct header *header)
     if (sscanf(value_of(text, "'descr'"), "'%15[^']'", header->dtype) != 1)
         return false;
     for (int32_t type = sidl_bool_array; npy_holds(type); type++)
-        if ((*header->dtype == '|' || *header->dtype == OWN_ORDER) && strcmp(header->dtype + 1, DTYPES[type].code) == 0)
+        if ((*header->dtype == '|' || *header->dtype == OWN_ORDER) &&
+            strcmp(header->dtype + 1, DTYPES[type].code) == 0)
             header->type = type;
     header->is_fortran = *value_of(text, "'fortran_order'") == 'T';
     const char *at = value_of(text, "'shape'");
@@ -71,8 +73,9 @@ static bool read_header(FILE *file, struct header *header)
     uint32_t length = 0;
     char text[LONGEST_HEADER + 1] = "";
     return fread(start, sizeof start, 1, file) == 1 && memcmp(start, MAGIC, MAGIC_SIZE) == 0 &&
-           fread(&length, start[MAGIC_SIZE] == 1 ? 2 : 4, 1, file) == 1 && le32toh(length) <= LONGEST_HEADER &&
-           fread(text, le32toh(length), 1, file) == 1 && parse_header(text, header);
+           fread(&length, start[MAGIC_SIZE] == 1 ? 2 : 4, 1, file) == 1 &&
+           le32toh(length) <= LONGEST_HEADER && fread(text, le32toh(length), 1, file) == 1 &&
+           parse_header(text, header);
 }
 
 static struct sidl__array *read_elements(FILE *file, const char *path, const struct header *header)
@@ -84,11 +87,14 @@ static struct sidl__array *read_elements(FILE *file, const char *path, const str
     for (int32_t dim = 0; dim < header->dimen; dim++)
         is_short |= __builtin_mul_overflow(bytes, header->upper[dim] + 1, &bytes);
     is_short |= fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode) && bytes > (size_t)about.st_size;
-    struct sidl__array *array = is_short ? NULL : sidl_array_create(header->type, header->dimen, zeros, header->upper,
-                                                  header->is_fortran ? sidl_column_major_order : sidl_row_major_order);
+    struct sidl__array *array =
+        is_short ? NULL
+                 : sidl_array_create(header->type, header->dimen, zeros, header->upper,
+                                     header->is_fortran ? sidl_column_major_order : sidl_row_major_order);
     unsigned char *first = array ? sidl_array_first(array) : NULL;
     if (!array || fread(first, 1, bytes, file) != bytes) {
-        tool_fail(TOOL_FAILED, "%s %s", path, array || is_short ? "is shorter than its shape says" : "is too large for memory");
+        tool_fail(TOOL_FAILED, "%s %s", path,
+                  array || is_short ? "is shorter than its shape says" : "is too large for memory");
         sidl__array_deleteRef(array);
         return NULL;
     }
@@ -108,7 +114,8 @@ struct sidl__array *npy_read(const char *path, int32_t type, int32_t dimen)
     else if (!read_header(file, &header))
         tool_fail(TOOL_FAILED, "%s is not a .npy file with an array of 1 to 7 dimensions", path);
     else if (type ? header.type != type : !header.type)
-        tool_fail(TOOL_FAILED, "%s holds '%s'; save it with .astype('%s')", path, header.dtype, DTYPES[type ? type : sidl_double_array].name);
+        tool_fail(TOOL_FAILED, "%s holds '%s'; save it with .astype('%s')", path, header.dtype,
+                  DTYPES[type ? type : sidl_double_array].name);
     else if (dimen && header.dimen != dimen)
         tool_fail(TOOL_FAILED, "%s has %d dimensions, but the argument has %d", path, header.dimen, dimen);
     else
@@ -122,21 +129,25 @@ static void write_header(FILE *file, const struct sidl__array *array)
 {
     const int32_t type = sidl__array_type(array);
     struct sidl_buffer text = {0};
-    sidl_buffer_printf(&text, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (", DTYPES[type].size == 1 ? '|' : OWN_ORDER, DTYPES[type].code,
+    sidl_buffer_printf(&text, "{'descr': '%c%s', 'fortran_order': %s, 'shape': (",
+                       DTYPES[type].size == 1 ? '|' : OWN_ORDER, DTYPES[type].code,
                        sidl__array_isRowOrder(array) ? "False" : "True");
     for (int32_t dim = 0; dim < sidlArrayDim(array); dim++)
         sidl_buffer_printf(&text, "%d,", sidl__array_length(array, dim));
     sidl_buffer_printf(&text, "), }");
     const size_t start = MAGIC_SIZE + 4;
     const int length = (int)((start + text.size + ALIGNMENT) / ALIGNMENT * ALIGNMENT - start);
-    fprintf(file, MAGIC "%c%c%c%c%-*s\n", 1, 0, length & 0xff, length >> 8, length - 1, sidl_buffer_text(&text));
+    fprintf(file, MAGIC "%c%c%c%c%-*s\n", 1, 0, length & 0xff, length >> 8, length - 1,
+            sidl_buffer_text(&text));
     sidl_buffer_free(&text);
 }
 
 bool npy_write(const char *path, struct sidl__array *array)
 {
     const int32_t type = sidl__array_type(array);
-    struct sidl__array *dense = sidl_array_ensure(array, sidlArrayDim(array), sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
+    struct sidl__array *dense =
+        sidl_array_ensure(array, sidlArrayDim(array),
+                          sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
     FILE *file = dense ? fopen(path, "wbe") : NULL;
     bool is_written = false;
     if (file) {

@@ -60,8 +60,11 @@ static int parse_side(const char *layout, const char *ranks, int32_t dims, struc
     side->otherwise = REDIST_DEALT;
     at = layout;
     for (int32_t dim = 0; dim < dims; dim++) {
-        if (!parse_deal(&at, &side->deal[dim]) || take_word(&at, ",") != (dim < dims - 1) || (dim == dims - 1 && *at))
-            return tool_usage("the layout '%s' must have block, cyclic, cyclic(k) or * for each of the %d dimensions", layout, dims);
+        if (!parse_deal(&at, &side->deal[dim]) || take_word(&at, ",") != (dim < dims - 1) ||
+            (dim == dims - 1 && *at))
+            return tool_usage(
+                "the layout '%s' must have block, cyclic, cyclic(k) or * for each of the %d dimensions",
+                layout, dims);
         side->grid[dim] = side->deal[dim] == REDIST_WHOLE;
     }
     redist_fill_grid(side->ranks, dims, side->grid);
@@ -87,7 +90,8 @@ static bool count_traffic(struct plan_report *report, struct redist_error *error
         struct redist_plan *plan = redist_plan_create(exchange, REDIST_GIVER, rank, error);
         for (size_t i = 0; plan && i < redist_plan_pieces(plan); i++) {
             const struct redist_piece *piece = redist_plan_piece(plan, i);
-            report->traffic[rank * receivers->ranks + redist_piece_peer(piece)] = redist_piece_elements(piece);
+            report->traffic[rank * receivers->ranks + redist_piece_peer(piece)] =
+                redist_piece_elements(piece);
         }
         is_sound = plan != NULL;
         redist_plan_free(plan);
@@ -110,7 +114,8 @@ static int print_traffic(const struct plan_report *report, bool json)
         count += elements > 0;
         total += (double)elements;
         if (elements && json)
-            json_array_append_new(pieces, json_pack("{si si sI}", "caller", pair / callees, "callee", pair % callees, "elements", (json_int_t)elements));
+            json_array_append_new(pieces, json_pack("{si si sI}", "caller", pair / callees, "callee",
+                                                    pair % callees, "elements", (json_int_t)elements));
         else if (elements)
             printf("%6d %6d %14" PRId64 "\n", pair / callees, pair % callees, elements);
     }
@@ -122,10 +127,13 @@ static int print_traffic(const struct plan_report *report, bool json)
 
 int tool_plan(int argc, char **argv)
 {
-    static const struct option options[] = {{"shape", required_argument, NULL, 's'}, {"from", required_argument, NULL, 'f'},
-        {"to", required_argument, NULL, 't'}, {"svg", required_argument, NULL, 'p'}, {"json", no_argument, NULL, 'j'}, {0}};
+    static const struct option options[] = {
+        {"shape", required_argument, NULL, 's'}, {"from", required_argument, NULL, 'f'},
+        {"to", required_argument, NULL, 't'},    {"svg", required_argument, NULL, 'p'},
+        {"json", no_argument, NULL, 'j'},        {0}};
     const char *given['z'] = {0};
-    for (int option; (option = getopt_long(argc, argv, "m:n:", options, NULL)) != -1; given[option] = optarg ? optarg : "")
+    for (int option; (option = getopt_long(argc, argv, "m:n:", options, NULL)) != -1;
+         given[option] = optarg ? optarg : "")
         if (option == '?')
             return tool_bad_option(argv);
     if (optind < argc || !given['s'] || !given['f'] || !given['t'] || !given['m'] || !given['n'])
@@ -133,11 +141,14 @@ int tool_plan(int argc, char **argv)
     struct plan_report report = {.sides[REDIST_RECEIVER].callee = true};
     if (!parse_shape(given['s'], &report))
         return tool_usage("a shape is one to seven lengths, as in 1000x800, not '%s'", given['s']);
-    if (parse_side(given['f'], given['m'], report.dims, &report.sides[0]) || parse_side(given['t'], given['n'], report.dims, &report.sides[1]))
+    if (parse_side(given['f'], given['m'], report.dims, &report.sides[0]) ||
+        parse_side(given['t'], given['n'], report.dims, &report.sides[1]))
         return TOOL_USAGE;
     struct redist_error error = {.text = "out of memory"};
-    report.traffic = calloc((size_t)report.sides[0].ranks * (size_t)report.sides[1].ranks, sizeof *report.traffic);
-    int status = report.traffic && count_traffic(&report, &error) ? print_traffic(&report, given['j']) : tool_fail(TOOL_FAILED, "%s", error.text);
+    report.traffic =
+        calloc((size_t)report.sides[0].ranks * (size_t)report.sides[1].ranks, sizeof *report.traffic);
+    int status = report.traffic && count_traffic(&report, &error) ? print_traffic(&report, given['j'])
+                                                                  : tool_fail(TOOL_FAILED, "%s", error.text);
     if (!status && given['p'] && !plan_draw(&report, given['p']))
         status = tool_fail(TOOL_FAILED, "cannot write %s: %m", given['p']);
     free(report.traffic);

@@ -16,7 +16,8 @@ static int served;
 
 static void serve_class(const char *name)
 {
-    if (strncmp(name, "sidl.", strlen("sidl.")) != 0 && strncmp(name, "sidlx.", strlen("sidlx.")) != 0 && strncmp(name, "prmicheck.", strlen("prmicheck.")) != 0)
+    if (strncmp(name, "sidl.", strlen("sidl.")) != 0 && strncmp(name, "sidlx.", strlen("sidlx.")) != 0 &&
+        strncmp(name, "prmicheck.", strlen("prmicheck.")) != 0)
         served += native_serve_class(name);
 }
 
@@ -31,7 +32,10 @@ static int load(char **libraries)
             return tool_fail(TOOL_FAILED, "%s", dlerror());
     }
     sidl_classes_visit(serve_class);
-    return served ? TOOL_OK : tool_fail(TOOL_FAILED, "the libraries implement no class; link the _IOR, _Skel and _Impl files into them");
+    return served ? TOOL_OK
+                  : tool_fail(
+                        TOOL_FAILED,
+                        "the libraries implement no class; link the _IOR, _Skel and _Impl files into them");
 }
 
 /* A file appears whole, so that a client can wait for it. */

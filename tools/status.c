@@ -19,8 +19,8 @@ int tool_status(int argc, char **argv)
     }
     json_t *ranks = json_array();
     if (!json)
-        printf("%s: %s on %d rank%s\n%4s %7s %7s %9s  %s\n", entry.name, entry.type, entry.ranks, entry.ranks == 1 ? "" : "s",
-               "RANK", "CLIENTS", "QUEUED", "RAN", "DOING");
+        printf("%s: %s on %d rank%s\n%4s %7s %7s %9s  %s\n", entry.name, entry.type, entry.ranks,
+               entry.ranks == 1 ? "" : "s", "RANK", "CLIENTS", "QUEUED", "RAN", "DOING");
     for (int32_t rank = 0; rank < entry.ranks; rank++) {
         sidl_BaseInterface ex;
         struct prmi_status status;
@@ -32,14 +32,17 @@ int tool_status(int argc, char **argv)
         if (ex)
             result = tool_report(ex, TOOL_UNREACHABLE);
         if (json)
-            json_array_append_new(ranks, json_pack("{si sb sI sI sI so so}", "rank", rank, "answers", answers, "clients", (json_int_t)status.clients,
-                                                   "queued", (json_int_t)status.queued, "ran", (json_int_t)status.ran, "doing",
-                                                   tool_json_text(status.doing), "waiting", tool_json_text(*status.waiting ? status.waiting : NULL)));
+            json_array_append_new(ranks, json_pack("{si sb sI sI sI so so}", "rank", rank, "answers", answers,
+                                                   "clients", (json_int_t)status.clients, "queued",
+                                                   (json_int_t)status.queued, "ran", (json_int_t)status.ran,
+                                                   "doing", tool_json_text(status.doing), "waiting",
+                                                   tool_json_text(*status.waiting ? status.waiting : NULL)));
         else
-            printf("%4d %7u %7" PRIu64 " %9" PRIu64 "  %s%s%s\n", rank, status.clients, status.queued, status.ran, status.doing,
-                   *status.waiting ? "; " : "", status.waiting);
+            printf("%4d %7u %7" PRIu64 " %9" PRIu64 "  %s%s%s\n", rank, status.clients, status.queued,
+                   status.ran, status.doing, *status.waiting ? "; " : "", status.waiting);
     }
-    if (json && tool_print_json(json_pack("{so so sO}", "name", tool_json_text(entry.name), "type", tool_json_text(entry.type), "ranks", ranks)))
+    if (json && tool_print_json(json_pack("{so so sO}", "name", tool_json_text(entry.name), "type",
+                                          tool_json_text(entry.type), "ranks", ranks)))
         result = TOOL_FAILED;
     json_decref(ranks);
     bos_name_free(&entry);

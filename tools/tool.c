@@ -95,7 +95,8 @@ int tool_find(const char *name, struct bos_name *entry)
     if (bos_name_read(name, entry, &ex))
         return TOOL_OK;
     if (!ex && bos_name_inspect(name, entry, &ex))
-        return tool_fail(TOOL_UNREACHABLE, "the server of '%s' (process %ld on %s) has ended", name, entry->pid, entry->hosts[0]);
+        return tool_fail(TOOL_UNREACHABLE, "the server of '%s' (process %ld on %s) has ended", name,
+                         entry->pid, entry->hosts[0]);
     if (ex)
         return tool_report(ex, TOOL_FAILED);
     return tool_fail(TOOL_NO_NAME, "nothing is published as '%s' in %s", name, bos_names_folder());

@@ -27,8 +27,8 @@ int tool_print_json(json_t *value);
 /* A JSON string; the bytes of text that is not UTF-8 become '?'. NULL gives null. */
 json_t *tool_json_text(const char *text);
 
-/* For a sub-command whose only option is --json (or none, with `json` NULL) and that takes `count` words, which then
- * begin at argv[optind]. */
+/* For a sub-command whose only option is --json (or none, with `json` NULL) and that takes `count` words,
+ * which then begin at argv[optind]. */
 int tool_parse(int argc, char **argv, bool *json, int count);
 /* For an option that getopt_long has refused. */
 int tool_bad_option(char **argv);

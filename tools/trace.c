@@ -1,4 +1,5 @@
-/* prmi trace: writes the Trace Event Format, an event at a time, so that a long trace need not fit in memory. */
+/* prmi trace: writes the Trace Event Format, an event at a time, so that a long trace need not fit in memory.
+ */
 #include "prmi/trace.h"
 
 #include <dirent.h>
@@ -47,12 +48,14 @@ static bool take_first_line(struct merge *merge, char *line)
 {
     char *words[8];
     int64_t version;
-    if (!split(line, words, 8) || strcmp(words[0], PRMI_TRACE_MAGIC) != 0 || !read_number(words[1], &version) ||
-        version != PRMI_TRACE_VERSION || !read_number(words[5], &merge->offset))
+    if (!split(line, words, 8) || strcmp(words[0], PRMI_TRACE_MAGIC) != 0 ||
+        !read_number(words[1], &version) || version != PRMI_TRACE_VERSION ||
+        !read_number(words[5], &merge->offset))
         return false;
     char name[512];
     snprintf(name, sizeof name, "%s rank %s of %s (%s:%s)", words[7], words[2], words[3], words[6], words[4]);
-    put_event(merge, json_pack("{ss ss si s{so}}", "ph", "M", "name", "process_name", "pid", ++merge->process, "args", "name", tool_json_text(name)));
+    put_event(merge, json_pack("{ss ss si s{so}}", "ph", "M", "name", "process_name", "pid", ++merge->process,
+                               "args", "name", tool_json_text(name)));
     return true;
 }
 
@@ -69,7 +72,8 @@ static bool take_span(struct merge *merge, char *line)
 {
     char *words[7];
     int64_t start, end, sequence;
-    if (!split(line, words, 7) || !read_number(words[2], &start) || !read_number(words[3], &end) || !read_number(words[5], &sequence))
+    if (!split(line, words, 7) || !read_number(words[2], &start) || !read_number(words[3], &end) ||
+        !read_number(words[5], &sequence))
         return false;
     int phase = 0;
     while (phase < PRMI_PHASE_COUNT && strcmp(words[1], prmi_phase_names[phase]) != 0)
@@ -80,8 +84,10 @@ static bool take_span(struct merge *merge, char *line)
     add_time(merge->methods, json_string_value(name), phase, 1e-9 * (double)(end - start));
     /* Spans of one phase may overlap, so they are asynchronous events. */
     for (int is_end = 0; is_end < 2; is_end++)
-        put_event(merge, json_pack("{ss sO ss si si sI sf s{so sI}}", "ph", is_end ? "e" : "b", "name", name, "cat", words[1], "pid", merge->process, "tid", phase,
-                                   "id", (json_int_t)(merge->events - (size_t)is_end), "ts", 1e-3 * (double)((is_end ? end : start) + merge->offset - merge->origin),
+        put_event(merge, json_pack("{ss sO ss si si sI sf s{so sI}}", "ph", is_end ? "e" : "b", "name", name,
+                                   "cat", words[1], "pid", merge->process, "tid", phase, "id",
+                                   (json_int_t)(merge->events - (size_t)is_end), "ts",
+                                   1e-3 * (double)((is_end ? end : start) + merge->offset - merge->origin),
                                    "args", "proxy", tool_json_text(words[4]), "call", (json_int_t)sequence));
     json_decref(name);
     return true;
@@ -96,10 +102,12 @@ static int read_file(struct merge *merge, const char *name)
     char line[2048];
     int status = TOOL_OK;
     if (!fgets(line, sizeof line, file) || !take_first_line(merge, line))
-        status = tool_fail(TOOL_FAILED, "%s is no trace of version %d; it is left out", name, PRMI_TRACE_VERSION);
+        status =
+            tool_fail(TOOL_FAILED, "%s is no trace of version %d; it is left out", name, PRMI_TRACE_VERSION);
     for (size_t number = 2; !status && fgets(line, sizeof line, file) && strchr(line, '\n'); number++)
         if (!take_span(merge, line))
-            status = tool_fail(TOOL_FAILED, "%s is damaged at line %zu; the rest of it is left out", name, number);
+            status =
+                tool_fail(TOOL_FAILED, "%s is damaged at line %zu; the rest of it is left out", name, number);
     fclose(file);
     return status;
 }
@@ -110,17 +118,22 @@ static int print_times(json_t *methods, bool json)
     const char *method;
     json_t *phases;
     if (!json)
-        printf("Milliseconds, summed over calls and ranks.\n%-32s %8s %11s %8s %11s %11s %11s\n", "METHOD", "CALLS", "CALLING", "RUNS", "WAITING", "TRANSFER", "RUNNING");
+        printf("Milliseconds, summed over calls and ranks.\n%-32s %8s %11s %8s %11s %11s %11s\n", "METHOD",
+               "CALLS", "CALLING", "RUNS", "WAITING", "TRANSFER", "RUNNING");
     json_object_foreach (methods, method, phases) {
         json_int_t count[PRMI_PHASE_COUNT];
         double seconds[PRMI_PHASE_COUNT];
         for (size_t phase = 0; phase < PRMI_PHASE_COUNT; phase++)
             json_unpack(json_array_get(phases, phase), "[If]", &count[phase], &seconds[phase]);
-        json_array_append_new(rows, json_pack("{ss sI sf sI sf sf sf}", "method", method, "calls", count[PRMI_PHASE_CALL], "calling_seconds", seconds[PRMI_PHASE_CALL],
-            "runs", count[PRMI_PHASE_RUN], "waiting_seconds", seconds[PRMI_PHASE_WAIT], "transfer_seconds", seconds[PRMI_PHASE_TRANSFER], "running_seconds", seconds[PRMI_PHASE_RUN]));
+        json_array_append_new(
+            rows, json_pack("{ss sI sf sI sf sf sf}", "method", method, "calls", count[PRMI_PHASE_CALL],
+                            "calling_seconds", seconds[PRMI_PHASE_CALL], "runs", count[PRMI_PHASE_RUN],
+                            "waiting_seconds", seconds[PRMI_PHASE_WAIT], "transfer_seconds",
+                            seconds[PRMI_PHASE_TRANSFER], "running_seconds", seconds[PRMI_PHASE_RUN]));
         if (!json)
-            printf("%-32s %8lld %11.3f %8lld %11.3f %11.3f %11.3f\n", method, count[PRMI_PHASE_CALL], 1e3 * seconds[PRMI_PHASE_CALL], count[PRMI_PHASE_RUN],
-                   1e3 * seconds[PRMI_PHASE_WAIT], 1e3 * seconds[PRMI_PHASE_TRANSFER], 1e3 * seconds[PRMI_PHASE_RUN]);
+            printf("%-32s %8lld %11.3f %8lld %11.3f %11.3f %11.3f\n", method, count[PRMI_PHASE_CALL],
+                   1e3 * seconds[PRMI_PHASE_CALL], count[PRMI_PHASE_RUN], 1e3 * seconds[PRMI_PHASE_WAIT],
+                   1e3 * seconds[PRMI_PHASE_TRANSFER], 1e3 * seconds[PRMI_PHASE_RUN]);
     }
     const int status = json ? tool_print_json(json_incref(rows)) : TOOL_OK;
     json_decref(rows);
@@ -161,7 +174,8 @@ int tool_trace(int argc, char **argv)
     const int count = chdir(folder) == 0 ? scandir(".", &files, is_trace, alphasort) : -1;
     if (count < 0)
         return tool_fail(TOOL_FAILED, "cannot read %s: %m", folder);
-    struct merge merge = {count ? fopen(MERGED, "we") : NULL, .origin = find_origin(files, count), .methods = json_object()};
+    struct merge merge = {count ? fopen(MERGED, "we") : NULL, .origin = find_origin(files, count),
+                          .methods = json_object()};
     int status = TOOL_OK;
     if (merge.to)
         fputs("{\"traceEvents\":[", merge.to);
@@ -172,7 +186,8 @@ int tool_trace(int argc, char **argv)
     }
     free((void *)files);
     if (count == 0)
-        status = tool_fail(TOOL_FAILED, "%s has no traces; run the programs with PRMI_TRACE set to it", folder);
+        status =
+            tool_fail(TOOL_FAILED, "%s has no traces; run the programs with PRMI_TRACE set to it", folder);
     else if (!merge.to || (fputs("\n]}\n", merge.to) < 0) + (fclose(merge.to) != 0))
         status = tool_fail(TOOL_FAILED, "cannot write %s/" MERGED ": %m", folder);
     else if (print_times(merge.methods, json))

@@ -11,7 +11,8 @@
 
 const char *value_type_name(unsigned kind, const struct sidl_type *type)
 {
-    static const char *const names[] = {"void", "bool", "char", "dcomplex", "double", "fcomplex", "float", "int", "long", "opaque", "string"};
+    static const char *const names[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
+                                        "float", "int",  "long", "opaque",   "string"};
     return kind <= SIDL_KIND_STRING ? names[kind] : type->name;
 }
 
@@ -35,7 +36,8 @@ static bool parse_reals(unsigned kind, const char *text, void *to)
     for (int i = 0; i < count_parts(kind); i++) {
         char *end;
         errno = 0;
-        const double value = is_single(kind) ? (((float *)to)[i] = strtof(text, &end)) : (((double *)to)[i] = strtod(text, &end));
+        const double value = is_single(kind) ? (((float *)to)[i] = strtof(text, &end))
+                                             : (((double *)to)[i] = strtod(text, &end));
         if (end == text || *end != (i + 1 < count_parts(kind) ? ',' : '\0') || (errno && isinf(value)))
             return false;
         text = end + 1;
@@ -89,7 +91,10 @@ static double real_at(unsigned kind, const void *value, int part)
 /* JSON has no infinities and no NaN. */
 static json_t *real_json(double value)
 {
-    return isfinite(value) ? json_real(value) : json_string(isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+    return isfinite(value) ? json_real(value)
+                           : json_string(isnan(value) ? "nan"
+                                         : value < 0  ? "-inf"
+                                                      : "inf");
 }
 
 json_t *value_json(const struct sidl_param *param, const void *value)
@@ -114,7 +119,8 @@ json_t *value_json(const struct sidl_param *param, const void *value)
     case SIDL_KIND_DOUBLE:
         return real_json(real_at(param->kind, value, 0));
     default:
-        return json_pack("[oo]", real_json(real_at(param->kind, value, 0)), real_json(real_at(param->kind, value, 1)));
+        return json_pack("[oo]", real_json(real_at(param->kind, value, 0)),
+                         real_json(real_at(param->kind, value, 1)));
     }
 }
 

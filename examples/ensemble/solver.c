@@ -1,4 +1,5 @@
-/* ./solver & ./solver & ./solver: each joins the collection "cannons", and serves until the sweep stops it. */
+/* ./solver & ./solver & ./solver: each joins the collection "cannons", and serves until the sweep stops it.
+ */
 #include <prmi.h>
 
 #include "ensemble_Cannon.h"

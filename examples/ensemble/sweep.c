@@ -45,7 +45,8 @@ int main(int argc, char **argv)
         double longest;
         for (int i = 0; i < BATCH; i++)
             degrees[batch][i] = LOWEST_DEGREE + batch * BATCH + i;
-        prmi_group_call(cannons, "fire", &ex, prmi_each(degrees[batch], BATCH), prmi_reduce(PRMI_MAX, &longest));
+        prmi_group_call(cannons, "fire", &ex, prmi_each(degrees[batch], BATCH),
+                        prmi_reduce(PRMI_MAX, &longest));
         SIDL_REPORT(ex);
         best_batch = longest > best ? batch : best_batch;
         best = longest > best ? longest : best;
@@ -55,7 +56,8 @@ int main(int argc, char **argv)
     SIDL_REPORT(ex);
     for (int i = 0; i < BATCH; i++)
         if (ranges[i] == best)
-            printf("\nbest: %g degrees, on %d solvers\n", degrees[best_batch][i], sidl_prmi_Group_getSize(cannons, &ex));
+            printf("\nbest: %g degrees, on %d solvers\n", degrees[best_batch][i],
+                   sidl_prmi_Group_getSize(cannons, &ex));
 
     prmi_group_call(cannons, "retire", &ex);
     SIDL_REPORT(ex);

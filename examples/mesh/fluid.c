@@ -1,5 +1,5 @@
-/* mpiexec -n 2 ./fluid. Each rank has a strip of triangles, so neighbours share nodes. It gives their forces, and
- * gets the shifts of its nodes and, as ghosts, of the ring of nodes around them. */
+/* mpiexec -n 2 ./fluid. Each rank has a strip of triangles, so neighbours share nodes. It gives their forces,
+ * and gets the shifts of its nodes and, as ghosts, of the ring of nodes around them. */
 #include <prmi.h>
 #include <stdio.h>
 

@@ -19,7 +19,8 @@ void impl_mesh_Structure_push(mesh_Structure self, struct sidl_double__array *fo
     /* DO-NOT-DELETE splicer.end(mesh.Structure.push) */
 }
 
-void impl_mesh_Structure_getShift(mesh_Structure self, struct sidl_double__array **shift, sidl_BaseInterface *_ex)
+void impl_mesh_Structure_getShift(mesh_Structure self, struct sidl_double__array **shift,
+                                  sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     /* DO-NOT-DELETE splicer.begin(mesh.Structure.getShift) */

@@ -77,7 +77,8 @@ char *address_text(const union address *address, char text[ADDRESS_TEXT_SIZE])
 
 void addresses_add(struct addresses *addresses, const struct sockaddr *address)
 {
-    if (addresses->count == MOST_ADDRESSES || (address->sa_family != AF_INET && address->sa_family != AF_INET6))
+    if (addresses->count == MOST_ADDRESSES ||
+        (address->sa_family != AF_INET && address->sa_family != AF_INET6))
         return;
     union address *added = &addresses->list[addresses->count];
     *added = (union address){.v6.sin6_family = address->sa_family};
@@ -151,8 +152,9 @@ bool native_can_reach(const char *url, const char *host, struct native_failure *
     if (strcmp(host, native_host()) == 0 || !url_parse(url, &parts) ||
         !addresses_parse(parts.host, &addresses) || !address_is_loopback(&addresses.list[0]))
         return true;
-    return failure_set(failure, SIDL_LOSS_UNREACHABLE,
-                       "the server at %s runs on another host and listens only on that host's loopback. Start "
-                       "it with PRMI_LISTEN set to an interface or address that this host can reach",
-                       url);
+    return failure_set(
+        failure, SIDL_LOSS_UNREACHABLE,
+        "the server at %s runs on another host and listens only on that host's loopback. Start "
+        "it with PRMI_LISTEN set to an interface or address that this host can reach",
+        url);
 }

@@ -95,10 +95,11 @@ static bool check_greeting(const struct dial *dial, struct native_failure *failu
     if (greeting->version == __builtin_bswap32(HANDSHAKE_VERSION))
         return failure_set(failure, SIDL_LOSS_PROTOCOL, "its machine has another byte order");
     if (greeting->version != HANDSHAKE_VERSION)
-        return failure_set(failure, SIDL_LOSS_PROTOCOL,
-                           "it speaks version %u of the protocol, and this process version %d. Use one release "
-                           "of prmi on both sides",
-                           greeting->version, HANDSHAKE_VERSION);
+        return failure_set(
+            failure, SIDL_LOSS_PROTOCOL,
+            "it speaks version %u of the protocol, and this process version %d. Use one release "
+            "of prmi on both sides",
+            greeting->version, HANDSHAKE_VERSION);
     if (dial->known == sizeof *greeting && greeting->busy)
         return failure_from_system(failure, SIDL_LOSS_RESOURCE, EMFILE, "it refuses");
     return true;
@@ -132,11 +133,12 @@ static bool check_verdict(const struct dial *dial, struct native_failure *failur
     if (!key)
         return false;
     if (!handshake_verify(&dial->transcript, PROVER_SERVER, key))
-        return failure_set(failure, SIDL_LOSS_UNTRUSTED,
-                           "it does not hold the key in %s. Give both sides the same key file (PRMI_KEY_FILE)",
-                           key_file());
+        return failure_set(
+            failure, SIDL_LOSS_UNTRUSTED,
+            "it does not hold the key in %s. Give both sides the same key file (PRMI_KEY_FILE)", key_file());
     if (verdict->kind != VERDICT_OPEN)
-        return failure_set(failure, verdict->kind == VERDICT_EXHAUSTED ? SIDL_LOSS_RESOURCE : SIDL_LOSS_PROTOCOL,
+        return failure_set(failure,
+                           verdict->kind == VERDICT_EXHAUSTED ? SIDL_LOSS_RESOURCE : SIDL_LOSS_PROTOCOL,
                            "it refuses: %.*s", REASON_BYTES, verdict->reason);
     return true;
 }
@@ -166,7 +168,8 @@ static bool advance(struct dial *dial, struct native_failure *failure)
     if (dial->known <= sizeof(struct greeting))
         return check_greeting(dial, failure) &&
                (dial->known < sizeof(struct greeting) || send_request(dial, failure));
-    return dial->known < sizeof dial->transcript || (check_verdict(dial, failure) && open_link(dial, failure));
+    return dial->known < sizeof dial->transcript ||
+           (check_verdict(dial, failure) && open_link(dial, failure));
 }
 
 static void answer_socket(struct sidl_watch *watch, uint32_t events)
@@ -175,7 +178,8 @@ static void answer_socket(struct sidl_watch *watch, uint32_t events)
     struct dial *dial = SIDL_OWNER_OF(watch, struct dial, watch);
     if (dial->link->ended)
         return;
-    const size_t end = dial->known < sizeof(struct greeting) ? sizeof(struct greeting) : sizeof dial->transcript;
+    const size_t end =
+        dial->known < sizeof(struct greeting) ? sizeof(struct greeting) : sizeof dial->transcript;
     const ssize_t size = socket_receive(watch->descriptor, (char *)&dial->transcript + dial->known,
                                         end - dial->known, &dial->segment);
     struct native_failure failure;
@@ -273,8 +277,10 @@ static bool start(struct dial *dial, const char *text, struct native_failure *fa
     if (settings->error)
         return failure_set(failure, SIDL_LOSS_UNREACHABLE, "%s", settings->error);
     if (!url_parse(text, &url))
-        return failure_set(failure, SIDL_LOSS_UNREACHABLE, "a URL has the form " NATIVE_SCHEME "host:port/id");
-    snprintf(dial->link->peer, LINK_PEER_SIZE, NATIVE_SCHEME "%.140s:%hu", url.host, (unsigned short)url.port);
+        return failure_set(failure, SIDL_LOSS_UNREACHABLE,
+                           "a URL has the form " NATIVE_SCHEME "host:port/id");
+    snprintf(dial->link->peer, LINK_PEER_SIZE, NATIVE_SCHEME "%.140s:%hu", url.host,
+             (unsigned short)url.port);
     if (!key_get(failure))
         return false;
     if (settings->transport == SIDL_TRANSPORT_MPI) {

@@ -85,7 +85,8 @@ static size_t take_frame(struct link *link, const unsigned char *bytes, size_t s
     inbox->part = INBOX_HEADER;
     if (!inbox->header) {
         struct native_failure failure;
-        failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot receive a message of %zu bytes", room);
+        failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot receive a message of %zu bytes",
+                            room);
         link_refuse(link, failure.loss, "%s", failure.text);
     }
     return sizeof frame;

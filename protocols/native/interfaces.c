@@ -106,7 +106,8 @@ bool addresses_to_listen(bool spans_hosts, union address *bound, struct addresse
         struct ifaddrs *entries = NULL;
         if (getifaddrs(&entries) != 0)
             return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, errno, "cannot list the interfaces");
-        const bool chosen = choose(entries, setting, bound, told) || refuse_setting(entries, setting, failure);
+        const bool chosen =
+            choose(entries, setting, bound, told) || refuse_setting(entries, setting, failure);
         freeifaddrs(entries);
         if (!chosen)
             return false;

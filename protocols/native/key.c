@@ -39,7 +39,8 @@ static bool find_path(void)
     struct passwd entry;
     struct passwd *user = NULL;
     if (!folder || !*folder)
-        folder = getpwuid_r(geteuid(), &entry, strings, sizeof strings, &user) == 0 && user ? user->pw_dir : NULL;
+        folder =
+            getpwuid_r(geteuid(), &entry, strings, sizeof strings, &user) == 0 && user ? user->pw_dir : NULL;
     return folder && set_path(folder, "/.config/prmi/key");
 }
 
@@ -99,10 +100,11 @@ static bool read_file(int file, struct native_failure *failure)
                            "the key file %s belongs to another user. Set PRMI_KEY_FILE to one of your own",
                            key.path);
     if (status.st_mode & (S_IRWXG | S_IRWXO))
-        return failure_set(failure, SIDL_LOSS_UNTRUSTED,
-                           "the key file %s is open to other users (mode %04o). Run chmod 600 on it, or remove "
-                           "it to have a new key made",
-                           key.path, status.st_mode & ALLPERMS);
+        return failure_set(
+            failure, SIDL_LOSS_UNTRUSTED,
+            "the key file %s is open to other users (mode %04o). Run chmod 600 on it, or remove "
+            "it to have a new key made",
+            key.path, status.st_mode & ALLPERMS);
     unsigned char text[LONGEST_FILE + 1];
     const ssize_t size = read(file, text, sizeof text);
     const bool usable = size >= SHORTEST_FILE && size <= LONGEST_FILE;

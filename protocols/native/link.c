@@ -172,8 +172,8 @@ static bool keep(struct link *link, struct outgoing *message)
     if (link->outbox.held > 0 && link->outbox.held + cost > limit) {
         outbox_forget(&link->outbox, message);
         failure_set(&failure, SIDL_LOSS_PROTOCOL,
-                    "more than %zu bytes wait for %s, which does not take them (PRMI_MAX_QUEUED_BYTES)", limit,
-                    link->peer);
+                    "more than %zu bytes wait for %s, which does not take them (PRMI_MAX_QUEUED_BYTES)",
+                    limit, link->peer);
     } else if (outbox_keep(&link->outbox, message)) {
         return true;
     } else {

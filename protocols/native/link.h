@@ -60,7 +60,8 @@ void link_send(struct sidl_channel *channel, const void *header, size_t size, st
 size_t link_queued(const struct sidl_channel *channel);
 void link_close(struct sidl_channel *channel, bool linger);
 
-/* For a carrier, after it flushed of its own accord: tells the sources, and ends a link that waited for that. */
+/* For a carrier, after it flushed of its own accord: tells the sources, and ends a link that waited for that.
+ */
 void link_moved(struct link *link);
 /* Ends the link. The owner gets the first failure as its notice of loss. */
 void link_fail(struct link *link, const struct native_failure *failure);

@@ -1,7 +1,7 @@
 /* Where connections wait until they have proved that they hold the key.
  *
- * The places are few and fixed, so a stranger costs no memory. A newcomer takes the place of whoever has waited
- * longest; a real client that loses its place tries again. */
+ * The places are few and fixed, so a stranger costs no memory. A newcomer takes the place of whoever has
+ * waited longest; a real client that loses its place tries again. */
 #include "protocols/native/lobby.h"
 
 #include "protocols/native/address.h"
@@ -57,7 +57,8 @@ static void name_peer(const struct guest *guest, char name[LINK_PEER_SIZE])
     if (guest->local)
         snprintf(name, LINK_PEER_SIZE, "process %d", socket_own_peer(guest->watch.descriptor));
     else if (getpeername(guest->watch.descriptor, &peer.any, &size) == 0)
-        snprintf(name, LINK_PEER_SIZE, "the process at %s:%u", address_text(&peer, text), address_port(&peer));
+        snprintf(name, LINK_PEER_SIZE, "the process at %s:%u", address_text(&peer, text),
+                 address_port(&peer));
     else
         snprintf(name, LINK_PEER_SIZE, "a client");
 }
@@ -94,7 +95,8 @@ static struct link *make_link(const struct guest *guest, struct transcript *tran
                               struct native_failure *failure)
 {
     if (links_accepted() >= sidl_settings()->max_connections) {
-        failure_set(failure, SIDL_LOSS_RESOURCE, "it has its limit of %zu connections; raise PRMI_MAX_CONNECTIONS there",
+        failure_set(failure, SIDL_LOSS_RESOURCE,
+                    "it has its limit of %zu connections; raise PRMI_MAX_CONNECTIONS there",
                     sidl_settings()->max_connections);
         return NULL;
     }

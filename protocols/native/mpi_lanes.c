@@ -1,7 +1,7 @@
 /* Carries links over MPI. Each chunk of a link's stream is one message, tagged with the receiver's lane.
  *
- * The socket of the handshake stays open. A side that ends the link writes there how many messages it sent, so
- * the other side knows when it has them all. */
+ * The socket of the handshake stays open. A side that ends the link writes there how many messages it sent,
+ * so the other side knows when it has them all. */
 #include "protocols/native/blocks.h"
 #include "protocols/native/carriers.h"
 #include "protocols/native/mpi_world.h"
@@ -310,9 +310,10 @@ static const struct carrier carrier = {
 struct lane *mpi_reserve(struct mpi_end *end, struct native_failure *failure)
 {
     if (!mpi_world.running) {
-        failure_set(failure, SIDL_LOSS_PROTOCOL,
-                    "the mpi transport is not running. It needs PRMI_TRANSPORT=mpi in every program of one MPI "
-                    "launch, and each to start the library");
+        failure_set(
+            failure, SIDL_LOSS_PROTOCOL,
+            "the mpi transport is not running. It needs PRMI_TRANSPORT=mpi in every program of one MPI "
+            "launch, and each to start the library");
         return NULL;
     }
     int tag = lanes.last_tag;
@@ -339,7 +340,8 @@ void mpi_abandon(struct lane *lane)
     lanes.reserved--;
 }
 
-bool mpi_carry(struct link *link, struct lane *lane, const struct mpi_end *peer, struct native_failure *failure)
+bool mpi_carry(struct link *link, struct lane *lane, const struct mpi_end *peer,
+               struct native_failure *failure)
 {
     if (peer->world != mpi_world.id || peer->rank < 0 || peer->rank >= mpi_world.size || peer->tag < 0)
         return failure_set(failure, SIDL_LOSS_PROTOCOL,

@@ -44,8 +44,8 @@ static void drain(void)
 {
     uint64_t expected = 0;
     MPI_Request count;
-    if (MPI_Ireduce_scatter_block(mpi_world.sent, &expected, 1, MPI_UINT64_T, MPI_SUM, mpi_world.comm, &count) !=
-        MPI_SUCCESS)
+    if (MPI_Ireduce_scatter_block(mpi_world.sent, &expected, 1, MPI_UINT64_T, MPI_SUM, mpi_world.comm,
+                                  &count) != MPI_SUCCESS)
         return;
     int counted = 0;
     for (double idle_since = sidl_now();;) {
@@ -91,7 +91,8 @@ static int compare_notes(struct mpi_world *world)
     int64_t mine[3];
     int64_t most[3];
     randombytes_buf(&mine[0], sizeof mine[0]);
-    sodium_hex2bin((unsigned char *)&mine[1], sizeof mine[1], native_host(), 2 * sizeof mine[1], NULL, NULL, NULL);
+    sodium_hex2bin((unsigned char *)&mine[1], sizeof mine[1], native_host(), 2 * sizeof mine[1], NULL, NULL,
+                   NULL);
     mine[2] = ~mine[1];
     MPI_Request request;
     int status = MPI_Iallreduce(mine, most, 3, MPI_INT64_T, MPI_MAX, world->comm, &request);

@@ -26,9 +26,11 @@ struct outbox {
 
 /* Appends a message of which the caller has set the frame, the header and the body, without copying it. */
 void outbox_lend(struct outbox *outbox, struct outgoing *message);
-/* The memory that outbox_keep would take; 0 if the message has left, and its source is the caller's to tell. */
+/* The memory that outbox_keep would take; 0 if the message has left, and its source is the caller's to tell.
+ */
 size_t outbox_cost(const struct outgoing *message);
-/* Replaces the lent message by a copy of what is left of it. If memory ran out it only forgets the message. */
+/* Replaces the lent message by a copy of what is left of it. If memory ran out it only forgets the message.
+ */
 bool outbox_keep(struct outbox *outbox, struct outgoing *message);
 /* Takes the lent message out unsent. The stream is useless afterwards. */
 void outbox_forget(struct outbox *outbox, struct outgoing *message);

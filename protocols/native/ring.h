@@ -33,7 +33,10 @@ struct record {
     unsigned char bytes[RING_LINE - 2 * sizeof(uint64_t)];
 };
 
-enum { RECORD_MESSAGE_AT = offsetof(struct record, offset), RECORD_BYTES_AT = offsetof(struct record, bytes) };
+enum {
+    RECORD_MESSAGE_AT = offsetof(struct record, offset),
+    RECORD_BYTES_AT = offsetof(struct record, bytes)
+};
 
 /* What a sleeping side wants to be woken for. */
 enum { WISH_RECORDS = 1, WISH_ROOM = 2 };

@@ -1,5 +1,5 @@
-/* Finds a way to a server: its local socket, or the first of its addresses that answers. Everything here needs
- * the loop's lock. */
+/* Finds a way to a server: its local socket, or the first of its addresses that answers. Everything here
+ * needs the loop's lock. */
 #ifndef PROTOCOLS_NATIVE_ROUTE_H
 #define PROTOCOLS_NATIVE_ROUTE_H
 

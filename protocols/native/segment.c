@@ -17,7 +17,8 @@ enum { SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL, SMALLEST_PAGE = 4096 }
 
 static bool fail(struct native_failure *failure, int error)
 {
-    return failure_from_system(failure, SIDL_LOSS_RESOURCE, error == ENOSPC || error == EFAULT ? ENOMEM : error,
+    return failure_from_system(failure, SIDL_LOSS_RESOURCE,
+                               error == ENOSPC || error == EFAULT ? ENOMEM : error,
                                "cannot get shared memory (PRMI_TRANSPORT=tcp needs none)");
 }
 
@@ -73,7 +74,8 @@ bool segment_back(void *start, size_t size, struct native_failure *failure)
 {
     if (madvise(start, size, MADV_POPULATE_WRITE) == 0)
         return true;
-    /* For Linux before 5.14, and for larger pages: where the kernel does the first write, a shortage is an error as well. */
+    /* For Linux before 5.14, and for larger pages: where the kernel does the first write, a shortage is an
+     * error as well. */
     for (size_t offset = 0; offset < size; offset += SMALLEST_PAGE)
         while (getrandom((char *)start + offset, 1, 0) < 0)
             if (errno != EINTR)

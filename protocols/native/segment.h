@@ -1,4 +1,5 @@
-/* The shared memory of a link. It has no name, so nothing can be left behind, and no access to it can fault. */
+/* The shared memory of a link. It has no name, so nothing can be left behind, and no access to it can fault.
+ */
 #ifndef PROTOCOLS_NATIVE_SEGMENT_H
 #define PROTOCOLS_NATIVE_SEGMENT_H
 

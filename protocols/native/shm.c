@@ -1,7 +1,7 @@
 /* Carries a link through shared memory. Its socket only wakes a sleeping peer, and tells of the peer's end.
  *
- * No wake-up is lost because each side writes, then reads, in one total order: the sleeper its wishes and then
- * the ring, the other side the ring and then the wishes. */
+ * No wake-up is lost because each side writes, then reads, in one total order: the sleeper its wishes and
+ * then the ring, the other side the ring and then the wishes. */
 #include "protocols/native/carriers.h"
 #include "protocols/native/segment.h"
 #include "protocols/native/sockets.h"

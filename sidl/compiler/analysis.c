@@ -21,8 +21,8 @@ void analyse(struct analysis *analysis, unit_list units, const char *const named
         if (symbol)
             take_as_input(symbol);
         else
-            complain(analysis, NOWHERE, "'%s' is no file, and no repository (-R) has a type or package of that name",
-                     named[i]);
+            complain(analysis, NOWHERE,
+                     "'%s' is no file, and no repository (-R) has a type or package of that name", named[i]);
     }
     FOR_EACH (symbol, analysis->model->symbols)
         if (symbol->is_input || symbol->is_builtin)

@@ -48,7 +48,8 @@ void check_slots(struct analysis *analysis, const struct symbol *type);
 /* check_names.c */
 void check_name(struct analysis *analysis, const char *name, struct place place, const struct symbol *owner);
 /* Refuses a name that the table has, whatever its case. `place` must last. */
-void check_unique(struct analysis *analysis, struct table *names, const char *name, const struct place *place);
+void check_unique(struct analysis *analysis, struct table *names, const char *name,
+                  const struct place *place);
 
 /* check_extents.c: works out the extents of the rarrays among these. */
 void check_extents(struct analysis *analysis, param_list *params, bool are_fields);

@@ -38,7 +38,8 @@ static struct marker read_marker(struct arena *arena, const char *line, const ch
     for (const char *at = open + 1; at < close; at++)
         if (!*at || !strchr("._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-:", *at))
             return (struct marker){MARKER_DAMAGED, NULL};
-    return (struct marker){begin ? MARKER_BEGIN : MARKER_END, arena_copy(arena, open + 1, (size_t)(close - open - 1))};
+    return (struct marker){begin ? MARKER_BEGIN : MARKER_END,
+                           arena_copy(arena, open + 1, (size_t)(close - open - 1))};
 }
 
 static const char *fault_of(struct arena *arena, const struct blocks *blocks, const struct block *open,
@@ -84,6 +85,7 @@ bool blocks_read(struct blocks *blocks, const struct source *source, struct diag
         }
     }
     if (open)
-        report_error(diagnostics, open->place, "the block '%s' never ends; the file is left as it is", open->name);
+        report_error(diagnostics, open->place, "the block '%s' never ends; the file is left as it is",
+                     open->name);
     return !open;
 }

@@ -87,13 +87,15 @@ static unsigned sort_of_name(struct contract *contract, const struct expression 
             if (strcmp(param->name, name->text) == 0)
                 return param->mode != SIDL_MODE_OUT || is_ensure
                            ? sort_of_type(&param->type)
-                           : refuse(contract, name, "is an out argument, so only an ensure clause can use it");
+                           : refuse(contract, name,
+                                    "is an out argument, so only an ensure clause can use it");
     if (is_one_of(name->text, "true false"))
         return SORT_BOOL;
     if (strcmp(name->text, "null") == 0)
         return SORT_NULL;
     if (!is_one_of(name->text, "result pure"))
-        return refuse(contract, name, method ? "is no argument of this method" : "is unknown: an invariant has no arguments");
+        return refuse(contract, name,
+                      method ? "is no argument of this method" : "is unknown: an invariant has no arguments");
     if (!is_ensure || !method)
         return refuse(contract, name, "can stand only in an ensure clause");
     if (*name->text == 'p')
@@ -102,8 +104,8 @@ static unsigned sort_of_name(struct contract *contract, const struct expression 
                                     : refuse(contract, name, "means nothing in a void method");
 }
 
-static void expect_sort(struct contract *contract, const struct expression *user, const struct expression *operand,
-                        unsigned sorts)
+static void expect_sort(struct contract *contract, const struct expression *user,
+                        const struct expression *operand, unsigned sorts)
 {
     if (!(sort_of(contract, operand) & sorts))
         complain(contract->analysis, operand->place, "'%s' has the wrong type for '%s'",
@@ -127,7 +129,8 @@ static void check_elementwise(struct contract *contract, const struct expression
         refuse(contract, call, "compares an array of numbers with a number or with another such array");
 }
 
-static unsigned sort_of_builtin(struct contract *contract, const struct expression *call, const struct builtin *builtin)
+static unsigned sort_of_builtin(struct contract *contract, const struct expression *call,
+                                const struct builtin *builtin)
 {
     size_t count = 0;
     while (count < 4 && builtin->operands[count])
@@ -160,7 +163,9 @@ static unsigned sort_of_call(struct contract *contract, const struct expression 
             return sort_of_builtin(contract, call, &builtins[i]);
     const struct slot *slot = symbol_find_slot(contract->type, call->text);
     if (!slot)
-        return contract->type->is_damaged ? SORT_ANY : refuse(contract, call, "is no method of this type, and not built in");
+        return contract->type->is_damaged
+                   ? SORT_ANY
+                   : refuse(contract, call, "is no method of this type, and not built in");
     const struct method *callee = slot->method;
     bool is_pure = declares_pure(callee);
     FOR_EACH (origin, slot->origins)
@@ -194,7 +199,8 @@ static unsigned sort_of_binary(struct contract *contract, const struct expressio
     unsigned takes = SORT_NUMBER | SORT_COMPLEX;
     unsigned gives = left | right;
     if (is_one_of(binary->text, "== !="))
-        return can_be_equal(left, right) ? SORT_BOOL : refuse(contract, binary, "cannot compare these two types");
+        return can_be_equal(left, right) ? SORT_BOOL
+                                         : refuse(contract, binary, "cannot compare these two types");
     if (is_one_of(binary->text, "and or xor implies iff")) {
         takes = gives = SORT_BOOL;
     } else if (is_one_of(binary->text, "< <= > >=")) {
@@ -203,7 +209,8 @@ static unsigned sort_of_binary(struct contract *contract, const struct expressio
     } else if (is_one_of(binary->text, "& | ^ <<< >>> % rem")) {
         takes = gives = SORT_INTEGER;
     }
-    return (left & takes) && (right & takes) ? gives : refuse(contract, binary, "has an operand of the wrong type");
+    return (left & takes) && (right & takes) ? gives
+                                             : refuse(contract, binary, "has an operand of the wrong type");
 }
 
 static unsigned sort_of(struct contract *contract, const struct expression *expression)

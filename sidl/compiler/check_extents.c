@@ -23,14 +23,16 @@ static bool evaluate_name(const struct scope *scope, const struct expression *na
 {
     for (size_t i = 0; i < scope->params->count; i++) {
         struct param *param = scope->params->items[i];
-        if (strcmp(param->name, name->text) != 0 || param->type.kind != SIDL_KIND_INT || param->mode != SIDL_MODE_IN)
+        if (strcmp(param->name, name->text) != 0 || param->type.kind != SIDL_KIND_INT ||
+            param->mode != SIDL_MODE_IN)
             continue;
         param->flags |= SIDL_PARAM_EXTENT;
         *term = (struct term){(int64_t)i, 1, 0, 1};
         return true;
     }
     complain(scope->analysis, name->place, "the extent '%s' must be %s", name->text,
-             scope->are_fields ? "an int field of the same struct" : "an 'in int' argument of the same method");
+             scope->are_fields ? "an int field of the same struct"
+                               : "an 'in int' argument of the same method");
     return false;
 }
 
@@ -59,7 +61,8 @@ static bool combine(const struct scope *scope, const struct expression *at, stru
         term->offset /= constant;
     else
         term->divisor *= constant;
-    if (term->scale != (int32_t)term->scale || term->offset != (int32_t)term->offset || term->divisor > INT32_MAX)
+    if (term->scale != (int32_t)term->scale || term->offset != (int32_t)term->offset ||
+        term->divisor > INT32_MAX)
         return fail(scope, at, "this extent does not fit in 32 bits");
     return true;
 }
@@ -76,10 +79,12 @@ static bool evaluate(const struct scope *scope, const struct expression *express
     case EXPRESSION_GROUP:
         return evaluate(scope, expression->operands.items[0], term);
     default:
-        if (expression->kind != EXPRESSION_BINARY || expression->text[1] || !strchr("+-*/", *expression->text))
+        if (expression->kind != EXPRESSION_BINARY || expression->text[1] ||
+            !strchr("+-*/", *expression->text))
             return fail(scope, expression, "an extent is made of integers, one variable and + - * /");
         return evaluate(scope, expression->operands.items[0], &left) &&
-               evaluate(scope, expression->operands.items[1], &right) && combine(scope, expression, left, right, term);
+               evaluate(scope, expression->operands.items[1], &right) &&
+               combine(scope, expression, left, right, term);
     }
 }
 
@@ -93,10 +98,11 @@ void check_extents(struct analysis *analysis, param_list *params, bool are_field
             extent->text = expression_spelling(analysis->arena, extent->expression);
             if (!evaluate(&scope, extent->expression, &term))
                 continue;
-            extent->value = (struct sidl_extent){(int32_t)term.variable, (int32_t)term.scale, (int32_t)term.offset,
-                                                 (int32_t)term.divisor};
+            extent->value = (struct sidl_extent){(int32_t)term.variable, (int32_t)term.scale,
+                                                 (int32_t)term.offset, (int32_t)term.divisor};
             if (term.variable < 0 && term.offset < are_fields)
-                complain(analysis, extent->expression->place, "the extent of '%s' is %d", param->name, (int)term.offset);
+                complain(analysis, extent->expression->place, "the extent of '%s' is %d", param->name,
+                         (int)term.offset);
         }
     }
 }

@@ -37,7 +37,8 @@ static void check_elements(struct analysis *analysis, const struct type *type)
 {
     bool is_raw_element = type->element >= SIDL_KIND_CHAR && type->element <= SIDL_KIND_LONG;
     if (type->kind == SIDL_KIND_RARRAY && !is_raw_element)
-        complain(analysis, type->place, "an rarray holds int, long, float, double, fcomplex, dcomplex or char");
+        complain(analysis, type->place,
+                 "an rarray holds int, long, float, double, fcomplex, dcomplex or char");
     else if (type->element == SIDL_KIND_STRUCT)
         complain(analysis, type->place, "the C binding has no arrays of structs");
 }
@@ -54,19 +55,22 @@ static void check_struct(struct analysis *analysis, struct symbol *type, int dep
         check_unique(analysis, &names, field->name, &field->place);
         check_elements(analysis, &field->type);
         if (strlen(field->name) > LONGEST_BABEL_FIELD)
-            complain(analysis, field->place, "the name of a field has %d characters at most", LONGEST_BABEL_FIELD);
+            complain(analysis, field->place, "the name of a field has %d characters at most",
+                     LONGEST_BABEL_FIELD);
         type->holds_rarray |= field->type.kind == SIDL_KIND_RARRAY;
         if (field->type.kind != SIDL_KIND_STRUCT)
             continue;
         struct symbol *inner = field->type.symbol;
         if (inner->progress == PROGRESS_BEGUN) {
-            complain(analysis, field->place, "through '%s', the struct '%s' contains itself", field->name, inner->name);
+            complain(analysis, field->place, "through '%s', the struct '%s' contains itself", field->name,
+                     inner->name);
             continue;
         }
         if (depth < MAX_STRUCT_DEPTH)
             check_struct(analysis, inner, depth + 1);
         if (depth == MAX_STRUCT_DEPTH || inner->depth == MAX_STRUCT_DEPTH)
-            complain(analysis, field->place, "structs are nested deeper than the limit of %d", MAX_STRUCT_DEPTH);
+            complain(analysis, field->place, "structs are nested deeper than the limit of %d",
+                     MAX_STRUCT_DEPTH);
         type->holds_rarray |= inner->holds_rarray;
         type->depth = inner->depth >= type->depth ? inner->depth + 1 : type->depth;
     }
@@ -84,18 +88,18 @@ void check_values(struct analysis *analysis, struct symbol *enum_or_struct)
 static void check_parallel(struct analysis *analysis, const struct method *method, const struct param *param)
 {
     const struct type *type = &param->type;
-    bool has_plain_elements =
-        (type->element >= SIDL_KIND_BOOL && type->element <= SIDL_KIND_LONG) || type->element == SIDL_KIND_ENUM;
+    bool has_plain_elements = (type->element >= SIDL_KIND_BOOL && type->element <= SIDL_KIND_LONG) ||
+                              type->element == SIDL_KIND_ENUM;
     if (!(method->flags & SIDL_METHOD_COLLECTIVE))
-        complain(analysis, param->parallel_place, "only a collective method has parallel arrays; '%s' is not collective",
-                 method->name);
+        complain(analysis, param->parallel_place,
+                 "only a collective method has parallel arrays; '%s' is not collective", method->name);
     else if (type->kind < SIDL_KIND_ARRAY)
         complain(analysis, param->parallel_place, "only an array or an rarray can be parallel");
     else if (!has_plain_elements)
         complain(analysis, type->place, "a parallel array holds bool, char, numbers or an enum");
     else if (param->layout && param->layout_count != type->dimen)
-        complain(analysis, param->parallel_place, "the layout has %d dimension%s, but '%s' has %d", param->layout_count,
-                 param->layout_count == 1 ? "" : "s", param->name, type->dimen);
+        complain(analysis, param->parallel_place, "the layout has %d dimension%s, but '%s' has %d",
+                 param->layout_count, param->layout_count == 1 ? "" : "s", param->name, type->dimen);
 }
 
 static const char *reduce_fault(const struct method *method, const struct param *param)
@@ -127,10 +131,13 @@ static void check_value(struct analysis *analysis, const struct method *method, 
     if (param->mode == SIDL_MODE_OUT && type->kind == SIDL_KIND_RARRAY)
         complain(analysis, type->place, "an rarray is in or inout: it cannot be an out argument or a result");
     if (param->mode == SIDL_MODE_OUT && type->kind == SIDL_KIND_STRUCT && symbol->holds_rarray)
-        complain(analysis, type->place, "'%s' holds an rarray, so it cannot be an out argument or a result", symbol->name);
-    if ((param->flags & SIDL_PARAM_COPY) && method->owner->kind == SYMBOL_CLASS && type->kind == SIDL_KIND_OBJECT &&
-        symbol && !symbol->is_damaged && param != &method->result && !symbol_is_a(symbol, "sidl.io.Serializable"))
-        complain(analysis, type->place, "'%s' cannot be copied: it is not sidl.io.Serializable", symbol->name);
+        complain(analysis, type->place, "'%s' holds an rarray, so it cannot be an out argument or a result",
+                 symbol->name);
+    if ((param->flags & SIDL_PARAM_COPY) && method->owner->kind == SYMBOL_CLASS &&
+        type->kind == SIDL_KIND_OBJECT && symbol && !symbol->is_damaged && param != &method->result &&
+        !symbol_is_a(symbol, "sidl.io.Serializable"))
+        complain(analysis, type->place, "'%s' cannot be copied: it is not sidl.io.Serializable",
+                 symbol->name);
     if (param->flags & SIDL_PARAM_PARALLEL)
         check_parallel(analysis, method, param);
     if (param->reduce && reduce_fault(method, param))
@@ -162,8 +169,8 @@ static void check_derived_names(struct analysis *analysis, const struct method *
     for (size_t i = 0; i < 2 && (method->flags & SIDL_METHOD_NONBLOCKING); i++) {
         const char *name = arena_format(analysis->arena, "%s_%s", method->name, endings[i]);
         if (symbol_find_slot(method->owner, name))
-            complain(analysis, method->place, "the nonblocking method '%s' needs the name '%s', which is taken",
-                     method->name, name);
+            complain(analysis, method->place,
+                     "the nonblocking method '%s' needs the name '%s', which is taken", method->name, name);
     }
 }
 
@@ -176,7 +183,8 @@ static void check_method_name(struct analysis *analysis, const struct method *me
         complain(analysis, method->place, "a method cannot have the name of its type");
     const char *suffix = arena_format(analysis->arena, " %s ", method->suffix);
     if (*method->suffix && strstr(" _f _m _a _i _mi _fi _s _p ", suffix))
-        caution(analysis, method->place, "Babel's Fortran binding uses the suffix [%s] itself", method->suffix);
+        caution(analysis, method->place, "Babel's Fortran binding uses the suffix [%s] itself",
+                method->suffix);
 }
 
 static void check_method(struct analysis *analysis, const struct method *method)
@@ -191,13 +199,16 @@ static void check_method(struct analysis *analysis, const struct method *method)
         check_value(analysis, method, param);
     }
     FOR_EACH (thrown, method->throws) {
-        if (!thrown->symbol || thrown->symbol->is_damaged || symbol_is_a(thrown->symbol, "sidl.BaseException"))
+        if (!thrown->symbol || thrown->symbol->is_damaged ||
+            symbol_is_a(thrown->symbol, "sidl.BaseException"))
             continue;
         /* Babel lets interfaces get away with it. */
         if (method->owner->kind == SYMBOL_CLASS || thrown->symbol->kind > SYMBOL_INTERFACE)
-            complain(analysis, thrown->place, "'%s' cannot be thrown: it is no sidl.BaseException", thrown->symbol->name);
+            complain(analysis, thrown->place, "'%s' cannot be thrown: it is no sidl.BaseException",
+                     thrown->symbol->name);
         else
-            caution(analysis, thrown->place, "'%s' cannot be thrown: it is no sidl.BaseException", thrown->symbol->name);
+            caution(analysis, thrown->place, "'%s' cannot be thrown: it is no sidl.BaseException",
+                    thrown->symbol->name);
     }
 }
 

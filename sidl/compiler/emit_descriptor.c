@@ -45,7 +45,8 @@ static const char *quoted(struct writer *writer, const char *string)
 }
 
 /* The extents and the layout that a parameter's entry points to. `table` names the table that it is in. */
-static void put_dimension_tables(struct writer *writer, const char *table, size_t index, const struct param *param)
+static void put_dimension_tables(struct writer *writer, const char *table, size_t index,
+                                 const struct param *param)
 {
     string_list extents = {0};
     string_list layout = {0};
@@ -64,7 +65,8 @@ static void put_dimension_tables(struct writer *writer, const char *table, size_
         put_list(writer, spell(writer, "static const struct sidl_extent %s__extents%zu[] = {", table, index),
                  extents, "};\n");
     if (layout.count)
-        put_list(writer, spell(writer, "static const int64_t %s__layout%zu[] = {", table, index), layout, "};\n");
+        put_list(writer, spell(writer, "static const int64_t %s__layout%zu[] = {", table, index), layout,
+                 "};\n");
 }
 
 static void add_type_members(struct writer *writer, string_list *members, const struct type *type)
@@ -108,7 +110,8 @@ static void put_param(struct writer *writer, const char *table, size_t index, co
 }
 
 /* `result` is NULL for the fields of a struct. */
-static void put_params(struct writer *writer, const char *table, param_list params, const struct param *result)
+static void put_params(struct writer *writer, const char *table, param_list params,
+                       const struct param *result)
 {
     put(writer, "\n");
     for (size_t i = 0; i < params.count; i++)
@@ -125,7 +128,8 @@ static void put_params(struct writer *writer, const char *table, param_list para
 
 void put_method_descriptors(struct writer *writer)
 {
-    static const char *const flags[] = {"STATIC", "LOCAL", "ONEWAY", "NONBLOCKING", "COLLECTIVE", "RELAXED", NULL};
+    static const char *const flags[] = {"STATIC",     "LOCAL",   "ONEWAY", "NONBLOCKING",
+                                        "COLLECTIVE", "RELAXED", NULL};
     FOR_EACH (method, writer->symbol->methods)
         put_params(writer, spell(writer, "%s__params_%s", writer->name, method->name), method->params,
                    &method->result);
@@ -149,12 +153,14 @@ static size_t put_renames(struct writer *writer)
     size_t count = 0;
     FOR_EACH (ancestor, writer->symbol->ancestors) {
         FOR_EACH (method, ancestor->methods) {
-            const struct slot *answer = symbol_dispatch(writer->symbol, symbol_find_slot(ancestor, method->name));
+            const struct slot *answer =
+                symbol_dispatch(writer->symbol, symbol_find_slot(ancestor, method->name));
             if (!answer || strcmp(answer->method->name, method->name) == 0)
                 continue;
             if (count++ == 0)
                 put(writer, "static const struct sidl_rename %s__renames[] = {\n", writer->name);
-            put(writer, "    {&%s__type, \"%s\", \"%s\"},\n", ancestor->c_name, method->name, answer->method->name);
+            put(writer, "    {&%s__type, \"%s\", \"%s\"},\n", ancestor->c_name, method->name,
+                answer->method->name);
         }
     }
     if (count)
@@ -195,8 +201,8 @@ void put_type_descriptor(struct writer *writer)
     const struct symbol *type = writer->symbol;
     size_t rename_count = 0;
     put_tables(writer, &rename_count);
-    put(writer, "const struct sidl_type %s__type = {\n    .name = \"%s\",\n    .version = %s,\n", writer->name,
-        type->name, quoted(writer, type->version));
+    put(writer, "const struct sidl_type %s__type = {\n    .name = \"%s\",\n    .version = %s,\n",
+        writer->name, type->name, quoted(writer, type->version));
     put(writer, "    .category = %s,\n", constant(writer, "SIDL_CATEGORY_", symbol_kind_word(type->kind)));
     put_table_members(writer, "ancestor", type->ancestors.count);
     put_table_members(writer, "method", type->methods.count);

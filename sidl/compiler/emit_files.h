@@ -35,7 +35,8 @@ bool has_hooks(const struct writer *writer);
 /* emit_super.c: how a class calls the methods that it overrides. */
 bool overrides(const struct symbol *type);
 void put_super_functions(struct writer *writer, const char *name_prefix);
-/* Impl files that Babel wrote call them through a table. These put its type, and X__inherit, which fills it. */
+/* Impl files that Babel wrote call them through a table. These put its type, and X__inherit, which fills it.
+ */
 bool has_parent_table(const struct symbol *type);
 void put_parent_table_type(struct writer *writer);
 void put_parent_table(struct writer *writer);

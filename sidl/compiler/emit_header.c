@@ -66,7 +66,8 @@ static void put_struct_definition(struct writer *writer)
         bool differs = strcmp(name, cxx_name) != 0;
         put_doc(writer, "    ", field->doc);
         if (differs)
-            put(writer, "#ifdef __cplusplus\n    %s;\n#else\n", field_declaration(writer, &field->type, cxx_name));
+            put(writer, "#ifdef __cplusplus\n    %s;\n#else\n",
+                field_declaration(writer, &field->type, cxx_name));
         put(writer, "    %s;\n%s", field_declaration(writer, &field->type, name), differs ? "#endif\n" : "");
     }
     if (writer->symbol->fields.count == 0)
@@ -126,12 +127,14 @@ static void put_parallel_prototypes(struct writer *writer, bool create)
                       "@ @__connectNamed(const char *name, sidl_BaseInterface *_ex);\n"
                       "@ @__connectParallel(struct sidl_string__array *objList, sidl_BaseInterface *_ex);\n");
     if (create)
-        put_named(writer, "@ @__createParallel(struct sidl_string__array *nodeList, sidl_BaseInterface *_ex);\n");
-    put_named(writer, "struct sidl_string__array *@__getParallelURLs(@ self, sidl_BaseInterface *_ex);\n"
-                      "void @__setProxyArrayPart(@ self, const char *arg,\n"
-                      "        struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *_ex);\n"
-                      "void @__setObjectArrayPart(@ self, const char *arg,\n"
-                      "        struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *_ex);\n");
+        put_named(writer,
+                  "@ @__createParallel(struct sidl_string__array *nodeList, sidl_BaseInterface *_ex);\n");
+    put_named(writer,
+              "struct sidl_string__array *@__getParallelURLs(@ self, sidl_BaseInterface *_ex);\n"
+              "void @__setProxyArrayPart(@ self, const char *arg,\n"
+              "        struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *_ex);\n"
+              "void @__setObjectArrayPart(@ self, const char *arg,\n"
+              "        struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *_ex);\n");
 }
 
 static void put_control_prototypes(struct writer *writer, struct builtins has)
@@ -155,7 +158,8 @@ static void put_control_prototypes(struct writer *writer, struct builtins has)
 static void put_builtin_prototypes(struct writer *writer)
 {
     struct builtins has = builtins_of(writer->symbol);
-    put(writer, "\n/* Each of these gives a new reference. A cast of NULL or of another type gives NULL. */\n");
+    put(writer,
+        "\n/* Each of these gives a new reference. A cast of NULL or of another type gives NULL. */\n");
     if (has.create)
         put_named(writer, "@ @__create(sidl_BaseInterface *_ex);\n"
                           "@ @__createRemote(const char *url, sidl_BaseInterface *_ex);\n");
@@ -197,8 +201,8 @@ static void put_inline_stubs(struct writer *writer)
     put(writer, "\n/* The stubs again, so that a local call is one indirect jump. */\n#ifdef __OPTIMIZE__\n");
     FOR_EACH (slot, writer->symbol->slots) {
         const char *name = spell(writer, "%s_%s", writer->name, slot->method->name);
-        put_function(writer, &(struct function){.prefix = "SIDL_INLINE ", .name = name, .method = slot->method},
-                     "\n");
+        put_function(
+            writer, &(struct function){.prefix = "SIDL_INLINE ", .name = name, .method = slot->method}, "\n");
         put_stub_body(writer, slot->method);
     }
     put(writer, "#endif\n");

@@ -99,7 +99,8 @@ static void emit_impl_header(struct writer *writer)
     } else {
         put_block(writer, splicer, "", "_hincludes", "/* Include what the private data needs here. */\n");
         put(writer, "\nstruct %s__data {\n", writer->name);
-        put_block(writer, splicer, "    ", "_data", "    int ignore; /* Replace this by the private data. */\n");
+        put_block(writer, splicer, "    ", "_data",
+                  "    int ignore; /* Replace this by the private data. */\n");
         put(writer, "};\n");
     }
     begin_extern_c(writer);
@@ -121,8 +122,8 @@ static void put_function_name(struct writer *writer, const char *name)
 }
 
 /* A function's body up to its last statement. The casts spare users the warnings for what they do not use. */
-static void put_body(struct writer *writer, struct splicer *splicer, string_list parameters, const char *block,
-                     const char *fresh)
+static void put_body(struct writer *writer, struct splicer *splicer, string_list parameters,
+                     const char *block, const char *fresh)
 {
     put(writer, "{\n    *_ex = 0;\n");
     FOR_EACH (parameter, parameters)
@@ -153,10 +154,11 @@ static const char *fresh_body(struct writer *writer, const struct method *method
         return FRESH_HOOK;
     if (!writer->output->target->cca_mode)
         return FRESH_METHOD;
-    return spell(writer,
-                 "        SIDL_THROW(*_ex, sidl_NotImplementedException, \"%s.%s has not been implemented\");\n"
-                 "    EXIT:;\n",
-                 writer->symbol->name, method->name);
+    return spell(
+        writer,
+        "        SIDL_THROW(*_ex, sidl_NotImplementedException, \"%s.%s has not been implemented\");\n"
+        "    EXIT:;\n",
+        writer->symbol->name, method->name);
 }
 
 static void put_piece(struct writer *writer, struct splicer *splicer, const struct method *method,

@@ -70,7 +70,8 @@ static void print_typed(struct printer *printer, const struct param *param)
     print_type(printer, param);
     print(printer, "%s", param->name);
     for (int dim = 0; param->type.extents && dim < param->type.dimen; dim++)
-        print(printer, "%s%s%s", dim ? ", " : "(", param->type.extents[dim].text, dim + 1 < param->type.dimen ? "" : ")");
+        print(printer, "%s%s%s", dim ? ", " : "(", param->type.extents[dim].text,
+              dim + 1 < param->type.dimen ? "" : ")");
 }
 
 static void print_references(struct printer *printer, const char *keyword, reference_list references)
@@ -83,13 +84,15 @@ static void print_checks(struct printer *printer, check_list checks)
 {
     static const char *const keywords[] = {"invariant", "require", "ensure"};
     FOR_EACH (check, checks)
-        print(printer, "\n%*s  %s %s%s%s;", printer->indent, "", keywords[check->kind], check->label ? check->label : "",
-              check->label ? ": " : "", expression_spelling(printer->output->arena, check->expression));
+        print(printer, "\n%*s  %s %s%s%s;", printer->indent, "", keywords[check->kind],
+              check->label ? check->label : "", check->label ? ": " : "",
+              expression_spelling(printer->output->arena, check->expression));
 }
 
 static void print_method(struct printer *printer, const struct method *method)
 {
-    static const char *const flags[] = {"static ", "local ", "oneway ", "nonblocking ", "collective ", "%attrib{relaxed} "};
+    static const char *const flags[] = {"static ",      "local ",      "oneway ",
+                                        "nonblocking ", "collective ", "%attrib{relaxed} "};
     begin_member(printer, method->doc, method->attributes);
     print(printer, "%s%s", method->is_final ? "final " : "",
           method->is_abstract && method->owner->kind == SYMBOL_CLASS ? "abstract " : "");
@@ -110,8 +113,8 @@ static void print_method(struct printer *printer, const struct method *method)
     print(printer, ")");
     print_references(printer, " throws", method->throws);
     if (method->from.symbol)
-        print(printer, *method->from_suffix ? " from %s.%s[%s]" : " from %s.%s%s", name_of(printer, method->from.symbol),
-              method->from_short_name, method->from_suffix);
+        print(printer, *method->from_suffix ? " from %s.%s[%s]" : " from %s.%s%s",
+              name_of(printer, method->from.symbol), method->from_short_name, method->from_suffix);
     print(printer, ";");
     print_checks(printer, method->checks);
 }

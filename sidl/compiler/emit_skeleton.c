@@ -43,8 +43,8 @@ static void begin_wrapper(struct writer *writer, const char *name, const struct 
             zero_value(writer, &method->result.type));
 }
 
-static void put_call(struct writer *writer, const char *indent, const char *callee, const struct method *method,
-                     enum form form)
+static void put_call(struct writer *writer, const char *indent, const char *callee,
+                     const struct method *method, enum form form)
 {
     bool keeps_result = form == FORM_CALL && has_result(method);
     put_list(writer, spell(writer, "%s%s%s(", indent, keeps_result ? "_retval = " : "", callee),
@@ -146,7 +146,8 @@ static void put_layout_wrapper(struct writer *writer, const struct method *metho
             continue;
         const char *name = glue_name(writer, param->name);
         if (param->mode == SIDL_MODE_IN)
-            put(writer, "    %s = sidl_ordered_array(%s, %s);\n", name, name, layout_arguments(writer, param));
+            put(writer, "    %s = sidl_ordered_array(%s, %s);\n", name, name,
+                layout_arguments(writer, param));
         else if (param->mode == SIDL_MODE_INOUT)
             put_reorder(writer, method, param);
         else
@@ -156,7 +157,8 @@ static void put_layout_wrapper(struct writer *writer, const struct method *metho
     put_call(writer, "        ", inside_layouts(writer, method), method, FORM_CALL);
     FOR_EACH (param, method->params)
         if (has_layout(param) && param->mode == SIDL_MODE_IN)
-            put(writer, "    sidl__array_deleteRef((struct sidl__array *)%s);\n", glue_name(writer, param->name));
+            put(writer, "    sidl__array_deleteRef((struct sidl__array *)%s);\n",
+                glue_name(writer, param->name));
     put_layouts_going_out(writer, method);
     end_wrapper(writer, method);
 }

@@ -54,8 +54,9 @@ static int compare_words(const void *word, const void *entry)
 /* Names that mean something else in every generated file. */
 static bool is_taken_in_c(const char *name)
 {
-    static const char *const words[] = {"FALSE", "NULL",  "TRUE",  "asm",                "int32_t",   "int64_t",
-                                        "i386",  "linux", "unix",  "sidl_BaseInterface", "sidl_bool", "typeof"};
+    static const char *const words[] = {"FALSE",     "NULL",  "TRUE",  "asm",  "int32_t",
+                                        "int64_t",   "i386",  "linux", "unix", "sidl_BaseInterface",
+                                        "sidl_bool", "typeof"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (name[0] == words[i][0] && strcmp(name, words[i]) == 0)
             return true;
@@ -219,9 +220,9 @@ void put_forwarding_body(struct writer *writer, const struct method *method, con
 void put_stub_body(struct writer *writer, const struct method *method)
 {
     put_forwarding_body(writer, method,
-                        spell(writer, "%s(%s_%s, %s, %zu)", is_static(method) ? "SIDL_STATIC" : "SIDL_VIRTUAL",
-                              writer->name, method->name, method->owner->c_name,
-                              method_position(writer, method)));
+                        spell(writer, "%s(%s_%s, %s, %zu)",
+                              is_static(method) ? "SIDL_STATIC" : "SIDL_VIRTUAL", writer->name, method->name,
+                              method->owner->c_name, method_position(writer, method)));
 }
 
 /* What SIDL says before a parameter's name, its mode aside. */
@@ -263,7 +264,8 @@ static void add_sidl_declaration(struct writer *writer, struct text *text, const
     }
     text_add(text, ")");
     FOR_EACH (thrown, method->throws)
-        text_format(text, "%s%s", thrown == method->throws.items[0] ? " throws " : ", ", thrown->symbol->name);
+        text_format(text, "%s%s", thrown == method->throws.items[0] ? " throws " : ", ",
+                    thrown->symbol->name);
 }
 
 /* A method that is declared again without a comment keeps the one of its first declaration. */

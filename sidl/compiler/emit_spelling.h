@@ -17,7 +17,8 @@ bool has_result(const struct method *method);
 bool form_takes(enum form form, const struct method *method, const struct param *param);
 enum sidl_mode form_mode(enum form form, const struct param *param);
 
-/* The name of a parameter in glue: its own, with an underscore after it if C++ or a common macro claims it. */
+/* The name of a parameter in glue: its own, with an underscore after it if C++ or a common macro claims it.
+ */
 const char *glue_name(struct writer *writer, const char *name);
 
 /* The type of a result. Of an rarray: the pointer to its first element. */

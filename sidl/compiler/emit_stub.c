@@ -19,8 +19,9 @@ struct function send_function(struct writer *writer, const struct method *method
 
 struct function receive_function(struct writer *writer, const struct method *method)
 {
-    return (struct function){
-        .name = spell(writer, "%s_%s_recv", writer->name, method->name), .method = method, .form = FORM_RECEIVE};
+    return (struct function){.name = spell(writer, "%s_%s_recv", writer->name, method->name),
+                             .method = method,
+                             .form = FORM_RECEIVE};
 }
 
 static const char *vector_entry(struct writer *writer, const struct param *param, enum sidl_mode mode)
@@ -38,7 +39,8 @@ static void begin_vector_body(struct writer *writer, const struct method *method
     string_list entries = {0};
     FOR_EACH (param, method->params)
         add_item(writer, &entries,
-                 form_takes(form, method, param) ? vector_entry(writer, param, form_mode(form, param)) : "NULL");
+                 form_takes(form, method, param) ? vector_entry(writer, param, form_mode(form, param))
+                                                 : "NULL");
     add_item(writer, &entries, keeps_result ? "&_retval" : "NULL");
     put(writer, "{\n");
     if (keeps_result)
@@ -92,10 +94,12 @@ static void put_thunk(struct writer *writer, const struct method *method)
     string_list parameters = {0};
     add_item(writer, &parameters, is_static(method) ? "SIDL_UNUSED void *self" : "void *self");
     add_item(writer, &parameters,
-             method->params.count || has_result(method) ? "void *const _args[]" : "SIDL_UNUSED void *const _args[]");
+             method->params.count || has_result(method) ? "void *const _args[]"
+                                                        : "SIDL_UNUSED void *const _args[]");
     add_item(writer, &parameters, "sidl_BaseInterface *_ex");
     put(writer, "\n");
-    put_list(writer, spell(writer, "static void %s__thunk_%s(", writer->name, method->name), parameters, ")\n{\n");
+    put_list(writer, spell(writer, "static void %s__thunk_%s(", writer->name, method->name), parameters,
+             ")\n{\n");
 
     string_list arguments = {0};
     if (!is_static(method))
@@ -104,8 +108,9 @@ static void put_thunk(struct writer *writer, const struct method *method)
         add_item(writer, &arguments, vector_argument(writer, method->params.items[i], i));
     add_item(writer, &arguments, "_ex");
     const char *store =
-        has_result(method) ? spell(writer, "*%s = ", vector_argument(writer, &method->result, method->params.count))
-                           : "";
+        has_result(method)
+            ? spell(writer, "*%s = ", vector_argument(writer, &method->result, method->params.count))
+            : "";
     put_list(writer, spell(writer, "    %s%s_%s(", store, writer->name, method->name), arguments, ");\n}\n");
 }
 
@@ -139,8 +144,8 @@ static void put_link(struct writer *writer)
     FOR_EACH (method, writer->symbol->methods)
         put(writer, "    (sidl_function)%s__fallback_%s,\n", name, method->name);
     put(writer, "    NULL,\n};\n");
-    put(writer, "struct sidl_link %s__link = {.statics = %s__fallbacks, .fallbacks = %s__fallbacks};\n", name, name,
-        name);
+    put(writer, "struct sidl_link %s__link = {.statics = %s__fallbacks, .fallbacks = %s__fallbacks};\n", name,
+        name, name);
 }
 
 static void put_builtin_definitions(struct writer *writer)

@@ -34,7 +34,8 @@ void put_super_functions(struct writer *writer, const char *name_prefix)
         const char *name = spell(writer, "%ssuper_%s", name_prefix, method->name);
         const char *stub = spell(writer, "%s_%s", writer->name, method->name);
         put(writer, "\n");
-        put_function(writer, &(struct function){.prefix = "SIDL_UNUSED static ", .name = name, .method = method},
+        put_function(writer,
+                     &(struct function){.prefix = "SIDL_UNUSED static ", .name = name, .method = method},
                      "\n");
         put_forwarding_body(writer, method, inherited_function(writer, stub, slot->overridden));
     }
@@ -82,7 +83,8 @@ void put_parent_table_type(struct writer *writer)
         parent->c_name, parent->c_name);
     FOR_EACH (slot, parent->slots)
         if (!is_static(slot->method))
-            put_entry_head(writer, "    ", spell(writer, "(*f_%s)", slot->method->name), slot->method, ");\n");
+            put_entry_head(writer, "    ", spell(writer, "(*f_%s)", slot->method->name), slot->method,
+                           ");\n");
     put(writer, "};\n#endif\n");
 }
 
@@ -135,13 +137,16 @@ static const char *adapted_argument(struct writer *writer, const struct method *
         return spell(writer, "(%s)->d_firstElement", array_of(writer, param));
     if (is_enum_going_out(param))
         return spell(writer, "&_enum_%s", name);
-    return param->type.kind == SIDL_KIND_ENUM ? spell(writer, "(%s)%s", value_type(writer, &param->type), name) : name;
+    return param->type.kind == SIDL_KIND_ENUM
+               ? spell(writer, "(%s)%s", value_type(writer, &param->type), name)
+               : name;
 }
 
 static void put_adapter(struct writer *writer, const struct method *method)
 {
     put(writer, "\n");
-    put_entry_head(writer, "static ", spell(writer, "%s__adapter_%s", writer->name, method->name), method, ")\n{\n");
+    put_entry_head(writer, "static ", spell(writer, "%s__adapter_%s", writer->name, method->name), method,
+                   ")\n{\n");
     string_list arguments = {0};
     add_item(writer, &arguments, "self");
     for (size_t i = 0; i < method->params.count; i++) {
@@ -159,10 +164,12 @@ static void put_adapter(struct writer *writer, const struct method *method)
     const char *stub = spell(writer, "%s_%s", writer->symbol->parent->c_name, method->name);
     const char *store =
         has_result(method) ? declare(writer, entry_type(writer, &method->result, 0), "_retval = ") : "";
-    put_list(writer, spell(writer, "    %s%s(", store, inherited_function(writer, stub, method)), arguments, ");\n");
+    put_list(writer, spell(writer, "    %s%s(", store, inherited_function(writer, stub, method)), arguments,
+             ");\n");
     FOR_EACH (param, method->params)
         if (is_enum_going_out(param))
-            put(writer, "    *%s = _enum_%s;\n", glue_name(writer, param->name), glue_name(writer, param->name));
+            put(writer, "    *%s = _enum_%s;\n", glue_name(writer, param->name),
+                glue_name(writer, param->name));
     put(writer, "%s}\n", has_result(method) ? "    return _retval;\n" : "");
 }
 
@@ -175,7 +182,8 @@ void put_parent_table(struct writer *writer)
             put_adapter(writer, slot->method);
     put(writer, "\n/* Only an Impl file that Babel wrote defines this. */\n");
     put(writer, "SIDL_WEAK void %s__superEPV(struct %s__epv *parent);\n", name, parent->c_name);
-    put(writer, "\nstatic void %s__inherit(void)\n{\n    static struct %s__epv parent;\n", name, parent->c_name);
+    put(writer, "\nstatic void %s__inherit(void)\n{\n    static struct %s__epv parent;\n", name,
+        parent->c_name);
     put(writer, "    if (!%s__superEPV)\n        return;\n", name);
     FOR_EACH (slot, parent->slots) {
         const struct method *method = slot->method;
@@ -184,8 +192,8 @@ void put_parent_table(struct writer *writer)
         if (needs_adapter(method))
             put(writer, "    parent.f_%s = %s__adapter_%s;\n", method->name, name, method->name);
         else
-            put(writer, "    SIDL_INHERIT(parent.f_%s, %s, %s, %zu);\n", method->name, name, method->owner->c_name,
-                method_position(writer, method));
+            put(writer, "    SIDL_INHERIT(parent.f_%s, %s, %s, %zu);\n", method->name, name,
+                method->owner->c_name, method_position(writer, method));
     }
     put(writer, "    %s__superEPV(&parent);\n}\n", name);
 }

@@ -6,11 +6,11 @@
 
 struct writer {
     struct output *output;
-    struct arena *arena;      /* lasts until the symbol's files are written */
+    struct arena *arena; /* lasts until the symbol's files are written */
     const struct symbol *symbol;
-    const char *name;         /* the symbol's C name */
+    const char *name; /* the symbol's C name */
     struct text text;
-    struct table *positions;  /* for each symbol of the model: where its methods stand in its descriptor */
+    struct table *positions; /* for each symbol of the model: where its methods stand in its descriptor */
 };
 
 #define put(writer, ...) text_format(&(writer)->text, __VA_ARGS__)

@@ -38,7 +38,8 @@ int file_read(const char *path, size_t limit, struct text *text)
 static bool has_content(const char *path, const char *bytes, size_t length)
 {
     struct text old = {0};
-    bool same = file_read(path, length, &old) == 0 && old.length == length && !memcmp(old.data, bytes, length);
+    bool same =
+        file_read(path, length, &old) == 0 && old.length == length && !memcmp(old.data, bytes, length);
     text_free(&old);
     return same;
 }

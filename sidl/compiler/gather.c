@@ -49,8 +49,8 @@ static void enter(struct gathering *gathering, struct symbol *symbol, struct sym
     check_name(analysis, symbol->short_name, symbol->place, symbol);
     const struct symbol *rival = table_add(analysis->arena, &gathering->by_c_name, symbol->c_name, symbol);
     if (rival)
-        complain(analysis, symbol->place, "'%s' and '%s' would both be called %s in C", symbol->name, rival->name,
-                 symbol->c_name);
+        complain(analysis, symbol->place, "'%s' and '%s' would both be called %s in C", symbol->name,
+                 rival->name, symbol->c_name);
     if (!strchr(symbol->short_name, '_'))
         return;
     if (symbol->kind == SYMBOL_PACKAGE)
@@ -76,12 +76,14 @@ static bool reopen(struct analysis *analysis, struct symbol *package, const stru
     if (opening->unit->origin == UNIT_REPOSITORY)
         return is_same_version && !package->is_builtin;
     if ((package->is_final || package->is_builtin) && opening->unit->origin != UNIT_BUILTIN) {
-        complain(analysis, opening->place, "the package '%s' is final, and cannot be opened again", package->name);
+        complain(analysis, opening->place, "the package '%s' is final, and cannot be opened again",
+                 package->name);
         return false;
     }
     if (!is_same_version) {
-        complain(analysis, opening->place, "the package '%s' has version %s here, but was opened with version %s",
-                 package->name, opening->version, package->version);
+        complain(analysis, opening->place,
+                 "the package '%s' has version %s here, but was opened with version %s", package->name,
+                 opening->version, package->version);
         report_note(analysis->diagnostics, package->place, "the first is here");
     }
     package->version = package->version ? package->version : opening->version;
@@ -96,8 +98,8 @@ static void gather_type(struct gathering *gathering, struct symbol *type, struct
     type->is_input = type->unit->origin == UNIT_INPUT;
     type->version = package->version;
     if (!package->version && package->members.count == 1)
-        caution(gathering->analysis, package->place, "the package '%s' holds types but has no version; 0 is assumed",
-                package->name);
+        caution(gathering->analysis, package->place,
+                "the package '%s' holds types but has no version; 0 is assumed", package->name);
 }
 
 static bool is_wanted(const struct gathering *gathering, const struct symbol *opening)
@@ -143,7 +145,8 @@ static void want(struct gathering *gathering, const char *name, const char *vers
         wanted = arena_alloc(arena, sizeof *wanted);
         table_add(arena, &gathering->wanted, name, wanted);
     }
-    if (!wanted->is_final && (is_final || !wanted->version || compare_versions(version, wanted->version) > 0)) {
+    if (!wanted->is_final &&
+        (is_final || !wanted->version || compare_versions(version, wanted->version) > 0)) {
         wanted->version = version;
         wanted->is_final = is_final;
     }
@@ -157,7 +160,8 @@ static void want_latest(struct gathering *gathering, const struct symbol *openin
         want_latest(gathering, member);
 }
 
-/* Where repositories have several versions of a package, the one that an input requires counts, else the latest. */
+/* Where repositories have several versions of a package, the one that an input requires counts, else the
+ * latest. */
 static void choose_versions(struct gathering *gathering, unit_list units)
 {
     FOR_EACH (unit, units) {
@@ -181,8 +185,8 @@ static void check_directives(struct analysis *analysis, const struct unit *unit)
             caution(analysis, directive->place, "this %s of '%s' is repeated; the first one counts",
                     directive->is_import ? "import" : "require", directive->name);
         else if (directive->is_import && (!package || package->kind != SYMBOL_PACKAGE))
-            complain(analysis, directive->place, "unknown package '%s': give its file too, or its folder with -R",
-                     directive->name);
+            complain(analysis, directive->place,
+                     "unknown package '%s': give its file too, or its folder with -R", directive->name);
         else if (package && directive->version && strcmp(directive->name, "SIDL") != 0 &&
                  compare_versions(directive->version, package->version) != 0)
             complain(analysis, directive->place, "version %s of '%s' is required, but it has version %s",

@@ -36,7 +36,8 @@ static bool list_ancestors(struct analysis *analysis, struct symbol *type)
         FOR_EACH (interface, from->interfaces)
             add_ancestor(analysis, type, interface);
         if (type->ancestors.count > MAX_ANCESTORS) {
-            complain(analysis, type->place, "'%s' has more ancestors than the limit of %d", type->name, MAX_ANCESTORS);
+            complain(analysis, type->place, "'%s' has more ancestors than the limit of %d", type->name,
+                     MAX_ANCESTORS);
             return false;
         }
         if (type->mark == analysis->last_mark) {
@@ -84,9 +85,11 @@ static void add_rename(struct heir *heir, const struct method *method)
     struct analysis *analysis = heir->analysis;
     const struct symbol *interface = method->from.symbol;
     const char *name = arena_format(analysis->arena, "%s%s", method->from_short_name, method->from_suffix);
-    if (interface->kind != SYMBOL_INTERFACE || interface == heir->type || !symbol_is_a(heir->type, interface->name)) {
-        complain(analysis, method->from.place, "a from clause names an interface that '%s' inherits; '%s' is none",
-                 heir->type->short_name, interface->name);
+    if (interface->kind != SYMBOL_INTERFACE || interface == heir->type ||
+        !symbol_is_a(heir->type, interface->name)) {
+        complain(analysis, method->from.place,
+                 "a from clause names an interface that '%s' inherits; '%s' is none", heir->type->short_name,
+                 interface->name);
         return;
     }
     const struct slot *target = symbol_find_slot(interface, name);
@@ -98,7 +101,8 @@ static void add_rename(struct heir *heir, const struct method *method)
                                  ? "the short name"
                                  : signature_difference(analysis->arena, method, target->method);
     if (difference)
-        complain(analysis, method->place, "a from clause may change only the suffix, but this changes %s", difference);
+        complain(analysis, method->place, "a from clause may change only the suffix, but this changes %s",
+                 difference);
     if (strcmp(method->name, name) == 0) {
         caution(analysis, method->from.place, "this from clause changes nothing");
         return;
@@ -121,7 +125,8 @@ static bool take_renamed(struct heir *heir, const struct slot *inherited)
         return true;
     }
     FOR_EACH (slot, heir->type->slots)
-        if (strcmp(slot->method->name, inherited->method->name) != 0 && has_origin(slot, inherited->origins.items[inherited->origins.count - 1]))
+        if (strcmp(slot->method->name, inherited->method->name) != 0 &&
+            has_origin(slot, inherited->origins.items[inherited->origins.count - 1]))
             return true;
     return false;
 }
@@ -139,13 +144,15 @@ static void take_slot(struct heir *heir, const struct slot *inherited)
     const char *difference =
         slot->method == method ? NULL : signature_difference(heir->analysis->arena, slot->method, method);
     if (difference) {
-        complain(heir->analysis, heir->type->place,
-                 "'%s' inherits '%s' from both %s and %s, and they differ in %s; rename one with a from clause",
-                 heir->type->short_name, method->name, slot->method->owner->name, method->owner->name, difference);
+        complain(
+            heir->analysis, heir->type->place,
+            "'%s' inherits '%s' from both %s and %s, and they differ in %s; rename one with a from clause",
+            heir->type->short_name, method->name, slot->method->owner->name, method->owner->name, difference);
         heir->type->is_damaged = true;
         return;
     }
-    if (slot->method != method && slot->method->is_abstract && symbol_is_a(method->owner, slot->method->owner->name))
+    if (slot->method != method && slot->method->is_abstract &&
+        symbol_is_a(method->owner, slot->method->owner->name))
         slot->method = method;
     add_origins(heir, slot, inherited);
 }
@@ -183,7 +190,8 @@ static void implement_implied(struct heir *heir)
     struct symbol *type = heir->type;
     /* Who implements a method with tangents implements its twin, even without repeating the attribute. */
     FOR_EACH (slot, type->slots) {
-        const struct slot *primal = slot->method->primal ? symbol_find_slot(type, slot->method->primal->name) : NULL;
+        const struct slot *primal =
+            slot->method->primal ? symbol_find_slot(type, slot->method->primal->name) : NULL;
         if (primal && primal->method->owner == type && !primal->method->is_abstract)
             implement(heir, slot);
     }
@@ -202,7 +210,8 @@ static bool is_within_limit(struct analysis *analysis, const struct symbol *type
     FOR_EACH (interface, type->interfaces)
         analysis->inherited += interface->slots.count;
     if (analysis->inherited > MAX_INHERITED)
-        complain(analysis, type->place, "the types of this run inherit more methods than the limit of %d", MAX_INHERITED);
+        complain(analysis, type->place, "the types of this run inherit more methods than the limit of %d",
+                 MAX_INHERITED);
     return analysis->inherited <= MAX_INHERITED;
 }
 

@@ -34,7 +34,8 @@ static struct unit *parse_path(const char *path, enum unit_origin origin, struct
     const char *encoding = error ? NULL : wide_encoding(text.data, text.length);
     struct unit *unit = NULL;
     if (error == EFBIG)
-        report_error(diagnostics, NOWHERE, "%s is larger than the limit of %d MiB", path, MAX_SIDL_BYTES >> 20);
+        report_error(diagnostics, NOWHERE, "%s is larger than the limit of %d MiB", path,
+                     MAX_SIDL_BYTES >> 20);
     else if (error)
         report_error(diagnostics, NOWHERE, "cannot read %s: %s", path, strerror(error));
     else if (encoding)
@@ -42,7 +43,8 @@ static struct unit *parse_path(const char *path, enum unit_origin origin, struct
     else if (strncmp(text.data, "<?xml", strlen("<?xml")) == 0)
         report_error(diagnostics, NOWHERE, "%s is XML, which sidlc does not read: give the .sidl file", path);
     else
-        unit = parse_unit(source_from_sidl(diagnostics->arena, path, text.data, text.length), origin, diagnostics);
+        unit = parse_unit(source_from_sidl(diagnostics->arena, path, text.data, text.length), origin,
+                          diagnostics);
     text_free(&text);
     return unit;
 }
@@ -84,7 +86,8 @@ static void read_repository(struct reading *reading, const char *folder)
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0) {
-        report_warning(reading->diagnostics, NOWHERE, "cannot read the repository %s: %s", folder, strerror(errno));
+        report_warning(reading->diagnostics, NOWHERE, "cannot read the repository %s: %s", folder,
+                       strerror(errno));
         return;
     }
     bool has_xml = false;
@@ -97,7 +100,8 @@ static void read_repository(struct reading *reading, const char *folder)
     }
     free((void *)entries);
     if (has_xml)
-        report_warning(reading->diagnostics, NOWHERE, "sidlc does not read the XML in %s: fill it with --text=sidl", folder);
+        report_warning(reading->diagnostics, NOWHERE,
+                       "sidlc does not read the XML in %s: fill it with --text=sidl", folder);
 }
 
 static bool is_symbol_name(const char *input)

@@ -168,7 +168,8 @@ static void skip_stray_text(struct lexer *lexer)
 /* Finds the kind and the end of the token at lexer->at. Returns NULL if none begins there. */
 static const char *scan(struct lexer *lexer, enum token_kind *kind)
 {
-    static const char *const long_punctuation[] = {"%attrib{", "<<<", ">>>", "==", "!=", "<=", ">=", "**", NULL};
+    static const char *const long_punctuation[] = {
+        "%attrib{", "<<<", ">>>", "==", "!=", "<=", ">=", "**", NULL};
     const char *at = lexer->at;
     if (isdigit((unsigned char)at[0]) || (at[0] == '.' && isdigit((unsigned char)at[1]))) {
         *kind = TOKEN_NUMBER;
@@ -207,7 +208,8 @@ struct token *lex(const struct source *source, struct diagnostics *diagnostics, 
         }
         struct place place = place_of(&lexer, lexer.at, end);
         if (kind != TOKEN_STRING && place.length > MAX_NAME_LENGTH) {
-            report_error(diagnostics, place, "this is longer than the limit of %d characters", MAX_NAME_LENGTH);
+            report_error(diagnostics, place, "this is longer than the limit of %d characters",
+                         MAX_NAME_LENGTH);
             place.length = MAX_NAME_LENGTH;
         }
         token = (struct token){kind, place.offset, place.length, lexer.doc};

@@ -11,7 +11,6 @@
 
 enum { EXIT_USAGE = 2 };
 
-
 static void exclude(const struct model *model, const char *pattern, struct diagnostics *diagnostics)
 {
     regex_t expression;
@@ -30,7 +29,8 @@ static void exclude(const struct model *model, const char *pattern, struct diagn
     regfree(&expression);
 }
 
-static void select_symbols(const struct model *model, const struct target *target, struct diagnostics *diagnostics)
+static void select_symbols(const struct model *model, const struct target *target,
+                           struct diagnostics *diagnostics)
 {
     FOR_EACH (symbol, model->symbols) {
         bool is_referenced = target->include_referenced && symbol->is_reached && !symbol->is_builtin;

@@ -32,7 +32,8 @@ static int compare_files(const void *left, const void *right)
 
 static void write_fragments(struct output *output, file_list files)
 {
-    static const char *const variables[] = {"IMPLHDRS", "IMPLSRCS", "IORHDRS", "IORSRCS", "SKELSRCS", "STUBHDRS", "STUBSRCS"};
+    static const char *const variables[] = {"IMPLHDRS", "IMPLSRCS", "IORHDRS", "IORSRCS",
+                                            "SKELSRCS", "STUBHDRS", "STUBSRCS"};
     const char *prefix = output->target->make_prefix ? output->target->make_prefix : "";
     struct text lists = {0};
     struct text depends = {0};
@@ -68,13 +69,15 @@ static void write_sample(struct output *output)
     if (access(path, F_OK) == 0)
         return;
     struct text text = {0};
-    text_add(&text, "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
-                    "LIBRARY = libimpl.so\n"
-                    "SOURCES = $(shell find . -name '*.c')\n"
-                    "CFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
-                    "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
-                    "$(LIBRARY): $(SOURCES:.c=.o)\n\t$(CC) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
-                    "clean:\n\trm -f $(LIBRARY) $(SOURCES:.c=.o)\n.PHONY: clean\n");
+    text_add(
+        &text,
+        "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
+        "LIBRARY = libimpl.so\n"
+        "SOURCES = $(shell find . -name '*.c')\n"
+        "CFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
+        "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
+        "$(LIBRARY): $(SOURCES:.c=.o)\n\t$(CC) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
+        "clean:\n\trm -f $(LIBRARY) $(SOURCES:.c=.o)\n.PHONY: clean\n");
     output_write_path(output, path, &text);
 }
 

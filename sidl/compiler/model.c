@@ -106,9 +106,12 @@ const char *method_signature(struct arena *arena, const struct method *method)
     static const struct {
         unsigned flag;
         const char *word;
-    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed} "}, {SIDL_METHOD_STATIC, "static "},
-                     {SIDL_METHOD_COLLECTIVE, "collective "},    {SIDL_METHOD_LOCAL, "local "},
-                     {SIDL_METHOD_ONEWAY, "oneway "},            {SIDL_METHOD_NONBLOCKING, "nonblocking "}};
+    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed} "},
+                     {SIDL_METHOD_STATIC, "static "},
+                     {SIDL_METHOD_COLLECTIVE, "collective "},
+                     {SIDL_METHOD_LOCAL, "local "},
+                     {SIDL_METHOD_ONEWAY, "oneway "},
+                     {SIDL_METHOD_NONBLOCKING, "nonblocking "}};
     struct text text = {0};
     for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
         if (method->flags & modifiers[i].flag)

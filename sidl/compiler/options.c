@@ -118,14 +118,17 @@ static bool refuse(const char *message)
 static bool add_target(struct reader *reader, enum action action, const char *language)
 {
     if (action == ACTION_TEXT && strcasecmp(language, "sidl") != 0)
-        return refuse(arena_format(reader->arena,
-                                   "sidlc does not write %s. Use --text=sidl: a folder of .sidl files is a repository "
-                                   "for -R, and the generated headers carry the documentation.", language));
+        return refuse(
+            arena_format(reader->arena,
+                         "sidlc does not write %s. Use --text=sidl: a folder of .sidl files is a repository "
+                         "for -R, and the generated headers carry the documentation.",
+                         language));
     if ((action == ACTION_CLIENT || action == ACTION_SERVER) && strcasecmp(language, "c") != 0)
-        return refuse(arena_format(reader->arena,
-                                   "sidlc does not generate %s, only C. Use --%s=c: C++ can include its headers, and "
-                                   "Fortran, Python and Java can call it as any C library.",
-                                   language, action == ACTION_CLIENT ? "client" : "server"));
+        return refuse(
+            arena_format(reader->arena,
+                         "sidlc does not generate %s, only C. Use --%s=c: C++ can include its headers, and "
+                         "Fortran, Python and Java can call it as any C library.",
+                         language, action == ACTION_CLIENT ? "client" : "server"));
     struct target *target = arena_alloc(reader->arena, sizeof *target);
     *target = reader->current;
     target->action = action;
@@ -165,7 +168,8 @@ static bool apply_to_target(struct reader *reader, int option)
     if (option != 'm')
         return true;
     target->make_prefix = optarg;
-    return !strpbrk(optarg, " \t\n#:=$/\\") || refuse("--make-prefix takes what can begin the name of a make variable");
+    return !strpbrk(optarg, " \t\n#:=$/\\") ||
+           refuse("--make-prefix takes what can begin the name of a make variable");
 }
 
 static bool apply(struct reader *reader, int option)
@@ -233,9 +237,11 @@ static bool finish(struct reader *reader)
 enum options_result options_parse(struct options *options, struct arena *arena, int count, char **arguments)
 {
     struct reader reader = {.options = options, .arena = arena};
-    for (int option; (option = getopt_long(count, arguments, "-c:s:pt:R:o:V:m:e:Eigluwfvh", long_options, NULL)) != -1;) {
+    for (int option;
+         (option = getopt_long(count, arguments, "-c:s:pt:R:o:V:m:e:Eigluwfvh", long_options, NULL)) != -1;) {
         if (option == 'h' || option == 'v') {
-            fputs(option == 'h' ? help : "sidlc (prmi) " PACKAGE_VERSION ", for Babel version 2.0.0\n", stdout);
+            fputs(option == 'h' ? help : "sidlc (prmi) " PACKAGE_VERSION ", for Babel version 2.0.0\n",
+                  stdout);
             return OPTIONS_DONE;
         }
         if (!apply(&reader, option))

@@ -34,22 +34,27 @@ const char *output_folder(const struct output *output)
 }
 
 /* The file's name, behind the folders that the options give it. */
-static const char *relative_path(const struct output *output, const struct symbol *symbol, enum file_role role)
+static const char *relative_path(const struct output *output, const struct symbol *symbol,
+                                 enum file_role role)
 {
     const struct target *target = output->target;
     if (role == FILE_SIDL)
         return arena_format(output->arena, "%s%s", symbol->name, endings[role]);
     bool has_packages = target->package_folders && symbol->package;
-    char *packages = arena_format(output->arena, "%s%s", has_packages ? symbol->package->name : "", has_packages ? "/" : "");
+    char *packages = arena_format(output->arena, "%s%s", has_packages ? symbol->package->name : "",
+                                  has_packages ? "/" : "");
     for (char *dot = packages; (dot = strchr(dot, '.'));)
         *dot = '/';
-    return arena_format(output->arena, "%s%s%s%s", packages, target->hide_glue && !is_impl(role) ? "glue/" : "",
+    return arena_format(output->arena, "%s%s%s%s", packages,
+                        target->hide_glue && !is_impl(role) ? "glue/" : "",
                         target->short_file_names ? symbol->short_name : symbol->c_name, endings[role]);
 }
 
-const char *output_path(const struct output *output, const char *root, const struct symbol *symbol, enum file_role role)
+const char *output_path(const struct output *output, const char *root, const struct symbol *symbol,
+                        enum file_role role)
 {
-    return arena_format(output->arena, "%s%s", folder_below(output, root), relative_path(output, symbol, role));
+    return arena_format(output->arena, "%s%s", folder_below(output, root),
+                        relative_path(output, symbol, role));
 }
 
 const char *output_include_name(const struct output *output, const struct symbol *symbol, enum file_role role)

@@ -9,8 +9,9 @@ static bool is_same_value(const struct param *a, const struct param *b)
 {
     const unsigned flags = SIDL_PARAM_COPY | SIDL_PARAM_PARALLEL;
     return a->mode == b->mode && (a->flags & flags) == (b->flags & flags) && a->reduce == b->reduce &&
-           a->type.kind == b->type.kind && a->type.element == b->type.element && a->type.dimen == b->type.dimen &&
-           a->type.ordering == b->type.ordering && a->type.symbol == b->type.symbol;
+           a->type.kind == b->type.kind && a->type.element == b->type.element &&
+           a->type.dimen == b->type.dimen && a->type.ordering == b->type.ordering &&
+           a->type.symbol == b->type.symbol;
 }
 
 static bool throws_all_of(const struct method *method, const struct method *other)
@@ -44,15 +45,18 @@ void check_override(struct analysis *analysis, const struct method *method, cons
     const char *owner = inherited->owner->name;
     const char *difference = signature_difference(analysis->arena, method, inherited);
     if (inherited->is_final)
-        complain(analysis, method->place, "'%s' is final in %s, and cannot be overridden", method->name, owner);
+        complain(analysis, method->place, "'%s' is final in %s, and cannot be overridden", method->name,
+                 owner);
     else if ((method->flags | inherited->flags) & SIDL_METHOD_STATIC)
-        complain(analysis, method->place, "%s has '%s' too, and a static method neither overrides nor is overridden",
-                 owner, method->name);
+        complain(analysis, method->place,
+                 "%s has '%s' too, and a static method neither overrides nor is overridden", owner,
+                 method->name);
     else if (method->is_abstract && !inherited->is_abstract)
-        complain(analysis, method->place, "'%s' is implemented in %s, and cannot become abstract", method->name, owner);
+        complain(analysis, method->place, "'%s' is implemented in %s, and cannot become abstract",
+                 method->name, owner);
     else if (difference)
-        complain(analysis, method->place, "'%s' overrides the method of %s, but differs in %s", method->name, owner,
-                 difference);
+        complain(analysis, method->place, "'%s' overrides the method of %s, but differs in %s", method->name,
+                 owner, difference);
     else
         return;
     report_note(analysis->diagnostics, inherited->place, "that method is here");
@@ -85,11 +89,13 @@ static void check_overloads(struct analysis *analysis, const struct symbol *type
         const struct method *rival = table_add(&scratch, &keys, overload_key(&scratch, method), method);
         struct place place = method->owner == type && !method->is_implied ? method->place : type->place;
         if (namesake && namesake->owner != type)
-            complain(analysis, place, "'%s' differs from the inherited '%s' only in case", method->name, namesake->name);
+            complain(analysis, place, "'%s' differs from the inherited '%s' only in case", method->name,
+                     namesake->name);
         /* A from clause cannot change the arguments, and alike methods are what it is there to tell apart. */
         else if (rival && !type->has_renames && !type->is_damaged)
-            complain(analysis, place, "the overloads '%s' and '%s' are too alike: their arguments must differ",
-                     rival->name, method->name);
+            complain(analysis, place,
+                     "the overloads '%s' and '%s' are too alike: their arguments must differ", rival->name,
+                     method->name);
     }
     arena_free(&scratch);
 }
@@ -101,12 +107,14 @@ static void check_abstract(struct analysis *analysis, const struct symbol *type)
             continue;
         if (!type->is_abstract)
             complain(analysis, type->place,
-                     "'%s' does not implement '%s' of %s: declare that method, use implements-all, or mark the class abstract",
+                     "'%s' does not implement '%s' of %s: declare that method, use implements-all, or mark "
+                     "the class abstract",
                      type->short_name, slot->method->name, slot->method->owner->name);
         return;
     }
     if (type->is_abstract)
-        complain(analysis, type->place, "'%s' is marked abstract, but has no abstract method", type->short_name);
+        complain(analysis, type->place, "'%s' is marked abstract, but has no abstract method",
+                 type->short_name);
 }
 
 void check_slots(struct analysis *analysis, const struct symbol *type)

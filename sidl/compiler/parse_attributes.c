@@ -1,4 +1,5 @@
-/* Parses attributes, and the words of collective calls, each of which has an attribute as a second spelling. */
+/* Parses attributes, and the words of collective calls, each of which has an attribute as a second spelling.
+ */
 #include "sidl/compiler/parser.h"
 
 #include "sidl/compiler/text.h"
@@ -14,9 +15,11 @@ static void add_attribute(struct parser *parser, attribute_list *list, struct ta
     if (!earlier)
         LIST_ADD(parser->arena, *list, attribute);
     else if (strcmp(earlier->value ? earlier->value : "", attribute->value ? attribute->value : "") == 0)
-        report_warning(parser->diagnostics, attribute->place, "the attribute '%s' is repeated", attribute->key);
+        report_warning(parser->diagnostics, attribute->place, "the attribute '%s' is repeated",
+                       attribute->key);
     else
-        report_error(parser->diagnostics, attribute->place, "the attribute '%s' has two values", attribute->key);
+        report_error(parser->diagnostics, attribute->place, "the attribute '%s' has two values",
+                     attribute->key);
 }
 
 /* ID ["=" STRING] */
@@ -125,9 +128,10 @@ static void set_parallel(struct parser *parser, struct param *param, const char 
         is_good = count < MAX_DIMENSIONS && read_deal(&at, &deals[count++]);
     while (is_good && skip_text(&at, ","));
     if (!is_good || *at) {
-        report_error(parser->diagnostics, place,
-                     "'%s' is not a layout: give each dimension one of block, cyclic, cyclic(k) with k > 0, or *",
-                     layout);
+        report_error(
+            parser->diagnostics, place,
+            "'%s' is not a layout: give each dimension one of block, cyclic, cyclic(k) with k > 0, or *",
+            layout);
         return;
     }
     param->layout = deals;
@@ -205,7 +209,8 @@ static struct attribute *take_attribute(attribute_list *list, const char *key)
     return attribute;
 }
 
-static void refuse_attribute(struct parser *parser, const attribute_list *list, const char *key, const char *home)
+static void refuse_attribute(struct parser *parser, const attribute_list *list, const char *key,
+                             const char *home)
 {
     size_t index;
     const struct attribute *attribute = find_attribute(list, key, &index);
@@ -231,7 +236,8 @@ static void fold_value_attributes(struct parser *parser, attribute_list *list, s
     const struct attribute *parallel = take_attribute(list, "parallel");
     const struct attribute *reduce = take_attribute(list, "reduce");
     if (parallel)
-        set_parallel(parser, param, parallel->value && *parallel->value ? parallel->value : NULL, parallel->place);
+        set_parallel(parser, param, parallel->value && *parallel->value ? parallel->value : NULL,
+                     parallel->place);
     if (reduce)
         set_reduce(parser, param, reduce->value, reduce->place);
     refuse_cohort_attributes(parser, list);
@@ -296,7 +302,8 @@ static const char *checked_value(struct parser *parser, const struct symbol *sym
     const char *value = without_blanks(parser->arena, attribute->value ? attribute->value : "");
     if (is_valid(value))
         return value;
-    report_error(parser->diagnostics, attribute->place, "\"%s\" is no value for '%s': %s", value, key, advice);
+    report_error(parser->diagnostics, attribute->place, "\"%s\" is no value for '%s': %s", value, key,
+                 advice);
     return NULL;
 }
 
@@ -307,8 +314,8 @@ void fold_symbol_attributes(struct parser *parser, struct symbol *symbol)
         refuse_cohort_attributes(parser, &symbol->attributes);
         return;
     }
-    symbol->ranks = checked_value(parser, symbol, "ranks", is_ranks,
-                                  "use one of the forms 4, 2..64, 2*n, 2^n, n^2 or *");
+    symbol->ranks =
+        checked_value(parser, symbol, "ranks", is_ranks, "use one of the forms 4, 2..64, 2*n, 2^n, n^2 or *");
     symbol->grid = checked_value(parser, symbol, "grid", is_grid,
                                  "give a positive number or * for each of up to 7 dimensions, as in \"2,*\"");
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Loosest first. All are left-associative. */
-static const char *const operator_levels[] = {"or xor",  "and", "& | ^",     "== !=", "< <= > >=",
-                                              "<<< >>>", "+ -", "* / % rem", "**"};
+static const char *const operator_levels[] = {
+    "or xor", "and", "& | ^", "== !=", "< <= > >=", "<<< >>>", "+ -", "* / % rem", "**"};
 enum { LEVEL_COUNT = sizeof operator_levels / sizeof *operator_levels };
 
 static struct expression *new_expression(struct parser *parser, enum expression_kind kind,
@@ -159,7 +159,8 @@ struct expression *parse_expression(struct parser *parser)
     return parse_binary(parser, 0);
 }
 
-/* Whether a word and a parenthesis, two tokens ahead, begin the arguments of a method named like an operator. */
+/* Whether a word and a parenthesis, two tokens ahead, begin the arguments of a method named like an operator.
+ */
 static bool at_declared_arguments(const struct parser *parser)
 {
     if (!token_is(parser, peek(parser, 2), "("))

@@ -33,7 +33,8 @@ static const char *parse_version(struct parser *parser)
     struct place place = place_since(parser, start);
     const char *version = arena_copy(parser->arena, place.source->text + place.offset, place.length);
     if (!is_version(version) || place.length > MAX_NAME_LENGTH)
-        report_error(parser->diagnostics, place, "'%s' is not a version: join numbers by dots, as in 1.0", version);
+        report_error(parser->diagnostics, place, "'%s' is not a version: join numbers by dots, as in 1.0",
+                     version);
     return version;
 }
 
@@ -98,8 +99,8 @@ static void close_body(struct parser *parser, struct symbol *symbol)
     if (accept(parser, "}"))
         return;
     symbol->is_damaged = true;
-    fail_expecting(parser, arena_format(parser->arena, "'}' to close the %s %s", symbol_kind_word(symbol->kind),
-                                        symbol->short_name));
+    fail_expecting(parser, arena_format(parser->arena, "'}' to close the %s %s",
+                                        symbol_kind_word(symbol->kind), symbol->short_name));
 }
 
 static void parse_declaration(struct parser *parser, struct symbol *package);
@@ -243,7 +244,8 @@ static bool parse_introduction(struct parser *parser, struct symbol *symbol)
     symbol->doc = doc_since(parser, start);
     while (!accept(parser, symbol_kind_word(symbol->kind)))
         if (symbol->kind++ == SYMBOL_PACKAGE)
-            return fail_expecting(parser, symbol->package ? "package, class, interface, enum or struct" : "'package'");
+            return fail_expecting(parser, symbol->package ? "package, class, interface, enum or struct"
+                                                          : "'package'");
     symbol->is_final = final && symbol->kind == SYMBOL_PACKAGE;
     symbol->is_abstract = abstract && symbol->kind == SYMBOL_CLASS;
     if (final && !symbol->is_final)
@@ -267,7 +269,8 @@ static bool parse_symbol_name(struct parser *parser, struct symbol *symbol)
         return false;
     }
     if (parser->token->kind == TOKEN_SUFFIX)
-        report_error(parser->diagnostics, token_place(parser, advance(parser)), "a type name cannot have a suffix");
+        report_error(parser->diagnostics, token_place(parser, advance(parser)),
+                     "a type name cannot have a suffix");
     symbol->name = symbol->c_name = symbol->short_name;
     if (symbol->package) {
         symbol->name = arena_format(parser->arena, "%s.%s", symbol->package->name, symbol->short_name);

@@ -36,7 +36,8 @@ static bool parse_scalar(struct parser *parser, enum sidl_kind *kind, const char
     *kind = SIDL_KIND_OBJECT;
     *name = reference.name;
     if (parser->token->kind == TOKEN_SUFFIX)
-        report_error(parser->diagnostics, token_place(parser, advance(parser)), "a type name cannot have a suffix");
+        report_error(parser->diagnostics, token_place(parser, advance(parser)),
+                     "a type name cannot have a suffix");
     return true;
 }
 
@@ -97,7 +98,8 @@ static bool parse_array(struct parser *parser, struct type *type)
 static bool parse_type(struct parser *parser, struct type *type)
 {
     const struct token *start = parser->token;
-    bool is_good = at_array(parser) ? parse_array(parser, type) : parse_scalar(parser, &type->kind, &type->name);
+    bool is_good =
+        at_array(parser) ? parse_array(parser, type) : parse_scalar(parser, &type->kind, &type->name);
     type->place = place_since(parser, start);
     return is_good;
 }
@@ -319,7 +321,8 @@ static bool parse_result_and_name(struct parser *parser, struct method *method)
     return true;
 }
 
-/* method = modifiers result ID [SUFFIX] params ["throws" list(qname)] [from] ";" {("require" | "ensure") checks} */
+/* method = modifiers result ID [SUFFIX] params ["throws" list(qname)] [from] ";" {("require" | "ensure")
+ * checks} */
 struct method *parse_method(struct parser *parser, struct symbol *owner)
 {
     const struct token *start = parser->token;
@@ -338,7 +341,8 @@ struct method *parse_method(struct parser *parser, struct symbol *owner)
     if ((accept(parser, "from") && !parse_from(parser, method)) || !expect(parser, ";"))
         return NULL;
     while (!at_end(parser) && token_is_among(parser, parser->token, "require ensure"))
-        if (!parse_checks(parser, looking_at(parser, "require") ? CLAUSE_REQUIRE : CLAUSE_ENSURE, &method->checks))
+        if (!parse_checks(parser, looking_at(parser, "require") ? CLAUSE_REQUIRE : CLAUSE_ENSURE,
+                          &method->checks))
             owner->is_damaged = true;
     return method;
 }

@@ -116,7 +116,8 @@ bool expect(struct parser *parser, const char *text)
     if (*text != ';' || token == parser->first || !begins_line(parser, token))
         return fail_expecting(parser, arena_format(parser->arena, "'%s'", text));
     /* A semicolon forgotten at the end of a line spoils nothing that follows. */
-    report_expected(parser, (struct place){parser->unit->source, token[-1].offset + token[-1].length, 1}, "';'");
+    report_expected(parser, (struct place){parser->unit->source, token[-1].offset + token[-1].length, 1},
+                    "';'");
     return true;
 }
 
@@ -136,7 +137,8 @@ void skip_member(struct parser *parser)
 
 const char *parse_name(struct parser *parser, const char *what, struct place *place)
 {
-    if (parser->token->kind != TOKEN_WORD || memchr(start_of(parser, parser->token), '-', parser->token->length)) {
+    if (parser->token->kind != TOKEN_WORD ||
+        memchr(start_of(parser, parser->token), '-', parser->token->length)) {
         fail_expecting(parser, what);
         return NULL;
     }
@@ -213,8 +215,8 @@ bool parse_plain_integer(struct parser *parser, const char *what, int32_t *value
     const struct token *token = parser->token - 1;
     char last = start_of(parser, token)[token->length - 1];
     if (last == 'l' || last == 'L')
-        report_warning(parser->diagnostics, token_place(parser, token), "the suffix %c means nothing on %s", last,
-                       what);
+        report_warning(parser->diagnostics, token_place(parser, token), "the suffix %c means nothing on %s",
+                       last, what);
     return true;
 }
 

@@ -12,7 +12,8 @@ void reach(struct analysis *analysis, struct symbol *symbol)
 }
 
 /* Old files call the built-in package SIDL. */
-static struct symbol *find(const struct model *model, struct arena *arena, const char *package, const char *name)
+static struct symbol *find(const struct model *model, struct arena *arena, const char *package,
+                           const char *name)
 {
     const char *whole = package ? arena_format(arena, "%s.%s", package, name) : name;
     struct symbol *symbol = model_find(model, whole);
@@ -21,7 +22,8 @@ static struct symbol *find(const struct model *model, struct arena *arena, const
     return symbol && symbol->kind != SYMBOL_PACKAGE ? symbol : NULL;
 }
 
-struct symbol *look_up(const struct model *model, struct arena *arena, const struct symbol *scope, const char *name)
+struct symbol *look_up(const struct model *model, struct arena *arena, const struct symbol *scope,
+                       const char *name)
 {
     if (*name == '.')
         return find(model, arena, NULL, name + 1);
@@ -64,7 +66,8 @@ static struct symbol *resolve_name(struct analysis *analysis, struct symbol *sco
 
 static void resolve_type(struct analysis *analysis, struct symbol *scope, struct type *type)
 {
-    static const enum sidl_kind kinds[] = {SIDL_KIND_OBJECT, SIDL_KIND_OBJECT, SIDL_KIND_ENUM, SIDL_KIND_STRUCT};
+    static const enum sidl_kind kinds[] = {SIDL_KIND_OBJECT, SIDL_KIND_OBJECT, SIDL_KIND_ENUM,
+                                           SIDL_KIND_STRUCT};
     if (!type->name)
         return;
     type->symbol = resolve_name(analysis, scope, type->name, type->place);
@@ -84,17 +87,18 @@ static void resolve_method(struct analysis *analysis, struct symbol *scope, stru
 }
 
 /* The parent that the reference names, if it is of that kind. */
-static struct symbol *resolve_parent(struct analysis *analysis, struct symbol *type, struct reference *reference,
-                                     enum symbol_kind kind, const char *verb)
+static struct symbol *resolve_parent(struct analysis *analysis, struct symbol *type,
+                                     struct reference *reference, enum symbol_kind kind, const char *verb)
 {
     bool is_old_exception = kind == SYMBOL_CLASS && strcmp(reference->name, "SIDL.BaseException") == 0;
-    struct symbol *parent =
-        resolve_name(analysis, type, is_old_exception ? ".sidl.SIDLException" : reference->name, reference->place);
+    struct symbol *parent = resolve_name(
+        analysis, type, is_old_exception ? ".sidl.SIDLException" : reference->name, reference->place);
     if (parent && parent->kind == kind)
         return reference->symbol = parent;
     if (parent)
-        complain(analysis, reference->place, "the %s '%s' cannot %s the %s '%s'", symbol_kind_word(type->kind),
-                 type->short_name, verb, symbol_kind_word(parent->kind), parent->name);
+        complain(analysis, reference->place, "the %s '%s' cannot %s the %s '%s'",
+                 symbol_kind_word(type->kind), type->short_name, verb, symbol_kind_word(parent->kind),
+                 parent->name);
     type->is_damaged = true;
     return NULL;
 }

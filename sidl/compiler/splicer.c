@@ -54,7 +54,8 @@ static bool is_newer(const char *path, const char *other)
                                                  : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
 }
 
-/* With --vpath, the file in the output folder is replaced. If it is the one that was edited last, it stays. */
+/* With --vpath, the file in the output folder is replaced. If it is the one that was edited last, it stays.
+ */
 static void protect_output(struct splicer *splicer, const char *path, const char *original)
 {
     struct blocks copy = {0};
@@ -64,7 +65,8 @@ static void protect_output(struct splicer *splicer, const char *path, const char
         const struct block *kept = table_find(&splicer->blocks.by_name, block->name);
         if (kept && (kept->length != block->length || memcmp(kept->text, block->text, block->length) != 0)) {
             refuse(splicer, path,
-                   arena_format(splicer->output->arena, "is newer than %s, and differs in the block '%s': remove one of the two",
+                   arena_format(splicer->output->arena,
+                                "is newer than %s, and differs in the block '%s': remove one of the two",
                                 original, block->name));
             return;
         }
@@ -107,21 +109,24 @@ static void check_is_new(struct splicer *splicer, const char *name)
     if (!source || !dot || splicer->is_refused)
         return;
     struct arena *arena = splicer->output->arena;
-    const char *sign = splicer->role == FILE_IMPL_SOURCE
-                           ? arena_format(arena, "\n#define __FUNC__ \"impl_%s_%s\"", splicer->symbol->c_name, dot + 1)
-                           : arena_format(arena, "\nstruct %s_%s {", splicer->symbol->c_name, dot + 1);
+    const char *sign =
+        splicer->role == FILE_IMPL_SOURCE
+            ? arena_format(arena, "\n#define __FUNC__ \"impl_%s_%s\"", splicer->symbol->c_name, dot + 1)
+            : arena_format(arena, "\nstruct %s_%s {", splicer->symbol->c_name, dot + 1);
     if (memmem(source->text, source->length, sign, strlen(sign)))
         refuse(splicer, source->path, arena_format(arena, "has lost the splicer markers of '%s'", name));
 }
 
-static void add_block(struct text *text, const char *indent, const char *name, const char *code, size_t length)
+static void add_block(struct text *text, const char *indent, const char *name, const char *code,
+                      size_t length)
 {
     text_format(text, "%s/* DO-NOT-DELETE splicer.begin(%s) */\n", indent, name);
     text_add_bytes(text, code, length);
     text_format(text, "%s/* DO-NOT-DELETE splicer.end(%s) */\n", indent, name);
 }
 
-void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name, const char *fresh)
+void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
+                   const char *fresh)
 {
     struct block *block = table_find(&splicer->blocks.by_name, name);
     if (!block && old_name(splicer, name))
@@ -152,8 +157,11 @@ void splicer_write(struct splicer *splicer, struct text *text)
         if (block->is_taken || is_untouched(block))
             continue;
         report_warning(splicer->output->diagnostics, block->place,
-                       "the block '%s' matches nothing any more; it is kept at the end of the file", block->name);
-        text_format(text, "\n#error \"The block %s matches nothing. Move its code, then delete it.\"\n#if 0\n", block->name);
+                       "the block '%s' matches nothing any more; it is kept at the end of the file",
+                       block->name);
+        text_format(text,
+                    "\n#error \"The block %s matches nothing. Move its code, then delete it.\"\n#if 0\n",
+                    block->name);
         add_block(text, "", block->name, block->text, block->length);
         text_add(text, "#endif\n");
     }

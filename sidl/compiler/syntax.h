@@ -51,7 +51,8 @@ struct unit {
 };
 
 /* Parses a file. After an error it goes on with the next member or declaration. */
-struct unit *parse_unit(const struct source *source, enum unit_origin origin, struct diagnostics *diagnostics);
+struct unit *parse_unit(const struct source *source, enum unit_origin origin,
+                        struct diagnostics *diagnostics);
 
 /* An expression as SIDL, with a blank on either side of each binary operator. */
 const char *expression_spelling(struct arena *arena, const struct expression *expression);

@@ -32,8 +32,8 @@ static void add_tangent(struct analysis *analysis, struct method *twin, const ch
         index++;
     const struct param *primal = index < method->params.count ? method->params.items[index] : &method->result;
     if (strcmp(primal->name, name) != 0) {
-        complain(analysis, place, "the tangent '%s' is no argument of '%s'; the result is called _retval", name,
-                 method->name);
+        complain(analysis, place, "the tangent '%s' is no argument of '%s'; the result is called _retval",
+                 name, method->name);
         return;
     }
     if (!is_floating(&primal->type)) {
@@ -52,11 +52,13 @@ static void add_tangent(struct analysis *analysis, struct method *twin, const ch
     tangent->name = tangent_name;
     tangent->flags |= SIDL_PARAM_TANGENT;
     tangent->primal = primal == &method->result ? SIZE_MAX : index;
-    tangent->doc = arena_format(analysis->arena, "The derivative of %s.", primal == &method->result ? "the result" : name);
+    tangent->doc = arena_format(analysis->arena, "The derivative of %s.",
+                                primal == &method->result ? "the result" : name);
     LIST_ADD(analysis->arena, twin->params, tangent);
 }
 
-static struct method *make_twin(struct analysis *analysis, struct method *method, const struct attribute *attribute)
+static struct method *make_twin(struct analysis *analysis, struct method *method,
+                                const struct attribute *attribute)
 {
     struct arena *arena = analysis->arena;
     struct method *twin = arena_alloc(arena, sizeof *twin);
@@ -76,7 +78,8 @@ static struct method *make_twin(struct analysis *analysis, struct method *method
 
     char *rest = arena_format(arena, "%s", attribute->value ? attribute->value : "");
     if (!rest[strspn(rest, ", \t")])
-        complain(analysis, attribute->place, "'tangent' needs the names of arguments, as in tangent=\"x,_retval\"");
+        complain(analysis, attribute->place,
+                 "'tangent' needs the names of arguments, as in tangent=\"x,_retval\"");
     for (const char *name; (name = strsep(&rest, ", \t"));)
         if (*name)
             add_tangent(analysis, twin, name, attribute->place);

@@ -38,7 +38,8 @@ void sidl_exception_encode(sidl_BaseInterface thrown, struct sidl_buffer *to)
     sidl_BaseInterface ex = NULL;
     const struct sidl_type *type = sidl_object_type(thrown);
     if (!sidl_type_is(type, "sidl.BaseException")) {
-        sidl_raise(&ex, "sidl.CastException", "the method threw a %s, which is no sidl.BaseException.", type->name);
+        sidl_raise(&ex, "sidl.CastException", "the method threw a %s, which is no sidl.BaseException.",
+                   type->name);
         sidl_exception_encode(ex, to);
         sidl_release(ex);
         return;
@@ -93,7 +94,8 @@ static sidl_BaseException create_real(const char *name)
 {
     sidl_BaseInterface ex = NULL;
     const struct sidl_type *known = sidl_type_by_name(name);
-    void *thrown = !known || sidl_type_is(known, "sidl.BaseException") ? sidl_create_by_name(name, &ex) : NULL;
+    void *thrown =
+        !known || sidl_type_is(known, "sidl.BaseException") ? sidl_create_by_name(name, &ex) : NULL;
     sidl_release(ex);
     if (thrown && sidl_type_is(sidl_object_type(thrown), "sidl.BaseException"))
         return thrown;

@@ -27,7 +27,8 @@ struct codec_walk {
 
 static inline struct codec_walk codec_walk_of(const struct sidl__array *array, bool by_rows)
 {
-    return (struct codec_walk){array, by_rows, sidl_array_element_size(array->d_type), sidl_array_first(array), {0}};
+    return (struct codec_walk){
+        array, by_rows, sidl_array_element_size(array->d_type), sidl_array_first(array), {0}};
 }
 
 static inline void *codec_walk_next(struct codec_walk *walk)

@@ -57,11 +57,13 @@ static const void *take(sidl_internal_Decoder self, size_t size, size_t alignmen
     decoder *data = sidl_internal_Decoder__get_data(self);
     sidl_take(&data->from, (data->from.left - data->size) & (alignment - 1));
     const void *bytes = sidl_take(&data->from, size);
-    return data->from.failed ? refuse(self, "it ends before its last value; do both sides have the same SIDL?", ex)
-                             : bytes;
+    return data->from.failed
+               ? refuse(self, "it ends before its last value; do both sides have the same SIDL?", ex)
+               : bytes;
 }
 
-static inline void get(sidl_internal_Decoder self, void *value, size_t size, size_t alignment, sidl_BaseInterface *ex)
+static inline void get(sidl_internal_Decoder self, void *value, size_t size, size_t alignment,
+                       sidl_BaseInterface *ex)
 {
     const void *bytes = take(self, size, alignment, ex);
     if (bytes)
@@ -84,7 +86,8 @@ static int32_t get_int(sidl_internal_Decoder self, sidl_BaseInterface *ex)
 static char *get_string(sidl_internal_Decoder self, sidl_BaseInterface *ex)
 {
     const int32_t length = get_int(self, ex);
-    if (*ex || length < 0 || (length == 0 && sidl_internal_Decoder__get_data(self)->dialect == SIDL_DIALECT_SIMPLE))
+    if (*ex || length < 0 ||
+        (length == 0 && sidl_internal_Decoder__get_data(self)->dialect == SIDL_DIALECT_SIMPLE))
         return NULL;
     if ((size_t)length > sidl_settings()->max_string_bytes)
         return refuse(self, "a string is longer than PRMI_MAX_STRING_BYTES", ex);
@@ -110,7 +113,8 @@ static sidl_io_Serializable create_copy(const char *name, bool is_exception, sid
 {
     /* Where the stubs tell, no constructor runs for a class that cannot be copied. */
     const struct sidl_type *known = sidl_type_by_name(name);
-    void *object = !known || sidl_type_is(known, "sidl.io.Serializable") ? sidl_create_by_name(name, ex) : NULL;
+    void *object =
+        !known || sidl_type_is(known, "sidl.io.Serializable") ? sidl_create_by_name(name, ex) : NULL;
     if (!object && !*ex && is_exception)
         object = create_stand_in(name, ex);
     if (object && sidl_type_is(sidl_object_type(object), "sidl.io.Serializable"))
@@ -130,7 +134,8 @@ static sidl_io_Serializable get_object(sidl_internal_Decoder self, bool is_excep
     if (!*ex && by_url) {
         object = text && *text ? sidl_copy_from_url(text, ex) : NULL;
     } else if (!text || data->depth >= sidl_settings()->max_depth) {
-        refuse(self, text ? "copied objects are nested deeper than PRMI_MAX_DEPTH" : "a copy has no class", ex);
+        refuse(self, text ? "copied objects are nested deeper than PRMI_MAX_DEPTH" : "a copy has no class",
+               ex);
     } else if ((object = create_copy(text, is_exception, ex))) {
         data->depth++;
         sidl_io_Serializable_unpackObj(object, (sidl_io_Deserializer)self, ex);
@@ -149,7 +154,8 @@ struct array_head {
     size_t count;
 };
 
-static void get_head(sidl_internal_Decoder self, struct array_head *head, int32_t type, sidl_BaseInterface *ex)
+static void get_head(sidl_internal_Decoder self, struct array_head *head, int32_t type,
+                     sidl_BaseInterface *ex)
 {
     head->reuse = get_bool(self, ex);
     head->by_rows = get_bool(self, ex);
@@ -217,13 +223,15 @@ static void get_array(sidl_internal_Decoder self, struct sidl__array **value, in
         refuse(self, "an rarray has changed its bounds", ex);
     if (*ex)
         return;
-    if (has_shape(*value, type, &head) && (is_rarray || (head.reuse && codec_is_dense(*value, head.by_rows)))) {
+    if (has_shape(*value, type, &head) &&
+        (is_rarray || (head.reuse && codec_is_dense(*value, head.by_rows)))) {
         get_elements(self, *value, &head, ex);
         return;
     }
     if (ordering == sidl_general_order)
         ordering = head.by_rows ? sidl_row_major_order : sidl_column_major_order;
-    struct sidl__array *array = head.dimen ? sidl_array_create(type, head.dimen, head.lower, head.upper, ordering) : NULL;
+    struct sidl__array *array =
+        head.dimen ? sidl_array_create(type, head.dimen, head.lower, head.upper, ordering) : NULL;
     if (array)
         get_elements(self, array, &head, ex);
     else if (head.dimen)
@@ -250,11 +258,12 @@ static void replace(enum sidl_kind kind, void *place, void *value, sidl_BaseInte
         statement;                                                                                           \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define UNPACK_NUMBER(Name, Value, type) UNPACK(Name, Value, get(self, value, sizeof *value, _Alignof(Value), ex))
+#define UNPACK_NUMBER(Name, Value, type)                                                                     \
+    UNPACK(Name, Value, get(self, value, sizeof *value, _Alignof(Value), ex))
 #define UNPACK_ARRAY(Name, tag, type)                                                                        \
-    void impl_sidl_internal_Decoder_unpack##Name##Array(sidl_internal_Decoder self, SIDL_UNUSED const char *key, \
-                                                        struct tag **value, int32_t ordering, int32_t dimen, \
-                                                        sidl_bool isRarray, sidl_BaseInterface *ex)          \
+    void impl_sidl_internal_Decoder_unpack##Name##Array(                                                     \
+        sidl_internal_Decoder self, SIDL_UNUSED const char *key, struct tag **value, int32_t ordering,       \
+        int32_t dimen, sidl_bool isRarray, sidl_BaseInterface *ex)                                           \
     {                                                                                                        \
         *ex = NULL;                                                                                          \
         struct sidl__array *array = sidl_array_cast(*value);                                                 \
@@ -267,7 +276,7 @@ UNPACK(Bool, sidl_bool, *value = get_bool(self, ex))
 UNPACK(Opaque, void *, get(self, (void *)value, sizeof(uint64_t), sizeof(uint64_t), ex))
 UNPACK(String, char *, replace(SIDL_KIND_STRING, (void *)value, get_string(self, ex), ex))
 UNPACK(Serializable, sidl_io_Serializable,
-       replace(SIDL_KIND_OBJECT, (void *)value, get_object(self, key && strcmp(key, "_ex") == 0, ex), ex))
+       replace(SIDL_KIND_OBJECT, (void *)value, get_object(self, key &&strcmp(key, "_ex") == 0, ex), ex))
 CODEC_ARRAYS(UNPACK_ARRAY)
 
 void impl_sidl_internal_Decoder_unpackGenericArray(sidl_internal_Decoder self, SIDL_UNUSED const char *key,

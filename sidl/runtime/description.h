@@ -13,9 +13,9 @@ void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *t
 const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 void sidl_description_free(const struct sidl_type *type);
 
-/* The method of a peer's type that answers ours; NULL, with an exception that names it, if there is none or its
- * signature differs. */
-const struct sidl_method *sidl_description_match(const struct sidl_type *theirs, const struct sidl_method *ours,
-                                                 sidl_BaseInterface *ex);
+/* The method of a peer's type that answers ours; NULL, with an exception that names it, if there is none or
+ * its signature differs. */
+const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
+                                                 const struct sidl_method *ours, sidl_BaseInterface *ex);
 
 #endif

@@ -59,18 +59,21 @@ static void get_param(struct reading *reading, struct sidl_param *param)
     uint8_t codes[8];
     const char *name = sidl_get_text(from);
     sidl_get(from, codes, sizeof codes);
-    *param = (struct sidl_param){name, codes[0], codes[1], codes[2], codes[3], codes[4], codes[5], codes[6], .type = NULL};
+    *param = (struct sidl_param){name,     codes[0], codes[1], codes[2],    codes[3],
+                                 codes[4], codes[5], codes[6], .type = NULL};
     param->primal = (uint16_t)sidl_get_u32(from);
     param->offset = sidl_get_u32(from);
     const uint32_t type = sidl_get_u32(from);
     param->type = type < reading->count ? &reading->types[type] : NULL;
     const uint8_t named = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
     require(reading, param->kind <= SIDL_KIND_RARRAY && param->element <= SIDL_KIND_ENUM &&
-                         param->dimen <= SIDL_MAX_ARRAY_DIMENSION && param->ordering <= sidl_row_major_order &&
-                         param->mode >= SIDL_MODE_IN && param->mode <= SIDL_MODE_INOUT && param->reduce <= SIDL_REDUCE_OR &&
+                         param->dimen <= SIDL_MAX_ARRAY_DIMENSION &&
+                         param->ordering <= sidl_row_major_order && param->mode >= SIDL_MODE_IN &&
+                         param->mode <= SIDL_MODE_INOUT && param->reduce <= SIDL_REDUCE_OR &&
                          (named < SIDL_KIND_OBJECT || param->type));
     if (param->kind == SIDL_KIND_RARRAY) {
-        require(reading, param->element >= SIDL_KIND_CHAR && param->element <= SIDL_KIND_LONG && param->dimen > 0);
+        require(reading,
+                param->element >= SIDL_KIND_CHAR && param->element <= SIDL_KIND_LONG && param->dimen > 0);
         param->extents = get_copy(reading, param->dimen * sizeof *param->extents);
     }
     if (param->flags & SIDL_PARAM_PARALLEL)
@@ -92,8 +95,9 @@ static const struct sidl_param *get_params(struct reading *reading, uint32_t *co
         require(reading, params[i].primal < *count && (params[i].kind != SIDL_KIND_VOID || i + 1 == *count));
         for (int dim = 0; params[i].extents && dim < params[i].dimen; dim++) {
             const struct sidl_extent *extent = &params[i].extents[dim];
-            require(reading, extent->divisor > 0 && (extent->variable < 0 || ((uint32_t)extent->variable < *count &&
-                                                                              params[extent->variable].kind == SIDL_KIND_INT)));
+            require(reading, extent->divisor > 0 &&
+                                 (extent->variable < 0 || ((uint32_t)extent->variable < *count &&
+                                                           params[extent->variable].kind == SIDL_KIND_INT)));
         }
     }
     return params;
@@ -111,7 +115,8 @@ static void check_fields(struct reading *reading, const struct sidl_type *type)
         const size_t size = reading->from.failed ? 0 : sidl_value_size(field, true);
         require(reading, field->offset >= end && size <= type->size && field->offset <= type->size - size);
         end = field->offset + size;
-        reading->weights[reading->done] += 1 + (is_struct ? reading->weights[field->type - reading->types] : 0);
+        reading->weights[reading->done] +=
+            1 + (is_struct ? reading->weights[field->type - reading->types] : 0);
         require(reading, reading->weights[reading->done] <= MOST_NESTED_FIELDS);
     }
 }

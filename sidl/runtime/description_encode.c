@@ -31,7 +31,8 @@ static uint32_t index_of(const struct catalogue *catalogue, const struct sidl_ty
 
 static void add(struct catalogue *catalogue, const struct sidl_type *type)
 {
-    if (!type || strcmp(type->name, catalogue->described->name) == 0 || index_of(catalogue, type) < count_of(catalogue))
+    if (!type || strcmp(type->name, catalogue->described->name) == 0 ||
+        index_of(catalogue, type) < count_of(catalogue))
         return;
     for (uint32_t i = 0; i < type->field_count; i++)
         add(catalogue, type->fields[i].type);
@@ -46,7 +47,8 @@ static void add_uses(struct catalogue *catalogue, const struct sidl_type *type)
             add(catalogue, type->methods[i].params[j].type);
 }
 
-static void put_params(const struct catalogue *catalogue, const struct sidl_param *params, size_t count, struct sidl_buffer *to)
+static void put_params(const struct catalogue *catalogue, const struct sidl_param *params, size_t count,
+                       struct sidl_buffer *to)
 {
     for (const struct sidl_param *param = params; count-- > 0; param++) {
         sidl_put_text(to, param->name);
@@ -79,7 +81,8 @@ static void put_type(const struct catalogue *catalogue, const struct sidl_type *
     }
     const uint32_t method_count = sidl_type_is(catalogue->described, type->name) ? type->method_count : 0;
     sidl_put_u32(to, method_count);
-    for (const struct sidl_method *method = type->methods; method_count && method < type->methods + method_count; method++) {
+    for (const struct sidl_method *method = type->methods;
+         method_count && method < type->methods + method_count; method++) {
         sidl_put_text(to, method->name);
         sidl_put_text(to, method->signature);
         sidl_put_u32(to, method->flags);
@@ -117,18 +120,20 @@ static bool values_agree(const struct sidl_param *ours, const struct sidl_param 
     return agree;
 }
 
-const struct sidl_method *sidl_description_match(const struct sidl_type *theirs, const struct sidl_method *ours,
-                                                 sidl_BaseInterface *ex)
+const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
+                                                 const struct sidl_method *ours, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = sidl_type_method(theirs, ours->name);
     /* Ancestors that a from clause tells apart may use one name for two methods. */
-    for (uint32_t i = 0; method && theirs->ancestor_count > i && strcmp(method->signature, ours->signature) != 0; i++) {
+    for (uint32_t i = 0;
+         method && theirs->ancestor_count > i && strcmp(method->signature, ours->signature) != 0; i++) {
         const struct sidl_method *other = sidl_type_method(theirs->ancestors[i], ours->name);
         method = other && strcmp(other->signature, ours->signature) == 0 ? other : method;
     }
     if (!method) {
-        sidl_raise(ex, "sidl.PreViolation", "the server's %s has no method '%s'. Build both sides from the same SIDL.",
-                   theirs->name, ours->name);
+        sidl_raise(ex, "sidl.PreViolation",
+                   "the server's %s has no method '%s'. Build both sides from the same SIDL.", theirs->name,
+                   ours->name);
         return NULL;
     }
     const bool same_text = strcmp(method->signature, ours->signature) == 0;
@@ -137,7 +142,9 @@ const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
         agree = values_agree(&ours->params[i], &method->params[i]);
     if (!agree)
         sidl_raise(ex, "sidl.prmi.MismatchException",
-                   "%s.%s differs between the two sides: here it is '%s', and on the server '%s'%s. Build both from the same SIDL.",
-                   theirs->name, ours->name, ours->signature, method->signature, same_text ? ", with other fields in a struct" : "");
+                   "%s.%s differs between the two sides: here it is '%s', and on the server '%s'%s. Build "
+                   "both from the same SIDL.",
+                   theirs->name, ours->name, ours->signature, method->signature,
+                   same_text ? ", with other fields in a struct" : "");
     return agree ? method : NULL;
 }

@@ -78,8 +78,8 @@ static void put_string(sidl_internal_Encoder self, const char *value, sidl_BaseI
 {
     const size_t length = value ? strlen(value) : 0;
     if (length > sidl_settings()->max_string_bytes || length > INT32_MAX) {
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "a string of %zu bytes is over the limit (PRMI_MAX_STRING_BYTES).",
-                   length);
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "a string of %zu bytes is over the limit (PRMI_MAX_STRING_BYTES).", length);
         return;
     }
     put_int(self, value || dialect_of(self) == SIDL_DIALECT_SIMPLE ? (int32_t)length : -1, ex);
@@ -91,7 +91,8 @@ static void put_state(sidl_internal_Encoder self, sidl_io_Serializable object, s
     encoder *data = sidl_internal_Encoder__get_data(self);
     const struct sidl_type *type = sidl_object_type(object);
     if (!sidl_type_is(type, "sidl.io.Serializable"))
-        sidl_raise(ex, "sidl.CastException", "a %s cannot be copied: it is not sidl.io.Serializable.", type->name);
+        sidl_raise(ex, "sidl.CastException", "a %s cannot be copied: it is not sidl.io.Serializable.",
+                   type->name);
     else if (data->depth >= sidl_settings()->max_depth)
         sidl_raise(ex, "sidl.rmi.ProtocolException",
                    "copied objects are nested more than %zu deep (PRMI_MAX_DEPTH). Does a %s contain itself?",
@@ -118,8 +119,8 @@ static void put_object(sidl_internal_Encoder self, sidl_io_Serializable object, 
     free(url);
 }
 
-static void put_numbers(sidl_internal_Encoder self, const struct sidl__array *array, size_t count, bool by_rows,
-                        sidl_BaseInterface *ex)
+static void put_numbers(sidl_internal_Encoder self, const struct sidl__array *array, size_t count,
+                        bool by_rows, sidl_BaseInterface *ex)
 {
     const int32_t type = array->d_type;
     const size_t size = codec_wire_size(type);
@@ -147,8 +148,8 @@ static bool goes_by_rows(sidl_internal_Encoder self, const struct sidl__array *a
            (!sidl__array_isColumnOrder(array) || sidl__array_isRowOrder(array));
 }
 
-static void put_array(sidl_internal_Encoder self, const struct sidl__array *array, int32_t type, int32_t ordering,
-                      int32_t dimen, bool reuse, sidl_BaseInterface *ex)
+static void put_array(sidl_internal_Encoder self, const struct sidl__array *array, int32_t type,
+                      int32_t ordering, int32_t dimen, bool reuse, sidl_BaseInterface *ex)
 {
     if (array && ordering != sidl_general_order && dimen > 0 && array->d_dimen != dimen)
         array = NULL;
@@ -189,9 +190,9 @@ static void put_array(sidl_internal_Encoder self, const struct sidl__array *arra
     }
 #define PACK_NUMBER(Name, Value, type) PACK(Name, Value, put(self, &value, sizeof value, _Alignof(Value), ex))
 #define PACK_ARRAY(Name, tag, type)                                                                          \
-    void impl_sidl_internal_Encoder_pack##Name##Array(sidl_internal_Encoder self, SIDL_UNUSED const char *key, \
-                                                      struct tag *value, int32_t ordering, int32_t dimen,    \
-                                                      sidl_bool reuse_array, sidl_BaseInterface *ex)         \
+    void impl_sidl_internal_Encoder_pack##Name##Array(                                                       \
+        sidl_internal_Encoder self, SIDL_UNUSED const char *key, struct tag *value, int32_t ordering,        \
+        int32_t dimen, sidl_bool reuse_array, sidl_BaseInterface *ex)                                        \
     {                                                                                                        \
         *ex = NULL;                                                                                          \
         put_array(self, sidl_array_cast(value), sidl_##type##_array, ordering, dimen, reuse_array, ex);      \
@@ -200,8 +201,8 @@ static void put_array(sidl_internal_Encoder self, const struct sidl__array *arra
 CODEC_NUMBERS(PACK_NUMBER)
 PACK(Bool, sidl_bool, put_bool(self, value, ex))
 PACK(Opaque, void *,
-     put(self, &(uint64_t){dialect_of(self) == SIDL_DIALECT_CANONICAL ? 0 : (uintptr_t)value}, sizeof(uint64_t),
-         sizeof(uint64_t), ex))
+     put(self, &(uint64_t){dialect_of(self) == SIDL_DIALECT_CANONICAL ? 0 : (uintptr_t)value},
+         sizeof(uint64_t), sizeof(uint64_t), ex))
 PACK(String, const char *, put_string(self, value, ex))
 PACK(Serializable, sidl_io_Serializable, put_object(self, value, ex))
 CODEC_ARRAYS(PACK_ARRAY)

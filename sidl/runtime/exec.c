@@ -66,7 +66,8 @@ static void describe(void *self, void *const args[], sidl_BaseInterface *ex)
 {
     struct sidl_buffer bytes = {0};
     sidl_description_encode(sidl_object_type(((struct visit *)self)->object), &bytes);
-    struct sidl_char__array *array = bytes.failed ? NULL : sidl_char__array_create1dInit((int32_t)bytes.size, (char *)bytes.data);
+    struct sidl_char__array *array =
+        bytes.failed ? NULL : sidl_char__array_create1dInit((int32_t)bytes.size, (char *)bytes.data);
     require_memory(array, ex);
     *(struct sidl_char__array **)args[0] = array;
     sidl_buffer_free(&bytes);
@@ -82,13 +83,20 @@ static void is_type(void *self, void *const args[], sidl_BaseInterface *ex)
     *(sidl_bool *)args[1] = sidl_BaseInterface_isType(((struct visit *)self)->object, *(char **)args[0], ex);
 }
 
-#define NAME {.name = "name", .mode = SIDL_MODE_IN, .kind = SIDL_KIND_STRING}
-#define RESULT(...) {.name = "_retval", .mode = SIDL_MODE_OUT, .kind = __VA_ARGS__}
+#define NAME                                                                                                 \
+    {                                                                                                        \
+        .name = "name", .mode = SIDL_MODE_IN, .kind = SIDL_KIND_STRING                                       \
+    }
+#define RESULT(...)                                                                                          \
+    {                                                                                                        \
+        .name = "_retval", .mode = SIDL_MODE_OUT, .kind = __VA_ARGS__                                        \
+    }
 static const struct sidl_param nothing[] = {RESULT(SIDL_KIND_VOID)};
 static const struct sidl_param name_to_opaque[] = {NAME, RESULT(SIDL_KIND_OPAQUE)};
 static const struct sidl_param name_to_bool[] = {NAME, RESULT(SIDL_KIND_BOOL)};
 static const struct sidl_param to_bytes[] = {RESULT(SIDL_KIND_ARRAY, .element = SIDL_KIND_CHAR, .dimen = 1)};
-static const struct sidl_param to_copy[] = {RESULT(SIDL_KIND_OBJECT, .flags = SIDL_PARAM_COPY, .type = &sidl_io_Serializable__type)};
+static const struct sidl_param to_copy[] = {
+    RESULT(SIDL_KIND_OBJECT, .flags = SIDL_PARAM_COPY, .type = &sidl_io_Serializable__type)};
 
 const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT] = {
     [SIDL_CAST] = {"_cast", "", name_to_opaque, cast, 1, 0},
@@ -128,14 +136,18 @@ static const struct sidl_method *find_method(void *object, const char *name, sid
     if (name && (strcmp(name, "_set_contracts") == 0 || strcmp(name, "_dump_stats") == 0))
         sidl_dump_contract_stats(type, ex);
     else if (!method || (method->flags & SIDL_METHOD_STATIC))
-        sidl_raise(ex, "sidl.PreViolation", "%s has no method '%.200s' that can be called on an object.", type->name, name ? name : "");
+        sidl_raise(ex, "sidl.PreViolation", "%s has no method '%.200s' that can be called on an object.",
+                   type->name, name ? name : "");
     else if ((method->flags & SIDL_METHOD_COLLECTIVE) && sidl_attached(object, &rank_mark))
-        sidl_raise(ex, "sidl.PreViolation",
-                   "%s.%s is collective, and this is one rank of a parallel object. Connect with _connectParallel.", type->name, name);
+        sidl_raise(
+            ex, "sidl.PreViolation",
+            "%s.%s is collective, and this is one rank of a parallel object. Connect with _connectParallel.",
+            type->name, name);
     return *ex ? NULL : method;
 }
 
-static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_rmi_Return reply, sidl_BaseInterface *ex)
+static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_rmi_Return reply,
+                sidl_BaseInterface *ex)
 {
     if (name && strcmp(name, SIDL_ADAPTER_METHOD) == 0) {
         sidl_adapter_exec(call, reply, ex);
@@ -167,7 +179,8 @@ void sidl_exec_for(struct sidl_holder *holder, void *object, const char *method,
     run(&(struct visit){holder, object, false}, method, call, reply, ex);
 }
 
-void sidl_rmi_exec(void *object, const char *method, sidl_rmi_Call in, sidl_rmi_Return out, sidl_BaseInterface *ex)
+void sidl_rmi_exec(void *object, const char *method, sidl_rmi_Call in, sidl_rmi_Return out,
+                   sidl_BaseInterface *ex)
 {
     *ex = NULL;
     sidl_retain(object);

@@ -22,12 +22,22 @@
 void sidl_exec_for(struct sidl_holder *holder, void *object, const char *method, sidl_rmi_Call call,
                    sidl_rmi_Return reply, sidl_BaseInterface *ex);
 
-/* True for _cast, _adopt, addRef, deleteRef, _pin and _describe: for these sidl_exec_for runs no user code and
- * never waits, so they can be answered in a process that does not serve. */
+/* True for _cast, _adopt, addRef, deleteRef, _pin and _describe: for these sidl_exec_for runs no user code
+ * and never waits, so they can be answered in a process that does not serve. */
 bool sidl_exec_is_quiet(const char *method);
 
 /* The descriptors of those methods, and of isType. */
-enum sidl_common { SIDL_CAST, SIDL_ADOPT, SIDL_ADD_REF, SIDL_DELETE_REF, SIDL_PIN, SIDL_DESCRIBE, SIDL_SERIALIZE, SIDL_IS_TYPE, SIDL_COMMON_COUNT };
+enum sidl_common {
+    SIDL_CAST,
+    SIDL_ADOPT,
+    SIDL_ADD_REF,
+    SIDL_DELETE_REF,
+    SIDL_PIN,
+    SIDL_DESCRIBE,
+    SIDL_SERIALIZE,
+    SIDL_IS_TYPE,
+    SIDL_COMMON_COUNT
+};
 extern const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT];
 
 /* Marks an object as one of several ranks, so that an ordinary call of a collective method is refused.

@@ -50,7 +50,8 @@ int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *con
     return (variable * extent->scale + extent->offset) / extent->divisor;
 }
 
-void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array, sidl_BaseInterface *ex)
+void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array,
+                           sidl_BaseInterface *ex)
 {
     const struct sidl_param *param = &frame->method->params[index];
     sidl__array_deleteRef(frame->rarrays[index]);
@@ -58,7 +59,8 @@ void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__
     sidl__array_deleteRef(array);
     array = frame->rarrays[index];
     if (!array) {
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the rarray '%s' is missing.", frame->method->name, param->name);
+        sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the rarray '%s' is missing.", frame->method->name,
+                   param->name);
         return;
     }
     *(void **)frame->args[index] = sidl_array_first(array);
@@ -79,8 +81,11 @@ static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_Base
         const int32_t length = sidl__array_length(frame->rarrays[index], dim);
         const int64_t extent = sidl_rarray_length(param, (size_t)dim, frame->args);
         if (length != extent)
-            sidl_raise(ex, param->flags & SIDL_PARAM_PARALLEL ? "sidl.prmi.LayoutException" : "sidl.rmi.ProtocolException",
-                       "%s, argument '%s': dimension %d has %d elements here, but its extent comes to %lld. Rarrays that "
+            sidl_raise(ex,
+                       param->flags & SIDL_PARAM_PARALLEL ? "sidl.prmi.LayoutException"
+                                                          : "sidl.rmi.ProtocolException",
+                       "%s, argument '%s': dimension %d has %d elements here, but its extent comes to %lld. "
+                       "Rarrays that "
                        "share an extent must have lengths to match.",
                        frame->method->name, param->name, dim, length, (long long)extent);
     }

@@ -23,11 +23,12 @@ void sidl_handle_call(sidl_rmi_InstanceHandle handle, const struct sidl_method *
 sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
 
 /* An ordinary proxy, which takes the handle. */
-void *sidl_proxy_of_handle(const struct sidl_type *type, sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
+void *sidl_proxy_of_handle(const struct sidl_type *type, sidl_rmi_InstanceHandle handle,
+                           sidl_BaseInterface *ex);
 /* Has the server of a native proxy keep the object until somebody next connects to it. */
 void sidl_proxy_pin(void *proxy, sidl_BaseInterface *ex);
-/* The parallel proxy through which an ordinary one makes its collective calls, borrowed. With `connect` it is made
- * if need be. NULL for any other object, and if the server knows nothing of collective calls. */
+/* The parallel proxy through which an ordinary one makes its collective calls, borrowed. With `connect` it is
+ * made if need be. NULL for any other object, and if the server knows nothing of collective calls. */
 void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex);
 /* Notes the time limit for the companion that an ordinary proxy may yet get. Ignores other objects. */
 void sidl_proxy_set_timeout(void *object, double seconds);

@@ -182,14 +182,18 @@ static struct holding *holding_of(struct sidl_holder *holder, void *object)
 
 enum change { LEND, OFFER, ADOPT, PIN, ACQUIRE, RECLAIM };
 
-/* A count moves from `from` to `to`. Where `from` is empty, a new one is made; where `to` is NULL, the caller's. */
+/* A count moves from `from` to `to`. Where `from` is empty, a new one is made; where `to` is NULL, the
+ * caller's. */
 static bool move_count(struct entry *entry, struct holding *holding, enum change change)
 {
     size_t none = 0;
     size_t *owned = holding ? &holding->owned : &entry->loose;
     size_t *offered = holding ? &holding->offered : &entry->loose;
     size_t *from = &none;
-    size_t *to = change == OFFER ? offered : change == PIN ? &entry->pinned : change == RECLAIM ? NULL : owned;
+    size_t *to = change == OFFER     ? offered
+                 : change == PIN     ? &entry->pinned
+                 : change == RECLAIM ? NULL
+                                     : owned;
     if (change == ADOPT)
         from = *offered ? offered : &entry->loose;
     else if (change == ACQUIRE)
@@ -273,13 +277,15 @@ char *impl_sidl_rmi_InstanceRegistry_registerParallelInstance(sidl_BaseClass ins
     return upcalls ? upcalls->register_parallel(instance, ex) : NULL;
 }
 
-sidl_BaseClass impl_sidl_rmi_InstanceRegistry_getInstanceByString(const char *instanceID, sidl_BaseInterface *ex)
+sidl_BaseClass impl_sidl_rmi_InstanceRegistry_getInstanceByString(const char *instanceID,
+                                                                  sidl_BaseInterface *ex)
 {
     *ex = NULL;
     return find_object(instanceID, false);
 }
 
-sidl_BaseClass impl_sidl_rmi_InstanceRegistry_removeInstanceByString(const char *instanceID, sidl_BaseInterface *ex)
+sidl_BaseClass impl_sidl_rmi_InstanceRegistry_removeInstanceByString(const char *instanceID,
+                                                                     sidl_BaseInterface *ex)
 {
     *ex = NULL;
     return find_object(instanceID, true);

@@ -1,5 +1,6 @@
-/* A nonblocking call on a local object. It runs at once, on copies of its inout values, and its ticket keeps the reply.
- * The values take the marshaller's way, so they behave as a remote call's do; a reference travels as a number. */
+/* A nonblocking call on a local object. It runs at once, on copies of its inout values, and its ticket keeps
+ * the reply. The values take the marshaller's way, so they behave as a remote call's do; a reference travels
+ * as a number. */
 #include <stdlib.h>
 
 #include "sidl/runtime/codec.h"
@@ -18,7 +19,8 @@ struct sidl_internal_LocalTicket__data {
 };
 typedef struct sidl_internal_LocalTicket__data outcome;
 
-static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl_count count, sidl_BaseInterface *ex)
+static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl_count count,
+                              sidl_BaseInterface *ex)
 {
     struct sidl_buffer *objects = &((outcome *)context)->objects;
     sidl_put(objects, (void *)&object, sizeof object);
@@ -53,7 +55,8 @@ void impl_sidl_internal_LocalTicket__dtor(sidl_internal_LocalTicket self, sidl_B
     free(data);
 }
 
-static void run(outcome *data, void *object, void *const args[], sidl_io_Serializer encoder, sidl_io_Deserializer decoder)
+static void run(outcome *data, void *object, void *const args[], sidl_io_Serializer encoder,
+                sidl_io_Deserializer decoder)
 {
     const struct sidl_rules rules = {export_reference, import_reference, data, false};
     sidl_BaseInterface *ex = &data->thrown;
@@ -71,7 +74,8 @@ static void run(outcome *data, void *object, void *const args[], sidl_io_Seriali
     sidl_frame_close(&frame);
 }
 
-void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex)
 {
     sidl_io_Serializer encoder = sidl_encoder_create(ex);
     sidl_io_Deserializer decoder = encoder ? sidl_decoder_create(ex) : NULL;
@@ -85,10 +89,12 @@ void *sidl_local_send(void *object, const struct sidl_method *method, void *cons
     return ticket;
 }
 
-void sidl_local_receive(SIDL_UNUSED void *object, const struct sidl_method *method, void *ticket, void *const args[],
-                        sidl_BaseInterface *ex)
+void sidl_local_receive(SIDL_UNUSED void *object, const struct sidl_method *method, void *ticket,
+                        void *const args[], sidl_BaseInterface *ex)
 {
-    outcome *data = sidl_object_type(ticket) == &sidl_internal_LocalTicket__type ? sidl_internal_LocalTicket__get_data(ticket) : NULL;
+    outcome *data = sidl_object_type(ticket) == &sidl_internal_LocalTicket__type
+                        ? sidl_internal_LocalTicket__get_data(ticket)
+                        : NULL;
     if (!data || strcmp(data->method->signature, method->signature) != 0) {
         sidl_raise(ex, "sidl.PreViolation", "%s_recv was given the ticket of another call.", method->name);
         return;
@@ -107,26 +113,30 @@ void impl_sidl_internal_LocalTicket_block(SIDL_UNUSED sidl_internal_LocalTicket 
     *ex = NULL;
 }
 
-sidl_bool impl_sidl_internal_LocalTicket_test(SIDL_UNUSED sidl_internal_LocalTicket self, sidl_BaseInterface *ex)
+sidl_bool impl_sidl_internal_LocalTicket_test(SIDL_UNUSED sidl_internal_LocalTicket self,
+                                              sidl_BaseInterface *ex)
 {
     *ex = NULL;
     return TRUE;
 }
 
-sidl_rmi_TicketBook impl_sidl_internal_LocalTicket_createEmptyTicketBook(SIDL_UNUSED sidl_internal_LocalTicket self,
-                                                                         sidl_BaseInterface *ex)
+sidl_rmi_TicketBook
+impl_sidl_internal_LocalTicket_createEmptyTicketBook(SIDL_UNUSED sidl_internal_LocalTicket self,
+                                                     sidl_BaseInterface *ex)
 {
     return sidl_ticket_book_create(ex);
 }
 
 /* A response's data is its ticket. */
-sidl_rmi_Response impl_sidl_internal_LocalTicket_getResponse(sidl_internal_LocalTicket self, sidl_BaseInterface *ex)
+sidl_rmi_Response impl_sidl_internal_LocalTicket_getResponse(sidl_internal_LocalTicket self,
+                                                             sidl_BaseInterface *ex)
 {
     const outcome *data = sidl_internal_LocalTicket__get_data(self);
     sidl_internal_LocalResponse response = sidl_internal_LocalResponse__create(ex);
     if (response) {
         sidl_internal_LocalResponse__set_data(response, sidl_retain(self));
-        sidl_decoder_aim((sidl_io_Deserializer)response, data->reply.data, data->reply.size, SIDL_DIALECT_NATIVE);
+        sidl_decoder_aim((sidl_io_Deserializer)response, data->reply.data, data->reply.size,
+                         SIDL_DIALECT_NATIVE);
     }
     return (sidl_rmi_Response)response;
 }
@@ -141,5 +151,6 @@ sidl_BaseException impl_sidl_internal_LocalResponse_getExceptionThrown(sidl_inte
                                                                        sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return sidl_retain(sidl_internal_LocalTicket__get_data((void *)sidl_internal_LocalResponse__get_data(self))->thrown);
+    return sidl_retain(
+        sidl_internal_LocalTicket__get_data((void *)sidl_internal_LocalResponse__get_data(self))->thrown);
 }

@@ -7,7 +7,6 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 
-
 static bool is_parallel_extent(const struct sidl_method *method, size_t index)
 {
     for (size_t i = 0; i < method->count; i++) {
@@ -48,8 +47,8 @@ static size_t reply_index(const struct sidl_method *method, size_t position)
     return position == 0 ? method->count : position - 1;
 }
 
-void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[], sidl_io_Serializer to,
-                        const struct sidl_rules *rules, sidl_BaseInterface *ex)
+void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
+                        sidl_io_Serializer to, const struct sidl_rules *rules, sidl_BaseInterface *ex)
 {
     if (!sidl_is_in_request(method, index, rules))
         return;
@@ -83,7 +82,8 @@ void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, co
         struct passage passage = passage_of(param, rules);
         passage.blocks = &frame->blocks;
         struct sidl__array *array = NULL;
-        marshal_unpack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&array : frame->args[i], from, &passage, ex);
+        marshal_unpack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&array : frame->args[i], from,
+                       &passage, ex);
         if (param->kind == SIDL_KIND_RARRAY && !*ex)
             sidl_frame_set_rarray(frame, i, array, ex);
     }
@@ -99,7 +99,8 @@ void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const stru
             continue;
         struct passage passage = passage_of(param, rules);
         passage.reuse = param->mode == SIDL_MODE_INOUT;
-        marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[i] : frame->args[i], to, &passage, ex);
+        marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[i] : frame->args[i], to,
+                     &passage, ex);
     }
 }
 
@@ -120,8 +121,8 @@ static void unpack_inout_struct(const struct sidl_param *param, void *value, sid
     free(fresh);
 }
 
-static void unpack_result(const struct sidl_param *param, void *value, void *const args[], sidl_io_Deserializer from,
-                          const struct sidl_rules *rules, sidl_BaseInterface *ex)
+static void unpack_result(const struct sidl_param *param, void *value, void *const args[],
+                          sidl_io_Deserializer from, const struct sidl_rules *rules, sidl_BaseInterface *ex)
 {
     struct passage passage = passage_of(param, rules);
     if (param->kind == SIDL_KIND_STRUCT && param->mode == SIDL_MODE_INOUT) {

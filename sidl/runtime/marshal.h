@@ -10,8 +10,8 @@
 
 /* What becomes of the sender's count on an object that travels by reference. */
 enum sidl_count {
-    SIDL_COUNT_KEPT,  /* the sender keeps it, at least until the receiver has acquired its own */
-    SIDL_COUNT_LEFT,  /* the receiver acquires its own, but the sender may be gone by then */
+    SIDL_COUNT_KEPT, /* the sender keeps it, at least until the receiver has acquired its own */
+    SIDL_COUNT_LEFT, /* the receiver acquires its own, but the sender may be gone by then */
     SIDL_COUNT_GIVEN /* one travels with the reference */
 };
 
@@ -36,8 +36,7 @@ void sidl_pack_request(const struct sidl_method *method, void *const args[], sid
                        const struct sidl_rules *rules, sidl_BaseInterface *ex);
 /* What sidl_pack_request does for one parameter. */
 void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
-                        sidl_io_Serializer to, const struct sidl_rules *rules,
-                        sidl_BaseInterface *ex);
+                        sidl_io_Serializer to, const struct sidl_rules *rules, sidl_BaseInterface *ex);
 void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
                        const struct sidl_rules *rules, sidl_BaseInterface *ex);
 
@@ -77,9 +76,9 @@ struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *eleme
                                      sidl_BaseInterface *ex);
 
 /* The callee's side. */
-void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from,
-                         const struct sidl_rules *rules, sidl_BaseInterface *ex);
-void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to,
-                     const struct sidl_rules *rules, sidl_BaseInterface *ex);
+void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, const struct sidl_rules *rules,
+                         sidl_BaseInterface *ex);
+void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const struct sidl_rules *rules,
+                     sidl_BaseInterface *ex);
 
 #endif

@@ -26,7 +26,8 @@ static bool is_inline(const struct sidl_param *field)
     return true;
 }
 
-/* The number of elements; -1 if an extent is negative or they are too many. `extents` is an argument vector. */
+/* The number of elements; -1 if an extent is negative or they are too many. `extents` is an argument vector.
+ */
 static int64_t rarray_count(const struct sidl_param *param, void *const extents[])
 {
     int64_t count = 1;
@@ -61,16 +62,18 @@ struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *eleme
                    count < 0 ? "has an extent that is negative or too large" : "is NULL");
         return NULL;
     }
-    int32_t lower[SIDL_MAX_ARRAY_DIMENSION] = {0}, upper[SIDL_MAX_ARRAY_DIMENSION], stride[SIDL_MAX_ARRAY_DIMENSION];
+    int32_t lower[SIDL_MAX_ARRAY_DIMENSION] = {0}, upper[SIDL_MAX_ARRAY_DIMENSION],
+            stride[SIDL_MAX_ARRAY_DIMENSION];
     int64_t step = 1;
     for (size_t dim = 0; dim < param->dimen && step <= INT32_MAX; dim++) {
         upper[dim] = (int32_t)sidl_rarray_length(param, dim, args) - 1;
         stride[dim] = (int32_t)step;
         step *= dim + 1 < param->dimen ? upper[dim] + 1 : 1;
     }
-    struct sidl__array *view =
-        step > INT32_MAX ? NULL
-                         : sidl_array_borrow(param->element, elements ? elements : &nothing, param->dimen, lower, upper, stride);
+    struct sidl__array *view = step > INT32_MAX
+                                   ? NULL
+                                   : sidl_array_borrow(param->element, elements ? elements : &nothing,
+                                                       param->dimen, lower, upper, stride);
     if (!view)
         sidl_raise_memory(ex, "an rarray");
     return view;
@@ -83,7 +86,8 @@ static void list_fields(const struct sidl_type *type, const void *value, void *f
         fields[i] = (char *)value + type->fields[i].offset;
 }
 
-static struct passage field_passage(const struct passage *outer, const struct sidl_param *field, char key[LONGEST_KEY])
+static struct passage field_passage(const struct passage *outer, const struct sidl_param *field,
+                                    char key[LONGEST_KEY])
 {
     snprintf(key, LONGEST_KEY, "%.200s.%.50s", outer->key ? outer->key : "", field->name);
     struct passage passage = *outer;
@@ -107,7 +111,8 @@ static void pack_struct(const struct sidl_type *type, const void *value, sidl_io
             marshal_pack(field, fields[i], to, &passage, ex);
             continue;
         }
-        struct sidl__array *view = sidl_rarray_view(field, is_inline(field) ? fields[i] : pointer_at(fields[i]), fields, ex);
+        struct sidl__array *view =
+            sidl_rarray_view(field, is_inline(field) ? fields[i] : pointer_at(fields[i]), fields, ex);
         if (view)
             marshal_pack(field, (void *)&view, to, &passage, ex);
         sidl__array_deleteRef(view);
@@ -119,7 +124,8 @@ static void pack_array(const struct sidl_param *param, void *array, sidl_io_Seri
 {
 #define PACK_ARRAY(Name, tag, type)                                                                          \
     case sidl_##type##_array:                                                                                \
-        sidl_io_Serializer_pack##Name##Array(to, passage->key, array, param->ordering, param->dimen, passage->reuse, ex); \
+        sidl_io_Serializer_pack##Name##Array(to, passage->key, array, param->ordering, param->dimen,         \
+                                             passage->reuse, ex);                                            \
         break;
     switch (sidl_param_array_type(param)) {
         CODEC_ARRAYS(PACK_ARRAY)
@@ -128,7 +134,8 @@ static void pack_array(const struct sidl_param *param, void *array, sidl_io_Seri
     }
 }
 
-static void pack_object(void *object, sidl_io_Serializer to, const struct passage *passage, sidl_BaseInterface *ex)
+static void pack_object(void *object, sidl_io_Serializer to, const struct passage *passage,
+                        sidl_BaseInterface *ex)
 {
     if (passage->copy) {
         sidl_io_Serializer_packSerializable(to, passage->key, object, ex);
@@ -163,7 +170,8 @@ void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Ser
     switch (param->kind) {
         SCALARS(PACK_SCALAR)
     case SIDL_KIND_ENUM:
-        sidl_io_Serializer_packLong(to, passage->key, passage->is_field ? *(const int64_t *)value : *(const int *)value, ex);
+        sidl_io_Serializer_packLong(to, passage->key,
+                                    passage->is_field ? *(const int64_t *)value : *(const int *)value, ex);
         break;
     case SIDL_KIND_OBJECT:
         pack_object(pointer_at(value), to, passage, ex);
@@ -182,7 +190,8 @@ static void unpack_array(const struct sidl_param *param, void *place, sidl_io_De
     const bool is_in_place = param->kind == SIDL_KIND_RARRAY && pointer_at(place);
 #define UNPACK_ARRAY(Name, tag, type)                                                                        \
     case sidl_##type##_array:                                                                                \
-        sidl_io_Deserializer_unpack##Name##Array(from, passage->key, place, param->ordering, param->dimen, is_in_place, ex); \
+        sidl_io_Deserializer_unpack##Name##Array(from, passage->key, place, param->ordering, param->dimen,   \
+                                                 is_in_place, ex);                                           \
         break;
     switch (sidl_param_array_type(param)) {
         CODEC_ARRAYS(UNPACK_ARRAY)
@@ -200,16 +209,16 @@ static void unpack_object(const struct sidl_param *param, void *place, sidl_io_D
         sidl_io_Deserializer_unpackSerializable(from, passage->key, &copy, ex);
         object = copy;
         if (copy && !sidl_type_is(sidl_object_type(copy), param->type->name))
-            sidl_raise(ex, "sidl.CastException", "'%s' must be a %s, but a copy of a %s has come.", param->name,
-                       param->type->name, sidl_object_type(copy)->name);
+            sidl_raise(ex, "sidl.CastException", "'%s' must be a %s, but a copy of a %s has come.",
+                       param->name, param->type->name, sidl_object_type(copy)->name);
     } else {
         char *text = NULL;
         sidl_io_Deserializer_unpackString(from, passage->key, &text, ex);
         /* A type that a peer described has no stubs, and does not last. */
         const struct sidl_type *type = param->type->link ? param->type : sidl_type_by_name(param->type->name);
         if (!*ex && text && *text)
-            object = passage->rules->import_reference(passage->rules->context, text,
-                                                      type ? type : &sidl_BaseInterface__type, passage->count, ex);
+            object = passage->rules->import_reference(
+                passage->rules->context, text, type ? type : &sidl_BaseInterface__type, passage->count, ex);
         free(text);
     }
     sidl_release(*ex ? object : pointer_at(place));
@@ -237,18 +246,22 @@ void marshal_free_blocks(struct sidl_block *blocks)
     }
 }
 
-static void store_rarray(const struct sidl_param *field, void *place, struct sidl__array *array, void *const fields[],
-                         struct sidl_block **blocks, sidl_BaseInterface *ex)
+static void store_rarray(const struct sidl_param *field, void *place, struct sidl__array *array,
+                         void *const fields[], struct sidl_block **blocks, sidl_BaseInterface *ex)
 {
     bool fits = sidl__array_dimen(array) == field->dimen && array->d_type == field->element;
     for (int32_t dim = 0; fits && dim < field->dimen; dim++)
-        fits = sidlLower(array, dim) == 0 && sidlLength(array, dim) == sidl_rarray_length(field, (size_t)dim, fields);
+        fits = sidlLower(array, dim) == 0 &&
+               sidlLength(array, dim) == sidl_rarray_length(field, (size_t)dim, fields);
     const int64_t count = fits ? rarray_count(field, fields) : -1;
     if (count < 0) {
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "the rarray '%s' has come with other lengths than its extents.", field->name);
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "the rarray '%s' has come with other lengths than its extents.", field->name);
         return;
     }
-    void *elements = is_inline(field) ? place : allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks);
+    void *elements = is_inline(field)
+                         ? place
+                         : allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks);
     if (!elements) {
         sidl_raise_memory(ex, "an rarray");
         return;
@@ -272,8 +285,9 @@ static void unpack_struct(const struct sidl_type *type, void *value, sidl_io_Des
         const struct passage passage = field_passage(outer, &type->fields[i], key);
         rarrays[i] = NULL;
         if (!*ex)
-            marshal_unpack(&type->fields[i], type->fields[i].kind == SIDL_KIND_RARRAY ? (void *)&rarrays[i] : fields[i],
-                           from, &passage, ex);
+            marshal_unpack(&type->fields[i],
+                           type->fields[i].kind == SIDL_KIND_RARRAY ? (void *)&rarrays[i] : fields[i], from,
+                           &passage, ex);
     }
     /* An extent may follow its rarray. */
     for (uint32_t i = 0; i < type->field_count; i++) {
@@ -325,7 +339,8 @@ static bool keep_rarrays(const struct sidl_type *type, void *old, void *fresh, b
         if (count > (pointer_at(old_fields[i]) ? rarray_count(field, old_fields) : 0))
             return false;
         if (move && count > 0)
-            memmove(pointer_at(old_fields[i]), pointer_at(fields[i]), (size_t)count * sidl_array_element_size(field->element));
+            memmove(pointer_at(old_fields[i]), pointer_at(fields[i]),
+                    (size_t)count * sidl_array_element_size(field->element));
         if (move)
             memcpy(fields[i], old_fields[i], sizeof(void *));
     }
@@ -335,7 +350,8 @@ static bool keep_rarrays(const struct sidl_type *type, void *old, void *fresh, b
 void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex)
 {
     if (!keep_rarrays(type, old, fresh, false)) {
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "an rarray in a %s has grown beyond its caller's memory.", type->name);
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "an rarray in a %s has grown beyond its caller's memory.", type->name);
         return;
     }
     keep_rarrays(type, old, fresh, true);
@@ -344,16 +360,16 @@ void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh
     memset(fresh, 0, type->size);
 }
 
-void sidl_struct_serialize(const struct sidl_type *type, const void *value, sidl_io_Serializer to, const char *name,
-                           int copy, sidl_BaseInterface *ex)
+void sidl_struct_serialize(const struct sidl_type *type, const void *value, sidl_io_Serializer to,
+                           const char *name, int copy, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
     pack_struct(type, value, to, &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
 }
 
-void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_Deserializer from, const char *name,
-                             int copy, sidl_BaseInterface *ex)
+void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
+                             const char *name, int copy, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});

@@ -36,7 +36,8 @@ static void enter_stage(struct sidl_instance *object, const struct sidl_loaded_c
     object->head.views = class->views;
 }
 
-/* Runs the constructors from the root down. After an exception the object is of the last class that succeeded. */
+/* Runs the constructors from the root down. After an exception the object is of the last class that
+ * succeeded. */
 static void construct(struct sidl_instance *object, const struct sidl_loaded_class *class, void *data,
                       sidl_BaseInterface *ex)
 {

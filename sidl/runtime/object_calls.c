@@ -65,8 +65,9 @@ static void call_proxy(struct sidl_instance *proxy, const struct sidl_method *me
                        sidl_BaseInterface *ex)
 {
     if (method->flags & SIDL_METHOD_LOCAL) {
-        sidl_raise(ex, "sidl.PreViolation", "%s.%s is a local method, and cannot be called on a remote object.",
-                   proxy->type->name, method->name);
+        sidl_raise(ex, "sidl.PreViolation",
+                   "%s.%s is a local method, and cannot be called on a remote object.", proxy->type->name,
+                   method->name);
     } else if (is_named(method, "isType")) {
         const char *name = *(const char **)args[0];
         *(sidl_bool *)args[1] =
@@ -91,8 +92,8 @@ static void raise_unanswered(const struct sidl_instance *instance, const struct 
                    instance->stage->implementation->type->name, method->name);
 }
 
-static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_method *method, void *const args[],
-                          sidl_BaseInterface *ex)
+static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_method *method,
+                          void *const args[], sidl_BaseInterface *ex)
 {
     sidl_BaseClass self = (sidl_BaseClass)stand_in;
     const struct sidl_method *real = sidl_type_method(stand_in->understudy->type, method->name);
@@ -138,8 +139,9 @@ void sidl_receive(void *object, const struct sidl_method *method, struct sidl_rm
     *ex = NULL;
     const struct sidl_instance *instance = object;
     if (!ticket)
-        sidl_raise(ex, "sidl.PreViolation", "%s.%s_recv was given a NULL ticket. Give it what %s_send returned.",
-                   instance->type->name, method->name, method->name);
+        sidl_raise(ex, "sidl.PreViolation",
+                   "%s.%s_recv was given a NULL ticket. Give it what %s_send returned.", instance->type->name,
+                   method->name, method->name);
     else if (instance->remote)
         instance->remote->receive(instance->state, renamed(instance->type, method), ticket, args, ex);
     else
@@ -183,8 +185,9 @@ void sidl_set_contracts(const struct sidl_type *type, int on, sidl_BaseInterface
 void sidl_dump_contract_stats(const struct sidl_type *type, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    sidl_raise(ex, "sidl.NotImplementedException",
-               "There are no statistics on the contracts of %s: sidlc checks contracts, but generates no code "
-               "that enforces them.",
-               type->name);
+    sidl_raise(
+        ex, "sidl.NotImplementedException",
+        "There are no statistics on the contracts of %s: sidlc checks contracts, but generates no code "
+        "that enforces them.",
+        type->name);
 }

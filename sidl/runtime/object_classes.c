@@ -62,10 +62,11 @@ static struct sidl_class *implementation_of(const struct sidl_type *type, sidl_B
         return NULL;
     }
     const char *problem = sidl_loader_problem();
-    sidl_raise(ex, "sidl.NotImplementedException",
-               "No implementation of %s was found%s%s%s. Link its _IOR, _Skel and _Impl files into the program, "
-               "or name their library in a .scl file on SIDL_DLL_PATH.",
-               type->name, *problem ? " (" : "", problem, *problem ? ")" : "");
+    sidl_raise(
+        ex, "sidl.NotImplementedException",
+        "No implementation of %s was found%s%s%s. Link its _IOR, _Skel and _Impl files into the program, "
+        "or name their library in a .scl file on SIDL_DLL_PATH.",
+        type->name, *problem ? " (" : "", problem, *problem ? ")" : "");
     return NULL;
 }
 
@@ -89,7 +90,8 @@ static sidl_function find_function(const struct sidl_loaded_class *class, const 
     return NULL;
 }
 
-static void fill_view(const struct sidl_loaded_class *class, const struct sidl_type *seen_as, sidl_function *view)
+static void fill_view(const struct sidl_loaded_class *class, const struct sidl_type *seen_as,
+                      sidl_function *view)
 {
     for (uint32_t i = 0; i < seen_as->method_count; i++) {
         const char *name = sidl_type_answer(class->implementation->type, seen_as, seen_as->methods[i].name);

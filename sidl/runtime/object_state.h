@@ -44,7 +44,8 @@ struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterfac
 /* The implementation of the class of that name, whichever copy of its stubs it came with; or NULL. */
 struct sidl_class *sidl_class_by_name(const char *name);
 /* The name under which `type` answers a method of itself or of an ancestor. */
-const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_type *ancestor, const char *name);
+const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_type *ancestor,
+                             const char *name);
 void sidl_raise_stale(sidl_BaseInterface *ex, const char *type_name);
 
 /* object_classes.c */

@@ -107,14 +107,15 @@ struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterfac
     sidl_register_type(type);
     first = __atomic_load_n(&type->link->first, __ATOMIC_ACQUIRE);
     if (!first)
-        sidl_raise(ex, "sidl.MemAllocException", "%s cannot be used: a process can hold at most %d SIDL types.",
-                   type->name, MAX_TYPES);
+        sidl_raise(ex, "sidl.MemAllocException",
+                   "%s cannot be used: a process can hold at most %d SIDL types.", type->name, MAX_TYPES);
     return first;
 }
 
 struct sidl_class *sidl_class_by_name(const char *name)
 {
-    for (const struct sidl_type *type = sidl_type_by_name(name); type; type = first_named(type->link->next, name)) {
+    for (const struct sidl_type *type = sidl_type_by_name(name); type;
+         type = first_named(type->link->next, name)) {
         struct sidl_class *implementation = __atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE);
         if (implementation)
             return implementation;

@@ -28,8 +28,8 @@ static bool is_native(sidl_rmi_InstanceHandle handle)
     return strcmp(sidl_object_type(handle)->name, "sidl.internal.native.Handle") == 0;
 }
 
-static sidl_rmi_Invocation prepare(sidl_rmi_InstanceHandle handle, const struct sidl_method *method, void *const args[],
-                                   bool is_asynchronous, sidl_BaseInterface *ex)
+static sidl_rmi_Invocation prepare(sidl_rmi_InstanceHandle handle, const struct sidl_method *method,
+                                   void *const args[], bool is_asynchronous, sidl_BaseInterface *ex)
 {
     sidl_rmi_Invocation invocation = sidl_rmi_InstanceHandle_createInvocation(handle, method->name, ex);
     if (*ex)
@@ -47,7 +47,8 @@ static sidl_rmi_Invocation prepare(sidl_rmi_InstanceHandle handle, const struct 
 }
 
 /* Takes the response. */
-static void finish(sidl_rmi_Response response, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+static void finish(sidl_rmi_Response response, const struct sidl_method *method, void *const args[],
+                   sidl_BaseInterface *ex)
 {
     if (*ex)
         return;
@@ -76,7 +77,8 @@ void sidl_handle_call(sidl_rmi_InstanceHandle handle, const struct sidl_method *
     sidl_release(invocation);
 }
 
-bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference, sidl_BaseInterface *ex)
+bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
+                            sidl_BaseInterface *ex)
 {
     void *address = NULL;
     sidl_bool fits = FALSE;
@@ -105,10 +107,12 @@ static const struct sidl_type *describe(void *state, sidl_BaseInterface *ex)
         return description;
     struct sidl_char__array *bytes = NULL;
     sidl_handle_call(proxy->handle, &sidl_common_methods[SIDL_DESCRIBE], (void *[]){(void *)&bytes}, ex);
-    const struct sidl_type *fresh = bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
+    const struct sidl_type *fresh =
+        bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
     sidl_char__array_deleteRef(bytes);
     if (!fresh)
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "the server's description of its %s is damaged.", proxy->type->name);
+        sidl_raise(ex, "sidl.rmi.ProtocolException", "the server's description of its %s is damaged.",
+                   proxy->type->name);
     else if (!atomic_compare_exchange_strong(&proxy->description, &description, fresh))
         sidl_description_free(fresh);
     return atomic_load(&proxy->description);
@@ -129,12 +133,13 @@ static void *companion_of(struct proxy *proxy, bool connect, sidl_BaseInterface 
     return atomic_load(&proxy->companion);
 }
 
-/* Once there is a companion all calls go through it, and so keep their order. Otherwise this checks the signature,
- * where the protocol can tell it. */
+/* Once there is a companion all calls go through it, and so keep their order. Otherwise this checks the
+ * signature, where the protocol can tell it. */
 static void *route(struct proxy *proxy, const struct sidl_method *method, sidl_BaseInterface *ex)
 {
     void *companion = companion_of(proxy, method->flags & SIDL_METHOD_COLLECTIVE, ex);
-    const struct sidl_type *theirs = !companion && !*ex && is_native(proxy->handle) ? describe(proxy, ex) : NULL;
+    const struct sidl_type *theirs =
+        !companion && !*ex && is_native(proxy->handle) ? describe(proxy, ex) : NULL;
     if (theirs)
         sidl_description_match(theirs, method, ex);
     return companion;
@@ -143,7 +148,8 @@ static void *route(struct proxy *proxy, const struct sidl_method *method, sidl_B
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
-    if (strcmp(method->name, "isSame") == 0 && (!*(void **)args[0] || !sidl_proxy_remote(*(void **)args[0]))) {
+    if (strcmp(method->name, "isSame") == 0 &&
+        (!*(void **)args[0] || !sidl_proxy_remote(*(void **)args[0]))) {
         *(sidl_bool *)args[1] = FALSE;
         return;
     }
@@ -166,7 +172,8 @@ static void *send(void *state, const struct sidl_method *method, void *const arg
     return *ex ? NULL : ticket;
 }
 
-static void receive(void *state, const struct sidl_method *method, void *ticket, void *const args[], sidl_BaseInterface *ex)
+static void receive(void *state, const struct sidl_method *method, void *ticket, void *const args[],
+                    sidl_BaseInterface *ex)
 {
     void *companion = companion_of(state, false, ex);
     if (companion && strcmp(sidl_object_type(ticket)->name, "sidl.internal.collective.Ticket") == 0)
@@ -193,7 +200,8 @@ static char *url(void *state, sidl_BaseInterface *ex)
 
 static void add_reference(void *state, sidl_BaseInterface *ex)
 {
-    sidl_handle_call(((struct proxy *)state)->handle, &sidl_common_methods[SIDL_ADD_REF], (void *[]){NULL}, ex);
+    sidl_handle_call(((struct proxy *)state)->handle, &sidl_common_methods[SIDL_ADD_REF], (void *[]){NULL},
+                     ex);
 }
 
 static void close_proxy(void *state, sidl_BaseInterface *ex)
@@ -212,9 +220,11 @@ static void close_proxy(void *state, sidl_BaseInterface *ex)
     free(proxy);
 }
 
-static const struct sidl_remote ordinary = {call, send, receive, is_type, url, add_reference, describe, close_proxy};
+static const struct sidl_remote ordinary = {call, send,          receive,  is_type,
+                                            url,  add_reference, describe, close_proxy};
 
-void *sidl_proxy_of_handle(const struct sidl_type *type, sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
+void *sidl_proxy_of_handle(const struct sidl_type *type, sidl_rmi_InstanceHandle handle,
+                           sidl_BaseInterface *ex)
 {
     struct proxy *proxy = sidl_allocate(sizeof *proxy, "a proxy", ex);
     void *object = proxy ? sidl_proxy_create(type, &ordinary, proxy) : NULL;
@@ -236,7 +246,8 @@ sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object)
 
 void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex)
 {
-    return sidl_proxy_remote(object) == &ordinary ? companion_of(sidl_proxy_state(object), connect, ex) : NULL;
+    return sidl_proxy_remote(object) == &ordinary ? companion_of(sidl_proxy_state(object), connect, ex)
+                                                  : NULL;
 }
 
 void sidl_proxy_set_timeout(void *object, double seconds)

@@ -31,7 +31,8 @@ char *sidl_id_in_url(const char *url, sidl_BaseInterface *ex)
     const struct sidl_upcalls *upcalls = sidl_upcalls_loaded();
     if (!url)
         return NULL;
-    return upcalls && sidl_url_is_native(url) ? upcalls->native_id(url) : sidl_rmi_ServerRegistry_isLocalObject(url, ex);
+    return upcalls && sidl_url_is_native(url) ? upcalls->native_id(url)
+                                              : sidl_rmi_ServerRegistry_isLocalObject(url, ex);
 }
 
 /* `peer` is NULL if any server will do. */
@@ -89,7 +90,8 @@ static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
 {
     void *object = sidl_instance_find(id);
     if (!object)
-        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException", "%s names an object of this process that is gone.", url);
+        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",
+                   "%s names an object of this process that is gone.", url);
     return object;
 }
 

@@ -17,7 +17,8 @@ struct sidl_peer {
 struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer);
 
 bool sidl_url_is_native(const char *url);
-/* The URL of an object id on the registered server or, if there is none or `native` is set, on the native one. */
+/* The URL of an object id on the registered server or, if there is none or `native` is set, on the native
+ * one. */
 char *sidl_url_of_id(const char *id, bool native, sidl_BaseInterface *ex);
 /* The id in a URL of this process as a new string, else NULL. */
 char *sidl_id_in_url(const char *url, sidl_BaseInterface *ex);

@@ -1,4 +1,5 @@
-/* The process's protocols, its one server, and pointers by name: ProtocolFactory, ServerRegistry, ConnectRegistry. */
+/* The process's protocols, its one server, and pointers by name: ProtocolFactory, ServerRegistry,
+ * ConnectRegistry. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <utlist.h>
@@ -58,7 +59,8 @@ static void *take(struct pair **list, const char *key)
     return value;
 }
 
-sidl_bool impl_sidl_rmi_ProtocolFactory_addProtocol(const char *prefix, const char *typeName, sidl_BaseInterface *ex)
+sidl_bool impl_sidl_rmi_ProtocolFactory_addProtocol(const char *prefix, const char *typeName,
+                                                    sidl_BaseInterface *ex)
 {
     char *name = sidl_String_strdup_ex(typeName, ex);
     pthread_mutex_lock(&process.lock);
@@ -74,7 +76,10 @@ char *impl_sidl_rmi_ProtocolFactory_getProtocol(const char *prefix, sidl_BaseInt
 {
     pthread_mutex_lock(&process.lock);
     const struct pair *pair = find(process.protocols, prefix);
-    char *name = sidl_String_strdup_ex(pair ? pair->value : sidl_String_equals(prefix, "prmi") ? NATIVE_HANDLE : NULL, ex);
+    char *name = sidl_String_strdup_ex(pair                                 ? pair->value
+                                       : sidl_String_equals(prefix, "prmi") ? NATIVE_HANDLE
+                                                                            : NULL,
+                                       ex);
     pthread_mutex_unlock(&process.lock);
     return name;
 }
@@ -93,22 +98,26 @@ static sidl_rmi_InstanceHandle create_handle(const char *url, sidl_BaseInterface
     *ex = NULL;
     const char *end = url ? strstr(url, "://") : NULL;
     if (!end || end == url) {
-        sidl_raise(ex, "sidl.rmi.MalformedURLException", "'%.200s' is no URL: it has no scheme, such as prmi://.", url ? url : "");
+        sidl_raise(ex, "sidl.rmi.MalformedURLException",
+                   "'%.200s' is no URL: it has no scheme, such as prmi://.", url ? url : "");
         return NULL;
     }
     char *scheme = sidl_String_strndup_ex(url, (size_t)(end - url), ex);
     char *name = scheme ? impl_sidl_rmi_ProtocolFactory_getProtocol(scheme, ex) : NULL;
     if (!name)
         sidl_raise(ex, "sidl.rmi.MalformedURLException",
-                   "no protocol is known for '%.200s'. Name its class with ProtocolFactory.addProtocol; that of simhandle "
-                   "is sidlx.rmi.SimHandle.", url);
+                   "no protocol is known for '%.200s'. Name its class with ProtocolFactory.addProtocol; that "
+                   "of simhandle "
+                   "is sidlx.rmi.SimHandle.",
+                   url);
     else if (sidl_url_is_native(url))
         sidl_upcalls(ex);
     void *handle = *ex ? NULL : sidl_create_by_name(name, ex);
     if (!handle || !sidl_type_is(sidl_object_type(handle), "sidl.rmi.InstanceHandle"))
         sidl_raise(ex, "sidl.rmi.NetworkException",
-                   "the protocol of '%.200s' is the class %s, which is not linked in or is no sidl.rmi.InstanceHandle.", url,
-                   name ? name : "");
+                   "the protocol of '%.200s' is the class %s, which is not linked in or is no "
+                   "sidl.rmi.InstanceHandle.",
+                   url, name ? name : "");
     free(name);
     free(scheme);
     if (!*ex)
@@ -123,7 +132,8 @@ sidl_rmi_InstanceHandle impl_sidl_rmi_ProtocolFactory_createInstance(const char 
     sidl_rmi_InstanceHandle handle = create_handle(url, ex);
     if (handle && sidl_rmi_InstanceHandle_initCreate(handle, url, typeName, ex) && !*ex)
         return handle;
-    sidl_raise(ex, "sidl.rmi.NetworkException", "the server at %s did not create a %s.", url ? url : "", typeName ? typeName : "");
+    sidl_raise(ex, "sidl.rmi.NetworkException", "the server at %s did not create a %s.", url ? url : "",
+               typeName ? typeName : "");
     sidl_release(handle);
     return NULL;
 }
@@ -138,7 +148,8 @@ sidl_rmi_InstanceHandle impl_sidl_rmi_ProtocolFactory_connectInstance(const char
     return NULL;
 }
 
-sidl_io_Serializable impl_sidl_rmi_ProtocolFactory_unserializeInstance(const char *url, sidl_BaseInterface *ex)
+sidl_io_Serializable impl_sidl_rmi_ProtocolFactory_unserializeInstance(const char *url,
+                                                                       sidl_BaseInterface *ex)
 {
     sidl_rmi_InstanceHandle handle = create_handle(url, ex);
     sidl_io_Serializable copy = handle ? sidl_rmi_InstanceHandle_initUnserialize(handle, url, ex) : NULL;
@@ -146,7 +157,8 @@ sidl_io_Serializable impl_sidl_rmi_ProtocolFactory_unserializeInstance(const cha
     return *ex ? NULL : copy;
 }
 
-static const struct sidl_upcalls *above_for(struct sidl_string__array *typeNames, bool creates, sidl_BaseInterface *ex)
+static const struct sidl_upcalls *above_for(struct sidl_string__array *typeNames, bool creates,
+                                            sidl_BaseInterface *ex)
 {
     *ex = NULL;
     if (creates && !typeNames)
@@ -154,33 +166,32 @@ static const struct sidl_upcalls *above_for(struct sidl_string__array *typeNames
     return *ex ? NULL : sidl_upcalls(ex);
 }
 
-sidl_prmi_ParallelInstanceHandle impl_sidl_rmi_ProtocolFactory_createParallelInstance(struct sidl_string__array *urls,
-                                                                                      struct sidl_string__array *typeNames,
-                                                                                      sidl_BaseInterface *ex)
+sidl_prmi_ParallelInstanceHandle impl_sidl_rmi_ProtocolFactory_createParallelInstance(
+    struct sidl_string__array *urls, struct sidl_string__array *typeNames, sidl_BaseInterface *ex)
 {
     const struct sidl_upcalls *upcalls = above_for(typeNames, true, ex);
     return upcalls ? upcalls->parallel_instance(urls, typeNames, ex) : NULL;
 }
 
 /* A parallel proxy always has a count of its own, whatever `ar` says. */
-sidl_prmi_ParallelInstanceHandle impl_sidl_rmi_ProtocolFactory_connectParallelInstance(struct sidl_string__array *urls,
-                                                                                       SIDL_UNUSED sidl_bool ar,
-                                                                                       sidl_BaseInterface *ex)
+sidl_prmi_ParallelInstanceHandle
+impl_sidl_rmi_ProtocolFactory_connectParallelInstance(struct sidl_string__array *urls,
+                                                      SIDL_UNUSED sidl_bool ar, sidl_BaseInterface *ex)
 {
     const struct sidl_upcalls *upcalls = above_for(NULL, false, ex);
     return upcalls ? upcalls->parallel_instance(urls, NULL, ex) : NULL;
 }
 
-sidl_rmi_InstanceHandle impl_sidl_rmi_ProtocolFactory_createIndependentInstance(struct sidl_string__array *urls,
-                                                                                struct sidl_string__array *typeNames,
-                                                                                sidl_BaseInterface *ex)
+sidl_rmi_InstanceHandle impl_sidl_rmi_ProtocolFactory_createIndependentInstance(
+    struct sidl_string__array *urls, struct sidl_string__array *typeNames, sidl_BaseInterface *ex)
 {
     const struct sidl_upcalls *upcalls = above_for(typeNames, true, ex);
     return upcalls ? upcalls->independent_instance(urls, typeNames, true, ex) : NULL;
 }
 
-sidl_rmi_InstanceHandle impl_sidl_rmi_ProtocolFactory_connectIndependentInstance(struct sidl_string__array *urls,
-                                                                                 sidl_bool ar, sidl_BaseInterface *ex)
+sidl_rmi_InstanceHandle
+impl_sidl_rmi_ProtocolFactory_connectIndependentInstance(struct sidl_string__array *urls, sidl_bool ar,
+                                                         sidl_BaseInterface *ex)
 {
     const struct sidl_upcalls *upcalls = above_for(NULL, false, ex);
     return upcalls ? upcalls->independent_instance(urls, NULL, ar, ex) : NULL;
@@ -211,7 +222,8 @@ char *impl_sidl_rmi_ServerRegistry_getServerURL(const char *objID, sidl_BaseInte
     char *url = server ? sidl_rmi_ServerInfo_getServerURL(server, objID, ex) : NULL;
     if (!url)
         sidl_raise(ex, "sidl.rmi.NoServerException",
-                   "an object of this process needs a URL, and the process has no server. Start a SimpleOrb, and give it to "
+                   "an object of this process needs a URL, and the process has no server. Start a SimpleOrb, "
+                   "and give it to "
                    "ServerRegistry.registerServer.");
     sidl_release(server);
     return *ex ? NULL : url;
@@ -228,7 +240,8 @@ char *impl_sidl_rmi_ServerRegistry_isLocalObject(const char *url, sidl_BaseInter
 struct sidl_io_Serializable__array *impl_sidl_rmi_ServerRegistry_getExceptions(sidl_BaseInterface *ex)
 {
     sidl_rmi_ServerInfo server = impl_sidl_rmi_ServerRegistry_getServer(ex);
-    struct sidl_io_Serializable__array *exceptions = server ? sidl_rmi_ServerInfo_getExceptions(server, ex) : NULL;
+    struct sidl_io_Serializable__array *exceptions =
+        server ? sidl_rmi_ServerInfo_getExceptions(server, ex) : NULL;
     sidl_release(server);
     return exceptions;
 }

@@ -40,7 +40,8 @@ void impl_sidl_internal_Book__dtor(sidl_internal_Book self, sidl_BaseInterface *
     }
 }
 
-void impl_sidl_internal_Book_insertWithID(sidl_internal_Book self, sidl_rmi_Ticket t, int32_t id, sidl_BaseInterface *ex)
+void impl_sidl_internal_Book_insertWithID(sidl_internal_Book self, sidl_rmi_Ticket t, int32_t id,
+                                          sidl_BaseInterface *ex)
 {
     page *pages = pages_of(self, ex);
     page *added = t ? sidl_allocate(sizeof *added, "a ticket book", ex) : NULL;
@@ -71,7 +72,8 @@ static page *find_ready(sidl_internal_Book self, sidl_BaseInterface *ex)
     return *ex ? NULL : each;
 }
 
-int32_t impl_sidl_internal_Book_removeReady(sidl_internal_Book self, sidl_rmi_Ticket *t, sidl_BaseInterface *ex)
+int32_t impl_sidl_internal_Book_removeReady(sidl_internal_Book self, sidl_rmi_Ticket *t,
+                                            sidl_BaseInterface *ex)
 {
     page *pages = pages_of(self, ex);
     page *ready = NULL;
@@ -107,12 +109,14 @@ sidl_bool impl_sidl_internal_Book_test(sidl_internal_Book self, sidl_BaseInterfa
     return find_ready(self, ex) != NULL;
 }
 
-sidl_rmi_TicketBook impl_sidl_internal_Book_createEmptyTicketBook(SIDL_UNUSED sidl_internal_Book self, sidl_BaseInterface *ex)
+sidl_rmi_TicketBook impl_sidl_internal_Book_createEmptyTicketBook(SIDL_UNUSED sidl_internal_Book self,
+                                                                  sidl_BaseInterface *ex)
 {
     return sidl_ticket_book_create(ex);
 }
 
-sidl_rmi_Response impl_sidl_internal_Book_getResponse(SIDL_UNUSED sidl_internal_Book self, sidl_BaseInterface *ex)
+sidl_rmi_Response impl_sidl_internal_Book_getResponse(SIDL_UNUSED sidl_internal_Book self,
+                                                      sidl_BaseInterface *ex)
 {
     *ex = NULL;
     sidl_raise(ex, "sidl.PreViolation", "a ticket book has no response. Take a ticket out with removeReady.");

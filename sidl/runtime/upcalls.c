@@ -23,7 +23,8 @@ const struct sidl_upcalls *sidl_upcalls(sidl_BaseInterface *ex)
     /* libsidl's run path has its own folder. */
     if (!sidl_upcalls_loaded() && !dlopen("libprmi.so.0", RTLD_NOW | RTLD_GLOBAL))
         sidl_raise(ex, "sidl.NotImplementedException",
-                   "collective calls and prmi:// need libprmi, which does not load (%s). Link with `pkg-config --libs prmi`.",
+                   "collective calls and prmi:// need libprmi, which does not load (%s). Link with "
+                   "`pkg-config --libs prmi`.",
                    dlerror());
     return sidl_upcalls_loaded();
 }

@@ -61,7 +61,8 @@ struct sidl_upcalls {
 
     /* A parallel proxy of this process alone, for an ordinary proxy's first collective call. NULL with no
      * exception if the server knows nothing of collective calls. */
-    void *(*connect_alone)(const struct sidl_type *type, const char *url, double time_limit, sidl_BaseInterface *ex);
+    void *(*connect_alone)(const struct sidl_type *type, const char *url, double time_limit,
+                           sidl_BaseInterface *ex);
 
     /* ProtocolFactory's and InstanceRegistry's parallel methods. `types` is NULL to connect. The first two
      * give a ParallelInstanceHandle and an InstanceHandle. */

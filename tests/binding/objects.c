@@ -50,13 +50,17 @@ TEST(every_handle_is_one_address_and_a_cast_is_a_new_reference)
 {
     zoo_Dog dog = zoo_Dog__create(&ex);
     zoo_Named named = zoo_Named__cast(dog, &ex);
-    CU_ASSERT((void *)named == dog && text_is(zoo_Named_name(named, &ex), "dog") && text_is(zoo_Dog_describe(dog, &ex), "dog"));
-    CU_ASSERT(!zoo_Tee__cast(dog, &ex) && !ex && !zoo_Dog__cast(NULL, &ex) && !zoo_Dog__cast2(dog, "zoo.Sink", &ex));
+    CU_ASSERT((void *)named == dog && text_is(zoo_Named_name(named, &ex), "dog") &&
+              text_is(zoo_Dog_describe(dog, &ex), "dog"));
+    CU_ASSERT(!zoo_Tee__cast(dog, &ex) && !ex && !zoo_Dog__cast(NULL, &ex) &&
+              !zoo_Dog__cast2(dog, "zoo.Sink", &ex));
     CU_ASSERT(zoo_Dog_isSame(dog, (sidl_BaseInterface)named, &ex) && !zoo_Dog_isSame(dog, NULL, &ex));
-    CU_ASSERT(zoo_Named_isType(named, "zoo.Animal", &ex) && zoo_Named_isType(named, "sidl.BaseClass", &ex) && !zoo_Named_isType(named, "zoo.Tee", &ex));
+    CU_ASSERT(zoo_Named_isType(named, "zoo.Animal", &ex) && zoo_Named_isType(named, "sidl.BaseClass", &ex) &&
+              !zoo_Named_isType(named, "zoo.Tee", &ex));
     CU_ASSERT(zoo_Dog__isLocal(dog, &ex) && !zoo_Dog__isRemote(dog, &ex));
     sidl_ClassInfo info = zoo_Named_getClassInfo(named, &ex);
-    CU_ASSERT(text_is(sidl_ClassInfo_getName(info, &ex), "zoo.Dog") && text_is(sidl_ClassInfo_getVersion(info, &ex), "2.1"));
+    CU_ASSERT(text_is(sidl_ClassInfo_getName(info, &ex), "zoo.Dog") &&
+              text_is(sidl_ClassInfo_getVersion(info, &ex), "2.1"));
     CU_ASSERT(text_is(sidl_ClassInfo_getIORVersion(info, &ex), "2.0"));
     sidl_ClassInfo_deleteRef(info, &ex);
     zoo_Dog_deleteRef(dog, &ex);
@@ -68,7 +72,8 @@ TEST(every_handle_is_one_address_and_a_cast_is_a_new_reference)
 TEST(from_clauses_send_each_interface_to_its_method)
 {
     zoo_Tee tee = zoo_Tee__create(&ex);
-    CU_ASSERT(zoo_Sink_put((zoo_Sink)tee, 7, &ex) == 7 && zoo_Both_put((zoo_Both)tee, 8, &ex) == 8 && zoo_Log_put((zoo_Log)tee, "abc", &ex) == 3);
+    CU_ASSERT(zoo_Sink_put((zoo_Sink)tee, 7, &ex) == 7 && zoo_Both_put((zoo_Both)tee, 8, &ex) == 8 &&
+              zoo_Log_put((zoo_Log)tee, "abc", &ex) == 3);
     zoo_Tee_deleteRef(tee, &ex);
 }
 
@@ -97,11 +102,13 @@ TEST(the_count_is_thread_safe)
 TEST(tickets_and_books_work_on_a_local_object)
 {
     zoo_Dog dog = zoo_Dog__create(&ex);
-    sidl_rmi_Ticket good = zoo_Dog_fetch_send(dog, 1, 2.5, &ex), bad = zoo_Dog_fetch_send(dog, -1, 0, &ex), ready;
+    sidl_rmi_Ticket good = zoo_Dog_fetch_send(dog, 1, 2.5, &ex), bad = zoo_Dog_fetch_send(dog, -1, 0, &ex),
+                    ready;
     CU_ASSERT_FATAL(!ex && sidl_rmi_Ticket_test(good, &ex));
     sidl_rmi_TicketBook book = sidl_rmi_Ticket_createEmptyTicketBook(good, &ex);
     sidl_rmi_TicketBook_insertWithID(book, good, 42, &ex);
-    CU_ASSERT(!sidl_rmi_TicketBook_isEmpty(book, &ex) && sidl_rmi_TicketBook_removeReady(book, &ready, &ex) == 42 && ready == good);
+    CU_ASSERT(!sidl_rmi_TicketBook_isEmpty(book, &ex) &&
+              sidl_rmi_TicketBook_removeReady(book, &ready, &ex) == 42 && ready == good);
     sidl_rmi_Ticket_deleteRef(ready, &ex);
     CU_ASSERT(sidl_rmi_TicketBook_removeReady(book, &ready, &ex) == -1);
     double t = 0;
@@ -147,14 +154,18 @@ TEST(the_macros_keep_the_first_exception_and_add_trace_lines)
     const int line = throw_twice(&ex);
     throw_twice(&ex);
     char expected[1024];
-    snprintf(expected, sizeof expected, "in thrower at %s:%d\nin thrower at %s:%d\n", __FILE__, line, __FILE__, line - 1);
-    CU_ASSERT(SIDL_CATCH(ex, "sidl.BaseException") && !SIDL_CATCH(ex, "sidl.RuntimeException") && !SIDL_CATCH(NULL, "zoo.Escape"));
-    CU_ASSERT(text_is(sidl_BaseException_getNote((void *)ex, &ignored), "first") && text_is(sidl_BaseException_getTrace((void *)ex, &ignored), expected));
+    snprintf(expected, sizeof expected, "in thrower at %s:%d\nin thrower at %s:%d\n", __FILE__, line,
+             __FILE__, line - 1);
+    CU_ASSERT(SIDL_CATCH(ex, "sidl.BaseException") && !SIDL_CATCH(ex, "sidl.RuntimeException") &&
+              !SIDL_CATCH(NULL, "zoo.Escape"));
+    CU_ASSERT(text_is(sidl_BaseException_getNote((void *)ex, &ignored), "first") &&
+              text_is(sidl_BaseException_getTrace((void *)ex, &ignored), expected));
     SIDL_CLEAR(ex)
     zoo_Escape silent = zoo_Escape__create(&ex);
     CU_ASSERT(!ex && !zoo_Escape_getNote(silent, &ex));
     zoo_Escape_deleteRef(silent, &ex);
-    sidl_MemAllocException one = sidl_MemAllocException_getSingletonException(&ex), two = sidl_MemAllocException_getSingletonException(&ex);
+    sidl_MemAllocException one = sidl_MemAllocException_getSingletonException(&ex),
+                           two = sidl_MemAllocException_getSingletonException(&ex);
     CU_ASSERT(one && one == two);
     sidl_MemAllocException_deleteRef(one, &ex);
     sidl_MemAllocException_deleteRef(two, &ex);
@@ -170,11 +181,13 @@ TEST(struct_helpers_copy_and_release_what_is_inside)
     struct zoo_Box__data box, copy;
     memset(&box, 0xff, sizeof box);
     zoo_Box__init(&box);
-    CU_ASSERT_FATAL(!box.tag.text && !box.tag.marks && !box.tag.owner && sizeof box.fixed == 12 && sizeof box.tag.diet == 8);
+    CU_ASSERT_FATAL(!box.tag.text && !box.tag.marks && !box.tag.owner && sizeof box.fixed == 12 &&
+                    sizeof box.tag.diet == 8);
     box.n = 0;
     box.open = NULL;
     box.fixed[2] = 9;
-    box.tag = (struct zoo_Tag__data){1, strdup("tag"), zoo_Diet_meat, sidl_int__array_create1d(1), (zoo_Animal)zoo_Dog__create(&ex)};
+    box.tag = (struct zoo_Tag__data){1, strdup("tag"), zoo_Diet_meat, sidl_int__array_create1d(1),
+                                     (zoo_Animal)zoo_Dog__create(&ex)};
     zoo_Box__init(&copy);
     zoo_Box__copy(&box, &copy, &ex);
     CU_ASSERT(copy.tag.text != box.tag.text && copy.tag.marks == box.tag.marks && copy.fixed[2] == 9);
@@ -187,10 +200,14 @@ TEST(struct_helpers_copy_and_release_what_is_inside)
 TEST(string_helpers_accept_null)
 {
     char text[8] = "banana";
-    CU_ASSERT(sidl_String_strlen(NULL) == 0 && !sidl_String_strdup(NULL) && !sidl_String_strndup("a", 0) && text_is(sidl_String_strndup("abc", 2), "ab"));
-    CU_ASSERT(sidl_String_equals(NULL, NULL) && !sidl_String_equals("", NULL) && sidl_String_startsWith(text, "ba") && sidl_String_endsWith(text, "na"));
-    CU_ASSERT(!sidl_String_startsWith(NULL, "") && !sidl_String_endsWith("a", "ba") && !sidl_String_substring(text, 6) && text_is(sidl_String_substring(text, 4), "na"));
-    CU_ASSERT(text_is(sidl_String_concat4("a", NULL, "b", "c"), "abc") && text_is(sidl_String_concat3_ex(NULL, "x", "y", &ex), "xy"));
+    CU_ASSERT(sidl_String_strlen(NULL) == 0 && !sidl_String_strdup(NULL) && !sidl_String_strndup("a", 0) &&
+              text_is(sidl_String_strndup("abc", 2), "ab"));
+    CU_ASSERT(sidl_String_equals(NULL, NULL) && !sidl_String_equals("", NULL) &&
+              sidl_String_startsWith(text, "ba") && sidl_String_endsWith(text, "na"));
+    CU_ASSERT(!sidl_String_startsWith(NULL, "") && !sidl_String_endsWith("a", "ba") &&
+              !sidl_String_substring(text, 6) && text_is(sidl_String_substring(text, 4), "na"));
+    CU_ASSERT(text_is(sidl_String_concat4("a", NULL, "b", "c"), "abc") &&
+              text_is(sidl_String_concat3_ex(NULL, "x", "y", &ex), "xy"));
     sidl_String_replace(text, 'a', 'o');
     CU_ASSERT_STRING_EQUAL(text, "bonono");
     sidl_String_strcpy(text, NULL);
@@ -223,16 +240,20 @@ TEST(registries_keep_ids_and_protocols)
     sidl_BaseClass one = sidl_BaseClass__create(&ex), two = sidl_BaseClass__create(&ex);
     CU_ASSERT(text_is(sidl_rmi_InstanceRegistry_registerInstanceByString(one, "id", &ex), "id"));
     char *other = sidl_rmi_InstanceRegistry_registerInstanceByString(two, "id", &ex);
-    CU_ASSERT(sidl_String_startsWith(other, "id") && strlen(other) > 2 && text_is(sidl_rmi_InstanceRegistry_getInstanceByClass(two, &ex), other));
+    CU_ASSERT(sidl_String_startsWith(other, "id") && strlen(other) > 2 &&
+              text_is(sidl_rmi_InstanceRegistry_getInstanceByClass(two, &ex), other));
     CU_ASSERT(sidl_rmi_InstanceRegistry_getInstanceByString("id", &ex) == one);
     sidl_BaseClass_deleteRef(one, &ex);
-    CU_ASSERT(text_is(sidl_rmi_InstanceRegistry_removeInstanceByClass(two, &ex), other) && !sidl_rmi_InstanceRegistry_getInstanceByString(other, &ex));
+    CU_ASSERT(text_is(sidl_rmi_InstanceRegistry_removeInstanceByClass(two, &ex), other) &&
+              !sidl_rmi_InstanceRegistry_getInstanceByString(other, &ex));
     sidl_BaseClass_deleteRef(one, &ex);
     sidl_BaseClass_deleteRef(two, &ex);
     CU_ASSERT(!sidl_rmi_InstanceRegistry_getInstanceByString("id", &ex));
     free(other);
-    CU_ASSERT(sidl_rmi_ProtocolFactory_addProtocol("x", "a.B", &ex) && text_is(sidl_rmi_ProtocolFactory_getProtocol("x", &ex), "a.B"));
-    CU_ASSERT(sidl_rmi_ProtocolFactory_deleteProtocol("x", &ex) && !sidl_rmi_ProtocolFactory_getProtocol("x", &ex));
+    CU_ASSERT(sidl_rmi_ProtocolFactory_addProtocol("x", "a.B", &ex) &&
+              text_is(sidl_rmi_ProtocolFactory_getProtocol("x", &ex), "a.B"));
+    CU_ASSERT(sidl_rmi_ProtocolFactory_deleteProtocol("x", &ex) &&
+              !sidl_rmi_ProtocolFactory_getProtocol("x", &ex));
     CU_ASSERT(!zoo_Dog__connect("x://host:1/id", &ex) && SIDL_CATCH(ex, "sidl.rmi.NetworkException"));
     SIDL_CLEAR(ex);
 }

@@ -18,7 +18,8 @@ static int32_t animals;
 
 static void note(const char *word, char *more)
 {
-    snprintf(diary + strlen(diary), sizeof diary - strlen(diary), "%s%s%s", *diary ? " " : "", word, more ? more : "");
+    snprintf(diary + strlen(diary), sizeof diary - strlen(diary), "%s%s%s", *diary ? " " : "", word,
+             more ? more : "");
     free(more);
 }
 

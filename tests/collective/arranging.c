@@ -7,7 +7,8 @@ static void set_dimension(sidl_prmi_ParallelArrayPart part, int32_t dim, const s
 {
     const int64_t(*ranges)[3] = strand->ranges;
     struct sidl_long__array *owned = sidl_long__array_create1dInit(strand->owned, strand->held);
-    struct sidl_long__array *ghosts = sidl_long__array_create1dInit(strand->ghosts, strand->held + strand->count - strand->ghosts);
+    struct sidl_long__array *ghosts =
+        sidl_long__array_create1dInit(strand->ghosts, strand->held + strand->count - strand->ghosts);
     if (strand->how == BY_BLOCK) {
         MUST(sidl_prmi_ParallelArrayPart_setPartToBlock(part, dim, &ex));
     } else if (strand->how == BY_CYCLE && strand->size == 1) {
@@ -29,7 +30,8 @@ static void set_dimension(sidl_prmi_ParallelArrayPart part, int32_t dim, const s
     if (strand->periodic)
         MUST(sidl_prmi_ParallelArrayPart_setPeriodic(part, dim, &ex));
     MUST(sidl_prmi_ParallelArrayPart_setGrid(part, dim, strand->across, &ex));
-    MUST(sidl_prmi_ParallelArrayPart_setBounds(part, dim, layouts.lower[dim], layouts.lower[dim] + layouts.length[dim] - 1, &ex));
+    MUST(sidl_prmi_ParallelArrayPart_setBounds(part, dim, layouts.lower[dim],
+                                               layouts.lower[dim] + layouts.length[dim] - 1, &ex));
     sidl_long__array_deleteRef(owned);
     sidl_long__array_deleteRef(ghosts);
 }
@@ -40,7 +42,8 @@ void set_drawn_part(void *proxy_or_object, const struct side *side)
     for (int32_t dim = 0; dim < layouts.dims; dim++)
         set_dimension(part, dim, &side->strands[rank][dim]);
     if (layouts.merging && side == &layouts.givers)
-        MUST(sidl_prmi_ParallelArrayPart_setCombine(part, (enum sidl_prmi_Combine__enum)(layouts.merging - MERGE_FIRST), &ex));
+        MUST(sidl_prmi_ParallelArrayPart_setCombine(
+            part, (enum sidl_prmi_Combine__enum)(layouts.merging - MERGE_FIRST), &ex));
     MUST(prmi_set_part(proxy_or_object, "a", part, &ex));
     release(part);
 }
@@ -59,7 +62,8 @@ struct sidl_long__array *create_given(bool is_row_major)
     int32_t lower[LAYOUT_DIMS] = {0}, upper[LAYOUT_DIMS];
     for (int32_t dim = 0; dim < layouts.dims; dim++)
         upper[dim] = strands[dim].count - 1;
-    struct sidl_long__array *a = (is_row_major ? sidl_long__array_createRow : sidl_long__array_createCol)(layouts.dims, lower, upper);
+    struct sidl_long__array *a =
+        (is_row_major ? sidl_long__array_createRow : sidl_long__array_createCol)(layouts.dims, lower, upper);
     for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
         const struct cell cell = layouts_cell(&layouts, strands, number);
         *element_of(a, &cell) = layouts_given(&layouts, rank, &cell);

@@ -6,24 +6,25 @@
 #define SELF SIDL_UNUSED suite_Subject self
 #define FOR_EACH(i, a) for (int32_t i = sidlLower(a, 0); (i) <= sidlUpper(a, 0); (i)++)
 
-void impl_suite_Subject_arrange(SELF, int64_t seed, int32_t dims, int32_t callers, sidl_bool gives, sidl_BaseInterface *_ex)
+void impl_suite_Subject_arrange(SELF, int64_t seed, int32_t dims, int32_t callers, sidl_bool gives,
+                                sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     layouts_draw(&layouts, (uint64_t)seed, dims, gives ? size : callers, gives ? callers : size, true);
     set_drawn_part(self, gives ? &layouts.givers : &layouts.receivers);
 }
 
-#define DEFINE_TAKE_AND_GIVE(dims) \
-    void impl_suite_Subject_take##dims(SELF, struct sidl_long__array *a, sidl_BaseInterface *_ex) \
-    { \
-        *_ex = NULL; \
-        counts.steps++; \
-        require_received(a); \
-    } \
-    void impl_suite_Subject_give##dims(SELF, struct sidl_long__array **a, sidl_BaseInterface *_ex) \
-    { \
-        *_ex = NULL; \
-        *a = create_given((++counts.steps + rank) % 2); \
+#define DEFINE_TAKE_AND_GIVE(dims)                                                                           \
+    void impl_suite_Subject_take##dims(SELF, struct sidl_long__array *a, sidl_BaseInterface *_ex)            \
+    {                                                                                                        \
+        *_ex = NULL;                                                                                         \
+        counts.steps++;                                                                                      \
+        require_received(a);                                                                                 \
+    }                                                                                                        \
+    void impl_suite_Subject_give##dims(SELF, struct sidl_long__array **a, sidl_BaseInterface *_ex)           \
+    {                                                                                                        \
+        *_ex = NULL;                                                                                         \
+        *a = create_given((++counts.steps + rank) % 2);                                                      \
     }
 
 DEFINE_TAKE_AND_GIVE(1)
@@ -51,15 +52,18 @@ void impl_suite_Subject_negate(SELF, struct sidl_double__array **a, sidl_BaseInt
     sidl_prmi_ParallelArrayPart part = prmi_get_part("a", _ex);
     counts.steps++;
     FOR_EACH (i, *a) {
-        REQUIRE(sidlArrayElem1(*a, i) == (double)sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 0, i - sidlLower(*a, 0), _ex));
+        REQUIRE(sidlArrayElem1(*a, i) ==
+                (double)sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 0, i - sidlLower(*a, 0), _ex));
         sidlArrayElem1(*a, i) *= -1;
     }
     release(part);
 }
 
-struct sidl_double__array *impl_suite_Subject_iota(SELF, int64_t lower, int64_t upper, sidl_BaseInterface *_ex)
+struct sidl_double__array *impl_suite_Subject_iota(SELF, int64_t lower, int64_t upper,
+                                                   sidl_BaseInterface *_ex)
 {
-    struct sidl_double__array *a = (struct sidl_double__array *)prmi_new_array("_retval", &lower, &upper, _ex);
+    struct sidl_double__array *a =
+        (struct sidl_double__array *)prmi_new_array("_retval", &lower, &upper, _ex);
     counts.steps++;
     FOR_EACH (i, a)
         sidlArrayElem1(a, i) = (double)(lower + rank + (int64_t)(i - sidlLower(a, 0)) * size);
@@ -70,18 +74,22 @@ int64_t impl_suite_Subject_cube(SELF, struct sidl_int__array *a, sidl_BaseInterf
 {
     sidl_prmi_ParallelArrayPart part = prmi_get_part("a", _ex);
     int64_t count = 0;
-    REQUIRE(sidl_prmi_ParallelArrayPart_getLower(part, 1, _ex) == 1 && sidl_prmi_ParallelArrayPart_getUpper(part, 1, _ex) == 5);
+    REQUIRE(sidl_prmi_ParallelArrayPart_getLower(part, 1, _ex) == 1 &&
+            sidl_prmi_ParallelArrayPart_getUpper(part, 1, _ex) == 5);
     FOR_EACH (i, a)
         for (int32_t j = sidlLower(a, 1); j <= sidlUpper(a, 1); j++)
             for (int32_t k = 0; k < sidl_prmi_ParallelArrayPart_getLength(part, 2, _ex); k++, count++)
-                REQUIRE(sidlArrayElem3(a, i, j, sidlLower(a, 2) + k) == 100 * i + 10 * j + sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 2, k, _ex));
+                REQUIRE(sidlArrayElem3(a, i, j, sidlLower(a, 2) + k) ==
+                        100 * i + 10 * j + sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 2, k, _ex));
     REQUIRE(count == 0 || sidl_int__array_isRowOrder(a));
     release(part);
     return count;
 }
 
-void impl_suite_Subject_echo(SELF, struct sidl_bool__array **b, struct sidl_char__array **c, struct sidl_int__array **i, struct sidl_float__array **f,
-                             struct sidl_fcomplex__array **fc, struct sidl_dcomplex__array **dc, struct suite_Colour__array **e, sidl_BaseInterface *_ex)
+void impl_suite_Subject_echo(SELF, struct sidl_bool__array **b, struct sidl_char__array **c,
+                             struct sidl_int__array **i, struct sidl_float__array **f,
+                             struct sidl_fcomplex__array **fc, struct sidl_dcomplex__array **dc,
+                             struct suite_Colour__array **e, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     FOR_EACH (k, *b) {
@@ -128,7 +136,8 @@ double impl_suite_Subject_norm(SELF, struct sidl_double__array *x, sidl_BaseInte
     return impl_suite_Subject_norm_tl(self, x, x, &unused, _ex);
 }
 
-double impl_suite_Subject_norm_tl(SELF, struct sidl_double__array *x, struct sidl_double__array *x_tl, double *_retval_tl, sidl_BaseInterface *_ex)
+double impl_suite_Subject_norm_tl(SELF, struct sidl_double__array *x, struct sidl_double__array *x_tl,
+                                  double *_retval_tl, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     double sum = *_retval_tl = 0;
@@ -146,14 +155,16 @@ void impl_suite_Subject_square(SELF, struct sidl_double__array **x, sidl_BaseInt
         sidlArrayElem1(*x, i) *= sidlArrayElem1(*x, i);
 }
 
-void impl_suite_Subject_square_tl(SELF, struct sidl_double__array **x, struct sidl_double__array **x_tl, sidl_BaseInterface *_ex)
+void impl_suite_Subject_square_tl(SELF, struct sidl_double__array **x, struct sidl_double__array **x_tl,
+                                  sidl_BaseInterface *_ex)
 {
     FOR_EACH (i, *x)
         sidlArrayElem1(*x_tl, i) *= 2 * sidlArrayElem1(*x, i);
     impl_suite_Subject_square(self, x, _ex);
 }
 
-int32_t impl_suite_Spelled_rows(SIDL_UNUSED suite_Spelled self, struct sidl_int__array *a, sidl_BaseInterface *_ex)
+int32_t impl_suite_Spelled_rows(SIDL_UNUSED suite_Spelled self, struct sidl_int__array *a,
+                                sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     return sidlLength(a, 0);

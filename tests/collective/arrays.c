@@ -4,7 +4,10 @@
 static void take(suite_Subject subject, bool is_row_major)
 {
     struct sidl_long__array *a = create_given(is_row_major);
-    MUST((layouts.dims == 1 ? suite_Subject_take1 : layouts.dims == 2 ? suite_Subject_take2 : layouts.dims == 3 ? suite_Subject_take3 : suite_Subject_take7)(subject, a, &ex));
+    MUST((layouts.dims == 1   ? suite_Subject_take1
+          : layouts.dims == 2 ? suite_Subject_take2
+          : layouts.dims == 3 ? suite_Subject_take3
+                              : suite_Subject_take7)(subject, a, &ex));
     sidl_long__array_deleteRef(a);
 }
 
@@ -16,7 +19,10 @@ static void give(suite_Subject subject, bool is_later)
         MUST(suite_Subject_give3_recv(subject, ticket, &a, &ex));
         release(ticket);
     } else {
-        MUST((layouts.dims == 1 ? suite_Subject_give1 : layouts.dims == 2 ? suite_Subject_give2 : layouts.dims == 3 ? suite_Subject_give3 : suite_Subject_give7)(subject, &a, &ex));
+        MUST((layouts.dims == 1   ? suite_Subject_give1
+              : layouts.dims == 2 ? suite_Subject_give2
+              : layouts.dims == 3 ? suite_Subject_give3
+                                  : suite_Subject_give7)(subject, &a, &ex));
     }
     require_received(a);
     sidl_long__array_deleteRef(a);
@@ -30,7 +36,8 @@ SCENE(random_layouts_agree_with_the_oracle)
     for (int64_t round = 0; round < rounds; round++) {
         const int64_t seed = (int64_t)(random_next(&random) >> 1);
         const bool gives = round / 4 % 2;
-        layouts_draw(&layouts, (uint64_t)seed, dims[round % 4], gives ? callees : size, gives ? size : callees, true);
+        layouts_draw(&layouts, (uint64_t)seed, dims[round % 4], gives ? callees : size,
+                     gives ? size : callees, true);
         MUST(suite_Subject_arrange(subject, seed, layouts.dims, size, gives, &ex));
         set_drawn_part(subject, gives ? &layouts.receivers : &layouts.givers);
         for (int again = 0; again < 2; again++)
@@ -86,7 +93,9 @@ SCENE(arguments_may_change_once_a_send_returns)
 /* Only the last rank's array grows. */
 SCENE(an_asynchronous_call_never_runs_by_an_old_plan)
 {
-    struct sidl_double__array *a = my_block(10 * size), *longer = sidl_double__array_createCol(1, (int32_t[]){10 * rank}, (int32_t[]){10 * rank + 10});
+    struct sidl_double__array *a = my_block(10 * size),
+                              *longer = sidl_double__array_createCol(1, (int32_t[]){10 * rank},
+                                                                     (int32_t[]){10 * rank + 10});
     for (int32_t i = 10 * rank; i <= 10 * rank + 10; i++)
         sidlArrayElem1(longer, i) = i;
     MUST(suite_Subject_countOneway(subject, a, &ex));
@@ -104,7 +113,9 @@ SCENE(borrowed_and_sliced_arrays_are_read_and_written_in_place)
 {
     double memory[30];
     const int32_t lower = 10 * rank, upper = lower + 9;
-    struct sidl_double__array *backwards = sidl_double__array_borrow(memory + 29, 1, &lower, &upper, (int32_t[]){-3}), *given = backwards;
+    struct sidl_double__array *backwards =
+                                  sidl_double__array_borrow(memory + 29, 1, &lower, &upper, (int32_t[]){-3}),
+                              *given = backwards;
     for (int i = 0; i < 30; i++)
         memory[29 - i] = i % 3 ? 0.5 : lower + i / 3.0;
     MUST(suite_Subject_negate(subject, &given, &ex));
@@ -112,7 +123,8 @@ SCENE(borrowed_and_sliced_arrays_are_read_and_written_in_place)
     require_multiple(backwards, -1);
 
     struct sidl_double__array *matrix = sidl_double__array_create2dCol(4, 10);
-    struct sidl_double__array *row = sidl_double__array_slice(matrix, 1, (int32_t[]){0, 10}, (int32_t[]){2, 0}, NULL, &lower);
+    struct sidl_double__array *row =
+        sidl_double__array_slice(matrix, 1, (int32_t[]){0, 10}, (int32_t[]){2, 0}, NULL, &lower);
     for (int32_t i = lower; i <= upper; i++)
         sidlArrayElem1(row, i) = i;
     REQUIRE(suite_Subject_count(subject, row, &ex) == 10 * size);
@@ -154,7 +166,8 @@ SCENE(every_element_type_goes_there_and_back)
     }
     MUST(suite_Subject_echo(subject, &b, &c, &i, &f, &fc, &dc, &e, &ex));
     for (int32_t k = lower; k <= upper; k++) {
-        REQUIRE(sidlArrayElem1(b, k) == !(k % 2) && sidlArrayElem1(c, k) == k + 1 && sidlArrayElem1(i, k) == 2 * k);
+        REQUIRE(sidlArrayElem1(b, k) == !(k % 2) && sidlArrayElem1(c, k) == k + 1 &&
+                sidlArrayElem1(i, k) == 2 * k);
         REQUIRE(sidlArrayElem1(f, k) == (float)k + 0.5F && sidlArrayElem1(fc, k).imaginary == (float)k);
         REQUIRE(sidlArrayElem1(dc, k).real == -k && suite_Colour__array_get1(e, k) == suite_Colour_blue);
     }
@@ -184,7 +197,8 @@ static void set_range(suite_Subject subject, int64_t first, int64_t last, int64_
     sidl_prmi_ParallelArrayPart_setPart(part, 0, first, last, stride, &ex);
     SIDL_CLEAR(ex);
     MUST(sidl_prmi_ParallelArrayPart_setBounds(part, 0, 0, upper_bound, &ex));
-    struct sidl_prmi_ParallelArrayPart__array *parts = sidl_prmi_ParallelArrayPart__array_create1dInit(1, &part);
+    struct sidl_prmi_ParallelArrayPart__array *parts =
+        sidl_prmi_ParallelArrayPart__array_create1dInit(1, &part);
     MUST(suite_Subject__setProxyArrayPart(subject, "a", parts, &ex));
     sidl_prmi_ParallelArrayPart__array_deleteRef(parts);
     release(part);

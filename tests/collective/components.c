@@ -113,7 +113,8 @@ SCENE_SERVED_BY(solo_attributes_and_urls_are_checked, serve_more_classes)
 {
     suite_Spelled spelled;
     MUST(spelled = suite_Spelled__connectNamed("spelled", &ex));
-    struct sidl_int__array *a = sidl_int__array_createCol(2, (int32_t[]){4 * rank, 0}, (int32_t[]){4 * rank + 3, 7});
+    struct sidl_int__array *a =
+        sidl_int__array_createCol(2, (int32_t[]){4 * rank, 0}, (int32_t[]){4 * rank + 3, 7});
     memset(sidl_int__array_first(a), 0, 32 * sizeof(int32_t));
     REQUIRE(suite_Spelled_rows(spelled, a, &ex) == 4 * size);
     sidl_int__array_deleteRef(a);
@@ -121,12 +122,14 @@ SCENE_SERVED_BY(solo_attributes_and_urls_are_checked, serve_more_classes)
     THROWS("sidl.RuntimeException", "suite.Subject", suite_Spelled__connectNamed(scene_name, &ex));
 
     struct sidl_string__array *urls = suite_Subject__getParallelURLs(subject, &ex);
-    struct sidl_string__array *fewer = sidl_string__array_slice(urls, 1, (int32_t[]){callees - 1}, NULL, NULL, NULL);
+    struct sidl_string__array *fewer =
+        sidl_string__array_slice(urls, 1, (int32_t[]){callees - 1}, NULL, NULL, NULL);
     THROWS("sidl.prmi.RankException", "URLs", suite_Subject__connectParallel(fewer, &ex));
     suite_Subject again;
     char *one = sidl_string__array_get1(urls, callees - 1);
     MUST(again = suite_Subject__connectNamed(one, &ex));
-    REQUIRE(suite_Subject_size(again, &ex) == callees && suite_Subject_isSame(again, (sidl_BaseInterface)subject, &ex));
+    REQUIRE(suite_Subject_size(again, &ex) == callees &&
+            suite_Subject_isSame(again, (sidl_BaseInterface)subject, &ex));
     release(again);
 
     /* One rank alone, through an ordinary proxy. */

@@ -83,8 +83,9 @@ void impl_suite_Subject_tickAlone(SELF, int64_t n, sidl_BaseInterface *_ex)
 EXIT:;
 }
 
-char *impl_suite_Subject_mingle(SELF, const struct suite_Point__data *p, char **text, enum suite_Colour__enum *colour,
-                                struct sidl_int__array **list, int32_t *its_rank, sidl_BaseInterface *_ex)
+char *impl_suite_Subject_mingle(SELF, const struct suite_Point__data *p, char **text,
+                                enum suite_Colour__enum *colour, struct sidl_int__array **list,
+                                int32_t *its_rank, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     REQUIRE(p->id == 7 && sidl_double__array_get1(p->place, 1) == 2.5);
@@ -96,8 +97,9 @@ char *impl_suite_Subject_mingle(SELF, const struct suite_Point__data *p, char **
     return given;
 }
 
-void impl_suite_Subject_fold(SELF, double *sum, int64_t *product, int32_t *least, struct sidl_float__array **most, sidl_bool *all,
-                             struct sidl_bool__array **any, sidl_BaseInterface *_ex)
+void impl_suite_Subject_fold(SELF, double *sum, int64_t *product, int32_t *least,
+                             struct sidl_float__array **most, sidl_bool *all, struct sidl_bool__array **any,
+                             sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     *sum = 1.0 / (rank + 3);
@@ -157,7 +159,8 @@ int32_t impl_suite_Subject_relay(SELF, suite_Subject other, int32_t depth, sidl_
     return depth == 0 ? size : suite_Subject_relay(other, self, depth - 1, _ex);
 }
 
-int64_t impl_suite_Subject_forward(SELF, suite_Subject other, struct sidl_double__array *a, sidl_BaseInterface *_ex)
+int64_t impl_suite_Subject_forward(SELF, suite_Subject other, struct sidl_double__array *a,
+                                   sidl_BaseInterface *_ex)
 {
     sidl_prmi_ParallelArrayPart part;
     MUST(part = prmi_get_part("a", &ex));

@@ -6,7 +6,8 @@ enum { TICKETS = 8 };
 SCENE(calls_of_all_modes_run_in_the_order_made)
 {
     struct random random = {(uint64_t)setting("TEST_SEED", 1)};
-    struct sidl_long__array *a = sidl_long__array_createCol(1, (int32_t[]){5 * rank}, (int32_t[]){5 * rank + 4});
+    struct sidl_long__array *a =
+        sidl_long__array_createCol(1, (int32_t[]){5 * rank}, (int32_t[]){5 * rank + 4});
     sidl_rmi_Ticket tickets[TICKETS] = {0};
     int64_t sent[TICKETS] = {0}, result;
     const int64_t calls = setting("SUITE_CALLS", 300);
@@ -41,7 +42,8 @@ SCENE(an_independent_call_goes_to_the_home_rank)
     REQUIRE(suite_Subject_rank(subject, &ex) == rank * callees / size);
     REQUIRE(suite_Subject_size(subject, &ex) == callees);
     REQUIRE(suite_Subject__isRemote(subject, &ex) && suite_Subject_isType(subject, "suite.Subject", &ex));
-    REQUIRE(!suite_Subject_isType(subject, "suite.Crowd", &ex) && suite_Subject_isSame(subject, (sidl_BaseInterface)subject, &ex));
+    REQUIRE(!suite_Subject_isType(subject, "suite.Crowd", &ex) &&
+            suite_Subject_isSame(subject, (sidl_BaseInterface)subject, &ex));
 }
 
 SCENE(other_results_come_from_callee_rank_0)
@@ -52,7 +54,8 @@ SCENE(other_results_come_from_callee_rank_0)
     enum suite_Colour__enum colour;
     int32_t its_rank;
     MUST(result = suite_Subject_mingle(subject, &point, &text, &colour, &list, &its_rank, &ex));
-    REQUIRE(strcmp(result, "text") == 0 && strcmp(text, "label") == 0 && colour == suite_Colour_blue && its_rank == 0);
+    REQUIRE(strcmp(result, "text") == 0 && strcmp(text, "label") == 0 && colour == suite_Colour_blue &&
+            its_rank == 0);
     REQUIRE(sidl_int__array_get1(list, 0) == 100 && sidl_int__array_get1(list, 1) == 2);
     free(result);
     free(text);
@@ -77,7 +80,8 @@ SCENE(reductions_are_equal_bit_for_bit)
         struct sidl_bool__array *any;
         MUST(suite_Subject_fold(subject, &sum, &product, &least, &most, &all, &any, &ex));
         REQUIRE(sum == expected && product == factorial && least == 11 - callees && all == (callees == 1));
-        REQUIRE(sidl_float__array_get1(most, 0) == (float)(callees - 1) && sidl_float__array_get1(most, 1) == 0);
+        REQUIRE(sidl_float__array_get1(most, 0) == (float)(callees - 1) &&
+                sidl_float__array_get1(most, 1) == 0);
         REQUIRE(sidl_bool__array_get1(any, 0) && !sidl_bool__array_get1(any, 1));
         sidl_float__array_deleteRef(most);
         sidl_bool__array_deleteRef(any);
@@ -114,7 +118,8 @@ SCENE(ranks_that_disagree_all_get_a_mismatch)
     struct sidl_double__array *a = my_block(50000);
     MUST(suite_Subject_count(subject, a, &ex));
     THROWS("sidl.prmi.MismatchException", "stamp", suite_Subject_tick(subject, is_odd_one, &ex));
-    THROWS("sidl.prmi.MismatchException", "count", is_odd_one ? suite_Subject_tick(subject, 0, &ex) : suite_Subject_count(subject, a, &ex));
+    THROWS("sidl.prmi.MismatchException", "count",
+           is_odd_one ? suite_Subject_tick(subject, 0, &ex) : suite_Subject_count(subject, a, &ex));
     MUST(suite_Subject_mark(subject, is_odd_one, &ex));
     THROWS("sidl.prmi.MismatchException", "rank", prmi_flush(subject, &ex));
     REQUIRE(suite_Subject_tick(subject, 0, &ex) == 1 && suite_Subject_steps(subject, &ex) == 1);
@@ -124,7 +129,8 @@ SCENE(ranks_that_disagree_all_get_a_mismatch)
 SCENE(a_check_that_fails_on_one_rank_raises_on_all)
 {
     struct sidl_double__array *a = my_block(20), *flat = sidl_double__array_create2dCol(2, 2);
-    THROWS("sidl.prmi.LayoutException", "dimensions", suite_Subject_count(subject, rank == size - 1 ? flat : a, &ex));
+    THROWS("sidl.prmi.LayoutException", "dimensions",
+           suite_Subject_count(subject, rank == size - 1 ? flat : a, &ex));
     REQUIRE(suite_Subject_count(subject, a, &ex) == 20 && suite_Subject_steps(subject, &ex) == 1);
     sidl_double__array_deleteRef(a);
     sidl_double__array_deleteRef(flat);
@@ -171,7 +177,8 @@ SCENE_SERVED_BY(a_call_can_be_made_by_hand, serve_two_clients)
     MUST(response = sidl_prmi_CollectiveInvocation_invokeMethod(invocation, &ex));
     MUST(sidl_rmi_Response_unpackLong(response, "_retval", &count, &ex));
     REQUIRE(count == 33 && !sidl_rmi_Response_getExceptionThrown(response, &ex));
-    THROWS("sidl.PreViolation", "nothing", sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(handle, "nothing", &ex));
+    THROWS("sidl.PreViolation", "nothing",
+           sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(handle, "nothing", &ex));
     release(response);
     release(invocation);
     MUST(sidl_prmi_ParallelInstanceHandle_close(handle, &ex));
@@ -204,7 +211,8 @@ SCENE(derivatives_of_combined_elements_add_up)
     sidl_prmi_ParallelArrayPart_setPart(part, 0, 0, 1, 1, &ex);
     sidl_prmi_ParallelArrayPart_setCombine(part, sidl_prmi_Combine_sum, &ex);
     MUST(prmi_set_part(subject, "x", part, &ex));
-    struct sidl_double__array *x = sidl_double__array_create1dInit(2, (double[]){1, 2}), *x_tl = sidl_double__array_create1dInit(2, (double[]){3, 0});
+    struct sidl_double__array *x = sidl_double__array_create1dInit(2, (double[]){1, 2}),
+                              *x_tl = sidl_double__array_create1dInit(2, (double[]){3, 0});
     double norm, norm_tl;
     MUST(norm = suite_Subject_norm_tl(subject, x, x_tl, &norm_tl, &ex));
     REQUIRE(norm == 5.0 * size * size && norm_tl == 6.0 * size * size);

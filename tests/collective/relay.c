@@ -1,7 +1,7 @@
 /* The protocols other than the native one: Babel's, and relay://, which this file adds. */
+#include <sidl_String.h>
 #include <sidlx_rmi_SimHandle.h>
 #include <sidlx_rmi_SimpleOrb.h>
-#include <sidl_String.h>
 
 #include "suite_RelayHandle_Impl.h"
 #include "suite_RelayServer_Impl.h"
@@ -32,7 +32,8 @@ void impl_suite_RelayHandle__dtor(suite_RelayHandle self, sidl_BaseInterface *_e
     sidlx_rmi_SimHandle_deleteRef(inner(self), _ex);
 }
 
-sidl_bool impl_suite_RelayHandle_initCreate(suite_RelayHandle self, const char *url, const char *typeName, sidl_BaseInterface *_ex)
+sidl_bool impl_suite_RelayHandle_initCreate(suite_RelayHandle self, const char *url, const char *typeName,
+                                            sidl_BaseInterface *_ex)
 {
     char *own = with_scheme("simhandle", strdup(url));
     const sidl_bool is_done = sidlx_rmi_SimHandle_initCreate(inner(self), own, typeName, _ex);
@@ -40,7 +41,8 @@ sidl_bool impl_suite_RelayHandle_initCreate(suite_RelayHandle self, const char *
     return is_done;
 }
 
-sidl_bool impl_suite_RelayHandle_initConnect(suite_RelayHandle self, const char *url, const char *typeName, sidl_bool ar, sidl_BaseInterface *_ex)
+sidl_bool impl_suite_RelayHandle_initConnect(suite_RelayHandle self, const char *url, const char *typeName,
+                                             sidl_bool ar, sidl_BaseInterface *_ex)
 {
     char *own = with_scheme("simhandle", strdup(url));
     const sidl_bool is_done = sidlx_rmi_SimHandle_initConnect(inner(self), own, typeName, ar, _ex);
@@ -48,7 +50,8 @@ sidl_bool impl_suite_RelayHandle_initConnect(suite_RelayHandle self, const char 
     return is_done;
 }
 
-sidl_io_Serializable impl_suite_RelayHandle_initUnserialize(suite_RelayHandle self, const char *url, sidl_BaseInterface *_ex)
+sidl_io_Serializable impl_suite_RelayHandle_initUnserialize(suite_RelayHandle self, const char *url,
+                                                            sidl_BaseInterface *_ex)
 {
     char *own = with_scheme("simhandle", strdup(url));
     sidl_io_Serializable copy = sidlx_rmi_SimHandle_initUnserialize(inner(self), own, _ex);
@@ -71,7 +74,8 @@ char *impl_suite_RelayHandle_getObjectURL(suite_RelayHandle self, sidl_BaseInter
     return with_scheme("relay", sidlx_rmi_SimHandle_getObjectURL(inner(self), _ex));
 }
 
-sidl_rmi_Invocation impl_suite_RelayHandle_createInvocation(suite_RelayHandle self, const char *methodName, sidl_BaseInterface *_ex)
+sidl_rmi_Invocation impl_suite_RelayHandle_createInvocation(suite_RelayHandle self, const char *methodName,
+                                                            sidl_BaseInterface *_ex)
 {
     return sidlx_rmi_SimHandle_createInvocation(inner(self), methodName, _ex);
 }
@@ -87,18 +91,21 @@ sidl_bool impl_suite_RelayHandle_usesThreads(SIDL_UNUSED suite_RelayHandle self,
     return TRUE;
 }
 
-sidl_bool impl_suite_RelayHandle_supportsAsynchronous(SIDL_UNUSED suite_RelayHandle self, sidl_BaseInterface *_ex)
+sidl_bool impl_suite_RelayHandle_supportsAsynchronous(SIDL_UNUSED suite_RelayHandle self,
+                                                      sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     return !setting("SUITE_SYNCHRONOUS", 0);
 }
 
-char *impl_suite_RelayServer_getServerURL(SIDL_UNUSED suite_RelayServer self, const char *objID, sidl_BaseInterface *_ex)
+char *impl_suite_RelayServer_getServerURL(SIDL_UNUSED suite_RelayServer self, const char *objID,
+                                          sidl_BaseInterface *_ex)
 {
     return with_scheme("relay", sidlx_rmi_SimpleOrb_getServerURL(orb, objID, _ex));
 }
 
-char *impl_suite_RelayServer_isLocalObject(SIDL_UNUSED suite_RelayServer self, const char *url, sidl_BaseInterface *_ex)
+char *impl_suite_RelayServer_isLocalObject(SIDL_UNUSED suite_RelayServer self, const char *url,
+                                           sidl_BaseInterface *_ex)
 {
     char *own = with_scheme("simhandle", strdup(url));
     char *id = sidlx_rmi_SimpleOrb_isLocalObject(orb, own, _ex);
@@ -106,7 +113,8 @@ char *impl_suite_RelayServer_isLocalObject(SIDL_UNUSED suite_RelayServer self, c
     return id;
 }
 
-struct sidl_io_Serializable__array *impl_suite_RelayServer_getExceptions(SIDL_UNUSED suite_RelayServer self, sidl_BaseInterface *_ex)
+struct sidl_io_Serializable__array *impl_suite_RelayServer_getExceptions(SIDL_UNUSED suite_RelayServer self,
+                                                                         sidl_BaseInterface *_ex)
 {
     return sidlx_rmi_SimpleOrb_getExceptions(orb, _ex);
 }
@@ -117,7 +125,8 @@ void protocol_start(void)
     if (!name)
         return;
     const bool is_relay = strcmp(name, "relay") == 0;
-    MUST(sidl_rmi_ProtocolFactory_addProtocol(name, is_relay ? "suite.RelayHandle" : "sidlx.rmi.SimHandle", &ex));
+    MUST(sidl_rmi_ProtocolFactory_addProtocol(name, is_relay ? "suite.RelayHandle" : "sidlx.rmi.SimHandle",
+                                              &ex));
     MUST(orb = sidlx_rmi_SimpleOrb__create(&ex));
     MUST(sidlx_rmi_SimpleOrb_requestLocalPort(orb, 0, &ex));
     void *server = is_relay ? (void *)suite_RelayServer__create(&ex) : sidl_rmi_ServerInfo__cast(orb, &ex);

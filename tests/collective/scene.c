@@ -54,7 +54,8 @@ void require_equal_everywhere(int64_t value)
 
 struct sidl_double__array *my_block(int32_t length)
 {
-    const int32_t lower = (int32_t)((int64_t)length * rank / size), upper = (int32_t)((int64_t)length * (rank + 1) / size) - 1;
+    const int32_t lower = (int32_t)((int64_t)length * rank / size),
+                  upper = (int32_t)((int64_t)length * (rank + 1) / size) - 1;
     struct sidl_double__array *a = sidl_double__array_createCol(1, &lower, &upper);
     for (int32_t i = lower; i <= upper; i++)
         sidlArrayElem1(a, i) = i;
@@ -104,7 +105,8 @@ static bool is_chosen(const struct scene *scene, char **patterns)
 {
     bool is_chosen = false;
     for (; *patterns; patterns++)
-        is_chosen |= fnmatch(*patterns, scene->name, 0) == 0 && (strncmp(scene->name, "solo_", 5) != 0 || strcmp(*patterns, scene->name) == 0);
+        is_chosen |= fnmatch(*patterns, scene->name, 0) == 0 &&
+                     (strncmp(scene->name, "solo_", 5) != 0 || strcmp(*patterns, scene->name) == 0);
     return is_chosen;
 }
 

@@ -1,8 +1,8 @@
 /* Scenes: tests that the ranks of a caller play against those of a callee.
  *
- * `suite caller PATTERN...` and `suite callee PATTERN...` go through the scenes whose names match. For each the callee
- * publishes a new suite.Subject under the scene's name, and the caller connects to it. Scenes whose names begin with
- * "solo_" need more than that, and a script of their own. */
+ * `suite caller PATTERN...` and `suite callee PATTERN...` go through the scenes whose names match. For each
+ * the callee publishes a new suite.Subject under the scene's name, and the caller connects to it. Scenes
+ * whose names begin with "solo_" need more than that, and a script of their own. */
 #ifndef TESTS_COLLECTIVE_SCENE_H
 #define TESTS_COLLECTIVE_SCENE_H
 
@@ -24,13 +24,13 @@ struct scene {
 void scene_register(struct scene *scene);
 
 #define SCENE(name) SCENE_SERVED_BY(name, NULL)
-#define SCENE_SERVED_BY(name, serve) \
-    static void call_##name(suite_Subject subject); \
-    __attribute__((constructor)) static void register_##name(void) \
-    { \
-        static struct scene scene = {#name, call_##name, serve, NULL}; \
-        scene_register(&scene); \
-    } \
+#define SCENE_SERVED_BY(name, serve)                                                                         \
+    static void call_##name(suite_Subject subject);                                                          \
+    __attribute__((constructor)) static void register_##name(void)                                           \
+    {                                                                                                        \
+        static struct scene scene = {#name, call_##name, serve, NULL};                                       \
+        scene_register(&scene);                                                                              \
+    }                                                                                                        \
     static void call_##name(SIDL_UNUSED suite_Subject subject)
 
 /* This rank in its own cohort; and, for a caller, the other's size. */
@@ -38,7 +38,8 @@ extern int rank, size, callees;
 extern const char *scene_name;
 extern _Thread_local sidl_BaseInterface ex;
 
-/* The statement passes &ex to a call, which must not throw; or must throw that class with that text in its note. */
+/* The statement passes &ex to a call, which must not throw; or must throw that class with that text in its
+ * note. */
 #define MUST(...) ((__VA_ARGS__), scene_expect(NULL, NULL, __FILE__, __LINE__))
 #define THROWS(type, text, ...) ((__VA_ARGS__), scene_expect(type, text, __FILE__, __LINE__))
 void scene_expect(const char *type, const char *text, const char *file, int line);

@@ -1,4 +1,5 @@
-/* Real processes that are killed, stopped and interrupted; and a long run. CHAOS_ROUNDS sets the number of rounds. */
+/* Real processes that are killed, stopped and interrupted; and a long run. CHAOS_ROUNDS sets the number of
+ * rounds. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -25,7 +26,7 @@ static struct stage {
     atomic_int connected;
     atomic_bool is_enough;
     _Atomic int64_t ran[FORKS_RANKS];
-} *stage;
+} * stage;
 
 static sidl_BaseInterface ex;
 
@@ -34,7 +35,8 @@ static void enter(int64_t n, struct sidl_long__array *a, sidl_BaseInterface *_ex
     sidl_prmi_ParallelArrayPart part = prmi_get_part("a", _ex);
     REQUIRE(n == ++stage->ran[rank]);
     for (int32_t i = 0; i < sidlLength(a, 0); i += 61)
-        REQUIRE(sidlArrayElem1(a, sidlLower(a, 0) + i) == n + sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 0, i, _ex));
+        REQUIRE(sidlArrayElem1(a, sidlLower(a, 0) + i) ==
+                n + sidl_prmi_ParallelArrayPart_getGlobalIndex(part, 0, i, _ex));
     sidl_prmi_ParallelArrayPart_deleteRef(part, _ex);
 }
 
@@ -180,7 +182,8 @@ static bool finish(void)
 
 static void do_harm(struct random *random)
 {
-    const struct cohort *cohort = stage->harm == KILL_CALLER || stage->harm == STOP_CALLER ? &stage->callers : &stage->callees;
+    const struct cohort *cohort =
+        stage->harm == KILL_CALLER || stage->harm == STOP_CALLER ? &stage->callers : &stage->callees;
     for (int blow = 0; blow < (stage->harm >= STOP_CALLER ? 3 : 1); blow++) {
         const pid_t victim = cohort->pids[random_below(random, (size_t)cohort->size)];
         usleep((useconds_t)random_below(random, 4000));
@@ -199,13 +202,16 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
     const long rounds = getenv("CHAOS_ROUNDS") ? strtol(getenv("CHAOS_ROUNDS"), NULL, 10) : 60;
     stage = forks_share(sizeof *stage);
     for (long round = 0; round < rounds; round++) {
-        *stage = (struct stage){.seed = random_next(&random), .harm = (enum harm)random_below(&random, NO_HARM), .length = 1 << random_between(&random, 0, 18)};
+        *stage = (struct stage){.seed = random_next(&random),
+                                .harm = (enum harm)random_below(&random, NO_HARM),
+                                .length = 1 << random_between(&random, 0, 18)};
         setenv("PRMI_TRANSPORT", round % 2 ? "tcp" : "shm", 1);
         start((int)random_between(&random, 1, 3), (int)random_between(&random, 1, FORKS_RANKS), call);
         do_harm(&random);
         const bool is_sound = finish();
         if (!is_sound)
-            printf("round %ld: harm %d, %d by %d\n", round, stage->harm, stage->callers.size, stage->callees.size);
+            printf("round %ld: harm %d, %d by %d\n", round, stage->harm, stage->callers.size,
+                   stage->callees.size);
         CU_ASSERT_FATAL(is_sound);
     }
 }

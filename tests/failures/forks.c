@@ -59,7 +59,8 @@ sidl_bool impl_chaos_Context_isThreadSafe(SELF, sidl_BaseInterface *_ex)
     return FALSE;
 }
 
-struct sidl_char__array *impl_chaos_Context_allGather(SELF, struct sidl_char__array *mine, sidl_BaseInterface *_ex)
+struct sidl_char__array *impl_chaos_Context_allGather(SELF, struct sidl_char__array *mine,
+                                                      sidl_BaseInterface *_ex)
 {
     const int32_t length = sidl_char__array_length(mine, 0);
     struct sidl_char__array *all = sidl_char__array_create1d(length * own->size);
@@ -114,6 +115,7 @@ int forks_finish(const struct cohort *cohort)
 {
     int failed = 0;
     for (int i = 0, status; i < cohort->size; i++)
-        failed += waitpid(cohort->pids[i], &status, 0) < 0 || (status != 0 && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+        failed += waitpid(cohort->pids[i], &status, 0) < 0 ||
+                  (status != 0 && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
     return failed;
 }

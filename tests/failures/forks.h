@@ -1,4 +1,5 @@
-/* Cohorts of forked processes, with a context of their own in place of MPI, so that any one rank can be killed. */
+/* Cohorts of forked processes, with a context of their own in place of MPI, so that any one rank can be
+ * killed. */
 #ifndef TESTS_FAILURES_FORKS_H
 #define TESTS_FAILURES_FORKS_H
 

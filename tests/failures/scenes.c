@@ -125,7 +125,8 @@ SCENE(solo_a_limit_refuses_the_call_and_the_server_goes_on)
     enum suite_Colour__enum colour;
     int32_t its_rank;
     memset(sidl_int__array_first(list), 0, 1000 * sizeof(int32_t));
-    THROWS("sidl.RuntimeException", getenv("SUITE_LIMIT"), suite_Subject_mingle(subject, &point, &text, &colour, &list, &its_rank, &ex));
+    THROWS("sidl.RuntimeException", getenv("SUITE_LIMIT"),
+           suite_Subject_mingle(subject, &point, &text, &colour, &list, &its_rank, &ex));
     free(text);
     sidl_int__array_deleteRef(list);
     sidl_double__array_deleteRef(point.place);

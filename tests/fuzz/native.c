@@ -1,4 +1,5 @@
-/* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No method runs. */
+/* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No
+ * method runs. */
 #include "prmi/callee.h"
 #include "protocols/native/link.h"
 #include "sidl/runtime/object.h"
@@ -10,7 +11,8 @@ void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_e
     *_ex = NULL;
 }
 
-void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a, sidl_BaseInterface *_ex)
+void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
+                             sidl_BaseInterface *_ex)
 {
     impl_sim_Subject_plain(self, _ex);
 }
@@ -32,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sidl_loop_lock();
     prmi_order_start(&order, 0, 1, 1);
     struct link *link = link_new("the fuzzer", true);
-    prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1}, &faults);
+    prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1},
+                      &faults);
     const size_t half = whole_units(size / 2);
     inbox_feed(link, stream, half);
     inbox_feed(link, stream + half, whole_units(size) - half);

@@ -11,7 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct analysis analysis = {.arena = &arena, .diagnostics = &diagnostics, .model = &model};
     unit_list units = {0};
     LIST_ADD(&arena, units, parse_builtin_unit(&diagnostics));
-    LIST_ADD(&arena, units, parse_unit(source_from_sidl(&arena, "fuzz.sidl", (const char *)data, size), UNIT_INPUT, &diagnostics));
+    LIST_ADD(&arena, units,
+             parse_unit(source_from_sidl(&arena, "fuzz.sidl", (const char *)data, size), UNIT_INPUT,
+                        &diagnostics));
     analyse(&analysis, units, NULL, 0);
     FOR_EACH (symbol, model.symbols)
         symbol->is_selected = symbol->is_input;

@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct diagnostics diagnostics = {.arena = &arena};
     struct blocks blocks = {0};
     size_t kept = 0;
-    const bool is_sound = blocks_read(&blocks, source_from_c(&arena, "fuzz.c", (const char *)data, size), &diagnostics);
+    const bool is_sound =
+        blocks_read(&blocks, source_from_c(&arena, "fuzz.c", (const char *)data, size), &diagnostics);
     FOR_EACH (block, blocks.list)
         kept += block->length;
     REQUIRE(kept <= size + 1 && is_sound == (diagnostics.errors == 0));

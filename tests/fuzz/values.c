@@ -1,5 +1,6 @@
-/* Values as both protocols carry them. The first byte picks the dialect, and the second a method of wire.Probe, whose request
- * is then read; or else the rest is an exception and a description. No reference is followed. */
+/* Values as both protocols carry them. The first byte picks the dialect, and the second a method of
+ * wire.Probe, whose request is then read; or else the rest is an exception and a description. No reference is
+ * followed. */
 #include "sidl/runtime/codec.h"
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/marshal.h"
@@ -7,8 +8,9 @@
 #include "tests/fuzz/fuzz.h"
 #include "wire_Probe.h"
 
-static void *import_nothing(SIDL_UNUSED void *context, SIDL_UNUSED const char *text, SIDL_UNUSED const struct sidl_type *type,
-                            SIDL_UNUSED enum sidl_count count, SIDL_UNUSED sidl_BaseInterface *ex)
+static void *import_nothing(SIDL_UNUSED void *context, SIDL_UNUSED const char *text,
+                            SIDL_UNUSED const struct sidl_type *type, SIDL_UNUSED enum sidl_count count,
+                            SIDL_UNUSED sidl_BaseInterface *ex)
 {
     return NULL;
 }

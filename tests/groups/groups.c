@@ -48,7 +48,8 @@ static void broadcast_scatter_gather_and_reduce(void)
     REQUIRE(!ex && best == 400);
     prmi_group_call(group, "add", &ex, prmi_same(1000), prmi_each(more, 10), prmi_gather(results, 10));
     REQUIRE(are(results, 10, (int32_t[]){1100, 1401, 1202, 1303, 1104, 1405, 1206, 1307, 1108, 1409}));
-    prmi_group_call(group, "add", &ex, prmi_each(more, 10), prmi_each(more, 10), prmi_reduce(PRMI_SUM, &best));
+    prmi_group_call(group, "add", &ex, prmi_each(more, 10), prmi_each(more, 10),
+                    prmi_reduce(PRMI_SUM, &best));
     REQUIRE(!ex && best == 2500 + 90);
 }
 
@@ -60,11 +61,12 @@ static void values_of_any_type(void)
     int32_t raw[] = {5, 6};
     for (int i = 0; i < SIZE; i++)
         pairs[i] = (struct team_Pair__data){i, strdup("b")};
-    prmi_group_call(group, "mix", &ex, prmi_same("a"), prmi_each(pairs, SIZE), prmi_gather(arrays, SIZE), prmi_same(raw), prmi_same(2),
-                    prmi_each(members, SIZE), prmi_gather(texts, SIZE));
+    prmi_group_call(group, "mix", &ex, prmi_same("a"), prmi_each(pairs, SIZE), prmi_gather(arrays, SIZE),
+                    prmi_same(raw), prmi_same(2), prmi_each(members, SIZE), prmi_gather(texts, SIZE));
     REQUIRE(are(&pairs[1].id, 1, (int32_t[]){401}));
     for (int i = 0; i < SIZE; i++) {
-        REQUIRE(strcmp(texts[i], "ab") == 0 && sidl_double__array_get1(arrays[i], 0) == 6 && sidl_double__array_get1(arrays[i], 1) == pairs[i].id - i);
+        REQUIRE(strcmp(texts[i], "ab") == 0 && sidl_double__array_get1(arrays[i], 0) == 6 &&
+                sidl_double__array_get1(arrays[i], 1) == pairs[i].id - i);
         free(texts[i]);
         free(pairs[i].text);
         sidl_double__array_deleteRef(arrays[i]);
@@ -104,7 +106,8 @@ static void ranks_have_no_gaps(void)
     sidl_prmi_Group_remove(other, (sidl_BaseInterface)members[1], &ex);
     int32_t values[SIZE];
     prmi_group_call(other, "get", &ex, prmi_gather(values, SIZE));
-    REQUIRE(are(values, SIZE, (int32_t[]){7, 100, 200, 300}) && sidl_prmi_Group_getRank(other, (sidl_BaseInterface)members[3], &ex) == 3);
+    REQUIRE(are(values, SIZE, (int32_t[]){7, 100, 200, 300}) &&
+            sidl_prmi_Group_getRank(other, (sidl_BaseInterface)members[3], &ex) == 3);
     sidl_prmi_Group_clear(other, &ex);
     REQUIRE(sidl_prmi_Group_getSize(other, &ex) == 0);
     sidl_prmi_Group_deleteRef(other, &ex);
@@ -119,13 +122,16 @@ static void the_others_finish_when_some_fail(bool is_remote)
     prmi_group_call(group, "set", &ex, prmi_each(values, SIZE));
     prmi_group_call(group, "halve", &ex, prmi_gather(halves, SIZE));
     REQUIRE(halves[0] == 4 && halves[2] == 3 && prmi_cause_count(ex) == 2);
-    REQUIRE(SIDL_CATCH(prmi_cause(ex, 1, &rank), is_remote ? "sidl.prmi.PeerLostException" : "sidl.SIDLException") && rank == 3);
+    REQUIRE(SIDL_CATCH(prmi_cause(ex, 1, &rank),
+                       is_remote ? "sidl.prmi.PeerLostException" : "sidl.SIDLException") &&
+            rank == 3);
     threw("sidl.SIDLException");
 }
 
 static void with_a_parallel_member(int count, char **words)
 {
-    struct sidl_string__array *urls = sidl_string__array_create1dInit(count, words), *types = sidl_string__array_create1dInit(1, (char *[]){"team.Nope"});
+    struct sidl_string__array *urls = sidl_string__array_create1dInit(count, words),
+                              *types = sidl_string__array_create1dInit(1, (char *[]){"team.Nope"});
     sidl_rmi_ProtocolFactory_createParallelInstance(urls, types, &ex);
     threw("sidl.rmi.ObjectDoesNotExistException");
     sidl_string__array_set1(types, 0, "team.Integer");

@@ -52,8 +52,8 @@ EXIT:
     return value / 2.0;
 }
 
-char *impl_team_Integer_mix(team_Integer self, const char *s, struct team_Pair__data *p, struct sidl_double__array **a, int32_t *r, int32_t n,
-                            team_Holder h, EX)
+char *impl_team_Integer_mix(team_Integer self, const char *s, struct team_Pair__data *p,
+                            struct sidl_double__array **a, int32_t *r, int32_t n, team_Holder h, EX)
 {
     p->id += impl_team_Integer_get(self, _ex);
     *a = sidl_double__array_create1dInit(2, (double[]){r[n - 1], team_Holder_get(h, _ex)});

@@ -18,7 +18,8 @@ struct end {
     struct end *peer;
     int node;
     struct message *inbox;
-    bool is_closed, is_cut, is_told, is_busy; /* cut: the peer sends no more; busy: among those with something to deliver */
+    bool is_closed, is_cut, is_told,
+        is_busy; /* cut: the peer sends no more; busy: among those with something to deliver */
 };
 
 struct node nodes[NETWORK_NODES];
@@ -65,10 +66,12 @@ static void close_end(struct sidl_channel *channel, bool linger)
     stir(end->peer);
 }
 
-struct sidl_channel *network_open(int from, int to, const struct sidl_channel_handler *handler, void *context, struct sidl_channel **far)
+struct sidl_channel *network_open(int from, int to, const struct sidl_channel_handler *handler, void *context,
+                                  struct sidl_channel **far)
 {
     static const struct sidl_channel_ops ops = {send, queued, close_end};
-    struct end *near = ends[end_count++] = malloc(sizeof *near), *other = ends[end_count++] = malloc(sizeof *other);
+    struct end *near = ends[end_count++] = malloc(sizeof *near),
+               *other = ends[end_count++] = malloc(sizeof *other);
     *near = (struct end){{&ops, handler, context, .asynchronous = true}, other, .node = from};
     *other = (struct end){{&ops, .asynchronous = true}, near, .node = to};
     nodes[from].links++;
@@ -96,7 +99,8 @@ int network_deliver(struct random *random)
         const struct sidl_channel *channel = &end->channel;
         struct message *message = end->is_closed ? NULL : end->inbox;
         if (message) {
-            struct sidl_sink *sink = channel->handler->message(channel->context, message->header, message->size, message->body_size);
+            struct sidl_sink *sink = channel->handler->message(channel->context, message->header,
+                                                               message->size, message->body_size);
             if (sink) {
                 sink->push(sink, 0, message->body, message->body_size);
                 sink->done(sink, true);

@@ -15,7 +15,8 @@ struct node {
 extern struct node nodes[NETWORK_NODES];
 
 /* Opens a channel, and gives the opener's end. The far one has no handler yet. */
-struct sidl_channel *network_open(int from, int to, const struct sidl_channel_handler *handler, void *context, struct sidl_channel **far);
+struct sidl_channel *network_open(int from, int to, const struct sidl_channel_handler *handler, void *context,
+                                  struct sidl_channel **far);
 /* Delivers one message or loss. Gives the node that got it, or -1 if none is on its way. */
 int network_deliver(struct random *random);
 /* What the node has sent may or may not arrive. Its own handlers are called no more. */

@@ -77,7 +77,8 @@ void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_e
     *_ex = NULL;
 }
 
-void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a, sidl_BaseInterface *_ex)
+void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
+                             sidl_BaseInterface *_ex)
 {
     impl_sim_Subject_plain(self, _ex);
 }
@@ -101,7 +102,8 @@ static void hang_up(void *channel, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED 
     sidl_channel_close(channel, false);
 }
 
-static struct sidl_sink *take_opening(void *channel, const void *bytes, SIDL_UNUSED size_t size, SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_opening(void *channel, const void *bytes, SIDL_UNUSED size_t size,
+                                      SIDL_UNUSED size_t body_size)
 {
     struct prmi_opening opening;
     struct sidl_buffer faults = {0};
@@ -115,12 +117,14 @@ static struct sidl_sink *take_opening(void *channel, const void *bytes, SIDL_UNU
     return NULL;
 }
 
-static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service service, const struct sidl_channel_handler *handler, void *route)
+static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service service,
+                                 const struct sidl_channel_handler *handler, void *route)
 {
     static const struct sidl_channel_handler door = {take_opening, hang_up};
     const struct client *client = (const struct client *)((struct prmi_route *)route)->caller;
     struct sidl_channel *far;
-    struct sidl_channel *near = network_open(world.callees + (int)(client - world.clients), (int)strtol(url, NULL, 10), handler, route, &far);
+    struct sidl_channel *near = network_open(world.callees + (int)(client - world.clients),
+                                             (int)strtol(url, NULL, 10), handler, route, &far);
     far->handler = &door;
     far->context = far;
     return near;
@@ -155,7 +159,8 @@ static bool step_callee(struct server *server)
     struct prmi_pending *call = NULL;
     void *object = NULL;
     if (prmi_order_next(&server->order, &filter, &call, &object) == PRMI_WORK_NONE)
-        return server->order.rank == 0 && !prmi_faulty(&server->order.broken) && prmi_order_pick(&server->order, &filter);
+        return server->order.rank == 0 && !prmi_faulty(&server->order.broken) &&
+               prmi_order_pick(&server->order, &filter);
     if (call)
         enter_method(server, call);
     sidl_release(object);
@@ -165,7 +170,8 @@ static bool step_callee(struct server *server)
 static struct redist_shape block_of(const struct prmi_opening *opening)
 {
     const int64_t lower = LENGTH * opening->caller / opening->callers;
-    return (struct redist_shape){1, .lower = {lower}, .length = {LENGTH * (opening->caller + 1) / opening->callers - lower}};
+    return (struct redist_shape){1, .lower = {lower},
+                                 .length = {LENGTH * (opening->caller + 1) / opening->callers - lower}};
 }
 
 static bool send_header(struct client *client, struct prmi_track *track)
@@ -178,14 +184,16 @@ static bool send_header(struct client *client, struct prmi_track *track)
     const struct redist_shape block = block_of(&client->caller.opening);
     if (!prmi_track_admits(track, 0))
         return false;
-    *call = (struct prmi_call){planned->has_array ? world.spread : world.plain, planned->mode, .track = track};
+    *call =
+        (struct prmi_call){planned->has_array ? world.spread : world.plain, planned->mode, .track = track};
     shape->size = 0;
     prmi_shape_put(shape, &block);
     if (planned->has_array)
         prmi_call_prepare(call, track, prmi_bytes_of(shape), 0);
     sidl_buffer_extend(&message, sizeof(struct prmi_call_head));
     const struct prmi_marks marks = {.all = planned->odd_rank == client->caller.opening.caller};
-    prmi_call_send(call, &(struct prmi_request){&message, 0, &marks, .parts = &(struct prmi_parts){0}, .faults = &(struct sidl_buffer){0}});
+    prmi_call_send(call, &(struct prmi_request){&message, 0, &marks, .parts = &(struct prmi_parts){0},
+                                                .faults = &(struct sidl_buffer){0}});
     sidl_buffer_free(&message);
     return true;
 }
@@ -259,7 +267,8 @@ static void start_callees(sim_Subject subject)
         if (rank == 0)
             continue;
         struct sidl_channel *far;
-        struct sidl_channel *near = network_open(rank, server->order.parent.rank, &prmi_tree_handler, &server->order.parent, &far);
+        struct sidl_channel *near =
+            network_open(rank, server->order.parent.rank, &prmi_tree_handler, &server->order.parent, &far);
         prmi_tree_accept(&world.servers[server->order.parent.rank].order, far);
         prmi_tree_join(&server->order, near);
     }
@@ -271,15 +280,24 @@ static void start_proxy(int callers, bool is_aligned)
 {
     struct random *random = &world.random;
     struct proxy *proxy = &world.proxies[world.proxy_count];
-    *proxy = (struct proxy){callers, is_aligned ? MOST_CALLS : (int)random_between(random, 1, MOST_CALLS), .window = (uint64_t)random_between(random, 1, 8)};
+    *proxy = (struct proxy){callers, is_aligned ? MOST_CALLS : (int)random_between(random, 1, MOST_CALLS),
+                            .window = (uint64_t)random_between(random, 1, 8)};
     for (int i = 0; i < proxy->count; i++)
-        proxy->calls[i] = is_aligned ? (struct planned_call){PRMI_SYNCHRONOUS, true, .odd_rank = -1}
-                                     : (struct planned_call){(enum prmi_mode)random_below(random, 3), random_one_in(random, 2),
-                                                             .odd_rank = callers > 1 && random_one_in(random, 8) ? (int)random_below(random, (size_t)callers) : -1};
+        proxy->calls[i] =
+            is_aligned
+                ? (struct planned_call){PRMI_SYNCHRONOUS, true, .odd_rank = -1}
+                : (struct planned_call){(enum prmi_mode)random_below(random, 3), random_one_in(random, 2),
+                                        .odd_rank = callers > 1 && random_one_in(random, 8)
+                                                        ? (int)random_below(random, (size_t)callers)
+                                                        : -1};
     for (int rank = 0; rank < callers; rank++) {
         struct client *client = &world.clients[world.client_count++];
-        const struct prmi_opening opening = {{(unsigned char)world.proxy_count, 1}, .callers = callers, .caller = rank, .callees = world.callees};
-        *client = (struct client){{opening, world.urls, "sim.Subject", "sim.Subject", .dial = dial}, .proxy = proxy};
+        const struct prmi_opening opening = {{(unsigned char)world.proxy_count, 1},
+                                             .callers = callers,
+                                             .caller = rank,
+                                             .callees = world.callees};
+        *client = (struct client){{opening, world.urls, "sim.Subject", "sim.Subject", .dial = dial},
+                                  .proxy = proxy};
         prmi_caller_connect(&client->caller);
         world.connecting++;
     }
@@ -289,7 +307,8 @@ static void start_proxy(int callers, bool is_aligned)
 static void kill_any(void)
 {
     const bool is_callee = random_one_in(&world.random, 3);
-    const int node = is_callee ? (int)random_below(&world.random, (size_t)world.callees) : world.callees + (int)random_below(&world.random, (size_t)world.client_count);
+    const int node = is_callee ? (int)random_below(&world.random, (size_t)world.callees)
+                               : world.callees + (int)random_below(&world.random, (size_t)world.client_count);
     network_kill(node, &world.random);
     world.has_lost_callee |= is_callee;
     if (!is_callee)
@@ -303,7 +322,8 @@ static bool step_node(void)
         return false;
     const size_t place = random_below(&world.random, (size_t)world.awake_count);
     const int node = world.awake[place];
-    if (nodes[node].is_dead || !(node < world.callees ? step_callee(&world.servers[node]) : step_client(&world.clients[node - world.callees]))) {
+    if (nodes[node].is_dead || !(node < world.callees ? step_callee(&world.servers[node])
+                                                      : step_client(&world.clients[node - world.callees]))) {
         world.is_awake[node] = false;
         world.awake[place] = world.awake[--world.awake_count];
     }
@@ -340,10 +360,13 @@ static void check_end(void)
     for (int i = 0; i < world.client_count; i++)
         CHECK(world.clients[i].stage == DONE || nodes[world.callees + i].is_dead);
     for (int rank = 0; rank < world.callees; rank++)
-        CHECK(nodes[rank].is_dead || (world.has_lost_callee ? prmi_faulty(&world.servers[rank].order.broken) : !world.servers[rank].order.sessions));
-    for (const struct proxy *proxy = world.proxies; proxy < world.proxies + world.proxy_count && !world.has_lost_callee; proxy++)
+        CHECK(nodes[rank].is_dead || (world.has_lost_callee ? prmi_faulty(&world.servers[rank].order.broken)
+                                                            : !world.servers[rank].order.sessions));
+    for (const struct proxy *proxy = world.proxies;
+         proxy < world.proxies + world.proxy_count && !world.has_lost_callee; proxy++)
         for (const struct planned_call *call = proxy->calls; call < proxy->calls + proxy->count; call++)
-            CHECK(call->runs == world.callees || (call->runs == 0 && (call->odd_rank >= 0 || proxy->has_loss)));
+            CHECK(call->runs == world.callees ||
+                  (call->runs == 0 && (call->odd_rank >= 0 || proxy->has_loss)));
 }
 
 static void clear_world(void)
@@ -385,7 +408,9 @@ static void simulate(int rounds, int least_callees, int most_callees, int most_c
         begin_world(random_next(&seeds), (int)random_between(&seeds, least_callees, most_callees), subject);
         for (int64_t left = random_between(&world.random, 1, MOST_PROXIES); left > 0; left--)
             start_proxy((int)random_between(&world.random, 1, most_callers), false);
-        play(random_one_in(&world.random, 2) ? random_between(&world.random, 0, 40 * (world.callees + world.client_count)) : -1);
+        play(random_one_in(&world.random, 2)
+                 ? random_between(&world.random, 0, 40 * (world.callees + world.client_count))
+                 : -1);
         check_end();
         clear_world();
     }
@@ -417,7 +442,8 @@ TEST(aligned_blocks_need_few_links_and_messages)
     sim_Subject subject = sim_Subject__create(&ex);
     sidl_loop_lock();
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
-        const int callers = sizes[i][0], callees = sizes[i][1], scale = PRMI_FAN_OUT + callers / callees + callees / callers;
+        const int callers = sizes[i][0], callees = sizes[i][1],
+                  scale = PRMI_FAN_OUT + callers / callees + callees / callers;
         begin_world(i, callees, subject);
         start_proxy(callers, true);
         play(-1);

@@ -17,7 +17,9 @@ static int list_by_mpi(const struct redist_side *side, int rank, int dims, const
     for (int i = 0; i < MOST_ELEMENTS; i++)
         all[i] = i;
     for (int dim = 0; dim < dims; dim++) {
-        ways[dim] = side->deal[dim] == REDIST_WHOLE ? MPI_DISTRIBUTE_NONE : side->deal[dim] == REDIST_BLOCK ? MPI_DISTRIBUTE_BLOCK : MPI_DISTRIBUTE_CYCLIC;
+        ways[dim] = side->deal[dim] == REDIST_WHOLE   ? MPI_DISTRIBUTE_NONE
+                    : side->deal[dim] == REDIST_BLOCK ? MPI_DISTRIBUTE_BLOCK
+                                                      : MPI_DISTRIBUTE_CYCLIC;
         blocks[dim] = side->deal[dim] > 0 ? (int)side->deal[dim] : MPI_DISTRIBUTE_DFLT_DARG;
         grid[dim] = side->deal[dim] == REDIST_WHOLE;
     }
@@ -26,7 +28,8 @@ static int list_by_mpi(const struct redist_side *side, int rank, int dims, const
     MPI_Type_create_darray(side->ranks, rank, dims, lengths, ways, blocks, grid, MPI_ORDER_C, MPI_INT, &type);
     MPI_Type_commit(&type);
     MPI_Type_size(type, &bytes);
-    MPI_Sendrecv(all, 1, type, 0, 0, numbers, bytes / (int)sizeof(int), MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(all, 1, type, 0, 0, numbers, bytes / (int)sizeof(int), MPI_INT, 0, 0, MPI_COMM_SELF,
+                 MPI_STATUS_IGNORE);
     MPI_Type_free(&type);
     return bytes / (int)sizeof(int);
 }
@@ -39,7 +42,9 @@ static bool agrees(const struct redist_side *side, int rank, int dims, const int
     struct redist_shape shape;
     struct redist_part *part;
     struct redist_axis *axes[MOST_DIMS];
-    CU_ASSERT_FATAL(redist_share(dims, side, rank, (int64_t[MOST_DIMS]){0}, (int64_t[]){lengths[0] - 1, lengths[1] - 1, lengths[2] - 1}, &shape, &part, &error));
+    CU_ASSERT_FATAL(redist_share(dims, side, rank, (int64_t[MOST_DIMS]){0},
+                                 (int64_t[]){lengths[0] - 1, lengths[1] - 1, lengths[2] - 1}, &shape, &part,
+                                 &error));
     int64_t elements = 1;
     for (int dim = 0; dim < dims; dim++) {
         axes[dim] = redist_part_axis(part, dim, rank, side->ranks, false, &error);
@@ -48,7 +53,8 @@ static bool agrees(const struct redist_side *side, int rank, int dims, const int
     bool is_same = elements == count;
     for (int i = 0; i < count && is_same; i++) {
         int64_t number = 0;
-        for (int64_t dim = dims - 1, rest = i, scale = 1; dim >= 0; rest /= redist_axis_length(axes[dim]), scale *= lengths[dim--])
+        for (int64_t dim = dims - 1, rest = i, scale = 1; dim >= 0;
+             rest /= redist_axis_length(axes[dim]), scale *= lengths[dim--])
             number += scale * redist_axis_at(axes[dim], rest % redist_axis_length(axes[dim]));
         is_same = number == numbers[i];
     }
@@ -70,7 +76,8 @@ TEST(dealing_agrees_with_mpi_type_create_darray)
             lengths[dim] = (int)random_between(&random, 1, LONGEST);
             side.deal[dim] = random_between(&random, -1, 4);
         }
-        side.deal[round % dims] = side.deal[round % dims] == REDIST_WHOLE ? REDIST_BLOCK : side.deal[round % dims];
+        side.deal[round % dims] =
+            side.deal[round % dims] == REDIST_WHOLE ? REDIST_BLOCK : side.deal[round % dims];
         for (int rank = 0; rank < side.ranks; rank++)
             CU_ASSERT_FATAL(agrees(&side, rank, dims, lengths));
     }

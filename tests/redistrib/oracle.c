@@ -23,20 +23,33 @@ struct holder {
 
 static struct redist_part *part_of(const struct strand strands[])
 {
-    static const enum redist_kind kinds[] = {REDIST_BLOCKS, REDIST_CYCLIC, REDIST_LENGTH, REDIST_LISTED, REDIST_LISTED, REDIST_ALL};
+    static const enum redist_kind kinds[] = {REDIST_BLOCKS, REDIST_CYCLIC, REDIST_LENGTH,
+                                             REDIST_LISTED, REDIST_LISTED, REDIST_ALL};
     struct redist_part *part = redist_part_create();
     bool is_set = true;
     for (int32_t dim = 0; dim < layouts.dims; dim++) {
         const struct strand *strand = &strands[dim];
-        is_set &= redist_part_set(part, dim, kinds[strand->how], strand->how == BY_CYCLE ? strand->size : strand->how == BY_LENGTH ? strand->owned : 0, &error);
+        is_set &= redist_part_set(part, dim, kinds[strand->how],
+                                  strand->how == BY_CYCLE    ? strand->size
+                                  : strand->how == BY_LENGTH ? strand->owned
+                                                             : 0,
+                                  &error);
         for (int i = 0; i < 2 && strand->how == BY_RANGES; i++)
-            is_set &= redist_part_add_range(part, dim, strand->ranges[i][0], strand->ranges[i][1], strand->ranges[i][2], &error);
+            is_set &= redist_part_add_range(part, dim, strand->ranges[i][0], strand->ranges[i][1],
+                                            strand->ranges[i][2], &error);
         if (strand->how == BY_INDICES)
-            is_set &= redist_part_add_indices(part, dim, &(struct redist_indices){strand->held, strand->owned, 1, false}, &error);
-        is_set &= redist_part_add_indices(part, dim, &(struct redist_indices){strand->held + strand->count - strand->ghosts, strand->ghosts, 1, true}, &error) &&
-                  redist_part_set_halo(part, dim, strand->below, strand->above, &error) &&
-                  (!strand->periodic || redist_part_set_periodic(part, dim, &error)) && redist_part_set_grid(part, dim, strand->across, &error) &&
-                  redist_part_set_bounds(part, dim, layouts.lower[dim], layouts.lower[dim] + layouts.length[dim] - 1, &error);
+            is_set &= redist_part_add_indices(
+                part, dim, &(struct redist_indices){strand->held, strand->owned, 1, false}, &error);
+        is_set &=
+            redist_part_add_indices(part, dim,
+                                    &(struct redist_indices){strand->held + strand->count - strand->ghosts,
+                                                             strand->ghosts, 1, true},
+                                    &error) &&
+            redist_part_set_halo(part, dim, strand->below, strand->above, &error) &&
+            (!strand->periodic || redist_part_set_periodic(part, dim, &error)) &&
+            redist_part_set_grid(part, dim, strand->across, &error) &&
+            redist_part_set_bounds(part, dim, layouts.lower[dim],
+                                   layouts.lower[dim] + layouts.length[dim] - 1, &error);
     }
     redist_part_set_combination(part, (enum redist_combination)layouts.merging);
     CU_ASSERT_FATAL(is_set);
@@ -52,7 +65,8 @@ static struct redist_part *part_of(const struct strand strands[])
 }
 
 /* In either order, sometimes padded, strided or backwards. */
-static void give_memory(struct holder *holder, const struct strand strands[], size_t element_size, struct random *random)
+static void give_memory(struct holder *holder, const struct strand strands[], size_t element_size,
+                        struct random *random)
 {
     const bool is_row_major = random_one_in(random, 2);
     int64_t size = random_one_in(random, 6) ? 2 : 1, start = 0;
@@ -66,7 +80,8 @@ static void give_memory(struct holder *holder, const struct strand strands[], si
     holder->memory = memset(malloc((size_t)size * element_size), UNTOUCHED, (size_t)size * element_size);
     holder->view.first = holder->memory + (size_t)start * element_size;
     holder->view.element_size = element_size;
-    holder->order = (enum redist_order)random_below(random, layouts.merging ? REDIST_FIRST_IN_STRIPS : REDIST_ORDERS);
+    holder->order =
+        (enum redist_order)random_below(random, layouts.merging ? REDIST_FIRST_IN_STRIPS : REDIST_ORDERS);
 }
 
 static void *address_of(const struct holder *holder, const struct cell *cell)
@@ -85,7 +100,8 @@ static const struct redist_piece *piece_for(const struct redist_plan *plan, int 
     return NULL;
 }
 
-static void deliver(const struct holder givers[], const struct holder *receiver, int rank, struct random *random)
+static void deliver(const struct holder givers[], const struct holder *receiver, int rank,
+                    struct random *random)
 {
     const size_t size = receiver->view.element_size, count = redist_plan_pieces(receiver->plan);
     char *packed[LAYOUT_RANKS];
@@ -102,13 +118,17 @@ static void deliver(const struct holder givers[], const struct holder *receiver,
             chunk = random_between(random, 1, elements - start);
             redist_pack(theirs, &giver->view, giver->order, start, chunk, packed[i] + (size_t)start * size);
         }
-        for (int64_t start = 0, chunk; start < elements && !redist_plan_combines(receiver->plan); start += chunk) {
+        for (int64_t start = 0, chunk; start < elements && !redist_plan_combines(receiver->plan);
+             start += chunk) {
             chunk = random_between(random, 1, elements - start);
-            redist_unpack(mine, &receiver->view, giver->order, start, chunk, packed[i] + (size_t)start * size);
+            redist_unpack(mine, &receiver->view, giver->order, start, chunk,
+                          packed[i] + (size_t)start * size);
         }
     }
     if (redist_plan_combines(receiver->plan))
-        CU_ASSERT(redist_combine(receiver->plan, REDIST_LONG, &(struct redist_gathered){receiver->view, (const void *const *)packed, orders}, NULL, &error));
+        CU_ASSERT(redist_combine(
+            receiver->plan, REDIST_LONG,
+            &(struct redist_gathered){receiver->view, (const void *const *)packed, orders}, NULL, &error));
     for (size_t i = 0; i < count; i++)
         free(packed[i]);
 }
@@ -124,7 +144,8 @@ static int64_t count_wrong(const struct holder *receiver, const struct strand st
         else
             expected[0] = expected[1] = layouts_expected(&layouts, &cell);
         if (memcmp(address_of(receiver, &cell), expected, receiver->view.element_size) != 0 && wrong++ == 0)
-            printf("cell %lld of %d dimensions, merged by %d, is not %lld\n", (long long)number, layouts.dims, layouts.merging, (long long)expected[0]);
+            printf("cell %lld of %d dimensions, merged by %d, is not %lld\n", (long long)number, layouts.dims,
+                   layouts.merging, (long long)expected[0]);
     }
     return wrong;
 }
@@ -142,8 +163,9 @@ static struct redist_exchange *create_exchange(struct holder holders[2][LAYOUT_R
         for (int32_t dim = 0; dim < layouts.dims; dim++)
             shapes[rank].length[dim] = layouts.givers.strands[rank][dim].count;
     }
-    return redist_exchange_create(layouts.dims, &(struct redist_side){false, layouts.givers.ranks, parts[0], .shapes = shapes},
-                                  &(struct redist_side){true, layouts.receivers.ranks, parts[1], .otherwise = REDIST_DEALT}, &error);
+    return redist_exchange_create(
+        layouts.dims, &(struct redist_side){false, layouts.givers.ranks, parts[0], .shapes = shapes},
+        &(struct redist_side){true, layouts.receivers.ranks, parts[1], .otherwise = REDIST_DEALT}, &error);
 }
 
 static void free_holders(struct holder holders[2][LAYOUT_RANKS])
@@ -159,8 +181,10 @@ static void free_holders(struct holder holders[2][LAYOUT_RANKS])
 
 static void draw(struct random *random, bool may_overlap)
 {
-    layouts_draw(&layouts, random_next(random), (int32_t)random_between(random, 1, random_one_in(random, 4) ? 7 : 3),
-                 (int)random_between(random, 1, LAYOUT_RANKS), (int)random_between(random, 1, LAYOUT_RANKS), may_overlap);
+    layouts_draw(&layouts, random_next(random),
+                 (int32_t)random_between(random, 1, random_one_in(random, 4) ? 7 : 3),
+                 (int)random_between(random, 1, LAYOUT_RANKS), (int)random_between(random, 1, LAYOUT_RANKS),
+                 may_overlap);
 }
 
 TEST(every_element_arrives_in_random_layouts)
@@ -200,13 +224,15 @@ TEST(every_element_arrives_in_random_layouts)
     }
 }
 
-/* Takes an index from the first giver that lists some; or adds to them one that the next giver of that line owns. */
+/* Takes an index from the first giver that lists some; or adds to them one that the next giver of that line
+ * owns. */
 static bool spoil(bool by_gap)
 {
     for (int rank = 0; rank < layouts.givers.ranks; rank++) {
         struct strand *strand = &layouts.givers.strands[rank][0];
         const struct strand *other = &layouts.givers.strands[(rank + 1) % layouts.givers.ranks][0];
-        if (strand->how != BY_INDICES || strand->ghosts || strand->owned == 0 || other->owned == 0 || other == strand)
+        if (strand->how != BY_INDICES || strand->ghosts || strand->owned == 0 || other->owned == 0 ||
+            other == strand)
             continue;
         strand->held[strand->count] = other->held[0];
         strand->count = strand->owned += by_gap ? -1 : 1;
@@ -229,7 +255,8 @@ TEST(a_gap_or_an_overlap_is_refused_by_its_element)
         while (before.strands[rank][0].count == layouts.givers.strands[rank][0].count)
             rank++;
         char element[32];
-        snprintf(element, sizeof element, "(%lld)", (long long)layouts.givers.strands[rank][0].held[before.strands[rank][0].count - by_gap]);
+        snprintf(element, sizeof element, "(%lld)",
+                 (long long)layouts.givers.strands[rank][0].held[before.strands[rank][0].count - by_gap]);
         struct redist_exchange *exchange = create_exchange(holders);
         CU_ASSERT_FATAL(exchange && !redist_exchange_check(exchange, &error));
         if (!strstr(error.text, element))

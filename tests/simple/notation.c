@@ -66,9 +66,11 @@ static void read_elements(const char **at, struct sidl__array *array, int32_t di
 /* An array that is not dense borrows memory that is never freed. */
 static struct sidl__array *read_array(const char **at)
 {
-    static const char *const types[] = {"bool{", "char{", "dcomplex{", "double{", "fcomplex{", "float{", "int{", "long{", "opaque{", "string{", "object{"};
+    static const char *const types[] = {"bool{", "char{", "dcomplex{", "double{", "fcomplex{", "float{",
+                                        "int{",  "long{", "opaque{",   "string{", "object{"};
     static int64_t memory[64];
-    int32_t type = 1, dimen = 0, lower[SIDL_MAX_ARRAY_DIMENSION], upper[SIDL_MAX_ARRAY_DIMENSION], stride[SIDL_MAX_ARRAY_DIMENSION];
+    int32_t type = 1, dimen = 0, lower[SIDL_MAX_ARRAY_DIMENSION], upper[SIDL_MAX_ARRAY_DIMENSION],
+            stride[SIDL_MAX_ARRAY_DIMENSION];
     if (notation_take(at, "NULL"))
         return NULL;
     while (!notation_take(at, types[type - 1]))
@@ -81,9 +83,11 @@ static struct sidl__array *read_array(const char **at)
     REQUIRE(notation_take(at, " strides "));
     for (int32_t dim = 0; dim < dimen; dim++, ++*at)
         stride[dim] = (int32_t)read_integer(at);
-    struct sidl__array *array = stride[0] == 1 || stride[dimen - 1] == 1
-                                    ? sidl_array_create(type, dimen, lower, upper, stride[0] == 1 ? sidl_column_major_order : sidl_row_major_order)
-                                    : sidl_array_borrow(type, memory, dimen, lower, upper, stride);
+    struct sidl__array *array =
+        stride[0] == 1 || stride[dimen - 1] == 1
+            ? sidl_array_create(type, dimen, lower, upper,
+                                stride[0] == 1 ? sidl_column_major_order : sidl_row_major_order)
+            : sidl_array_borrow(type, memory, dimen, lower, upper, stride);
     read_elements(at, array, 0, sidl_array_first(array));
     return array;
 }
@@ -94,7 +98,8 @@ static struct sidl__array *read_rarray(const char **at, const struct sidl_param 
     int32_t upper = (*at)[1] == ']' ? -1 : 0;
     for (const char *each = *at; *each != ']'; each++)
         upper += *each == ',';
-    struct sidl__array *array = sidl_array_create(param->element, 1, &(int32_t){0}, &upper, sidl_column_major_order);
+    struct sidl__array *array =
+        sidl_array_create(param->element, 1, &(int32_t){0}, &upper, sidl_column_major_order);
     read_elements(at, array, 0, sidl_array_first(array));
     return array;
 }
@@ -105,12 +110,16 @@ static void read_struct(const char **at, const struct sidl_type *type, char *to)
     for (const struct sidl_param *field = type->fields; field < type->fields + type->field_count; field++) {
         ++*at;
         if (field->kind != SIDL_KIND_RARRAY) {
-            notation_read(at, field->kind == SIDL_KIND_ENUM ? &(struct sidl_param){.kind = SIDL_KIND_LONG} : field, to + field->offset);
+            notation_read(
+                at, field->kind == SIDL_KIND_ENUM ? &(struct sidl_param){.kind = SIDL_KIND_LONG} : field,
+                to + field->offset);
             continue;
         }
         struct sidl__array *array = read_rarray(at, field);
-        void *elements = field->extents->variable < 0 ? to + field->offset : (*(void **)(to + field->offset) = open);
-        memcpy(elements, sidl_array_first(array), (size_t)sidlLength(array, 0) * sidl_array_element_size(field->element));
+        void *elements =
+            field->extents->variable < 0 ? to + field->offset : (*(void **)(to + field->offset) = open);
+        memcpy(elements, sidl_array_first(array),
+               (size_t)sidlLength(array, 0) * sidl_array_element_size(field->element));
         sidl__array_deleteRef(array);
     }
     ++*at;

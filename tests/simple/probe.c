@@ -64,25 +64,25 @@ void impl_wire_Token_unpackObj(wire_Token self, sidl_io_Deserializer des, EX)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
-#define DEFINE_DO(method, type, in_type, copy) \
-    type IMPL(method)(SELF, in_type a, type *b, type *c, EX) \
-    { \
-        *_ex = NULL; \
-        *b = *c; \
-        *c = copy(a); \
-        return copy(a); \
+#define DEFINE_DO(method, type, in_type, copy)                                                               \
+    type IMPL(method)(SELF, in_type a, type * b, type * c, EX)                                               \
+    {                                                                                                        \
+        *_ex = NULL;                                                                                         \
+        *b = *c;                                                                                             \
+        *c = copy(a);                                                                                        \
+        return copy(a);                                                                                      \
     }
-#define DEFINE_ECHO(method, type) \
-    struct type##__array *IMPL(method)(SELF, struct type##__array *a, EX) \
-    { \
-        *_ex = NULL; \
-        return type##__array_smartCopy(a); \
+#define DEFINE_ECHO(method, type)                                                                            \
+    struct type##__array *IMPL(method)(SELF, struct type##__array * a, EX)                                   \
+    {                                                                                                        \
+        *_ex = NULL;                                                                                         \
+        return type##__array_smartCopy(a);                                                                   \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
-#define DEFINE_IDLE(method, ...) \
-    void IMPL(method)(__VA_ARGS__, EX) \
-    { \
-        *_ex = NULL; \
+#define DEFINE_IDLE(method, ...)                                                                             \
+    void IMPL(method)(__VA_ARGS__, EX)                                                                       \
+    {                                                                                                        \
+        *_ex = NULL;                                                                                         \
     }
 #define U SIDL_UNUSED
 
@@ -125,8 +125,8 @@ DEFINE_IDLE(exprRaw, SELF, U int32_t n, U int32_t *a, U int32_t *b)
 DEFINE_IDLE(takePacked, SELF, U const struct wire_Packed__data *p)
 DEFINE_IDLE(keepPacked, SELF, U struct wire_Packed__data *p)
 DEFINE_IDLE(takeHolder, SELF, U const struct wire_Holder__data *h)
-DEFINE_IDLE(mixed, SELF, U sidl_bool a, U int64_t b, U char c, U int32_t d, U const char *e, U struct sidl_fcomplex f, U char g,
-            U struct sidl_dcomplex h, U float i, U double j)
+DEFINE_IDLE(mixed, SELF, U sidl_bool a, U int64_t b, U char c, U int32_t d, U const char *e,
+            U struct sidl_fcomplex f, U char g, U struct sidl_dcomplex h, U float i, U double j)
 
 char *IMPL(name)(SELF, EX)
 {
@@ -257,7 +257,9 @@ int32_t IMPL(countCopies)(SELF, struct wire_Token__array *a, EX)
 
 int32_t IMPL(fail)(SELF, int32_t kind, U int32_t *b, EX)
 {
-    void *thrown = kind == 0 ? (void *)wire_Oops__create(_ex) : kind == 1 ? (void *)sidl_rmi_NetworkException__create(_ex) : sidl_PreViolation__create(_ex);
+    void *thrown = kind == 0   ? (void *)wire_Oops__create(_ex)
+                   : kind == 1 ? (void *)sidl_rmi_NetworkException__create(_ex)
+                               : sidl_PreViolation__create(_ex);
     sidl_BaseException_setNote(thrown, kind == 0 ? "oops" : kind == 1 ? "net" : "pre", _ex);
     sidl_BaseException_addLine(thrown, "line one", _ex);
     sidl_BaseException_addLine(thrown, "line 2", _ex);

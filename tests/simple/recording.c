@@ -78,7 +78,8 @@ static void read_frame(int link, struct sidl_buffer *frame)
     if (recv(link, &length, sizeof length, MSG_WAITALL) != sizeof length)
         return;
     sidl_put_u32(frame, length);
-    REQUIRE(recv(link, sidl_buffer_extend(frame, ntohl(length)), ntohl(length), MSG_WAITALL) == ntohl(length));
+    REQUIRE(recv(link, sidl_buffer_extend(frame, ntohl(length)), ntohl(length), MSG_WAITALL) ==
+            ntohl(length));
 }
 
 static bool has_text(const struct sidl_buffer *bytes, const char *text)
@@ -94,12 +95,14 @@ static void show(const char *title, const struct sidl_buffer *bytes)
     putchar('\n');
 }
 
-/* An address is only zero or not. Of an exception, only the class counts, and the note where wire.Probe.fail set it. */
+/* An address is only zero or not. Of an exception, only the class counts, and the note where wire.Probe.fail
+ * set it. */
 static bool responses_agree(const struct sidl_buffer *recorded, const struct sidl_buffer *got)
 {
     if (recorded->size == 0 || got->size == 0)
         return recorded->size == got->size;
-    const size_t flag = (size_t)((unsigned char *)memmem(recorded->data, recorded->size, ":args:", 6) - recorded->data) + 6;
+    const size_t flag =
+        (size_t)((unsigned char *)memmem(recorded->data, recorded->size, ":args:", 6) - recorded->data) + 6;
     size_t end = recorded->size;
     if (recorded->data[flag]) {
         end = (flag + 2 + 3) / 4 * 4;
@@ -123,7 +126,8 @@ void recording_send(struct recording *recording, struct exchange *exchange)
     REQUIRE(connect(link, (const struct sockaddr *)&address, sizeof address) == 0);
     REQUIRE(send(link, exchange->request.data, exchange->request.size, 0) == (ssize_t)exchange->request.size);
     /* In these two the recorded client hung up at once. */
-    if (exchange->request.size > 0 && (exchange->response.size > 0 || !has_text(&exchange->request, ":post:")))
+    if (exchange->request.size > 0 &&
+        (exchange->response.size > 0 || !has_text(&exchange->request, ":post:")))
         read_frame(link, &got);
     close(link);
     if (!responses_agree(&exchange->response, &got)) {
@@ -145,12 +149,14 @@ static void answer(struct recording *recording, int link, const struct sidl_buff
 {
     for (int i = 0; i < recording->exchange_count; i++) {
         struct exchange *exchange = &recording->exchanges[i];
-        if (exchange->is_played || exchange->to != listener.party || exchange->from == exchange->to || exchange->request.size != request->size ||
-            !request->data || memcmp(exchange->request.data, request->data, request->size) != 0)
+        if (exchange->is_played || exchange->to != listener.party || exchange->from == exchange->to ||
+            exchange->request.size != request->size || !request->data ||
+            memcmp(exchange->request.data, request->data, request->size) != 0)
             continue;
         exchange->is_played = true;
         for (int inner = i + 1; inner < recording->exchange_count; inner++)
-            if (recording->exchanges[inner].inside == i + 1 && recording->exchanges[inner].to != listener.party)
+            if (recording->exchanges[inner].inside == i + 1 &&
+                recording->exchanges[inner].to != listener.party)
                 recording_send(recording, &recording->exchanges[inner]);
         send(link, exchange->response.data, exchange->response.size, MSG_NOSIGNAL);
         return;
@@ -184,7 +190,8 @@ void recording_listen(struct recording *recording, enum party party)
 {
     listener = (struct listener){recording, party, socket(AF_INET, SOCK_STREAM, 0)};
     int port = 2000 + getpid() % 6000;
-    for (struct sockaddr_in address; address = loopback(port), bind(listener.socket, (struct sockaddr *)&address, sizeof address) != 0;)
+    for (struct sockaddr_in address;
+         address = loopback(port), bind(listener.socket, (struct sockaddr *)&address, sizeof address) != 0;)
         REQUIRE(++port < 9000);
     recording->ports[party] = port;
     pthread_t thread;

@@ -29,8 +29,8 @@ void recordings_visit(void (*visit)(const char *name, const char *text));
 /* The ports are set before. */
 void recording_parse(struct recording *recording, const char *text);
 
-/* Listens on a free port of four digits, for that party. Until the process ends, a thread then answers the requests that
- * are in the recording, and ends the process at any other. */
+/* Listens on a free port of four digits, for that party. Until the process ends, a thread then answers the
+ * requests that are in the recording, and ends the process at any other. */
 void recording_listen(struct recording *recording, enum party party);
 /* Sends the request, and requires the response. */
 void recording_send(struct recording *recording, struct exchange *exchange);

@@ -1,4 +1,5 @@
-/* Babel's recorded exchanges, against our server and our client; and the same calls on the native protocol. */
+/* Babel's recorded exchanges, against our server and our client; and the same calls on the native protocol.
+ */
 #include <fnmatch.h>
 #include <prmi.h>
 #include <signal.h>
@@ -23,9 +24,11 @@ static const struct difference {
 } DIFFERENCES[] = {
     {"call-early-close", AS_SERVER, 2, 0, "Babel's server dies of SIGPIPE; ours goes on"},
     {"call-early-close", AS_CLIENT | NATIVE, -1, 0, "the request is hand-made, and the server then dead"},
-    {"copy-array-null-element", AS_SERVER | AS_CLIENT | NATIVE, -1, 0, "Babel's client crashes; ours sends the NULL"},
+    {"copy-array-null-element", AS_SERVER | AS_CLIENT | NATIVE, -1, 0,
+     "Babel's client crashes; ours sends the NULL"},
     {"struct-rarray-inout", AS_SERVER | NATIVE, -1, 0, "Babel's server crashes; ours answers"},
-    {"array-wrong-rank", AS_SERVER | AS_CLIENT | NATIVE, -1, 0, "Babel lets an array of the wrong rank through; our receiver refuses it"},
+    {"array-wrong-rank", AS_SERVER | AS_CLIENT | NATIVE, -1, 0,
+     "Babel lets an array of the wrong rank through; our receiver refuses it"},
     {"life-connect-wrong-type", AS_CLIENT, 2, 0, "Babel releases a count that it never took"},
     {"life-istype", AS_CLIENT, 1, 0, "our proxy knows its own ancestors without asking"},
     {"life-cast", AS_CLIENT, 0, 1, "Babel's interface proxies never release their objects"},
@@ -35,7 +38,8 @@ static const struct difference {
     {"string-null-empty", NATIVE, -1, 0, "the native protocol keeps \"\" and NULL apart"},
     {"array-string", NATIVE, -1, 0, "likewise"},
     {"ref-in-no-server", NATIVE, -1, 0, "a native process listens when it needs to"},
-    {"@(cookie-*|error-*|life-create-*|life-object-ids|life-connect*|life-cast)", NATIVE, -1, 0, "they name simhandle:// URLs, or are hand-made"},
+    {"@(cookie-*|error-*|life-create-*|life-object-ids|life-connect*|life-cast)", NATIVE, -1, 0,
+     "they name simhandle:// URLs, or are hand-made"},
 };
 
 static enum role role;
@@ -67,7 +71,8 @@ static void start_orb(enum party party, const char *name, bool is_registered)
 /* The recordings leave out the exchange that creates p. */
 static struct exchange *add_creation(const char *name)
 {
-    static const char plain[] = "CREATE:\0\x0a\0\0\0wire.Probe", with_cookie[] = "c0:kyCREATE:\x0a\0\0\0wire.Probe";
+    static const char plain[] = "CREATE:\0\x0a\0\0\0wire.Probe",
+                      with_cookie[] = "c0:kyCREATE:\x0a\0\0\0wire.Probe";
     static const char response[] = "\0\0\0\x24RESP:objid:1000:method:CREATE:args:";
     const bool has_cookie = strncmp(name, "cookie", 6) == 0;
     const size_t size = has_cookie ? sizeof with_cookie - 1 : sizeof plain - 1;
@@ -139,9 +144,13 @@ static _Noreturn void play(const char *name, const char *text, struct difference
         call_natively(text);
     else
         (role == AS_SERVER ? be_server : be_client)(name, text, difference.end);
-    /* What Babel's server asks of itself, ours does without a message. A oneway call may still be on its way. */
-    for (int i = 0; role != NATIVE && i < (difference.end ? difference.end - 1 : recording.exchange_count); i++)
-        for (int tries = 0; !recording.exchanges[i].is_played && recording.exchanges[i].from != recording.exchanges[i].to; usleep(1000))
+    /* What Babel's server asks of itself, ours does without a message. A oneway call may still be on its way.
+     */
+    for (int i = 0; role != NATIVE && i < (difference.end ? difference.end - 1 : recording.exchange_count);
+         i++)
+        for (int tries = 0;
+             !recording.exchanges[i].is_played && recording.exchanges[i].from != recording.exchanges[i].to;
+             usleep(1000))
             REQUIRE(++tries < 5000);
     REQUIRE(recording.surplus == difference.surplus);
     _exit(0);

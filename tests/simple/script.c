@@ -19,7 +19,8 @@ static size_t read_parameter(const char **at, const struct sidl_method *method)
 {
     const size_t length = strcspn(*at, "=");
     size_t index = 0;
-    while (index < method->count && (strncmp(*at, method->params[index].name, length) != 0 || method->params[index].name[length]))
+    while (index < method->count &&
+           (strncmp(*at, method->params[index].name, length) != 0 || method->params[index].name[length]))
         index++;
     *at += length + 1;
     return index;
@@ -28,7 +29,8 @@ static size_t read_parameter(const char **at, const struct sidl_method *method)
 static void read_value(const char **at, struct sidl_frame *frame, size_t index)
 {
     const struct sidl_param *param = &frame->method->params[index];
-    notation_read(at, param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index]);
+    notation_read(at, param,
+                  param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index]);
     if (param->kind == SIDL_KIND_RARRAY)
         *(void **)frame->args[index] = sidl_array_first(frame->rarrays[index]);
 }
@@ -55,8 +57,12 @@ static struct sidl_buffer bytes_of(const struct sidl_frame *frame, size_t index)
     param.mode = SIDL_MODE_IN;
     struct sidl_buffer bytes = {0};
     sidl_io_Serializer encoder = sidl_encoder_create(&ex);
-    sidl_encoder_aim(encoder, &bytes, param.kind == SIDL_KIND_OPAQUE || param.element == SIDL_KIND_OPAQUE ? SIDL_DIALECT_NATIVE : SIDL_DIALECT_CANONICAL);
-    sidl_pack_argument(&(struct sidl_method){"", "", &param, .count = 1}, 0, &value, encoder, &(struct sidl_rules){0}, &ex);
+    sidl_encoder_aim(encoder, &bytes,
+                     param.kind == SIDL_KIND_OPAQUE || param.element == SIDL_KIND_OPAQUE
+                         ? SIDL_DIALECT_NATIVE
+                         : SIDL_DIALECT_CANONICAL);
+    sidl_pack_argument(&(struct sidl_method){"", "", &param, .count = 1}, 0, &value, encoder,
+                       &(struct sidl_rules){0}, &ex);
     REQUIRE(!ex && bytes.size > 0);
     sidl_release(encoder);
     return bytes;
@@ -91,13 +97,15 @@ static bool check_thrown(const char *result)
     REQUIRE(fields < 1 ? !ex : SIDL_CATCH(ex, type));
     sidl_BaseInterface ignored;
     if (fields == 2 && strlen(note) <= 4 && strcmp(note, "sidl") != 0) {
-        char *its_note = sidl_BaseException_getNote((void *)ex, &ignored), *trace = sidl_BaseException_getTrace((void *)ex, &ignored);
+        char *its_note = sidl_BaseException_getNote((void *)ex, &ignored),
+             *trace = sidl_BaseException_getTrace((void *)ex, &ignored);
         REQUIRE(strcmp(its_note, note) == 0 && strstr(trace, "line one\nline 2\n") == trace);
         free(its_note);
         free(trace);
     }
     if (strstr(result, "hops=1 errno=5"))
-        REQUIRE(sidl_rmi_NetworkException_getHopCount((void *)ex, &ignored) == 1 && sidl_rmi_NetworkException_getErrno((void *)ex, &ignored) == 5);
+        REQUIRE(sidl_rmi_NetworkException_getHopCount((void *)ex, &ignored) == 1 &&
+                sidl_rmi_NetworkException_getErrno((void *)ex, &ignored) == 5);
     SIDL_CLEAR(ex);
     return fields >= 1;
 }
@@ -122,7 +130,8 @@ static void call_method(char variable, const char *call, const char *result, boo
     void *object = script_objects[strstr(call, ") on ") ? call[strlen(call) - 1] : 'p'];
     const bool sends = strcmp(name, "later_send") == 0, receives = strcmp(name, "later_recv") == 0;
     struct sidl_frame frame;
-    sidl_frame_open(&frame, sidl_type_method(sidl_object_type(object), sends || receives ? "later" : name), &ex);
+    sidl_frame_open(&frame, sidl_type_method(sidl_object_type(object), sends || receives ? "later" : name),
+                    &ex);
     for (call++; !receives && *call != ')'; notation_take(&call, ", "))
         read_value(&call, &frame, read_parameter(&call, frame.method));
     if (strcmp(name, "swapToken") == 0) {

@@ -21,7 +21,8 @@ static void own_ranges(struct strand *strand, int64_t lower, int64_t length, int
 }
 
 /* All places of a dimension get the same `shared`. */
-static void own(struct strand *strand, struct random shared, int64_t lower, int64_t length, int place, bool overlaps)
+static void own(struct strand *strand, struct random shared, int64_t lower, int64_t length, int place,
+                bool overlaps)
 {
     int64_t cut = 0, next = 0;
     for (int before = 0; before <= place; before++) {
@@ -38,7 +39,8 @@ static void own(struct strand *strand, struct random shared, int64_t lower, int6
             hold(strand, lower + i);
     for (int64_t i = 0; i < length && strand->how == BY_INDICES; i++) {
         struct random mine = {(uint64_t)(lower + i) * 977 + (uint64_t)strand->size};
-        const int owner = (int)random_below(&mine, (size_t)strand->across), other = (int)random_below(&mine, 2 * (size_t)strand->across);
+        const int owner = (int)random_below(&mine, (size_t)strand->across),
+                  other = (int)random_below(&mine, 2 * (size_t)strand->across);
         if (owner == place || (overlaps && other == place))
             hold(strand, lower + i);
     }
@@ -76,10 +78,12 @@ static void draw_side(struct side *side, const struct layouts *layouts, struct r
             grid[random_below(random, (size_t)layouts->dims)] *= factor;
     int apart = side->ranks;
     for (int32_t dim = 0; dim < layouts->dims; dim++) {
-        struct strand model = {(enum dealing)random_below(random, grid[dim] == 1 ? 6 : 5), grid[dim], .size = random_between(random, 1, 9)};
+        struct strand model = {(enum dealing)random_below(random, grid[dim] == 1 ? 6 : 5), grid[dim],
+                               .size = random_between(random, 1, 9)};
         if (overlaps && random_one_in(random, 2))
             model.how = BY_INDICES;
-        if ((model.how == BY_BLOCK || model.how == BY_LENGTH || model.how == BY_WHOLE) && random_one_in(random, 3)) {
+        if ((model.how == BY_BLOCK || model.how == BY_LENGTH || model.how == BY_WHOLE) &&
+            random_one_in(random, 3)) {
             model.below = (int32_t)random_between(random, 0, 2);
             model.above = (int32_t)random_between(random, 0, 2);
             model.periodic = random_one_in(random, 2);
@@ -89,22 +93,27 @@ static void draw_side(struct side *side, const struct layouts *layouts, struct r
         for (int rank = 0; rank < side->ranks; rank++) {
             struct strand *strand = &side->strands[rank][dim];
             *strand = model;
-            own(strand, shared, layouts->lower[dim], layouts->length[dim], rank / apart % grid[dim], overlaps);
+            own(strand, shared, layouts->lower[dim], layouts->length[dim], rank / apart % grid[dim],
+                overlaps);
             surround(strand, random, layouts->lower[dim], layouts->length[dim]);
         }
     }
 }
 
-void layouts_draw(struct layouts *layouts, uint64_t seed, int32_t dims, int givers, int receivers, bool may_overlap)
+void layouts_draw(struct layouts *layouts, uint64_t seed, int32_t dims, int givers, int receivers,
+                  bool may_overlap)
 {
     static const int64_t longest[] = {0, 300, 40, 12, 6, 4, 3, 2};
     struct random random = {seed};
     layouts->dims = dims;
     for (int32_t dim = 0; dim < dims; dim++) {
-        layouts->lower[dim] = random_between(&random, -9, 9) * (random_one_in(&random, 8) ? INT64_C(1) << 33 : 1);
+        layouts->lower[dim] =
+            random_between(&random, -9, 9) * (random_one_in(&random, 8) ? INT64_C(1) << 33 : 1);
         layouts->length[dim] = random_between(&random, 1, random_one_in(&random, 4) ? 3 : longest[dims]);
     }
-    layouts->merging = may_overlap && random_one_in(&random, 4) ? (enum merging)random_between(&random, MERGE_FIRST, MERGE_MAX) : MERGE_NONE;
+    layouts->merging = may_overlap && random_one_in(&random, 4)
+                           ? (enum merging)random_between(&random, MERGE_FIRST, MERGE_MAX)
+                           : MERGE_NONE;
     layouts->givers.ranks = givers;
     layouts->receivers.ranks = receivers;
     draw_side(&layouts->givers, layouts, &random, layouts->merging != MERGE_NONE);
@@ -164,7 +173,8 @@ int64_t layouts_expected(const struct layouts *layouts, const struct cell *cell)
         if (!owns(layouts, layouts->givers.strands[rank], cell))
             continue;
         const int64_t value = value_on(layouts, rank, cell);
-        if (merged < 0 || (layouts->merging == MERGE_MIN && value < merged) || (layouts->merging == MERGE_MAX && value > merged))
+        if (merged < 0 || (layouts->merging == MERGE_MIN && value < merged) ||
+            (layouts->merging == MERGE_MAX && value > merged))
             merged = value;
         else if (layouts->merging == MERGE_SUM)
             merged += value;

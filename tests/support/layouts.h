@@ -10,7 +10,8 @@ enum { LAYOUT_DIMS = 7, LAYOUT_LONGEST = 320, LAYOUT_RANKS = 12 };
 enum dealing { BY_BLOCK, BY_CYCLE, BY_LENGTH, BY_RANGES, BY_INDICES, BY_WHOLE };
 enum merging { MERGE_NONE, MERGE_FIRST, MERGE_SUM, MERGE_MIN, MERGE_MAX };
 
-/* One rank in one dimension. `held` has the halo below, the owned indices, the halo above, and then the ghosts. */
+/* One rank in one dimension. `held` has the halo below, the owned indices, the halo above, and then the
+ * ghosts. */
 struct strand {
     enum dealing how;
     int32_t across, below, above;
@@ -34,7 +35,8 @@ struct layouts {
 };
 
 /* The same arguments give the same layouts. */
-void layouts_draw(struct layouts *layouts, uint64_t seed, int32_t dims, int givers, int receivers, bool may_overlap);
+void layouts_draw(struct layouts *layouts, uint64_t seed, int32_t dims, int givers, int receivers,
+                  bool may_overlap);
 
 /* One element of a rank's local array. */
 struct cell {

@@ -1,4 +1,5 @@
-/* A server for the prmi command to look into. It publishes "meter", and ends after one client or when it is stopped. */
+/* A server for the prmi command to look into. It publishes "meter", and ends after one client or when it is
+ * stopped. */
 #include <prmi.h>
 #include <stdlib.h>
 
@@ -8,14 +9,19 @@
 #define SELF SIDL_UNUSED gauge_Meter self
 #define EX sidl_BaseInterface *_ex
 
-char *impl_gauge_Meter_show(SELF, sidl_bool b, char c, int32_t i, int64_t l, float f, struct sidl_dcomplex z, enum gauge_Unit__enum u, const char *s, EX)
+char *impl_gauge_Meter_show(SELF, sidl_bool b, char c, int32_t i, int64_t l, float f, struct sidl_dcomplex z,
+                            enum gauge_Unit__enum u, const char *s, EX)
 {
     char *text;
     *_ex = NULL;
-    return asprintf(&text, "%d %c %d %lld %g %g %g %d %s", b, c, i, (long long)l, f, z.real, z.imaginary, u, s) < 0 ? NULL : text;
+    return asprintf(&text, "%d %c %d %lld %g %g %g %d %s", b, c, i, (long long)l, f, z.real, z.imaginary, u,
+                    s) < 0
+               ? NULL
+               : text;
 }
 
-double impl_gauge_Meter_scale(SELF, double factor, struct sidl_double__array **a, enum gauge_Unit__enum *u, EX)
+double impl_gauge_Meter_scale(SELF, double factor, struct sidl_double__array **a, enum gauge_Unit__enum *u,
+                              EX)
 {
     double sum = 0;
     *_ex = NULL;

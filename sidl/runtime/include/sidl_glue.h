@@ -90,7 +90,8 @@ struct sidl_class {
     ((int32_t)(((int64_t)(length) * (divisor) - (offset)) / (scale)))
 
 /* A function that an implementation written by hand may leave out. */
-#define SIDL_OPTIONAL(function) extern __typeof__(function) function __attribute__((__weak__, __visibility__("hidden")));
+#define SIDL_OPTIONAL(function)                                                                              \
+    extern __typeof__(function) function __attribute__((__weak__, __visibility__("hidden")));
 #define SIDL_OPTIONAL_LIFE_CYCLE(X)                                                                          \
     SIDL_OPTIONAL(impl_##X##__load)                                                                          \
     SIDL_OPTIONAL(impl_##X##__ctor)                                                                          \
