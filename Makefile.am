@@ -70,7 +70,8 @@ MODULE_LDFLAGS = -module -avoid-version -rpath $(abs_top_builddir)
 
 EXTRA_PROGRAMS += $(BENCHMARKS)
 CLEANFILES += $(BENCHMARKS)
-benchmarks: $(BENCHMARKS)
+benchmarks: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) $(BENCHMARKS)
 .PHONY: benchmarks
 
 # For the scripts: `make print-TESTS` prints $(TESTS).

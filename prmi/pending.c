@@ -15,13 +15,12 @@ static void arrived(struct prmi_intake *intake)
 
 static bool add_call(struct prmi_lane *lane)
 {
-    struct prmi_pending *call = lane->spares ? lane->spares : calloc(1, sizeof *call);
+    if (!lane->spares)
+        lane->spares = calloc(1, sizeof *lane->spares);
+    struct prmi_pending *call = lane->spares;
     struct prmi_pending **place = call ? prmi_ring_extend(&lane->ring, sizeof(void *)) : NULL;
-    if (!place) {
-        if (!lane->spares)
-            free(call);
+    if (!place)
         return false;
-    }
     lane->spares = call->next_spare;
     *place = call;
     call->lane = lane;

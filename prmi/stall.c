@@ -176,7 +176,7 @@ void prmi_take_report(struct prmi_lane *lane, uint64_t sequence, struct sidl_rea
 void prmi_probes_free(struct prmi_order *order)
 {
     while (order->probes)
-        free_probe(order->probes);
+        free_probe(order->probes); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
 }
 
 static void describe_lane(const struct prmi_lane *lane, struct prmi_status *status)

@@ -66,8 +66,9 @@ static void unlock_for_protocol(const struct opener *opener)
 {
     const bool exiting = adapter.exiting && opener->driven == BY_THREADS;
     sidl_loop_unlock();
-    while (exiting)
-        pause();
+    if (exiting)
+        for (;;)
+            pause();
 }
 
 static void fail_as(struct opener *opener, const struct sidl_courier *courier)

@@ -10,6 +10,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    if (size == 0)
+        return 0;
     /* These would connect to a URL, keep an object, or release one that is not theirs. */
     static const char *const avoided[] = {"://", "CREATE", "SERIAL", "Ref", "_c", "getClassInfo"};
     for (size_t i = 0; i < sizeof avoided / sizeof *avoided; i++)

@@ -8,6 +8,7 @@ use_install() {
     PATH=$prefix/bin:${PATH#*"$top_builddir/tools:"}
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     MPIEXEC=$(pkg-config --variable=mpiexec prmi)
+    export MPIEXEC
     unset MAKEFLAGS MAKELEVEL MFLAGS
 }
 

@@ -63,7 +63,6 @@ void impl_wire_Token_unpackObj(wire_Token self, sidl_io_Deserializer des, EX)
         sidl_io_Deserializer_unpackString(des, "label", &wire_Token__get_data(self)->label, _ex);
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define DEFINE_DO(method, type, in_type, copy)                                                               \
     type IMPL(method)(SELF, in_type a, type * b, type * c, EX)                                               \
     {                                                                                                        \
@@ -78,7 +77,6 @@ void impl_wire_Token_unpackObj(wire_Token self, sidl_io_Deserializer des, EX)
         *_ex = NULL;                                                                                         \
         return type##__array_smartCopy(a);                                                                   \
     }
-/* NOLINTEND(bugprone-macro-parentheses) */
 #define DEFINE_IDLE(method, ...)                                                                             \
     void IMPL(method)(__VA_ARGS__, EX)                                                                       \
     {                                                                                                        \

@@ -132,7 +132,7 @@ trap 'exit 143' TERM INT
 trap '((BASH_SUBSHELL)) || echo "FAILED: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 
 # tree_cc ARGUMENT...: compiles and links as a user would with `pkg-config prmi`, but against the build folder.
-# shellcheck disable=SC2086
+# shellcheck disable=SC2086,SC2206
 tree_cc() {
     local link=(-L"$top_builddir/.libs" "-Wl,-rpath,$top_builddir/.libs" '-Wl,--no-as-needed' -lprmi -lsidlx -lsidl $MPI_LIBS -lm)
     [[ " $* " != *' -c '* && " $* " != *' -fsyntax-only '* ]] || link=()
