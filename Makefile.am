@@ -6,7 +6,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir) -I$(top_srcdir) -I$(top_srcdir)/si
 	-I$(top_srcdir)/tangent/include -I$(top_builddir)/generated
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 # Calls within a library go straight to their target. Its threads outlive a dlclose.
-AM_CFLAGS += -fno-semantic-interposition
+AM_CFLAGS += -fno-semantic-interposition -fno-plt $(TUNING_CFLAGS)
 LIBRARY_LDFLAGS = -pthread -no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 LIBRARY_LDFLAGS += -Wl,--version-script=$(srcdir)/exports/$(@F:.la=.map)
 EXTRA_libsidl_la_DEPENDENCIES = exports/libsidl.map

@@ -41,6 +41,16 @@ AS_IF([test -z "$SCALAPACK_LIBS"],
     [AC_CHECK_LIB([scalapack-$MPI_NAME], [Cpdgemr2d], [SCALAPACK_LIBS=-lscalapack-$MPI_NAME], [], [$MPI_LIBS])])
 AM_CONDITIONAL([HAVE_SCALAPACK], [test -n "$SCALAPACK_LIBS"])
 
+# gcc clears a small struct with `rep stos`, and joins the stores that fill one into wide moves that stall the next
+# load. Together they cost a quarter of a small call.
+for flag in -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -fno-tree-slp-vectorize; do
+    given_cflags=$CFLAGS
+    CFLAGS="$CFLAGS -Werror $flag"
+    AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [TUNING_CFLAGS="$TUNING_CFLAGS $flag"])
+    CFLAGS=$given_cflags
+done
+AC_SUBST([TUNING_CFLAGS])
+
 # These come last, so that the checks above run without them.
 AC_ARG_ENABLE([sanitizer],
     [AS_HELP_STRING([--enable-sanitizer=KIND],

@@ -130,6 +130,8 @@ static enum prmi_work run_steps(struct loop *loop)
             return work;
         loop->ran += work == PRMI_WORK_CALL && loop->ran < INT32_MAX;
         loop->filter.most -= target && target == loop->target && loop->filter.most > 0;
+        if (work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
+            continue;
         if (work == PRMI_WORK_NONE && prmi_faulty(&order->broken))
             return work;
         const bool has_led = work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);

@@ -83,6 +83,7 @@ struct prmi_lane {
     struct prmi_plan *plans;
     struct prmi_single *singles; /* independent calls that wait for earlier collective ones */
     struct prmi_pending *spares;
+    struct sidl_task advance;
     struct prmi_lane *sibling, *prev, *next, *next_dirty;
 };
 
@@ -286,7 +287,7 @@ void prmi_order_end(struct prmi_order *order);
 struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence);
 void prmi_pending_free(struct prmi_pending *call);
 void prmi_lane_free(struct prmi_lane *lane);
-void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message);
+void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size);
 struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,
                                   size_t size);
 void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record);
@@ -300,6 +301,8 @@ void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults);
 
 /* Moves the cursors as far as they can go. */
 void prmi_lane_advance(struct prmi_lane *lane);
+/* The same at the end of the turn, so that the calls of a oneway stream share the work. */
+void prmi_lane_advance_soon(struct prmi_lane *lane);
 /* Whether this rank has all that it needs for the call. */
 bool prmi_pending_is_here(const struct prmi_pending *call);
 /* Answers the call without running it. On rank 0, tells the others too. */
@@ -340,8 +343,8 @@ void prmi_order_clear_steps(struct prmi_order *order, bool ends_too);
 /* outcome.c */
 
 /* The call has run here, and its `result`, `values`, `views` and `arrays` are filled in. `shapes` are those
- * of its parallel results. */
-void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes);
+ * of its parallel results, or NULL. */
+void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes);
 /* Merges the subtree's results, and sends them up or, on rank 0, concludes the call. */
 void prmi_pending_gather(struct prmi_pending *call);
 void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record);

@@ -71,21 +71,24 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
     return flags | PRMI_CALL_OFFERS;
 }
 
-/* Only the callee ranks that take this rank's values get them. */
-static void send_to_partners(struct prmi_caller *caller, struct prmi_call_head head,
-                             struct sidl_buffer *message)
+/* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
+ * end. */
+static void send_to_partners(struct prmi_caller *caller, struct sidl_buffer *message)
 {
     for (int32_t rank = caller->partners.first; rank < caller->partners.end; rank++) {
         struct sidl_channel *channel = prmi_caller_channel(caller, rank);
-        const size_t skipped = prmi_among(caller->dependents, rank) ? 0 : head.values;
-        unsigned char covered[sizeof head];
-        struct prmi_call_head own = head;
-        own.values -= skipped;
-        memcpy(covered, message->data + skipped, sizeof head);
-        memcpy(message->data + skipped, &own, sizeof head);
-        if (channel)
+        if (channel && prmi_among(caller->dependents, rank)) {
+            sidl_channel_send(channel, message->data, message->size, NULL);
+        } else if (channel) {
+            struct prmi_call_head head, covered;
+            memcpy(&head, message->data, sizeof head);
+            const size_t skipped = head.values;
+            head.values = 0;
+            memcpy(&covered, message->data + skipped, sizeof head);
+            memcpy(message->data + skipped, &head, sizeof head);
             sidl_channel_send(channel, message->data + skipped, message->size - skipped, NULL);
-        memcpy(message->data + skipped, covered, sizeof head);
+            memcpy(message->data + skipped, &covered, sizeof head);
+        }
     }
 }
 
@@ -119,11 +122,11 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
     track->bytes += sent->charge;
     if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_OFFERS))
         open_call(call);
-    const struct prmi_call_head head = {
+    *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
         {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, .sequence = call->sequence},
         call->entry->key,
         request->values};
-    send_to_partners(caller, head, message);
+    send_to_partners(caller, message);
 }
 
 void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,

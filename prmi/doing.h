@@ -12,8 +12,21 @@ struct prmi_doing {
     const char *type, *method;
 };
 
-/* Gives what was set before. With several threads at work it tells of one of them. */
-struct prmi_doing prmi_doing_swap(struct prmi_doing doing);
+/* Its members are read and written atomically. With several threads at work it tells of one of them. */
+extern struct prmi_doing prmi_doing_now;
+
+/* Gives what was set before. */
+static inline struct prmi_doing prmi_doing_swap(struct prmi_doing doing)
+{
+    const struct prmi_doing before = {__atomic_load_n(&prmi_doing_now.activity, __ATOMIC_RELAXED),
+                                      __atomic_load_n(&prmi_doing_now.type, __ATOMIC_RELAXED),
+                                      __atomic_load_n(&prmi_doing_now.method, __ATOMIC_RELAXED)};
+    __atomic_store_n(&prmi_doing_now.activity, doing.activity, __ATOMIC_RELAXED);
+    __atomic_store_n(&prmi_doing_now.type, doing.type, __ATOMIC_RELAXED);
+    __atomic_store_n(&prmi_doing_now.method, doing.method, __ATOMIC_RELAXED);
+    return before;
+}
+
 /* "running heat.Solver.step" and the like. */
 void prmi_doing_describe(char *text, size_t size);
 

@@ -34,7 +34,7 @@ void prmi_lane_list(struct prmi_lane *lane)
     order->changes += has_work;
 }
 
-static void add_step(struct prmi_order *order, struct prmi_step model)
+static inline void add_step(struct prmi_order *order, struct prmi_step model)
 {
     struct prmi_step *last = order->steps ? order->steps->prev : NULL;
     order->changes++;
@@ -78,7 +78,7 @@ void prmi_order_clear_steps(struct prmi_order *order, bool ends_too)
 }
 
 /* The go is on its way before this rank can enter the method. */
-static void issue(struct prmi_order *order, struct prmi_step step)
+static inline void issue(struct prmi_order *order, struct prmi_step step)
 {
     if (order->size > 1) {
         const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0,
@@ -134,8 +134,6 @@ static bool admits(const struct prmi_filter *filter, const struct prmi_pending *
 
 static uint64_t batch_size(struct prmi_order *order)
 {
-    if (order->size == 1)
-        return 1;
     const double now = sidl_now();
     const bool is_quick = now - order->picked_at < QUICK_BATCH_SECONDS;
     order->picked_at = now;

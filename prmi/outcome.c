@@ -49,7 +49,7 @@ static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
     call->result.faults.failed |= call->result.shapes.failed;
 }
 
-void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes)
+void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
 {
     struct prmi_lane *lane = call->lane;
     struct prmi_session *session = lane->session;
@@ -58,8 +58,8 @@ void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes)
     const bool is_awaited = call->mode != PRMI_ONEWAY;
     if (call->plan)
         prmi_intake_clear(&call->intake);
-    if (shapes.left > 0 && !call->is_refused)
-        note_shapes(call, shapes);
+    if (shapes && shapes->size > 0 && !call->is_refused)
+        note_shapes(call, prmi_bytes_of(shapes));
     if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
         !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
         answer_early(call);
@@ -71,7 +71,10 @@ void prmi_pending_finish(struct prmi_pending *call, struct sidl_reader shapes)
     lane->ran++;
     order->ran++;
     order->changes++;
-    prmi_lane_advance(lane);
+    if (!is_awaited && !lane->singles && lane->ran < lane->picked)
+        prmi_lane_advance_soon(lane);
+    else
+        prmi_lane_advance(lane);
     if (is_awaited)
         prmi_order_flush(order);
     prmi_session_release(session);

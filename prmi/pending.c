@@ -36,7 +36,7 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
 {
     if (sequence < lane->ring.head || sequence >= lane->limit)
         return NULL;
-    if (sequence >= lane->ring.tail && sequence - lane->ring.head >= QUEUE_SLACK &&
+    if (sequence - lane->ring.head >= lane->ring.capacity &&
         sequence - lane->ring.head >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
         prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL,
                           "the caller sent more calls than its window holds.");
@@ -101,6 +101,7 @@ void prmi_pending_free(struct prmi_pending *call)
 
 void prmi_lane_free(struct prmi_lane *lane)
 {
+    sidl_task_cancel(&lane->advance);
     while (lane->ring.head < lane->ring.tail)
         prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
     for (struct prmi_pending *call = lane->spares, *next; call; call = next) {
@@ -180,9 +181,13 @@ struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint
     return plan;
 }
 
-static void add_tally(struct prmi_pending *call, const struct prmi_tally *tally, struct sidl_reader failure)
+static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally,
+                             struct sidl_reader failure)
 {
-    prmi_tally_merge(&call->tally, tally);
+    if (call->tally.first.rank == PRMI_NO_RANK)
+        call->tally = *tally;
+    else
+        prmi_tally_merge(&call->tally, tally);
     if (tally->failed == PRMI_NO_RANK || call->tally.failed != tally->failed)
         return;
     call->failure.size = 0;
@@ -225,8 +230,9 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
         fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
-void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message)
+void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size)
 {
+    struct sidl_reader message = sidl_reader_of(bytes, size);
     const struct prmi_session *session = link->session;
     struct prmi_call_head head;
     sidl_get(&message, &head, sizeof head);
@@ -262,7 +268,10 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, struct sid
         call->plan_id = tally.first.plan;
         bind_plan(call);
     }
-    prmi_lane_advance(lane);
+    if (head.header.mode == PRMI_ONEWAY)
+        prmi_lane_advance_soon(lane);
+    else
+        prmi_lane_advance(lane);
 }
 
 struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,

@@ -40,13 +40,13 @@ static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struc
 }
 
 /* With `marks`, also hashes each argument. */
-static void pack_collective(struct sending *sending, struct prmi_references references,
+static void pack_collective(struct sending *sending, struct prmi_references *references,
                             enum sidl_dialect dialect, struct prmi_marks *marks, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = sending->call->entry->method;
     struct sidl_buffer *message = sending->request.message;
-    references.held = sending->held;
-    const struct sidl_rules rules = prmi_reference_rules(&references);
+    references->count = 0;
+    const struct sidl_rules rules = prmi_reference_rules(references);
     message->size = sizeof(struct prmi_call_head);
     sidl_encoder_aim(sending->workbench->encoder, message, dialect);
     for (size_t i = 0; i < method->count && !*ex; i++) {
@@ -58,7 +58,6 @@ static void pack_collective(struct sending *sending, struct prmi_references refe
         marks->each[i % PRMI_MARKS] ^= (uint8_t)hash;
         marks->all = hash;
     }
-    sending->held = references.held;
 }
 
 static void pack(struct sending *sending, sidl_BaseInterface *ex)
@@ -84,10 +83,12 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     const bool is_compared = proxy->cohort->size > 1 && !(entry->method->flags & SIDL_METHOD_RELAXED);
     if (is_compared) {
         sending->request.marks = &sending->marks;
-        pack_collective(sending, references, SIDL_DIALECT_CANONICAL, &sending->marks, ex);
+        pack_collective(sending, &references, SIDL_DIALECT_CANONICAL, &sending->marks, ex);
     }
     if (!is_compared || entry->traits.takes_opaques)
-        pack_collective(sending, references, SIDL_DIALECT_NATIVE, NULL, ex);
+        pack_collective(sending, &references, SIDL_DIALECT_NATIVE, NULL, ex);
+    if (entry->traits.takes_references)
+        sending->held = references.held;
 }
 
 static void measure(struct sending *sending)

@@ -176,3 +176,15 @@ void prmi_lane_advance(struct prmi_lane *lane)
         prmi_session_check_due(session);
     prmi_session_release(session);
 }
+
+static void advance_task(struct sidl_task *task)
+{
+    prmi_lane_advance(SIDL_OWNER_OF(task, struct prmi_lane, advance));
+}
+
+void prmi_lane_advance_soon(struct prmi_lane *lane)
+{
+    lane->advance.run = advance_task;
+    if (!lane->advance.queued)
+        sidl_task_defer(&lane->advance);
+}

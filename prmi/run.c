@@ -240,7 +240,9 @@ static void run_unlocked(struct run *run, void *object)
     sidl_cause_leave(&call->cause);
     current = outer;
     prmi_doing_swap(before);
-    for (size_t i = 0; run->shares && i <= call->entry->method->count; i++)
+    if (!run->shares)
+        return;
+    for (size_t i = 0; i <= call->entry->method->count; i++)
         if (run->shares[i].part)
             redist_part_free(run->shares[i].part);
     free(run->shares);
@@ -267,7 +269,7 @@ void prmi_run(struct prmi_pending *call)
     struct prmi_hold hold = {0};
     call->hold = run.must_hold && !has_failed ? &hold : NULL;
     session->references++;
-    prmi_pending_finish(call, has_failed ? (struct sidl_reader){0} : prmi_bytes_of(&run.workbench->shapes));
+    prmi_pending_finish(call, has_failed ? NULL : &run.workbench->shapes);
     prmi_workbench_give(run.workbench);
     if (run.must_hold && !has_failed)
         hold_results(session, &hold);

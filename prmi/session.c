@@ -177,7 +177,7 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         return NULL;
     session->references++;
     if (header.kind == PRMI_CALL && prmi_among(session->partners, link->rank))
-        prmi_take_header(link, lane, message);
+        prmi_take_header(link, lane, bytes, size);
     else if (header.kind == PRMI_PIECE)
         sink = prmi_take_piece(link, lane, message, body_size);
     else if (header.kind == PRMI_SINGLE)

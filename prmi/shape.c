@@ -10,6 +10,9 @@
 #include "sidl/runtime/marshal.h"
 #include "sidl/runtime/settings.h"
 
+/* An array this large would not be in the cache when the method reads it. */
+enum { STREAMED_BYTES = 16 << 20 };
+
 void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape)
 {
     const size_t size = (size_t)shape->dims * sizeof(int64_t);
@@ -71,8 +74,12 @@ struct redist_view prmi_view_of(const struct sidl__array *array)
         return view;
     view.first = sidl_array_first(array);
     view.element_size = sidl_array_element_size(array->d_type);
-    for (int32_t d = 0; d < array->d_dimen; d++)
+    double bytes = (double)view.element_size;
+    for (int32_t d = 0; d < array->d_dimen; d++) {
         view.stride[d] = array->d_stride[d];
+        bytes *= sidlLength(array, d);
+    }
+    view.streaming = bytes >= STREAMED_BYTES;
     return view;
 }
 

@@ -15,10 +15,6 @@ static bool is_before(int32_t rank, int32_t other)
 
 void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from)
 {
-    if (into->first.rank == PRMI_NO_RANK) {
-        *into = *from;
-        return;
-    }
     const struct prmi_tally low = is_before(from->first.rank, into->first.rank) ? *from : *into;
     const struct prmi_tally high = is_before(from->first.rank, into->first.rank) ? *into : *from;
     const struct prmi_claim *rival = is_same_call(&low.first, &high.first) ? &high.other : &high.first;

@@ -28,6 +28,7 @@ static inline void prmi_tally_start(struct prmi_tally *tally)
     tally->split = false;
 }
 
+/* Both have a first claim. */
 void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from);
 /* Says how `first` and `other` differ. */
 void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,

@@ -2,8 +2,13 @@
 #include "redistrib/kernels.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define KERNEL static inline __attribute__((always_inline))
+
+enum { LINE = 64, SHORTEST_STREAM = 512, LOOK_AHEAD = 24 };
 
 struct flavour {
     int64_t size;
@@ -15,20 +20,42 @@ KERNEL void move(char *array, char *packed, int64_t bytes, struct flavour flavou
     memcpy(flavour.unpacking ? array : packed, flavour.unpacking ? packed : array, (size_t)bytes);
 }
 
-KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, int64_t stride,
+/* Writes whole cache lines without reading them first, and without pushing the packed chunks out of the
+ * cache. */
+static void stream(char *to, const char *from, size_t bytes)
+{
+#ifdef __SSE2__
+    const size_t head = -(uintptr_t)to % LINE;
+    memcpy(to, from, head);
+    for (to += head, from += head, bytes -= head; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE)
+        for (size_t i = 0; i < LINE; i += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(void *)(to + i),
+                             _mm_loadu_si128((const __m128i *)(const void *)(from + i)));
+#endif
+    memcpy(to, from, bytes);
+}
+
+KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, int64_t stride, bool streaming,
                      struct flavour flavour)
 {
     int64_t size = flavour.size;
     array += run->position * stride;
     if (run->list) {
-        for (int64_t k = 0; k < run->count; k++)
-            move(array + run->list[k] * stride, packed + k * size, size, flavour);
+        const int32_t *list = run->list;
+        const int64_t count = run->count;
+        for (int64_t k = 0; k < count; k++) {
+            if (k + LOOK_AHEAD < count)
+                __builtin_prefetch(array + list[k + LOOK_AHEAD] * stride);
+            move(array + list[k] * stride, packed + k * size, size, flavour);
+        }
         return;
     }
     int64_t step = run->step * stride;
     for (int64_t done = 0, offset = 0; done < run->count; done += run->block, offset += run->jump * stride) {
         int64_t count = redist_min(run->block, run->count - done);
-        if (step == size)
+        if (step == size && flavour.unpacking && streaming && count * size >= SHORTEST_STREAM)
+            stream(array + offset, packed + done * size, (size_t)(count * size));
+        else if (step == size)
             move(array + offset, packed + done * size, count * size, flavour);
         else
             for (int64_t k = 0; k < count; k++)
@@ -42,7 +69,7 @@ KERNEL void copy_runs(const struct redist_panel *panel, const struct redist_run 
     for (int64_t row = 0; row < panel->row_count; row++) {
         char *packed = panel->packed + row * panel->pitch;
         for (size_t i = 0; i < count; packed += runs[i++].count * flavour.size)
-            copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, flavour);
+            copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, panel->streaming, flavour);
     }
 }
 
@@ -107,4 +134,7 @@ const struct redist_kernels *redist_kernels_for(size_t element_size, bool unpack
 
 void redist_end_streaming(void)
 {
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }

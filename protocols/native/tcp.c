@@ -209,9 +209,11 @@ static ssize_t read_staged(struct tcp *tcp, size_t *asked)
     return received;
 }
 
-static void read_some(struct tcp *tcp)
+/* True if anything came. */
+static bool read_some(struct tcp *tcp)
 {
-    for (size_t total = 0; total < BYTES_PER_TURN && !tcp->link->ended;) {
+    size_t total = 0;
+    while (total < BYTES_PER_TURN && !tcp->link->ended) {
         struct runs runs;
         const ssize_t received =
             scatter(tcp, &runs) ? read_in_place(tcp, &runs) : read_staged(tcp, &runs.bytes);
@@ -220,9 +222,15 @@ static void read_some(struct tcp *tcp)
         else if (received < 0 && !socket_must_wait(errno))
             link_lose_peer(tcp->link, errno);
         if (received < (ssize_t)runs.bytes)
-            return;
+            return received > 0 || total > 0;
         total += runs.bytes;
     }
+    return total > 0;
+}
+
+static bool try_socket(struct sidl_watch *watch)
+{
+    return read_some(SIDL_OWNER_OF(watch, struct link, socket)->carriage);
 }
 
 static void answer_socket(struct sidl_watch *watch, uint32_t events)
@@ -291,7 +299,7 @@ bool tcp_carry(struct link *link, struct native_failure *failure)
                         .stage = tcp->small_stage,
                         .look.fire = look_again};
     link->socket.ready = answer_socket;
-    link->socket.eager = true;
+    link->socket.eager = try_socket;
     link_set_carrier(link, &carrier, tcp);
     return true;
 }

@@ -34,8 +34,8 @@ sidl_io_Deserializer sidl_decoder_create(sidl_BaseInterface *ex)
 
 void sidl_decoder_aim(sidl_io_Deserializer self, const void *bytes, size_t size, enum sidl_dialect dialect)
 {
-    *sidl_internal_Decoder__get_data((sidl_internal_Decoder)self) =
-        (decoder){sidl_reader_of(bytes ? bytes : "", size), size, 0, dialect};
+    decoder *data = sidl_internal_Decoder__get_data((sidl_internal_Decoder)self);
+    *data = (decoder){{bytes ? bytes : "", size, false}, size, 0, dialect};
 }
 
 struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer self)

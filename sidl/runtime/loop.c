@@ -145,7 +145,9 @@ void sidl_watch_stop(struct sidl_watch *watch)
     if (!watch->started)
         return;
     watch->started = false;
-    sidl_loop.eager_watches -= watch->eager;
+    sidl_loop.eager_watches -= watch->eager != NULL;
+    if (sidl_loop.last_eager == watch)
+        sidl_loop.last_eager = NULL;
     if (sidl_loop.epoll >= 0)
         epoll_ctl(sidl_loop.epoll, EPOLL_CTL_DEL, watch->descriptor, NULL);
     for (int i = 0; i < sidl_loop.event_count; i++)
@@ -166,12 +168,26 @@ static bool run_watches(void)
         struct sidl_watch *watch = sidl_loop.events[i].data.ptr;
         if (!watch)
             continue;
-        if (watch->eager)
+        if (watch->eager) {
+            sidl_loop.last_eager = watch;
             sidl_watch_expect();
+        }
         watch->ready(watch, sidl_loop.events[i].events);
     }
     sidl_loop.event_count = 0;
     return count > 0;
+}
+
+/* Where there is only one, asking epoll first would be a system call more for each message. */
+static bool run_eager_watches(void)
+{
+    struct sidl_watch *watch = sidl_loop.last_eager;
+    if (sidl_loop.eager_watches > 1 || !watch || watch->events != EPOLLIN)
+        return run_watches();
+    if (!watch->eager(watch))
+        return false;
+    sidl_watch_expect();
+    return true;
 }
 
 void sidl_poller_start(struct sidl_poller *poller)
@@ -253,7 +269,7 @@ bool sidl_loop_step(bool user, bool look)
     bool worked = run_pollers(user);
     if (look || sidl_loop.eager_turns) {
         sidl_loop.eager_turns -= sidl_loop.eager_turns > 0;
-        worked |= sidl_loop.epoll >= 0 && run_watches();
+        worked |= sidl_loop.epoll >= 0 && (look ? run_watches() : run_eager_watches());
     }
     if (look && sidl_loop.timers)
         fire_timers();

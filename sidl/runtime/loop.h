@@ -64,8 +64,9 @@ void sidl_timer_stop(struct sidl_timer *timer);
 struct sidl_watch {
     void (*ready)(struct sidl_watch *watch, uint32_t events);
     int descriptor;
-    /* It carries messages, and is worth a system call in every turn. Others are seen within a millisecond. */
-    bool eager;
+    /* Set if it carries messages, and so is worth a system call in every turn; others are seen within a
+     * millisecond. Reads what there is, without being told of any, and is true if there was some. */
+    bool (*eager)(struct sidl_watch *watch);
     uint32_t events;
     bool started;
 };

@@ -34,7 +34,8 @@ struct loop {
 
     int epoll;
     unsigned eager_watches;
-    unsigned eager_turns; /* how many more turns look at the descriptors */
+    struct sidl_watch *last_eager; /* to have been ready; or NULL */
+    unsigned eager_turns;          /* how many more turns look at the descriptors */
     struct epoll_event events[LOOP_EVENT_BATCH];
     int event_count;
 

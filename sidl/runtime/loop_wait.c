@@ -178,7 +178,7 @@ static bool rest(struct wait *wait, double now)
     const double idle = now - wait->idle_since;
     if (idle < YIELDING_SECONDS && now >= cores.banned_until) {
         yield(now);
-        return sidl_loop.eager_watches > 0;
+        return sidl_loop.eager_watches > 0 && sidl_loop.eager_turns == 0;
     }
     /* A signal handler may have rung before there was a bell, so a new bell means another look. */
     const bool had_bell = sidl_loop.sentry_bell >= 0;

@@ -151,7 +151,7 @@ static bool step_callee(struct server *server)
     if (server->running) {
         if (world.order[server->position - 1]->runs < world.callees && !world.has_lost_callee)
             return false;
-        prmi_pending_finish(server->running, (struct sidl_reader){0});
+        prmi_pending_finish(server->running, NULL);
         server->running = NULL;
         return true;
     }
@@ -380,7 +380,7 @@ static void clear_world(void)
     sidl_loop_turn();
     for (int rank = 0; rank < world.callees; rank++) {
         if (world.servers[rank].running)
-            prmi_pending_finish(world.servers[rank].running, (struct sidl_reader){0});
+            prmi_pending_finish(world.servers[rank].running, NULL);
         prmi_order_end(&world.servers[rank].order);
         free(world.urls[rank]);
     }
