@@ -71,7 +71,8 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     lane->ran++;
     order->ran++;
     order->changes++;
-    if (!is_awaited && !lane->singles && lane->ran < lane->picked)
+    if (!is_awaited && !lane->singles && lane->ran < lane->picked &&
+        !prmi_lane_at(lane, lane->ran)->is_refused)
         prmi_lane_advance_soon(lane);
     else
         prmi_lane_advance(lane);

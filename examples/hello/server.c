@@ -1,12 +1,13 @@
 /* mpiexec -n 3 ./server. Starts a SimpleOrb on each rank, prints its object's URLs, and serves one client. */
 #include <prmi.h>
+#include <pthread.h>
 #include <sidlx_rmi_SimpleOrb.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "hello_World.h"
 
-static sidlx_rmi_SimpleOrb start_orb(sidl_BaseInterface *ex)
+static sidlx_rmi_SimpleOrb start_orb(pthread_t *thread, sidl_BaseInterface *ex)
 {
     sidlx_rmi_SimpleOrb orb = NULL;
     sidl_rmi_ProtocolFactory_addProtocol("simhandle", "sidlx.rmi.SimHandle", ex);
@@ -17,7 +18,7 @@ static sidlx_rmi_SimpleOrb start_orb(sidl_BaseInterface *ex)
     SIDL_CHECK(*ex);
     sidl_rmi_ServerRegistry_registerServer((sidl_rmi_ServerInfo)orb, ex);
     SIDL_CHECK(*ex);
-    sidlx_rmi_SimpleOrb_run(orb, ex);
+    *thread = (pthread_t)sidlx_rmi_SimpleOrb_run(orb, ex);
 EXIT:
     return orb;
 }
@@ -42,7 +43,8 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     static char line[BUFSIZ]; /* MPI_Init may take the buffer away, and the ranks' lines would then mix */
     setvbuf(stdout, line, _IOLBF, sizeof line);
-    sidlx_rmi_SimpleOrb orb = start_orb(&ex);
+    pthread_t thread = 0;
+    sidlx_rmi_SimpleOrb orb = start_orb(&thread, &ex);
     SIDL_REPORT(ex);
 
     hello_World world = hello_World__create(&ex);
@@ -62,6 +64,7 @@ int main(int argc, char **argv)
     SIDL_REPORT(ex);
     sidlx_rmi_SimpleOrb_shutdown(orb, &ex);
     SIDL_REPORT(ex);
+    pthread_join(thread, NULL);
     sidlx_rmi_SimpleOrb_deleteRef(orb, &ex);
     MPI_Finalize();
     return 0;

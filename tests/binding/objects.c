@@ -103,7 +103,7 @@ TEST(tickets_and_books_work_on_a_local_object)
 {
     zoo_Dog dog = zoo_Dog__create(&ex);
     sidl_rmi_Ticket good = zoo_Dog_fetch_send(dog, 1, 2.5, &ex), bad = zoo_Dog_fetch_send(dog, -1, 0, &ex),
-                    ready;
+                    ready = NULL;
     CU_ASSERT_FATAL(!ex && sidl_rmi_Ticket_test(good, &ex));
     sidl_rmi_TicketBook book = sidl_rmi_Ticket_createEmptyTicketBook(good, &ex);
     sidl_rmi_TicketBook_insertWithID(book, good, 42, &ex);

@@ -1,4 +1,5 @@
 /* The protocols other than the native one: Babel's, and relay://, which this file adds. */
+#include <pthread.h>
 #include <sidl_String.h>
 #include <sidlx_rmi_SimHandle.h>
 #include <sidlx_rmi_SimpleOrb.h>
@@ -8,6 +9,7 @@
 #include "tests/collective/scene.h"
 
 static sidlx_rmi_SimpleOrb orb;
+static pthread_t orb_thread;
 
 /* Frees the URL. */
 static char *with_scheme(const char *scheme, char *url)
@@ -132,12 +134,14 @@ void protocol_start(void)
     void *server = is_relay ? (void *)suite_RelayServer__create(&ex) : sidl_rmi_ServerInfo__cast(orb, &ex);
     MUST(sidl_rmi_ServerRegistry_registerServer(server, &ex));
     release(server);
-    MUST(sidlx_rmi_SimpleOrb_run(orb, &ex));
+    MUST(orb_thread = (pthread_t)sidlx_rmi_SimpleOrb_run(orb, &ex));
 }
 
 void protocol_stop(void)
 {
-    if (orb)
-        MUST(sidlx_rmi_SimpleOrb_shutdown(orb, &ex));
+    if (!orb)
+        return;
+    MUST(sidlx_rmi_SimpleOrb_shutdown(orb, &ex));
+    pthread_join(orb_thread, NULL);
     release(orb);
 }

@@ -195,6 +195,7 @@ void recording_listen(struct recording *recording, enum party party)
         REQUIRE(++port < 9000);
     recording->ports[party] = port;
     pthread_t thread;
-    REQUIRE(listen(listener.socket, 16) == 0 && pthread_create(&thread, NULL, answer_all, NULL) == 0);
+    REQUIRE(listen(listener.socket, 16) == 0);
+    REQUIRE(pthread_create(&thread, NULL, answer_all, NULL) == 0);
     pthread_detach(thread);
 }
