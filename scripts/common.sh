@@ -38,6 +38,7 @@ is_present() {
     gcc | libc6-dev) links "${CC:-cc}" "$empty" ;;
     g++) command -v c++ ;;
     libtool) command -v libtoolize ;;
+    ninja-build) command -v ninja ;;
     procps) command -v pgrep ;;
     iproute2) command -v ip ;;
     mpich | libmpich-dev)

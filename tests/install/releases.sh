@@ -32,6 +32,8 @@ from_git() {
 # try_builds PREFIX CMAKE-GENERATOR
 try_builds() {
     use_install "$1"
+    test_case with_the_tutorial
+    test_case with_babels_commands
     test_case with_pkg_config
     test_case with_unused_libraries
     test_case with_cxx

@@ -119,6 +119,31 @@ cmake_follows_changes() {
     rm heat_Gauge_Impl.[ch]
 }
 
+# Its sh blocks, in one shell.
+with_the_tutorial() {
+    mkdir "$prefix.tutorial"
+    cd "$prefix.tutorial" || exit
+    sed -n '/^```sh$/,/^```$/{/^```/!p}' "$top_srcdir/docs/tutorial.md" >commands
+    LD_PRELOAD=$top_builddir/tests/support/yield.so timeout "$time_limit" bash -e commands </dev/null >tutorial.out
+    expect_equal 2 "$(grep -c '^the energy is 1140$' tutorial.out)"
+    expect_equal 4 "$(grep -c '^the energy is 9880$' tutorial.out)"
+    expect_match 'collective double energy\(in parallel\[block\]' tutorial.out
+}
+
+# shellcheck disable=SC2046
+with_babels_commands() {
+    local -x PATH=$prefix/libexec/prmi/babel:$PATH
+    mkdir "$prefix.babel"
+    cd "$prefix.babel" || exit
+    cp "$top_srcdir"/tests/binding/legacy/* .
+    chmod u+w ./*
+    babel --suppress-timestamp -sC old.sidl
+    cc client.c old_*.c $(babel-config --includes --libs-c) -o client
+    expect_equal '12 1 6 allowed 42' "$(./client)"
+    expect_equal "$prefix" "$(eval "$(babel-config --dump-vars=BABEL_)" && echo "$BABEL_prefix")"
+    expect_failure 'no variable' babel-config --query-var=JAVAC
+}
+
 libraries_are_versioned() {
     local name
     for name in sidl sidlx prmi; do
