@@ -15,6 +15,21 @@ static int my_rank(void)
 }
 /* DO-NOT-DELETE splicer.end(heat.Solver._includes) */
 
+void impl_heat_Solver__load(sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    /* DO-NOT-DELETE splicer.begin(heat.Solver._load) */
+    /* DO-NOT-DELETE splicer.end(heat.Solver._load) */
+}
+
+void impl_heat_Solver__ctor2(SIDL_UNUSED heat_Solver self, SIDL_UNUSED void *private_data,
+                             sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    /* DO-NOT-DELETE splicer.begin(heat.Solver._ctor2) */
+    /* DO-NOT-DELETE splicer.end(heat.Solver._ctor2) */
+}
+
 void impl_heat_Solver__ctor(heat_Solver self, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;

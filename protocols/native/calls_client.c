@@ -201,7 +201,8 @@ static bool enter_window(struct call *call, sidl_BaseInterface *ex)
     /* The oldest call holds up the others, and may itself be waiting for a callback. */
     while (!has_room(call)) {
         struct call *oldest = connection->calls;
-        while (oldest->window != call->window) /* NOLINT(clang-analyzer-unix.Malloc): a freed call is unlisted */
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed call has left the list */
+        while (oldest->window != call->window)
             oldest = oldest->next;
         oldest->users++;
         struct watch watch = {call->target, oldest, call->method, "earlier calls to run at"};

@@ -14,6 +14,20 @@ three_clients_never_pair_different_calls() {
     done
 }
 
+clients_are_served_in_turn() {
+    local scene=solo_a_flood_does_not_starve_another_client
+    SUITE_CLIENTS=2 start callee mpi_run -n 2 "$suite" callee $scene
+    SUITE_FLOODS=1 start flood mpi_run -n 1 "$suite" caller $scene
+    mpi_run -n 1 "$suite" caller $scene
+    finish flood
+    finish callee
+}
+
+the_helper_thread() {
+    rm -f sent ran
+    pair 2 2 solo_the_helper_thread_plans_and_moves_data
+}
+
 a_third_cohort() {
     start third mpi_run -n 2 "$suite" callee 'an_independent*'
     pair 2 3 solo_a_callee_passes_an_array_to_a_third_cohort
@@ -26,6 +40,9 @@ a_bystander_in_the_launch() {
 }
 
 test_case three_clients_never_pair_different_calls
+test_case clients_are_served_in_turn
+test_case with PRMI_TRANSPORT=shm the_helper_thread
+test_case with PRMI_TRANSPORT=tcp the_helper_thread
 test_case a_third_cohort
 test_case a_bystander_in_the_launch
 test_case pair 2 4 solo_attributes_and_urls_are_checked

@@ -156,7 +156,11 @@ int32_t impl_suite_Subject_relay(SELF, suite_Subject other, int32_t depth, sidl_
 {
     *_ex = NULL;
     require_equal_everywhere(depth);
-    return depth == 0 ? size : suite_Subject_relay(other, self, depth - 1, _ex);
+    const int64_t ticks = counts.ticks;
+    const int32_t result = depth == 0 ? size : suite_Subject_relay(other, self, depth - 1, _ex);
+    /* The wait has run no call of another client. */
+    REQUIRE(counts.ticks == ticks);
+    return result;
 }
 
 int64_t impl_suite_Subject_forward(SELF, suite_Subject other, struct sidl_double__array *a,

@@ -232,7 +232,64 @@ SCENE(solo_a_protocol_that_is_not_asynchronous_refuses_two_modes)
 
 SCENE(solo_a_stream_from_each_of_several_clients)
 {
-    for (int64_t n = 0; n < setting("SUITE_CALLS", 1000); n++)
-        MUST(suite_Subject_mark(subject, setting("SUITE_STAMP", 0) * 1000000 + n, &ex));
-    REQUIRE(suite_Subject_tick(subject, 0, &ex) > setting("SUITE_CALLS", 1000));
+    enum { CALLS = 1000 };
+    suite_Subject own = suite_Subject__create(&ex);
+    for (int64_t n = 0; n < CALLS; n++) {
+        MUST(suite_Subject_mark(subject, setting("SUITE_STAMP", 0) * CALLS + n, &ex));
+        if (n % 100 == 0)
+            MUST(suite_Subject_relay(subject, own, 1, &ex));
+    }
+    REQUIRE(suite_Subject_tick(subject, 0, &ex) > CALLS);
+    release(own);
+}
+
+/* Files let the two sides wait for each other outside the library. */
+static void announce(const char *name)
+{
+    FILE *file = fopen(name, "we");
+    REQUIRE(file && fclose(file) == 0);
+}
+
+static bool is_announced(const char *name)
+{
+    return access(name, F_OK) == 0;
+}
+
+SCENE(solo_a_flood_does_not_starve_another_client)
+{
+    if (setting("SUITE_FLOODS", 0)) {
+        for (int n = 0; !is_announced("served"); n++) {
+            MUST(suite_Subject_mark(subject, 0, &ex));
+            if (n == 2000)
+                announce("flooding");
+        }
+        return;
+    }
+    while (!is_announced("flooding"))
+        usleep(1000);
+    for (int n = 0; n < 20; n++)
+        MUST(suite_Subject_tick(subject, 1, &ex));
+    announce("served");
+}
+
+static void serve_late(suite_Subject subject)
+{
+    while (!is_announced("sent"))
+        usleep(1000);
+    MUST(prmi_serve_calls(subject, 1, &ex));
+    announce("ran");
+    MUST(prmi_serve_clients(1, &ex));
+}
+
+/* The plan is made while the callee is in no serve loop, and the pieces move while the caller is outside the
+ * library. */
+SCENE_SERVED_BY(solo_the_helper_thread_plans_and_moves_data, serve_late)
+{
+    struct sidl_double__array *a = my_block(6 << 20);
+    MUST(suite_Subject_countOneway(subject, a, &ex));
+    sidl_double__array_deleteRef(a);
+    MPI_Barrier(prmi_comm());
+    announce("sent");
+    while (!is_announced("ran"))
+        usleep(1000);
 }
