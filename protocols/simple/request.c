@@ -137,15 +137,13 @@ static bool is_kept_from_peers(const char *name)
     return false;
 }
 
-/* Takes the reference to the object, and gives the peer a count on it. */
+/* Gives the peer a count on the object. The request keeps none, so that the peer's release can be the last.
+ */
 static void lend(struct sidlx_request *request, void *object, sidl_BaseInterface *ex)
 {
-    if (sidl_lend(NULL, object)) {
-        request->lent = object;
-    } else {
-        sidl_release(object);
+    request->has_lent = sidl_lend(NULL, object);
+    if (!request->has_lent)
         sidl_raise_memory(ex, "an object's id");
-    }
 }
 
 /* Babel's client ignores an exception in this reply, so a failure begins none. */
@@ -163,12 +161,14 @@ static void answer_create(struct sidlx_request *request, const char *name, sidl_
                    name, sidl_loader_problem());
         return;
     }
-    lend(request, object, ex);
-    request->id = *ex ? NULL : sidl_instance_id(object);
+    request->id = sidl_instance_id(object);
     if (request->id)
-        begin_reply(request, ex);
+        lend(request, object, ex);
     else
         sidl_raise_memory(ex, "an object's id");
+    sidl_release(object);
+    if (!*ex)
+        begin_reply(request, ex);
 }
 
 static void answer_call(struct sidlx_request *request, bool serial, sidl_BaseInterface *ex)
@@ -186,8 +186,7 @@ static void answer_call(struct sidlx_request *request, bool serial, sidl_BaseInt
     /* The client of a SERIAL goes on to send deleteRef. */
     if (serial && !*ex && !reply_data(request->reply)->threw)
         lend(request, object, ex);
-    else
-        sidl_release(object);
+    sidl_release(object);
 }
 
 const struct sidl_buffer *sidlx_request_answer(struct sidlx_request *request, sidl_BaseInterface *ex)
@@ -224,9 +223,10 @@ const struct sidl_buffer *sidlx_request_refuse(struct sidlx_request *request, si
 void sidlx_request_close(struct sidlx_request *request, bool delivered)
 {
     const bool received = delivered && request->reply && !reply_data(request->reply)->threw;
-    if (request->lent && !received && sidl_reclaim(NULL, request->lent))
-        sidl_release(request->lent);
-    sidl_release(request->lent);
+    void *unclaimed = request->has_lent && !received ? sidl_instance_find(request->id) : NULL;
+    if (unclaimed && sidl_reclaim(NULL, unclaimed))
+        sidl_release(unclaimed);
+    sidl_release(unclaimed);
     sidl_release(request->call);
     sidl_release(request->reply);
     sidl_buffer_free(&request->frame);

@@ -13,7 +13,7 @@ struct sidlx_request {
     sidl_rmi_Return reply;
     char *id, *method; /* NULL until they are known */
     size_t header_size;
-    void *lent; /* the object on which the reply to a CREATE or SERIAL gives a count */
+    bool has_lent; /* the reply to a CREATE or SERIAL gives a count on that object */
 };
 
 /* Checks the cookie, and reads the header of an EXEC. The frame may lack all that follows the header. Raises

@@ -249,28 +249,34 @@ TEST(the_programs_signals_do_no_harm_and_it_gets_no_handler)
 
 enum { VISITS = 200, WARM_VISITS = 20, CALLS_A_VISIT = 5000, HEAP_SLACK = 256 << 10 };
 
-/* The server may not yet have let go of the last visit, so this asks until it has. */
+/* A proxy of its own, so that what the server keeps for a stream does not count. */
+static void weigh(int64_t *bytes, int32_t *descriptors)
+{
+    chaos_Ledger ledger = connect_to_ledger();
+    chaos_Ledger_weigh(ledger, bytes, descriptors, &ex);
+    must(ex);
+    chaos_Ledger_deleteRef(ledger, &ex);
+}
+
 static void come_and_go(void)
 {
-    int64_t warm_bytes = 0, bytes;
-    int32_t warm_descriptors = 0, descriptors;
+    int64_t warm_bytes = 0, bytes = INT64_MAX;
+    int32_t warm_descriptors = 0, descriptors = INT32_MAX;
     stage->connected++;
     for (int visit = 1; visit <= VISITS; visit++) {
         chaos_Ledger ledger = connect_to_ledger();
         for (int i = 0; i < CALLS_A_VISIT && !ex; i++)
             chaos_Ledger_idle(ledger, &ex);
         must(ex);
-        if (visit == WARM_VISITS)
-            chaos_Ledger_weigh(ledger, &warm_bytes, &warm_descriptors, &ex);
-        for (int tries = 0; visit == VISITS; tries++) {
-            chaos_Ledger_weigh(ledger, &bytes, &descriptors, &ex);
-            if (descriptors <= warm_descriptors && bytes <= warm_bytes + HEAP_SLACK)
-                break;
-            REQUIRE(tries < 1000);
-        }
-        must(ex);
         chaos_Ledger_deleteRef(ledger, &ex);
         must(ex);
+        if (visit == WARM_VISITS)
+            weigh(&warm_bytes, &warm_descriptors);
+    }
+    /* The server may not yet have let go of the last visit. */
+    for (int tries = 0; descriptors > warm_descriptors || bytes > warm_bytes + HEAP_SLACK; tries++) {
+        REQUIRE(tries < 100);
+        weigh(&bytes, &descriptors);
     }
 }
 

@@ -10,8 +10,8 @@ SCENE(solo_a_callee_rank_dies_with_three_tickets_open)
 {
     sidl_rmi_Ticket tickets[3];
     for (int i = 0; i < 3; i++)
-        MUST(tickets[i] = suite_Subject_pause_send(subject, callees - 1, i == 0 ? 300 : -SIGKILL, &ex));
-    MUST(suite_Subject_pause_recv(subject, tickets[0], &ex));
+        MUST(tickets[i] = suite_Subject_pause_send(subject, callees - 1, -SIGKILL, &ex));
+    THROWS(LOST, "callee", suite_Subject_pause_recv(subject, tickets[0], &ex));
     release(tickets[0]);
     THROWS(LOST, "suite.Subject.pause", suite_Subject_pause_recv(subject, tickets[1], &ex));
     THROWS(LOST, "rank", suite_Subject_pause_recv(subject, tickets[2], &ex));
