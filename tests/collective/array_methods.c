@@ -169,3 +169,33 @@ int32_t impl_suite_Spelled_rows(SIDL_UNUSED suite_Spelled self, struct sidl_int_
     *_ex = NULL;
     return sidlLength(a, 0);
 }
+
+void impl_suite_Subject_drift(SELF, struct sidl_double__array *x, sidl_BaseInterface *_ex)
+{
+    impl_suite_Subject_count(self, x, _ex);
+}
+
+void impl_suite_Subject_drift_tl(SELF, struct sidl_double__array *x, struct sidl_double__array *x_tl,
+                                 sidl_BaseInterface *_ex)
+{
+    counts.ticks += impl_suite_Subject_count(self, x_tl, _ex) == sidlLength(x, 0);
+}
+
+void impl_suite_Subject_state(SELF, struct sidl_double__array **a, sidl_BaseInterface *_ex)
+{
+    enum { LENGTH = 1 << 20 };
+    static struct sidl_double__array *state;
+    *_ex = NULL;
+    if (!state && rank == size - 1)
+        state = sidl_double__array_create1d(LENGTH);
+    counts.steps++;
+    for (int32_t i = 0; state && i < LENGTH; i++)
+        sidlArrayElem1(state, i) = (double)counts.steps * i;
+    *a = sidl_double__array_smartCopy(state);
+}
+
+struct sidl_long__array *impl_suite_Subject_ragged(SELF, sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    return sidl_long__array_create1dInit(rank ? 2 : 1, (int64_t[]){1, 2});
+}

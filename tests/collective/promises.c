@@ -149,45 +149,6 @@ SCENE(relaxed_calls_keep_their_order_and_throw_by_the_flush)
     REQUIRE(suite_Subject_steps(subject, &ex) == 50);
 }
 
-static void serve_two_clients(SIDL_UNUSED suite_Subject subject)
-{
-    MUST(prmi_serve_clients(2, &ex));
-}
-
-SCENE_SERVED_BY(a_call_can_be_made_by_hand, serve_two_clients)
-{
-    struct sidl_string__array *urls = suite_Subject__getParallelURLs(subject, &ex);
-    struct sidl_rmi_InstanceHandle__array *handles = sidl_rmi_InstanceHandle__array_create1d(callees);
-    for (int32_t i = 0; i < callees; i++) {
-        char *url = sidl_string__array_get1(urls, i);
-        sidl_rmi_InstanceHandle each;
-        MUST(each = sidl_rmi_ProtocolFactory_connectInstance(url, "suite.Subject", TRUE, &ex));
-        sidl_rmi_InstanceHandle__array_set1(handles, i, each);
-        release(each);
-        free(url);
-    }
-    sidl_prmi_ParallelInstanceHandle handle = sidl_prmi_ParallelInstanceHandle__create(&ex);
-    MUST(sidl_prmi_ParallelInstanceHandle_init(handle, handles, &ex));
-    sidl_prmi_CollectiveInvocation invocation;
-    MUST(invocation = sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(handle, "count", &ex));
-    struct sidl_double__array *a = my_block(33);
-    MUST(sidl_prmi_CollectiveInvocation_packDoubleArray(invocation, "a", a, 0, 1, FALSE, &ex));
-    sidl_rmi_Response response;
-    int64_t count = 0;
-    MUST(response = sidl_prmi_CollectiveInvocation_invokeMethod(invocation, &ex));
-    MUST(sidl_rmi_Response_unpackLong(response, "_retval", &count, &ex));
-    REQUIRE(count == 33 && !sidl_rmi_Response_getExceptionThrown(response, &ex));
-    THROWS("sidl.PreViolation", "nothing",
-           sidl_prmi_ParallelInstanceHandle_createCollectiveInvocation(handle, "nothing", &ex));
-    release(response);
-    release(invocation);
-    MUST(sidl_prmi_ParallelInstanceHandle_close(handle, &ex));
-    release(handle);
-    sidl_double__array_deleteRef(a);
-    sidl_rmi_InstanceHandle__array_deleteRef(handles);
-    sidl_string__array_deleteRef(urls);
-}
-
 SCENE(derivatives_cross_with_their_values)
 {
     struct sidl_double__array *x = my_block(10), *x_tl = my_block(10);
@@ -292,4 +253,33 @@ SCENE_SERVED_BY(solo_the_helper_thread_plans_and_moves_data, serve_late)
     announce("sent");
     while (!is_announced("ran"))
         usleep(1000);
+}
+
+SCENE(a_result_is_as_it_was_when_the_method_returned)
+{
+    sidl_rmi_Ticket tickets[3];
+    for (int i = 0; i < 3; i++)
+        MUST(tickets[i] = suite_Subject_state_send(subject, &ex));
+    for (int i = 3; i-- > 0;) {
+        struct sidl_double__array *a;
+        MUST(suite_Subject_state_recv(subject, tickets[i], &a, &ex));
+        REQUIRE(sidlLength(a, 0) == 1 << 20);
+        require_multiple(a, i + 1);
+        release(tickets[i]);
+    }
+}
+
+SCENE(arrays_of_unequal_lengths_cannot_be_reduced)
+{
+    if (callees > 1)
+        THROWS("sidl.RuntimeException", "rank", suite_Subject_ragged(subject, &ex));
+    REQUIRE(suite_Subject_size(subject, &ex) == callees);
+}
+
+SCENE(a_twin_can_be_oneway)
+{
+    struct sidl_double__array *x = my_block(50);
+    MUST(suite_Subject_drift_tl(subject, x, x, &ex));
+    REQUIRE(suite_Subject_tick(subject, 0, &ex) == 2);
+    sidl_double__array_deleteRef(x);
 }

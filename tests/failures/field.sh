@@ -103,6 +103,36 @@ END
     timeout "$time_limit" ./client >client.log 2>&1
 }
 
+# The client has no implementation of the class that is thrown, and no MPI launcher.
+a_stand_in() {
+    local scene=an_independent_call_goes_to_the_home_rank
+    sidlc --client=c -o stubs "$top_srcdir/tests/collective/suite.sidl"
+    tree_cc -Istubs stubs/suite_{Subject,Sized,Oops,Point,Colour}_Stub.c -x c - -x none -o serial <<END
+#include <prmi.h>
+#include "suite_Subject.h"
+int main(void)
+{
+    sidl_BaseInterface ex, thrown;
+    sidl_prmi_SerialParallelContext context = sidl_prmi_SerialParallelContext__create(&ex);
+    prmi_init_context((sidl_prmi_ParallelContext)context, &ex);
+    suite_Subject subject = suite_Subject__connectNamed("$scene", &ex);
+    suite_Subject_fail(subject, 2, &thrown);
+    sidl_report_exception(thrown);
+    suite_Oops oops = suite_Oops__cast(thrown, &ex);
+    suite_Oops_deleteRef(oops, &ex);
+    SIDL_CLEAR(thrown);
+    prmi_finalize(&ex);
+    suite_Subject_deleteRef(subject, &ex);
+    sidl_prmi_SerialParallelContext_deleteRef(context, &ex);
+    return !oops || ex;
+}
+END
+    start callee mpi_run -n 2 "$suite" callee $scene
+    timeout "$time_limit" ./serial 2>client.log
+    finish callee
+    expect_match '^suite.Oops: rank 1 objects' client.log
+}
+
 different_sidl() {
     sidlc --server=c -V "$top_srcdir/examples/hello" -o served "$top_srcdir/examples/hello/hello.sidl"
     tree_cc -Iserved served/*.c -x c - -x none -o server <<'END'
@@ -143,4 +173,5 @@ test_case with PRMI_TRANSPORT=tcp PRMI_VANISH_SECONDS=2 a_stopped_rank_is_not_lo
 test_case a_stopped_client_holds_up_nobody
 test_case pair 2 2 solo_a_client_exits_without_finalizing
 test_case with PRMI_WINDOW_BYTES=4M SUITE_SLOW_MICROSECONDS=500 pair 1 1 solo_a_flood_of_oneway_calls_meets_a_slow_server
+test_case a_stand_in
 test_case different_sidl
