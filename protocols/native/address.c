@@ -144,17 +144,3 @@ const char *native_host(void)
     pthread_once(&once, name_host);
     return host_id;
 }
-
-bool native_can_reach(const char *url, const char *host, struct native_failure *failure)
-{
-    struct url parts;
-    struct addresses addresses;
-    if (strcmp(host, native_host()) == 0 || !url_parse(url, &parts) ||
-        !addresses_parse(parts.host, &addresses) || !address_is_loopback(&addresses.list[0]))
-        return true;
-    return failure_set(
-        failure, SIDL_LOSS_UNREACHABLE,
-        "the server at %s runs on another host and listens only on that host's loopback. Start "
-        "it with PRMI_LISTEN set to an interface or address that this host can reach",
-        url);
-}

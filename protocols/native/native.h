@@ -33,10 +33,6 @@ const char *native_own_id(const char *url);
 enum { NATIVE_HOST_SIZE = 33 };
 const char *native_host(void);
 
-/* False if `url`, served by a process whose native_host() is `host`, is on another host's loopback. The
- * failure says which setting to change. With or without the lock. */
-bool native_can_reach(const char *url, const char *host, struct native_failure *failure);
-
 /* Starts the mpi transport on a duplicate of MPI_COMM_WORLD, before the first channel or native_listen. MPI
  * is running; the first call in a process is collective over the world. Unless MPI is thread-safe, only the
  * calling thread moves the transport's channels. */
