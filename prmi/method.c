@@ -11,6 +11,8 @@
 static bool may_hold(const struct sidl_param *param, enum sidl_kind kind, bool is_copied)
 {
     is_copied |= param->flags & SIDL_PARAM_COPY;
+    if (param->kind == SIDL_KIND_ARRAY && param->element == SIDL_KIND_OBJECT && !is_copied)
+        return kind == SIDL_KIND_OBJECT;
     if (param->kind == SIDL_KIND_ARRAY)
         return kind == SIDL_KIND_OPAQUE &&
                (param->element >= SIDL_KIND_OPAQUE || param->element == SIDL_KIND_VOID);

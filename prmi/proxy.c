@@ -78,22 +78,40 @@ static void close_proxy(void *state, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
+/* Needs the lock, and gives it up meanwhile. The first exception is kept. */
+static void visit(struct prmi_proxy *proxy, void (*action)(struct prmi_proxy *proxy, sidl_BaseInterface *ex),
+                  sidl_BaseInterface *ex)
+{
+    sidl_BaseInterface thrown = NULL;
+    proxy->users++;
+    sidl_loop_unlock();
+    action(proxy, &thrown);
+    if (*ex)
+        sidl_release(thrown);
+    else
+        *ex = thrown;
+    sidl_loop_lock();
+    prmi_proxy_release(proxy);
+}
+
+static struct prmi_proxy *find_unflushed(void)
+{
+    struct prmi_proxy *proxy = open_proxies;
+    while (proxy && proxy->is_flushed)
+        proxy = proxy->next;
+    return proxy;
+}
+
+/* All are flushed first, since closing one may end the serve loop that another's calls wait for. */
 void prmi_proxies_close(sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    while (open_proxies) {
-        struct prmi_proxy *proxy = open_proxies;
-        sidl_BaseInterface thrown = NULL;
-        proxy->users++;
-        sidl_loop_unlock();
-        prmi_proxy_close(proxy, &thrown);
-        if (*ex)
-            sidl_release(thrown);
-        else
-            *ex = thrown;
-        sidl_loop_lock();
-        prmi_proxy_release(proxy);
+    for (struct prmi_proxy *proxy; (proxy = find_unflushed());) {
+        proxy->is_flushed = true;
+        visit(proxy, prmi_proxy_flush, ex);
     }
+    while (open_proxies)
+        visit(open_proxies->prev, prmi_proxy_close, ex);
     sidl_loop_unlock();
 }
 

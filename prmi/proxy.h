@@ -29,6 +29,7 @@ struct prmi_proxy {
     double seconds; /* the limit of a wait, or INFINITY */
     size_t users;   /* its object and its tickets; the loop's lock guards this */
     bool is_closed;
+    bool is_flushed;                /* by prmi_finalize */
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
 

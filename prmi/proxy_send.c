@@ -20,6 +20,7 @@ struct sending {
     struct prmi_marks marks;
     struct sidl_buffer faults, held;
     struct redist_view *views;
+    uint64_t named_by; /* the number that its references were named by, if it holds any */
 };
 
 static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
@@ -54,9 +55,9 @@ static void pack_collective(struct sending *sending, struct prmi_references *ref
         sidl_pack_argument(method, i, sending->args, sending->workbench->encoder, &rules, ex);
         if (!marks || *ex || message->size == start)
             continue;
-        const uint64_t hash = XXH3_64bits_withSeed(message->data + start, message->size - start, marks->all);
+        const uint64_t hash = XXH3_64bits(message->data + start, message->size - start);
         marks->each[i % PRMI_MARKS] ^= (uint8_t)hash;
-        marks->all = hash;
+        marks->all = XXH3_64bits_withSeed(&hash, sizeof hash, marks->all);
     }
 }
 
@@ -76,7 +77,7 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     if (entry->traits.takes_references) {
         sidl_loop_lock();
         const struct prmi_track *track = prmi_proxy_track(proxy, &sending->request.is_caused, ex);
-        references.sequence = track ? track->ring.tail : 0;
+        sending->named_by = references.sequence = track ? track->ring.tail : 0;
         references.lane = track ? track->number : 0;
         sidl_loop_unlock();
     }
@@ -285,6 +286,10 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     prepare(&sending, ex);
     if (!*ex && !transmit(&sending, ex) && call->mode == PRMI_ONEWAY)
         prmi_proxy_conclude(proxy, call, args, workbench, ex);
+    if (sending.held.data && (call->flags & PRMI_REPLY_REFUSED))
+        prmi_references_revoke(&(struct prmi_references){proxy->cohort, proxy->caller.opening.uuid,
+                                                         sending.named_by, call->track->number,
+                                                         .held = sending.held});
     if (sending.held.data || sending.faults.data) {
         prmi_release_all(&sending.held);
         sidl_buffer_free(&sending.faults);

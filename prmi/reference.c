@@ -11,17 +11,26 @@
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/text.h"
 
+enum { ID_SIZE = 80 };
+
+/* How the ids that this message gives begin. Returns the length. */
+static int put_stem(const struct prmi_references *references, char id[ID_SIZE])
+{
+    uint64_t proxy;
+    memcpy(&proxy, references->uuid, sizeof proxy);
+    return snprintf(id, ID_SIZE, "r%" PRIx64 "-%u-%" PRIu64 "-", proxy ^ references->cohort->id,
+                    references->lane, references->sequence);
+}
+
 static char *export_local(struct prmi_references *references, void *object, sidl_BaseInterface *ex)
 {
     char *urls = prmi_site_urls(object);
     if (urls)
         return urls;
     if (references->cohort->size > 1) {
-        uint64_t proxy;
-        memcpy(&proxy, references->uuid, sizeof proxy);
-        char id[80];
-        snprintf(id, sizeof id, "r%" PRIx64 "-%u-%" PRIu64 "-%u", proxy ^ references->cohort->id,
-                 references->lane, references->sequence, references->count);
+        char id[ID_SIZE];
+        const int length = put_stem(references, id);
+        snprintf(id + length, sizeof id - (size_t)length, "%u", references->count);
         urls = prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
     } else {
         char *id = sidl_instance_id(object);
@@ -78,6 +87,14 @@ static void *import_reference(void *context, const char *text, const struct sidl
 struct sidl_rules prmi_reference_rules(struct prmi_references *references)
 {
     return (struct sidl_rules){export_reference, import_reference, references, true};
+}
+
+void prmi_references_revoke(const struct prmi_references *references)
+{
+    char stem[ID_SIZE];
+    put_stem(references, stem);
+    for (size_t i = 0; i < references->held.size / sizeof(void *); i++)
+        prmi_site_disown(((void **)(void *)references->held.data)[i], stem);
 }
 
 void prmi_release_all(struct sidl_buffer *objects)

@@ -19,6 +19,9 @@ struct prmi_references {
 };
 
 struct sidl_rules prmi_reference_rules(struct prmi_references *references);
+/* For a call that was refused, whose ranks may have given different objects: takes back the ids that it gave.
+ */
+void prmi_references_revoke(const struct prmi_references *references);
 /* Releases those in a buffer of pointers, and frees it. */
 void prmi_release_all(struct sidl_buffer *objects);
 

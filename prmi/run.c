@@ -141,14 +141,27 @@ static void give_results(struct run *run, struct sidl_frame *frame, sidl_BaseInt
         give_arrays(run, frame, ex);
 }
 
+/* The ranks' objects become parallel ones together or not at all, so they first learn whether any has failed.
+ */
+static bool have_all_succeeded(const struct run *run, bool has_succeeded)
+{
+    const struct prmi_entry *entry = run->call->entry;
+    if (!entry->traits.returns_references || run->references.cohort->size == 1 ||
+        (entry->method->flags & SIDL_METHOD_RELAXED))
+        return has_succeeded;
+    sidl_BaseInterface failure = has_succeeded ? NULL : sidl_spare_exception();
+    const bool agree = prmi_cohort_agree(run->references.cohort, &failure);
+    sidl_release(failure);
+    return agree;
+}
+
 static void execute(struct run *run, void *object, sidl_BaseInterface *ex)
 {
     struct prmi_pending *call = run->call;
     const struct prmi_entry *entry = call->entry;
     struct sidl_frame frame;
-    if (!sidl_frame_open(&frame, entry->method, ex))
-        return;
-    if (entry->traits.takes_values) {
+    frame.method = NULL;
+    if (!*ex && sidl_frame_open(&frame, entry->method, ex) && entry->traits.takes_values) {
         const struct sidl_rules rules = prmi_reference_rules(&run->references);
         sidl_decoder_aim(run->workbench->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
         sidl_unpack_request(&frame, run->workbench->decoder, &rules, ex);
@@ -158,7 +171,7 @@ static void execute(struct run *run, void *object, sidl_BaseInterface *ex)
         take_arrays(call, &frame, ex);
     if (!*ex && !prmi_faulty(&call->result.faults))
         sidl_frame_run(&frame, object, ex);
-    if (!*ex && !prmi_faulty(&call->result.faults))
+    if (have_all_succeeded(run, !*ex && !prmi_faulty(&call->result.faults)))
         give_results(run, &frame, ex);
     sidl_frame_close(&frame);
 }
@@ -232,8 +245,7 @@ static void run_unlocked(struct run *run, void *object)
     current = run;
     sidl_cause_enter(&call->cause);
     run->workbench = prmi_workbench_take(&ex);
-    if (run->workbench)
-        execute(run, object, &ex);
+    execute(run, object, &ex);
     if (ex)
         prmi_fault_add(&call->result.faults, session->order->rank, ex);
     sidl_release(ex);

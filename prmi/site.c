@@ -217,6 +217,24 @@ struct prmi_target *prmi_site_adopt(void *object, const char *id, bool is_foreig
     return enter(object, id, site.shared.size, &urls, ex);
 }
 
+void prmi_site_disown(void *object, const char *stem)
+{
+    char *id = NULL;
+    sidl_loop_lock();
+    struct prmi_target *target = prmi_target_find(object);
+    if (exported(object) && strncmp(target->id, stem, strlen(stem)) == 0) {
+        id = target->id;
+        free(target->urls);
+        target->id = target->urls = NULL;
+        target->ranks = 0;
+    }
+    sidl_loop_unlock();
+    sidl_BaseInterface ex;
+    if (id)
+        sidl_release(sidl_rmi_InstanceRegistry_removeInstanceByString(id, &ex));
+    free(id);
+}
+
 /* Rank 0's word counts. */
 static void choose_id(const struct prmi_cohort *cohort, void *object, const char *wanted,
                       struct sidl_buffer *id, sidl_BaseInterface *ex)

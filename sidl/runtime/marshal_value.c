@@ -180,7 +180,8 @@ void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Ser
         pack_struct(param->type, value, to, passage, ex);
         break;
     default:
-        pack_array(param, pointer_at(value), to, passage, ex);
+        (marshal_has_references(param, passage) ? marshal_pack_references
+                                                : pack_array)(param, pointer_at(value), to, passage, ex);
     }
 }
 
@@ -214,11 +215,7 @@ static void unpack_object(const struct sidl_param *param, void *place, sidl_io_D
     } else {
         char *text = NULL;
         sidl_io_Deserializer_unpackString(from, passage->key, &text, ex);
-        /* A type that a peer described has no stubs, and does not last. */
-        const struct sidl_type *type = param->type->link ? param->type : sidl_type_by_name(param->type->name);
-        if (!*ex && text && *text)
-            object = passage->rules->import_reference(
-                passage->rules->context, text, type ? type : &sidl_BaseInterface__type, passage->count, ex);
+        object = *ex ? NULL : marshal_import(param, text, passage, ex);
         free(text);
     }
     sidl_release(*ex ? object : pointer_at(place));
@@ -319,7 +316,8 @@ void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deseria
         unpack_struct(param->type, value, from, passage, ex);
         break;
     default:
-        unpack_array(param, value, from, passage, ex);
+        (marshal_has_references(param, passage) ? marshal_unpack_references
+                                                : unpack_array)(param, value, from, passage, ex);
     }
 }
 

@@ -29,4 +29,22 @@ void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deseria
 void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex);
 void marshal_free_blocks(struct sidl_block *blocks);
 
+/* marshal_references.c */
+
+/* The object that the text names; NULL for none. */
+void *marshal_import(const struct sidl_param *param, const char *text, const struct passage *passage,
+                     sidl_BaseInterface *ex);
+
+/* Babel copies the elements of an array of objects. In a collective call they are references, unless marked
+ * copy. */
+static inline bool marshal_has_references(const struct sidl_param *param, const struct passage *passage)
+{
+    return param->element == SIDL_KIND_OBJECT && !passage->copy && passage->rules->is_collective;
+}
+
+void marshal_pack_references(const struct sidl_param *param, void *array, sidl_io_Serializer to,
+                             const struct passage *passage, sidl_BaseInterface *ex);
+void marshal_unpack_references(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
+                               const struct passage *passage, sidl_BaseInterface *ex);
+
 #endif

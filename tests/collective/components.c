@@ -17,6 +17,53 @@ SCENE(a_returned_object_is_parallel_and_lives_until_released)
         MUST((void)0);
 }
 
+SCENE(a_failed_call_leaves_its_objects_usable)
+{
+    suite_Subject member, own = suite_Subject__create(&ex);
+    THROWS("suite.Oops", "objects", suite_Subject_member(subject, 1 << (callees - 1), &ex));
+    MUST(member = suite_Subject_member(subject, 0, &ex));
+    REQUIRE(suite_Subject_size(member, &ex) == callees);
+    if (size > 1)
+        THROWS("sidl.prmi.MismatchException", "rank",
+               suite_Subject_relay(subject, rank ? NULL : own, 1, &ex));
+    REQUIRE(suite_Subject_relay(subject, own, 1, &ex) == size);
+    release(member);
+    release(own);
+}
+
+SCENE(an_array_of_objects_holds_parallel_references)
+{
+    struct suite_Subject__array *given =
+                                    suite_Subject__array_create1dInit(2, (suite_Subject[]){NULL, subject}),
+                                *all;
+    MUST(all = suite_Subject_extend(subject, given, &ex));
+    suite_Subject first = suite_Subject__array_get1(all, -1), last = suite_Subject__array_get1(all, 1);
+    REQUIRE(suite_Subject_size(first, &ex) == callees && !suite_Subject__array_get1(all, 0));
+    REQUIRE(suite_Subject_isSame(last, (sidl_BaseInterface)subject, &ex) &&
+            !suite_Subject_isSame(first, (sidl_BaseInterface)subject, &ex));
+    release(first);
+    release(last);
+    suite_Subject__array_deleteRef(all);
+    suite_Subject__array_deleteRef(given);
+}
+
+static void serve_five_marks(SIDL_UNUSED suite_Subject subject)
+{
+    MUST(prmi_serve_clients(1, &ex));
+    REQUIRE(counts.ticks == 5);
+}
+
+SCENE_SERVED_BY(solo_finalize_flushes_every_proxy_before_it_closes_any, serve_five_marks)
+{
+    suite_Subject child;
+    MUST(child = suite_Subject_spawn(subject, &ex));
+    release(suite_Subject_pause_send(child, 0, 100, &ex));
+    for (int n = 0; n < 5; n++)
+        MUST(suite_Subject_mark(child, n, &ex));
+    MUST(prmi_finalize(&ex));
+    release(child);
+}
+
 SCENE(callbacks_run_on_the_waiting_thread)
 {
     suite_Subject own = suite_Subject__create(&ex);

@@ -44,6 +44,7 @@ test_case clients_are_served_in_turn
 test_case with PRMI_TRANSPORT=shm the_helper_thread
 test_case with PRMI_TRANSPORT=tcp the_helper_thread
 test_case a_third_cohort
+test_case pair 2 2 solo_finalize_flushes_every_proxy_before_it_closes_any
 test_case a_bystander_in_the_launch
 test_case pair 2 4 solo_attributes_and_urls_are_checked
 test_case with SUITE_THREADS=1 PRMI_TRANSPORT=shm pair 2 2 solo_threads_call_and_serve

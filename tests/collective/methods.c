@@ -18,6 +18,7 @@ void impl_suite_Subject__ctor(SELF, sidl_BaseInterface *_ex)
 void impl_suite_Subject__dtor(SELF, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
+    release(suite_Subject__get_data(self));
     __atomic_sub_fetch(&counts.subjects, 1, __ATOMIC_RELAXED);
 }
 
@@ -144,6 +145,26 @@ void impl_suite_Subject_quit(SELF, sidl_BaseInterface *_ex)
 suite_Subject impl_suite_Subject_spawn(SELF, sidl_BaseInterface *_ex)
 {
     return suite_Subject__create(_ex);
+}
+
+suite_Subject impl_suite_Subject_member(SELF, int32_t ranks, sidl_BaseInterface *_ex)
+{
+    if (!suite_Subject__get_data(self))
+        suite_Subject__set_data(self, (void *)suite_Subject__create(_ex));
+    impl_suite_Subject_fail(self, ranks, _ex);
+    return *_ex ? NULL : suite_Subject__cast(suite_Subject__get_data(self), _ex);
+}
+
+struct suite_Subject__array *impl_suite_Subject_extend(SELF, struct suite_Subject__array *given,
+                                                       sidl_BaseInterface *_ex)
+{
+    struct suite_Subject__array *all =
+        suite_Subject__array_createCol(1, (int32_t[]){-1}, (int32_t[]){sidlUpper(given, 0)});
+    suite_Subject first = suite_Subject__create(_ex);
+    suite_Subject__array_copy(given, all);
+    suite_Subject__array_set1(all, -1, first);
+    release(first);
+    return all;
 }
 
 int32_t impl_suite_Subject_alive(SELF, sidl_BaseInterface *_ex)
