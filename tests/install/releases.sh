@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../support/lib.sh"
 . "$top_srcdir/tests/install/users.sh"
 time_limit=120
+# configure would take these from the environment, and so build for this folder's MPI whatever MPICC says.
+unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC
 
 # install_from SOURCE-FOLDER PREFIX CONFIGURE-ARGUMENT...
 install_from() {
@@ -32,6 +34,7 @@ from_git() {
 # try_builds PREFIX CMAKE-GENERATOR
 try_builds() {
     use_install "$1"
+    expect_equal "mpiexec.${1##*/}" "${MPIEXEC##*/}"
     test_case with_the_tutorial
     test_case with_babels_commands
     test_case with_pkg_config
