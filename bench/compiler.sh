@@ -44,7 +44,9 @@ compile_output() {
 write_sidl 2000 >short.sidl
 write_sidl 20000 >long.sidl
 for round in 1 2 3 4 5 6 7; do
-    rm -rf short long
+    # Not deleted: ext4 would search past each freed inode for every new file, in quadratic time.
+    mkdir "earlier$round"
+    ((round == 1)) || mv short long "earlier$round"
     sample short "$sidlc" --server=c -o short short.sidl
     sample long "$sidlc" --server=c -o long long.sidl
     sources=(short/*.c)
