@@ -13,6 +13,7 @@ static const double ABANDONED_WAIT_SECONDS = 1;
 struct waiter {
     const struct sidl_wait *wait;
     uint64_t seen;
+    unsigned mark;
     struct waiter *prev, *next;
 };
 
@@ -60,6 +61,24 @@ static void run_job(struct sidl_job *job, bool cancelled)
     job->run(job, cancelled);
     depth--;
     sidl_loop_lock();
+}
+
+static bool admits(const struct sidl_wait *wait, const struct sidl_cause *cause)
+{
+    const struct sidl_waiter *waiter = sidl_cause_origin(cause);
+    return (wait->call && sidl_cause_has(cause, wait->call)) ||
+           (waiter && (waiter->origin == wait->origin ||
+                       pthread_equal(sidl_origin_find(waiter->origin)->thread, pthread_self())));
+}
+
+static bool run_admitted_job(const struct sidl_wait *wait)
+{
+    struct sidl_job *job = executor.jobs;
+    while (job && !admits(wait, &job->cause))
+        job = job->next;
+    if (job)
+        run_job(job, false);
+    return job != NULL;
 }
 
 bool bos_run_jobs(uint64_t within)
@@ -122,15 +141,18 @@ static enum prmi_work run_callback(struct prmi_order *order, uint64_t within)
 
 static bool run_callbacks(const struct sidl_wait *wait)
 {
-    return (executor.jobs && bos_run_jobs(wait->call)) ||
-           run_callback(prmi_site_solo(), wait->call) != PRMI_WORK_NONE ||
-           (wait->collective && run_callback(prmi_site_shared(), wait->call) != PRMI_WORK_NONE);
+    if (run_admitted_job(wait))
+        return true;
+    return wait->call &&
+           (run_callback(prmi_site_solo(), wait->call) != PRMI_WORK_NONE ||
+            (wait->collective && run_callback(prmi_site_shared(), wait->call) != PRMI_WORK_NONE));
 }
 
 static bool is_stirred(void *context)
 {
     const struct waiter *waiter = context;
-    return waiter->wait->done(waiter->wait->context) || bos_changes() != waiter->seen;
+    return waiter->wait->done(waiter->wait->context) || bos_changes() != waiter->seen ||
+           sidl_is_interrupted(waiter->mark);
 }
 
 static bool has_changed(void *seen)
@@ -169,8 +191,6 @@ void bos_abandon_wait(uint64_t call)
 static bool wait_once(struct waiter *waiter, double seconds)
 {
     const struct sidl_wait *wait = waiter->wait;
-    if (!wait->call)
-        return sidl_loop_wait(wait->done, wait->context, seconds);
     waiter->seen = bos_changes();
     return run_callbacks(wait) || sidl_loop_wait(is_stirred, waiter, seconds);
 }
@@ -179,7 +199,7 @@ static bool wait_once(struct waiter *waiter, double seconds)
 bool bos_wait(const struct sidl_wait *wait)
 {
     const double stall_seconds = sidl_settings()->stall_seconds;
-    struct waiter waiter = {.wait = wait};
+    struct waiter waiter = {.wait = wait, .mark = sidl_interrupt_mark()};
     double start = wait->seconds < INFINITY ? sidl_now() : 0;
     double waited = 0;
     double stall_at = stall_seconds;
@@ -189,7 +209,7 @@ bool bos_wait(const struct sidl_wait *wait)
     for (;;) {
         const double seconds = (wait->seconds < stall_at ? wait->seconds : stall_at) - waited;
         const bool was_stirred = wait_once(&waiter, seconds);
-        if ((is_done = wait->done(wait->context)))
+        if ((is_done = wait->done(wait->context)) || sidl_is_interrupted(waiter.mark))
             break;
         const double now = sidl_now();
         start = start > 0 ? start : now - (was_stirred ? 0 : seconds);

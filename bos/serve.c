@@ -49,6 +49,11 @@ void prmi_stop(void)
     sidl_loop_wake();
 }
 
+void prmi_interrupt(void)
+{
+    sidl_interrupt();
+}
+
 static bool is_stop_news(const struct loop *loop)
 {
     return !loop->is_stopped && atomic_load_explicit(&server.is_stop_wanted, memory_order_relaxed);

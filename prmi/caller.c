@@ -280,7 +280,6 @@ void prmi_caller_free(struct prmi_caller *caller)
     }
     for (struct prmi_track *track = caller->tracks, *next; track; track = next) {
         next = track->next;
-        sidl_debt_cancel(&track->debt);
         prmi_plans_forget(&track->plans, 0);
         free(track->ring.entries);
         free(track);

@@ -54,7 +54,6 @@ struct prmi_track {
     size_t bytes, singles;
     struct prmi_call *open;
     struct prmi_plan *plans;
-    struct sidl_debt debt;
     struct prmi_track *next;
 };
 

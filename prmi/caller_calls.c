@@ -50,7 +50,7 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
     if (request->is_caused) {
         sidl_put_u64(to, 0);
         const size_t start = to->size;
-        sidl_chain_put(to);
+        sidl_chain_put(to, false);
         put_as_block(to, start);
         flags |= PRMI_CALL_CAUSED;
     }
@@ -139,7 +139,7 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
     call->sequence = sidl_new_call_id();
     sidl_put_u64(message, track->ring.tail);
     if (request->is_caused)
-        sidl_chain_put(message);
+        sidl_chain_put(message, false);
     else
         sidl_put_u32(message, 0);
     call->faults.failed = message->failed;

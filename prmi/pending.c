@@ -216,8 +216,9 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
     call->mode = head->header.mode;
     call->cause.caller = (struct sidl_waiter){0};
     if (call->mode == PRMI_SYNCHRONOUS)
-        call->cause.caller = (struct sidl_waiter){
-            prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort, link->process};
+        call->cause.caller =
+            (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence),
+                                 session->cohort, link->process, .waiting = SIDL_COHORT_WAITS};
     if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
         return;
     call->entry = prmi_session_entry(session, head->key);

@@ -60,8 +60,6 @@ void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     if (track && track->number > 0)
         sidl_loop_wait(has_ended, &proxy->caller, CALLBACK_CLOSE_SECONDS);
     prmi_caller_hang_up(&proxy->caller);
-    for (track = proxy->caller.tracks; track; track = track->next)
-        sidl_debt_cancel(&track->debt);
     proxy->is_closed = true;
     DL_DELETE(open_proxies, proxy);
     sidl_channel_settle();
@@ -70,7 +68,7 @@ void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     prmi_proxy_forget_keepsakes(proxy, NULL, 0);
 }
 
-static void close_proxy(void *state, sidl_BaseInterface *ex)
+static void close_proxy(void *state, SIDL_UNUSED bool is_heard, sidl_BaseInterface *ex)
 {
     prmi_proxy_close(state, ex);
     sidl_loop_lock();

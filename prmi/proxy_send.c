@@ -207,8 +207,6 @@ static bool transmit(struct sending *sending, sidl_BaseInterface *ex)
             await(sending, is_over, track);
     }
     if (track && is_asynchronous) {
-        if (track->number > 0)
-            sidl_debt_add(&track->debt);
         if (sending->held.size > 0)
             keep_arguments(sending);
         sidl_channel_settle();

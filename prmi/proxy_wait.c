@@ -16,30 +16,17 @@ static bool is_quiet(void *context)
     return prmi_track_is_quiet(((const struct prmi_awaited *)context)->track);
 }
 
-/* A method's asynchronous callbacks finish before its outcome, since their callee runs them only while it
- * waits. */
-static void settle_callbacks(struct sidl_debt *debt)
-{
-    struct prmi_track *track = SIDL_OWNER_OF(debt, struct prmi_track, debt);
-    sidl_loop_lock();
-    prmi_proxy_await(SIDL_OWNER_OF(track->caller, struct prmi_proxy, caller),
-                     &(struct prmi_awaited){is_quiet, track, .method = "(callbacks)"});
-    sidl_loop_unlock();
-}
-
 struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, bool *is_caused, sidl_BaseInterface *ex)
 {
     uint32_t depth;
     const bool is_callback =
-        sidl_cause_find(proxy->caller.welcome.cohort, proxy->caller.welcome.process, &depth);
+        sidl_cause_find(proxy->caller.welcome.cohort, proxy->caller.welcome.process, true, &depth);
     struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)(!is_callback        ? 0
                                                                            : depth < UINT8_MAX ? depth
                                                                                                : UINT8_MAX));
     *is_caused = depth > 0;
     if (!track)
         sidl_raise_memory(ex, "a call");
-    else
-        track->debt.settle = settle_callbacks;
     return track;
 }
 

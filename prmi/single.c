@@ -140,8 +140,8 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
                                    .after = after,
                                    .size = head.values};
     if (head.header.mode == PRMI_SYNCHRONOUS)
-        single->job.cause.caller =
-            (struct sidl_waiter){.call = head.header.sequence, .process = link->process};
+        single->job.cause.caller = (struct sidl_waiter){
+            .call = head.header.sequence, .process = link->process, .waiting = SIDL_PROCESS_WAITS};
     if (head.values > 0)
         memcpy(single->values, values, head.values);
     link->session->references++;

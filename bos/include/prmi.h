@@ -19,6 +19,8 @@ extern "C" {
 
 /* Optional. Without it the cohort is this program's ranks, and MPI is started if need be. */
 void prmi_init(MPI_Comm cohort, sidl_BaseInterface *ex);
+/* The same for a communicator's Fortran handle. */
+void prmi_init_f(MPI_Fint cohort, sidl_BaseInterface *ex);
 /* In place of prmi_init: a SerialParallelContext, or a class of your own. The library adds a reference. */
 void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex);
 /* Flushes and closes the proxies, withdraws the names, and ends MPI if the library started it. It waits for
@@ -26,6 +28,7 @@ void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex
 void prmi_finalize(sidl_BaseInterface *ex);
 /* The cohort, for your own messages inside methods; MPI_COMM_NULL without MPI. Local once started. */
 MPI_Comm prmi_comm(void);
+MPI_Fint prmi_comm_f(void);
 
 /* Makes each rank's object one parallel object that clients find by `name`, and holds a reference. */
 void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex);
@@ -45,6 +48,10 @@ int prmi_poll(sidl_BaseInterface *ex);
 void prmi_serve_in_background(sidl_BaseInterface *ex);
 /* Local: ends the cohort's present serve loop, or else its next. Also from a method or a signal handler. */
 void prmi_stop(void);
+/* Local, also from a signal handler: ends the waits of the library calls that are under way in this process,
+ * with sidl.prmi.InterruptedException. That breaks the proxy that was waited on. A serve loop raises it on
+ * all ranks, and can be entered again. */
+void prmi_interrupt(void);
 
 /* Waits for all the proxy's earlier calls, and raises what its oneway calls threw. */
 void prmi_flush(void *proxy, sidl_BaseInterface *ex);

@@ -147,55 +147,11 @@ static bool await_oneways(struct call_target *target, const char *method, sidl_B
     return has_no_oneways(&watch) || await(has_no_oneways, &watch, 0, ex);
 }
 
-/* A method's oneway callbacks finish before its reply leaves, since their server runs them only while it
- * waits. */
-struct callbacks {
-    struct sidl_debt debt;
-    struct call_target *target;
-    const struct sidl_waiter *waiter;
-    struct callbacks *next;
-};
-
-static _Thread_local struct callbacks *owed;
-
-static void settle_callbacks(struct sidl_debt *debt)
-{
-    struct callbacks *callbacks = SIDL_OWNER_OF(debt, struct callbacks, debt);
-    sidl_BaseInterface ignored = NULL;
-    LL_DELETE(owed, callbacks);
-    sidl_loop_lock();
-    await_oneways(callbacks->target, "(callbacks)", &ignored);
-    call_target_release(callbacks->target);
-    sidl_loop_unlock();
-    sidl_release(ignored);
-    free(callbacks);
-}
-
-static bool owe_callbacks(struct call_target *target, const struct sidl_waiter *waiter)
-{
-    struct callbacks *callbacks;
-    LL_FOREACH (owed, callbacks)
-        if (callbacks->target == target && callbacks->waiter == waiter)
-            return true;
-    callbacks = malloc(sizeof *callbacks);
-    if (!callbacks)
-        return false;
-    *callbacks = (struct callbacks){.debt.settle = settle_callbacks, .target = target, .waiter = waiter};
-    target->users++;
-    LL_PREPEND(owed, callbacks);
-    sidl_debt_add(&callbacks->debt);
-    return true;
-}
-
 static bool enter_window(struct call *call, sidl_BaseInterface *ex)
 {
     struct call_connection *connection = call->target->connection;
     uint32_t depth;
-    const struct sidl_waiter *waiter = sidl_cause_find(0, connection->process, &depth);
-    if (waiter && call->kind == CALL_ONEWAY && !owe_callbacks(call->target, waiter)) {
-        sidl_raise_memory(ex, "a callback");
-        return false;
-    }
+    const struct sidl_waiter *waiter = sidl_cause_find(0, connection->process, true, &depth);
     call->window = waiter ? &connection->callbacks : &connection->window;
     call->charge = call->request.size;
     /* The oldest call holds up the others, and may itself be waiting for a callback. */
@@ -218,7 +174,7 @@ bool call_start(struct call *call, bool synchronous, sidl_BaseInterface *ex)
 {
     const struct call_target *target = call->target;
     const size_t without_chain = call->request.size;
-    sidl_chain_put(&call->request);
+    sidl_chain_put(&call->request, false);
     const size_t limit = sidl_settings()->max_header_bytes;
     if (!call->request.failed && call_payload_size(&call->request) > limit) {
         sidl_raise(

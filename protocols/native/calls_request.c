@@ -195,7 +195,8 @@ static bool parse(struct request *request)
     sidl_decoder_aim((sidl_io_Deserializer)request->call, sidl_take(&from, size), size, SIDL_DIALECT_NATIVE);
     request->job = (struct sidl_job){.run = run_request};
     if (head->kind != CALL_ONEWAY)
-        request->job.cause.caller = (struct sidl_waiter){.call = head->number, .process = head->process};
+        request->job.cause.caller = (struct sidl_waiter){
+            .call = head->number, .process = head->process, .waiting = SIDL_PROCESS_WAITS};
     return sidl_chain_get(&from, &request->job.cause.chain);
 }
 

@@ -52,12 +52,15 @@ static const struct sidl_waiter *waiter_at(const struct sidl_cause *cause, uint3
     return index < cause->chain.count ? &cause->chain.waiters[index] : &cause->caller;
 }
 
-void sidl_chain_put(struct sidl_buffer *to)
+void sidl_chain_put(struct sidl_buffer *to, bool only_waiting)
 {
-    const uint32_t count = count_waiters(current);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < count_waiters(current); i++)
+        count += !only_waiting || waiter_at(current, i)->waiting;
     sidl_put_u32(to, count);
-    for (uint32_t i = 0; i < count; i++)
-        sidl_put(to, waiter_at(current, i), sizeof(struct sidl_waiter));
+    for (uint32_t i = 0; i < count_waiters(current); i++)
+        if (!only_waiting || waiter_at(current, i)->waiting)
+            sidl_put(to, waiter_at(current, i), sizeof(struct sidl_waiter));
 }
 
 bool sidl_chain_get(struct sidl_reader *from, struct sidl_chain *chain)
@@ -87,16 +90,13 @@ void sidl_chain_free(struct sidl_chain *chain)
 void sidl_cause_enter(struct sidl_cause *cause)
 {
     cause->outer = current;
+    cause->entry = sidl_library_suspend();
     current = cause;
 }
 
 void sidl_cause_leave(struct sidl_cause *cause)
 {
-    while (cause->debts) {
-        struct sidl_debt *debt = cause->debts;
-        sidl_debt_cancel(debt);
-        debt->settle(debt);
-    }
+    sidl_library_resume(cause->entry);
     current = cause->outer;
 }
 
@@ -109,29 +109,95 @@ bool sidl_cause_has(const struct sidl_cause *cause, uint64_t call)
     return false;
 }
 
-const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process_id, uint32_t *depth)
+const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process_id, bool only_waiting,
+                                          uint32_t *depth)
 {
     *depth = count_waiters(current);
     for (uint32_t i = *depth; i-- > 0;) {
         const struct sidl_waiter *waiter = waiter_at(current, i);
-        if ((cohort && waiter->cohort == cohort) || (process_id && waiter->process == process_id))
+        if ((cohort && waiter->cohort == cohort && (!only_waiting || waiter->waiting == SIDL_COHORT_WAITS)) ||
+            (process_id && waiter->process == process_id && (!only_waiting || waiter->waiting)))
             return waiter;
     }
     return NULL;
 }
 
-void sidl_debt_add(struct sidl_debt *debt)
+static struct sidl_origin *origins;
+
+void sidl_origin_open(struct sidl_origin *origin, uint64_t id)
 {
-    if (debt->owner || !current)
-        return;
-    debt->owner = current;
-    DL_APPEND(current->debts, debt);
+    origin->id = id;
+    origin->thread = pthread_self();
+    DL_PREPEND(origins, origin);
 }
 
-void sidl_debt_cancel(struct sidl_debt *debt)
+void sidl_origin_close(struct sidl_origin *origin)
 {
-    if (!debt->owner)
-        return;
-    DL_DELETE(debt->owner->debts, debt);
-    debt->owner = NULL;
+    if (origin->id)
+        DL_DELETE(origins, origin);
+    origin->id = 0;
+}
+
+struct sidl_origin *sidl_origin_find(uint64_t id)
+{
+    struct sidl_origin *origin = id ? origins : NULL;
+    while (origin && origin->id != id)
+        origin = origin->next;
+    return origin;
+}
+
+const struct sidl_waiter *sidl_cause_origin(const struct sidl_cause *cause)
+{
+    for (uint32_t i = count_waiters(cause); i-- > 0;)
+        if (sidl_origin_find(waiter_at(cause, i)->origin))
+            return waiter_at(cause, i);
+    return NULL;
+}
+
+/* It is in two lists. */
+struct sidl_debt {
+    struct sidl_cause *debtor;
+    struct sidl_creditor *creditor;
+    struct sidl_debt *prev, *next;                 /* the debtor's */
+    struct sidl_debt *prev_claimed, *next_claimed; /* the creditor's */
+};
+
+bool sidl_debt_add(struct sidl_creditor *creditor)
+{
+    struct sidl_debt *debt = NULL;
+    if (current)
+        DL_SEARCH_SCALAR(current->debts, debt, creditor, creditor);
+    if (debt || !current)
+        return true;
+    debt = malloc(sizeof *debt);
+    if (!debt)
+        return false;
+    *debt = (struct sidl_debt){.debtor = current, .creditor = creditor};
+    DL_APPEND(current->debts, debt);
+    DL_APPEND2(creditor->debts, debt, prev_claimed, next_claimed);
+    return true;
+}
+
+static void remove_debt(struct sidl_debt *debt)
+{
+    DL_DELETE(debt->debtor->debts, debt);
+    DL_DELETE2(debt->creditor->debts, debt, prev_claimed, next_claimed);
+    free(debt);
+}
+
+void sidl_debts_pay(struct sidl_creditor *creditor)
+{
+    while (creditor->debts) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a removed debt has left the list */
+        struct sidl_cause *debtor = creditor->debts->debtor;
+        remove_debt(creditor->debts);
+        if (!debtor->debts && debtor->cleared)
+            debtor->cleared(debtor);
+    }
+}
+
+void sidl_cause_cancel_debts(struct sidl_cause *cause)
+{
+    while (cause->debts)
+        remove_debt(cause->debts); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
 }

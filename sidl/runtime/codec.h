@@ -29,5 +29,7 @@ struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer decoder);
 void sidl_exception_encode(sidl_BaseInterface thrown, struct sidl_buffer *to);
 /* Never NULL: a stand-in if the class has no implementation here, a ProtocolException for damaged bytes. */
 sidl_BaseInterface sidl_exception_decode(const void *bytes, size_t size);
+/* Writes its class and its note as a text. Runs no user code. */
+void sidl_exception_summarize(struct sidl_reader bytes, char *text, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
 /* Exceptions by value: the names of the class and its ancestors, the note, the trace, and the whole state. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "sidl/runtime/codec.h"
@@ -60,6 +61,16 @@ static const char *get_optional(struct sidl_reader *from)
     const bool is_there = sidl_get_u8(from);
     const char *text = sidl_get_text(from);
     return is_there ? text : NULL;
+}
+
+void sidl_exception_summarize(struct sidl_reader bytes, char *text, size_t size)
+{
+    const uint32_t count = sidl_get_u32(&bytes);
+    const char *name = sidl_get_text(&bytes);
+    for (uint32_t i = 1; i < count && !bytes.failed; i++)
+        sidl_get_text(&bytes);
+    const char *note = get_optional(&bytes);
+    snprintf(text, size, "%s: %s", name, note ? note : "");
 }
 
 static bool restore_state(sidl_BaseException thrown, struct sidl_reader state)

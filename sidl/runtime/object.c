@@ -1,6 +1,7 @@
 /* The life of an object: creation, references, casts, attachments and destruction; and sidl.BaseClass. */
 #include <stdlib.h>
 
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/object_state.h"
 #include "sidl/runtime/raise.h"
 #include "sidl_BaseClass_Impl.h"
@@ -98,13 +99,16 @@ static void run_destructors(struct sidl_instance *object, sidl_BaseInterface *ex
     }
 }
 
-static void destroy(struct sidl_instance *instance, sidl_BaseInterface *ex)
+static void destroy(struct sidl_instance *instance, bool is_heard, sidl_BaseInterface *ex)
 {
     atomic_store_explicit(&instance->references, DYING, memory_order_relaxed);
-    if (instance->remote)
-        instance->remote->close(instance->state, ex);
-    else
+    if (instance->remote) {
+        sidl_library_enter();
+        instance->remote->close(instance->state, is_heard, ex);
+        sidl_library_leave();
+    } else {
         run_destructors(instance, ex);
+    }
     /* Each stays in the list while it is destroyed, so that others can still be found. */
     for (struct sidl_attachment *each = atomic_load(&instance->attachments); each; each = each->next)
         if (each->destroy)
@@ -117,10 +121,15 @@ static void destroy(struct sidl_instance *instance, sidl_BaseInterface *ex)
     free(instance);
 }
 
-void sidl_instance_release(struct sidl_instance *instance, sidl_BaseInterface *ex)
+static void release(struct sidl_instance *instance, bool is_heard, sidl_BaseInterface *ex)
 {
     if (atomic_fetch_sub_explicit(&instance->references, 1, memory_order_acq_rel) == 1)
-        destroy(instance, ex);
+        destroy(instance, is_heard, ex);
+}
+
+void sidl_instance_release(struct sidl_instance *instance, sidl_BaseInterface *ex)
+{
+    release(instance, true, ex);
 }
 
 void *sidl_retain(void *object)
@@ -134,7 +143,7 @@ void sidl_release(void *object)
 {
     while (object) {
         sidl_BaseInterface thrown = NULL;
-        sidl_instance_release(object, &thrown);
+        release(object, false, &thrown);
         object = thrown;
     }
 }

@@ -59,8 +59,9 @@ struct sidl_remote {
     void (*add_reference)(void *state, sidl_BaseInterface *ex);
     /* The real object's class, as its own process describes it; it lives as long as the proxy. */
     const struct sidl_type *(*describe)(void *state, sidl_BaseInterface *ex);
-    /* The last deleteRef: frees the state. */
-    void (*close)(void *state, sidl_BaseInterface *ex);
+    /* The last release: frees the state. Unless it `is_heard`, as the program's own deleteRef is, what it
+     * raises is dropped. */
+    void (*close)(void *state, bool is_heard, sidl_BaseInterface *ex);
 };
 
 /* A proxy with one reference. NULL if memory ran out, and then `state` is still the caller's. */

@@ -2,6 +2,7 @@
  * contracts. */
 #include <string.h>
 
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/object_state.h"
 #include "sidl/runtime/raise.h"
 #include "sidl_BaseClass_Impl.h"
@@ -115,12 +116,15 @@ void sidl_call(void *object, const struct sidl_method *method, void *const args[
     struct sidl_instance *instance = object;
     if (count_references(instance, method, ex))
         return;
-    if (instance->remote)
+    if (instance->remote) {
+        sidl_library_enter();
         call_proxy(instance, method, args, ex);
-    else if (instance->understudy)
+        sidl_library_leave();
+    } else if (instance->understudy) {
         call_stand_in(instance, method, args, ex);
-    else
+    } else {
         raise_unanswered(instance, method, ex);
+    }
 }
 
 struct sidl_rmi_Ticket__object *sidl_send(void *object, const struct sidl_method *method, void *const args[],
@@ -130,7 +134,10 @@ struct sidl_rmi_Ticket__object *sidl_send(void *object, const struct sidl_method
     const struct sidl_instance *instance = object;
     if (!instance->remote)
         return sidl_local_send(object, method, args, ex);
-    return instance->remote->send(instance->state, renamed(instance->type, method), args, ex);
+    sidl_library_enter();
+    void *ticket = instance->remote->send(instance->state, renamed(instance->type, method), args, ex);
+    sidl_library_leave();
+    return ticket;
 }
 
 void sidl_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
@@ -138,14 +145,17 @@ void sidl_receive(void *object, const struct sidl_method *method, struct sidl_rm
 {
     *ex = NULL;
     const struct sidl_instance *instance = object;
-    if (!ticket)
+    if (!ticket) {
         sidl_raise(ex, "sidl.PreViolation",
                    "%s.%s_recv was given a NULL ticket. Give it what %s_send returned.", instance->type->name,
                    method->name, method->name);
-    else if (instance->remote)
+    } else if (instance->remote) {
+        sidl_library_enter();
         instance->remote->receive(instance->state, renamed(instance->type, method), ticket, args, ex);
-    else
+        sidl_library_leave();
+    } else {
         sidl_local_receive(object, method, ticket, args, ex);
+    }
 }
 
 static void set_hooks_thunk(void *self, void *const args[], sidl_BaseInterface *ex)

@@ -204,7 +204,7 @@ static void add_reference(void *state, sidl_BaseInterface *ex)
                      ex);
 }
 
-static void close_proxy(void *state, sidl_BaseInterface *ex)
+static void close_proxy(void *state, SIDL_UNUSED bool is_heard, sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
     sidl_BaseInterface thrown = NULL;

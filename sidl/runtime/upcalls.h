@@ -11,7 +11,7 @@ struct sidl_string__array;
 struct sidl_prmi_ParallelArrayPart__array;
 
 /* A call that arrived for this process alone. A serve loop runs it, or a thread that waits in one of the
- * calls of its cause; jobs start in the order submitted. */
+ * calls of its cause or on its sidl_origin; jobs start in the order submitted. */
 struct sidl_job {
     struct sidl_cause cause;
     /* Runs without the loop's lock, and brackets the method with the cause. If the library ends first,
@@ -28,10 +28,13 @@ struct sidl_wait {
     uint64_t call;   /* whose callbacks run meanwhile; 0 for none */
     bool collective; /* the whole cohort waits in it */
     double seconds;  /* the limit, or INFINITY */
+    uint64_t origin; /* of the proxy that is waited on, or 0 */
+    uint64_t place; /* the same on ranks that wait at the same place in their program; 0 if they wait alone */
 };
 
 struct sidl_upcalls {
-    /* The executor; these need the loop's lock. `wait` is false if its limit passed. */
+    /* The executor; these need the loop's lock. `wait` is false if its limit passed, or if
+     * sidl_is_interrupted. */
     void (*submit)(struct sidl_job *job);
     bool (*wait)(const struct sidl_wait *wait);
     /* A collective wait has ended by a loss or a timeout. This runs the callbacks that rank 0 had begun. */

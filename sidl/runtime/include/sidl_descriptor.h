@@ -48,8 +48,9 @@ enum sidl_reduce {
 enum sidl_param_flag {
     SIDL_PARAM_COPY = 1,
     SIDL_PARAM_PARALLEL = 2,
-    SIDL_PARAM_EXTENT = 4, /* an int that some rarray's extent mentions */
-    SIDL_PARAM_TANGENT = 8 /* the derivative of params[primal] */
+    SIDL_PARAM_EXTENT = 4,  /* an int that some rarray's extent mentions */
+    SIDL_PARAM_TANGENT = 8, /* the derivative of params[primal] */
+    SIDL_PARAM_FIRST = 16   /* reduce[first]: it travels as any other value, so `reduce` is none */
 };
 
 /* One extent of an rarray: scale * variable + offset, divided by divisor. */
