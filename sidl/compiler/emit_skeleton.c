@@ -1,6 +1,7 @@
 /* Generates X_Skel.c, the table of a class's implementation, and X_IOR.c, which hands that to libsidl.
  *
- * The table holds the user's functions themselves, except where hooks or an array's layout need a wrapper. */
+ * The table holds the user's functions themselves, except where a wrapper is needed. From the inside out
+ * these are: for hooks, for the order of arrays, and for the activation of a method with parallel arrays. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,14 @@ static bool has_layouts(const struct method *method)
     return has_layout(&method->result);
 }
 
+static bool has_parallel_arrays(const struct method *method)
+{
+    FOR_EACH (param, method->params)
+        if (param->flags & SIDL_PARAM_PARALLEL)
+            return true;
+    return method->result.flags & SIDL_PARAM_PARALLEL;
+}
+
 /* The function that answers a method once the layers outside it have done their work. */
 static const char *inside_layouts(struct writer *writer, const struct method *method)
 {
@@ -27,11 +36,18 @@ static const char *inside_layouts(struct writer *writer, const struct method *me
     return spell(writer, "impl_%s_%s", writer->name, method->name);
 }
 
-static const char *outermost(struct writer *writer, const struct method *method)
+static const char *inside_activation(struct writer *writer, const struct method *method)
 {
     if (has_layouts(method))
         return spell(writer, "%s__ordered_%s", writer->name, method->name);
     return inside_layouts(writer, method);
+}
+
+static const char *outermost(struct writer *writer, const struct method *method)
+{
+    if (has_parallel_arrays(method))
+        return spell(writer, "%s__activated_%s", writer->name, method->name);
+    return inside_activation(writer, method);
 }
 
 static void begin_wrapper(struct writer *writer, const char *name, const struct method *method)
@@ -140,7 +156,7 @@ static void put_layouts_going_out(struct writer *writer, const struct method *me
 
 static void put_layout_wrapper(struct writer *writer, const struct method *method)
 {
-    begin_wrapper(writer, outermost(writer, method), method);
+    begin_wrapper(writer, inside_activation(writer, method), method);
     FOR_EACH (param, method->params) {
         if (!has_layout(param))
             continue;
@@ -160,6 +176,17 @@ static void put_layout_wrapper(struct writer *writer, const struct method *metho
             put(writer, "    sidl__array_deleteRef((struct sidl__array *)%s);\n",
                 glue_name(writer, param->name));
     put_layouts_going_out(writer, method);
+    end_wrapper(writer, method);
+}
+
+static void put_activation_wrapper(struct writer *writer, const struct method *method)
+{
+    begin_wrapper(writer, outermost(writer, method), method);
+    put(writer, "    struct sidl_activation _activation;\n");
+    put(writer, "    sidl_activation_enter(&_activation, self, &%s__type.methods[%zu]);\n", writer->name,
+        method_position(writer, method));
+    put_call(writer, "    ", inside_activation(writer, method), method, FORM_CALL);
+    put(writer, "    sidl_activation_leave(&_activation);\n");
     end_wrapper(writer, method);
 }
 
@@ -228,6 +255,8 @@ void emit_skeleton(struct writer *writer)
             put_hook_wrapper(writer, method);
         if (has_layouts(method))
             put_layout_wrapper(writer, method);
+        if (has_parallel_arrays(method))
+            put_activation_wrapper(writer, method);
     }
     if (has_parent_table(type))
         put_parent_table(writer);

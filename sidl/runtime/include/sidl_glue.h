@@ -113,6 +113,19 @@ struct sidl_class {
 void sidl_register_type(const struct sidl_type *type);
 void sidl_register_class(struct sidl_class *implementation);
 
+/* One run of a method that has parallel arrays, however it was called. It lives on the skeleton's stack. */
+struct sidl_activation {
+    const struct sidl_method *method; /* the implementing class's own declaration */
+    void *self;
+    void *notes;                        /* for the libraries; NULL at first */
+    void (*release_notes)(void *notes); /* NULL at first; if set, it runs when the method has returned */
+    struct sidl_activation *outer;
+};
+
+/* A skeleton brackets such a method with these. The first fills in the whole struct. */
+void sidl_activation_enter(struct sidl_activation *activation, void *self, const struct sidl_method *method);
+void sidl_activation_leave(struct sidl_activation *activation);
+
 /* Programs written for Babel call this one without its header. */
 int sidl_rmi_ProtocolFactory_addProtocol(const char *prefix, const char *typeName, sidl_BaseInterface *_ex);
 

@@ -7,10 +7,21 @@
 extern struct sidl_class geo_Mesh__class;
 SIDL_DEFINE_DATA_FUNCTIONS(geo_Mesh, 1)
 
+static double geo_Mesh__activated_refine(geo_Mesh self, enum geo_Kind__enum kind,
+                                         struct sidl_double__array **u, sidl_BaseInterface *_ex)
+{
+    double _retval = 0;
+    struct sidl_activation _activation;
+    sidl_activation_enter(&_activation, self, &geo_Mesh__type.methods[0]);
+    _retval = impl_geo_Mesh_refine(self, kind, u, _ex);
+    sidl_activation_leave(&_activation);
+    return _retval;
+}
+
 static const struct sidl_implementation geo_Mesh__functions[] = {
     {"area", (sidl_function)impl_geo_Mesh_area},
     {"origin", (sidl_function)impl_geo_Mesh_origin},
-    {"refine", (sidl_function)impl_geo_Mesh_refine},
+    {"refine", (sidl_function)geo_Mesh__activated_refine},
 };
 struct sidl_class geo_Mesh__class = {
     .type = &geo_Mesh__type,
