@@ -30,6 +30,8 @@ static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
     static const char *const orders[] = {"", ",column-major", ",row-major"};
     if (param->reduce)
         sidl_buffer_printf(to, "reduce[%s] ", reductions[param->reduce]);
+    if (param->flags & SIDL_PARAM_FIRST)
+        sidl_buffer_printf(to, "reduce[first] ");
     if (param->flags & SIDL_PARAM_PARALLEL)
         put_layout(to, param);
     if (param->kind < SIDL_KIND_ARRAY)

@@ -35,6 +35,7 @@ struct symbol *look_up(const struct model *model, struct arena *arena, const str
 
 /* twins.c: adds m_tl behind each method with tangents. */
 void add_twins(struct analysis *analysis, struct symbol *type);
+param_list copy_params(struct arena *arena, param_list params);
 
 /* inherit.c: fills in the ancestors and the slots, those of the ancestors first. */
 void inherit(struct analysis *analysis, struct symbol *type);

@@ -102,12 +102,23 @@ static void check_parallel(struct analysis *analysis, const struct method *metho
                  param->layout_count, param->layout_count == 1 ? "" : "s", param->name, type->dimen);
 }
 
+static const char *first_fault(const struct param *param)
+{
+    if (param->mode == SIDL_MODE_IN)
+        return "reduce[first] belongs on a result, or on an out or inout argument";
+    if (param->flags & SIDL_PARAM_PARALLEL)
+        return "a parallel array cannot have reduce[first]: each rank gives its own elements";
+    return param->type.kind == SIDL_KIND_VOID ? "a void method has no result for reduce[first]" : NULL;
+}
+
 static const char *reduce_fault(const struct method *method, const struct param *param)
 {
     enum sidl_kind kind = param->type.kind >= SIDL_KIND_ARRAY ? param->type.element : param->type.kind;
     bool is_logical = param->reduce >= SIDL_REDUCE_AND;
     if (!(method->flags & SIDL_METHOD_COLLECTIVE))
         return "only a collective method has reductions";
+    if (param->flags & SIDL_PARAM_FIRST)
+        return first_fault(param);
     if (param->mode != SIDL_MODE_OUT)
         return "only a result or an out argument can be reduced";
     if (param->flags & SIDL_PARAM_PARALLEL)
@@ -140,7 +151,7 @@ static void check_value(struct analysis *analysis, const struct method *method, 
                  symbol->name);
     if (param->flags & SIDL_PARAM_PARALLEL)
         check_parallel(analysis, method, param);
-    if (param->reduce && reduce_fault(method, param))
+    if (reduction_of(param) && reduce_fault(method, param))
         complain(analysis, param->reduce_place, "%s", reduce_fault(method, param));
 }
 

@@ -84,7 +84,7 @@ static void add_type_members(struct writer *writer, string_list *members, const 
 
 static void put_param(struct writer *writer, const char *table, size_t index, const struct param *param)
 {
-    static const char *const flags[] = {"COPY", "PARALLEL", "EXTENT", "TANGENT", NULL};
+    static const char *const flags[] = {"COPY", "PARALLEL", "EXTENT", "TANGENT", "FIRST", NULL};
     string_list members = {0};
     add_item(writer, &members, spell(writer, ".name = \"%s\"", param->name));
     add_item(writer, &members,

@@ -57,8 +57,8 @@ static void print_type(struct printer *printer, const struct param *param)
             print(printer, "%s", deal == SIDL_DEAL_BLOCK ? "block" : "*");
         print(printer, "%s", dim + 1 < param->layout_count ? ", " : "] ");
     }
-    if (param->reduce)
-        print(printer, "reduce[%s] ", reduce_word(param->reduce));
+    if (reduction_of(param))
+        print(printer, "reduce[%s] ", reduction_of(param));
     struct type type = param->type;
     type.name = type.symbol ? name_of(printer, type.symbol) : NULL;
     type.symbol = NULL;

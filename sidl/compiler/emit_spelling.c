@@ -230,8 +230,8 @@ static void add_sidl_type(struct writer *writer, struct text *text, const struct
 {
     if (param->flags & SIDL_PARAM_PARALLEL)
         text_add(text, "parallel ");
-    if (param->reduce != SIDL_REDUCE_NONE)
-        text_format(text, "reduce[%s] ", reduce_word(param->reduce));
+    if (reduction_of(param))
+        text_format(text, "reduce[%s] ", reduction_of(param));
     text_format(text, "%s ", type_spelling(writer->arena, &param->type));
 }
 

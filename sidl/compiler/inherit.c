@@ -172,7 +172,27 @@ static void declare_method(struct heir *heir, const struct method *method)
     slot->method = method;
 }
 
-static void implement(struct heir *heir, struct slot *slot)
+/* An argument or, past the last, the result. */
+static const struct param *value_at(const struct method *method, size_t index)
+{
+    return index < method->params.count ? method->params.items[index] : &method->result;
+}
+
+/* Gives an implied method's values reduce[first] where `model` has it; with `is_exact`, only there. The model
+ * is another declaration of the method or, for a twin, of its primal. */
+static void take_firsts(struct method *method, const struct method *model, bool is_exact)
+{
+    for (size_t i = 0; i <= method->params.count; i++) {
+        struct param *value = i < method->params.count ? method->params.items[i] : &method->result;
+        bool follows_primal = i >= model->params.count && (value->flags & SIDL_PARAM_TANGENT);
+        if (is_exact)
+            value->flags &= ~(unsigned)SIDL_PARAM_FIRST;
+        value->flags |= value_at(model, follows_primal ? value->primal : i)->flags & SIDL_PARAM_FIRST;
+    }
+}
+
+/* `primal` is the type's own declaration of the method whose twin this is, or NULL. */
+static void implement(struct heir *heir, struct slot *slot, const struct method *primal)
 {
     if (!slot || !slot->method->is_abstract || slot->method->owner == heir->type)
         return;
@@ -181,6 +201,13 @@ static void implement(struct heir *heir, struct slot *slot)
     method->owner = heir->type;
     method->is_abstract = false;
     method->is_implied = true;
+    method->params = copy_params(heir->analysis->arena, method->params);
+    /* The order in which a class names its interfaces must not matter. */
+    FOR_EACH (origin, slot->origins)
+        if (!symbol_is_a(slot->method->owner, origin->owner->name))
+            take_firsts(method, origin, false);
+    if (primal)
+        take_firsts(method, primal, true);
     LIST_ADD(heir->analysis->arena, heir->type->methods, method);
     slot->method = method;
 }
@@ -193,13 +220,13 @@ static void implement_implied(struct heir *heir)
         const struct slot *primal =
             slot->method->primal ? symbol_find_slot(type, slot->method->primal->name) : NULL;
         if (primal && primal->method->owner == type && !primal->method->is_abstract)
-            implement(heir, slot);
+            implement(heir, slot, primal->method);
     }
     FOR_EACH (reference, type->implements_all)
         if (reference->symbol)
             FOR_EACH (slot, reference->symbol->slots)
                 if (!(slot->method->flags & SIDL_METHOD_STATIC))
-                    implement(heir, (struct slot *)symbol_dispatch(type, slot));
+                    implement(heir, (struct slot *)symbol_dispatch(type, slot), NULL);
 }
 
 static bool is_within_limit(struct analysis *analysis, const struct symbol *type)

@@ -72,6 +72,13 @@ const char *reduce_word(enum sidl_reduce reduce)
     return words[reduce];
 }
 
+const char *reduction_of(const struct param *param)
+{
+    if (param->flags & SIDL_PARAM_FIRST)
+        return "first";
+    return param->reduce ? reduce_word(param->reduce) : NULL;
+}
+
 const char *symbol_kind_word(enum symbol_kind kind)
 {
     static const char *const words[] = {"class", "interface", "enum", "struct", "package"};

@@ -207,10 +207,13 @@ const char *mode_word(enum sidl_mode mode);
 const char *reduce_word(enum sidl_reduce reduce);
 const char *symbol_kind_word(enum symbol_kind kind);
 
+/* What stands in the value's reduce[...], "first" too; NULL if it has none. */
+const char *reduction_of(const struct param *param);
+
 /* A type as SIDL with dotted names and without extents: "array<geo.Mesh,2,row-major>", "rarray<int,1>". */
 const char *type_spelling(struct arena *arena, const struct type *type);
 
-/* The signature of struct sidl_method. */
+/* The signature of struct sidl_method. It leaves out reduce[first], which only the callee acts on. */
 const char *method_signature(struct arena *arena, const struct method *method);
 
 #endif

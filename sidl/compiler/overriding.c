@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+/* Layouts and reduce[first] may differ: they are the callee's affair, and its own declaration counts. */
 static bool is_same_value(const struct param *a, const struct param *b)
 {
     const unsigned flags = SIDL_PARAM_COPY | SIDL_PARAM_PARALLEL;

@@ -140,17 +140,21 @@ static void set_parallel(struct parser *parser, struct param *param, const char 
 
 static void set_reduce(struct parser *parser, struct param *param, const char *operation, struct place place)
 {
-    if (param->reduce)
+    if (reduction_of(param))
         report_error(parser->diagnostics, place, "'reduce' is given twice");
     param->reduce_place = place;
     const char *word = without_blanks(parser->arena, operation ? operation : "");
+    if (strcmp(word, "first") == 0) {
+        param->flags |= SIDL_PARAM_FIRST;
+        return;
+    }
     for (enum sidl_reduce reduce = SIDL_REDUCE_SUM; reduce <= SIDL_REDUCE_OR; reduce++) {
         if (strcmp(word, reduce_word(reduce)) == 0) {
             param->reduce = reduce;
             return;
         }
     }
-    report_error(parser->diagnostics, place, "%s: use sum, prod, min, max, and, or",
+    report_error(parser->diagnostics, place, "%s: use sum, prod, min, max, and, or, first",
                  *word ? arena_format(parser->arena, "unknown reduction '%s'", word)
                        : "'reduce' needs an operation");
 }

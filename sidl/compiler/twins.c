@@ -24,6 +24,14 @@ static struct param *copy_param(struct arena *arena, const struct param *param)
     return copy;
 }
 
+param_list copy_params(struct arena *arena, param_list params)
+{
+    param_list copies = {0};
+    FOR_EACH (param, params)
+        LIST_ADD(arena, copies, copy_param(arena, param));
+    return copies;
+}
+
 static void add_tangent(struct analysis *analysis, struct method *twin, const char *name, struct place place)
 {
     const struct method *method = twin->primal;
@@ -71,9 +79,7 @@ static struct method *make_twin(struct analysis *analysis, struct method *method
     twin->checks = (check_list){0};
     twin->attributes = (attribute_list){0};
     twin->doc = arena_format(arena, "As %s, and also carries derivatives forward.", method->name);
-    twin->params = (param_list){0};
-    FOR_EACH (param, method->params)
-        LIST_ADD(arena, twin->params, copy_param(arena, param));
+    twin->params = copy_params(arena, method->params);
     method->twin = twin;
 
     char *rest = arena_format(arena, "%s", attribute->value ? attribute->value : "");

@@ -144,6 +144,15 @@ repositories_are_folders_of_sidl() {
     test -f app/geo_Shape.h -a ! -f app/geo_Mesh.h
 }
 
+reduce_first_reaches_twins_and_repositories() {
+    echo 'package p version 1.0 { class C {
+        %attrib{tangent="x", reduce="first"} collective string f(inout reduce[first] double x); } }' >first.sidl
+    sidlc --text=sidl -o firsts first.sidl
+    sidlc --client=c -R firsts -o first p
+    expect_match 'reduce.first. string f_tl.inout reduce.first. double x, inout reduce.first. double x_tl' first/p_C.h
+    expect_equal 5 "$(grep -c SIDL_PARAM_FIRST first/p_C_Stub.c)"
+}
+
 other_languages_are_refused_by_name() {
     expect_failure 'f90' sidlc --client=f90 geo.sidl
     expect_failure 'xml.*--text=sidl' sidlc --text=xml geo.sidl
@@ -163,4 +172,5 @@ test_case text_stays_text
 test_case input_past_a_limit_is_refused
 test_case options_choose_files_and_folders
 test_case repositories_are_folders_of_sidl
+test_case reduce_first_reaches_twins_and_repositories
 test_case other_languages_are_refused_by_name

@@ -95,8 +95,8 @@ typedef void sidl_thunk(void *self, void *const args[], struct sidl_BaseInterfac
 
 struct sidl_method {
     const char *name; /* the long name */
-    /* All that both sides of a call must agree on, as SIDL without argument names or the callee's layouts:
-     * "collective nonblocking reduce[max] double step(in double)". */
+    /* All that both sides of a call must agree on, as SIDL without argument names, the callee's layouts or
+     * reduce[first]: "collective nonblocking reduce[max] double step(in double)". */
     const char *signature;
     const struct sidl_param *params; /* count + 1: the last is the result, of kind void if there is none */
     sidl_thunk *thunk;               /* makes the call; NULL in a description read from a peer */
