@@ -1,6 +1,7 @@
 /* Reads the splicer markers of an Impl file. */
 #include "sidl/compiler/blocks.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum marker_kind { MARKER_NONE, MARKER_BEGIN, MARKER_END, MARKER_DAMAGED };
@@ -42,6 +43,25 @@ static struct marker read_marker(struct arena *arena, const char *line, const ch
                            arena_copy(arena, open + 1, (size_t)(close - open - 1))};
 }
 
+static const char *end_of_line(const char *line, const char *file_end)
+{
+    const char *end = memchr(line, '\n', (size_t)(file_end - line));
+    return end ? end : file_end;
+}
+
+/* A formatter may break a long marker's comment, twice at most. Then its lines count as one. */
+static const char *end_of_marker(const char *line, const char *file_end)
+{
+    const char *first_end = end_of_line(line, file_end);
+    const char *end = first_end;
+    const char *warning = find(line, end, "/* DO-NOT-DELETE");
+    if (!warning)
+        return end;
+    for (int breaks = 0; breaks < 2 && end < file_end && !find(warning, end, "*/"); breaks++)
+        end = end_of_line(end + 1, file_end);
+    return find(warning, end, "*/") && find(warning, end, "splicer.") ? end : first_end;
+}
+
 static const char *fault_of(struct arena *arena, const struct blocks *blocks, const struct block *open,
                             struct marker marker)
 {
@@ -58,6 +78,24 @@ static const char *fault_of(struct arena *arena, const struct blocks *blocks, co
     return NULL;
 }
 
+bool block_is_just(const struct block *block, const char *text)
+{
+    const char *at = block->text, *end = at + block->length;
+    for (const char *text_end = text + strlen(text);; at++, text++) {
+        while (at < end && isspace((unsigned char)*at))
+            at++;
+        while (text < text_end && isspace((unsigned char)*text))
+            text++;
+        if (at == end || text == text_end || *at != *text)
+            return at == end && text == text_end;
+    }
+}
+
+bool block_equals(const struct block *block, const struct block *other)
+{
+    return other && block->length == other->length && memcmp(block->text, other->text, block->length) == 0;
+}
+
 bool blocks_read(struct blocks *blocks, const struct source *source, struct diagnostics *diagnostics)
 {
     struct arena *arena = diagnostics->arena;
@@ -65,8 +103,7 @@ bool blocks_read(struct blocks *blocks, const struct source *source, struct diag
     struct block *open = NULL;
     blocks->source = source;
     for (const char *line = source->text, *end; line < file_end; line = end + 1) {
-        end = memchr(line, '\n', (size_t)(file_end - line));
-        end = end ? end : file_end;
+        end = end_of_marker(line, file_end);
         struct place place = {source, (uint32_t)(line - source->text), (uint32_t)(end - line)};
         struct marker marker = read_marker(arena, line, end, open != NULL);
         const char *fault = fault_of(arena, blocks, open, marker);

@@ -67,6 +67,14 @@ void report_warning(struct diagnostics *diagnostics, struct place place, const c
     va_end(arguments);
 }
 
+void report_notice(struct diagnostics *diagnostics, struct place place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    keep(diagnostics, compose(diagnostics->arena, "warning", place, format, arguments));
+    va_end(arguments);
+}
+
 void report_note(struct diagnostics *diagnostics, struct place place, const char *format, ...)
 {
     if (!diagnostics->latest)

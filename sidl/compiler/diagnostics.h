@@ -23,6 +23,10 @@ void report_error(struct diagnostics *diagnostics, struct place place, const cha
 void report_warning(struct diagnostics *diagnostics, struct place place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* A warning that is never dropped, because it tells what was done to a user's file. */
+void report_notice(struct diagnostics *diagnostics, struct place place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* Adds to the error or warning that was reported last. */
 void report_note(struct diagnostics *diagnostics, struct place place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

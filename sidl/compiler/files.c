@@ -35,11 +35,23 @@ int file_read(const char *path, size_t limit, struct text *text)
     return error;
 }
 
-static bool has_content(const char *path, const char *bytes, size_t length)
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool file_holds(const char *path, const char *bytes, size_t length)
 {
     struct text old = {0};
-    bool same =
-        file_read(path, length, &old) == 0 && old.length == length && !memcmp(old.data, bytes, length);
+    bool same = file_is_regular(path) && file_read(path, length, &old) == 0 && old.length == length &&
+                !memcmp(old.data, bytes, length);
     text_free(&old);
     return same;
 }
@@ -98,6 +110,19 @@ static int write_all(int file, const char *bytes, size_t length)
     return 0;
 }
 
+/* Also closes the file. `old` has the permissions to give it, or is NULL. */
+static int fill(int file, const char *bytes, size_t length, const struct stat *old, bool is_precious)
+{
+    if (old)
+        (void)fchmod(file, old->st_mode & 0777); /* some file systems have no permissions */
+    int error = write_all(file, bytes, length);
+    if (!error && is_precious && fsync(file) != 0 && errno != EINVAL)
+        error = errno;
+    if (close(file) != 0 && !error)
+        error = errno;
+    return error;
+}
+
 static int write_and_rename(const char *path, const char *bytes, size_t length, const struct stat *old,
                             bool is_precious)
 {
@@ -107,13 +132,7 @@ static int write_and_rename(const char *path, const char *bytes, size_t length, 
         text_free(&temporary);
         return -file;
     }
-    int error = write_all(file, bytes, length);
-    if (old)
-        (void)fchmod(file, old->st_mode & 0777); /* some file systems have no permissions */
-    if (!error && is_precious && fsync(file) != 0 && errno != EINVAL)
-        error = errno;
-    if (close(file) != 0 && !error)
-        error = errno;
+    int error = fill(file, bytes, length, old, is_precious);
     if (!error && rename(temporary.data, path) != 0)
         error = errno;
     if (error)
@@ -140,8 +159,6 @@ int file_replace(const char *path, const char *bytes, size_t length, bool is_pre
     bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return write_in_place(path, bytes, length);
-    if (exists && has_content(path, bytes, length))
-        return 0;
     if (exists && !realpath(path, resolved))
         return errno;
 
@@ -154,5 +171,33 @@ int file_replace(const char *path, const char *bytes, size_t length, bool is_pre
     sigprocmask(SIG_BLOCK, &interrupts, &before);
     int error = write_and_rename(exists ? resolved : path, bytes, length, exists ? &old : NULL, is_precious);
     sigprocmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+/* EEXIST if the name is taken by anything else. */
+static int write_copy(const char *path, const struct text *content, const struct stat *original)
+{
+    int file = create(path, O_EXCL);
+    if (file < 0)
+        return file == -EEXIST && file_holds(path, content->data, content->length) ? 0 : -file;
+    int error = fill(file, content->data, content->length, original, true);
+    if (error)
+        unlink(path);
+    return error;
+}
+
+int file_keep(const char *path, size_t limit, struct text *copy)
+{
+    struct stat original;
+    struct text content = {0};
+    int error = stat(path, &original) == 0 ? file_read(path, limit, &content) : errno;
+    for (unsigned number = 1; number == 1 ? !error : error == EEXIST; number++) {
+        copy->length = 0;
+        text_format(copy, "%s.old", path);
+        if (number > 1)
+            text_format(copy, ".%u", number);
+        error = file_is_same(copy->data, path) ? EEXIST : write_copy(copy->data, &content, &original);
+    }
+    text_free(&content);
     return error;
 }

@@ -1,4 +1,5 @@
 /* sidlc: reads, checks, and generates each target. */
+#include "sidl/compiler/backup.h"
 #include "sidl/compiler/emit.h"
 #include "sidl/compiler/files.h"
 #include "sidl/compiler/inputs.h"
@@ -69,6 +70,7 @@ static void write_depfile(const char *path, string_list inputs, struct diagnosti
     size_t length = dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path);
     text_add_make_word(&text, arena_copy(diagnostics->arena, path, length));
     text_add(&text, ":");
+    const char *const signs[] = {arena_copy(diagnostics->arena, text.data, text.length), NULL};
     FOR_EACH (input, inputs) {
         char *real = realpath(input, NULL);
         text_add(&text, " ");
@@ -76,9 +78,8 @@ static void write_depfile(const char *path, string_list inputs, struct diagnosti
         free(real);
     }
     text_add(&text, "\n");
-    int error = file_replace(path, text.data, text.length, false);
-    if (error)
-        report_error(diagnostics, NOWHERE, "cannot write %s: %s", path, strerror(error));
+    if (!file_holds(path, text.data, text.length) && backup_unless_signed(diagnostics, path, signs))
+        output_replace(diagnostics, path, &text, false);
     text_free(&text);
 }
 

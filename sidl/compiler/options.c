@@ -18,6 +18,7 @@ static const char help[] =
     "  -o, --output-directory=DIR\n"
     "  -R, --repository-path=DIRS   folders of .sidl files, separated by ';'\n"
     "  -V, --vpath=DIR              read existing Impl files from there\n"
+    "      --update-vpath           with -V: write them there too\n"
     "  -g, --generate-subdirs       a folder for each package\n"
     "      --short-file-names       with -g: no package in file names\n"
     "  -l, --language-subdirs       all below c/\n"
@@ -55,6 +56,7 @@ enum {
     CCA_MODE,
     DEPFILE,
     LIST_OUTPUTS,
+    UPDATE_VPATH,
     BUILTIN,
     BY_HAND
 };
@@ -67,6 +69,7 @@ static const struct option long_options[] = {
     {"repository-path", required_argument, NULL, 'R'},
     {"output-directory", required_argument, NULL, 'o'},
     {"vpath", required_argument, NULL, 'V'},
+    {"update-vpath", no_argument, NULL, UPDATE_VPATH},
     {"make-prefix", required_argument, NULL, 'm'},
     {"exclude", required_argument, NULL, 'e'},
     {"exclude-external", no_argument, NULL, 'E'},
@@ -154,6 +157,7 @@ static bool apply_to_target(struct reader *reader, int option)
                  {NO_CONTRACTS, 0, &target->suppress_contracts},
                  {MAKEFILE, 0, &target->makefile},
                  {CCA_MODE, 0, &target->cca_mode},
+                 {UPDATE_VPATH, 0, &target->update_vpath},
                  {BY_HAND, 0, &target->by_hand}};
     reader->has_trailing_option = true;
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)

@@ -15,6 +15,7 @@ struct target {
     const char *vpath;            /* or NULL */
     const char *make_prefix;      /* or NULL */
     string_list excludes;
+    bool update_vpath; /* Impl files are written there too */
     bool include_referenced;
     bool hooks;            /* --generate-hooks */
     bool cca_mode;         /* fresh method bodies throw sidl.NotImplementedException */

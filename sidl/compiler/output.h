@@ -40,7 +40,9 @@ struct output {
 };
 
 /* Writes a symbol's file, choosing its folder and name, leaving it out if an option says so, and listing it
- * for babel.make. Frees the text. A failure is reported and makes sidlc fail; the caller just goes on. */
+ * for babel.make. Another's file of that name is kept, as backup.h says; for Impl files with blocks the
+ * splicer sees to that. Frees the text. A failure is reported and makes sidlc fail; the caller just goes on.
+ */
 void output_write(struct output *output, const struct symbol *symbol, enum file_role role, struct text *text);
 
 /* The same for a file that belongs to no symbol; `name` is relative to the output directory. */
@@ -59,5 +61,9 @@ const char *output_folder(const struct output *output);
 
 /* As output_write_named, for a whole path. */
 void output_write_path(struct output *output, const char *path, struct text *text);
+
+/* Does file_replace, and reports a failure. Returns whether it went well. */
+bool output_replace(struct diagnostics *diagnostics, const char *path, const struct text *text,
+                    bool is_precious);
 
 #endif

@@ -1,19 +1,26 @@
 /* Carries users' code from an Impl file into its next generation. */
 #include "sidl/compiler/splicer.h"
 
-#include "sidl/compiler/blocks.h"
+#include "sidl/compiler/backup.h"
 #include "sidl/compiler/bounds.h"
 #include "sidl/compiler/files.h"
+#include "sidl/compiler/shadow.h"
+#include "sidl/compiler/strays.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct splicer {
     struct output *output;
     const struct symbol *symbol;
     enum file_role role;
-    struct blocks blocks; /* without a source if there was no file */
+    const char *path;     /* in the output folder; NULL if the file has no blocks or is not written */
+    const char *original; /* in the --vpath folder, if that is another file; or NULL */
+    struct blocks blocks; /* of the user's file; without a source if there is none */
+    struct shadow shadow; /* without a path if the user's file is the one in the output folder */
+    string_list missing;  /* the blocks that the user's file lacks */
+    struct text frame;    /* the new text, less what is in its blocks */
+    size_t framed;        /* how much of the new text that covers */
     bool is_refused;
 };
 
@@ -46,33 +53,6 @@ static bool read_file(struct splicer *splicer, const char *path, struct blocks *
     return true;
 }
 
-static bool is_newer(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 &&
-           (a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec > b.st_mtim.tv_sec
-                                                 : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec);
-}
-
-/* With --vpath, the file in the output folder is replaced. If it is the one that was edited last, it stays.
- */
-static void protect_output(struct splicer *splicer, const char *path, const char *original)
-{
-    struct blocks copy = {0};
-    if (!is_newer(path, original) || !read_file(splicer, path, &copy) || splicer->is_refused)
-        return;
-    FOR_EACH (block, copy.list) {
-        const struct block *kept = table_find(&splicer->blocks.by_name, block->name);
-        if (kept && (kept->length != block->length || memcmp(kept->text, block->text, block->length) != 0)) {
-            refuse(splicer, path,
-                   arena_format(splicer->output->arena,
-                                "is newer than %s, and differs in the block '%s': remove one of the two",
-                                original, block->name));
-            return;
-        }
-    }
-}
-
 struct splicer *splicer_open(struct output *output, const struct symbol *symbol, enum file_role role)
 {
     const struct target *target = output->target;
@@ -80,12 +60,15 @@ struct splicer *splicer_open(struct output *output, const struct symbol *symbol,
     *splicer = (struct splicer){.output = output, .symbol = symbol, .role = role};
     if (output->names_only || target->builtin || target->by_hand)
         return splicer;
-    const char *path = output_path(output, target->output_directory, symbol, role);
+    splicer->path = output_path(output, target->output_directory, symbol, role);
     const char *original = target->vpath ? output_path(output, target->vpath, symbol, role) : NULL;
-    if (original && read_file(splicer, original, &splicer->blocks))
-        protect_output(splicer, path, original);
-    else
-        read_file(splicer, path, &splicer->blocks);
+    splicer->original = original && !file_is_same(original, splicer->path) ? original : NULL;
+    if (!splicer->original || !read_file(splicer, original, &splicer->blocks)) {
+        read_file(splicer, splicer->path, &splicer->blocks);
+    } else if (!splicer->is_refused) {
+        splicer->shadow.path = splicer->path;
+        splicer->is_refused = !shadow_open(&splicer->shadow, &splicer->blocks, output->diagnostics);
+    }
     return splicer;
 }
 
@@ -101,58 +84,47 @@ static const char *old_name(const struct splicer *splicer, const char *name)
     return NULL;
 }
 
-/* A function that stands in the old file without its block has lost both markers. */
-static void check_is_new(struct splicer *splicer, const char *name)
+static void extend_frame(struct splicer *splicer, const struct text *text)
 {
-    const struct source *source = splicer->blocks.source;
-    const char *dot = strrchr(name, '.');
-    if (!source || !dot || splicer->is_refused)
-        return;
-    struct arena *arena = splicer->output->arena;
-    const char *sign =
-        splicer->role == FILE_IMPL_SOURCE
-            ? arena_format(arena, "\n#define __FUNC__ \"impl_%s_%s\"", splicer->symbol->c_name, dot + 1)
-            : arena_format(arena, "\nstruct %s_%s {", splicer->symbol->c_name, dot + 1);
-    if (memmem(source->text, source->length, sign, strlen(sign)))
-        refuse(splicer, source->path, arena_format(arena, "has lost the splicer markers of '%s'", name));
+    text_add_bytes(&splicer->frame, text->data + splicer->framed, text->length - splicer->framed);
+    splicer->framed = text->length;
 }
 
-static void add_block(struct text *text, const char *indent, const char *name, const char *code,
-                      size_t length)
+static void add_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
+                      const char *code, size_t length)
 {
     text_format(text, "%s/* DO-NOT-DELETE splicer.begin(%s) */\n", indent, name);
+    extend_frame(splicer, text);
     text_add_bytes(text, code, length);
+    splicer->framed = text->length;
     text_format(text, "%s/* DO-NOT-DELETE splicer.end(%s) */\n", indent, name);
 }
 
 void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
                    const char *fresh)
 {
+    struct arena *arena = splicer->output->arena;
     struct block *block = table_find(&splicer->blocks.by_name, name);
     if (!block && old_name(splicer, name))
         block = table_find(&splicer->blocks.by_name, old_name(splicer, name));
     if (block)
         block->is_taken = true;
-    else
-        check_is_new(splicer, name);
-    add_block(text, indent, name, block ? block->text : fresh, block ? block->length : strlen(fresh));
+    else if (splicer->blocks.source)
+        LIST_ADD(arena, splicer->missing, arena_format(arena, "%s", name));
+    struct block *shadow = table_find(&splicer->shadow.blocks.by_name, name);
+    if (shadow)
+        shadow->is_taken |= block_is_just(shadow, fresh) || block_equals(shadow, block);
+    add_block(splicer, text, indent, name, block ? block->text : fresh,
+              block ? block->length : strlen(fresh));
 }
 
 static bool is_untouched(const struct block *block)
 {
-    static const char *const fresh[] = {"", FRESH_METHOD, FRESH_HOOK};
-    for (size_t i = 0; i < sizeof fresh / sizeof *fresh; i++)
-        if (block->length == strlen(fresh[i]) && memcmp(block->text, fresh[i], block->length) == 0)
-            return true;
-    return false;
+    return block_is_just(block, "") || block_is_just(block, FRESH_METHOD) || block_is_just(block, FRESH_HOOK);
 }
 
-void splicer_write(struct splicer *splicer, struct text *text)
+static void add_orphans(struct splicer *splicer, struct text *text)
 {
-    if (splicer->is_refused) {
-        text_free(text);
-        return;
-    }
     FOR_EACH (block, splicer->blocks.list) {
         if (block->is_taken || is_untouched(block))
             continue;
@@ -162,8 +134,92 @@ void splicer_write(struct splicer *splicer, struct text *text)
         text_format(text,
                     "\n#error \"The block %s matches nothing. Move its code, then delete it.\"\n#if 0\n",
                     block->name);
-        add_block(text, "", block->name, block->text, block->length);
+        add_block(splicer, text, "", block->name, block->text, block->length);
         text_add(text, "#endif\n");
     }
-    output_write(splicer->output, splicer->symbol, splicer->role, text);
+    FOR_EACH (block, splicer->shadow.blocks.list)
+        block->is_taken |= is_untouched(block);
+}
+
+/* Where the old file shows that it had this block, which it lacks; or NOWHERE. */
+static struct place trace_of(const struct splicer *splicer, struct arena *scratch, const struct outside *old,
+                             const char *name)
+{
+    const struct phrase *code = strays_unmarked_block(scratch, old, splicer->symbol->c_name, name);
+    const struct source *source = splicer->blocks.source;
+    const char *dot = strrchr(name, '.');
+    if (code || !dot)
+        return code ? code->place : NOWHERE;
+    const char *line =
+        arena_format(scratch, "\n#define __FUNC__ \"impl_%s_%s\"", splicer->symbol->c_name, dot + 1);
+    const char *found = memmem(source->text, source->length, line, strlen(line));
+    return found ? (struct place){source, (uint32_t)(found + 1 - source->text), 1} : NOWHERE;
+}
+
+static bool has_all_markers(const struct splicer *splicer, struct arena *scratch, const struct outside *old)
+{
+    bool has_all = true;
+    FOR_EACH (name, splicer->missing) {
+        struct place place = trace_of(splicer, scratch, old, name);
+        if (!place.source)
+            continue;
+        report_error(
+            splicer->output->diagnostics, place,
+            "the block '%s' has lost both splicer markers, so the file is left as it is. Put its code "
+            "between the lines /* DO-NOT-DELETE splicer.begin(%s) */ and /* DO-NOT-DELETE splicer.end(%s) */",
+            name, name, name);
+        has_all = false;
+    }
+    return has_all;
+}
+
+/* Whether the files may be written: all of the user's text is then in the new one, or in a copy. */
+static bool make_way(struct splicer *splicer, struct arena *scratch, const struct outside *successor,
+                     const struct text *text)
+{
+    struct output *output = splicer->output;
+    const struct source *source = splicer->blocks.source;
+    if (source && (source->length != text->length || memcmp(source->text, text->data, text->length) != 0)) {
+        struct outside old = strays_mark(scratch, &splicer->blocks, successor);
+        if (!has_all_markers(splicer, scratch, &old))
+            return false;
+        const struct phrase *stray = strays_first(&old);
+        bool is_replaced = !splicer->shadow.path || output->target->update_vpath;
+        if (stray && is_replaced &&
+            !backup_file(output->diagnostics, source->path, stray->place,
+                         "this and any other text outside the splicer markers is not carried over"))
+            return false;
+    }
+    return shadow_make_way(&splicer->shadow, successor, output->diagnostics);
+}
+
+/* Completes the text. Returns whether it may be written. */
+static bool finish(struct splicer *splicer, struct text *text)
+{
+    struct arena scratch = {0};
+    add_orphans(splicer, text);
+    extend_frame(splicer, text);
+    const struct source frame = {splicer->path, splicer->frame.data, splicer->frame.length};
+    struct outside successor = outside_read(&scratch, &(struct blocks){.source = &frame});
+    outside_add_seal(&successor, text);
+    bool is_free = make_way(splicer, &scratch, &successor, text);
+    arena_free(&scratch);
+    return is_free;
+}
+
+void splicer_write(struct splicer *splicer, struct text *text)
+{
+    struct output *output = splicer->output;
+    bool is_refused = splicer->is_refused || (splicer->path && !finish(splicer, text));
+    text_free(&splicer->frame);
+    if (is_refused) {
+        text_free(text);
+        return;
+    }
+    if (splicer->original && output->target->update_vpath &&
+        !file_holds(splicer->original, text->data, text->length))
+        output_replace(output->diagnostics, splicer->original, text, true);
+    if (splicer->path)
+        shadow_record(output->arena, splicer->path, splicer->shadow.path ? text : NULL);
+    output_write(output, splicer->symbol, splicer->role, text);
 }

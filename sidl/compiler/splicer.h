@@ -22,7 +22,9 @@ struct splicer *splicer_open(struct output *output, const struct symbol *symbol,
 void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
                    const char *fresh);
 
-/* Adds the blocks that nothing asked for, behind an #error, then does output_write. Frees the text. */
+/* Adds the blocks that nothing asked for, behind an #error, and a checksum of the text outside the blocks.
+ * Then does output_write, unless a block has lost its markers. An old file with other text of the user's is
+ * kept beside the new. Frees the text. */
 void splicer_write(struct splicer *splicer, struct text *text);
 
 #endif

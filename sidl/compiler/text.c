@@ -105,8 +105,8 @@ static bool needs_separation(const struct text *text, char next)
         return ends_with(text, "/");
     case '.':
         return ends_with(text, "splicer");
-    case 's':
-        return ends_with(text, "DO-NOT-DELETE ");
+    case 'D':
+        return ends_with(text, "DO-NOT-");
     default:
         return false;
     }
@@ -139,6 +139,16 @@ void text_add_commented(struct text *text, const char *string, const char *margi
     }
     if (*string)
         end_commented_line(text);
+}
+
+/* FNV-1a, with its upper half folded in so that sums of hashes are as good. */
+uint64_t text_hash(uint64_t before, const char *bytes, size_t length)
+{
+    uint64_t hash = before ^ 0xcbf29ce484222325;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001b3;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
 }
 
 void text_free(struct text *text)

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Starts zeroed. After any addition `data` is terminated. The owner calls text_free. */
 struct text {
@@ -24,6 +25,9 @@ void text_add_quoted(struct text *text, const char *string);
  * form a trigraph or look like a splicer marker. Each line after the first begins with `margin`, such as " *
  * ". */
 void text_add_commented(struct text *text, const char *string, const char *margin);
+
+/* A checksum of the bytes, and of those that gave `before`. Files record it, so it must never change. */
+uint64_t text_hash(uint64_t before, const char *bytes, size_t length);
 
 /* Leaves it empty and usable. */
 void text_free(struct text *text);

@@ -125,3 +125,5 @@ double impl_geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex)
 /* DO-NOT-DELETE splicer.begin(_misc) */
 /* Put any other code here. */
 /* DO-NOT-DELETE splicer.end(_misc) */
+
+/* Checksum of the text outside the markers: 64e214322e9d1596 */

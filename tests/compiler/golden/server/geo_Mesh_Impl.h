@@ -41,3 +41,5 @@ double impl_geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex);
 /* DO-NOT-DELETE splicer.end(_hmisc) */
 
 #endif
+
+/* Checksum of the text outside the markers: ff65903e43f2a3bd */
