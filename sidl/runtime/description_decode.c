@@ -3,14 +3,10 @@
 
 #include <stdlib.h>
 
+#include "sidl/runtime/description_state.h"
 #include "sidl/runtime/marshal_value.h"
 
 enum { LARGEST_STRUCT = 1 << 24, MOST_MEMBERS = 1 << 14, MOST_NESTED_FIELDS = 1 << 20 };
-
-struct description {
-    struct sidl_type type; /* the last of `types` */
-    struct sidl_block *blocks;
-};
 
 struct reading {
     struct sidl_reader from;
@@ -175,12 +171,13 @@ const struct sidl_type *sidl_description_decode(const void *bytes, size_t size)
         require(&reading, index < reading.count);
         ancestors[i] = &reading.types[index < reading.count ? index : 0];
     }
-    struct description *description = allocate(&reading, sizeof *description);
+    struct sidl_description *description = allocate(&reading, sizeof *description);
     if (!description) {
         marshal_free_blocks(reading.blocks);
         return NULL;
     }
-    *description = (struct description){reading.types[reading.count - 1], reading.blocks};
+    *description =
+        (struct sidl_description){.type = reading.types[reading.count - 1], .blocks = reading.blocks};
     description->type.ancestors = ancestors;
     description->type.ancestor_count = ancestor_count;
     return &description->type;
@@ -188,6 +185,14 @@ const struct sidl_type *sidl_description_decode(const void *bytes, size_t size)
 
 void sidl_description_free(const struct sidl_type *type)
 {
-    if (type)
-        marshal_free_blocks(((const struct description *)type)->blocks);
+    struct sidl_description *description = (struct sidl_description *)type;
+    if (!description)
+        return;
+    for (size_t i = 0; i < SIDL_MATCH_LISTS; i++) {
+        for (struct sidl_match *match = description->matches[i], *next; match; match = next) {
+            next = match->next;
+            free(match);
+        }
+    }
+    marshal_free_blocks(description->blocks);
 }

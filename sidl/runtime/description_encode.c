@@ -1,8 +1,7 @@
-/* Writes a type's descriptors as bytes, and compares them with a peer's. */
+/* Writes a type's descriptors as bytes. */
 #include "sidl/runtime/description.h"
 
 #include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
 
 /* The types to write: a struct after those that it holds, and the described type last. */
 struct catalogue {
@@ -106,45 +105,4 @@ void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *t
     for (uint32_t i = 0; i < type->ancestor_count; i++)
         sidl_put_u32(to, index_of(&catalogue, type->ancestors[i]));
     sidl_buffer_free(&catalogue.types);
-}
-
-static bool values_agree(const struct sidl_param *ours, const struct sidl_param *theirs)
-{
-    if (ours->kind != theirs->kind || ours->element != theirs->element || ours->dimen != theirs->dimen)
-        return false;
-    if (ours->kind != SIDL_KIND_STRUCT)
-        return true;
-    bool agree = ours->type->field_count == theirs->type->field_count;
-    for (uint32_t i = 0; agree && i < ours->type->field_count; i++)
-        agree = values_agree(&ours->type->fields[i], &theirs->type->fields[i]);
-    return agree;
-}
-
-const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
-                                                 const struct sidl_method *ours, sidl_BaseInterface *ex)
-{
-    const struct sidl_method *method = sidl_type_method(theirs, ours->name);
-    /* Ancestors that a from clause tells apart may use one name for two methods. */
-    for (uint32_t i = 0;
-         method && theirs->ancestor_count > i && strcmp(method->signature, ours->signature) != 0; i++) {
-        const struct sidl_method *other = sidl_type_method(theirs->ancestors[i], ours->name);
-        method = other && strcmp(other->signature, ours->signature) == 0 ? other : method;
-    }
-    if (!method) {
-        sidl_raise(ex, "sidl.PreViolation",
-                   "the server's %s has no method '%s'. Build both sides from the same SIDL.", theirs->name,
-                   ours->name);
-        return NULL;
-    }
-    const bool same_text = strcmp(method->signature, ours->signature) == 0;
-    bool agree = same_text && method->count == ours->count;
-    for (size_t i = 0; agree && i <= ours->count; i++)
-        agree = values_agree(&ours->params[i], &method->params[i]);
-    if (!agree)
-        sidl_raise(ex, "sidl.prmi.MismatchException",
-                   "%s.%s differs between the two sides: here it is '%s', and on the server '%s'%s. Build "
-                   "both from the same SIDL.",
-                   theirs->name, ours->name, ours->signature, method->signature,
-                   same_text ? ", with other fields in a struct" : "");
-    return agree ? method : NULL;
 }
