@@ -23,7 +23,8 @@ struct reader {
 
 static bool is_word_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || byte == '_';
+    return (byte >= 'a' && byte <= 'z') || byte == '_' || (byte >= 'A' && byte <= 'Z') ||
+           (byte >= '0' && byte <= '9');
 }
 
 static bool is_blank(const char *at, const char *end)
@@ -31,17 +32,23 @@ static bool is_blank(const char *at, const char *end)
     return isspace((unsigned char)*at) || (*at == '\\' && at + 1 < end && at[1] == '\n');
 }
 
-/* Adds a byte of code. A null byte would hide what follows it. */
-static void add_code(struct text *text, const char *at)
+/* Adds one word or sign, and returns what follows it. A null byte would hide the rest of the text. */
+static const char *add_code(struct text *text, const char *at, const char *end)
 {
-    if (*at == '"' && text->length && text->data[text->length - 1] == '"') {
+    const char *last = text->length ? &text->data[text->length - 1] : "";
+    const char *next = at + 1;
+    if (*at == '"' && *last == '"') {
         text->data[--text->length] = '\0'; /* a formatter has split the string */
-        return;
+        return next;
     }
-    if (text->length && is_word_byte(text->data[text->length - 1]) && is_word_byte(*at) &&
-        !is_word_byte(at[-1]) && at[-1] != '"')
-        text_add(text, " ");
-    text_add_bytes(text, *at ? at : "?", 1);
+    if (is_word_byte(*at)) {
+        while (next < end && is_word_byte(*next))
+            next++;
+        if (is_word_byte(*last) && at[-1] != '"')
+            text_add_bytes(text, " ", 1);
+    }
+    text_add_bytes(text, *at ? at : "?", (size_t)(next - at));
+    return next;
 }
 
 /* Whether the text is `head`, one name or number, and `tail`. */
@@ -72,6 +79,8 @@ static bool is_scaffolding(struct reader *reader, enum phrase_kind kind, const c
         return is_scaffolding_comment(reader, text);
     const char *awaited = reader->awaited;
     reader->awaited = NULL;
+    if (kind == PHRASE_CODE)
+        return false;
     if (awaited && strcmp(text, awaited) == 0) {
         reader->awaited = strcmp(text, "#if 0") == 0 ? "#endif" : NULL;
         return true;
@@ -129,9 +138,8 @@ static const char *read_directive(struct reader *reader, const char *start, cons
 {
     struct text text = {0};
     const char *at = start;
-    for (; at < end && (*at != '\n' || at[-1] == '\\'); at++)
-        if (!is_blank(at, end))
-            add_code(&text, at);
+    while (at < end && (*at != '\n' || at[-1] == '\\'))
+        at = is_blank(at, end) ? at + 1 : add_code(&text, at, end);
     add_phrase(reader, PHRASE_DIRECTIVE, &text, start, "");
     text_free(&text);
     return at;
@@ -181,10 +189,10 @@ static void read_stretch(struct reader *reader, const char *at, const char *end)
             at++;
         } else {
             reader->code_start = reader->code.length ? reader->code_start : at;
-            add_code(&reader->code, at);
-            if (*at == ';' || *at == '{' || *at == '}')
+            bool is_last = *at == ';' || *at == '{' || *at == '}';
+            at = add_code(&reader->code, at, end);
+            if (is_last)
                 end_statement(reader);
-            at++;
         }
     }
     end_statement(reader);
