@@ -42,11 +42,9 @@ function(prmi_add_sidl target)
 
   set(glue)
   set(own_files)
-  set(copy_back)
   foreach(file IN LISTS outputs)
     if(file MATCHES "_Impl\\.[ch]$")
       cmake_path(RELATIVE_PATH file BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE name)
-      list(APPEND copy_back COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${file}" "${impl_folder}/${name}")
       # The glob notices when the file appears. Until then, the one with empty methods stands in.
       file(GLOB own CONFIGURE_DEPENDS "${impl_folder}/${name}")
       if(own)
@@ -72,7 +70,7 @@ function(prmi_add_sidl target)
 
   if(arg_SERVER)
     target_include_directories(${target} PRIVATE "${impl_folder}")
-    add_custom_target(${target}_impl_${stem} COMMAND ${command} ${copy_back}
+    add_custom_target(${target}_impl_${stem} COMMAND ${command} --update-vpath
                       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
     if(NOT TARGET ${target}_impl)
       add_custom_target(${target}_impl)
