@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "prmi/fault.h"
-#include "prmi/reduction.h"
+#include "prmi/operators.h"
 #include "sidl/runtime/array.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
@@ -96,9 +96,7 @@ static const char *misfit(const struct prmi_marker *marker, const struct sidl_pa
     if (!type_fits(marker, param))
         return "has another C type";
     if (marker->role == PRMI_ROLE_REDUCE &&
-        (marker->operation < PRMI_SUM || marker->operation > PRMI_OR ||
-         !prmi_reduce_numbers((enum sidl_reduce)marker->operation, number_kind(param),
-                              (struct prmi_numbers){0}, (struct prmi_numbers){0}, 0)))
+        !prmi_can_reduce((enum sidl_reduce)marker->operation, number_kind(param)))
         return "has no such reduction";
     return NULL;
 }
@@ -187,49 +185,95 @@ void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct
     }
 }
 
+static bool has_same_lengths(const struct sidl_param *param, const struct sidl__array *array,
+                             const struct sidl__array *before, sidl_BaseInterface *ex)
+{
+    if (array->d_dimen != before->d_dimen)
+        sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                   "'%s' cannot be reduced: it has %d dimensions here, and %d before.", param->name,
+                   array->d_dimen, before->d_dimen);
+    for (int32_t dim = 0; !*ex && dim < array->d_dimen; dim++)
+        if (sidl__array_length(array, dim) != sidl__array_length(before, dim))
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                       "'%s' cannot be reduced: dimension %d has %d elements here, and %d before.",
+                       param->name, dim, sidl__array_length(array, dim), sidl__array_length(before, dim));
+    return !*ex;
+}
+
 /* A NULL array takes no part. */
 static void reduce_array(enum sidl_reduce op, const struct sidl_param *param, struct sidl__array **into,
-                         const struct sidl__array *from, sidl_BaseInterface *ex)
+                         const struct sidl__array *from, struct redist_excess *excess, sidl_BaseInterface *ex)
 {
     struct sidl__array *dense = clone_array(from, ex);
     if (!*into && !*ex) {
         *into = dense;
         return;
     }
-    size_t count = dense && !*ex ? 1 : 0;
-    for (int32_t dim = 0; count && dim < dense->d_dimen; dim++) {
-        count *= (size_t)sidl__array_length(dense, dim);
-        if (sidl__array_length(dense, dim) != sidl__array_length(*into, dim))
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
-                       "'%s' cannot be reduced: dimension %d has %d elements here, and %d before.",
-                       param->name, dim, sidl__array_length(dense, dim), sidl__array_length(*into, dim));
-    }
-    if (count && !*ex)
+    if (dense && !*ex && has_same_lengths(param, dense, *into, ex)) {
+        excess->count = 1;
+        for (int32_t dim = 0; dim < dense->d_dimen; dim++)
+            excess->count *= (size_t)sidl__array_length(dense, dim);
         prmi_reduce_numbers(op, param->element, (struct prmi_numbers){sidl_array_first(*into), NULL},
-                            (struct prmi_numbers){sidl_array_first(dense), NULL}, count);
+                            (struct prmi_numbers){sidl_array_first(dense), NULL}, excess);
+    }
     sidl__array_deleteRef(dense);
 }
 
-void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame, bool is_first,
-                         sidl_BaseInterface *ex)
+static bool has_reduction(const struct prmi_marker markers[])
 {
-    for (size_t i = 0; i < marker_count(frame->method); i++) {
+    while (markers->role && markers->role != PRMI_ROLE_REDUCE)
+        markers++;
+    return markers->role == PRMI_ROLE_REDUCE;
+}
+
+void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *frame,
+                         struct prmi_totals *totals, sidl_BaseInterface *ex)
+{
+    const size_t count = marker_count(frame->method);
+    const bool is_first = !totals->excesses;
+    if (is_first && has_reduction(markers)) {
+        totals->method = frame->method;
+        totals->excesses = sidl_allocate(count * sizeof *totals->excesses, "a group's reductions", ex);
+    }
+    for (size_t i = 0; totals->excesses && i < count; i++) {
         const struct sidl_param *param = &frame->method->params[i];
         const enum sidl_reduce op = (enum sidl_reduce)markers[i].operation;
+        struct redist_excess *excess = &totals->excesses[i];
         void *result = (void *)markers[i].values;
         if (markers[i].role != PRMI_ROLE_REDUCE)
             continue;
         if (is_first && param->mode == SIDL_MODE_INOUT)
             sidl_discard(param->kind, param->type, result);
-        if (is_first)
+        if (is_first) {
             memset(result, 0, markers[i].size);
+            *excess = (struct redist_excess){.count = 1};
+        }
         if (param->kind == SIDL_KIND_ARRAY)
             reduce_array(op, param, (struct sidl__array **)result, *(struct sidl__array **)frame->args[i],
-                         ex);
+                         excess, ex);
         else if (is_first)
             memcpy(result, frame->args[i], markers[i].size);
         else
             prmi_reduce_numbers(op, param->kind, (struct prmi_numbers){result, NULL},
-                                (struct prmi_numbers){frame->args[i], NULL}, 1);
+                                (struct prmi_numbers){frame->args[i], NULL}, excess);
     }
+}
+
+void prmi_markers_end(const struct prmi_marker markers[], struct prmi_totals *totals, sidl_BaseInterface *ex)
+{
+    struct sidl_buffer faults = {0};
+    for (size_t i = 0; totals->excesses && markers[i].role; i++) {
+        const struct sidl_param *param = &totals->method->params[i];
+        void *result = (void *)markers[i].values;
+        if (markers[i].role != PRMI_ROLE_REDUCE ||
+            prmi_reduce_end((enum sidl_reduce)markers[i].operation, number_kind(param), param->name,
+                            &totals->excesses[i], &faults))
+            continue;
+        sidl_discard(param->kind, param->type, result);
+        memset(result, 0, markers[i].size);
+    }
+    if (prmi_faulty(&faults))
+        prmi_fault_raise(faults.data, faults.size, "Group", totals->method->name, ex);
+    sidl_buffer_free(&faults);
+    free(totals->excesses);
 }

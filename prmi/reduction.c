@@ -1,96 +1,10 @@
-/* The six reductions. A method's reduced results travel as entries: a head, values, and perhaps derivatives.
- */
+/* A method's reduced results travel as entries: a head, values, and perhaps derivatives. */
 #include "prmi/reduction.h"
 
-#include <complex.h>
-#include <math.h>
-
 #include "prmi/fault.h"
+#include "prmi/operators.h"
 #include "sidl/runtime/array.h"
 #include "sidl/runtime/raise.h"
-
-#define DEFINE_INTEGER(name, T, UNSIGNED)                                                                    \
-    static void name(enum sidl_reduce op, T *a, const T *b, size_t count)                                    \
-    {                                                                                                        \
-        for (size_t i = 0; i < count; i++) {                                                                 \
-            if (op == SIDL_REDUCE_SUM)                                                                       \
-                a[i] = (T)((UNSIGNED)a[i] + (UNSIGNED)b[i]);                                                 \
-            else if (op == SIDL_REDUCE_PROD)                                                                 \
-                a[i] = (T)((UNSIGNED)a[i] * (UNSIGNED)b[i]);                                                 \
-            else if (op == SIDL_REDUCE_AND)                                                                  \
-                a[i] &= b[i];                                                                                \
-            else if (op == SIDL_REDUCE_OR)                                                                   \
-                a[i] |= b[i];                                                                                \
-            else if (op == SIDL_REDUCE_MIN ? b[i] < a[i] : b[i] > a[i])                                      \
-                a[i] = b[i];                                                                                 \
-        }                                                                                                    \
-    }
-
-#define DEFINE_ARITHMETIC(name, T)                                                                           \
-    static void name(enum sidl_reduce op, T *a, T *da, const T *b, const T *db, size_t count)                \
-    {                                                                                                        \
-        for (size_t i = 0; da && i < count; i++)                                                             \
-            da[i] = op == SIDL_REDUCE_SUM ? da[i] + db[i] : da[i] * b[i] + a[i] * db[i];                     \
-        for (size_t i = 0; i < count; i++)                                                                   \
-            a[i] = op == SIDL_REDUCE_SUM ? a[i] + b[i] : a[i] * b[i];                                        \
-    }
-
-#define DEFINE_EXTREME(name, T)                                                                              \
-    static void name(enum sidl_reduce op, T *a, T *da, const T *b, const T *db, size_t count)                \
-    {                                                                                                        \
-        for (size_t i = 0; i < count; i++) {                                                                 \
-            const bool keep = op == SIDL_REDUCE_MIN ? a[i] <= b[i] : a[i] >= b[i];                           \
-            if (keep || isnan(a[i]))                                                                         \
-                continue;                                                                                    \
-            a[i] = b[i];                                                                                     \
-            if (da)                                                                                          \
-                da[i] = db[i];                                                                               \
-        }                                                                                                    \
-    }
-
-DEFINE_INTEGER(reduce_ints, int32_t, uint32_t)
-DEFINE_INTEGER(reduce_longs, int64_t, uint64_t)
-DEFINE_ARITHMETIC(reduce_floats, float)
-DEFINE_ARITHMETIC(reduce_doubles, double)
-DEFINE_ARITHMETIC(reduce_fcomplexes, float complex)
-DEFINE_ARITHMETIC(reduce_dcomplexes, double complex)
-DEFINE_EXTREME(choose_floats, float)
-DEFINE_EXTREME(choose_doubles, double)
-
-static void reduce_bools(enum sidl_reduce op, sidl_bool *a, const sidl_bool *b, size_t count)
-{
-    const bool any = op == SIDL_REDUCE_OR || op == SIDL_REDUCE_SUM || op == SIDL_REDUCE_MAX;
-    for (size_t i = 0; i < count; i++)
-        a[i] = any ? a[i] || b[i] : a[i] && b[i];
-}
-
-bool prmi_reduce_numbers(enum sidl_reduce op, enum sidl_kind kind, struct prmi_numbers into,
-                         struct prmi_numbers from, size_t count)
-{
-    const bool arithmetic = op == SIDL_REDUCE_SUM || op == SIDL_REDUCE_PROD;
-    const bool extreme = op == SIDL_REDUCE_MIN || op == SIDL_REDUCE_MAX;
-    if (kind == SIDL_KIND_BOOL)
-        reduce_bools(op, into.values, from.values, count);
-    else if (kind == SIDL_KIND_INT)
-        reduce_ints(op, into.values, from.values, count);
-    else if (kind == SIDL_KIND_LONG)
-        reduce_longs(op, into.values, from.values, count);
-    else if (kind == SIDL_KIND_FLOAT && arithmetic)
-        reduce_floats(op, into.values, into.tangents, from.values, from.tangents, count);
-    else if (kind == SIDL_KIND_DOUBLE && arithmetic)
-        reduce_doubles(op, into.values, into.tangents, from.values, from.tangents, count);
-    else if (kind == SIDL_KIND_FCOMPLEX && arithmetic)
-        reduce_fcomplexes(op, into.values, into.tangents, from.values, from.tangents, count);
-    else if (kind == SIDL_KIND_DCOMPLEX && arithmetic)
-        reduce_dcomplexes(op, into.values, into.tangents, from.values, from.tangents, count);
-    else if (kind == SIDL_KIND_FLOAT && extreme)
-        choose_floats(op, into.values, into.tangents, from.values, from.tangents, count);
-    else if (kind == SIDL_KIND_DOUBLE && extreme)
-        choose_doubles(op, into.values, into.tangents, from.values, from.tangents, count);
-    else
-        return false;
-    return true;
-}
 
 /* The values follow in column order, and then the derivatives, each padded to the head's alignment. */
 struct head {
@@ -98,6 +12,7 @@ struct head {
     uint8_t op, kind, has_tangent;
     uint8_t dimen;   /* 0 for a scalar */
     uint32_t absent; /* a NULL array */
+    uint64_t source; /* once it is folded, one more than the first rank that gave values */
     int32_t lower[SIDL_MAX_ARRAY_DIMENSION], upper[SIDL_MAX_ARRAY_DIMENSION];
     char name[32];
 };
@@ -212,7 +127,7 @@ static bool read_entry(struct sidl_reader *from, struct entry *entry)
     struct head *head = &entry->head;
     sidl_get(from, head, sizeof *head);
     head->name[sizeof head->name - 1] = '\0';
-    if (head->kind < SIDL_KIND_BOOL || head->kind > SIDL_KIND_LONG || head->dimen > SIDL_MAX_ARRAY_DIMENSION)
+    if (!prmi_can_reduce(head->op, head->kind) || head->dimen > SIDL_MAX_ARRAY_DIMENSION)
         return false;
     uint64_t count = 1;
     for (int d = 0; d < head->dimen; d++) {
@@ -239,34 +154,117 @@ static bool same_lengths(const struct head *a, const struct head *b)
     return a->dimen == b->dimen && a->kind == b->kind && a->has_tangent == b->has_tangent;
 }
 
-void prmi_reductions_merge(struct sidl_buffer *into, const struct sidl_buffer *from, int32_t from_rank,
-                           struct sidl_buffer *faults)
+/* What is left to read of one rank's block. */
+struct share {
+    uint32_t rank;
+    struct sidl_reader entries;
+};
+
+/* One entry while the ranks' are folded into it. It lies at the end of `to`, from `start` on. */
+struct total {
+    struct sidl_buffer *to;
+    size_t start;
+    struct entry entry;
+    struct redist_excess excess;
+};
+
+static void say_damaged(struct sidl_buffer *faults, uint32_t rank)
 {
-    struct sidl_reader low = sidl_reader_of(into->data, into->size);
-    struct sidl_reader high = sidl_reader_of(from->data, from->size);
-    struct sidl_buffer merged = {0};
-    while (low.left > 0 && !prmi_faulty(faults)) {
-        struct entry a;
-        struct entry b;
-        if (!read_entry(&low, &a) || !read_entry(&high, &b)) {
-            prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "callee rank %d sent a damaged result.", from_rank);
-            break;
-        }
-        const bool both = !a.head.absent && !b.head.absent;
-        if (both && !same_lengths(&a.head, &b.head))
-            prmi_fault_say(
-                faults, PRMI_FAULT_MISMATCH,
-                "argument '%s': callee rank %d gives other lengths than the ranks before it, so the "
-                "arrays cannot be reduced.",
-                a.head.name, from_rank);
-        else if (both)
-            prmi_reduce_numbers(a.head.op, a.head.kind, a.numbers, b.numbers, a.head.count);
-        const struct entry *kept = a.head.absent ? &b : &a;
-        sidl_put(&merged, kept->whole.at, kept->whole.left);
+    prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "callee rank %u sent a damaged result.", rank);
+}
+
+static void begin_total(struct total *total, const struct entry *first, struct sidl_buffer *faults)
+{
+    total->to->size = total->start;
+    unsigned char *copy = sidl_buffer_extend(total->to, first->whole.left);
+    if (!copy) {
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "argument '%s': out of memory for its reduction.",
+                       first->head.name);
+        return;
     }
-    faults->failed |= merged.failed;
-    sidl_buffer_free(into);
-    *into = merged;
+    unsigned char *values = copy + sizeof first->head;
+    memcpy(copy, &first->head, sizeof first->head);
+    memcpy(values, first->whole.at + sizeof first->head, first->whole.left - sizeof first->head);
+    total->entry.head = first->head;
+    total->entry.numbers =
+        (struct prmi_numbers){values, first->numbers.tangents ? values + row_size(&first->head) : NULL};
+    total->excess.count = first->head.count;
+}
+
+static void fold_share(struct total *total, struct share *share, struct sidl_buffer *faults)
+{
+    const struct head *head = &total->entry.head;
+    struct entry next;
+    if (!read_entry(&share->entries, &next)) {
+        say_damaged(faults, share->rank);
+        return;
+    }
+    if (!next.head.source && !next.head.absent)
+        next.head.source = (uint64_t)share->rank + 1;
+    if (head->absent)
+        begin_total(total, &next, faults);
+    else if (!next.head.absent && same_lengths(head, &next.head))
+        prmi_reduce_numbers(head->op, head->kind, total->entry.numbers, next.numbers, &total->excess);
+    else if (!next.head.absent)
+        prmi_fault_say(
+            faults, PRMI_FAULT_MISMATCH,
+            "argument '%s': callee rank %u gives other lengths than rank %u, so the arrays cannot be "
+            "reduced. Give them the same lengths, or NULL.",
+            head->name, (unsigned)(next.head.source - 1), (unsigned)(head->source - 1));
+}
+
+/* Folds the next entry of each share. */
+static void fold_entry(struct share shares[], size_t count, struct sidl_buffer *to,
+                       struct sidl_buffer *faults)
+{
+    struct total total = {.to = to, .start = to->size, .entry.head.absent = true};
+    const struct head *head = &total.entry.head;
+    for (size_t i = 0; i < count && !prmi_faulty(faults); i++)
+        fold_share(&total, &shares[i], faults);
+    if (prmi_faulty(faults))
+        redist_excess_free(&total.excess);
+    else
+        prmi_reduce_end(head->op, head->kind, head->name, &total.excess, faults);
+}
+
+static void list_shares(struct sidl_reader from, struct sidl_buffer *list, struct sidl_buffer *faults)
+{
+    while (from.left > 0) {
+        struct share share = {.rank = sidl_get_u32(&from)};
+        share.entries = sidl_get_block(&from);
+        if (from.failed)
+            say_damaged(faults, share.rank);
+        sidl_put(list, &share, sizeof share);
+    }
+    if (list->failed)
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "the callee has no memory to reduce its results.");
+}
+
+void prmi_reductions_fold(struct sidl_reader shares, struct sidl_buffer *to, struct sidl_buffer *faults)
+{
+    const size_t start = to->size;
+    struct sidl_buffer list = {0};
+    list_shares(shares, &list, faults);
+    struct share *listed = (struct share *)(void *)list.data;
+    const size_t count = list.size / sizeof *listed;
+    while (count > 0 && listed[0].entries.left > 0 && !prmi_faulty(faults))
+        fold_entry(listed, count, to, faults);
+    for (size_t i = 1; i < count && !prmi_faulty(faults); i++)
+        if (listed[i].entries.left > 0)
+            say_damaged(faults, listed[i].rank);
+    if (prmi_faulty(faults))
+        to->size = start;
+    sidl_buffer_free(&list);
+}
+
+bool prmi_reductions_can_group(const struct sidl_method *method)
+{
+    for (size_t i = 0; i <= method->count; i++) {
+        const enum sidl_reduce op = method->params[i].reduce;
+        if (op == SIDL_REDUCE_SUM || op == SIDL_REDUCE_PROD)
+            return false;
+    }
+    return true;
 }
 
 static void get_row(const struct sidl_param *param, const struct head *head, const void *row, void *value,

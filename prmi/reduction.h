@@ -1,4 +1,4 @@
-/* The six reductions, on numbers and on a method's reduced results. */
+/* A method's reduced results, on their way from the callee's ranks to the callers. */
 #ifndef PRMI_REDUCTION_H
 #define PRMI_REDUCTION_H
 
@@ -6,23 +6,15 @@
 #include "sidl_BaseInterface.h"
 #include "sidl_descriptor.h"
 
-/* Values in a row, and their derivatives or NULL. */
-struct prmi_numbers {
-    void *values, *tangents;
-};
-
-/* Combines `from` into `into`, element by element; false if the kind has no such operation. Integers wrap,
- * and their `and` and `or` are bitwise. A NaN wins a min or max, and a tie keeps `into` with its derivative.
- */
-bool prmi_reduce_numbers(enum sidl_reduce op, enum sidl_kind kind, struct prmi_numbers into,
-                         struct prmi_numbers from, size_t count);
-
-/* Writes one rank's reduced results, in a form that can be merged without the descriptor. */
+/* Writes one rank's reduced results, in a form that can be folded without the descriptor. */
 void prmi_reductions_put(const struct sidl_method *method, void *const args[], struct sidl_buffer *to,
                          sidl_BaseInterface *ex);
-/* Combines those of higher ranks into `into`. A NULL array takes no part; differing lengths are a fault. */
-void prmi_reductions_merge(struct sidl_buffer *into, const struct sidl_buffer *from, int32_t from_rank,
-                           struct sidl_buffer *faults);
+/* `shares` has, for ascending ranks, a u32 rank and a block that prmi_reductions_put or this function wrote.
+ * Appends ((r0 op r1) op r2)... to `to`, which must not hold the shares; or nothing, if there is or was a
+ * fault. A NULL array takes no part. Differing lengths, and integers that do not fit, are faults. */
+void prmi_reductions_fold(struct sidl_reader shares, struct sidl_buffer *to, struct sidl_buffer *faults);
+/* Folding a range of ranks early changes neither the results nor whether that fails. */
+bool prmi_reductions_can_group(const struct sidl_method *method);
 /* Stores the combined results in the caller's argument vector. */
 void prmi_reductions_get(const struct sidl_method *method, void *const args[], struct sidl_reader from,
                          sidl_BaseInterface *ex);

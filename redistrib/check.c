@@ -11,36 +11,6 @@ struct search {
     struct redist_error *error;
 };
 
-/* The signatures met so far, in a hash table whose empty slots are 0. */
-struct seen {
-    uint64_t *slots;
-    size_t count, capacity;
-};
-
-static uint64_t *slot_of(const struct seen *seen, uint64_t signature)
-{
-    size_t at = signature & (seen->capacity - 1);
-    while (seen->slots[at] && seen->slots[at] != signature)
-        at = (at + 1) & (seen->capacity - 1);
-    return &seen->slots[at];
-}
-
-static bool make_room(struct seen *seen)
-{
-    if (2 * seen->count < seen->capacity)
-        return true;
-    struct seen larger = {.count = seen->count, .capacity = seen->capacity ? 2 * seen->capacity : 16};
-    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
-    if (!larger.slots)
-        return false;
-    for (size_t i = 0; i < seen->capacity; i++)
-        if (seen->slots[i])
-            *slot_of(&larger, seen->slots[i]) = seen->slots[i];
-    free(seen->slots);
-    *seen = larger;
-    return true;
-}
-
 static bool report(const struct search *search, const struct redist_sweep *sweep)
 {
     const struct redist_exchange *exchange = search->exchange;
@@ -77,23 +47,12 @@ static bool report(const struct search *search, const struct redist_sweep *sweep
 static bool search_along(struct search *search, const struct redist_member members[], size_t count,
                          int32_t dim);
 
-static bool search_holders(struct search *search, const struct redist_sweep *sweep, struct seen *seen,
-                           int32_t dim)
+static bool search_holders(struct search *search, struct redist_sweep *sweep, int32_t dim)
 {
-    if (!make_room(seen))
+    struct redist_member *holders;
+    if (!redist_sweep_new_holders(sweep, &holders))
         return redist_no_memory(search->error);
-    uint64_t *slot = slot_of(seen, sweep->signature);
-    if (*slot)
-        return true;
-    *slot = sweep->signature;
-    seen->count++;
-    size_t count = sweep->holding[0] + sweep->holding[1];
-    struct redist_member *holders = malloc(count * sizeof *holders);
-    if (!holders)
-        return redist_no_memory(search->error);
-    for (size_t i = 0; i < count; i++)
-        holders[i] = *redist_sweep_holder(sweep, i);
-    bool sound = search_along(search, holders, count, dim + 1);
+    bool sound = !holders || search_along(search, holders, sweep->holding[0] + sweep->holding[1], dim + 1);
     free(holders);
     return sound;
 }
@@ -103,19 +62,17 @@ static bool search_along(struct search *search, const struct redist_member membe
 {
     bool combining = search->exchange->combination != REDIST_REFUSE;
     struct redist_sweep sweep;
-    struct seen seen = {0};
     bool sound = redist_sweep_begin(&sweep, members, count, dim) || redist_no_memory(search->error);
     while (sound && redist_sweep_next(&sweep)) {
         size_t offers = sweep.holding[REDIST_GIVER];
         size_t wants = sweep.holding[REDIST_RECEIVER];
         search->element[dim] = sweep.index;
         if (dim + 1 < search->exchange->dims)
-            sound = offers + wants == 0 || search_holders(search, &sweep, &seen, dim);
+            sound = offers + wants == 0 || search_holders(search, &sweep, dim);
         else if (offers == 0 ? wants > 0 : offers > 1 && !combining)
             sound = report(search, &sweep);
     }
     redist_sweep_end(&sweep);
-    free(seen.slots);
     return sound;
 }
 

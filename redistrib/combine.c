@@ -1,57 +1,71 @@
 /* Fills a receiver's array from pieces that overlap, in the order of the givers' ranks. */
+#include "redistrib/numbers.h"
 #include "redistrib/piece.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Merges an offered element into the array's. True if it was chosen in place of what was there. */
-typedef bool merger(char *element, const char *offer, enum redist_combination how);
+/* Adds an offered element to the array's, which is its element number `index`. */
+typedef void adder(void *element, const void *offer, struct redist_excess *excess, size_t index);
+/* Whether an offered element replaces the array's in a minimum or a maximum. */
+typedef bool judge(const void *offer, const void *held, bool is_minimum);
 
-/* Integers add as unsigned ones, which wrap. A NaN wins a comparison, whichever rank offers it. */
-#define DEFINE_MERGER(name, type, sum_type, is_nan)                                                          \
-    static bool name(char *element, const char *offer, enum redist_combination how)                          \
+#define DEFINE_ADDER(name, type, sum)                                                                        \
+    static void name(void *element, const void *offer, struct redist_excess *excess, size_t index)           \
+    {                                                                                                        \
+        type held;                                                                                           \
+        type offered;                                                                                        \
+        (void)excess;                                                                                        \
+        (void)index;                                                                                         \
+        memcpy(&held, element, sizeof held);                                                                 \
+        memcpy(&offered, offer, sizeof offered);                                                             \
+        held = (type)(sum);                                                                                  \
+        memcpy(element, &held, sizeof held);                                                                 \
+    }
+
+#define DEFINE_JUDGE(name, type)                                                                             \
+    static bool name(const void *offer, const void *element, bool is_minimum)                                \
     {                                                                                                        \
         type held;                                                                                           \
         type offered;                                                                                        \
         memcpy(&held, element, sizeof held);                                                                 \
         memcpy(&offered, offer, sizeof offered);                                                             \
-        if (how == REDIST_SUM)                                                                               \
-            offered = (type)((sum_type)held + (sum_type)offered);                                            \
-        else if (is_nan(held) || (how == REDIST_MIN ? offered >= held : offered <= held))                    \
-            return false;                                                                                    \
-        memcpy(element, &offered, sizeof offered);                                                           \
-        return true;                                                                                         \
+        return is_minimum ? offered < held : offered > held;                                                 \
     }
 
-#define NEVER(value) false
-DEFINE_MERGER(merge_char, unsigned char, unsigned, NEVER)
-DEFINE_MERGER(merge_int, int32_t, uint32_t, NEVER)
-DEFINE_MERGER(merge_long, int64_t, uint64_t, NEVER)
-DEFINE_MERGER(merge_float, float, float, __builtin_isnan)
-DEFINE_MERGER(merge_double, double, double, __builtin_isnan)
+DEFINE_ADDER(add_bool, int32_t, held ? held : offered)
+DEFINE_ADDER(add_char, int8_t, redist_add(held, offered, 8, excess, index))
+DEFINE_ADDER(add_int, int32_t, redist_add(held, offered, 32, excess, index))
+DEFINE_ADDER(add_long, int64_t, redist_add(held, offered, 64, excess, index))
+DEFINE_ADDER(add_float, float, held + offered)
+DEFINE_ADDER(add_double, double, held + offered)
+DEFINE_ADDER(add_fcomplex, float _Complex, held + offered)
+DEFINE_ADDER(add_dcomplex, double _Complex, held + offered)
+DEFINE_JUDGE(char_wins, unsigned char)
+DEFINE_JUDGE(int_wins, int32_t)
+DEFINE_JUDGE(long_wins, int64_t)
 
-static bool merge_bool(char *element, const char *offer, enum redist_combination how)
-{
-    return merge_int(element, offer, how == REDIST_SUM ? REDIST_MAX : how);
-}
-
-static bool merge_fcomplex(char *element, const char *offer, enum redist_combination how)
-{
-    merge_float(element, offer, how);
-    return merge_float(element + sizeof(float), offer + sizeof(float), how);
-}
-
-static bool merge_dcomplex(char *element, const char *offer, enum redist_combination how)
-{
-    merge_double(element, offer, how);
-    return merge_double(element + sizeof(double), offer + sizeof(double), how);
-}
+static const struct arithmetic {
+    adder *add;
+    judge *wins;
+    const char *name, *wider; /* of an integer type */
+} arithmetics[] = {
+    [REDIST_BOOL] = {add_bool, int_wins, NULL, NULL},
+    [REDIST_CHAR] = {add_char, char_wins, "a char", "int"},
+    [REDIST_INT] = {add_int, int_wins, "an int", "long or double"},
+    [REDIST_LONG] = {add_long, long_wins, "a long", "double"},
+    [REDIST_FLOAT] = {add_float, redist_float_wins, NULL, NULL},
+    [REDIST_DOUBLE] = {add_double, redist_double_wins, NULL, NULL},
+    [REDIST_FCOMPLEX] = {add_fcomplex, NULL, NULL, NULL},
+    [REDIST_DCOMPLEX] = {add_dcomplex, NULL, NULL, NULL},
+};
 
 /* The things that an element is found in. Each has a stride for each dimension. */
 enum { VALUE, TANGENT, MARK, IN_ARRAYS, PACKED_VALUE = IN_ARRAYS, PACKED_TANGENT, PLACES };
 
 struct merging {
-    merger *merge;
+    const struct arithmetic *arithmetic;
+    struct redist_excess *excess;
     enum redist_combination how;
     size_t size;
     char *values, *tangents;
@@ -71,17 +85,19 @@ static void merge_element(const struct merging *merging, const int64_t at[PLACES
     const char *offer = merging->packed_values + at[PACKED_VALUE];
     bool is_first = !(*byte & bit);
     *byte |= bit;
-    if (is_first)
+    const struct arithmetic *arithmetic = merging->arithmetic;
+    if (!is_first && merging->how == REDIST_SUM) {
+        arithmetic->add(value, offer, merging->excess, (size_t)at[MARK]);
+        if (merging->tangents)
+            arithmetic->add(merging->tangents + at[TANGENT], merging->packed_tangents + at[PACKED_TANGENT],
+                            merging->excess, (size_t)at[MARK]);
+    } else if (is_first ||
+               (merging->how != REDIST_FIRST && arithmetic->wins(offer, value, merging->how == REDIST_MIN))) {
         memcpy(value, offer, merging->size);
-    else if (merging->how == REDIST_FIRST || !merging->merge(value, offer, merging->how))
-        return;
-    if (!merging->tangents)
-        return;
-    if (is_first || merging->how != REDIST_SUM)
-        memcpy(merging->tangents + at[TANGENT], merging->packed_tangents + at[PACKED_TANGENT], merging->size);
-    else
-        merging->merge(merging->tangents + at[TANGENT], merging->packed_tangents + at[PACKED_TANGENT],
-                       REDIST_SUM);
+        if (merging->tangents)
+            memcpy(merging->tangents + at[TANGENT], merging->packed_tangents + at[PACKED_TANGENT],
+                   merging->size);
+    }
 }
 
 static void merge_along(const struct merging *merging, int32_t dim, const int64_t from[PLACES])
@@ -130,17 +146,35 @@ static void merge_piece(struct merging *merging, size_t index, const struct redi
     merge_along(merging, last - merging->inner, (int64_t[PLACES]){0});
 }
 
+static bool check_sums(const struct redist_plan *plan, const struct merging *merging,
+                       struct redist_error *error)
+{
+    size_t element;
+    if (!redist_excess_find(merging->excess, &element))
+        return true;
+    if (merging->excess->failed)
+        return redist_no_memory(error);
+    int64_t position[REDIST_MAX_DIMS];
+    for (int32_t dim = 0; dim < plan->dims; dim++)
+        position[dim] = (int64_t)element / merging->strides[MARK][dim] % plan->lengths[dim];
+    return redist_refuse(
+        error,
+        "the sum that setCombine makes at position (%s) of the receiver's array overflows %s. "
+        "Use %s elements.",
+        redist_join(position, plan->dims, ", ").text, merging->arithmetic->name, merging->arithmetic->wider);
+}
+
 bool redist_combine(const struct redist_plan *plan, enum redist_number number,
                     const struct redist_gathered *values, const struct redist_gathered *tangents,
                     struct redist_error *error)
 {
-    static merger *const mergers[] = {merge_bool,  merge_char,   merge_int,      merge_long,
-                                      merge_float, merge_double, merge_fcomplex, merge_dcomplex};
     if (number >= REDIST_FCOMPLEX && plan->combination >= REDIST_MIN)
         return redist_refuse(error, "complex numbers have no min or max. Give setCombine first or sum.");
     if (plan->piece_count == 0)
         return true;
-    struct merging merging = {.merge = mergers[number],
+    struct redist_excess excess = {0};
+    struct merging merging = {.arithmetic = &arithmetics[number],
+                              .excess = &excess,
                               .how = plan->combination == REDIST_REFUSE ? REDIST_FIRST : plan->combination,
                               .size = values->view.element_size,
                               .values = values->view.first,
@@ -152,6 +186,7 @@ bool redist_combine(const struct redist_plan *plan, enum redist_number number,
         merging.strides[MARK][dim] = elements;
         elements *= plan->lengths[dim];
     }
+    excess.count = (size_t)elements;
     merging.filled = calloc((size_t)elements / 8 + 1, 1);
     if (!merging.filled)
         return redist_no_memory(error);
@@ -160,5 +195,7 @@ bool redist_combine(const struct redist_plan *plan, enum redist_number number,
         merge_piece(&merging, i, values, tangents);
     }
     free(merging.filled);
-    return true;
+    const bool fits = check_sums(plan, &merging, error);
+    redist_excess_free(&excess);
+    return fits;
 }

@@ -265,6 +265,11 @@ int64_t redist_exchange_largest(const struct redist_exchange *exchange)
     return exchange->largest;
 }
 
+bool redist_exchange_combines(const struct redist_exchange *exchange)
+{
+    return exchange->combination != REDIST_REFUSE;
+}
+
 static void describe(int32_t dims, const struct redist_axis *const axes[],
                      const struct redist_bounds bounds[], struct redist_shape *shape)
 {

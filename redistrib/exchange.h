@@ -49,6 +49,9 @@ bool redist_exchange_check(const struct redist_exchange *exchange, struct redist
 /* The most elements that any one rank of either side holds. */
 int64_t redist_exchange_largest(const struct redist_exchange *exchange);
 
+/* Some part, of either side, has setCombine. Only then can a receiver fail to take its pieces. */
+bool redist_exchange_combines(const struct redist_exchange *exchange);
+
 /* The bounds of the array that a receiver creates, and the global bounds. */
 void redist_exchange_shape(const struct redist_exchange *exchange, int32_t receiver,
                            struct redist_shape *shape);

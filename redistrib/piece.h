@@ -19,7 +19,7 @@ struct redist_plan {
     struct redist_track **tracks; /* for each axis of the other side; NULL where no piece asked for it */
     size_t track_count;
     enum redist_combination combination;
-    bool has_holes, combines;
+    bool has_holes, combines, sends_all;
 };
 
 #endif

@@ -1,4 +1,5 @@
 /* Makes one rank's plan. Peers in one row of a grid share a track, so the work follows the grid's sides. */
+#include "redistrib/cover.h"
 #include "redistrib/layout.h"
 #include "redistrib/match.h"
 #include "redistrib/piece.h"
@@ -78,6 +79,8 @@ static bool fill(struct redist_plan *plan, const struct redist_exchange *exchang
             return false;
     if (role == REDIST_RECEIVER)
         count_arrivals(plan, mine);
+    else
+        plan->sends_all = redist_is_covered(exchange, rank, plan);
     return true;
 }
 
@@ -133,6 +136,11 @@ bool redist_plan_has_holes(const struct redist_plan *plan)
 bool redist_plan_combines(const struct redist_plan *plan)
 {
     return plan->combines;
+}
+
+bool redist_plan_sends_all(const struct redist_plan *plan)
+{
+    return plan->sends_all;
 }
 
 enum redist_order redist_best_order(const struct redist_plan *plan, const struct redist_view *view)

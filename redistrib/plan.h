@@ -23,6 +23,10 @@ int64_t redist_piece_elements(const struct redist_piece *piece);
 bool redist_plan_has_holes(const struct redist_plan *plan);
 /* A receiver gets some element more than once, and must use redist_combine in place of redist_unpack. */
 bool redist_plan_combines(const struct redist_plan *plan);
+/* Every element that a giver offers is in one of its pieces at least; halos and ghosts are not offered. It
+ * may be false needlessly if the receivers leave out some of the array, or have strides that share no period.
+ */
+bool redist_plan_sends_all(const struct redist_plan *plan);
 
 /* A local array in memory. Strides count elements, and may be negative. */
 struct redist_view {
@@ -48,7 +52,8 @@ enum redist_order redist_best_order(const struct redist_plan *plan, const struct
 enum redist_order redist_order_towards(const struct redist_plan *plan, const struct redist_view *view,
                                        enum redist_order receivers);
 
-/* Copy `count` of a piece's elements, from its element number `start`. They allocate nothing. */
+/* Copy `count` of a piece's elements, from its element number `start`. They allocate nothing. Either takes
+ * a giver's piece or a receiver's, so each also undoes the other. */
 void redist_pack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                  int64_t start, int64_t count, void *to);
 void redist_unpack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
@@ -76,7 +81,8 @@ struct redist_gathered {
 };
 
 /* Fills the array, combining in the givers' order. `tangents`, unless NULL, are the values' derivatives: they
- * add up with a sum, and otherwise follow the value that was chosen. Complex numbers have no min or max. */
+ * add up with a sum, and otherwise follow the value that was chosen. It refuses a min or max of complex
+ * numbers, and a sum of integers that does not fit. */
 bool redist_combine(const struct redist_plan *plan, enum redist_number number,
                     const struct redist_gathered *values, const struct redist_gathered *tangents,
                     struct redist_error *error);

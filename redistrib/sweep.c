@@ -99,11 +99,53 @@ void redist_sweep_end(struct redist_sweep *sweep)
     free(sweep->cursors);
     free(sweep->heap);
     free(sweep->inside);
+    free(sweep->seen.slots);
 }
 
 const struct redist_member *redist_sweep_holder(const struct redist_sweep *sweep, size_t number)
 {
     return sweep->inside[number]->member;
+}
+
+static uint64_t *slot_of(const struct redist_seen *seen, uint64_t signature)
+{
+    size_t at = signature & (seen->capacity - 1);
+    while (seen->slots[at] && seen->slots[at] != signature)
+        at = (at + 1) & (seen->capacity - 1);
+    return &seen->slots[at];
+}
+
+static bool make_room(struct redist_seen *seen)
+{
+    if (2 * seen->count < seen->capacity)
+        return true;
+    struct redist_seen larger = {.count = seen->count, .capacity = seen->capacity ? 2 * seen->capacity : 16};
+    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
+    if (!larger.slots)
+        return false;
+    for (size_t i = 0; i < seen->capacity; i++)
+        if (seen->slots[i])
+            *slot_of(&larger, seen->slots[i]) = seen->slots[i];
+    free(seen->slots);
+    *seen = larger;
+    return true;
+}
+
+bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_member **holders)
+{
+    *holders = NULL;
+    if (!make_room(&sweep->seen))
+        return false;
+    uint64_t *slot = slot_of(&sweep->seen, sweep->signature);
+    if (*slot)
+        return true;
+    *slot = sweep->signature;
+    sweep->seen.count++;
+    size_t count = sweep->holding[0] + sweep->holding[1];
+    *holders = malloc(count * sizeof **holders);
+    for (size_t i = 0; *holders && i < count; i++)
+        (*holders)[i] = *redist_sweep_holder(sweep, i);
+    return *holders != NULL;
 }
 
 static void break_pattern(struct redist_sweep *sweep)

@@ -100,6 +100,21 @@ static const struct redist_piece *piece_for(const struct redist_plan *plan, int 
     return NULL;
 }
 
+/* In chunks of any size. */
+static void copy_piece(const struct redist_piece *piece, const struct holder *holder, enum redist_order order,
+                       char *packed, bool is_unpacking, struct random *random)
+{
+    const int64_t elements = redist_piece_elements(piece);
+    for (int64_t start = 0, chunk; start < elements; start += chunk) {
+        char *at = packed + (size_t)start * holder->view.element_size;
+        chunk = random_between(random, 1, elements - start);
+        if (is_unpacking)
+            redist_unpack(piece, &holder->view, order, start, chunk, at);
+        else
+            redist_pack(piece, &holder->view, order, start, chunk, at);
+    }
+}
+
 static void deliver(const struct holder givers[], const struct holder *receiver, int rank,
                     struct random *random)
 {
@@ -114,16 +129,9 @@ static void deliver(const struct holder givers[], const struct holder *receiver,
         CU_ASSERT_FATAL(theirs && redist_piece_elements(theirs) == elements);
         packed[i] = malloc((size_t)elements * size);
         orders[i] = giver->order;
-        for (int64_t start = 0, chunk; start < elements; start += chunk) {
-            chunk = random_between(random, 1, elements - start);
-            redist_pack(theirs, &giver->view, giver->order, start, chunk, packed[i] + (size_t)start * size);
-        }
-        for (int64_t start = 0, chunk; start < elements && !redist_plan_combines(receiver->plan);
-             start += chunk) {
-            chunk = random_between(random, 1, elements - start);
-            redist_unpack(mine, &receiver->view, giver->order, start, chunk,
-                          packed[i] + (size_t)start * size);
-        }
+        copy_piece(theirs, giver, giver->order, packed[i], false, random);
+        if (!redist_plan_combines(receiver->plan))
+            copy_piece(mine, receiver, giver->order, packed[i], true, random);
     }
     if (redist_plan_combines(receiver->plan))
         CU_ASSERT(redist_combine(
@@ -187,6 +195,16 @@ static void draw(struct random *random, bool may_overlap)
                  may_overlap);
 }
 
+static void fill_giver(const struct holder *giver, int rank)
+{
+    const struct strand *strands = layouts.givers.strands[rank];
+    for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
+        const struct cell cell = layouts_cell(&layouts, strands, number);
+        const int64_t value = layouts_given(&layouts, rank, &cell);
+        memcpy(address_of(giver, &cell), (int64_t[]){value, value}, giver->view.element_size);
+    }
+}
+
 TEST(every_element_arrives_in_random_layouts)
 {
     static const size_t sizes[] = {1, 4, 8, 16};
@@ -200,15 +218,13 @@ TEST(every_element_arrives_in_random_layouts)
             printf("round %d: %s\n", round, error.text);
             CU_FAIL_FATAL("the layouts were refused");
         }
+        CU_ASSERT(redist_exchange_combines(exchange) == (layouts.merging != MERGE_NONE));
         for (int rank = 0; rank < layouts.givers.ranks; rank++) {
             const struct strand *strands = layouts.givers.strands[rank];
             holders[0][rank].plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
             give_memory(&holders[0][rank], strands, size, &random);
-            for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
-                const struct cell cell = layouts_cell(&layouts, strands, number);
-                const int64_t value = layouts_given(&layouts, rank, &cell);
-                memcpy(address_of(&holders[0][rank], &cell), (int64_t[]){value, value}, size);
-            }
+            fill_giver(&holders[0][rank], rank);
+            CU_ASSERT_FATAL(redist_plan_sends_all(holders[0][rank].plan));
         }
         for (int rank = 0; rank < layouts.receivers.ranks; rank++) {
             holders[1][rank].plan = redist_plan_create(exchange, REDIST_RECEIVER, rank, &error);
@@ -222,6 +238,169 @@ TEST(every_element_arrives_in_random_layouts)
         redist_exchange_free(exchange);
         free_holders(holders);
     }
+}
+
+/* Passes each piece of a giver through its receiver's array, and from there into `rebuilt`. */
+static void send_there_and_back(const struct holder *giver, int rank, const struct holder receivers[],
+                                const struct holder *rebuilt, struct random *random)
+{
+    for (size_t i = 0; i < redist_plan_pieces(giver->plan); i++) {
+        const struct redist_piece *mine = redist_plan_piece(giver->plan, i);
+        const struct holder *receiver = &receivers[redist_piece_peer(mine)];
+        const struct redist_piece *theirs = piece_for(receiver->plan, rank);
+        const size_t size = (size_t)redist_piece_elements(mine) * giver->view.element_size;
+        const enum redist_order there = (enum redist_order)random_below(random, REDIST_ORDERS);
+        const enum redist_order back = (enum redist_order)random_below(random, REDIST_ORDERS);
+        char *packed = malloc(size);
+        copy_piece(mine, giver, there, packed, false, random);
+        copy_piece(theirs, receiver, there, packed, true, random);
+        memset(packed, 0, size);
+        copy_piece(theirs, receiver, back, packed, false, random);
+        copy_piece(mine, rebuilt, back, packed, true, random);
+        free(packed);
+    }
+}
+
+static bool is_rebuilt(const struct holder *giver, const struct holder *rebuilt,
+                       const struct strand strands[])
+{
+    unsigned char untouched[16];
+    memset(untouched, UNTOUCHED, sizeof untouched);
+    for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
+        const struct cell cell = layouts_cell(&layouts, strands, number);
+        if (memcmp(address_of(rebuilt, &cell), cell.is_owned ? address_of(giver, &cell) : untouched,
+                   giver->view.element_size) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Whole rows that are wider than a strip. */
+static void widen(void)
+{
+    struct side *sides[] = {&layouts.givers, &layouts.receivers};
+    layouts.length[layouts.dims] = 150;
+    layouts.lower[layouts.dims] = 0;
+    for (int i = 0; i < 2 * LAYOUT_RANKS; i++) {
+        struct strand *strand = &sides[i % 2]->strands[i / 2][layouts.dims];
+        *strand = (struct strand){BY_WHOLE, 1, .count = 150, .owned = 150};
+        for (int32_t k = 0; k < strand->count; k++)
+            strand->held[k] = k;
+    }
+    layouts.dims++;
+}
+
+TEST(a_receiver_packs_and_a_giver_unpacks_its_own_pieces)
+{
+    static const size_t sizes[] = {1, 4, 8, 16};
+    struct random random = random_start();
+    for (int round = 0; round < 600; round++) {
+        struct holder holders[2][LAYOUT_RANKS] = {0};
+        const size_t size = sizes[random_below(&random, 4)];
+        draw(&random, false);
+        if (layouts.dims == 1 && random_one_in(&random, 3))
+            widen();
+        struct redist_exchange *exchange = create_exchange(holders);
+        CU_ASSERT_FATAL(exchange != NULL);
+        for (int rank = 0; rank < layouts.receivers.ranks; rank++) {
+            holders[1][rank].plan = redist_plan_create(exchange, REDIST_RECEIVER, rank, &error);
+            give_memory(&holders[1][rank], layouts.receivers.strands[rank], size, &random);
+        }
+        for (int rank = 0; rank < layouts.givers.ranks; rank++) {
+            struct holder *giver = &holders[0][rank], rebuilt = {0};
+            giver->plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
+            give_memory(giver, layouts.givers.strands[rank], size, &random);
+            give_memory(&rebuilt, layouts.givers.strands[rank], size, &random);
+            fill_giver(giver, rank);
+            send_there_and_back(giver, rank, holders[1], &rebuilt, &random);
+            CU_ASSERT_FATAL(is_rebuilt(giver, &rebuilt, layouts.givers.strands[rank]));
+            free(rebuilt.memory);
+        }
+        redist_exchange_free(exchange);
+        free_holders(holders);
+    }
+}
+
+static bool holds(const struct strand strands[], const struct cell *cell)
+{
+    for (int32_t dim = 0; dim < layouts.dims; dim++) {
+        int32_t at = 0;
+        while (at < strands[dim].count && strands[dim].held[at] != cell->global[dim])
+            at++;
+        if (at == strands[dim].count)
+            return false;
+    }
+    return true;
+}
+
+static bool is_all_wanted(const struct strand strands[])
+{
+    for (int64_t number = 0; number < layouts_cells(&layouts, strands); number++) {
+        const struct cell cell = layouts_cell(&layouts, strands, number);
+        bool is_wanted = !cell.is_owned;
+        for (int rank = 0; rank < layouts.receivers.ranks && !is_wanted; rank++)
+            is_wanted = holds(layouts.receivers.strands[rank], &cell);
+        if (!is_wanted)
+            return false;
+    }
+    return true;
+}
+
+TEST(a_giver_knows_when_some_of_its_elements_go_to_nobody)
+{
+    struct random random = random_start();
+    for (int unwanted = 0; unwanted < 1500;) {
+        struct holder holders[2][LAYOUT_RANKS] = {0};
+        draw(&random, true);
+        struct strand *strand =
+            &layouts.receivers.strands[random_below(&random, (size_t)layouts.receivers.ranks)]
+                                      [random_below(&random, (size_t)layouts.dims)];
+        if (strand->how != BY_INDICES || strand->owned == 0)
+            continue;
+        /* One index is lost, though the list stays as long. */
+        strand->held[0] = strand->held[strand->count - 1];
+        struct redist_exchange *exchange = create_exchange(holders);
+        CU_ASSERT_FATAL(exchange != NULL);
+        for (int rank = 0; rank < layouts.givers.ranks; rank++) {
+            const bool expected = is_all_wanted(layouts.givers.strands[rank]);
+            holders[0][rank].plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
+            CU_ASSERT_FATAL(expected || !redist_plan_sends_all(holders[0][rank].plan));
+            unwanted += !expected;
+        }
+        redist_exchange_free(exchange);
+        free_holders(holders);
+    }
+}
+
+/* Three receivers take every third index, or all, of a billion that two givers hold in long cycles. */
+static bool sends_all_of_a_billion(int64_t stride, int64_t last)
+{
+    enum { LENGTH = 1000000000 };
+    const struct redist_shape shapes[] = {{1, .length = {LENGTH / 2}}, {1, .length = {LENGTH / 2}}};
+    const struct redist_side givers = {false, 2, NULL, shapes, REDIST_DEALT, .deal = {LENGTH / 10}};
+    struct redist_part *parts[3];
+    for (int rank = 0; rank < 3; rank++) {
+        parts[rank] = redist_part_create();
+        CU_ASSERT(redist_part_add_range(parts[rank], 0, rank % stride, last, stride, &error));
+    }
+    struct redist_exchange *exchange = redist_exchange_create(
+        1, &givers, &(struct redist_side){true, 3, (const struct redist_part *const *)parts, .shapes = NULL},
+        &error);
+    CU_ASSERT_FATAL(exchange != NULL);
+    struct redist_plan *plan = redist_plan_create(exchange, REDIST_GIVER, 1, &error);
+    const bool sends_all = redist_plan_sends_all(plan);
+    redist_plan_free(plan);
+    redist_exchange_free(exchange);
+    for (int rank = 0; rank < 3; rank++)
+        redist_part_free(parts[rank]);
+    return sends_all;
+}
+
+TEST(a_giver_knows_that_without_visiting_its_elements)
+{
+    CU_ASSERT(sends_all_of_a_billion(1, 999999999) && sends_all_of_a_billion(3, 999999999));
+    CU_ASSERT(!sends_all_of_a_billion(1, 999999998) && !sends_all_of_a_billion(3, 999999998));
+    CU_ASSERT(!sends_all_of_a_billion(4, 999999999));
 }
 
 /* Takes an index from the first giver that lists some; or adds to them one that the next giver of that line
