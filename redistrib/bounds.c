@@ -1,6 +1,8 @@
 /* Finds the global bounds of an array from what its ranks say and hold. */
 #include "redistrib/bounds.h"
 
+#include "redistrib/origin.h"
+
 #include <stdlib.h>
 
 /* The first rank that stated a dimension's bounds. */
@@ -55,12 +57,11 @@ struct evidence {
     struct redist_bounds indices; /* of the ranks that name their indices; reversed if there are none */
     int64_t *lengths;             /* the share of each grid coordinate */
     int64_t uneven;               /* the end of the furthest uneven block */
-    int64_t lower;
-    bool has_lower;
+    int32_t first;                /* the first rank that is dealt anything, or -1 */
 };
 
-static void weigh(struct evidence *evidence, const struct redist_seat *seat, const struct redist_shape *shape,
-                  int32_t dim)
+static void weigh(struct evidence *evidence, int32_t rank, const struct redist_seat *seat,
+                  const struct redist_shape *shape, int32_t dim)
 {
     const struct redist_rule *rule = seat->rule;
     int64_t length = shape ? shape->length[dim] : 0;
@@ -76,22 +77,20 @@ static void weigh(struct evidence *evidence, const struct redist_seat *seat, con
                               &evidence->indices.upper);
     if (rule->kind == REDIST_LISTED)
         return;
-    int64_t share = length - redist_min(rule->added.length, length) - rule->below - rule->above;
+    int64_t share = redist_dealt_length(rule, length);
     if (rule->kind == REDIST_LENGTH)
         evidence->uneven = redist_max(evidence->uneven, seat->before + rule->size);
     else if (evidence->lengths[seat->coordinate] == 0)
-        evidence->lengths[seat->coordinate] = redist_max(share, 0);
-    if (share > 0 && shape && !evidence->has_lower) {
-        evidence->has_lower = true;
-        evidence->lower = shape->lower[dim] + rule->below;
-    }
+        evidence->lengths[seat->coordinate] = share;
+    if (share > 0 && evidence->first < 0)
+        evidence->first = rank;
 }
 
 static bool infer(const struct redist_seating *givers, int32_t dim, struct redist_bounds *bounds,
                   struct redist_error *error)
 {
     const struct redist_side *side = givers->side;
-    struct evidence evidence = {.indices = {INT64_MAX, INT64_MIN}};
+    struct evidence evidence = {.indices = {INT64_MAX, INT64_MIN}, .first = -1};
     evidence.lengths = calloc((size_t)side->ranks, sizeof *evidence.lengths);
     if (!evidence.lengths)
         return redist_no_memory(error);
@@ -101,20 +100,29 @@ static bool infer(const struct redist_seating *givers, int32_t dim, struct redis
     for (int32_t rank = 0; rank < side->ranks; rank++) {
         /* The other lengths of an empty array count only if all are empty, so that 0 x 5 arrives as 0 x 5. */
         const struct redist_shape *shape = redist_shape_at(side, rank);
-        weigh(&evidence, &redist_seats_of(givers, rank)[dim],
+        weigh(&evidence, rank, &redist_seats_of(givers, rank)[dim],
               !any_held || redist_holds_any(shape) ? shape : NULL, dim);
     }
     int64_t counted = 0;
-    for (int32_t coordinate = 0; coordinate < side->ranks; coordinate++)
-        counted += evidence.lengths[coordinate];
-    free(evidence.lengths);
+    int64_t *starts = evidence.lengths;
+    for (int32_t coordinate = 0; coordinate < side->ranks; coordinate++) {
+        const int64_t length = evidence.lengths[coordinate];
+        starts[coordinate] = counted;
+        counted += length;
+    }
+    int64_t origin = 0;
+    const bool is_clear =
+        evidence.first < 0 || redist_find_origin(givers, dim, evidence.first, starts, &origin, error);
+    free(starts);
+    if (!is_clear)
+        return false;
     counted = redist_max(counted, evidence.uneven);
     *bounds = evidence.indices;
     if (counted > 0 || bounds->lower > bounds->upper) {
         int64_t upper;
-        if (__builtin_add_overflow(evidence.lower, counted - 1, &upper))
+        if (__builtin_add_overflow(origin, counted - 1, &upper))
             upper = INT64_MAX;
-        bounds->lower = redist_min(bounds->lower, evidence.lower);
+        bounds->lower = redist_min(bounds->lower, origin);
         bounds->upper = redist_max(bounds->upper, upper);
     }
     return true;

@@ -178,6 +178,62 @@ static bool resolve_side(struct redist_exchange *exchange, const struct resolvin
     return true;
 }
 
+/* Of the array that the library creates for an axis. */
+static int64_t lower_bound_of(const struct redist_axis *axis, struct redist_bounds bounds)
+{
+    int64_t lower;
+    int64_t length = axis->list.length;
+    if (!redist_axis_is_range(axis, &lower))
+        lower = bounds.lower;
+    bool fits = lower >= INT32_MIN + (length == 0) && lower <= INT32_MAX && lower + length - 1 <= INT32_MAX;
+    return fits ? lower : 0;
+}
+
+/* The array of a rank that has no part; NULL also if it is empty. */
+static const struct redist_shape *dealt_array(const struct redist_side *side, int32_t rank)
+{
+    const struct redist_shape *shape = redist_shape_at(side, rank);
+    return !redist_part_at(side, rank) && redist_holds_any(shape) ? shape : NULL;
+}
+
+static bool start_alike(const struct redist_side *side, int32_t dim)
+{
+    const struct redist_shape *first = NULL;
+    for (int32_t rank = 0; rank < side->ranks; rank++) {
+        const struct redist_shape *shape = dealt_array(side, rank);
+        first = first ? first : shape;
+        if (shape && shape->lower[dim] != first->lower[dim])
+            return false;
+    }
+    return true;
+}
+
+/* Lower bounds that differ from rank to rank are meant as global indices, so the layout must agree. */
+static bool check_lower_bounds(const struct redist_exchange *exchange, const struct redist_side *givers,
+                               struct redist_error *error)
+{
+    for (int32_t dim = 0; givers->otherwise == REDIST_DEALT && dim < exchange->dims; dim++) {
+        if (start_alike(givers, dim))
+            continue;
+        for (int32_t rank = 0; rank < givers->ranks; rank++) {
+            const struct redist_shape *shape = dealt_array(givers, rank);
+            const struct redist_axis *axis = redist_axes_of(exchange, REDIST_GIVER, rank)[dim];
+            if (!shape || shape->lower[dim] == axis->lowest ||
+                shape->lower[dim] == lower_bound_of(axis, exchange->bounds[dim]))
+                continue;
+            return redist_refuse(error,
+                                 "the array of %s rank %d starts at %" PRId64
+                                 " in dimension %d, but the layout "
+                                 "gives that rank indices from %" PRId64 " on, of %" PRId64 "..%" PRId64
+                                 ". Make the array with prmi_new_array, or say what each rank holds with "
+                                 "prmi_set_part.",
+                                 redist_side_name(givers->callee), rank, shape->lower[dim], dim, axis->lowest,
+                                 exchange->bounds[dim].lower, exchange->bounds[dim].upper);
+        }
+    }
+    return true;
+}
+
 static bool find_combination(struct redist_exchange *exchange, const struct redist_side *const sides[2],
                              struct redist_error *error)
 {
@@ -236,6 +292,7 @@ struct redist_exchange *redist_exchange_create(int32_t dims, const struct redist
         find_combination(exchange, (const struct redist_side *[]){givers, receivers}, error) &&
         redist_find_bounds(&giving, &receiving, exchange->bounds, error) &&
         resolve_side(exchange, &(struct resolving){&giving, exchange->bounds, REDIST_GIVER, error}) &&
+        check_lower_bounds(exchange, givers, error) &&
         resolve_side(exchange, &(struct resolving){&receiving, exchange->bounds, REDIST_RECEIVER, error}) &&
         check_repeats(exchange, error);
     free(giving.seats);
@@ -275,14 +332,8 @@ static void describe(int32_t dims, const struct redist_axis *const axes[],
 {
     *shape = (struct redist_shape){.dims = dims, .has_global = 1};
     for (int32_t dim = 0; dim < dims; dim++) {
-        int64_t lower;
-        int64_t length = axes[dim]->list.length;
-        if (!redist_axis_is_range(axes[dim], &lower))
-            lower = bounds[dim].lower;
-        bool fits =
-            lower >= INT32_MIN + (length == 0) && lower <= INT32_MAX && lower + length - 1 <= INT32_MAX;
-        shape->lower[dim] = fits ? lower : 0;
-        shape->length[dim] = length;
+        shape->lower[dim] = lower_bound_of(axes[dim], bounds[dim]);
+        shape->length[dim] = axes[dim]->list.length;
         shape->global_lower[dim] = bounds[dim].lower;
         shape->global_upper[dim] = bounds[dim].upper;
     }

@@ -30,6 +30,7 @@ struct redist_side {
     enum redist_default otherwise;
     int64_t deal[REDIST_MAX_DIMS];
     int32_t grid[REDIST_MAX_DIMS]; /* ranks along each dimension, unless the parts say; 0 leaves it free */
+    bool unnumbered;               /* its arrays have no bounds of their own, as an rarray has none */
 };
 
 enum redist_role { REDIST_GIVER, REDIST_RECEIVER };

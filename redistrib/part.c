@@ -36,14 +36,47 @@ static bool join_rule(struct redist_rule *rule, const struct redist_rule *other)
     rule->kind = other->kind;
     rule->flaw = other->flaw;
     rule->size = other->size;
-    redist_list_clear(&rule->added);
     return redist_list_add_all(&rule->added, &other->added);
+}
+
+/* What two rules both say, and differently; NULL if they fit together. */
+static const char *conflict_of(const struct redist_rule *rule, const struct redist_rule *other)
+{
+    if (rule->has_bounds && other->has_bounds && (rule->lower != other->lower || rule->upper != other->upper))
+        return "bounds";
+    if ((rule->below || rule->above) && (other->below || other->above) &&
+        (rule->below != other->below || rule->above != other->above))
+        return "halos";
+    return rule->grid && other->grid && rule->grid != other->grid ? "grids" : NULL;
+}
+
+static bool can_join(const struct redist_part *part, const struct redist_part *other,
+                     struct redist_error *error)
+{
+    for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
+        const char *conflict = conflict_of(&part->rules[dim], &other->rules[dim]);
+        if (part->rules[dim].kind != REDIST_UNSET && other->rules[dim].kind != REDIST_UNSET)
+            return redist_refuse(
+                error,
+                "two parts set dimension %d. Set each dimension in one part only; addPart gives "
+                "it several ranges.",
+                dim);
+        if (conflict)
+            return redist_refuse(error,
+                                 "two parts give dimension %d different %s. Give them the same, or only one.",
+                                 dim, conflict);
+    }
+    if (part->combination == REDIST_REFUSE || other->combination == REDIST_REFUSE ||
+        part->combination == other->combination)
+        return true;
+    return redist_refuse(error,
+                         "two parts combine in different ways. Give setCombine the same, or call it once.");
 }
 
 bool redist_part_join(struct redist_part *part, const struct redist_part *other, struct redist_error *error)
 {
-    if (part == other)
-        return true;
+    if (!can_join(part, other, error))
+        return false;
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
         if (!join_rule(&part->rules[dim], &other->rules[dim]))
             return redist_no_memory(error);

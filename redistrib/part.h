@@ -20,7 +20,8 @@ struct redist_part;
 struct redist_part *redist_part_create(void);
 struct redist_part *redist_part_copy(const struct redist_part *part);
 void redist_part_free(struct redist_part *part);
-/* Takes over what `other` sets, dimension by dimension. */
+/* Takes over what `other` sets, dimension by dimension. It refuses if both set one dimension's indices, or
+ * disagree on anything else. */
 bool redist_part_join(struct redist_part *part, const struct redist_part *other, struct redist_error *error);
 bool redist_part_equal(const struct redist_part *part, const struct redist_part *other);
 

@@ -53,6 +53,22 @@ static void broadcast_scatter_gather_and_reduce(void)
     REQUIRE(!ex && best == 2500 + 90);
 }
 
+static void integers_fit_or_raise(void)
+{
+    const int32_t zeros[SIZE] = {0};
+    int32_t terms[SIZE] = {INT32_MAX - 100, 0, -1200, 0}, total;
+    prmi_group_call(group, "add", &ex, prmi_each(terms, SIZE), prmi_each(zeros, SIZE),
+                    prmi_reduce(PRMI_SUM, &total));
+    REQUIRE(!ex && total == INT32_MAX - 300);
+    terms[2] = -899;
+    prmi_group_call(group, "add", &ex, prmi_each(terms, SIZE), prmi_each(zeros, SIZE),
+                    prmi_reduce(PRMI_SUM, &total));
+    threw("sidl.prmi.MismatchException");
+    REQUIRE(total == 0);
+    prmi_group_call(group, "get", &ex, prmi_reduce(PRMI_PROD, &total));
+    threw("sidl.prmi.MismatchException");
+}
+
 static void values_of_any_type(void)
 {
     struct team_Pair__data pairs[SIZE];
@@ -159,6 +175,7 @@ static void with_four_members(char **urls)
         REQUIRE(!ex);
     }
     broadcast_scatter_gather_and_reduce();
+    integers_fit_or_raise();
     values_of_any_type();
     mistakes_call_nobody();
     ranks_have_no_gaps();

@@ -25,7 +25,7 @@ union number {
     double real;
 };
 
-static void begin(struct trial *trial, enum sidl_reduce op, enum sidl_kind kind)
+static void begin(struct trial *trial, uint8_t op, uint8_t kind)
 {
     *trial =
         (struct trial){.params = {{"counts", SIDL_KIND_ARRAY, kind, 1, .mode = SIDL_MODE_OUT, .reduce = op},
