@@ -145,13 +145,11 @@ static void run(const struct round *round)
 /* In the order of the values, so that a sum repeats bit for bit. */
 static void conclude(const struct round *round, sidl_BaseInterface *ex)
 {
-    bool is_first = true;
+    struct prmi_totals totals = {0};
     for (int64_t index = 0; index < round->count; index++) {
         struct call *call = &round->calls[index];
-        if (!call->thrown) {
-            prmi_markers_reduce(round->markers, &call->frame, is_first, &call->thrown);
-            is_first = false;
-        }
+        if (!call->thrown)
+            prmi_markers_reduce(round->markers, &call->frame, &totals, &call->thrown);
         sidl_frame_close(&call->frame);
         free((void *)call->args);
     }
@@ -164,6 +162,7 @@ static void conclude(const struct round *round, sidl_BaseInterface *ex)
             else if (thrown)
                 prmi_causes_add(ex, (int)rank, thrown);
         }
+    prmi_markers_end(round->markers, &totals, ex);
 }
 
 void prmi_group_invoke(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex,

@@ -110,11 +110,19 @@ static void merge_results(struct prmi_pending *call)
         append(&merged->faults, prmi_bytes_of(&result->faults));
         append(&merged->shapes, prmi_bytes_of(&result->shapes));
     }
-    for (const struct prmi_result *result = call->results; result && !prmi_faulty(&merged->faults);
-         result = result->next)
-        if (result->reductions.size > 0)
-            prmi_reductions_merge(&merged->reductions, &result->reductions,
-                                  call->lane->session->order->children[result->child].rank, &merged->faults);
+    if (call->results && merged->reductions.size > 0) {
+        const struct prmi_order *order = call->lane->session->order;
+        struct sidl_buffer shares = {0};
+        sidl_put_u32(&shares, (uint32_t)order->rank);
+        sidl_put_block(&shares, merged->reductions.data, merged->reductions.size);
+        for (const struct prmi_result *result = call->results; result; result = result->next) {
+            sidl_put_u32(&shares, (uint32_t)order->children[result->child].rank);
+            sidl_put_block(&shares, result->reductions.data, result->reductions.size);
+        }
+        merged->reductions.size = 0;
+        prmi_reductions_fold(prmi_bytes_of(&shares), &merged->reductions, &merged->faults);
+        sidl_buffer_free(&shares);
+    }
     merged->faults.failed |= merged->shapes.failed;
 }
 

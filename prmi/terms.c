@@ -115,7 +115,8 @@ static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, c
     term->callee = (struct redist_side){.callee = true,
                                         .ranks = terms->callees,
                                         .parts = (const struct redist_part *const *)term->callee_parts,
-                                        .otherwise = REDIST_DEALT};
+                                        .otherwise = REDIST_DEALT,
+                                        .unnumbered = param->kind == SIDL_KIND_RARRAY};
     term->declared = sidl_get_u8(from);
     sidl_get(from, term->callee.deal, sizeof term->callee.deal);
     sidl_get(from, term->callee.grid, sizeof term->callee.grid);
@@ -210,7 +211,8 @@ struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, size
     struct redist_side caller = {.ranks = terms->callers,
                                  .parts = (const struct redist_part *const *)term->caller_parts,
                                  .shapes = term->shapes,
-                                 .otherwise = REDIST_OWN_BOUNDS};
+                                 .otherwise = REDIST_OWN_BOUNDS,
+                                 .unnumbered = callee.unnumbered};
     if (!returned)
         return redist_exchange_create(term->dims, &caller, &callee, error);
     callee.shapes = returned;
