@@ -9,6 +9,11 @@
 /* Takes the channels of SIDL_SERVICE_CALLS. For libprmi's constructor, without the loop's lock. */
 void native_calls_start(void);
 
+/* For prmi_finalize, without the loop's lock, before native_calls_finish. From now on it refuses the requests
+ * that are no callbacks. It waits for the asynchronous calls of all ordinary proxies, and collects their
+ * failures into *ex, which may hold an exception already. */
+void native_calls_flush(sidl_BaseInterface *ex);
+
 /* Closes the channels of both sides, which linger until the oneway calls and the replies have left, and
  * releases what clients held. For prmi_finalize, without the loop's lock, once the executor has cancelled its
  * jobs. */
@@ -26,7 +31,5 @@ bool native_class_is_served(const char *name);
 /* Limits each wait on an InstanceHandle; 0 or less for no limit. False if the handle is another protocol's.
  */
 bool native_handle_set_timeout(void *handle, double seconds);
-/* Waits for the handle's oneway calls, and raises what the first of them to fail threw. False likewise. */
-bool native_handle_flush(void *handle, sidl_BaseInterface *ex);
 
 #endif

@@ -1,20 +1,18 @@
 /* An ordinary call in its client: the window, the waits, and what can go wrong. */
 #include "protocols/native/calls_client.h"
 
-#include <errno.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <utlist.h>
 
+#include "protocols/native/calls_server.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/callbacks.h"
+#include "sidl/runtime/exec.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
-#include "sidl/runtime/upcalls.h"
 
-struct call_target *call_target_create(const char *url, const char *type, sidl_BaseInterface *ex)
+struct call_target *call_target_create(void *handle, const char *url, const char *type,
+                                       sidl_BaseInterface *ex)
 {
     const size_t scheme = strlen(NATIVE_SCHEME);
     if (!url || strncmp(url, NATIVE_SCHEME, scheme) != 0 ||
@@ -27,21 +25,20 @@ struct call_target *call_target_create(const char *url, const char *type, sidl_B
         sidl_raise(ex, "sidl.PreViolation", "%s", sidl_settings()->error);
         return NULL;
     }
-    const size_t url_size = strlen(url) + 1;
+    struct sidl_ledger *ledger = sidl_ledger_create(handle, type, url, ex);
+    struct call_target *target = ledger ? malloc(sizeof *target) : NULL;
     const size_t length = scheme + strcspn(url + scheme, "/");
-    struct call_target *target = calloc(1, sizeof *target + url_size + strlen(type) + 1);
-    if (target)
-        target->connection = call_connect(url, length);
-    if (!target || !target->connection) {
+    sidl_loop_lock();
+    struct call_connection *connection = target ? call_connect(url, length) : NULL;
+    if (!connection)
+        sidl_ledger_release(ledger);
+    sidl_loop_unlock();
+    if (!connection) {
         free(target);
         sidl_raise_memory(ex, "a connection");
         return NULL;
     }
-    target->users = 1;
-    target->url = memcpy(target + 1, url, url_size);
-    target->type = memcpy(target->url + url_size, type, strlen(type) + 1);
-    target->id = target->url + length + (url[length] == '/');
-    target->seconds = INFINITY;
+    *target = (struct call_target){1, connection, ledger, ledger->url + length + (url[length] == '/')};
     return target;
 }
 
@@ -49,8 +46,7 @@ void call_target_release(struct call_target *target)
 {
     if (!target || --target->users > 0)
         return;
-    if (target->failed)
-        call_release(target->failed);
+    sidl_ledger_release(target->ledger);
     call_disconnect(target->connection);
     free(target);
 }
@@ -58,14 +54,16 @@ void call_target_release(struct call_target *target)
 struct call *call_create(struct call_target *target, enum call_kind kind, const char *method)
 {
     const size_t size = strlen(method) + 1;
+    const size_t mark = method[0] == SIDL_UNCHECKED_MARK;
     struct call *call = malloc(sizeof *call + size);
     if (!call)
         return NULL;
     *call = (struct call){.target = target, .number = sidl_new_call_id(), .kind = kind, .users = 1};
-    memcpy(call->method, method, size);
+    call->is_chore = sidl_exec_is_quiet(method);
+    memcpy(call->method, method + mark, size - mark);
     target->users++;
     call_message_begin(&call->request);
-    sidl_put_text(&call->request, kind == CALL_CREATE ? target->type : target->id);
+    sidl_put_text(&call->request, kind == CALL_CREATE ? target->ledger->type : target->id);
     sidl_put_block(&call->request, method, size);
     return call;
 }
@@ -83,49 +81,13 @@ void call_release(struct call *call)
 static void raise_loss(const struct call_target *target, const char *method, sidl_BaseInterface *ex)
 {
     const struct call_connection *connection = target->connection;
-    sidl_raise(ex, sidl_loss_class(connection->loss), "%s.%s: %s the server at %s: %s", target->type, method,
-               connection->process ? "lost" : "cannot reach", connection->url, connection->why);
+    sidl_raise(ex, sidl_loss_class(connection->loss), "%s.%s: %s the server at %s: %s", target->ledger->type,
+               method, connection->process ? "lost" : "cannot reach", connection->url, connection->why);
 }
 
-static bool check_not_timed_out(const struct call_target *target, const char *method, sidl_BaseInterface *ex)
+static bool is_over(void *vigil)
 {
-    if (target->timed_out)
-        sidl_raise(
-            ex, "sidl.rmi.TimeOutException",
-            "%s.%s: the server of %s did not answer within the proxy's time limit. A call that was sent may "
-            "still run. The proxy is broken: release it and connect again.",
-            target->type, method, target->url);
-    return !target->timed_out;
-}
-
-/* One wait of a user's thread. */
-struct watch {
-    struct call_target *target;
-    const struct call *call;
-    const char *method, *awaited;
-};
-
-static void report_stall(void *context, double seconds)
-{
-    const struct watch *watch = context;
-    fprintf(stderr, "prmi: %s has waited %.0f s in %s.%s for %s %s\n", program_invocation_short_name, seconds,
-            watch->target->type, watch->method, watch->awaited, watch->target->url);
-}
-
-static bool await(bool (*done)(void *context), struct watch *watch, uint64_t number, sidl_BaseInterface *ex)
-{
-    struct call_target *target = watch->target;
-    const struct sidl_wait wait = {
-        .done = done, .stalled = report_stall, .context = watch, .call = number, .seconds = target->seconds};
-    if (!target->timed_out && sidl_upcalls_loaded()->wait(&wait))
-        return true;
-    target->timed_out = true;
-    return check_not_timed_out(target, watch->method, ex);
-}
-
-static bool is_over(void *context)
-{
-    return ((const struct watch *)context)->call->state > CALL_SENT;
+    return ((const struct call *)((const struct sidl_vigil *)vigil)->subject)->state > CALL_SENT;
 }
 
 /* An empty window admits any call. */
@@ -136,33 +98,24 @@ static bool has_room(const struct call *call)
                                         call->window->bytes + call->charge <= settings->window_bytes);
 }
 
-static bool has_no_oneways(void *context)
+static bool has_room_or_is_over(void *vigil)
 {
-    return ((const struct watch *)context)->target->oneways == 0;
+    struct call *const *calls = ((const struct sidl_vigil *)vigil)->subject;
+    return has_room(calls[0]) || calls[1]->state > CALL_SENT;
 }
 
-static bool await_oneways(struct call_target *target, const char *method, sidl_BaseInterface *ex)
+static bool await_room(struct call *call, sidl_BaseInterface *ex)
 {
-    struct watch watch = {.target = target, .method = method, .awaited = "its oneway calls to run at"};
-    return has_no_oneways(&watch) || await(has_no_oneways, &watch, 0, ex);
-}
-
-static bool enter_window(struct call *call, sidl_BaseInterface *ex)
-{
-    struct call_connection *connection = call->target->connection;
-    uint32_t depth;
-    const struct sidl_waiter *waiter = sidl_cause_find(0, connection->process, true, &depth);
-    call->window = waiter ? &connection->callbacks : &connection->window;
-    call->charge = call->request.size;
     /* The oldest call holds up the others, and may itself be waiting for a callback. */
-    while (!has_room(call)) {
-        struct call *oldest = connection->calls;
+    while (!has_room(call) && !sidl_callback_may_overdraw(call->charge)) {
+        struct call *oldest = call->target->connection->calls;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed call has left the list */
         while (oldest->window != call->window)
             oldest = oldest->next;
+        struct sidl_vigil vigil = {call->target->ledger, has_room_or_is_over, (struct call *[]){call, oldest},
+                                   oldest->number,       call->method,        "earlier calls to run at"};
         oldest->users++;
-        struct watch watch = {call->target, oldest, call->method, "earlier calls to run at"};
-        const bool over = await(is_over, &watch, oldest->number, ex);
+        const bool over = sidl_ledger_await(&vigil, ex);
         call_release(oldest);
         if (!over)
             return false;
@@ -170,71 +123,148 @@ static bool enter_window(struct call *call, sidl_BaseInterface *ex)
     return true;
 }
 
-bool call_start(struct call *call, bool synchronous, sidl_BaseInterface *ex)
+/* A guest's first calls leave before its server has said which process it is. */
+static bool may_be_callback(const struct call *call)
 {
-    const struct call_target *target = call->target;
-    const size_t without_chain = call->request.size;
-    sidl_chain_put(&call->request, false);
+    const uint64_t process = call->target->connection->process;
+    uint32_t depth;
+    return sidl_cause_find(0, process, false, &depth) || (process == 0 && depth > 0);
+}
+
+/* Has the outcome of the call that this thread runs wait for this one's. False if memory ran out. */
+static bool incur_debt(struct call *call, size_t chain_start, bool is_callback)
+{
+    if (call->is_chore && sidl_exec_adds_count(call->method))
+        return sidl_debt_add(&call->creditor);
+    if (!is_callback)
+        return true;
+    struct sidl_reader chain =
+        sidl_reader_of(call->request.data + chain_start, call->request.size - chain_start);
+    if (call->target->connection->process == 0)
+        sidl_chain_get(&chain, &call->causes);
+    return sidl_debt_add(&call->creditor);
+}
+
+static bool check_size(const struct call *call, sidl_BaseInterface *ex)
+{
     const size_t limit = sidl_settings()->max_header_bytes;
-    if (!call->request.failed && call_payload_size(&call->request) > limit) {
+    if (call->request.failed)
+        sidl_raise_memory(ex, "a call");
+    else if (call_payload_size(&call->request) > limit)
         sidl_raise(
             ex, "sidl.rmi.ProtocolException",
             "%s.%s: the arguments have %zu bytes, and the limit is %zu. Raise PRMI_MAX_HEADER_BYTES on both "
             "sides, or pass parallel arrays in a collective call.",
-            target->type, call->method, call_payload_size(&call->request), limit);
+            call->target->ledger->type, call->method, call_payload_size(&call->request), limit);
+    return !*ex;
+}
+
+static bool start_asynchronous(struct call *call, sidl_BaseInterface *ex)
+{
+    struct call_connection *connection = call->target->connection;
+    struct sidl_ledger *ledger = call->target->ledger;
+    const size_t chain_start = call->request.size;
+    const bool begins_anew = call->kind == CALL_ONEWAY && !call->is_chore && sidl_oneways_begin_anew();
+    const bool is_callback = !begins_anew && may_be_callback(call);
+    sidl_chain_put(&call->request, begins_anew);
+    sidl_put_u64(&call->request, 0); /* room for the origin */
+    if (!call->is_chore) {
+        call->window = is_callback ? &connection->callbacks : &connection->window;
+        call->charge = call->request.size;
+    }
+    if (!check_size(call, ex) ||
+        (!call->is_chore && !(sidl_ledger_check(ledger, call->method, ex) && await_room(call, ex))))
+        return false;
+    if (!connection->channel) {
+        raise_loss(call->target, call->method, ex);
         return false;
     }
-    if (!check_not_timed_out(target, call->method, ex) || (!synchronous && !enter_window(call, ex)))
+    if (!call->is_chore) {
+        call->errand = (struct sidl_errand){
+            .number = ++ledger->calls, .method = call->method, .has_ticket = call->kind == CALL_NONBLOCKING};
+        sidl_errand_begin(&call->errand, ledger);
+        memcpy(call->request.data + call->request.size - sizeof(uint64_t), &ledger->origin.id,
+               sizeof(uint64_t));
+    }
+    if (!incur_debt(call, chain_start, is_callback) ||
+        !call_transmit(call, (uint32_t)(call->request.size - chain_start))) {
+        sidl_raise_memory(ex, "a call");
+        call->errand.is_heard = true;
+        call_conclude(call);
+        return false;
+    }
+    sidl_channel_settle();
+    return true;
+}
+
+bool call_start(struct call *call, sidl_BaseInterface *ex)
+{
+    if (call->kind == CALL_ONEWAY || call->kind == CALL_NONBLOCKING)
+        return start_asynchronous(call, ex);
+    const struct call_target *target = call->target;
+    const size_t chain_start = call->request.size;
+    sidl_chain_put(&call->request, false);
+    if (!check_size(call, ex) || !sidl_ledger_check(target->ledger, call->method, ex))
         return false;
     if (!target->connection->channel)
         raise_loss(target, call->method, ex);
-    else if (!call_transmit(call, (uint32_t)(call->request.size - without_chain)))
+    else if (!call_transmit(call, (uint32_t)(call->request.size - chain_start)))
         sidl_raise_memory(ex, "a call");
-    else if (!synchronous)
-        sidl_channel_settle();
+    else if (!call->is_chore)
+        target->ledger->calls++;
     return !*ex;
+}
+
+static struct sidl_vigil vigil_for(const struct call *call)
+{
+    return (struct sidl_vigil){call->target->ledger, is_over,      call,
+                               call->number,         call->method, "the reply from"};
 }
 
 bool call_test(struct call *call)
 {
-    struct watch watch = {call->target, call, call->method, "the reply from"};
-    const struct sidl_wait wait = {
-        .done = is_over, .stalled = report_stall, .context = &watch, .call = call->number};
-    return call->target->timed_out || sidl_upcalls_loaded()->wait(&wait);
+    struct sidl_vigil vigil = vigil_for(call);
+    /* A chore is tested in the middle of another call, where no callback is expected. */
+    return call->is_chore ? is_over(&vigil) : sidl_ledger_test(&vigil);
 }
 
 bool call_wait(struct call *call, sidl_BaseInterface *ex)
 {
-    struct watch watch = {call->target, call, call->method, "the reply from"};
-    return (is_over(&watch) && !call->target->timed_out) || await(is_over, &watch, call->number, ex);
+    struct sidl_vigil vigil = vigil_for(call);
+    return sidl_ledger_await(&vigil, ex);
 }
 
-bool call_check(const struct call_target *target, const struct call *call, sidl_BaseInterface *ex)
+bool call_check(const struct call *call, sidl_BaseInterface *ex)
 {
     static const char *const classes[CALL_KIND_COUNT] = {[CALL_NO_OBJECT] =
                                                              "sidl.rmi.ObjectDoesNotExistException",
                                                          [CALL_REFUSED] = "sidl.rmi.ProtocolException",
                                                          [CALL_SERVER_ENDED] = "sidl.prmi.PeerLostException"};
+    const struct sidl_ledger *ledger = call->target->ledger;
     const struct sidl_buffer *text = &call->intake.payload;
     if (call->state == CALL_LOST)
-        raise_loss(target, call->method, ex);
+        raise_loss(call->target, call->method, ex);
     else if (classes[call->outcome])
-        sidl_raise(ex, classes[call->outcome], "%s.%s at %s: %.*s.", target->type, call->method, target->url,
+        sidl_raise(ex, classes[call->outcome], "%s.%s at %s: %.*s.", ledger->type, call->method, ledger->url,
                    (int)(text->size < CALL_TEXT_SIZE ? text->size : CALL_TEXT_SIZE),
                    text->data ? (const char *)text->data : "");
     return !*ex;
 }
 
-void call_target_flush(struct call_target *target, sidl_BaseInterface *ex)
+void call_conclude(struct call *call)
 {
-    struct call *failed = await_oneways(target, "(flush)", ex) ? target->failed : NULL;
-    if (!failed)
-        return;
-    target->failed = NULL;
-    if (call_check(target, failed, ex)) {
-        sidl_loop_unlock();
-        *ex = sidl_exception_decode(failed->intake.payload.data, failed->intake.payload.size);
-        sidl_loop_lock();
-    }
-    call_release(failed);
+    sidl_BaseInterface thrown = NULL;
+    const struct sidl_buffer *payload = &call->intake.payload;
+    if (call->errand.ledger && call_check(call, &thrown))
+        sidl_errand_end(&call->errand,
+                        sidl_reader_of(payload->data, call->outcome == CALL_THROWN ? payload->size : 0),
+                        false);
+    else if (thrown)
+        sidl_errand_fail(&call->errand, thrown,
+                         call->state == CALL_LOST || call->outcome == CALL_SERVER_ENDED);
+    for (size_t i = 0; i < call->held.size / sizeof(void *); i++)
+        call_release_later(((void **)(void *)call->held.data)[i]);
+    sidl_buffer_free(&call->held);
+    sidl_chain_free(&call->causes);
+    sidl_debts_pay(&call->creditor);
 }

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "protocols/native/calls_message.h"
+#include "sidl/runtime/ledger.h"
 #include "sidl/runtime/loop.h"
 #include "sidl_BaseInterface.h"
 
@@ -34,12 +35,8 @@ struct call_connection {
 struct call_target {
     atomic_uint users;
     struct call_connection *connection;
-    char *url, *type;
-    const char *id; /* in `url` */
-    double seconds; /* the limit of a wait, or INFINITY */
-    bool timed_out;
-    size_t oneways;      /* that are not known to have run */
-    struct call *failed; /* a copy, without a target, of the first to go wrong since the last flush */
+    struct sidl_ledger *ledger;
+    const char *id; /* in the ledger's URL */
 };
 
 struct call {
@@ -52,6 +49,13 @@ struct call {
     unsigned users;
     struct call_window *window; /* what it has taken `charge` bytes of, or NULL */
     size_t charge;
+    /* A chore moves a count or fetches a description. Its server answers at once, and no flush tells of it.
+     */
+    bool is_chore;
+    struct sidl_errand errand;     /* begun if it is asynchronous, and no chore */
+    struct sidl_buffer held;       /* its arguments' objects */
+    struct sidl_creditor creditor; /* of the call that made it, whose outcome waits for this one's */
+    struct sidl_chain causes;      /* kept until the server's first answer shows whether it is a callback */
     struct call *prev, *next;
     char method[];
 };
@@ -64,22 +68,24 @@ bool call_transmit(struct call *call, uint32_t chain_size);
 /* The client's share of native_calls_finish. */
 void call_connections_close(void);
 
-/* A target with one user; NULL after an exception. The URL may lack an id. */
-struct call_target *call_target_create(const char *url, const char *type, sidl_BaseInterface *ex);
+/* A target with one user; NULL after an exception. The URL may lack an id. Without the lock. */
+struct call_target *call_target_create(void *handle, const char *url, const char *type,
+                                       sidl_BaseInterface *ex);
 void call_target_release(struct call_target *target);
-/* Waits for the target's oneway calls, and raises what the first of them to fail threw. */
-void call_target_flush(struct call_target *target, sidl_BaseInterface *ex);
 
 /* A call with one user, whose request is ready for the values; NULL if memory ran out. Needs no lock. */
 struct call *call_create(struct call_target *target, enum call_kind kind, const char *method);
 void call_release(struct call *call);
 /* Sends the call. Unless the caller is about to wait for it, this waits for room in the window first. */
-bool call_start(struct call *call, bool synchronous, sidl_BaseInterface *ex);
+bool call_start(struct call *call, sidl_BaseInterface *ex);
 /* Runs the call's callbacks that are ready. True if waiting for it would return at once. */
 bool call_test(struct call *call);
-/* Waits until the call is answered or lost; raises only if the target's time limit passes. */
+/* Waits until the call is answered or lost; raises only if the wait breaks the proxy. */
 bool call_wait(struct call *call, sidl_BaseInterface *ex);
 /* After that: true if the payload has the method's values or its exception; raises otherwise. */
-bool call_check(const struct call_target *target, const struct call *call, sidl_BaseInterface *ex);
+bool call_check(const struct call *call, sidl_BaseInterface *ex);
+/* For an asynchronous call that is over: enters its outcome in the ledger, and lets go of all that waits for
+ * it. */
+void call_conclude(struct call *call);
 
 #endif

@@ -5,26 +5,13 @@
 
 #include "protocols/native/calls_client.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/cause.h"
+#include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/settings.h"
 
 /* A method that is given a reference connects and disconnects each time that it runs. */
 static const double IDLE_SECONDS = 1;
 
 static struct call_connection *connections;
-
-static void remember_failure(struct call *call)
-{
-    const size_t size = sizeof *call + strlen(call->method) + 1;
-    struct call *copy = malloc(size);
-    if (!copy)
-        return;
-    memcpy(copy, call, size);
-    copy->target = NULL;
-    copy->users = 1;
-    copy->request = call->intake.payload = (struct sidl_buffer){0};
-    call->target->failed = copy;
-}
 
 static void end_call(struct call *call)
 {
@@ -34,11 +21,8 @@ static void end_call(struct call *call)
         call->window->calls--;
         call->window->bytes -= call->charge;
     }
-    if (call->kind == CALL_ONEWAY) {
-        target->oneways--;
-        if (!target->failed && (call->state == CALL_LOST || call->outcome != CALL_RETURNED))
-            remember_failure(call);
-    }
+    if (call->kind == CALL_ONEWAY || call->kind == CALL_NONBLOCKING)
+        call_conclude(call);
     call_release(call);
 }
 
@@ -99,6 +83,16 @@ static struct call *find_call(const struct call_connection *connection, uint64_t
     return call;
 }
 
+/* The calls that turn out to be no callbacks hold back no outcome. */
+static void learn_process(struct call_connection *connection, uint64_t process)
+{
+    connection->process = process;
+    struct call *call;
+    DL_FOREACH (connection->calls, call)
+        if (call->causes.count > 0 && !sidl_chain_has_process(&call->causes, process))
+            sidl_debts_pay(&call->creditor);
+}
+
 static struct sidl_sink *take_reply(void *context, const void *header, size_t header_size, size_t body_size)
 {
     struct call_connection *connection = context;
@@ -109,7 +103,8 @@ static struct sidl_sink *take_reply(void *context, const void *header, size_t he
         end_connection(connection, false, SIDL_LOSS_PROTOCOL, "it sent a message that answers no call");
         return NULL;
     }
-    connection->process = head.process;
+    if (connection->process == 0)
+        learn_process(connection, head.process);
     call->outcome = head.kind;
     call->intake.arrived = reply_arrived;
     if (head.size > sidl_settings()->max_header_bytes)
@@ -176,7 +171,6 @@ bool call_transmit(struct call *call, uint32_t chain_size)
     call->request = (struct sidl_buffer){0};
     call->state = CALL_SENT;
     call->users++;
-    call->target->oneways += call->kind == CALL_ONEWAY;
     if (call->window) {
         call->window->calls++;
         call->window->bytes += call->charge;

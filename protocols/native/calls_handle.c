@@ -33,23 +33,25 @@ static void release_target(struct call_target *target)
     sidl_loop_unlock();
 }
 
-static bool aim(handle_data *data, const char *url, const char *type, sidl_BaseInterface *ex)
+static bool aim(sidl_internal_native_Handle self, const char *url, const char *type, sidl_BaseInterface *ex)
 {
+    handle_data *data = data_of(self, ex);
     if (data->open) {
-        sidl_raise(ex, "sidl.PreViolation", "the handle of %s is in use. Close it first.", data->target->url);
+        sidl_raise(ex, "sidl.PreViolation", "the handle of %s is in use. Close it first.",
+                   data->target->ledger->url);
         return false;
     }
-    sidl_loop_lock();
-    struct call_target *target = call_target_create(url, type ? type : "sidl.BaseInterface", ex);
-    call_target_release(data->target);
-    sidl_loop_unlock();
+    struct call_target *target = call_target_create(self, url, type ? type : "sidl.BaseInterface", ex);
+    release_target(data->target);
     data->target = target;
     return target != NULL;
 }
 
-static bool aim_at_object(handle_data *data, const char *url, const char *type, sidl_BaseInterface *ex)
+static bool aim_at_object(sidl_internal_native_Handle self, const char *url, const char *type,
+                          sidl_BaseInterface *ex)
 {
-    if (aim(data, url, type, ex) && !data->target->id[0])
+    handle_data *data = data_of(self, ex);
+    if (aim(self, url, type, ex) && !data->target->id[0])
         sidl_raise(ex, "sidl.rmi.MalformedURLException",
                    "'%s' names a server and no object. An object's URL has the form prmi://host:port/id.",
                    url);
@@ -71,7 +73,7 @@ static char *create_object(struct call_target *server, sidl_BaseInterface *ex)
         sidl_rmi_Response_unpackString(response, "id", &id, ex);
     if (!id)
         sidl_raise(ex, "sidl.rmi.ProtocolException", "the server at %s gave the new object no id.",
-                   server->url);
+                   server->ledger->url);
     sidl_release(response);
     sidl_release(invocation);
     return id;
@@ -91,6 +93,8 @@ void impl_sidl_internal_native_Handle__dtor(sidl_internal_native_Handle self, si
     handle_data *data = data_of(self, ex);
     if (!data)
         return;
+    if (data->target)
+        data->target->ledger->is_unheard = true;
     impl_sidl_internal_native_Handle_close(self, ex);
     release_target(data->target);
     free(data);
@@ -100,12 +104,12 @@ sidl_bool impl_sidl_internal_native_Handle_initCreate(sidl_internal_native_Handl
                                                       const char *typeName, sidl_BaseInterface *ex)
 {
     handle_data *data = data_of(self, ex);
-    char *id = aim(data, url, typeName, ex) ? create_object(data->target, ex) : NULL;
+    char *id = aim(self, url, typeName, ex) ? create_object(data->target, ex) : NULL;
     char *object_url = NULL;
     if (id && asprintf(&object_url, "%s/%s", data->target->connection->url, id) < 0) {
         sidl_raise_memory(ex, "a URL");
     } else if (id) {
-        data->counted = aim_at_object(data, object_url, typeName, ex);
+        data->counted = aim_at_object(self, object_url, typeName, ex);
         free(object_url);
     }
     free(id);
@@ -117,9 +121,10 @@ sidl_bool impl_sidl_internal_native_Handle_initConnect(sidl_internal_native_Hand
                                                        sidl_BaseInterface *ex)
 {
     handle_data *data = data_of(self, ex);
-    if (!aim_at_object(data, url, typeName, ex))
+    if (!aim_at_object(self, url, typeName, ex))
         return FALSE;
-    data->counted = sidl_handle_take_count((sidl_rmi_InstanceHandle)self, data->target->type, ar, ex);
+    data->target->ledger->is_guest = sidl_handle_is_for_guest((sidl_rmi_InstanceHandle)self);
+    data->counted = sidl_handle_take_count((sidl_rmi_InstanceHandle)self, data->target->ledger->type, ar, ex);
     data->open = data->counted;
     return data->counted;
 }
@@ -128,7 +133,7 @@ sidl_io_Serializable impl_sidl_internal_native_Handle_initUnserialize(sidl_inter
                                                                       const char *url, sidl_BaseInterface *ex)
 {
     handle_data *data = data_of(self, ex);
-    if (!aim_at_object(data, url, "sidl.io.Serializable", ex))
+    if (!aim_at_object(self, url, "sidl.io.Serializable", ex))
         return NULL;
     sidl_io_Serializable copy = sidl_handle_fetch_copy((sidl_rmi_InstanceHandle)self, ex);
     data->open = false;
@@ -150,7 +155,7 @@ char *impl_sidl_internal_native_Handle_getObjectID(sidl_internal_native_Handle s
 char *impl_sidl_internal_native_Handle_getObjectURL(sidl_internal_native_Handle self, sidl_BaseInterface *ex)
 {
     const handle_data *data = data_of(self, ex);
-    return data->target ? call_copy_text(data->target->url, ex) : NULL;
+    return data->target ? call_copy_text(data->target->ledger->url, ex) : NULL;
 }
 
 sidl_rmi_Invocation impl_sidl_internal_native_Handle_createInvocation(sidl_internal_native_Handle self,
@@ -165,46 +170,13 @@ sidl_rmi_Invocation impl_sidl_internal_native_Handle_createInvocation(sidl_inter
     return NULL;
 }
 
-/* For a server that has let a time limit pass: nobody waits for its answer. */
-static void drop_count_without_waiting(struct call_target *target)
-{
-    struct call *call = target->connection->channel ? call_create(target, CALL_REQUEST, "deleteRef") : NULL;
-    if (!call)
-        return;
-    sidl_put_u32(&call->request, 0);
-    call_transmit(call, sizeof(uint32_t));
-    call_release(call);
-    sidl_channel_settle();
-}
-
-/* A server that has gone took the count with it, so that is an error only if oneway calls went with it too.
- */
-static void drop_count(sidl_internal_native_Handle self, struct call_target *target, sidl_BaseInterface *ex)
-{
-    sidl_loop_lock();
-    const bool timed_out = target->timed_out;
-    if (timed_out)
-        drop_count_without_waiting(target);
-    sidl_loop_unlock();
-    if (!timed_out)
-        sidl_handle_drop_count((sidl_rmi_InstanceHandle)self, ex);
-    sidl_loop_lock();
-    if (!target->connection->channel) {
-        sidl_release(*ex);
-        *ex = NULL;
-        if (target->failed && target->failed->outcome != CALL_THROWN)
-            call_check(target, target->failed, ex);
-    }
-    sidl_loop_unlock();
-}
-
 sidl_bool impl_sidl_internal_native_Handle_close(sidl_internal_native_Handle self, sidl_BaseInterface *ex)
 {
     handle_data *data = data_of(self, ex);
     const bool counted = data->counted;
     data->counted = false;
     if (counted)
-        drop_count(self, data->target, ex);
+        sidl_handle_drop_count((sidl_rmi_InstanceHandle)self, ex);
     data->open = false;
     return counted && !*ex;
 }
@@ -223,20 +195,17 @@ bool native_handle_set_timeout(void *handle, double seconds)
     if (!target)
         return false;
     sidl_loop_lock();
-    target->seconds = seconds > 0 ? seconds : INFINITY;
+    target->ledger->seconds = seconds > 0 ? seconds : INFINITY;
     sidl_loop_unlock();
     return true;
 }
 
-bool native_handle_flush(void *handle, sidl_BaseInterface *ex)
+void native_calls_flush(sidl_BaseInterface *ex)
 {
-    struct call_target *target = target_of(handle);
-    if (!target)
-        return false;
     sidl_loop_lock();
-    call_target_flush(target, ex);
+    call_requests_turn_away();
     sidl_loop_unlock();
-    return true;
+    sidl_ledgers_flush(ex);
 }
 
 void native_calls_finish(void)

@@ -29,11 +29,29 @@ static void release(void *call, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
+/* Begins a function that may wait. */
+static void enter(sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    sidl_library_enter();
+    sidl_loop_lock();
+}
+
+/* Ends it. An exception of the library's also tells of the proxy's earlier failures; a chore's may be
+ * dropped. */
+static void leave(const struct call *call, sidl_BaseInterface *ex)
+{
+    sidl_loop_unlock();
+    if (*ex && !call->is_chore)
+        sidl_ledger_collect(call->target->ledger, ex);
+    sidl_library_leave();
+}
+
 /* Waits for the reply, with the lock. The response keeps the call, and so its connection: the counts that
  * came in the reply are good only while that is open. */
 static sidl_rmi_Response respond(struct call *call, sidl_BaseInterface *ex)
 {
-    if (!call_wait(call, ex) || !call_check(call->target, call, ex))
+    if (!call_wait(call, ex) || !call_check(call, ex))
         return NULL;
     sidl_internal_native_Response response = sidl_internal_native_Response__create(ex);
     if (!response)
@@ -68,14 +86,21 @@ static struct call *call_of_ticket(sidl_internal_native_Ticket self, sidl_BaseIn
 
 void impl_sidl_internal_native_Ticket__dtor(sidl_internal_native_Ticket self, sidl_BaseInterface *ex)
 {
-    release(call_of_ticket(self, ex), ex);
+    struct call *call = call_of_ticket(self, ex);
+    if (!call)
+        return;
+    sidl_loop_lock();
+    sidl_errand_drop(&call->errand);
+    call_release(call);
+    sidl_loop_unlock();
 }
 
 void impl_sidl_internal_native_Ticket_block(sidl_internal_native_Ticket self, sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
-    call_wait(call_of_ticket(self, ex), ex);
-    sidl_loop_unlock();
+    struct call *call = call_of_ticket(self, ex);
+    enter(ex);
+    call_wait(call, ex);
+    leave(call, ex);
 }
 
 sidl_bool impl_sidl_internal_native_Ticket_test(sidl_internal_native_Ticket self, sidl_BaseInterface *ex)
@@ -97,9 +122,11 @@ impl_sidl_internal_native_Ticket_createEmptyTicketBook(SIDL_UNUSED sidl_internal
 sidl_rmi_Response impl_sidl_internal_native_Ticket_getResponse(sidl_internal_native_Ticket self,
                                                                sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
-    sidl_rmi_Response response = respond(call_of_ticket(self, ex), ex);
-    sidl_loop_unlock();
+    struct call *call = call_of_ticket(self, ex);
+    enter(ex);
+    sidl_errand_hear(&call->errand);
+    sidl_rmi_Response response = respond(call, ex);
+    leave(call, ex);
     return response;
 }
 
@@ -124,19 +151,23 @@ static struct call *call_of_invocation(sidl_internal_native_Invocation self)
 }
 
 /* NULL after an exception. Needs the lock. */
-static struct call *invoke(sidl_internal_native_Invocation self, bool synchronous, bool oneway,
-                           sidl_BaseInterface *ex)
+static struct call *invoke(sidl_internal_native_Invocation self, enum call_kind kind, sidl_BaseInterface *ex)
 {
     struct call *call = call_of_invocation(self);
     if (call->state != CALL_UNSENT) {
         sidl_raise(ex, "sidl.PreViolation", "%s.%s: an Invocation can be invoked only once.",
-                   call->target->type, call->method);
+                   call->target->ledger->type, call->method);
         return NULL;
     }
     call->state = CALL_LOST; /* unless it is sent */
-    if (oneway)
-        call->kind = CALL_ONEWAY;
-    return call_start(call, synchronous, ex) ? call : NULL;
+    if (kind == CALL_REQUEST)
+        return call_start(call, ex) ? call : NULL;
+    call->kind = kind;
+    if (!call_start(call, ex))
+        return NULL;
+    if (call->state == CALL_SENT)
+        call->held = sidl_invocation_take_held((sidl_rmi_Invocation)self);
+    return call;
 }
 
 void impl_sidl_internal_native_Invocation__dtor(sidl_internal_native_Invocation self, sidl_BaseInterface *ex)
@@ -147,11 +178,10 @@ void impl_sidl_internal_native_Invocation__dtor(sidl_internal_native_Invocation 
 sidl_rmi_Response impl_sidl_internal_native_Invocation_invokeMethod(sidl_internal_native_Invocation self,
                                                                     sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    sidl_loop_lock();
-    struct call *call = invoke(self, true, false, ex);
+    enter(ex);
+    struct call *call = invoke(self, CALL_REQUEST, ex);
     sidl_rmi_Response response = call ? respond(call, ex) : NULL;
-    sidl_loop_unlock();
+    leave(call_of_invocation(self), ex);
     return response;
 }
 
@@ -161,11 +191,11 @@ sidl_rmi_Ticket impl_sidl_internal_native_Invocation_invokeNonblocking(sidl_inte
     sidl_internal_native_Ticket ticket = sidl_internal_native_Ticket__create(ex);
     if (!ticket)
         return NULL;
-    sidl_loop_lock();
-    struct call *call = invoke(self, false, false, ex);
+    enter(ex);
+    struct call *call = invoke(self, CALL_NONBLOCKING, ex);
     if (call)
         call->users++;
-    sidl_loop_unlock();
+    leave(call_of_invocation(self), ex);
     sidl_internal_native_Ticket__set_data(ticket, (void *)call);
     if (call)
         return (sidl_rmi_Ticket)ticket;
@@ -176,16 +206,15 @@ sidl_rmi_Ticket impl_sidl_internal_native_Invocation_invokeNonblocking(sidl_inte
 void impl_sidl_internal_native_Invocation_invokeOneWay(sidl_internal_native_Invocation self,
                                                        sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    sidl_loop_lock();
-    invoke(self, false, true, ex);
-    sidl_loop_unlock();
+    enter(ex);
+    invoke(self, CALL_ONEWAY, ex);
+    leave(call_of_invocation(self), ex);
 }
 
 char *impl_sidl_internal_native_Invocation_getTargetURL(sidl_internal_native_Invocation self,
                                                         sidl_BaseInterface *ex)
 {
-    return call_copy_text(call_of_invocation(self)->target->url, ex);
+    return call_copy_text(call_of_invocation(self)->target->ledger->url, ex);
 }
 
 char *impl_sidl_internal_native_Invocation_getMethodName(sidl_internal_native_Invocation self,

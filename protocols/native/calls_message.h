@@ -1,6 +1,7 @@
 /* The messages of ordinary calls: a head, then a payload.
  *
- *   request   the object's id or the class, and the method, as texts; the values; the chain of causes
+ *   request   the object's id or the class, and the method, as texts; the values; the chain of causes;
+ *             unless the caller waits, the id of its sidl_origin
  *   reply     the values, an exception, or the text of a refusal
  *
  * A short payload follows the head in the channel's header. A long one is the body. */
@@ -13,6 +14,7 @@
 enum call_kind {
     CALL_REQUEST,
     CALL_ONEWAY, /* its reply is empty, and only returns credit */
+    CALL_NONBLOCKING,
     CALL_CREATE,
     CALL_RETURNED,
     CALL_THROWN,
@@ -27,7 +29,7 @@ struct call_head {
     uint64_t process; /* the sender */
     uint64_t size;    /* of the payload */
     uint32_t kind;
-    uint32_t chain_size; /* the payload's last bytes */
+    uint32_t chain_size; /* the payload's last bytes, with the origin */
 };
 
 /* Empties the buffer, and leaves room for the head. */

@@ -1,8 +1,10 @@
 /* One ordinary call in its server: admitted by the loop, run by the executor, and answered. */
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "protocols/native/calls.h"
 #include "protocols/native/calls_server.h"
+#include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/codec.h"
 #include "sidl/runtime/exec.h"
 #include "sidl/runtime/loop.h"
@@ -29,7 +31,13 @@ struct request {
     sidl_internal_native_Call call;
     sidl_internal_native_Return returned;
     reply_data reply;
+    bool is_turned_away;
+    struct sidl_creditor creditor; /* of the synchronous calls that came after it */
+    struct request *prev, *next;   /* among the queued, and later perhaps among its client's held */
 };
+
+static struct request *queued;
+static bool is_ending;
 
 /* Most requests come one at a time, so one that is kept saves nearly all allocations. */
 static struct request *spare;
@@ -45,8 +53,9 @@ static void free_request(struct request *request)
     free(request);
 }
 
-void call_requests_trim(void)
+void call_requests_finish(void)
 {
+    is_ending = false;
     free_request(spare);
     spare = NULL;
 }
@@ -158,29 +167,119 @@ static void execute(struct request *request)
     sidl_release(ex);
 }
 
+static bool is_callback(const struct request *request)
+{
+    return sidl_chain_has_process(&request->job.cause.chain, sidl_process_id());
+}
+
+static void send_held_reply(struct sidl_cause *cause)
+{
+    struct request *request = SIDL_OWNER_OF(cause, struct request, job.cause);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): an answered request has left the list */
+    DL_DELETE(request->client->held, request);
+    send_reply(request);
+    sidl_debts_pay(&request->creditor);
+    end_request(request);
+}
+
+void call_requests_answer_held(struct call_client *client)
+{
+    while (client->held) {
+        struct sidl_cause *cause = &client->held->job.cause;
+        sidl_cause_cancel_debts(cause);
+        send_held_reply(cause);
+    }
+}
+
+/* A synchronous call returns after the asynchronous ones that its process made before on that object. But if
+ * it is a callback, they may be waiting for it. Without memory it overtakes them. */
+static void follow_held(const struct request *request)
+{
+    const struct sidl_cause *cause = &request->job.cause;
+    if (request->head.kind != CALL_REQUEST || is_callback(request))
+        return;
+    struct request *held;
+    DL_FOREACH (request->client->held, held)
+        if (sidl_cause_has(cause, held->head.number))
+            return;
+    DL_FOREACH (request->client->held, held)
+        if (held->head.kind != CALL_REQUEST && strcmp(held->target, request->target) == 0)
+            sidl_debt_add(&held->creditor);
+}
+
+static void turn_away(struct request *request)
+{
+    if (!request->is_turned_away)
+        refuse(request->client, request->head.number, CALL_SERVER_ENDED,
+               "the server ended before it ran the call");
+    request->is_turned_away = true;
+}
+
+/* Once the serve loops are over, only a wait can run it. Calls that begin anew name waits that may have
+ * ended. */
+static bool is_awaited(const struct request *request)
+{
+    return sidl_cause_origin(&request->job.cause) ||
+           (request->head.kind != CALL_ONEWAY && is_callback(request));
+}
+
+void call_requests_turn_away(void)
+{
+    is_ending = true;
+    struct request *request;
+    DL_FOREACH (queued, request)
+        if (!is_awaited(request))
+            turn_away(request);
+}
+
 static void run_request(struct sidl_job *job, bool cancelled)
 {
     struct request *request = SIDL_OWNER_OF(job, struct request, job);
-    if (!cancelled) {
-        /* An object that its client gave up before this call is gone by the time that the call runs. */
-        sidl_loop_lock();
+    sidl_loop_lock();
+    DL_DELETE(queued, request);
+    if (cancelled)
+        turn_away(request);
+    /* An object that its client gave up before this call is gone by the time that the call runs. */
+    if (!request->is_turned_away)
         call_release_due();
-        sidl_loop_unlock();
-        sidl_cause_enter(&job->cause);
+    sidl_cause_enter(&job->cause);
+    if (request->client->held && !request->is_turned_away)
+        follow_held(request);
+    sidl_loop_unlock();
+    if (!request->is_turned_away)
         execute(request);
-        sidl_cause_leave(&job->cause);
-    }
+    sidl_cause_leave(&job->cause);
     sidl_release(request->object);
     request->object = NULL;
     sidl_loop_lock();
-    if (cancelled)
-        refuse(request->client, request->head.number, CALL_SERVER_ENDED,
-               "the server ended before it ran the call");
-    else
-        send_reply(request);
-    end_request(request);
+    if (job->cause.debts && request->client->channel) {
+        job->cause.cleared = send_held_reply;
+        DL_APPEND(request->client->held, request);
+    } else {
+        sidl_cause_cancel_debts(&job->cause);
+        if (!request->is_turned_away)
+            send_reply(request);
+        end_request(request);
+    }
     sidl_channel_settle();
     sidl_loop_unlock();
+}
+
+static bool read_cause(struct sidl_reader *from, const struct call_head *head, struct sidl_cause *cause)
+{
+    struct sidl_waiter caller = {
+        .call = head->number, .process = head->process, .waiting = SIDL_PROCESS_WAITS};
+    if (!sidl_chain_get(from, &cause->chain))
+        return false;
+    if (head->kind == CALL_ONEWAY || head->kind == CALL_NONBLOCKING) {
+        caller.origin = sidl_get_u64(from);
+        caller.waiting = SIDL_NOBODY_WAITS;
+    }
+    if (head->kind == CALL_ONEWAY)
+        sidl_cause_set_oneway_caller(cause, caller);
+    else
+        cause->caller = caller;
+    return !from->failed;
 }
 
 static bool parse(struct request *request)
@@ -194,10 +293,8 @@ static bool parse(struct request *request)
     const size_t size = from.left - head->chain_size;
     sidl_decoder_aim((sidl_io_Deserializer)request->call, sidl_take(&from, size), size, SIDL_DIALECT_NATIVE);
     request->job = (struct sidl_job){.run = run_request};
-    if (head->kind != CALL_ONEWAY)
-        request->job.cause.caller = (struct sidl_waiter){
-            .call = head->number, .process = head->process, .waiting = SIDL_PROCESS_WAITS};
-    return sidl_chain_get(&from, &request->job.cause.chain);
+    request->is_turned_away = false;
+    return read_cause(&from, head, &request->job.cause);
 }
 
 /* Refuses the request unless its target may be reached. */
@@ -229,12 +326,16 @@ static void request_arrived(struct call_intake *intake, bool whole)
 {
     struct request *request = SIDL_OWNER_OF(intake, struct request, intake);
     if (whole && admit(request)) {
-        if (!request->object || !sidl_exec_is_quiet(request->method)) {
+        if (request->object && sidl_exec_is_quiet(request->method)) {
+            execute(request);
+            send_reply(request);
+        } else if (is_ending && !is_awaited(request)) {
+            turn_away(request);
+        } else {
+            DL_APPEND(queued, request);
             sidl_upcalls_loaded()->submit(&request->job);
             return;
         }
-        execute(request);
-        send_reply(request);
     }
     end_request(request);
 }

@@ -91,6 +91,7 @@ static struct sidl_sink *take_message(void *context, const void *header, size_t 
 
 static void lose_client(void *context, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED const char *why)
 {
+    call_requests_answer_held(context);
     drop_client(context, false);
 }
 
@@ -120,8 +121,10 @@ void native_calls_start(void)
 
 void call_clients_close(void)
 {
-    while (server.clients)
+    while (server.clients) {
+        call_requests_answer_held(server.clients);
         drop_client(server.clients, true);
+    }
     call_release_due();
-    call_requests_trim();
+    call_requests_finish();
 }

@@ -10,14 +10,20 @@ struct call_client {
     struct sidl_channel *channel; /* NULL once the client has gone */
     struct sidl_holder *holder;
     size_t requests, bytes; /* that have begun to arrive and are not answered */
+    struct request *held;   /* that have run, and whose replies wait for their debts */
     struct call_client *prev, *next;
 };
 
 /* Takes a request whose head has been read, and gives what the channel's handler must return. */
 struct sidl_sink *call_request_take(struct call_client *client, const struct call_head *head,
                                     const void *header, size_t body_size);
+/* Refuses the requests that are no callbacks, now and until call_requests_finish. Two programs that call each
+ * other would otherwise wait for each other at their ends. */
+void call_requests_turn_away(void);
+/* Sends the client the replies that are held back. */
+void call_requests_answer_held(struct call_client *client);
 /* Frees the requests that are kept for reuse. */
-void call_requests_trim(void);
+void call_requests_finish(void);
 
 /* Says that a request is over. A client that has gone ends with its last one. */
 void call_client_answered(struct call_client *client, size_t bytes);

@@ -4,6 +4,7 @@
 
 #include "protocols/simple/link.h"
 #include "sidl/runtime/buffer.h"
+#include "sidl/runtime/ledger.h"
 #include "sidl_rmi_Invocation.h"
 #include "sidl_rmi_Response.h"
 #include "sidl_rmi_Ticket.h"
@@ -13,8 +14,11 @@ struct sidlx_target {
     uint32_t address;
     uint16_t port;
     char *url;
-    const char *id; /* the end of `url`; "" for a server */
+    const char *id;             /* the end of `url`; "" for a server */
+    struct sidl_ledger *ledger; /* which it is a user of; NULL for a server */
 };
+/* Leaves it empty. */
+void sidlx_target_free(struct sidlx_target *target);
 
 enum sidlx_verb { SIDLX_EXEC, SIDLX_CREATE, SIDLX_SERIAL };
 
@@ -24,6 +28,7 @@ struct sidlx_exchange {
     struct sidl_buffer frame; /* as much of the reply as has come */
     struct sidlx_target target;
     char *method;
+    uint64_t number; /* among its ledger's calls; 0 if it only moves a count */
 };
 
 /* A request that lacks only its values. Everything is copied. `method` is NULL unless the verb is EXEC. */
@@ -32,6 +37,13 @@ sidl_rmi_Invocation sidlx_invocation_create(const struct sidlx_target *target, e
 
 /* Reads the reply. Without `wait` it may be false with no exception. Closes the link once the reply is in. */
 bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseInterface *ex);
+/* For an exchange that has raised to the program. An interrupt breaks the proxy, and the exception tells of
+ * the proxy's earlier failures. */
+void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInterface *ex);
+/* Enters in the ledger how a call has failed that nobody will ask about. Ignores NULL. */
+void sidlx_exchange_report(const struct sidlx_exchange *exchange, sidl_BaseInterface thrown);
+/* Has the reply read in the background, and a failure entered in the ledger. */
+void sidlx_exchange_abandon(struct sidlx_exchange *exchange);
 /* Frees it. A reply that is still to come is read in the background, or it would kill a Babel server. */
 void sidlx_exchange_free(struct sidlx_exchange *exchange);
 

@@ -7,15 +7,24 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
+#include "sidl/runtime/codec.h"
 #include "sidl/runtime/loop.h"
+#include "sidl/runtime/object.h"
+#include "sidl/runtime/raise.h"
+#include "sidl_BaseException.h"
 
 /* How long the end of the process waits for unwanted replies. */
 static const double SECONDS_AT_EXIT = 5;
 
+/* Enough of a reply for an exception's class and note. */
+enum { KEPT_BYTES = 4096 };
+
 struct unwanted {
     struct sidl_watch watch;
-    unsigned char length[SIDLX_LENGTH_SIZE];
+    unsigned char start[KEPT_BYTES];
     size_t received;
+    struct sidl_errand errand; /* begun if a failure is to be reported */
+    char method[];
 };
 
 /* The loop's lock guards these. */
@@ -33,11 +42,53 @@ bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseIn
     return true;
 }
 
+void sidlx_target_free(struct sidlx_target *target)
+{
+    if (target->ledger) {
+        sidl_loop_lock();
+        sidl_ledger_release(target->ledger);
+        sidl_loop_unlock();
+    }
+    free(target->url);
+    *target = (struct sidlx_target){0};
+}
+
+void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInterface *ex)
+{
+    struct sidl_ledger *ledger = exchange->target.ledger;
+    if (ledger && exchange->link.is_interrupted)
+        ledger->breakage = SIDL_INTERRUPTED;
+    if (exchange->number > 0)
+        sidl_ledger_collect(ledger, ex);
+}
+
+void sidlx_exchange_report(const struct sidlx_exchange *exchange, sidl_BaseInterface thrown)
+{
+    if (!thrown || exchange->number == 0)
+        return;
+    struct sidl_errand errand = {.number = exchange->number, .method = exchange->method};
+    struct sidl_buffer report = {0};
+    sidl_exception_encode(thrown, &report);
+    sidl_loop_lock();
+    sidl_errand_begin(&errand, exchange->target.ledger);
+    if (report.failed)
+        sidl_errand_fail(&errand, sidl_spare_exception(), false);
+    else
+        sidl_errand_end(&errand, sidl_reader_of(report.data, report.size), false);
+    sidl_loop_unlock();
+    sidl_buffer_free(&report);
+}
+
 static void add_bytes(struct unwanted *reply, const unsigned char *bytes, size_t count)
 {
-    for (size_t i = 0; i < count && reply->received + i < sizeof reply->length; i++)
-        reply->length[reply->received + i] = bytes[i];
+    for (size_t i = 0; i < count && reply->received + i < sizeof reply->start; i++)
+        reply->start[reply->received + i] = bytes[i];
     reply->received += count;
+}
+
+static bool is_whole(const struct unwanted *reply)
+{
+    return reply->received >= SIDLX_LENGTH_SIZE && reply->received >= sidlx_frame_size(reply->start);
 }
 
 /* Reads what has come; true if nothing more will. */
@@ -48,7 +99,66 @@ static bool discard(struct unwanted *reply)
     if (count <= 0)
         return count == 0 || (errno != EAGAIN && errno != EINTR);
     add_bytes(reply, bytes, (size_t)count);
-    return reply->received >= sizeof reply->length && reply->received >= sidlx_frame_size(reply->length);
+    return is_whole(reply);
+}
+
+/* The loop may not run a class's own unpackObj, so this has only the class's name, and the note that the
+ * state of every sidl.SIDLException begins with. */
+static sidl_BaseInterface sketch_exception(sidl_io_Deserializer from, sidl_BaseInterface *ex)
+{
+    sidl_bool is_remote = FALSE;
+    char *name = NULL;
+    char *note = NULL;
+    sidl_BaseInterface ignored = NULL;
+    sidl_io_Deserializer_unpackBool(from, "_remote", &is_remote, ex);
+    if (!*ex)
+        sidl_io_Deserializer_unpackString(from, "_class", &name, ex);
+    if (!*ex && !is_remote)
+        sidl_io_Deserializer_unpackString(from, "_note", &note, &ignored);
+    const char *const names[] = {name && !is_remote ? name : "sidl.SIDLException"};
+    sidl_BaseException thrown = *ex ? NULL : sidl_stand_in_create(names, 1, ex);
+    if (thrown)
+        sidl_BaseException_setNote(thrown, note, ex);
+    sidl_release(ignored);
+    free(name);
+    free(note);
+    return (sidl_BaseInterface)thrown;
+}
+
+/* NULL if the method returned. Runs no user code. */
+static sidl_BaseInterface failure_of(struct unwanted *reply)
+{
+    const struct sidl_buffer frame = {.data = reply->start,
+                                      .size = reply->received < KEPT_BYTES ? reply->received : KEPT_BYTES};
+    sidl_BaseInterface ex = NULL;
+    sidl_bool threw = FALSE;
+    char *id = NULL;
+    char *method = NULL;
+    sidl_io_Deserializer from =
+        is_whole(reply) && sidlx_frame_size(reply->start) ? sidl_decoder_create(&ex) : NULL;
+    if (from && sidlx_header_get(sidlx_frame_open(&frame, from), "RESP", &id, &method))
+        sidl_io_Deserializer_unpackBool(from, "_threw", &threw, &ex);
+    else
+        sidl_raise(&ex, "sidlx.rmi.UnexpectedCloseException",
+                   "%s closed the connection without a whole reply", reply->errand.ledger->url);
+    sidl_BaseInterface thrown = threw && !ex ? sketch_exception(from, &ex) : NULL;
+    sidl_release(from);
+    sidl_release(thrown ? ex : NULL);
+    free(id);
+    free(method);
+    return thrown ? thrown : ex;
+}
+
+static void end_reply(struct unwanted *reply)
+{
+    struct sidl_ledger *ledger = reply->errand.ledger;
+    sidl_BaseInterface thrown = ledger ? failure_of(reply) : NULL;
+    if (thrown)
+        sidl_errand_fail(&reply->errand, thrown, !is_whole(reply));
+    else if (ledger)
+        sidl_errand_end(&reply->errand, (struct sidl_reader){0}, false);
+    sidl_ledger_release(ledger);
+    free(reply);
 }
 
 static void on_ready(struct sidl_watch *watch, SIDL_UNUSED uint32_t events)
@@ -58,7 +168,7 @@ static void on_ready(struct sidl_watch *watch, SIDL_UNUSED uint32_t events)
         return;
     sidl_watch_stop(watch);
     close(watch->descriptor);
-    free(reply);
+    end_reply(reply);
     unwanted_count--;
 }
 
@@ -76,28 +186,38 @@ static void finish_at_exit(void)
 }
 
 /* Takes the link's descriptor, unless the reply is over or cannot be watched. */
-static void read_in_background(struct sidlx_exchange *exchange)
+static void read_in_background(struct sidlx_exchange *exchange, bool is_reported)
 {
-    struct unwanted *reply = calloc(1, sizeof *reply);
+    const size_t size = strlen(exchange->method) + 1;
+    struct unwanted *reply = calloc(1, sizeof *reply + size);
     if (!reply)
         return;
     reply->watch = (struct sidl_watch){.ready = on_ready, .descriptor = exchange->link.descriptor};
+    reply->errand = (struct sidl_errand){.number = exchange->number,
+                                         .method = memcpy(reply->method, exchange->method, size)};
     add_bytes(reply, exchange->frame.data, exchange->frame.size);
-    if (discard(reply)) {
-        free(reply);
-        return;
-    }
+    const bool is_over = discard(reply);
     sidl_loop_lock();
-    if (sidl_watch_start(&reply->watch, EPOLLIN)) {
+    if (is_reported) {
+        exchange->target.ledger->users++;
+        sidl_errand_begin(&reply->errand, exchange->target.ledger);
+    }
+    if (!is_over && sidl_watch_start(&reply->watch, EPOLLIN)) {
         exchange->link.descriptor = -1;
         unwanted_count++;
         if (!reading_process && atexit(finish_at_exit) == 0)
             reading_process = getpid();
         sidl_loop_hand_over();
     } else {
-        free(reply);
+        end_reply(reply);
     }
     sidl_loop_unlock();
+}
+
+void sidlx_exchange_abandon(struct sidlx_exchange *exchange)
+{
+    read_in_background(exchange, exchange->number > 0);
+    sidlx_link_close(&exchange->link);
 }
 
 void sidlx_exchange_free(struct sidlx_exchange *exchange)
@@ -105,10 +225,10 @@ void sidlx_exchange_free(struct sidlx_exchange *exchange)
     const struct sidl_buffer *frame = &exchange->frame;
     const bool over = frame->size >= SIDLX_LENGTH_SIZE && frame->size >= sidlx_frame_size(frame->data);
     if (exchange->link.descriptor >= 0 && !over)
-        read_in_background(exchange);
+        read_in_background(exchange, false);
     sidlx_link_close(&exchange->link);
     sidl_buffer_free(&exchange->frame);
-    free(exchange->target.url);
+    sidlx_target_free(&exchange->target);
     free(exchange->method);
     *exchange = (struct sidlx_exchange){.link.descriptor = -1};
 }

@@ -33,7 +33,7 @@ sidl_bool impl_sidlx_rmi_SimHandle_close(sidlx_rmi_SimHandle self, sidl_BaseInte
     const bool owned = data->owns_count;
     if (owned)
         sidl_handle_drop_count((sidl_rmi_InstanceHandle)self, ex);
-    free(data->target.url);
+    sidlx_target_free(&data->target);
     *data = (struct sidlx_rmi_SimHandle__data){0};
     return owned && !*ex;
 }
@@ -42,6 +42,9 @@ sidl_bool impl_sidlx_rmi_SimHandle_close(sidlx_rmi_SimHandle self, sidl_BaseInte
 static void reset(sidlx_rmi_SimHandle self)
 {
     sidl_BaseInterface failure;
+    struct sidl_ledger *ledger = data_of(self, &failure)->target.ledger;
+    if (ledger)
+        ledger->is_unheard = true;
     impl_sidlx_rmi_SimHandle_close(self, &failure);
     sidl_release(failure);
 }
@@ -65,6 +68,14 @@ static bool set_url(struct sidlx_target *target, const char *server, int server_
     target->url = url;
     target->id = url + strlen(url) - id_length;
     return true;
+}
+
+/* Once the target is an object. */
+static bool open_ledger(sidlx_rmi_SimHandle self, const char *type, sidl_BaseInterface *ex)
+{
+    struct sidlx_target *target = &data_of(self, ex)->target;
+    target->ledger = sidl_ledger_create(self, type ? type : "sidl.BaseInterface", target->url, ex);
+    return target->ledger != NULL;
 }
 
 /* Aims the handle at an object's URL, or at a server's. */
@@ -112,7 +123,8 @@ sidl_bool impl_sidlx_rmi_SimHandle_initCreate(sidlx_rmi_SimHandle self, const ch
     sidl_rmi_Response response = aim(self, url, false, ex) ? ask(target, SIDLX_CREATE, type, ex) : NULL;
     if (response) {
         const char *id = sidlx_response_id(response);
-        data->owns_count = set_url(target, target->url, (int)strlen(target->url), id, (int)strlen(id), ex);
+        data->owns_count = set_url(target, target->url, (int)strlen(target->url), id, (int)strlen(id), ex) &&
+                           open_ledger(self, type, ex);
         sidl_release(response);
     }
     if (!data->owns_count)
@@ -124,7 +136,7 @@ sidl_bool impl_sidlx_rmi_SimHandle_initConnect(sidlx_rmi_SimHandle self, const c
                                                sidl_bool add_reference, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    data->owns_count = aim(self, url, true, ex) &&
+    data->owns_count = aim(self, url, true, ex) && open_ledger(self, type, ex) &&
                        sidl_handle_take_count((sidl_rmi_InstanceHandle)self,
                                               type ? type : "sidl.BaseInterface", add_reference, ex);
     if (!data->owns_count)
@@ -136,8 +148,9 @@ sidl_io_Serializable impl_sidlx_rmi_SimHandle_initUnserialize(sidlx_rmi_SimHandl
                                                               sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    sidl_rmi_Response response =
-        aim(self, url, true, ex) ? ask(&data->target, SIDLX_SERIAL, data->target.id, ex) : NULL;
+    sidl_rmi_Response response = aim(self, url, true, ex) && open_ledger(self, "sidl.io.Serializable", ex)
+                                     ? ask(&data->target, SIDLX_SERIAL, data->target.id, ex)
+                                     : NULL;
     sidl_io_Serializable copy = NULL;
     if (response)
         sidl_rmi_Response_unpackSerializable(response, "_retval", &copy, ex);

@@ -4,6 +4,7 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
+#include "sidl/runtime/exec.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
@@ -37,6 +38,8 @@ static struct sidlx_target copy_target(const struct sidlx_target *target)
     struct sidlx_target copy = *target;
     copy.url = strdup(target->url);
     copy.id = copy.url ? copy.url + (target->id - target->url) : "";
+    if (copy.ledger)
+        copy.ledger->users++;
     return copy;
 }
 
@@ -53,7 +56,7 @@ void impl_sidl_internal_simple_Invocation__dtor(sidl_internal_simple_Invocation 
     if (!data)
         return;
     sidl_buffer_free(&data->frame);
-    free(data->target.url);
+    sidlx_target_free(&data->target);
     free(data->method);
     free(data);
 }
@@ -114,6 +117,12 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
     exchange->link = sidlx_link_of(-1, exchange->target.url);
     if (!exchange->target.url || !exchange->method)
         sidl_raise_memory(ex, "a request");
+    sidlx_link_heed_interrupts(&exchange->link);
+    struct sidl_ledger *ledger = data->target.ledger;
+    if (ledger && !sidl_exec_is_quiet(data->method)) {
+        exchange->number = ++ledger->calls;
+        sidl_ledger_check(ledger, data->method, ex);
+    }
     if (*ex || !sidlx_frame_end(&data->frame, ex) ||
         !sidlx_link_connect(&exchange->link, data->target.address, data->target.port, ex))
         return false;
@@ -128,6 +137,13 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
     return true;
 }
 
+static void conclude(struct sidlx_exchange *exchange, sidl_BaseInterface *ex)
+{
+    if (*ex)
+        sidlx_exchange_raised(exchange, ex);
+    sidlx_exchange_free(exchange);
+}
+
 sidl_rmi_Response impl_sidl_internal_simple_Invocation_invokeMethod(sidl_internal_simple_Invocation self,
                                                                     sidl_BaseInterface *ex)
 {
@@ -135,7 +151,7 @@ sidl_rmi_Response impl_sidl_internal_simple_Invocation_invokeMethod(sidl_interna
     sidl_rmi_Response response = NULL;
     if (send_request(self, &exchange, ex) && sidlx_exchange_read(&exchange, true, ex))
         response = sidlx_response_create(&exchange, ex);
-    sidlx_exchange_free(&exchange);
+    conclude(&exchange, ex);
     return response;
 }
 
@@ -149,7 +165,7 @@ sidl_rmi_Ticket impl_sidl_internal_simple_Invocation_invokeNonblocking(sidl_inte
         sidl_buffer_free(&exchange.frame);
         ticket = sidlx_ticket_create(&exchange, ex);
     }
-    sidlx_exchange_free(&exchange);
+    conclude(&exchange, ex);
     return ticket;
 }
 
@@ -158,7 +174,12 @@ void impl_sidl_internal_simple_Invocation_invokeOneWay(sidl_internal_simple_Invo
                                                        sidl_BaseInterface *ex)
 {
     struct sidlx_exchange exchange;
-    if (send_request(self, &exchange, ex))
-        sidlx_exchange_read(&exchange, true, ex);
-    sidlx_exchange_free(&exchange);
+    sidl_rmi_Response response = send_request(self, &exchange, ex) && sidlx_exchange_read(&exchange, true, ex)
+                                     ? sidlx_response_create(&exchange, ex)
+                                     : NULL;
+    sidl_BaseException thrown = response ? sidl_rmi_Response_getExceptionThrown(response, ex) : NULL;
+    sidlx_exchange_report(&exchange, (sidl_BaseInterface)thrown);
+    sidl_release(thrown);
+    sidl_release(response);
+    conclude(&exchange, ex);
 }

@@ -13,12 +13,15 @@
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
+#include "sidl/runtime/waiting.h"
 
 /* Most waits are shorter than this, and so save the system calls that switch keep-alive on. */
 static const double SECONDS_BEFORE_PROBING = 0.5;
 /* What is left of a link's patience once its server stops. */
 static const double SECONDS_OF_GRACE = 0.5;
 static const double LONGEST_POLL_SECONDS = 3600;
+/* An interrupt may come from another thread, and then does not end a poll. */
+static const double SECONDS_BETWEEN_LOOKS = 0.02;
 
 static const char *class_of_error(int error)
 {
@@ -86,6 +89,35 @@ struct sidlx_link sidlx_link_of(int descriptor, const char *peer)
     return (struct sidlx_link){.descriptor = descriptor, .peer = peer, .patience = INFINITY, .stop = -1};
 }
 
+void sidlx_link_heed_interrupts(struct sidlx_link *link)
+{
+    link->heeds_interrupts = sidl_thread_heeds_interrupts();
+    link->mark = sidl_interrupt_mark();
+}
+
+/* As poll_for, and false too once the link is interrupted. */
+static bool poll_link(struct sidlx_link *link, struct pollfd watched[], nfds_t count, double seconds)
+{
+    if (!link->heeds_interrupts)
+        return poll_for(watched, count, seconds);
+    const double deadline = sidl_now() + seconds;
+    while (!poll_for(watched, count, fmin(seconds, SECONDS_BETWEEN_LOOKS))) {
+        link->is_interrupted = sidl_is_interrupted(link->mark);
+        seconds = deadline - sidl_now();
+        if (link->is_interrupted || seconds <= 0)
+            return false;
+    }
+    return true;
+}
+
+static void raise_interrupt(const struct sidlx_link *link, sidl_BaseInterface *ex)
+{
+    sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
+               "prmi_interrupt has ended the wait for %s. A call that was sent may still run. The proxy is "
+               "broken: release it and connect again.",
+               link->peer);
+}
+
 /* Has the kernel end the connection if the peer's host is silent for PRMI_VANISH_SECONDS. */
 static void start_probing(struct sidlx_link *link)
 {
@@ -105,7 +137,12 @@ static bool await(struct sidlx_link *link, short events, sidl_BaseInterface *ex)
         struct pollfd watched[] = {{.fd = link->descriptor, .events = events},
                                    {.fd = link->stop, .events = POLLIN}};
         const double seconds = link->probing ? left : fmin(left, SECONDS_BEFORE_PROBING);
-        if (!poll_for(watched, 2, seconds)) {
+        const bool is_ready = poll_link(link, watched, 2, seconds);
+        if (link->is_interrupted) {
+            raise_interrupt(link, ex);
+            return false;
+        }
+        if (!is_ready) {
             left -= seconds;
             start_probing(link);
         } else if (watched[1].revents) {
@@ -168,14 +205,15 @@ static bool is_joined_to_itself(int descriptor, const struct sockaddr_in *peer)
            own.sin_port == peer->sin_port && own.sin_addr.s_addr == peer->sin_addr.s_addr;
 }
 
-/* 0, or an errno, which is EINPROGRESS if the deadline passed. */
+/* 0, or an errno, which is EINPROGRESS if the deadline passed or an interrupt came. */
 static int connect_once(struct sidlx_link *link, const struct sockaddr_in *peer, double deadline)
 {
     link->descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (link->descriptor < 0)
         return errno;
     int error = connect(link->descriptor, (const struct sockaddr *)peer, sizeof *peer) == 0 ? 0 : errno;
-    if (error == EINPROGRESS && sidlx_wait_for(link->descriptor, POLLOUT, deadline - sidl_now()))
+    if (error == EINPROGRESS && poll_link(link, &(struct pollfd){.fd = link->descriptor, .events = POLLOUT},
+                                          1, deadline - sidl_now()))
         getsockopt(link->descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
     if (!error && is_joined_to_itself(link->descriptor, peer))
         error = ECONNREFUSED;
@@ -201,11 +239,15 @@ bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port
         const double left = deadline - sidl_now();
         if (delay < 0 || left <= 0)
             break;
-        sidlx_wait_for(-1, 0, fmin(delay, left));
+        poll_link(link, NULL, 0, fmin(delay, left));
+        if (link->is_interrupted)
+            break;
         retries++;
     }
     sidlx_retry_count(SIDLX_CONNECT, retries, !error);
-    if (error == EINPROGRESS || (error && retries > 0 && sidl_now() >= deadline))
+    if (link->is_interrupted)
+        raise_interrupt(link, ex);
+    else if (error == EINPROGRESS || (error && retries > 0 && sidl_now() >= deadline))
         sidl_raise_errno(ex, "sidl.rmi.TimeOutException", error == EINPROGRESS ? ETIMEDOUT : error,
                          "cannot connect to %s within %g s (PRMI_CONNECT_SECONDS)", link->peer,
                          settings->connect_seconds);

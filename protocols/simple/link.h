@@ -19,10 +19,16 @@ struct sidlx_link {
     bool probing;     /* TCP's keep-alive is on */
     bool timed_out;   /* the patience ran out */
     bool ended;       /* the peer has closed its side */
+    /* A client's waits end at an interrupt that has come since `mark`; a server's go on. */
+    bool heeds_interrupts, is_interrupted;
+    unsigned mark;
 };
 
 /* A link that waits for as long as the peer's host answers. */
 struct sidlx_link sidlx_link_of(int descriptor, const char *peer);
+/* Has interrupts of this thread's library call end the link's waits, unless the thread is the library's own.
+ */
+void sidlx_link_heed_interrupts(struct sidlx_link *link);
 /* Sets the descriptor, which does not block. Tries again as sidlx.rmi.Settings says. */
 bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port, sidl_BaseInterface *ex);
 /* Does nothing if it is closed already. */

@@ -18,7 +18,7 @@ struct sidl_internal_simple_Response__data {
 
 struct sidl_internal_simple_Ticket__data {
     struct sidlx_exchange exchange;
-    bool ready;
+    bool ready, is_heard;
     sidl_rmi_Response response;
     sidl_BaseInterface failure; /* why there is no response */
 };
@@ -104,18 +104,6 @@ void impl_sidl_internal_simple_Ticket__ctor(sidl_internal_simple_Ticket self, si
     sidl_internal_simple_Ticket__set_data(self, data);
 }
 
-void impl_sidl_internal_simple_Ticket__dtor(sidl_internal_simple_Ticket self, sidl_BaseInterface *ex)
-{
-    *ex = NULL;
-    struct sidl_internal_simple_Ticket__data *data = sidl_internal_simple_Ticket__get_data(self);
-    if (!data)
-        return;
-    sidlx_exchange_free(&data->exchange);
-    sidl_release(data->response);
-    sidl_release(data->failure);
-    free(data);
-}
-
 sidl_rmi_Ticket sidlx_ticket_create(struct sidlx_exchange *exchange, sidl_BaseInterface *ex)
 {
     sidl_internal_simple_Ticket self = sidl_internal_simple_Ticket__create(ex);
@@ -132,9 +120,52 @@ static struct sidl_internal_simple_Ticket__data *advance(sidl_internal_simple_Ti
 {
     *ex = NULL;
     struct sidl_internal_simple_Ticket__data *data = sidl_internal_simple_Ticket__get_data(self);
-    if (!data->ready)
-        data->ready = sidlx_exchange_read(&data->exchange, wait, &data->failure) || data->failure;
+    if (data->ready)
+        return data;
+    struct sidlx_exchange *exchange = &data->exchange;
+    sidlx_link_heed_interrupts(&exchange->link);
+    data->ready = sidlx_exchange_read(exchange, wait, &data->failure) || data->failure;
+    if (exchange->link.is_interrupted) {
+        sidlx_exchange_raised(exchange, &data->failure);
+        data->is_heard = true;
+        *ex = sidl_retain(data->failure);
+    }
     return data;
+}
+
+static void make_response(struct sidl_internal_simple_Ticket__data *data)
+{
+    if (!data->response && !data->failure)
+        data->response = sidlx_response_create(&data->exchange, &data->failure);
+}
+
+/* For a ticket that goes before it has given its outcome. */
+static void report(sidl_internal_simple_Ticket self, sidl_BaseInterface *ex)
+{
+    struct sidl_internal_simple_Ticket__data *data = advance(self, false, ex);
+    if (!data->ready) {
+        sidlx_exchange_abandon(&data->exchange);
+        return;
+    }
+    make_response(data);
+    sidl_BaseException thrown =
+        data->response ? sidl_rmi_Response_getExceptionThrown(data->response, ex) : NULL;
+    sidlx_exchange_report(&data->exchange, thrown ? (sidl_BaseInterface)thrown : data->failure);
+    sidl_release(thrown);
+}
+
+void impl_sidl_internal_simple_Ticket__dtor(sidl_internal_simple_Ticket self, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    struct sidl_internal_simple_Ticket__data *data = sidl_internal_simple_Ticket__get_data(self);
+    if (!data)
+        return;
+    if (data->exchange.number > 0 && !data->is_heard)
+        report(self, ex);
+    sidlx_exchange_free(&data->exchange);
+    sidl_release(data->response);
+    sidl_release(data->failure);
+    free(data);
 }
 
 void impl_sidl_internal_simple_Ticket_block(sidl_internal_simple_Ticket self, sidl_BaseInterface *ex)
@@ -151,9 +182,13 @@ sidl_rmi_Response impl_sidl_internal_simple_Ticket_getResponse(sidl_internal_sim
                                                                sidl_BaseInterface *ex)
 {
     struct sidl_internal_simple_Ticket__data *data = advance(self, true, ex);
-    if (!data->response && !data->failure)
-        data->response = sidlx_response_create(&data->exchange, &data->failure);
+    if (*ex)
+        return NULL;
+    make_response(data);
+    data->is_heard = true;
     *ex = sidl_retain(data->failure);
+    if (*ex)
+        sidlx_exchange_raised(&data->exchange, ex);
     return sidl_retain(data->response);
 }
 

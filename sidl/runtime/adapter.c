@@ -14,6 +14,7 @@
 #include "sidl/runtime/adapter_courier.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/settings.h"
+#include "sidl/runtime/waiting.h"
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double SHORTEST_PAUSE_SECONDS = 50e-6, LONGEST_PAUSE_SECONDS = 50e-3;
@@ -161,6 +162,7 @@ static void *fetch_on_thread(void *context)
 {
     struct opener *opener = context;
     struct sidl_courier courier = {0};
+    sidl_thread_ignore_interrupts();
     bool carried = sidl_courier_connect(&courier, opener->url);
     bool moved = false;
     sidl_loop_lock();
@@ -184,6 +186,7 @@ static void *send_on_thread(void *context)
 {
     struct opener *opener = context;
     struct sidl_stream *stream = &opener->stream;
+    sidl_thread_ignore_interrupts();
     sidl_loop_lock();
     DL_APPEND(adapter.working, opener);
     bool going = greet(opener);

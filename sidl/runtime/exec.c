@@ -122,11 +122,10 @@ bool sidl_exec_is_quiet(const char *method)
     return common && common <= &sidl_common_methods[SIDL_DESCRIBE];
 }
 
-static const char rank_mark;
-
-bool sidl_mark_as_rank(void *object)
+bool sidl_exec_adds_count(const char *method)
 {
-    return sidl_attached(object, &rank_mark) || sidl_attach(object, &rank_mark, object, NULL);
+    const struct sidl_method *common = find_common(method);
+    return common && common <= &sidl_common_methods[SIDL_ADD_REF];
 }
 
 static const struct sidl_method *find_method(void *object, const char *name, sidl_BaseInterface *ex)
@@ -138,12 +137,28 @@ static const struct sidl_method *find_method(void *object, const char *name, sid
     else if (!method || (method->flags & SIDL_METHOD_STATIC))
         sidl_raise(ex, "sidl.PreViolation", "%s has no method '%.200s' that can be called on an object.",
                    type->name, name ? name : "");
-    else if ((method->flags & SIDL_METHOD_COLLECTIVE) && sidl_attached(object, &rank_mark))
+    else if ((method->flags & SIDL_METHOD_COLLECTIVE) && sidl_is_rank(object))
         sidl_raise(
             ex, "sidl.PreViolation",
             "%s.%s is collective, and this is one rank of a parallel object. Connect with _connectParallel.",
             type->name, name);
     return *ex ? NULL : method;
+}
+
+static bool check_signature(void *object, const char *name, sidl_rmi_Call call, sidl_BaseInterface *ex)
+{
+    struct sidl_char__array *bytes = NULL;
+    sidl_rmi_Call_unpackCharArray(call, SIDL_EXPECTED_KEY, &bytes, sidl_column_major_order, 1, FALSE, ex);
+    const struct sidl_type *expected =
+        bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
+    if (expected && expected->method_count == 1 && strcmp(expected->methods->name, name) == 0)
+        sidl_description_match(sidl_object_type(object), expected->methods, ex);
+    else
+        sidl_raise(ex, "sidl.rmi.ProtocolException", "the description of the method '%.200s' came damaged.",
+                   name);
+    sidl_description_free(expected);
+    sidl_char__array_deleteRef(bytes);
+    return !*ex;
 }
 
 static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_rmi_Return reply,
@@ -153,12 +168,15 @@ static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_
         sidl_adapter_exec(call, reply, ex);
         return;
     }
+    if (name && name[0] == SIDL_UNCHECKED_MARK && !check_signature(visit->object, ++name, call, ex))
+        return;
     const struct sidl_method *common = find_common(name);
     const struct sidl_method *method = common ? common : find_method(visit->object, name, ex);
     struct sidl_frame frame;
     if (!method || !sidl_frame_open(&frame, method, ex))
         return;
-    struct sidl_peer peer = {.holder = visit->holder, .is_native = visit->holder != NULL};
+    struct sidl_peer peer = {
+        .holder = visit->holder, .is_native = visit->holder != NULL, .is_caller = visit->holder != NULL};
     const struct sidl_rules rules = sidl_ordinary_rules(&peer);
     sidl_BaseInterface thrown = NULL;
     sidl_unpack_request(&frame, (sidl_io_Deserializer)call, &rules, &thrown);

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/buffer.h"
 #include "sidl_descriptor.h"
 #include "sidl_io_Serializable.h"
 #include "sidl_rmi_InstanceHandle.h"
@@ -14,11 +15,34 @@
  * one that came with the URL. False if the object is not of that type; the handle then owns nothing. */
 bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
                             sidl_BaseInterface *ex);
-/* The start of close: sends deleteRef, and waits for the answer. */
+/* The start of close: flushes, and sends deleteRef. It waits for neither if the ledger `is_unheard`, nor for
+ * a guest's peer from within a method. A server that has gone took the count with it, so over prmi:// that is
+ * an error only if calls went with it too. */
 void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
-/* Calls a method by its descriptor. */
+bool sidl_handle_is_native(sidl_rmi_InstanceHandle handle);
+/* A handle for a prmi:// reference that has come in the call that this thread runs. It asks for its count and
+ * does not wait; the call owes a debt until the answer. */
+sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, bool add_reference,
+                                             sidl_BaseInterface *ex);
+/* For initConnect: whether sidl_handle_of_guest is making the handle. */
+bool sidl_handle_is_for_guest(sidl_rmi_InstanceHandle handle);
+
+/* These call a method by its descriptor. If the call is unchecked, which only prmi:// allows, the server
+ * compares the signatures. */
 void sidl_handle_call(sidl_rmi_InstanceHandle handle, const struct sidl_method *method, void *const args[],
                       sidl_BaseInterface *ex);
+/* As a oneway call, whatever the method is. */
+void sidl_handle_post(sidl_rmi_InstanceHandle handle, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex);
+void sidl_handle_post_unchecked(sidl_rmi_InstanceHandle handle, const struct sidl_method *method,
+                                void *const args[], sidl_BaseInterface *ex);
+sidl_rmi_Ticket sidl_handle_send(sidl_rmi_InstanceHandle handle, const struct sidl_method *method,
+                                 void *const args[], bool is_unchecked, sidl_BaseInterface *ex);
+void sidl_handle_receive(sidl_rmi_Ticket ticket, const struct sidl_method *method, void *const args[],
+                         sidl_BaseInterface *ex);
+/* For the native protocol: the objects that an asynchronous call must keep until its outcome, as a buffer of
+ * pointers. The caller takes over the references. */
+struct sidl_buffer sidl_invocation_take_held(sidl_rmi_Invocation invocation);
 /* A copy of the object, by its method _serialize. */
 sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
 

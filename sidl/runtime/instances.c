@@ -70,7 +70,7 @@ static struct entry *entry_of(void *object)
         return entry;
     entry = calloc(1, sizeof *entry);
     if (entry && sidl_attach(object, &registry, entry, forget)) {
-        entry->object = object;
+        entry->object = sidl_local_behind(object);
         return entry;
     }
     free(entry);
@@ -215,7 +215,7 @@ static bool change_counts(struct sidl_holder *holder, void *object, enum change 
 {
     pthread_mutex_lock(&registry.lock);
     struct entry *entry = entry_of(object);
-    struct holding *holding = holder ? holding_of(holder, object) : NULL;
+    struct holding *holding = holder ? holding_of(holder, sidl_local_behind(object)) : NULL;
     const bool changed = entry && (holding || !holder) && move_count(entry, holding, change);
     if (holding && holding->owned + holding->offered == 0) {
         HASH_DEL(holder->holdings, holding);

@@ -5,6 +5,8 @@
 
 #include "sidl/runtime/codec.h"
 #include "sidl/runtime/handle.h"
+#include "sidl/runtime/ledger.h"
+#include "sidl/runtime/loop.h"
 #include "sidl/runtime/marshal.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
@@ -16,6 +18,7 @@ struct sidl_internal_LocalTicket__data {
     const struct sidl_method *method;
     struct sidl_buffer reply, objects;
     sidl_BaseInterface thrown;
+    struct sidl_errand errand; /* begun only for a failure, so that it is not dropped with the ticket */
 };
 typedef struct sidl_internal_LocalTicket__data outcome;
 
@@ -52,6 +55,12 @@ void impl_sidl_internal_LocalTicket__dtor(sidl_internal_LocalTicket self, sidl_B
     sidl_buffer_free(&data->objects);
     sidl_buffer_free(&data->reply);
     sidl_release(data->thrown);
+    if (data->errand.ledger) {
+        sidl_loop_lock();
+        sidl_errand_drop(&data->errand);
+        sidl_ledger_release(data->errand.ledger);
+        sidl_loop_unlock();
+    }
     free(data);
 }
 
@@ -74,6 +83,24 @@ static void run(outcome *data, void *object, void *const args[], sidl_io_Seriali
     sidl_frame_close(&frame);
 }
 
+static void note_failure(outcome *data, const void *object, sidl_BaseInterface *ex)
+{
+    struct sidl_buffer report = {0};
+    sidl_exception_encode(data->thrown, &report);
+    struct sidl_ledger *ledger =
+        report.failed ? NULL : sidl_ledger_create(NULL, sidl_object_type(object)->name, "", ex);
+    if (ledger) {
+        data->errand = (struct sidl_errand){.method = data->method->name, .has_ticket = true};
+        sidl_loop_lock();
+        sidl_errand_begin(&data->errand, ledger);
+        sidl_errand_end(&data->errand, sidl_reader_of(report.data, report.size), false);
+        sidl_loop_unlock();
+    } else {
+        sidl_raise_memory(ex, "a ticket");
+    }
+    sidl_buffer_free(&report);
+}
+
 void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
                       sidl_BaseInterface *ex)
 {
@@ -81,12 +108,18 @@ void *sidl_local_send(void *object, const struct sidl_method *method, void *cons
     sidl_io_Deserializer decoder = encoder ? sidl_decoder_create(ex) : NULL;
     sidl_internal_LocalTicket ticket = decoder ? sidl_internal_LocalTicket__create(ex) : NULL;
     if (ticket) {
-        sidl_internal_LocalTicket__get_data(ticket)->method = method;
-        run(sidl_internal_LocalTicket__get_data(ticket), object, args, encoder, decoder);
+        outcome *data = sidl_internal_LocalTicket__get_data(ticket);
+        data->method = method;
+        run(data, object, args, encoder, decoder);
+        if (data->thrown)
+            note_failure(data, object, ex);
     }
     sidl_release(encoder);
     sidl_release(decoder);
-    return ticket;
+    if (!*ex)
+        return ticket;
+    sidl_release(ticket);
+    return NULL;
 }
 
 void sidl_local_receive(SIDL_UNUSED void *object, const struct sidl_method *method, void *ticket,
@@ -131,7 +164,12 @@ impl_sidl_internal_LocalTicket_createEmptyTicketBook(SIDL_UNUSED sidl_internal_L
 sidl_rmi_Response impl_sidl_internal_LocalTicket_getResponse(sidl_internal_LocalTicket self,
                                                              sidl_BaseInterface *ex)
 {
-    const outcome *data = sidl_internal_LocalTicket__get_data(self);
+    outcome *data = sidl_internal_LocalTicket__get_data(self);
+    if (data->errand.ledger) {
+        sidl_loop_lock();
+        sidl_errand_hear(&data->errand);
+        sidl_loop_unlock();
+    }
     sidl_internal_LocalResponse response = sidl_internal_LocalResponse__create(ex);
     if (response) {
         sidl_internal_LocalResponse__set_data(response, sidl_retain(self));

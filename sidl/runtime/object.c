@@ -118,6 +118,7 @@ static void destroy(struct sidl_instance *instance, bool is_heard, sidl_BaseInte
         free(each);
     }
     sidl_release(instance->understudy);
+    sidl_release(instance->rank);
     free(instance);
 }
 
@@ -185,8 +186,12 @@ void *sidl_cast_by_name(void *object, const char *name, sidl_BaseInterface *ex)
     struct sidl_instance *instance = object;
     if (!instance || !name)
         return NULL;
-    bool fits = sidl_type_is(present_type(instance), name) ||
-                (instance->remote && instance->remote->is_type(instance->state, name, ex));
+    bool fits = sidl_type_is(present_type(instance), name);
+    if (!fits && instance->remote) {
+        sidl_library_enter();
+        fits = instance->remote->is_type(instance->state, name, ex);
+        sidl_library_leave();
+    }
     return fits && !*ex ? sidl_retain(object) : NULL;
 }
 
@@ -208,7 +213,7 @@ void *sidl_cast(void *object, const struct sidl_type *type, sidl_BaseInterface *
 
 bool sidl_attach(void *object, const void *key, void *data, void (*destroy_data)(void *data))
 {
-    struct sidl_instance *instance = object;
+    struct sidl_instance *instance = sidl_local_behind(object);
     struct sidl_attachment *attachment = malloc(sizeof *attachment);
     if (!attachment)
         return false;
@@ -220,7 +225,7 @@ bool sidl_attach(void *object, const void *key, void *data, void (*destroy_data)
 
 void *sidl_attached(const void *object, const void *key)
 {
-    struct sidl_instance *instance = (struct sidl_instance *)object;
+    struct sidl_instance *instance = sidl_local_behind((void *)object);
     for (const struct sidl_attachment *each = atomic_load(&instance->attachments); each; each = each->next)
         if (each->key == key)
             return each->data;
@@ -241,7 +246,7 @@ void impl_sidl_BaseClass_deleteRef(sidl_BaseClass self, sidl_BaseInterface *_ex)
 sidl_bool impl_sidl_BaseClass_isSame(sidl_BaseClass self, sidl_BaseInterface iobj, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
-    return (void *)self == (void *)iobj;
+    return sidl_local_behind(self) == sidl_local_behind(iobj);
 }
 
 sidl_bool impl_sidl_BaseClass_isType(sidl_BaseClass self, const char *name, sidl_BaseInterface *_ex)

@@ -37,6 +37,16 @@ const struct sidl_type *sidl_type_by_name(const char *name);
  * methods are those of the nearest built-in exception class among them, or else of sidl.SIDLException. */
 void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
 
+/* Marks a local object as one of the several ranks of a parallel object. False if memory ran out. */
+bool sidl_mark_as_rank(void *object);
+bool sidl_is_rank(const void *object);
+/* Takes a reference that has reached this rank alone, and gives it back unless it is to such a rank. Then it
+ * gives a local stand-in, which is that object in all but its address. Its collective methods raise, unless
+ * this thread runs a call of the whole cohort. */
+void *sidl_guard_rank(void *object, sidl_BaseInterface *ex);
+/* The local object behind such a stand-in, borrowed; anything else, NULL too, as it is. */
+void *sidl_local_behind(void *object);
+
 /* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the
  * object's destructors. Thread-safe; false if memory ran out. */
 bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));

@@ -120,6 +120,8 @@ void sidl_call(void *object, const struct sidl_method *method, void *const args[
         sidl_library_enter();
         call_proxy(instance, method, args, ex);
         sidl_library_leave();
+    } else if (instance->rank) {
+        sidl_call_rank(instance->rank, method, args, ex);
     } else if (instance->understudy) {
         call_stand_in(instance, method, args, ex);
     } else {
@@ -174,10 +176,10 @@ const struct sidl_method sidl_set_hooks_method = {
 void sidl_set_hooks(void *object, int on, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    struct sidl_instance *instance = object;
+    struct sidl_instance *instance = sidl_local_behind(object);
     sidl_bool enable = on != 0;
     if (instance->remote)
-        instance->remote->call(instance->state, &sidl_set_hooks_method, (void *[]){&enable, NULL}, ex);
+        sidl_call(instance, &sidl_set_hooks_method, (void *[]){&enable, NULL}, ex);
     else
         __atomic_store_n(&instance->head.hooks, enable, __ATOMIC_RELAXED);
 }

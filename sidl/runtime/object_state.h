@@ -33,6 +33,8 @@ struct sidl_instance {
     void *state;
     /* Of a stand-in: the real exception behind it. */
     struct sidl_instance *understudy;
+    /* Of a stand-in for one rank of a parallel object: that local object. */
+    struct sidl_instance *rank;
 };
 
 /* object_types.c */
@@ -59,6 +61,12 @@ const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, si
 struct sidl_instance *sidl_instance_create(const struct sidl_type *type, size_t extra);
 /* deleteRef. */
 void sidl_instance_release(struct sidl_instance *instance, sidl_BaseInterface *ex);
+
+/* object_rank.c */
+
+/* A call on the stand-in for that object. */
+void sidl_call_rank(struct sidl_instance *rank, const struct sidl_method *method, void *const args[],
+                    sidl_BaseInterface *ex);
 
 /* object_calls.c */
 

@@ -5,117 +5,94 @@
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/exec.h"
 #include "sidl/runtime/handle.h"
+#include "sidl/runtime/ledger.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/text.h"
 #include "sidl/runtime/upcalls.h"
-#include "sidl_rmi_Response.h"
+#include "sidl_string_IOR.h"
 
 struct proxy {
     sidl_rmi_InstanceHandle handle;
     const struct sidl_type *type;
     _Atomic(const struct sidl_type *) description;
+    _Atomic(sidl_rmi_Ticket) describing; /* of a guest that has asked for the description, and not waited */
     _Atomic(void *) companion;
+    _Atomic(char *)
+        own_url; /* of this process's rank of the object, once the companion shows that it has one */
     atomic_bool has_no_companion;
     _Atomic double seconds;
 };
 
 static const struct sidl_remote ordinary;
 
-static bool is_native(sidl_rmi_InstanceHandle handle)
+/* Takes the bytes. */
+static void keep_description(struct proxy *proxy, struct sidl_char__array *bytes, sidl_BaseInterface *ex)
 {
-    return strcmp(sidl_object_type(handle)->name, "sidl.internal.native.Handle") == 0;
-}
-
-static sidl_rmi_Invocation prepare(sidl_rmi_InstanceHandle handle, const struct sidl_method *method,
-                                   void *const args[], bool is_asynchronous, sidl_BaseInterface *ex)
-{
-    sidl_rmi_Invocation invocation = sidl_rmi_InstanceHandle_createInvocation(handle, method->name, ex);
-    if (*ex)
-        return NULL;
-    struct sidl_peer peer = {.is_native = is_native(handle), .outlives_call = is_asynchronous};
-    const struct sidl_rules rules = sidl_ordinary_rules(&peer);
-    if (invocation)
-        sidl_pack_request(method, args, (sidl_io_Serializer)invocation, &rules, ex);
-    else
-        sidl_raise(ex, "sidl.rmi.NetworkException", "the protocol gave no Invocation for %s.", method->name);
-    if (!*ex)
-        return invocation;
-    sidl_release(invocation);
-    return NULL;
-}
-
-/* Takes the response. */
-static void finish(sidl_rmi_Response response, const struct sidl_method *method, void *const args[],
-                   sidl_BaseInterface *ex)
-{
-    if (*ex)
-        return;
-    if (!response) {
-        sidl_raise(ex, "sidl.rmi.NetworkException", "the protocol gave no Response to %s.", method->name);
-        return;
-    }
-    sidl_BaseException thrown = sidl_rmi_Response_getExceptionThrown(response, ex);
-    const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
-    if (!*ex && thrown)
-        *ex = (sidl_BaseInterface)thrown;
-    else if (!*ex)
-        sidl_unpack_reply(method, args, (sidl_io_Deserializer)response, &rules, ex);
-    sidl_release(response);
-}
-
-void sidl_handle_call(sidl_rmi_InstanceHandle handle, const struct sidl_method *method, void *const args[],
-                      sidl_BaseInterface *ex)
-{
-    const bool is_oneway = method->flags & SIDL_METHOD_ONEWAY;
-    sidl_rmi_Invocation invocation = prepare(handle, method, args, is_oneway, ex);
-    if (invocation && is_oneway)
-        sidl_rmi_Invocation_invokeOneWay(invocation, ex);
-    else if (invocation)
-        finish(sidl_rmi_Invocation_invokeMethod(invocation, ex), method, args, ex);
-    sidl_release(invocation);
-}
-
-bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
-                            sidl_BaseInterface *ex)
-{
-    void *address = NULL;
-    sidl_bool fits = FALSE;
-    sidl_handle_call(handle, &sidl_common_methods[add_reference ? SIDL_CAST : SIDL_ADOPT],
-                     (void *[]){(void *)&type, add_reference ? (void *)&address : &fits}, ex);
-    return !*ex && (address || fits);
-}
-
-void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
-{
-    sidl_handle_call(handle, &sidl_common_methods[SIDL_DELETE_REF], (void *[]){NULL}, ex);
-}
-
-sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
-{
-    sidl_io_Serializable copy = NULL;
-    sidl_handle_call(handle, &sidl_common_methods[SIDL_SERIALIZE], (void *[]){(void *)&copy}, ex);
-    return copy;
-}
-
-static const struct sidl_type *describe(void *state, sidl_BaseInterface *ex)
-{
-    struct proxy *proxy = state;
-    const struct sidl_type *description = atomic_load(&proxy->description);
-    if (description)
-        return description;
-    struct sidl_char__array *bytes = NULL;
-    sidl_handle_call(proxy->handle, &sidl_common_methods[SIDL_DESCRIBE], (void *[]){(void *)&bytes}, ex);
+    const struct sidl_type *none = NULL;
     const struct sidl_type *fresh =
         bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
     sidl_char__array_deleteRef(bytes);
     if (!fresh)
         sidl_raise(ex, "sidl.rmi.ProtocolException", "the server's description of its %s is damaged.",
                    proxy->type->name);
-    else if (!atomic_compare_exchange_strong(&proxy->description, &description, fresh))
+    else if (!atomic_compare_exchange_strong(&proxy->description, &none, fresh))
         sidl_description_free(fresh);
+}
+
+static const struct sidl_type *describe(void *state, sidl_BaseInterface *ex)
+{
+    struct proxy *proxy = state;
+    if (!atomic_load(&proxy->description)) {
+        struct sidl_char__array *bytes = NULL;
+        sidl_handle_call(proxy->handle, &sidl_common_methods[SIDL_DESCRIBE], (void *[]){(void *)&bytes}, ex);
+        keep_description(proxy, bytes, ex);
+    }
     return atomic_load(&proxy->description);
+}
+
+/* A guest's asynchronous calls do not wait for the description. They go unchecked until it has come. */
+static bool must_go_unchecked(struct proxy *proxy)
+{
+    if (atomic_load(&proxy->description))
+        return false;
+    const struct sidl_ledger *ledger = sidl_ledger_of(proxy->handle);
+    if (!ledger || !ledger->is_guest)
+        return false;
+    const struct sidl_method *method = &sidl_common_methods[SIDL_DESCRIBE];
+    sidl_BaseInterface failure = NULL;
+    sidl_rmi_Ticket ticket = atomic_exchange(&proxy->describing, NULL);
+    if (!ticket) {
+        ticket = sidl_handle_send(proxy->handle, method, (void *[]){NULL}, false, &failure);
+    } else if (sidl_rmi_Ticket_test(ticket, &failure)) {
+        struct sidl_char__array *bytes = NULL;
+        sidl_handle_receive(ticket, method, (void *[]){(void *)&bytes}, &failure);
+        keep_description(proxy, bytes, &failure);
+        sidl_release(ticket);
+        ticket = NULL;
+    }
+    sidl_release(atomic_exchange(&proxy->describing, ticket));
+    /* The call itself meets the same trouble, and tells of it. */
+    sidl_release(failure);
+    return !atomic_load(&proxy->description);
+}
+
+static char *find_own_url(void *companion, sidl_BaseInterface *ex)
+{
+    struct sidl_string__array *urls = sidl_upcalls_loaded()->parallel_urls(companion, ex);
+    char *own = NULL;
+    for (int32_t rank = 0; !own && !*ex && rank < sidl_string__array_length(urls, 0); rank++) {
+        char *each = sidl_string__array_get1(urls, rank);
+        char *id = sidl_id_in_url(each, ex);
+        if (id)
+            own = each;
+        else
+            free(each);
+        free(id);
+    }
+    sidl_string__array_deleteRef(urls);
+    return own;
 }
 
 static void *companion_of(struct proxy *proxy, bool connect, sidl_BaseInterface *ex)
@@ -128,21 +105,40 @@ static void *companion_of(struct proxy *proxy, bool connect, sidl_BaseInterface 
     void *fresh = *ex ? NULL : upcalls->connect_alone(proxy->type, url, proxy->seconds, ex);
     free(url);
     proxy->has_no_companion = !fresh && !*ex;
-    if (!atomic_compare_exchange_strong(&proxy->companion, &companion, fresh))
+    char *own_url = fresh ? find_own_url(fresh, ex) : NULL;
+    char *none = NULL;
+    if (!atomic_compare_exchange_strong(&proxy->own_url, &none, own_url))
+        free(own_url);
+    if (*ex || !atomic_compare_exchange_strong(&proxy->companion, &companion, fresh))
         sidl_release(fresh);
     return atomic_load(&proxy->companion);
 }
 
-/* Once there is a companion all calls go through it, and so keep their order. Otherwise this checks the
- * signature, where the protocol can tell it. */
-static void *route(struct proxy *proxy, const struct sidl_method *method, sidl_BaseInterface *ex)
+/* The way of one call: to another object, or else through the handle. */
+struct route {
+    void *companion; /* borrowed */
+    void *stand_in;
+    bool is_unchecked;
+};
+
+/* Once there is a companion all calls go through it, and so keep their order. But a method cannot make a
+ * collective call on its own cohort, which is busy with that method: the reference has come home by way of
+ * another rank. */
+static struct route find_route(struct proxy *proxy, const struct sidl_method *method, bool is_asynchronous,
+                               sidl_BaseInterface *ex)
 {
-    void *companion = companion_of(proxy, method->flags & SIDL_METHOD_COLLECTIVE, ex);
-    const struct sidl_type *theirs =
-        !companion && !*ex && is_native(proxy->handle) ? describe(proxy, ex) : NULL;
+    const bool is_collective = method->flags & SIDL_METHOD_COLLECTIVE;
+    void *companion = companion_of(proxy, is_collective, ex);
+    if (companion && is_collective && proxy->own_url && sidl_cause_current())
+        return (struct route){.stand_in = sidl_rmi_connect(&sidl_BaseInterface__type, proxy->own_url, ex)};
+    if (companion || *ex || !sidl_handle_is_native(proxy->handle))
+        return (struct route){.companion = companion};
+    if (is_asynchronous && must_go_unchecked(proxy))
+        return (struct route){.is_unchecked = true};
+    const struct sidl_type *theirs = describe(proxy, ex);
     if (theirs)
         sidl_description_match(theirs, method, ex);
-    return companion;
+    return (struct route){0};
 }
 
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
@@ -153,23 +149,28 @@ static void call(void *state, const struct sidl_method *method, void *const args
         *(sidl_bool *)args[1] = FALSE;
         return;
     }
-    void *companion = route(proxy, method, ex);
-    if (companion)
-        sidl_call(companion, method, args, ex);
-    else if (!*ex)
+    const struct route route = find_route(proxy, method, method->flags & SIDL_METHOD_ONEWAY, ex);
+    if (route.stand_in) {
+        method->thunk(route.stand_in, args, ex);
+        sidl_release(route.stand_in);
+    } else if (route.companion) {
+        sidl_call(route.companion, method, args, ex);
+    } else if (route.is_unchecked) {
+        sidl_handle_post_unchecked(proxy->handle, method, args, ex);
+    } else if (!*ex) {
         sidl_handle_call(proxy->handle, method, args, ex);
+    }
 }
 
 static void *send(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
-    void *companion = route(proxy, method, ex);
-    if (companion)
-        return sidl_send(companion, method, args, ex);
-    sidl_rmi_Invocation invocation = *ex ? NULL : prepare(proxy->handle, method, args, true, ex);
-    sidl_rmi_Ticket ticket = invocation ? sidl_rmi_Invocation_invokeNonblocking(invocation, ex) : NULL;
-    sidl_release(invocation);
-    return *ex ? NULL : ticket;
+    const struct route route = find_route(proxy, method, true, ex);
+    if (!route.stand_in && !route.companion)
+        return *ex ? NULL : sidl_handle_send(proxy->handle, method, args, route.is_unchecked, ex);
+    void *ticket = sidl_send(route.stand_in ? route.stand_in : route.companion, method, args, ex);
+    sidl_release(route.stand_in);
+    return ticket;
 }
 
 static void receive(void *state, const struct sidl_method *method, void *ticket, void *const args[],
@@ -178,15 +179,17 @@ static void receive(void *state, const struct sidl_method *method, void *ticket,
     void *companion = companion_of(state, false, ex);
     if (companion && strcmp(sidl_object_type(ticket)->name, "sidl.internal.collective.Ticket") == 0)
         sidl_receive(companion, method, ticket, args, ex);
+    else if (companion && strcmp(sidl_object_type(ticket)->name, "sidl.internal.LocalTicket") == 0)
+        sidl_local_receive(NULL, method, ticket, args, ex);
     else
-        finish(sidl_rmi_Ticket_getResponse(ticket, ex), method, args, ex);
+        sidl_handle_receive(ticket, method, args, ex);
 }
 
 static bool is_type(void *state, const char *name, sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
     /* A native server answers isType only while it serves, but describes itself at any time. */
-    if (is_native(proxy->handle))
+    if (sidl_handle_is_native(proxy->handle))
         return describe(proxy, ex) && sidl_type_is(proxy->description, name);
     sidl_bool fits = FALSE;
     sidl_handle_call(proxy->handle, &sidl_common_methods[SIDL_IS_TYPE], (void *[]){(void *)&name, &fits}, ex);
@@ -204,17 +207,21 @@ static void add_reference(void *state, sidl_BaseInterface *ex)
                      ex);
 }
 
-static void close_proxy(void *state, SIDL_UNUSED bool is_heard, sidl_BaseInterface *ex)
+static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
-    sidl_BaseInterface thrown = NULL;
-    if (proxy->companion)
-        sidl_BaseInterface_deleteRef(proxy->companion, ex);
-    sidl_rmi_InstanceHandle_close(proxy->handle, &thrown);
-    if (*ex)
-        sidl_release(thrown);
+    struct sidl_ledger *ledger = sidl_ledger_of(proxy->handle);
+    sidl_BaseInterface later = NULL;
+    if (ledger)
+        ledger->is_unheard = !is_heard;
+    if (proxy->companion && is_heard)
+        sidl_BaseInterface_deleteRef(proxy->companion, &later);
     else
-        *ex = thrown;
+        sidl_release(proxy->companion);
+    sidl_rmi_InstanceHandle_close(proxy->handle, ex);
+    sidl_raise_also(ex, later);
+    sidl_release(proxy->describing);
+    free(proxy->own_url);
     sidl_release(proxy->handle);
     sidl_description_free(proxy->description);
     free(proxy);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/codec.h"
+#include "sidl/runtime/exec.h"
 #include "sidl/runtime/handle.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
@@ -63,26 +64,52 @@ void sidl_rmi_add_reference(void *object, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct sidl_remote *remote = sidl_proxy_remote(object);
+    sidl_library_enter();
     if (remote)
         remote->add_reference(sidl_proxy_state(object), ex);
     else if (!sidl_lend(NULL, object))
         sidl_raise_memory(ex, "a reference");
+    sidl_library_leave();
+}
+
+static void give_count(const struct sidl_peer *peer, void *object, sidl_BaseInterface *ex)
+{
+    sidl_rmi_InstanceHandle handle = sidl_proxy_handle(object);
+    if (!sidl_proxy_remote(object)) {
+        if (!sidl_offer(peer->holder, object))
+            sidl_raise_memory(ex, "a reference");
+    } else if (peer->is_caller && handle && sidl_handle_is_native(handle)) {
+        sidl_handle_post(handle, &sidl_common_methods[SIDL_ADD_REF], (void *[]){NULL}, ex);
+    } else {
+        sidl_rmi_add_reference(object, ex);
+    }
+}
+
+static void keep_for_receiver(const struct sidl_peer *peer, void *object, const char *url,
+                              sidl_BaseInterface *ex)
+{
+    if (peer->held) {
+        sidl_put(peer->held, (void *)&object, sizeof object);
+        if (peer->held->failed)
+            sidl_raise_memory(ex, "a reference");
+        else
+            sidl_retain(object);
+    } else if (!sidl_proxy_remote(object)) {
+        if (!sidl_pin(object))
+            sidl_raise_memory(ex, "a reference");
+    } else if (sidl_url_is_native(url)) {
+        sidl_proxy_pin(object, ex);
+    }
 }
 
 static char *export_reference(void *context, void *object, enum sidl_count count, sidl_BaseInterface *ex)
 {
     const struct sidl_peer *peer = context;
     char *url = url_of(object, peer, ex);
-    if (!url || (count == SIDL_COUNT_KEPT && !peer->outlives_call))
-        return url;
-    if (!sidl_proxy_remote(object)) {
-        if (!(count == SIDL_COUNT_GIVEN ? sidl_offer(peer->holder, object) : sidl_pin(object)))
-            sidl_raise_memory(ex, "a reference");
-    } else if (count == SIDL_COUNT_GIVEN) {
-        sidl_rmi_add_reference(object, ex);
-    } else if (sidl_url_is_native(url)) {
-        sidl_proxy_pin(object, ex);
-    }
+    if (url && count == SIDL_COUNT_GIVEN)
+        give_count(peer, object, ex);
+    else if (url && (count != SIDL_COUNT_KEPT || peer->outlives_call))
+        keep_for_receiver(peer, object, url, ex);
     return url;
 }
 
@@ -95,15 +122,20 @@ static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
     return object;
 }
 
-static void *import_reference(SIDL_UNUSED void *context, const char *url, const struct sidl_type *type,
-                              enum sidl_count count, sidl_BaseInterface *ex)
+static void *reach(const char *url, const struct sidl_type *type, enum sidl_count count, bool is_guest,
+                   sidl_BaseInterface *ex)
 {
     char *id = sidl_id_in_url(url, ex);
     if (*ex)
         return NULL;
     if (!id) {
+        const bool adds = count != SIDL_COUNT_GIVEN;
+        sidl_library_enter();
         sidl_rmi_InstanceHandle handle =
-            sidl_rmi_ProtocolFactory_connectInstance(url, type->name, count != SIDL_COUNT_GIVEN, ex);
+            is_guest && sidl_url_is_native(url)
+                ? sidl_handle_of_guest(url, type->name, adds, ex)
+                : sidl_rmi_ProtocolFactory_connectInstance(url, type->name, adds, ex);
+        sidl_library_leave();
         return handle ? sidl_proxy_of_handle(type, handle, ex) : NULL;
     }
     void *object = find_local(id, url, ex);
@@ -117,20 +149,39 @@ static void *import_reference(SIDL_UNUSED void *context, const char *url, const 
     return NULL;
 }
 
+static void *import_reference(void *context, const char *url, const struct sidl_type *type,
+                              enum sidl_count count, sidl_BaseInterface *ex)
+{
+    const struct sidl_peer *peer = context;
+    return sidl_guard_rank(reach(url, type, count, peer->is_caller, ex), ex);
+}
+
 struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
 {
     return (struct sidl_rules){export_reference, import_reference, peer, false};
 }
 
-void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
+void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
+{
+    return import_reference(&(struct sidl_peer){.is_caller = true}, url, type, SIDL_COUNT_KEPT, ex);
+}
+
+void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return url ? import_reference(NULL, url, type, SIDL_COUNT_KEPT, ex) : NULL;
+    return url ? reach(url, type, SIDL_COUNT_KEPT, false, ex) : NULL;
+}
+
+void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
+{
+    return sidl_guard_rank(sidl_connect_as_cohort(type, url, ex), ex);
 }
 
 void *sidl_rmi_create(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
+    sidl_library_enter();
     sidl_rmi_InstanceHandle handle = sidl_rmi_ProtocolFactory_createInstance(url, type->name, ex);
+    sidl_library_leave();
     return handle ? sidl_proxy_of_handle(type, handle, ex) : NULL;
 }
 

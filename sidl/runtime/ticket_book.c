@@ -1,16 +1,17 @@
 /* A TicketBook for the tickets of any protocols. */
 #include <stdlib.h>
-#include <time.h>
 #include <utlist.h>
 
 #include "sidl/runtime/handle.h"
+#include "sidl/runtime/loop.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
+#include "sidl/runtime/waiting.h"
 #include "sidl_internal_Book_Impl.h"
 
 /* Protocols share no way to wait, so a book that waits for any of several asks each, ever more rarely. */
-enum { FIRST_PAUSE_NANOSECONDS = 10000, LONGEST_PAUSE_NANOSECONDS = 4000000 };
+static const double FIRST_PAUSE_SECONDS = 10e-6, LONGEST_PAUSE_SECONDS = 4e-3;
 
 /* The book's data is its first page. */
 struct sidl_internal_Book__data {
@@ -72,21 +73,57 @@ static page *find_ready(sidl_internal_Book self, sidl_BaseInterface *ex)
     return *ex ? NULL : each;
 }
 
+static bool never(SIDL_UNUSED void *context)
+{
+    return false;
+}
+
+/* A wait on one of the library's own tickets now ends at once, and so breaks that ticket's proxy. */
+static void raise_interrupt(sidl_internal_Book self, sidl_BaseInterface *ex)
+{
+    for (const page *each = pages_of(self, ex); each; each = each->next) {
+        sidl_BaseInterface ignored = NULL;
+        if (strncmp(sidl_object_type(each->ticket)->name, "sidl.internal.", strlen("sidl.internal.")) == 0)
+            sidl_rmi_Ticket_block(each->ticket, &ignored);
+        sidl_release(ignored);
+    }
+    sidl_raise(
+        ex, SIDL_INTERRUPTED_EXCEPTION,
+        "prmi_interrupt has ended the wait for a ticket book. Its calls may still run. Their proxies are "
+        "broken: release them and connect again.");
+}
+
+/* Callbacks run in the tests, and in the pauses between them. */
+static page *await_ready(sidl_internal_Book self, sidl_BaseInterface *ex)
+{
+    page *ready = NULL;
+    double pause = FIRST_PAUSE_SECONDS;
+    while (!*ex && !(ready = find_ready(self, ex)) && !*ex) {
+        sidl_loop_lock();
+        sidl_wait_quietly(never, NULL, pause);
+        sidl_loop_unlock();
+        if (sidl_is_interrupted(sidl_interrupt_mark()))
+            raise_interrupt(self, ex);
+        pause += pause < LONGEST_PAUSE_SECONDS ? pause / 4 : 0;
+    }
+    return ready;
+}
+
 int32_t impl_sidl_internal_Book_removeReady(sidl_internal_Book self, sidl_rmi_Ticket *t,
                                             sidl_BaseInterface *ex)
 {
     page *pages = pages_of(self, ex);
-    page *ready = NULL;
     *t = NULL;
+    sidl_library_enter();
     if (pages && !pages->next)
         sidl_rmi_Ticket_block(pages->ticket, ex);
-    for (long pause = FIRST_PAUSE_NANOSECONDS; pages && !*ex && !(ready = find_ready(self, ex));
-         pause += pause < LONGEST_PAUSE_NANOSECONDS ? pause / 4 : 0)
-        nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    page *ready = pages ? await_ready(self, ex) : NULL;
+    sidl_library_leave();
     if (!ready)
         return -1;
     const int32_t id = ready->id;
     *t = ready->ticket;
+    pages = pages_of(self, ex); /* a callback may have added some */
     DL_DELETE(pages, ready);
     sidl_internal_Book__set_data(self, pages);
     free(ready);
@@ -100,8 +137,14 @@ sidl_bool impl_sidl_internal_Book_isEmpty(sidl_internal_Book self, sidl_BaseInte
 
 void impl_sidl_internal_Book_block(sidl_internal_Book self, sidl_BaseInterface *ex)
 {
+    sidl_library_enter();
     for (const page *each = pages_of(self, ex); each && !*ex; each = each->next)
         sidl_rmi_Ticket_block(each->ticket, ex);
+    if (*ex && sidl_is_interrupted(sidl_interrupt_mark())) {
+        sidl_release(*ex);
+        raise_interrupt(self, ex);
+    }
+    sidl_library_leave();
 }
 
 sidl_bool impl_sidl_internal_Book_test(sidl_internal_Book self, sidl_BaseInterface *ex)

@@ -1,0 +1,51 @@
+/* Applies the rules for oneway calls that cause each other. */
+#include "sidl/runtime/callbacks.h"
+
+#include "sidl/runtime/settings.h"
+
+static const struct sidl_waiter *find_innermost(const struct sidl_chain *chain, uint64_t process)
+{
+    for (uint32_t i = chain->count; i-- > 0;)
+        if (chain->waiters[i].process == process)
+            return &chain->waiters[i];
+    return NULL;
+}
+
+bool sidl_chain_has_process(const struct sidl_chain *chain, uint64_t process)
+{
+    return find_innermost(chain, process) != NULL;
+}
+
+void sidl_cause_set_oneway_caller(struct sidl_cause *cause, struct sidl_waiter caller)
+{
+    struct sidl_chain *chain = &cause->chain;
+    const struct sidl_waiter *own = chain->count > 0 ? find_innermost(chain, sidl_process_id()) : NULL;
+    if (!own || own->waiting != SIDL_NOBODY_WAITS)
+        cause->caller = caller;
+    if (own)
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < chain->count; i++)
+        if (chain->waiters[i].waiting != SIDL_NOBODY_WAITS)
+            chain->waiters[kept++] = chain->waiters[i];
+    chain->count = kept;
+}
+
+bool sidl_oneways_begin_anew(void)
+{
+    const struct sidl_cause *cause = sidl_cause_current();
+    return cause && cause->caller.call == 0;
+}
+
+bool sidl_callback_may_overdraw(size_t bytes)
+{
+    struct sidl_cause *cause = sidl_cause_current();
+    if (!cause || !sidl_chain_has_process(&cause->chain, sidl_process_id()))
+        return false;
+    const struct sidl_settings *settings = sidl_settings();
+    const size_t least = settings->window_bytes / settings->window_calls + 1;
+    if (cause->overdraft >= settings->window_bytes)
+        return false;
+    cause->overdraft += bytes > least ? bytes : least;
+    return true;
+}
