@@ -11,6 +11,7 @@
 #include "prmi/site.h"
 #include "protocols/native/calls.h"
 #include "sidl/runtime/handle.h"
+#include "sidl/runtime/ledger.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 
@@ -27,10 +28,19 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct prmi_proxy *parallel = proxy_behind(proxy, false, ex);
-    if (proxy)
-        native_handle_flush(sidl_proxy_handle(proxy), ex);
-    if (parallel && !*ex)
-        prmi_proxy_flush(parallel, ex);
+    struct sidl_ledger *ledger = proxy ? sidl_ledger_of(sidl_proxy_handle(proxy)) : NULL;
+    sidl_BaseInterface later = NULL;
+    sidl_library_enter();
+    if (ledger)
+        sidl_ledger_flush(ledger, ex);
+    if (parallel)
+        prmi_proxy_flush(parallel, &later);
+    sidl_raise_also(ex, later);
+    /* The objects that those calls were given are destroyed on a user's thread. */
+    sidl_loop_lock();
+    sidl_loop_turn();
+    sidl_loop_unlock();
+    sidl_library_leave();
 }
 
 void prmi_set_timeout(void *proxy, double seconds)

@@ -12,6 +12,7 @@
 #include "prmi/site.h"
 #include "protocols/native/calls.h"
 #include "protocols/native/native.h"
+#include "sidl/runtime/failures.h"
 #include "sidl/runtime/raise.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
@@ -80,7 +81,9 @@ void prmi_finalize(sidl_BaseInterface *ex)
     bos_serve_finish();
     stop_serving(cohort, ex);
     prmi_proxies_close(ex);
+    native_calls_flush(ex);
     native_calls_finish();
+    sidl_failures_raise_bequeathed(ex);
     sidl_loop_lock();
     prmi_site_close();
     bos_cancel_jobs();

@@ -66,7 +66,8 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     struct prmi_proxy *proxy = sending->proxy;
     const struct prmi_entry *entry = sending->call->entry;
     if (!(entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
-        struct sidl_peer peer = {NULL, !proxy->caller.is_foreign, sending->call->mode != PRMI_SYNCHRONOUS};
+        struct sidl_peer peer = {.is_native = !proxy->caller.is_foreign,
+                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS};
         const struct sidl_rules rules = sidl_ordinary_rules(&peer);
         sidl_encoder_aim(sending->workbench->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
         sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);

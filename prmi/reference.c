@@ -56,7 +56,7 @@ static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl
     }
     sidl_retain(object);
     if (!sidl_proxy_remote(object))
-        return export_local(references, object, ex);
+        return export_local(references, sidl_local_behind(object), ex);
     if (prmi_proxy_of(object))
         return prmi_urls_join(&prmi_proxy_of(object)->urls, ex);
     char *url = sidl_rmi_url(object, ex);
@@ -77,7 +77,7 @@ static void *import_reference(void *context, const char *text, const struct sidl
     if (!prmi_urls_split(&urls, text, ex))
         return NULL;
     char *id = urls.count == cohort->size ? sidl_id_in_url(urls.items[cohort->rank], ex) : NULL;
-    void *object = id ? sidl_rmi_connect(type, urls.items[cohort->rank], ex)
+    void *object = id ? sidl_connect_as_cohort(type, urls.items[cohort->rank], ex)
                       : prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, PRMI_GUEST, 0}, ex);
     free(id);
     prmi_urls_free(&urls);

@@ -243,6 +243,8 @@ static void run_unlocked(struct run *run, void *object)
     const struct prmi_doing before =
         prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, session->type->name, call->entry->method->name});
     current = run;
+    call->cause.is_of_cohort =
+        session->order->size > 1 && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
     sidl_cause_enter(&call->cause);
     run->workbench = prmi_workbench_take(&ex);
     execute(run, object, &ex);

@@ -18,13 +18,15 @@ struct prmi_single {
     uint64_t after;
     struct prmi_single *prev, *next;
     size_t size;
+    struct sidl_buffer faults;
+    struct sidl_buffer reply;
     unsigned char values[];
 };
 
 static void execute(struct prmi_single *single, struct prmi_workbench *workbench, sidl_BaseInterface *ex)
 {
     const struct prmi_entry *entry = single->entry;
-    struct sidl_peer peer = {.is_native = !single->link->session->is_foreign};
+    struct sidl_peer peer = {.is_native = !single->link->session->is_foreign, .is_caller = true};
     const struct sidl_rules rules = sidl_ordinary_rules(&peer);
     struct sidl_frame frame;
     if (!sidl_frame_open(&frame, entry->method, ex))
@@ -61,6 +63,17 @@ static void end_single(struct prmi_single *single)
     free(single);
 }
 
+static void answer_held(struct sidl_cause *cause)
+{
+    struct prmi_single *single = SIDL_OWNER_OF(cause, struct prmi_single, job.cause);
+    if (prmi_faulty(&single->faults))
+        answer_with_faults(single->link, single->header, &single->faults);
+    else if (single->link->channel)
+        sidl_channel_send(single->link->channel, single->reply.data, single->reply.size, NULL);
+    sidl_buffer_free(&single->reply);
+    end_single(single);
+}
+
 static void run_single(struct sidl_job *job, bool cancelled)
 {
     struct prmi_single *single = SIDL_OWNER_OF(job, struct prmi_single, job);
@@ -82,6 +95,15 @@ static void run_single(struct sidl_job *job, bool cancelled)
     sidl_release(ex);
     sidl_release(single->object);
     sidl_loop_lock();
+    if (workbench && job->cause.debts) {
+        single->faults = faults;
+        sidl_put(&single->reply, workbench->reply.data, workbench->reply.size);
+        job->cause.cleared = answer_held;
+        sidl_channel_settle();
+        sidl_loop_unlock();
+        prmi_workbench_give(workbench);
+        return;
+    }
     if (prmi_faulty(&faults))
         answer_with_faults(single->link, single->header, &faults);
     else if (workbench && single->link->channel)

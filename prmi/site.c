@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "sidl/runtime/exec.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"

@@ -100,6 +100,11 @@ void sidl_cause_leave(struct sidl_cause *cause)
     current = cause->outer;
 }
 
+struct sidl_cause *sidl_cause_current(void)
+{
+    return current;
+}
+
 bool sidl_cause_has(const struct sidl_cause *cause, uint64_t call)
 {
     for (uint32_t i = count_waiters(cause); i-- > 0;) {

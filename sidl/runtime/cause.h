@@ -42,6 +42,8 @@ struct sidl_cause {
     struct sidl_debt *debts; /* its outcome is held back while there are any */
     /* If set, it is called from the loop, or with its lock, when the last debt is paid. */
     void (*cleared)(struct sidl_cause *cause);
+    bool is_of_cohort; /* it is a collective call that all ranks of this cohort run */
+    size_t overdraft;  /* the bytes that it has sent past full windows */
     struct sidl_cause *outer;
     struct sidl_entry entry;
 };
@@ -49,6 +51,8 @@ struct sidl_cause {
 /* Bracket the running of a call on this thread. */
 void sidl_cause_enter(struct sidl_cause *cause);
 void sidl_cause_leave(struct sidl_cause *cause);
+/* The innermost call that this thread runs, or NULL. */
+struct sidl_cause *sidl_cause_current(void);
 /* True if `call` is among the cause's waiters. */
 bool sidl_cause_has(const struct sidl_cause *cause, uint64_t call);
 /* The innermost call behind this thread's call that came from that cohort or process (0 matches none), or
