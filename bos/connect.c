@@ -8,6 +8,7 @@
 
 #include "bos/factory.h"
 #include "bos/names.h"
+#include "bos/wait.h"
 #include "prmi/invocation.h"
 #include "prmi/proxy.h"
 #include "sidl/runtime/raise.h"
@@ -43,8 +44,15 @@ static void pause_briefly(const struct attempt *attempt)
     const double seconds =
         fmin(fmax((sidl_now() - attempt->start) / 8, FIRST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS);
     sidl_loop_lock();
-    sidl_loop_wait(never, NULL, seconds);
+    bos_wait(&(struct sidl_wait){never, .seconds = seconds});
     sidl_loop_unlock();
+}
+
+static bool is_interrupted(const char *name, sidl_BaseInterface *ex)
+{
+    if (sidl_is_interrupted(sidl_interrupt_mark()))
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_interrupt has ended the wait for '%s'.", name);
+    return *ex != NULL;
 }
 
 static void await_name(const char *name, struct attempt *attempt, struct sidl_buffer *urls,
@@ -52,7 +60,7 @@ static void await_name(const char *name, struct attempt *attempt, struct sidl_bu
 {
     const struct sidl_settings *settings = sidl_settings();
     struct bos_name entry;
-    while (!bos_name_read(name, &entry, ex) && !*ex) {
+    while (!bos_name_read(name, &entry, ex) && !is_interrupted(name, ex)) {
         if (sidl_now() >= attempt->deadline) {
             sidl_raise(ex, PRMI_TIMEOUT_EXCEPTION,
                        "no server has published '%s' in %s within %g s (PRMI_CONNECT_SECONDS). Start it, "
@@ -98,7 +106,7 @@ static bool should_try_again(const struct prmi_cohort *cohort, const struct atte
                          SIDL_CATCH(*ex, "sidl.rmi.ObjectDoesNotExistException");
     struct sidl_buffer verdict = {0};
     sidl_BaseInterface failure = NULL;
-    sidl_put_u8(&verdict, sidl_now() < attempt->deadline);
+    sidl_put_u8(&verdict, sidl_now() < attempt->deadline && !sidl_is_interrupted(sidl_interrupt_mark()));
     const bool tries_again = is_gone && prmi_cohort_broadcast(cohort, &verdict, &failure) && verdict.data[0];
     sidl_release(failure);
     sidl_buffer_free(&verdict);

@@ -27,10 +27,10 @@ static struct prmi_proxy *proxy_behind(void *object, bool connect, sidl_BaseInte
 void prmi_flush(void *proxy, sidl_BaseInterface *ex)
 {
     *ex = NULL;
+    sidl_library_enter();
     struct prmi_proxy *parallel = proxy_behind(proxy, false, ex);
     struct sidl_ledger *ledger = proxy ? sidl_ledger_of(sidl_proxy_handle(proxy)) : NULL;
     sidl_BaseInterface later = NULL;
-    sidl_library_enter();
     if (ledger)
         sidl_ledger_flush(ledger, ex);
     if (parallel)
@@ -41,6 +41,21 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
     sidl_loop_turn();
     sidl_loop_unlock();
     sidl_library_leave();
+}
+
+int prmi_peer_size(void *proxy)
+{
+    sidl_BaseInterface ignored = NULL;
+    const struct prmi_proxy *parallel = proxy_behind(proxy, true, &ignored);
+    const bool has_failed = ignored != NULL;
+    sidl_release(ignored);
+    if (parallel || !proxy || has_failed)
+        return parallel ? parallel->urls.count : 0;
+    sidl_loop_lock();
+    const struct prmi_target *target = prmi_target_find(proxy);
+    const int32_t ranks = target && target->urls ? target->ranks : 1;
+    sidl_loop_unlock();
+    return ranks;
 }
 
 void prmi_set_timeout(void *proxy, double seconds)
@@ -134,9 +149,12 @@ static void set_parts(void *object, const char *name, const sidl_prmi_ParallelAr
     if (!object || (is_remote && !proxy))
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
                    "a part needs a local object, or a proxy whose server takes collective calls.");
-    else
+    else if (!proxy || prmi_proxy_get_ready(proxy, ex))
         check_name(proxy ? proxy->description : sidl_object_type(object), name, ex);
+    struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->meeting.scope) : NULL;
     struct prmi_setting *setting = make_setting(cohort, proxy, name, parts, count, ex);
+    if (proxy)
+        prmi_cohort_enter(outer);
     if (!setting)
         return;
     sidl_loop_lock();
@@ -151,7 +169,9 @@ void prmi_set_part(void *proxy_or_object, const char *arg, sidl_prmi_ParallelArr
                    sidl_BaseInterface *ex)
 {
     *ex = NULL;
+    sidl_library_enter();
     set_parts(proxy_or_object, arg, &part, 1, ex);
+    sidl_library_leave();
 }
 
 void bos_set_parts(void *object, bool is_proxy, const char *argument,

@@ -6,23 +6,35 @@
 #include "prmi/callee.h"
 #include "sidl/runtime/upcalls.h"
 
-/* The upcalls of those names. */
+/* The upcall of that name. */
 void bos_submit(struct sidl_job *job);
-bool bos_wait(const struct sidl_wait *wait);
-void bos_abandon_wait(uint64_t call);
 
 /* Grows whenever there may be something new to run. */
 uint64_t bos_changes(void);
-/* Runs the jobs that are queued now: those that `within` caused or, for 0, those that no waiting thread will.
- */
-bool bos_run_jobs(uint64_t within);
-/* Runs the order's next step, if the filter admits one, and the jobs that came before it. */
-enum prmi_work bos_run_step(struct prmi_order *order, const struct prmi_filter *filter,
-                            const struct prmi_target **target);
-/* For a prmi_filter. */
-bool bos_is_claimed(const struct sidl_cause *cause, uint64_t within);
+/* Has the threads that serve or wait look again. */
+void bos_stir(void);
+
+/* Picks jobs by their causes. */
+struct bos_choice {
+    bool (*admits)(const void *context, const struct sidl_cause *cause);
+    const void *context;
+};
+
+/* Runs, or cancels, the jobs that are queued now and are chosen. False if there were none. */
+bool bos_run_jobs(struct bos_choice choice, bool cancelled);
 /* Has all jobs answer that the server has ended. */
 void bos_cancel_jobs(void);
+
+/* What a step was. */
+struct bos_step {
+    enum prmi_work work;
+    const struct prmi_target *target; /* of a call, unless the prmi command made it */
+    const struct sidl_method *method;
+    unsigned ending;
+};
+
+/* Runs the order's next step, if the filter admits one, and the chosen jobs that came before it. */
+struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter, struct bos_choice choice);
 /* True inside a method that the executor runs on this thread. Needs no lock. */
 bool bos_is_in_method(void);
 

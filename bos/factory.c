@@ -22,7 +22,7 @@ sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_int
 {
     *ex = NULL;
     const bool is_allowed =
-        name && (prmi_run_is_foreign() ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
+        name && (prmi_running() && prmi_running()->references.is_foreign ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
                                              strncmp(name, "sidlx.", strlen("sidlx.")) != 0
                                        : native_class_is_served(name));
     void *object = is_allowed ? sidl_create_by_name(name, ex) : NULL;

@@ -1,11 +1,12 @@
 /* The library's end: prmi_finalize. */
+#include <math.h>
 #include <prmi.h>
 
-#include "bos/executor.h"
 #include "bos/factory.h"
 #include "bos/names.h"
 #include "bos/publish.h"
 #include "bos/serve.h"
+#include "bos/wait.h"
 #include "prmi/pool.h"
 #include "prmi/proxy.h"
 #include "prmi/reference.h"
@@ -18,17 +19,54 @@
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;
 
-static void keep_first(sidl_BaseInterface *ex, sidl_BaseInterface thrown)
+/* The cohort's ranks meet when all have flushed, and when all have closed. */
+enum meeting { FLUSHED, CLOSED };
+
+static void let_neighbours_go(SIDL_UNUSED struct prmi_ballot *ballot)
 {
-    if (*ex)
-        sidl_release(thrown);
-    else
-        *ex = thrown;
+    prmi_site_shared()->is_ending = true;
 }
 
-static bool is_linked(SIDL_UNUSED void *context)
+/* Needs the lock. Callbacks run meanwhile, since other ranks may need them to get here. */
+static void meet(enum meeting meeting, bool stays, sidl_BaseInterface *ex)
 {
-    return prmi_site_solo()->unlinked == 0 && (!prmi_site_shared() || prmi_site_shared()->unlinked == 0);
+    static const unsigned char nobody[PRMI_UUID_SIZE];
+    struct prmi_order *order = prmi_site_shared();
+    if (!order)
+        return;
+    const struct prmi_motion motion = prmi_motion_of(PRMI_ON_ENDING, nobody, 0, meeting);
+    struct prmi_ballot ballot = {.decided = meeting == CLOSED ? let_neighbours_go : NULL};
+    prmi_vote_cast(order, &motion, (struct sidl_reader){0}, stays ? &ballot : NULL);
+    const bool have_met = bos_wait(&(struct sidl_wait){prmi_ballot_is_decided, .context = &ballot,
+                                                       .seconds = stays ? INFINITY : 0, .place = meeting + 1});
+    prmi_ballot_clear(&ballot);
+    prmi_order_flush(order);
+    sidl_channel_settle();
+    if (!have_met)
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_finalize: prmi_interrupt has ended the wait for other ranks.");
+}
+
+static bool has_answered(const struct prmi_order *order)
+{
+    for (const struct prmi_session *session = order->sessions; session; session = session->hh.next)
+        for (const struct prmi_lane *lane = session->lanes; lane && !session->is_dropped; lane = lane->sibling)
+            if (lane->ring.head < lane->ran)
+                return false;
+    return order->unlinked == 0;
+}
+
+static bool have_answered(SIDL_UNUSED void *context)
+{
+    return has_answered(prmi_site_solo()) && (!prmi_site_shared() || has_answered(prmi_site_shared()));
+}
+
+/* Needs the lock. An outcome may still wait for its client to take back an object that it passed. */
+static void answer_what_has_run(void)
+{
+    if (sidl_loop_wait(have_answered, NULL, PATIENCE_SECONDS))
+        return;
+    prmi_proxies_drop_arguments();
+    sidl_loop_turn();
 }
 
 static int compare_ids(const void *first, const void *second)
@@ -38,24 +76,20 @@ static int compare_ids(const void *first, const void *second)
 
 /* Ends the sessions. Parallel objects are released last, and in one order, since destructors may communicate.
  */
-static void stop_serving(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
+static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
 {
     struct sidl_buffer objects = {0};
     sidl_loop_lock();
+    answer_what_has_run();
+    meet(FLUSHED, has_served, ex);
     struct prmi_order *shared = prmi_site_shared();
-    const bool must_meet = shared && !prmi_faulty(&shared->broken);
-    if (shared)
-        shared->is_ending = true;
-    sidl_loop_wait(is_linked, NULL, PATIENCE_SECONDS);
-    sidl_loop_unlock();
-    if (must_meet)
-        sidl_prmi_ParallelContext_barrier(cohort->context, ex);
-    sidl_loop_lock();
     for (const struct prmi_session *session = shared ? shared->sessions : NULL; session;
          session = session->hh.next)
-        if (sidl_buffer_reserve(&objects, sizeof(void *)))
+        if (prmi_target_find(session->object)->id && sidl_buffer_reserve(&objects, sizeof(void *)))
             sidl_put(&objects, &(void *){sidl_retain(session->object)}, sizeof(void *));
-    prmi_site_close();
+    if (shared)
+        prmi_order_dismiss(shared);
+    prmi_order_dismiss(prmi_site_solo());
     bos_cancel_jobs();
     sidl_loop_unlock();
     if (objects.size > 0)
@@ -66,25 +100,20 @@ static void stop_serving(const struct prmi_cohort *cohort, sidl_BaseInterface *e
     bos_naming_finish();
 }
 
-/* Clients are sent away first: two cohorts that call each other would otherwise wait for each other's flush.
- */
-void prmi_finalize(sidl_BaseInterface *ex)
+static void flush_all(sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    if (bos_is_in_method()) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
-                   "prmi_finalize cannot be called from a method. Call prmi_stop there.");
-        return;
-    }
-    const struct prmi_cohort *cohort = prmi_cohort_started();
-    bos_withdraw_names();
-    bos_serve_finish();
-    stop_serving(cohort, ex);
+    prmi_proxies_flush(ex);
+}
+
+static void close_all(sidl_BaseInterface *ex)
+{
     prmi_proxies_close(ex);
     native_calls_flush(ex);
     native_calls_finish();
     sidl_failures_raise_bequeathed(ex);
     sidl_loop_lock();
+    meet(CLOSED, true, ex);
+    bos_set_ending(false);
     prmi_site_close();
     bos_cancel_jobs();
     sidl_channel_drain(PATIENCE_SECONDS);
@@ -93,8 +122,35 @@ void prmi_finalize(sidl_BaseInterface *ex)
     sidl_loop_lock();
     prmi_pool_empty();
     sidl_loop_unlock();
+    sidl_failures_raise_bequeathed(ex);
+}
+
+/* Calls that come meanwhile are turned away: two cohorts that call each other would otherwise wait for each other's
+ * flush. Proxies are closed last, since destructors may use them. */
+void prmi_finalize(sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    if (bos_is_in_method()) {
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "prmi_finalize cannot be called from a method. Call prmi_stop there.");
+        return;
+    }
+    sidl_library_enter();
+    const bool has_published = bos_withdraw_names();
+    const bool has_served = bos_serve_finish(ex) || has_published;
+    sidl_loop_lock();
+    bos_set_ending(true);
+    sidl_loop_unlock();
+    flush_all(ex);
+    send_clients_away(has_served, ex);
+    flush_all(ex);
+    close_all(ex);
     sidl_BaseInterface thrown = NULL;
-    if (cohort)
+    if (prmi_cohort_started())
         prmi_cohort_leave(&thrown);
-    keep_first(ex, thrown);
+    if (*ex)
+        sidl_release(thrown);
+    else
+        *ex = thrown;
+    sidl_library_leave();
 }

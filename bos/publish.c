@@ -22,6 +22,7 @@ struct publication {
 
 /* Publishing is collective, and so is done by one thread at a time. */
 static struct publication *publications;
+static bool has_published;
 
 static bool urls_of(void *object, struct prmi_urls *urls, sidl_BaseInterface *ex)
 {
@@ -85,9 +86,8 @@ static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, str
     return !*ex;
 }
 
-void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex)
+static void publish(void *object, const char *name, sidl_BaseInterface *ex)
 {
-    *ex = NULL;
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     struct prmi_urls hosts = {0}, urls = {0};
     if (!cohort || !gather_hosts(cohort, name, &hosts, ex))
@@ -102,12 +102,21 @@ void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex)
         publication->object = sidl_retain(object);
         stpcpy(publication->name, name);
         LL_APPEND(publications, publication);
+        has_published = true;
     } else if (publication) {
         bos_name_withdraw(publication->claim);
         free(publication);
     }
     prmi_urls_free(&hosts);
     prmi_urls_free(&urls);
+}
+
+void prmi_publish(void *object, const char *name, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    sidl_library_enter();
+    publish(object, name, ex);
+    sidl_library_leave();
 }
 
 void prmi_unpublish(const char *name, sidl_BaseInterface *ex)
@@ -131,16 +140,18 @@ void prmi_unpublish(const char *name, sidl_BaseInterface *ex)
     free(publication);
 }
 
-void bos_withdraw_names(void)
+bool bos_withdraw_names(void)
 {
     for (struct publication *publication = publications; publication; publication = publication->next) {
         bos_name_withdraw(publication->claim);
         publication->claim = NULL;
     }
+    return has_published;
 }
 
 void bos_release_published(void)
 {
+    has_published = false;
     while (publications) {
         struct publication *publication = publications;
         publications = publication->next;

@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "bos/executor.h"
 #include "bos/factory.h"
+#include "bos/wait.h"
 #include "prmi/doing.h"
 #include "prmi/site.h"
 #include "sidl/runtime/object.h"
@@ -25,18 +25,23 @@ struct loop {
     enum loop_kind kind;
     size_t count; /* of clients or calls */
     void *object;
+    const struct sidl_method *method; /* the only one that is counted, or NULL */
 
     struct prmi_order *order, *solo; /* the second only if it is another */
     struct prmi_target *target;
     struct prmi_filter filter;
     uint64_t number, seen;
+    unsigned mark; /* for interrupts */
     int ran;
-    bool is_stopped, is_closed;
+    bool is_in_background, is_interrupt_wanted;
+    bool has_asked_stop, has_asked_interrupt, is_closed;
 };
 
 static struct {
     atomic_bool is_stop_wanted;
     uint64_t loops;
+    uint64_t stops; /* that have been used up */
+    bool has_seen_stop, is_in_loop;
     bool has_thread;
     pthread_t thread;
     struct loop background;
@@ -54,36 +59,82 @@ void prmi_interrupt(void)
     sidl_interrupt();
 }
 
+sidl_bool prmi_take_stop(void)
+{
+    sidl_loop_lock();
+    const bool has_seen_stop = server.has_seen_stop;
+    server.stops += has_seen_stop;
+    server.has_seen_stop = false;
+    sidl_loop_unlock();
+    return has_seen_stop;
+}
+
 static bool is_stop_news(const struct loop *loop)
 {
-    return !loop->is_stopped && atomic_load_explicit(&server.is_stop_wanted, memory_order_relaxed);
+    return !loop->has_asked_stop && atomic_load_explicit(&server.is_stop_wanted, memory_order_relaxed);
+}
+
+/* Nobody waits in a loop in the background, until the next loop does. */
+static bool is_interrupt_news(const struct loop *loop)
+{
+    return !loop->has_asked_interrupt &&
+           (loop->is_in_background ? loop->is_interrupt_wanted : sidl_is_interrupted(loop->mark));
 }
 
 static bool is_stirred(void *context)
 {
     const struct loop *loop = context;
-    return bos_changes() != loop->seen || is_stop_news(loop);
+    return bos_changes() != loop->seen || is_stop_news(loop) || is_interrupt_news(loop);
+}
+
+static void ask_root(struct prmi_order *order, enum prmi_record_kind kind, uint64_t number)
+{
+    prmi_tree_tell_root(order, (struct prmi_record){(uint8_t)kind, .sequence = number}, NULL, (struct sidl_reader){0});
+    prmi_order_flush(order);
+}
+
+/* A stop in a poll outlasts it. It names the stops before it, so that several ranks' stops count as one. */
+static void pass_on_news(struct loop *loop)
+{
+    if (is_interrupt_news(loop)) {
+        loop->has_asked_interrupt = true;
+        ask_root(loop->order, PRMI_UP_INTERRUPT, loop->number);
+    }
+    if (!is_stop_news(loop))
+        return;
+    loop->has_asked_stop = true;
+    atomic_store(&server.is_stop_wanted, false);
+    if (loop->kind == LOOP_POLL)
+        ask_root(loop->order, PRMI_UP_KEPT_STOP, server.stops + 1);
+    else
+        ask_root(loop->order, PRMI_UP_STOP, loop->number);
 }
 
 /* On rank 0, once all earlier steps have run. False if there is nothing to do yet. */
 static bool lead(struct loop *loop)
 {
     struct prmi_order *order = loop->order;
-    const bool is_stopped = order->stop == loop->number;
-    const bool have_left = loop->kind == LOOP_CLIENTS && order->departed >= loop->count;
-    const bool is_complete = loop->kind == LOOP_CALLS && loop->filter.most == 0;
+    const bool is_poll = loop->kind == LOOP_POLL;
+    const bool is_stopped = order->stop == loop->number || order->kept_stop > server.stops;
+    const bool is_interrupted = order->interrupt == loop->number;
+    const bool have_left = loop->kind == LOOP_CLIENTS && order->departed >= loop->count && !is_interrupted;
+    const bool is_over = (is_stopped && !is_poll) || is_interrupted || have_left ||
+                         (loop->kind == LOOP_CALLS && loop->filter.most == 0);
     if (loop->is_closed)
         return false;
-    if (!is_stopped && !have_left && !is_complete && prmi_order_pick(order, &loop->filter))
+    if (!is_over && prmi_order_pick(order, &loop->filter))
         return true;
-    const bool is_deserted =
-        loop->kind == LOOP_CALLS && !is_stopped && !is_complete && loop->target->is_deserted;
-    loop->is_closed = is_stopped || have_left || is_complete || is_deserted || loop->kind == LOOP_POLL;
+    const bool is_deserted = loop->kind == LOOP_CALLS && !is_over && loop->target->is_deserted;
+    loop->is_closed = is_over || is_deserted || (is_poll && !order->preceding);
     if (!loop->is_closed)
         return false;
     if (have_left)
         order->departed -= loop->count;
-    prmi_order_close_loop(order, 0, is_deserted);
+    prmi_order_close_loop(order, 0,
+                          is_interrupted ? PRMI_END_INTERRUPTED
+                          : is_deserted  ? PRMI_END_DESERTED
+                          : is_stopped   ? PRMI_END_STOPPED
+                                         : 0);
     return true;
 }
 
@@ -93,9 +144,9 @@ static void report_stall(void *context, double seconds)
     struct prmi_status status = {0};
     prmi_order_describe(loop->order, &status);
     if (loop->kind == LOOP_CALLS && loop->order->rank == 0)
-        fprintf(stderr, "prmi: %s has waited %g s in prmi_serve_calls for %llu more of %s; %s\n",
-                program_invocation_short_name, seconds, (unsigned long long)loop->filter.most,
-                sidl_object_type(loop->object)->name,
+        fprintf(stderr, "prmi: %s has waited %g s in %s for %llu more of %s%s%s; %s\n",
+                program_invocation_short_name, seconds, loop->function, (unsigned long long)loop->filter.most,
+                sidl_object_type(loop->object)->name, loop->method ? "." : "", loop->method ? loop->method->name : "",
                 *status.waiting         ? status.waiting
                 : loop->target->proxies ? "no call has begun to arrive"
                                         : "it has no proxy");
@@ -106,52 +157,80 @@ static void report_stall(void *context, double seconds)
 
 static bool run_solo(struct loop *loop)
 {
-    const struct prmi_filter filter = {.is_poll = loop->kind == LOOP_POLL, .is_claimed = bos_is_claimed};
-    const struct prmi_target *target;
-    return loop->solo && (bos_run_step(loop->solo, &filter, &target) != PRMI_WORK_NONE ||
-                          prmi_order_pick(loop->solo, &filter));
+    if (!loop->solo)
+        return false;
+    struct prmi_filter filter = {.is_poll = loop->kind == LOOP_POLL};
+    bos_leave_claims(loop->solo, &filter);
+    return bos_run_step(loop->solo, &filter, bos_unclaimed()).work != PRMI_WORK_NONE ||
+           prmi_order_pick(loop->solo, &filter);
 }
 
-static void note_stop(struct loop *loop)
+static void count_call(struct loop *loop, const struct bos_step *step)
 {
-    loop->is_stopped = true;
-    prmi_tree_tell_root(loop->order, (struct prmi_record){PRMI_UP_STOP, .sequence = loop->number}, NULL,
-                        (struct sidl_reader){0});
-    prmi_order_flush(loop->order);
+    loop->ran += loop->ran < INT32_MAX;
+    if (step->target == loop->target && loop->filter.most > 0 &&
+        (!loop->method || strcmp(loop->method->name, step->method->name) == 0))
+        loop->filter.most--;
 }
 
-/* Gives the marker that ended the loop, or PRMI_WORK_NONE if the cohort broke. */
-static enum prmi_work run_steps(struct loop *loop)
+/* A loop that some rank will never enter cannot go on. */
+static bool is_forsaken(const struct loop *loop)
+{
+    return loop->number > loop->order->last_loop;
+}
+
+static void give_up(const struct loop *loop)
+{
+    struct sidl_buffer faults = {0};
+    prmi_fault_say(&faults, PRMI_FAULT_LOST,
+                   "a callee rank has ended or called prmi_finalize while others serve. All ranks must enter the same "
+                   "serve loops.");
+    prmi_order_break(loop->order, prmi_bytes_of(&faults));
+    sidl_buffer_free(&faults);
+}
+
+/* The loop sees to its own interrupts, and goes on waiting for rank 0's word. */
+static void idle(struct loop *loop)
+{
+    const struct sidl_entry entry = sidl_library_suspend();
+    if (is_forsaken(loop))
+        give_up(loop);
+    else
+        bos_wait(&(struct sidl_wait){is_stirred, report_stall, loop, .seconds = INFINITY, .is_idle = true});
+    sidl_library_resume(entry);
+}
+
+/* Gives the marker that ended the loop; its work is PRMI_WORK_NONE if the cohort broke. */
+static struct bos_step run_steps(struct loop *loop)
 {
     struct prmi_order *order = loop->order;
     const bool needs_turns = sidl_settings()->transport == SIDL_TRANSPORT_MPI;
+    const struct bos_choice unclaimed = bos_unclaimed();
     for (;;) {
-        if (is_stop_news(loop))
-            note_stop(loop);
+        if (is_stop_news(loop) || is_interrupt_news(loop))
+            pass_on_news(loop);
         loop->seen = bos_changes();
-        const struct prmi_target *target = NULL;
-        const enum prmi_work work = bos_run_step(order, &loop->filter, &target);
-        if (work == PRMI_WORK_END || work == PRMI_WORK_DESERTED)
-            return work;
-        loop->ran += work == PRMI_WORK_CALL && loop->ran < INT32_MAX;
-        loop->filter.most -= target && target == loop->target && loop->filter.most > 0;
-        if (work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
+        const struct bos_step step = bos_run_step(order, &loop->filter, unclaimed);
+        if (step.target)
+            count_call(loop, &step);
+        if (step.work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
             continue;
-        if (work == PRMI_WORK_NONE && prmi_faulty(&order->broken))
-            return work;
-        const bool has_led = work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);
-        const bool has_worked = run_solo(loop) || has_led || work != PRMI_WORK_NONE || bos_run_jobs(0);
+        if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->broken)))
+            return step;
+        const bool has_led = step.work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);
+        const bool has_worked =
+            run_solo(loop) || has_led || step.work != PRMI_WORK_NONE || bos_run_jobs(unclaimed, false);
         if (!has_worked)
-            bos_wait(&(struct sidl_wait){is_stirred, report_stall, loop, .seconds = INFINITY});
-        else if (needs_turns && work == PRMI_WORK_CALL)
+            idle(loop);
+        else if (needs_turns && step.work == PRMI_WORK_CALL)
             sidl_loop_turn();
     }
 }
 
 static bool is_answered(void *context)
 {
-    const struct prmi_order *order = context;
-    return order->owed == 0 || prmi_faulty(&order->broken);
+    const struct loop *loop = context;
+    return loop->order->owed == 0 || prmi_faulty(&loop->order->broken) || is_forsaken(loop);
 }
 
 static bool is_linked(void *context)
@@ -170,41 +249,99 @@ static void mark_horizon(struct loop *loop)
         prmi_order_mark(loop->solo);
 }
 
+static void see_calls_answered(struct loop *loop, struct bos_step *end)
+{
+    struct prmi_order *order = loop->order;
+    prmi_order_flush(order);
+    sidl_loop_wait(is_answered, loop, INFINITY);
+    if (order->owed > 0 && is_forsaken(loop)) {
+        give_up(loop);
+        end->work = PRMI_WORK_NONE;
+    }
+    prmi_order_flush(order);
+    sidl_loop_wait(is_linked, order, DIAL_SECONDS);
+    sidl_channel_settle();
+}
+
+/* A stop that came while a loop ended otherwise was for that loop; one that an interrupt has overtaken still holds. */
+static void note_ending(struct loop *loop, unsigned ending)
+{
+    const bool is_stopped = ending & PRMI_END_STOPPED;
+    server.has_seen_stop = is_stopped && loop->kind == LOOP_POLL;
+    if (loop->kind != LOOP_POLL) {
+        server.stops += is_stopped;
+        if (!(ending & PRMI_END_INTERRUPTED) || loop->has_asked_stop)
+            atomic_store(&server.is_stop_wanted, ending & PRMI_END_INTERRUPTED);
+    }
+    if (ending & PRMI_END_DESERTED)
+        loop->target->is_deserted = false;
+}
+
+static void raise_ending(const struct loop *loop, const struct bos_step *end, sidl_BaseInterface *ex)
+{
+    if (end->work == PRMI_WORK_NONE)
+        prmi_fault_raise(loop->order->broken.data, loop->order->broken.size, loop->function, NULL, ex);
+    else if (end->ending & PRMI_END_INTERRUPTED)
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "%s: prmi_interrupt has ended the loop. It can be entered again.",
+                   loop->function);
+    else if (end->ending & PRMI_END_DESERTED)
+        sidl_raise(ex, PRMI_LOST_EXCEPTION,
+                   "%s: the last proxy of the %s has closed or been lost, with %llu of %zu calls still to come.",
+                   loop->function, sidl_object_type(loop->object)->name, (unsigned long long)loop->filter.most,
+                   loop->count);
+}
+
 static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
 {
     struct prmi_order *order = loop->order;
     const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){.activity = PRMI_SERVING});
     sidl_loop_lock();
+    server.is_in_loop = true;
+    bos_set_serving(true);
     loop->number = ++server.loops;
     loop->solo = order->size > 1 ? prmi_site_solo() : NULL;
-    loop->filter = (struct prmi_filter){
-        0, loop->kind == LOOP_POLL, loop->kind <= LOOP_CLIENTS, loop->target, loop->count, bos_is_claimed};
+    loop->filter = (struct prmi_filter){.is_poll = loop->kind == LOOP_POLL,
+                                        .runs_early = loop->kind <= LOOP_CLIENTS,
+                                        .counted = loop->target,
+                                        .most = loop->count};
+    bos_leave_claims(order, &loop->filter);
     if (loop->kind == LOOP_POLL)
         mark_horizon(loop);
-    const enum prmi_work end = run_steps(loop);
+    struct bos_step end = run_steps(loop);
     while (loop->kind == LOOP_POLL && run_solo(loop))
         continue;
-    prmi_order_flush(order);
-    sidl_loop_wait(is_answered, order, INFINITY);
-    prmi_order_flush(order);
-    sidl_loop_wait(is_linked, order, DIAL_SECONDS);
-    sidl_channel_settle();
-    atomic_store(&server.is_stop_wanted, false);
-    if (end == PRMI_WORK_DESERTED)
-        loop->target->is_deserted = false;
+    see_calls_answered(loop, &end);
+    note_ending(loop, end.ending);
+    bos_set_serving(false);
+    if (end.work == PRMI_WORK_NONE || end.ending) {
+        sidl_loop_unlock();
+        raise_ending(loop, &end, ex);
+        sidl_loop_lock();
+    }
+    server.is_in_loop = false;
+    sidl_loop_notify();
     sidl_loop_unlock();
     prmi_doing_swap(before);
-    if (end == PRMI_WORK_NONE)
-        prmi_fault_raise(order->broken.data, order->broken.size, loop->function, NULL, ex);
-    else if (end == PRMI_WORK_DESERTED)
-        sidl_raise(ex, PRMI_LOST_EXCEPTION,
-                   "prmi_serve_calls: the last proxy of the %s has closed or been lost, with %llu of %zu "
-                   "calls still to come.",
-                   sidl_object_type(loop->object)->name, (unsigned long long)loop->filter.most, loop->count);
 }
 
-static void join_background(sidl_BaseInterface *ex)
+static bool is_out_of_loop(SIDL_UNUSED void *context)
 {
+    return !server.is_in_loop;
+}
+
+/* Waits for the loop that another thread runs. An interrupt ends one in the background, on all ranks. */
+static void await_other_loop(sidl_BaseInterface *ex)
+{
+    const struct sidl_wait wait = {is_out_of_loop, .seconds = INFINITY, .is_idle = true};
+    sidl_loop_lock();
+    /* Only the loop's sentry hears of a stop, and it may be another thread. */
+    sidl_loop_notify();
+    if (server.is_in_loop && !bos_wait(&wait)) {
+        server.background.is_interrupt_wanted = true;
+        sidl_loop_notify();
+        sidl_loop_wait(is_out_of_loop, NULL, INFINITY);
+    }
+    sidl_loop_unlock();
     if (!server.has_thread)
         return;
     pthread_join(server.thread, NULL);
@@ -217,96 +354,121 @@ static void join_background(sidl_BaseInterface *ex)
 static bool prepare(struct loop *loop, int count, sidl_BaseInterface *ex)
 {
     *ex = NULL;
+    loop->mark = sidl_interrupt_mark();
     if (bos_is_in_method())
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
                    "%s cannot be called from a method: each rank runs one method at a time.", loop->function);
     else if (count < 0)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s was given the count %d.", loop->function, count);
-    else
-        join_background(ex);
+    else if (server.has_thread)
+        await_other_loop(ex);
     loop->count = (size_t)count;
     loop->order = *ex ? NULL : prmi_site_open(ex);
     return loop->order && bos_factory_open(false, ex);
 }
 
+static bool find_counted(struct loop *loop, const char *method, sidl_BaseInterface *ex)
+{
+    void *object = loop->object;
+    sidl_loop_lock();
+    loop->target = object && !sidl_proxy_remote(object) ? prmi_target_of(object) : NULL;
+    sidl_loop_unlock();
+    if (!loop->target || (loop->order->size > 1 && !loop->target->urls)) {
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s needs a local object that has been published or handed out.",
+                   loop->function);
+        return false;
+    }
+    loop->method = method ? sidl_type_method(sidl_object_type(object), method) : NULL;
+    if (method && !(loop->method && (loop->method->flags & SIDL_METHOD_COLLECTIVE)))
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: %s has no collective method '%s'.", loop->function,
+                   sidl_object_type(object)->name, method);
+    return !*ex;
+}
+
+static int serve(struct loop loop, int count, const char *method, sidl_BaseInterface *ex)
+{
+    sidl_library_enter();
+    if (prepare(&loop, count, ex) && (loop.kind != LOOP_CALLS || find_counted(&loop, method, ex))) {
+        sidl_retain(loop.object);
+        run_loop(&loop, ex);
+        sidl_release(loop.object);
+    }
+    sidl_library_leave();
+    return loop.ran;
+}
+
 void prmi_serve(sidl_BaseInterface *ex)
 {
-    struct loop loop = {.function = "prmi_serve", .kind = LOOP_UNTIL_STOPPED};
-    if (prepare(&loop, 0, ex))
-        run_loop(&loop, ex);
+    serve((struct loop){"prmi_serve", .kind = LOOP_UNTIL_STOPPED}, 0, NULL, ex);
 }
 
 void prmi_serve_clients(int n, sidl_BaseInterface *ex)
 {
-    struct loop loop = {.function = "prmi_serve_clients", .kind = LOOP_CLIENTS};
-    if (prepare(&loop, n, ex))
-        run_loop(&loop, ex);
+    serve((struct loop){"prmi_serve_clients", .kind = LOOP_CLIENTS}, n, NULL, ex);
 }
 
 void prmi_serve_calls(void *object, int n, sidl_BaseInterface *ex)
 {
-    struct loop loop = {.function = "prmi_serve_calls", .kind = LOOP_CALLS, .object = object};
-    if (!prepare(&loop, n, ex))
-        return;
-    sidl_loop_lock();
-    loop.target = object && !sidl_proxy_remote(object) ? prmi_target_of(object) : NULL;
-    sidl_loop_unlock();
-    if (!loop.target || (loop.order->size > 1 && !loop.target->urls)) {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
-                   "prmi_serve_calls needs a local object that has been published or handed out.");
-        return;
-    }
-    sidl_retain(object);
-    run_loop(&loop, ex);
-    sidl_release(object);
+    serve((struct loop){"prmi_serve_calls", LOOP_CALLS, .object = object}, n, NULL, ex);
+}
+
+void prmi_serve_method(void *object, const char *method, int n, sidl_BaseInterface *ex)
+{
+    serve((struct loop){"prmi_serve_method", LOOP_CALLS, .object = object}, n, method ? method : "", ex);
 }
 
 int prmi_poll(sidl_BaseInterface *ex)
 {
-    struct loop loop = {.function = "prmi_poll", .kind = LOOP_POLL};
-    if (prepare(&loop, 0, ex))
-        run_loop(&loop, ex);
-    return loop.ran;
+    return serve((struct loop){"prmi_poll", .kind = LOOP_POLL}, 0, NULL, ex);
 }
 
 static void *serve_on_thread(SIDL_UNUSED void *unused)
 {
+    sidl_library_enter();
     run_loop(&server.background, &server.thrown);
+    sidl_library_leave();
     return NULL;
 }
 
-void prmi_serve_in_background(sidl_BaseInterface *ex)
+static void start_background(struct loop *loop, sidl_BaseInterface *ex)
 {
-    struct loop loop = {.function = "prmi_serve_in_background", .kind = LOOP_UNTIL_STOPPED};
-    if (!prepare(&loop, 0, ex))
-        return;
     const struct prmi_cohort *cohort = prmi_cohort_started();
     if (!sidl_prmi_ParallelContext_isThreadSafe(cohort->context, ex))
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,
                    "prmi_serve_in_background needs a thread-safe context. Start MPI with MPI_Init_thread and "
-                   "MPI_THREAD_MULTIPLE, or "
-                   "call prmi_poll from your own loop.");
+                   "MPI_THREAD_MULTIPLE, or call prmi_poll from your own loop.");
     if (!prmi_cohort_agree(cohort, ex))
         return;
-    server.background = loop;
+    sidl_loop_lock();
+    server.background = *loop;
     const int error = sidl_thread_start(&server.thread, serve_on_thread, NULL);
-    server.has_thread = error == 0;
+    server.is_in_loop = server.has_thread = error == 0;
+    sidl_loop_unlock();
     if (error)
         sidl_raise_errno(ex, PRMI_THREAD_EXCEPTION, error,
                          "prmi_serve_in_background cannot start its thread");
 }
 
-void bos_serve_finish(void)
+void prmi_serve_in_background(sidl_BaseInterface *ex)
 {
-    sidl_BaseInterface ex = NULL;
-    if (server.has_thread)
-        prmi_stop();
-    /* Only the loop's sentry hears that, and it may be another thread. */
+    struct loop loop = {"prmi_serve_in_background", LOOP_UNTIL_STOPPED, .is_in_background = true};
+    sidl_library_enter();
+    if (prepare(&loop, 0, ex))
+        start_background(&loop, ex);
+    sidl_library_leave();
+}
+
+bool bos_serve_finish(sidl_BaseInterface *ex)
+{
+    prmi_stop();
+    await_other_loop(ex);
     sidl_loop_lock();
-    sidl_loop_notify();
-    sidl_loop_unlock();
-    join_background(&ex);
-    sidl_release(ex);
+    const uint64_t loops = server.loops;
+    if (prmi_site_shared())
+        ask_root(prmi_site_shared(), PRMI_UP_LAST_LOOP, loops);
     atomic_store(&server.is_stop_wanted, false);
-    server.loops = 0;
+    server.loops = server.stops = 0;
+    server.has_seen_stop = false;
+    sidl_loop_unlock();
+    return loops > 0;
 }

@@ -2,8 +2,12 @@
 #ifndef BOS_SERVE_H
 #define BOS_SERVE_H
 
-/* Ends the background loop, if there is one, and waits for its thread. Collective; without the loop's lock.
- */
-void bos_serve_finish(void);
+#include <stdbool.h>
+
+#include "sidl_BaseInterface.h"
+
+/* Ends a loop that another thread runs, and tells the other ranks that this one enters no more. True if it has
+ * entered any. Collective; without the loop's lock. */
+bool bos_serve_finish(sidl_BaseInterface *ex);
 
 #endif

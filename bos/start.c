@@ -9,7 +9,7 @@
 #include "bos/factory.h"
 #include "bos/names.h"
 #include "bos/publish.h"
-#include "bos/serve.h"
+#include "bos/wait.h"
 #include "prmi/context.h"
 #include "prmi/pool.h"
 #include "prmi/proxy.h"

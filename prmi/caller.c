@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "sidl/runtime/settings.h"
+
 /* The home may still have replies on their way when another link ends. */
 static const double AILING_SECONDS = 1;
 static const double REPORT_SECONDS = 1;
@@ -27,6 +29,12 @@ static void give_up(struct prmi_caller *caller)
 {
     for (struct prmi_track *track = caller->tracks; track; track = track->next)
         prmi_track_give_up(track);
+    prmi_caller_vote_on_connecting(caller);
+    if (caller->is_broken) {
+        prmi_caller_vote_on_loss(caller);
+        prmi_caller_write_off(caller);
+    }
+    prmi_caller_tidy_soon(caller);
 }
 
 static void close_route(struct prmi_route *route, bool linger)
@@ -60,6 +68,7 @@ void prmi_caller_fail(struct prmi_caller *caller, enum prmi_fault_kind kind, con
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, kind, "%s", text);
     prmi_fault_blame(&faults, "caller", caller->opening.caller);
+    caller->gives_up_alone |= kind == PRMI_FAULT_TIMEOUT || kind == PRMI_FAULT_INTERRUPTED;
     prmi_caller_break(caller, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
@@ -109,14 +118,17 @@ static void take_welcome(struct prmi_route *route, struct sidl_reader bytes)
     else if (!is_first &&
              (welcome.cohort != caller->welcome.cohort || welcome.object != caller->welcome.object))
         prmi_caller_fail(caller, PRMI_FAULT_RANK, "the URLs are not those of one parallel object.");
-    if (!is_first && caller->welcome.window_calls < welcome.window_calls)
-        welcome.window_calls = caller->welcome.window_calls;
+    if (!is_first)
+        prmi_welcome_narrow(&welcome, caller->welcome.window_calls, caller->welcome.window_bytes);
+    prmi_welcome_narrow(&welcome, sidl_settings()->window_calls, sidl_settings()->window_bytes);
     caller->welcome = welcome;
-    if (route != caller->home || !route->channel)
-        return;
-    sidl_put(&caller->description, bytes.at, bytes.left);
-    caller->is_foreign = route->channel->foreign;
-    caller->is_asynchronous = route->channel->asynchronous;
+    if (route == caller->home && route->channel) {
+        sidl_put(&caller->description, bytes.at, bytes.left);
+        caller->is_foreign = route->channel->foreign;
+        caller->is_asynchronous = route->channel->asynchronous;
+    }
+    if (caller->unwelcomed == 0)
+        prmi_caller_vote_on_connecting(caller);
 }
 
 static void print_stall(const struct prmi_caller *caller, struct sidl_reader text)
@@ -162,7 +174,10 @@ static void take_rarer(struct prmi_route *route, struct prmi_track *track, struc
         prmi_take_plan(track, header.sequence, rest);
     } else if (header.kind == PRMI_STALE) {
         for (track = caller->tracks; track; track = track->next)
-            prmi_plans_forget(&track->plans, 0);
+            for (struct prmi_plan *plan = track->plans; plan; plan = plan->next)
+                plan->is_stale = true;
+    } else if (header.kind == PRMI_ACCEPT) {
+        prmi_take_accept(track, header.sequence);
     } else if (header.kind == PRMI_REPORT) {
         sidl_timer_stop(&caller->stall);
         if (rest.left > 0)
@@ -190,8 +205,12 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         prmi_take_answer(track, header, rest);
     else if (header.kind == PRMI_PIECE)
         return prmi_take_returned_piece(track, route->rank, sidl_reader_of(bytes, size), body_size);
+    else if (header.kind == PRMI_BOUNCE)
+        return prmi_take_bounce(track, route->rank, sidl_reader_of(bytes, size), body_size);
     else
         take_rarer(route, track, header, rest);
+    if (track && (track->until_quiet.debts || route->caller->is_closing))
+        prmi_caller_tidy_soon(route->caller);
     return NULL;
 }
 
@@ -242,22 +261,10 @@ void prmi_caller_connect(struct prmi_caller *caller)
     caller->dependents = prmi_dependents(opening->caller, opening->callers, opening->callees);
     caller->unwelcomed = caller->partners.end - caller->partners.first;
     caller->ailing.fire = stop_ailing;
+    caller->is_dialled = true;
     caller->home = open_route(caller, caller->partners.first);
     for (int32_t rank = caller->partners.first + 1; rank < caller->partners.end; rank++)
         prmi_caller_channel(caller, rank);
-}
-
-void prmi_caller_close(struct prmi_track *track)
-{
-    struct prmi_caller *caller = track->caller;
-    const struct prmi_call_head head = {
-        .header = {PRMI_CALL, track->number, PRMI_CLOSE, .sequence = track->ring.tail}};
-    for (struct prmi_route *route = caller->routes; route; route = route->hh.next) {
-        if (route->channel && prmi_among(caller->partners, route->rank))
-            sidl_channel_send(route->channel, &head, sizeof head, NULL);
-        if (route->channel)
-            prmi_say(route->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
-    }
 }
 
 void prmi_caller_hang_up(struct prmi_caller *caller)
@@ -267,6 +274,7 @@ void prmi_caller_hang_up(struct prmi_caller *caller)
     if (!prmi_faulty(&caller->faults))
         prmi_fault_say(&caller->faults, PRMI_FAULT_USAGE,
                        "the proxy was closed, by its last deleteRef or by prmi_finalize.");
+    caller->gives_up_alone = true;
     prmi_caller_break(caller, (struct sidl_reader){0});
 }
 
@@ -280,11 +288,17 @@ void prmi_caller_free(struct prmi_caller *caller)
     }
     for (struct prmi_track *track = caller->tracks, *next; track; track = next) {
         next = track->next;
-        prmi_plans_forget(&track->plans, 0);
+        sidl_debts_pay(&track->until_quiet);
+        prmi_plans_free(track->plans);
         free(track->ring.entries);
         free(track);
     }
     sidl_buffer_free(&caller->description);
     sidl_buffer_free(&caller->faults);
-    sidl_buffer_free(&caller->deferred);
+    sidl_buffer_free(&caller->refusal);
+    sidl_buffer_free(&caller->last_chain);
+    sidl_failures_bequeath(&caller->failures);
+    prmi_ballot_clear(&caller->connecting);
+    prmi_ballot_clear(&caller->losing);
+    sidl_task_cancel(&caller->tidy);
 }

@@ -25,10 +25,10 @@ size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struc
     prmi_plan_release(call->plan);
     call->plan = NULL;
     for (struct prmi_plan *plan = track->plans; plan; plan = plan->next) {
-        if (plan->method == call->entry->method && plan->parts == parts && plan->shapes.size == shapes.left &&
+        if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts && plan->shapes.size == shapes.left &&
             (shapes.left == 0 || memcmp(plan->shapes.data, shapes.at, shapes.left) == 0)) {
             call->plan = prmi_plan_retain(plan);
-            return plan->there->largest + (plan->back ? plan->back->largest : 0);
+            return prmi_plan_charge(plan);
         }
     }
     return 0;
@@ -115,15 +115,17 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
         return;
     }
     struct prmi_plan *plan = flags & PRMI_CALL_PLANNED ? prmi_plan_retain(call->plan) : NULL;
-    *sent = (struct prmi_sent){call->entry->method->name, plan, request->values,
-                               call->mode == PRMI_ONEWAY && !request->is_ignored};
-    if (plan)
-        sent->charge += plan->there->largest + (plan->back ? plan->back->largest : 0);
+    *sent = (struct prmi_sent){call->entry->method->name, plan,
+                               .charge = request->values + (plan ? prmi_plan_charge(plan) : 0),
+                               .defers = call->mode == PRMI_ONEWAY && !request->is_ignored};
+    if (request->held && request->held->size > 0)
+        sent->keepsake = prmi_keepsake_add(track, call->sequence, request->held, request->stem);
+    track->attempts = 0;
     track->bytes += sent->charge;
     if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_OFFERS))
         open_call(call);
     *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
-        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, .sequence = call->sequence},
+        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, track->heard, call->sequence},
         call->entry->key,
         request->values};
     send_to_partners(caller, message);
@@ -159,31 +161,6 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
     sidl_channel_send(caller->home->channel, message->data, message->size, NULL);
 }
 
-void prmi_call_ship(struct prmi_call *call, const struct redist_view views[])
-{
-    struct prmi_caller *caller = call->track->caller;
-    struct prmi_schedule *schedule = call->plan->there;
-    const struct prmi_piece_head head = {{PRMI_PIECE, call->track->number, .sequence = call->sequence},
-                                         .plan = call->plan->id};
-    if (schedule->parcel_count == 0)
-        return;
-    call->shipment = prmi_shipment_create(schedule, call->entry->method, views, head);
-    if (!call->shipment) {
-        prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a call.");
-        return;
-    }
-    /* Ranks begin with different peers, so that no callee rank is everybody's first. */
-    for (size_t i = 0; i < schedule->parcel_count; i++) {
-        struct prmi_load *load =
-            &call->shipment->loads[(i + (size_t)caller->opening.caller) % schedule->parcel_count];
-        struct sidl_channel *channel = prmi_caller_channel(caller, load->parcel->peer);
-        if (channel)
-            prmi_load_send(load, channel);
-        else
-            load->source.done(&load->source);
-    }
-}
-
 void prmi_call_let_go(struct prmi_call *call)
 {
     struct prmi_shipment *shipment = call->shipment;
@@ -208,6 +185,4 @@ void prmi_call_end(struct prmi_call *call)
         sidl_buffer_free(&call->faults);
     }
     call->plan = NULL;
-    call->is_answered = call->is_lost = false;
-    call->flags = 0;
 }

@@ -1,14 +1,7 @@
-/* What comes back to a caller rank: plans, outcomes, pieces and credit. */
+/* What comes back to a caller rank: outcomes, pieces and credit. */
 #include "prmi/caller.h"
 
-static struct prmi_sent *sent_at(const struct prmi_track *track, uint64_t sequence)
-{
-    return prmi_ring_has(&track->ring, sequence)
-               ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent))
-               : NULL;
-}
-
-static struct prmi_call *find_call(const struct prmi_track *track, uint64_t sequence, bool is_single)
+struct prmi_call *prmi_track_open_call(const struct prmi_track *track, uint64_t sequence, bool is_single)
 {
     struct prmi_call *call = track->open;
     while (call && (call->sequence != sequence || call->is_single != is_single))
@@ -18,52 +11,103 @@ static struct prmi_call *find_call(const struct prmi_track *track, uint64_t sequ
 
 void prmi_call_close(struct prmi_call *call)
 {
-    if (call->is_open)
-        DL_DELETE(call->track->open, call);
-    call->is_open = false;
-}
-
-static void defer(struct prmi_caller *caller, const char *name, struct sidl_reader faults)
-{
-    if (faults.left == 0 || prmi_faulty(&caller->deferred))
+    if (!call->is_open)
         return;
-    sidl_put(&caller->deferred, faults.at, faults.left);
-    caller->deferred_name = name;
+    DL_DELETE(call->track->open, call);
+    call->is_open = false;
+    call->has_keepsakes = call->track->keepsakes != NULL;
 }
 
-void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_reader terms)
+/* All ranks hear of a collective call's failure, and rank 0 prints it. */
+static void defer(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name,
+                  struct sidl_reader faults)
+{
+    char why[SIDL_FAILURE_TEXT];
+    prmi_fault_summarize(faults, why, sizeof why);
+    sidl_failures_add(&caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults},
+                      !is_collective || caller->opening.caller == 0);
+}
+
+static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name, struct sidl_reader faults)
 {
     struct prmi_caller *caller = track->caller;
-    struct prmi_call *call = find_call(track, sequence, false);
-    struct prmi_sent *sent = sent_at(track, sequence);
-    if (!call || !sent || call->plan)
+    if (faults.left == 0)
         return;
-    const struct prmi_party party = {false, caller->opening.caller, caller->opening.callers,
-                                     caller->opening.callees};
-    struct sidl_buffer faults = {0};
-    struct prmi_plan *plan = prmi_plan_create(terms, call->entry->method, call->entry->key, party, &faults);
-    if (!plan) {
-        prmi_caller_break(caller, prmi_bytes_of(&faults));
-        sidl_buffer_free(&faults);
-        return;
+    caller->has_thrown = true;
+    if (track->number == 0 && sequence >= caller->standing.failed)
+        caller->standing.failed = sequence + 1;
+    defer(caller, track->number == 0 ? sequence + 1 : 0, true, name, faults);
+}
+
+/* An exception that has told of the loss has collected all that the loss costs. */
+static void defer_loss(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name)
+{
+    if (!caller->is_loss_told)
+        defer(caller, number, is_collective, name, prmi_bytes_of(&caller->faults));
+}
+
+void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name)
+{
+    defer_loss(caller, 0, true, name);
+}
+
+void prmi_track_unpin(struct prmi_track *track, uint64_t sequence)
+{
+    struct prmi_caller *caller = track->caller;
+    for (int32_t rank = caller->dependents.first; rank < caller->dependents.end; rank++) {
+        struct sidl_channel *channel = prmi_caller_channel(caller, rank);
+        if (channel)
+            prmi_say(channel, (struct prmi_header){PRMI_UNPIN, track->number, .sequence = sequence}, NULL, 0);
     }
-    plan->id = sequence + 1;
-    plan->parts = call->parts;
-    sidl_put(&plan->shapes, call->shapes.at, call->shapes.left);
-    prmi_plans_add(&track->plans, plan);
-    call->plan = prmi_plan_retain(plan);
-    sent->plan = prmi_plan_retain(plan);
-    sent->charge += plan->there->largest;
-    track->bytes += plan->there->largest;
+}
+
+void prmi_call_abandon(struct prmi_call *call)
+{
+    struct prmi_track *track = call->track;
+    const char *name = call->entry->method->name;
+    const bool unpins = !call->is_single && call->entry->traits.returns_references;
+    struct prmi_sent *sent = call->is_single ? NULL : prmi_track_sent(track, call->sequence);
+    const struct sidl_reader faults =
+        prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size)).faults;
+    if (sent && !(call->flags & PRMI_REPLY_REFUSED)) {
+        sent->defers = true;
+        sent->unpins = unpins;
+    } else if (call->is_lost) {
+        defer_loss(track->caller, call->is_single || track->number > 0 ? 0 : call->sequence + 1, !call->is_single, name);
+    } else if (!call->is_single) {
+        if (!(call->flags & PRMI_REPLY_EARLY))
+            defer_outcome(track, call->sequence, name, faults);
+        if (unpins)
+            prmi_track_unpin(track, call->sequence);
+    } else if (faults.left > 0) {
+        track->caller->has_thrown = true;
+        defer(track->caller, 0, false, name, faults);
+    }
+}
+
+static void judge(struct prmi_sent *sent, enum prmi_verdict verdict)
+{
+    if (sent && sent->keepsake && sent->keepsake->verdict == PRMI_UNJUDGED)
+        sent->keepsake->verdict = verdict;
+}
+
+void prmi_take_accept(struct prmi_track *track, uint64_t sequence)
+{
+    judge(prmi_track_sent(track, sequence), PRMI_ACCEPTED);
 }
 
 void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
 {
-    for (; track->ring.head < sequence && track->ring.head < track->ring.tail; track->ring.head++) {
-        const struct prmi_sent *sent = prmi_ring_at(&track->ring, track->ring.head, sizeof *sent);
+    while (track->ring.head < sequence && track->ring.head < track->ring.tail) {
+        struct prmi_sent *sent = prmi_ring_at(&track->ring, track->ring.head++, sizeof *sent);
         track->bytes -= sent->charge;
-        if (sent->plan)
+        if (sent->plan) {
+            prmi_copy_free(sent->copy);
             prmi_plan_release(sent->plan);
+        }
+        judge(sent, PRMI_ACCEPTED);
+        if (sent->unpins)
+            prmi_track_unpin(track, track->ring.head - 1);
     }
     /* A call that is settled without a reply has succeeded, with nothing to say. */
     for (struct prmi_call *call = track->open, *next;
@@ -81,6 +125,8 @@ static void arrived(struct prmi_intake *intake)
     struct prmi_call *call = SIDL_OWNER_OF(intake, struct prmi_call, intake);
     if (call->is_answered && prmi_intake_is_whole(intake))
         prmi_call_close(call);
+    if (call->track->until_quiet.debts || call->track->caller->is_closing)
+        prmi_caller_tidy_soon(call->track->caller);
 }
 
 static void bind_results(struct prmi_call *call)
@@ -98,13 +144,13 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t pee
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);
-    struct prmi_call *call = find_call(track, head.header.sequence, false);
+    struct prmi_call *call = prmi_track_open_call(track, head.header.sequence, false);
     if (!call || prmi_faulty(&call->faults))
         return NULL;
     /* Another rank's piece may overtake even the plan, which comes from the home rank. */
-    if (call->plan && call->plan->back && call->plan->version == head.header.version)
+    if (call->plan && call->plan->id == head.plan && call->plan->back && call->plan->version == head.header.version)
         bind_results(call);
-    struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, head.orders, size);
+    struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, &head, size);
     if (call->intake.starved) {
         call->faults.failed = true;
         prmi_call_close(call);
@@ -154,16 +200,19 @@ void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct
 {
     if (header.flags & PRMI_REPLY_SETTLES)
         prmi_track_settle(track, header.sequence);
-    struct prmi_sent *sent = sent_at(track, header.sequence);
+    struct prmi_sent *sent = prmi_track_sent(track, header.sequence);
     const struct prmi_outcome outcome = prmi_outcome_of(header.flags, bytes);
     if (!sent || (outcome.shapes.left > 0 && !plan_way_back(track->caller, sent->plan, outcome.shapes)))
         return;
-    if (header.flags & PRMI_REPLY_FORGET)
-        prmi_plans_forget(&track->plans, sent->plan ? sent->plan->key : 0);
-    if (sent->defers)
-        defer(track->caller, sent->name, outcome.faults);
+    if (header.flags & PRMI_REPLY_REFUSED)
+        judge(sent, PRMI_REFUSED);
+    /* A relaxed call's failure comes again when it is settled. */
+    if (sent->defers && !(header.flags & PRMI_REPLY_EARLY)) {
+        sent->defers = false;
+        defer_outcome(track, header.sequence, sent->name, outcome.faults);
+    }
     sent->defers |= header.flags & PRMI_REPLY_EARLY;
-    struct prmi_call *call = find_call(track, header.sequence, false);
+    struct prmi_call *call = prmi_track_open_call(track, header.sequence, false);
     if (call)
         answer(call, header.flags, bytes, outcome.faults.left > 0);
     if (header.flags & PRMI_REPLY_SETTLES)
@@ -176,12 +225,14 @@ void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struc
         return;
     track->singles--;
     track->bytes -= header.version;
-    struct prmi_call *call = header.mode == PRMI_ONEWAY ? NULL : find_call(track, header.sequence, true);
+    struct prmi_call *call = header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
     if (call) {
         keep_reply(call, header.flags, outcome);
         prmi_call_close(call);
-    } else if (header.mode == PRMI_ONEWAY) {
-        defer(track->caller, NULL, prmi_outcome_of(header.flags, outcome).faults);
+    } else if (header.flags & PRMI_REPLY_RICH) {
+        struct prmi_outcome failure = prmi_outcome_of(header.flags, outcome);
+        track->caller->has_thrown = true;
+        defer(track->caller, 0, false, sidl_get_text(&failure.values), failure.faults);
     }
 }
 
@@ -213,11 +264,34 @@ void prmi_track_give_up(struct prmi_track *track)
     }
     if (!caller->is_broken)
         return;
-    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++)
-        if (sent_at(track, sequence)->defers)
-            defer(caller, sent_at(track, sequence)->name, prmi_bytes_of(&caller->faults));
-    if (track->singles > awaited_singles)
-        defer(caller, NULL, prmi_bytes_of(&caller->faults));
+    for (; track->singles > awaited_singles; track->singles--)
+        defer_loss(caller, 0, false, "(an independent call)");
     track->singles = 0;
+}
+
+static void write_off_track(struct prmi_track *track)
+{
+    struct prmi_caller *caller = track->caller;
+    const bool is_voted_on = track->number == 0 && !caller->gives_up_alone && !caller->is_loss_told;
+    bool defers = false;
+    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
+        judge(prmi_track_sent(track, sequence), PRMI_ACCEPTED);
+        defers |= prmi_track_sent(track, sequence)->defers;
+    }
+    if (defers && is_voted_on && caller->losing.vote)
+        return;
+    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
+        const struct prmi_sent *sent = prmi_track_sent(track, sequence);
+        const bool has_succeeded =
+            is_voted_on && sequence < caller->standing.settled && sequence + 1 != caller->standing.failed;
+        if (sent->defers && !has_succeeded)
+            defer_loss(caller, track->number == 0 ? sequence + 1 : 0, true, sent->name);
+    }
     prmi_track_settle(track, track->ring.tail);
+}
+
+void prmi_caller_write_off(struct prmi_caller *caller)
+{
+    for (struct prmi_track *track = caller->tracks; caller->is_broken && track; track = track->next)
+        write_off_track(track);
 }

@@ -12,6 +12,14 @@
 const struct prmi_cohort prmi_alone = {.size = 1};
 
 static struct prmi_cohort own;
+static _Thread_local struct prmi_scope *present_scope __attribute__((tls_model("initial-exec")));
+
+struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope)
+{
+    struct prmi_scope *before = present_scope;
+    present_scope = scope;
+    return before;
+}
 
 /* The first exchange: small offerings need no second one. */
 struct notice {
@@ -60,9 +68,36 @@ static struct notice notice_of(const struct sidl_char__array *notices, int32_t r
     return notice;
 }
 
+static void gather_in_scope(const void *mine, size_t size, bool raised, struct sidl_buffer *all,
+                            sidl_BaseInterface *ex)
+{
+    struct sidl_buffer share = {0};
+    struct sidl_buffer shares = {0};
+    sidl_put_u8(&share, raised);
+    sidl_put(&share, mine, size);
+    present_scope->gather(present_scope, share.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(share.data, share.size),
+                          &shares, ex);
+    for (struct sidl_reader each = sidl_reader_of(shares.data, shares.size); !*ex && each.left > 0;) {
+        sidl_get_u32(&each);
+        struct sidl_reader bytes = sidl_get_block(&each);
+        if (sidl_get_u8(&bytes))
+            *ex = sidl_exception_decode(bytes.at, bytes.left);
+        else
+            sidl_put_block(all, bytes.at, bytes.left);
+    }
+    if (all->failed)
+        sidl_raise_memory(ex, "an exchange within the cohort");
+    sidl_buffer_free(&share);
+    sidl_buffer_free(&shares);
+}
+
 static void gather(const struct prmi_cohort *cohort, const void *mine, size_t size, bool raised,
                    struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
+    if (present_scope && cohort->size > 1) {
+        gather_in_scope(mine, size, raised, all, ex);
+        return;
+    }
     struct notice notice = {.size = size, .raised = raised};
     if (size > 0 && size <= sizeof notice.bytes)
         memcpy(notice.bytes, mine, size);

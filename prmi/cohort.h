@@ -28,6 +28,15 @@ const struct prmi_cohort *prmi_cohort_started(void);
 const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex);
 bool prmi_cohort_position(int32_t *rank, int32_t *size, sidl_BaseInterface *ex);
 
+/* A way for a thread's exchanges other than the context's. */
+struct prmi_scope {
+    /* Makes `all`, for each rank, u32 the rank and its bytes as a block. */
+    void (*gather)(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all, sidl_BaseInterface *ex);
+};
+
+/* Has this thread's exchanges go that way, or with NULL through the context. Gives the way before. */
+struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope);
+
 /* Appends each rank's bytes to `all` as a block, in rank order. Collective, also with an exception pending:
  * then every rank raises the lowest rank's. False after an exception. */
 bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size_t size,

@@ -74,13 +74,31 @@ static uint64_t limit_in(struct sidl_reader limits, const struct prmi_lane *lane
     return 0;
 }
 
+static void abandon_session(struct prmi_session *session, struct sidl_reader faults)
+{
+    session->is_dropped = true;
+    for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling) {
+        cut_lane(lane, 0);
+        for (uint64_t sequence = lane->ring.head; sequence < lane->ring.tail; sequence++) {
+            struct prmi_pending *call = prmi_lane_at(lane, sequence);
+            if (call->hold)
+                call->hold->is_answered = true;
+            call->hold = NULL;
+        }
+    }
+    close_links(session, faults, true);
+}
+
 void *prmi_session_retire(struct prmi_session *session)
 {
     struct prmi_order *order = session->order;
     void *object = session->object;
     if (!object || !order->sessions)
         return NULL;
-    if (session->role != PRMI_TOOL && --session->target->proxies == 0)
+    /* A link may have come after so many other proxies had gone that its own was forgotten. */
+    if (!session->is_dropped)
+        abandon_session(session, nothing);
+    if (session->is_counted && --session->target->proxies == 0)
         session->target->is_deserted = true;
     for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
         prmi_lane_release_singles(lane, true);
@@ -90,6 +108,20 @@ void *prmi_session_retire(struct prmi_session *session)
     HASH_DEL(order->sessions, session);
     prmi_session_release(session);
     return object;
+}
+
+void prmi_order_bury(struct prmi_order *order, const unsigned char uuid[])
+{
+    memcpy(&order->tombstones[order->dropped++ % PRMI_TOMBSTONES], uuid, sizeof *order->tombstones);
+}
+
+/* The proxy whose call caused the release lets go of the object with that call, and so at the same place on all
+ * ranks. */
+static void release_with_call(void *object, const struct sidl_waiter *waiter)
+{
+    struct sidl_origin *origin = sidl_origin_find(waiter->origin);
+    if (object && !(origin && origin->entrust && origin->entrust(origin, waiter->call, object)))
+        prmi_release_later(object);
 }
 
 /* A proxy that closes in a callback is retired at once: its callee waits in a call, and may never serve. */
@@ -102,13 +134,15 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
     /* The outcomes that are known go out first. */
     prmi_order_flush(order);
     session->is_dropped = true;
-    memcpy(&order->tombstones[order->dropped++ % PRMI_TOMBSTONES], session->uuid, sizeof *order->tombstones);
+    prmi_order_bury(order, session->uuid);
     const struct sidl_reader faults = sidl_get_block(&record);
+    struct sidl_waiter waiter;
+    sidl_get(&record, &waiter, sizeof waiter);
     for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
         cut_lane(lane, limit_in(record, lane));
     if (in_callback) {
-        order->departed += session->role == PRMI_CLIENT && order->rank == 0;
-        prmi_release_later(prmi_session_retire(session));
+        order->departed += session->role == PRMI_CLIENT && session->is_counted && order->rank == 0;
+        release_with_call(prmi_session_retire(session), &waiter);
     }
     close_links(session, faults, true);
     order->changes++;
@@ -127,26 +161,48 @@ void prmi_session_check_due(struct prmi_session *session)
     session->order->changes++;
 }
 
-void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, bool in_callback)
+/* A call that waits for the pieces of a new plan is not ready, whatever the cursor says. */
+static uint64_t first_unready(const struct prmi_lane *lane)
+{
+    uint64_t sequence = lane->picked > lane->ring.head ? lane->picked : lane->ring.head;
+    while (sequence < lane->ready && !prmi_lane_at(lane, sequence)->is_held)
+        sequence++;
+    return smaller(sequence, lane->ready);
+}
+
+void prmi_order_drop_stranger(struct prmi_order *order, const unsigned char uuid[], struct sidl_reader faults)
+{
+    struct prmi_record drop = {PRMI_DOWN_DROP, .flags = true};
+    memcpy(drop.uuid, uuid, sizeof drop.uuid);
+    prmi_order_bury(order, uuid);
+    prmi_tree_post(order, drop, NULL, sidl_reader_of(&(uint64_t){faults.left}, sizeof(uint64_t)), faults);
+}
+
+void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, const struct sidl_cause *cause)
 {
     if (session->is_dropped)
         return;
-    struct sidl_buffer record = {0};
-    sidl_put_block(&record, faults.at, faults.left);
+    /* The record fits here whatever memory is left, if the faults are cut short. */
+    enum { LONGEST_FAULTS = 2048 };
+    unsigned char room[sizeof(uint64_t) + LONGEST_FAULTS + sizeof(struct sidl_waiter) +
+                       PRMI_LANES * (1 + sizeof(uint64_t))];
+    struct sidl_buffer record = {room, .capacity = sizeof room};
+    const struct sidl_waiter *waiter = cause ? sidl_cause_origin(cause) : NULL;
+    bool in_callback = cause != NULL;
+    sidl_put_block(&record, faults.at, smaller(faults.left, LONGEST_FAULTS));
+    sidl_put(&record, waiter ? waiter : &(struct sidl_waiter){0}, sizeof *waiter);
     for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling) {
         sidl_put_u8(&record, lane->number);
-        sidl_put_u64(&record, lane->ready);
-        in_callback &= lane->ring.head == lane->ready;
+        sidl_put_u64(&record, first_unready(lane));
+        in_callback &= lane->ring.head == first_unready(lane);
     }
     session->references++;
     prmi_order_flush(session->order);
-    session->order->down.failed |= record.failed;
     prmi_tree_post(session->order, (struct prmi_record){PRMI_DOWN_DROP, .flags = in_callback}, session,
                    prmi_bytes_of(&record), nothing);
     prmi_session_drop(session, prmi_bytes_of(&record), in_callback);
     prmi_session_check_due(session);
     prmi_session_release(session);
-    sidl_buffer_free(&record);
 }
 
 static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *last_word)
@@ -157,21 +213,6 @@ static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_
         sidl_channel_send(neighbour->channel, last_word->data, last_word->size, NULL);
     sidl_channel_close(neighbour->channel, true);
     neighbour->channel = NULL;
-}
-
-static void abandon_session(struct prmi_session *session, struct sidl_reader faults)
-{
-    session->is_dropped = true;
-    for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling) {
-        cut_lane(lane, 0);
-        for (uint64_t sequence = lane->ring.head; sequence < lane->ring.tail; sequence++) {
-            struct prmi_pending *call = prmi_lane_at(lane, sequence);
-            if (call->hold)
-                call->hold->is_answered = true;
-            call->hold = NULL;
-        }
-    }
-    close_links(session, faults, true);
 }
 
 void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
@@ -195,22 +236,36 @@ void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
         abandon_session(session, prmi_bytes_of(&order->broken));
     prmi_order_clear_steps(order, false);
     prmi_probes_free(order);
+    prmi_take_muster(order, order->muster.number, 0, nothing);
+    prmi_votes_void(order);
     order->due = NULL;
     order->changes++;
 }
 
-void prmi_order_end(struct prmi_order *order)
+void prmi_order_dismiss(struct prmi_order *order)
 {
     struct sidl_buffer faults = {0};
-    order->is_ending = true;
-    prmi_fault_say(&faults, PRMI_FAULT_LOST,
-                   "callee rank %d has called prmi_finalize, and runs no more calls.", order->rank);
-    prmi_order_break(order, prmi_bytes_of(&faults));
-    sidl_buffer_free(&faults);
-    prmi_order_clear_steps(order, true);
-    while (order->sessions)
-        prmi_release_later(prmi_session_retire(order->sessions));
+    prmi_fault_ended(&faults, order->rank);
     prmi_order_flush(order);
+    prmi_order_clear_steps(order, true);
+    prmi_probes_free(order);
+    order->due = NULL;
+    while (order->sessions) {
+        struct prmi_session *session = order->sessions;
+        prmi_order_bury(order, session->uuid);
+        abandon_session(session, prmi_bytes_of(&faults));
+        prmi_release_later(prmi_session_retire(session));
+    }
+    sidl_buffer_free(&faults);
+}
+
+void prmi_order_end(struct prmi_order *order)
+{
+    order->is_ending = true;
+    prmi_order_dismiss(order);
+    prmi_order_break(order, nothing);
+    prmi_order_flush(order);
+    sidl_timer_stop(&order->precedence);
     sidl_buffer_free(&order->up);
     sidl_buffer_free(&order->down);
     sidl_buffer_free(&order->scratch);

@@ -1,8 +1,11 @@
 /* Writes faults, and raises them. A fault is its kind, a rank and a block: a text, or an exception. */
 #include "prmi/fault.h"
 
+#include <stdio.h>
+
 #include "prmi/causes.h"
 #include "sidl/runtime/codec.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/raise.h"
 
 static const char *class_of(unsigned kind)
@@ -18,6 +21,7 @@ static const char *class_of(unsigned kind)
         [PRMI_FAULT_NO_OBJECT] = "sidl.rmi.ObjectDoesNotExistException",
         [PRMI_FAULT_WRONG_TYPE] = "sidl.CastException",
         [PRMI_FAULT_USAGE] = PRMI_USAGE_EXCEPTION,
+        [PRMI_FAULT_INTERRUPTED] = SIDL_INTERRUPTED_EXCEPTION,
     };
     if (kind < PRMI_FAULT_CHANNEL)
         return classes[kind];
@@ -61,6 +65,12 @@ void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank
     *faults = blamed;
 }
 
+void prmi_fault_ended(struct sidl_buffer *faults, int32_t rank)
+{
+    prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d has ended or called prmi_finalize, and runs no more calls.",
+                   rank);
+}
+
 void prmi_fault_layout(struct sidl_buffer *faults, const char *argument, const struct redist_error *error)
 {
     if (error->out_of_memory)
@@ -74,6 +84,20 @@ void prmi_fault_add(struct sidl_buffer *faults, int32_t rank, sidl_BaseInterface
     struct sidl_buffer bytes = {0};
     sidl_exception_encode(thrown, &bytes);
     append(faults, PRMI_FAULT_THROWN, rank, &bytes);
+}
+
+void prmi_fault_summarize(struct sidl_reader faults, char *text, size_t size)
+{
+    const unsigned kind = sidl_get_u8(&faults);
+    sidl_get_u32(&faults);
+    const struct sidl_reader body = sidl_get_block(&faults);
+    if (faults.failed)
+        snprintf(text, size, "%s", class_of(PRMI_FAULT_MEMORY));
+    else if (kind == PRMI_FAULT_THROWN)
+        sidl_exception_summarize(body, text, size);
+    else
+        snprintf(text, size, "%s: %.*s", class_of(kind), (int)(body.left < size ? body.left : size),
+                 body.left ? (const char *)body.at : "");
 }
 
 static void raise_text(unsigned kind, struct sidl_reader text, const char *type, const char *method,

@@ -28,6 +28,7 @@ enum prmi_fault_kind {
     PRMI_FAULT_NO_OBJECT,
     PRMI_FAULT_WRONG_TYPE,
     PRMI_FAULT_USAGE,
+    PRMI_FAULT_INTERRUPTED,
     PRMI_FAULT_CHANNEL /* plus an enum sidl_loss */
 };
 
@@ -38,6 +39,8 @@ void prmi_fault_say(struct sidl_buffer *faults, enum prmi_fault_kind kind, const
     __attribute__((format(printf, 3, 4)));
 /* Adds to the text of the first fault that it arose on that rank of the "caller" or the "callee". */
 void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank);
+/* Appends that this callee rank has been finalized. */
+void prmi_fault_ended(struct sidl_buffer *faults, int32_t rank);
 /* Appends the planner's refusal of an argument. */
 void prmi_fault_layout(struct sidl_buffer *faults, const char *argument, const struct redist_error *error);
 /* Appends what a callee rank threw, or with PRMI_NO_RANK any other exception. Runs user code. */
@@ -54,6 +57,8 @@ static inline bool prmi_faulty(const struct sidl_buffer *faults)
     return faults->size > 0 || faults->failed;
 }
 
+/* Writes the class and the note of the first fault. Runs no user code. */
+void prmi_fault_summarize(struct sidl_reader faults, char *text, size_t size);
 /* Raises the first fault, with the callee ranks' exceptions as its causes. `method` may be NULL. */
 void prmi_fault_raise(const void *faults, size_t size, const char *type, const char *method,
                       sidl_BaseInterface *ex);

@@ -13,12 +13,12 @@
 struct prmi_arrival {
     struct sidl_sink sink;
     struct prmi_intake *intake; /* NULL once it is dropped: the channel's `done` then frees it */
-    const struct prmi_parcel *parcel;
+    const struct prmi_parcel *parcel; /* NULL for a stray, and for any before the intake is bound */
     int32_t peer;
     uint64_t tag, orders;
     size_t size, received;
     unsigned char *stash;
-    bool ended, whole;
+    bool ended, whole, is_kept;
     struct prmi_arrival *next;
 };
 
@@ -68,10 +68,9 @@ static void done(struct sidl_sink *sink, bool whole)
     }
     arrival->ended = true;
     arrival->whole = whole;
-    if (whole && arrival->parcel) {
-        intake->missing--;
+    intake->missing -= whole && arrival->parcel;
+    if (whole && (arrival->parcel || intake->keeps_strays))
         intake->arrived(intake);
-    }
 }
 
 static void drop(struct prmi_arrival *arrival)
@@ -91,18 +90,25 @@ static const struct prmi_parcel *parcel_for(const struct prmi_intake *intake, in
     return parcel && parcel->size == size ? parcel : NULL;
 }
 
-static struct prmi_arrival *arrival_from(const struct prmi_intake *intake, int32_t peer)
+static struct prmi_arrival *find_arrival(const struct prmi_intake *intake, int32_t peer, uint64_t tag)
 {
-    struct prmi_arrival *arrival = NULL;
-    LL_SEARCH_SCALAR(intake->arrivals, arrival, peer, peer);
+    struct prmi_arrival *arrival = intake->arrivals;
+    while (arrival && (arrival->peer != peer || arrival->tag != tag))
+        arrival = arrival->next;
     return arrival;
 }
 
-struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, uint64_t tag, uint64_t orders,
-                                     size_t size)
+static struct prmi_arrival *arrival_from(const struct prmi_intake *intake, int32_t peer)
+{
+    return find_arrival(intake, peer, intake->tag);
+}
+
+struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, uint64_t tag,
+                                     const struct prmi_piece_head *head, size_t size)
 {
     const struct prmi_parcel *parcel = intake->schedule ? parcel_for(intake, peer, tag, size) : NULL;
-    if (size == 0 || (intake->schedule && !parcel) || arrival_from(intake, peer))
+    const bool is_useless = intake->schedule && !parcel && (!intake->keeps_strays || tag == intake->tag);
+    if (size == 0 || is_useless || find_arrival(intake, peer, tag))
         return NULL;
     const bool stashes = !parcel || intake->stashes;
     struct prmi_arrival *arrival = malloc(sizeof *arrival);
@@ -118,7 +124,8 @@ struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, u
                                      .parcel = parcel,
                                      .peer = peer,
                                      .tag = tag,
-                                     .orders = orders,
+                                     .orders = head->orders,
+ .is_kept = head->header.flags & PRMI_PIECE_KEPT,
                                      .size = size,
                                      .stash = stash};
     LL_PREPEND(intake->arrivals, arrival);
@@ -133,11 +140,13 @@ static void adopt_early_arrivals(struct prmi_intake *intake)
         struct prmi_arrival *arrival = early;
         early = early->next;
         arrival->parcel = parcel_for(intake, arrival->peer, arrival->tag, arrival->size);
-        if (!arrival->parcel) {
+        if (!arrival->parcel && (!intake->keeps_strays || arrival->tag == intake->tag)) {
             drop(arrival);
             continue;
         }
         LL_PREPEND(intake->arrivals, arrival);
+        if (!arrival->parcel)
+            continue;
         intake->missing -= arrival->whole;
         if (!intake->stashes) {
             unpack(arrival, 0, arrival->stash, arrival->received);
@@ -148,7 +157,7 @@ static void adopt_early_arrivals(struct prmi_intake *intake)
 }
 
 bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule, uint64_t tag,
-                      const struct sidl_method *method, enum prmi_inout inout,
+                      const struct sidl_method *method, enum prmi_homes homes,
                       const struct redist_view given[], struct sidl_buffer *faults)
 {
     intake->views = calloc(schedule->slot_count, sizeof *intake->views + sizeof *intake->arrays);
@@ -165,10 +174,10 @@ bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule
         const struct prmi_slot *slot = &schedule->slots[prmi_primal(method, i)];
         if (!slot->plan)
             continue;
-        if (method->params[i].mode == SIDL_MODE_INOUT && inout != PRMI_INOUT_CREATED) {
-            if (inout == PRMI_INOUT_GIVEN)
+        if (homes == PRMI_ALL_GIVEN || (method->params[i].mode == SIDL_MODE_INOUT && homes != PRMI_ALL_CREATED)) {
+            if (homes != PRMI_INOUT_LATER)
                 intake->views[i] = given[i];
-            intake->stashes |= inout == PRMI_INOUT_LATER;
+            intake->stashes |= homes == PRMI_INOUT_LATER;
             continue;
         }
         intake->arrays[i] =
@@ -273,6 +282,69 @@ bool prmi_intake_finish(struct prmi_intake *intake, const struct sidl_method *me
     return true;
 }
 
+static void release_arrays(struct prmi_intake *intake)
+{
+    for (size_t i = 0; intake->schedule && i < intake->schedule->slot_count; i++)
+        sidl__array_deleteRef(intake->arrays[i]);
+    free(intake->views);
+    prmi_schedule_release(intake->schedule);
+    *intake = (struct prmi_intake){intake->arrived, intake->arrivals, .keeps_strays = intake->keeps_strays};
+}
+
+/* What has not come yet is packed too, and overwritten when it does. */
+static bool pack_again(struct prmi_arrival *arrival)
+{
+    if (!arrival->stash && (arrival->stash = prmi_pool_take(arrival->size)))
+        prmi_parcel_pack(arrival->parcel, arrival->intake->views, arrival->orders, 0, arrival->stash, arrival->size);
+    return arrival->stash != NULL;
+}
+
+bool prmi_intake_unbind(struct prmi_intake *intake)
+{
+    bool has_room = !intake->starved;
+    struct prmi_arrival *arrival, *next;
+    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
+        if (arrival->parcel && (arrival->is_kept || !(has_room = has_room && pack_again(arrival)))) {
+            LL_DELETE(intake->arrivals, arrival);
+            drop(arrival);
+        } else {
+            arrival->parcel = NULL;
+        }
+    }
+    release_arrays(intake);
+    return has_room;
+}
+
+bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct prmi_stray *stray)
+{
+    struct prmi_arrival *arrival, *next;
+    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
+        if (arrival->parcel || !prmi_tag_is_past(arrival->tag, epoch) || !(arrival->whole || arrival->is_kept))
+            continue;
+        const bool is_wanted = !arrival->is_kept;
+        if (is_wanted) {
+            *stray = (struct prmi_stray){arrival->peer, arrival->orders, arrival->stash, arrival->size};
+            arrival->stash = NULL;
+        }
+        LL_DELETE(intake->arrivals, arrival);
+        drop(arrival);
+        if (is_wanted)
+            return true;
+    }
+    return false;
+}
+
+void prmi_intake_drop_strays(struct prmi_intake *intake)
+{
+    struct prmi_arrival *arrival, *next;
+    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
+        if (arrival->parcel)
+            continue;
+        LL_DELETE(intake->arrivals, arrival);
+        drop(arrival);
+    }
+}
+
 void prmi_intake_clear(struct prmi_intake *intake)
 {
     while (intake->arrivals) {
@@ -280,9 +352,5 @@ void prmi_intake_clear(struct prmi_intake *intake)
         intake->arrivals = arrival->next;
         drop(arrival);
     }
-    for (size_t i = 0; intake->schedule && i < intake->schedule->slot_count; i++)
-        sidl__array_deleteRef(intake->arrays[i]);
-    free(intake->views);
-    prmi_schedule_release(intake->schedule);
-    *intake = (struct prmi_intake){.arrived = intake->arrived};
+    release_arrays(intake);
 }

@@ -20,6 +20,7 @@ enum prmi_message {
     PRMI_CALL,   /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
     PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as
                     its waiter */
+    PRMI_CONFIRM, /* all ranks have connected */
     PRMI_UNPIN,  /* the caller has connected to the objects in that call's reply */
     PRMI_QUERY,  /* what keeps the lane's oldest call? */
 
@@ -29,10 +30,12 @@ enum prmi_message {
 
     /* To a caller. */
     PRMI_WELCOME, /* prmi_welcome; the class's description */
-    PRMI_PLAN,    /* terms */
+    PRMI_PLAN,    /* prmi_plan_head; terms, unless all ranks have that plan */
+    PRMI_BOUNCE,  /* as a PIECE: one of the caller's own, which its call's new plan has no use for */
+    PRMI_ACCEPT,  /* the ranks have agreed on that call */
     PRMI_REPLY,   /* an outcome */
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
-    PRMI_ANSWER,  /* to a SINGLE: an outcome */
+    PRMI_ANSWER,  /* to a SINGLE: an outcome, in which faults are followed by the method's name as a text */
     PRMI_STALE,   /* the object has other parts now */
     PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
 };
@@ -41,7 +44,9 @@ struct prmi_header {
     uint8_t kind;
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
-    uint32_t version; /* of the reply's plan, in a piece of a reply; in a SINGLE and its ANSWER, the charge */
+    /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of its
+     * plan. In a SINGLE and its ANSWER, the charge. */
+    uint32_t version;
     uint64_t sequence;
 };
 
@@ -79,15 +84,33 @@ struct prmi_piece_head {
     uint64_t orders; /* two bits for each parameter: the enum redist_order in which it is packed */
 };
 
+/* In a piece's flags: its caller still has the elements, and needs no BOUNCE. */
+enum { PRMI_PIECE_KEPT = 1 };
+
+/* Says by which plan a call goes. Each time that this is said of a call begins a new epoch of it; the pieces that
+ * follow a header belong to epoch 0. */
+struct prmi_plan_head {
+    uint64_t id, key, epoch;
+};
+
+static inline uint64_t prmi_piece_tag(uint64_t plan, uint32_t epoch)
+{
+    return plan << 16 | (uint16_t)epoch;
+}
+
+/* A later epoch's pieces may overtake the word of it. */
+static inline bool prmi_tag_is_past(uint64_t tag, uint16_t epoch)
+{
+    return (uint16_t)(tag - epoch) > INT16_MAX;
+}
+
 /* An outcome is the marshalled results, after three blocks if it is RICH: faults, reductions, and the shapes
  * of the parallel results on all callee ranks if those have changed. */
 enum prmi_reply_flag {
     PRMI_REPLY_RICH = 1,
     PRMI_REPLY_SETTLES = 2,  /* also stands for a DONE */
-    PRMI_REPLY_FORGET = 4,   /* the method's plans are of no more use */
-    PRMI_REPLY_EARLY = 16,   /* one rank's answer to a relaxed call; what others throw follows */
-    PRMI_REPLY_REFUSED = 32, /* the call did not run, so its pieces are dropped */
-    PRMI_REPLY_RETRY = 8     /* the call did not run, and is to be made again with a new plan */
+    PRMI_REPLY_EARLY = 4,  /* one rank's answer to a relaxed call; what others throw follows */
+    PRMI_REPLY_REFUSED = 8 /* the call did not run, so its pieces are dropped */
 };
 
 struct prmi_outcome {
@@ -149,6 +172,12 @@ struct prmi_welcome {
     uint64_t window_calls, window_bytes;
 };
 
+static inline void prmi_welcome_narrow(struct prmi_welcome *welcome, uint64_t calls, uint64_t bytes)
+{
+    welcome->window_calls = calls < welcome->window_calls ? calls : welcome->window_calls;
+    welcome->window_bytes = bytes < welcome->window_bytes ? bytes : welcome->window_bytes;
+}
+
 /* The ranks from `first` up to, but not including, `end`. */
 struct prmi_ranks {
     int32_t first, end;
@@ -175,12 +204,19 @@ static inline bool prmi_among(struct prmi_ranks ranks, int32_t rank)
     return rank >= ranks.first && rank < ranks.end;
 }
 
-/* The id by which a cause names a synchronous collective call. */
-static inline uint64_t prmi_call_id(const unsigned char uuid[], unsigned lane, uint64_t sequence)
+/* The ids by which a cause names a proxy, and a collective call of it. */
+static inline uint64_t prmi_origin_id(const unsigned char uuid[])
 {
     uint64_t id;
     memcpy(&id, uuid, sizeof id);
-    return (id + ((uint64_t)lane << 55) + (sequence << 1)) | 1;
+    return id | 1;
+}
+
+enum { PRMI_LANE_SHIFT = 55 };
+
+static inline uint64_t prmi_call_id(const unsigned char uuid[], unsigned lane, uint64_t sequence)
+{
+    return prmi_origin_id(uuid) + ((uint64_t)lane << PRMI_LANE_SHIFT) + (sequence << 1);
 }
 
 /* Sends a header and the bytes that follow it. Without memory for both, only the header goes. */

@@ -22,6 +22,17 @@ static bool may_hold(const struct sidl_param *param, enum sidl_kind kind, bool i
     return param->kind == SIDL_KIND_OBJECT && is_copied ? kind == SIDL_KIND_OPAQUE : param->kind == kind;
 }
 
+static bool may_hold_copies(const struct sidl_param *param, bool is_copied)
+{
+    is_copied |= param->flags & SIDL_PARAM_COPY;
+    for (uint32_t i = 0; param->kind == SIDL_KIND_STRUCT && i < param->type->field_count; i++)
+        if (may_hold_copies(&param->type->fields[i], is_copied))
+            return true;
+    if (param->kind == SIDL_KIND_ARRAY)
+        return param->element == SIDL_KIND_VOID || (param->element == SIDL_KIND_OBJECT && is_copied);
+    return param->kind == SIDL_KIND_OBJECT && is_copied;
+}
+
 struct prmi_traits prmi_traits_of(const struct sidl_method *method)
 {
     const struct sidl_rules rules = {.is_collective = method->flags & SIDL_METHOD_COLLECTIVE};
@@ -37,6 +48,11 @@ struct prmi_traits prmi_traits_of(const struct sidl_method *method)
         traits.takes_opaques |= (param->mode & SIDL_MODE_IN) && may_hold(param, SIDL_KIND_OPAQUE, false);
         traits.takes_values |= sidl_is_in_request(method, i, &rules);
         traits.returns_values |= sidl_is_in_reply(param, &rules);
+        traits.takes_copies |= (param->mode & SIDL_MODE_IN) && may_hold_copies(param, false);
+        traits.returns_copies |= (param->mode & SIDL_MODE_OUT) && may_hold_copies(param, false);
+        traits.takes_rarrays |= param->kind == SIDL_KIND_RARRAY && !(param->flags & SIDL_PARAM_PARALLEL);
+        traits.takes_parallel_rarrays |= param->kind == SIDL_KIND_RARRAY && (param->flags & SIDL_PARAM_PARALLEL);
+        traits.compares |= prmi_is_compared(param) && !(method->flags & SIDL_METHOD_RELAXED);
     }
     return traits;
 }

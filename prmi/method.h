@@ -12,6 +12,9 @@ struct prmi_traits {
     bool takes_references, returns_references;
     bool takes_opaques;                /* or may do so */
     bool takes_values, returns_values; /* besides parallel and reduced ones */
+    bool takes_copies, returns_copies; /* or may do so: unpacking them runs user code */
+    bool takes_rarrays, takes_parallel_rarrays; /* the first are not parallel */
+    bool compares;                     /* its results must be the same on all callee ranks */
 };
 
 struct prmi_traits prmi_traits_of(const struct sidl_method *method);
@@ -31,6 +34,14 @@ static inline bool prmi_moves(const struct sidl_param *param, enum sidl_mode mod
 static inline bool prmi_is_laid_out(const struct sidl_param *param, enum sidl_mode mode)
 {
     return prmi_moves(param, mode) && !(param->flags & SIDL_PARAM_TANGENT);
+}
+
+/* True for a result that all callee ranks must agree on, but for the references and opaques within it. */
+static inline bool prmi_is_compared(const struct sidl_param *param)
+{
+    const unsigned kind = param->kind == SIDL_KIND_ARRAY ? param->element : param->kind;
+    return sidl_is_in_reply(param, &(struct sidl_rules){.is_collective = true}) &&
+           !(param->flags & SIDL_PARAM_FIRST) && kind != SIDL_KIND_OBJECT && kind != SIDL_KIND_OPAQUE;
 }
 
 /* The parameter whose layout parameter `index` has. */

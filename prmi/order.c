@@ -5,7 +5,6 @@
  */
 enum { LARGEST_BATCH = 64 };
 static const double QUICK_BATCH_SECONDS = 300e-6;
-enum { DESERTED_FLAG = 0x80 };
 
 static bool runs_early(const struct prmi_lane *lane)
 {
@@ -13,8 +12,9 @@ static bool runs_early(const struct prmi_lane *lane)
         return false;
     const struct prmi_pending *call = prmi_lane_at(lane, lane->ran);
     const struct prmi_entry *entry = call->entry;
-    return entry && (entry->method->flags & SIDL_METHOD_RELAXED) && !entry->traits.takes_references &&
-           !entry->traits.returns && !call->is_failed && !call->is_refused && prmi_pending_is_here(call);
+    /* Another caller rank's new bounds may change what this rank is to get. */
+    return entry && prmi_may_run_early(entry, lane->session->order) && (!entry->traits.gives || call->is_accepted) &&
+           !call->is_failed && !call->is_refused && prmi_pending_is_here(call);
 }
 
 void prmi_lane_list(struct prmi_lane *lane)
@@ -38,16 +38,17 @@ static inline void add_step(struct prmi_order *order, struct prmi_step model)
 {
     struct prmi_step *last = order->steps ? order->steps->prev : NULL;
     order->changes++;
+    order->muster.is_wanted = false;
     /* Rank 0 may be any number of polls ahead. */
     if (model.kind == PRMI_STEP_END && last && last->kind == PRMI_STEP_END && !model.within &&
-        !last->within && !model.is_deserted && !last->is_deserted) {
+        !last->within && model.ending == last->ending) {
         last->count++;
         return;
     }
     struct prmi_step *step = order->spare_step ? order->spare_step : malloc(sizeof *step);
     order->spare_step = NULL;
     if (!step) {
-        prmi_order_break(order, sidl_reader_of("", 1));
+        prmi_order_starve(order);
         return;
     }
     *step = model;
@@ -81,10 +82,12 @@ void prmi_order_clear_steps(struct prmi_order *order, bool ends_too)
 static inline void issue(struct prmi_order *order, struct prmi_step step)
 {
     if (order->size > 1) {
-        const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0,
-                                           (uint8_t)(step.kind | (step.is_deserted ? DESERTED_FLAG : 0)),
+        /* Who attends a muster takes no other step. */
+        if (order->muster.is_open && step.within != prmi_muster_token(order->muster.number))
+            prmi_muster_end(order, true);
+        const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0, (uint8_t)step.kind,
                                            .sequence = step.first};
-        const uint64_t words[] = {step.count, step.within};
+        const uint64_t words[] = {step.count, step.within, step.ending};
         prmi_tree_post(order, record, step.session, sidl_reader_of(words, sizeof words),
                        (struct sidl_reader){0});
         prmi_order_flush(order);
@@ -94,23 +97,24 @@ static inline void issue(struct prmi_order *order, struct prmi_step step)
 
 void prmi_take_step(struct prmi_order *order, const struct prmi_record *record, struct sidl_reader bytes)
 {
-    struct prmi_step step = {.kind = record->flags & (DESERTED_FLAG - 1),
-                             .first = record->sequence,
-                             .is_deserted = record->flags & DESERTED_FLAG};
+    struct prmi_step step = {.kind = record->flags, .first = record->sequence};
     step.count = sidl_get_u64(&bytes);
     step.within = sidl_get_u64(&bytes);
+    step.ending = (unsigned)sidl_get_u64(&bytes);
     step.session = step.kind == PRMI_STEP_END ? NULL : prmi_session_find(order, record->uuid);
     step.lane =
         step.session && step.kind == PRMI_STEP_CALLS ? prmi_session_lane(step.session, record->lane) : NULL;
     if (step.kind == PRMI_STEP_END ||
         (step.kind == PRMI_STEP_RETIRE ? step.session != NULL : step.lane != NULL))
         add_step(order, step);
+    else
+        order->taken += step.count;
 }
 
-void prmi_order_close_loop(struct prmi_order *order, uint64_t within, bool is_deserted)
+void prmi_order_close_loop(struct prmi_order *order, uint64_t within, unsigned ending)
 {
     issue(order, (struct prmi_step){
-                     .kind = PRMI_STEP_END, .count = 1, .within = within, .is_deserted = is_deserted});
+                     .kind = PRMI_STEP_END, .count = 1, .within = within, .ending = ending});
 }
 
 void prmi_order_mark(struct prmi_order *order)
@@ -121,12 +125,24 @@ void prmi_order_mark(struct prmi_order *order)
 
 static bool has_current_plan(const struct prmi_pending *call)
 {
-    return !call->plan ||
+    return !call->plan || call->keeps_plan ||
            call->plan->parts == prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
+}
+
+/* The origin in this process whose waits may run the call, or 0. On lane 0 that is only one which holds up its
+ * caller: the others are what programs that call each other count in their serve loops. */
+static uint64_t origin_of(const struct prmi_pending *call)
+{
+    const struct sidl_waiter *waiter = call->lane->number > 0 || call->mode == PRMI_SYNCHRONOUS
+                                           ? sidl_cause_origin(&call->cause)
+                                           : NULL;
+    return waiter && waiter != &call->cause.caller && waiter->waiting != SIDL_COHORT_WAITS ? waiter->origin : 0;
 }
 
 static bool admits(const struct prmi_filter *filter, const struct prmi_pending *call)
 {
+    if (filter->origin)
+        return call->sequence == call->lane->ran && origin_of(call) == filter->origin;
     if (filter->within)
         return sidl_cause_has(&call->cause, filter->within);
     return call->lane->number == 0 || !filter->is_claimed || !filter->is_claimed(&call->cause, 0);
@@ -151,36 +167,86 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
         most = filter->most;
     const uint64_t end = filter->is_poll ? lane->horizon : lane->ready;
     uint64_t count = 1;
-    while (count < most && lane->picked + count < end && !prmi_lane_at(lane, lane->picked + count)->plan &&
+    while (count < most && lane->picked + count < end && !prmi_lane_at(lane, lane->picked + count)->plan && !prmi_lane_at(lane, lane->picked + count)->is_held &&
            !prmi_lane_at(lane, lane->picked + count)->is_refused)
         count++;
     return count;
 }
 
-static struct prmi_lane *find_pickable(struct prmi_order *order, const struct prmi_filter *filter)
+/* The lane's next call, if it is ready everywhere; else NULL. */
+static struct prmi_pending *next_ready(const struct prmi_lane *lane, bool is_poll)
 {
-    struct prmi_lane *lane = order->listed;
-    while (lane && (lane->is_running || lane->picked >= (filter->is_poll ? lane->horizon : lane->ready) ||
-                    !admits(filter, prmi_lane_at(lane, lane->picked))))
-        lane = lane->next;
-    return lane;
+    if (lane->is_running || lane->picked >= (is_poll ? lane->horizon : lane->ready) || lane->picked >= lane->ready)
+        return NULL;
+    struct prmi_pending *call = prmi_lane_at(lane, lane->picked);
+    return call->is_held || call->is_refused ? NULL : call;
+}
+
+static struct prmi_pending *find_pickable(const struct prmi_order *order, const struct prmi_filter *filter)
+{
+    for (const struct prmi_lane *lane = order->listed; lane; lane = lane->next) {
+        struct prmi_pending *call = next_ready(lane, filter->is_poll);
+        if (call && admits(filter, call))
+            return call;
+    }
+    return NULL;
+}
+
+static struct prmi_session *find_due(const struct prmi_order *order, bool only_lent)
+{
+    struct prmi_session *session = order->due;
+    while (session && only_lent && !(session->role == PRMI_GUEST && session->target->is_lent))
+        session = session->next_due;
+    return session;
+}
+
+uint64_t prmi_order_find_callback(const struct prmi_order *order, bool (*suits)(const void *context, uint64_t origin),
+                                  const void *context)
+{
+    for (const struct prmi_lane *lane = order->listed; lane; lane = lane->next) {
+        const struct prmi_pending *call = next_ready(lane, false);
+        const uint64_t origin = call && call->sequence == lane->ran ? origin_of(call) : 0;
+        if (origin && suits(context, origin))
+            return origin;
+    }
+    return find_due(order, true) && suits(context, PRMI_FOR_RELEASE) ? PRMI_FOR_RELEASE : 0;
+}
+
+bool prmi_order_turn_away(struct prmi_order *order)
+{
+    for (struct prmi_lane *lane = order->listed; lane; lane = lane->next) {
+        struct prmi_pending *call = next_ready(lane, false);
+        if (!call || origin_of(call) || (lane->number > 0 && sidl_cause_origin(&call->cause)))
+            continue;
+        struct sidl_buffer faults = {0};
+        prmi_fault_ended(&faults, 0);
+        prmi_pending_refuse(call, prmi_bytes_of(&faults));
+        sidl_buffer_free(&faults);
+        prmi_lane_advance(lane);
+        return true;
+    }
+    return false;
 }
 
 bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter)
 {
-    if (order->due && !filter->within) {
-        struct prmi_session *session = order->due;
-        order->due = session->next_due;
-        order->departed += session->role == PRMI_CLIENT;
-        issue(order, (struct prmi_step){.kind = PRMI_STEP_RETIRE, .session = session});
+    struct prmi_session *session =
+        order->due && (!filter->within || filter->origin == PRMI_FOR_RELEASE) ? find_due(order, filter->within) : NULL;
+    if (session) {
+        LL_DELETE2(order->due, session, next_due);
+        order->departed += session->role == PRMI_CLIENT && session->is_counted;
+        issue(order, (struct prmi_step){PRMI_STEP_RETIRE, session, .count = 1, .within = filter->within});
         return true;
     }
-    struct prmi_lane *lane = find_pickable(order, filter);
-    if (!lane)
+    struct prmi_pending *call = order->preceding && !filter->within ? NULL : find_pickable(order, filter);
+    if (!call)
         return false;
-    struct prmi_pending *call = prmi_lane_at(lane, lane->picked);
+    struct prmi_lane *lane = call->lane;
     if (lane->picked >= lane->ran && !has_current_plan(call)) {
-        prmi_pending_refuse_plan(call, "the object has been given other parts");
+        /* It keeps its turn. */
+        DL_DELETE(order->listed, lane);
+        DL_PREPEND(order->listed, lane);
+        prmi_pending_replan(call);
         prmi_lane_advance(lane);
         return true;
     }
@@ -206,6 +272,7 @@ static struct prmi_step *find_step(const struct prmi_order *order, const struct 
 
 static struct prmi_pending *begin(struct prmi_lane *lane, bool is_owed)
 {
+    is_owed &= lane->ring.head >= lane->excused;
     struct prmi_pending *call = prmi_lane_at(lane, lane->ran);
     lane->is_running = true;
     lane->session->references++;
@@ -223,30 +290,29 @@ static struct prmi_pending *find_early(const struct prmi_order *order, const str
     return NULL;
 }
 
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
-                               struct prmi_pending **call, void **object)
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_next *next)
 {
     for (struct prmi_step *step; (step = find_step(order, filter));) {
         enum prmi_work work = PRMI_WORK_NONE;
         if (step->kind == PRMI_STEP_RETIRE) {
-            *object = prmi_session_retire(step->session);
-            step->count = 1;
+            next->motion = prmi_motion_of(PRMI_IN_DESTRUCTOR, step->session->uuid, 0, 0);
+            next->object = prmi_session_retire(step->session);
             work = PRMI_WORK_RETIRE;
         } else if (step->kind == PRMI_STEP_END) {
-            work = step->within != filter->within ? PRMI_WORK_NONE
-                   : step->is_deserted            ? PRMI_WORK_DESERTED
-                                                  : PRMI_WORK_END;
+            next->ending = step->ending;
+            work = step->within == filter->within ? PRMI_WORK_END : PRMI_WORK_NONE;
         } else if (step->lane->is_running) {
             return PRMI_WORK_NONE; /* on another thread */
         } else if (step->first++ == step->lane->ran && step->lane->ran < step->lane->ring.tail) {
-            *call = begin(step->lane, true);
+            next->call = begin(step->lane, true);
             work = PRMI_WORK_CALL;
         }
+        order->taken += step->kind != PRMI_STEP_END;
         if (--step->count == 0)
             remove_step(order, step);
         if (work != PRMI_WORK_NONE)
             return work;
     }
-    *call = find_early(order, filter);
-    return *call ? PRMI_WORK_CALL : PRMI_WORK_NONE;
+    next->call = find_early(order, filter);
+    return next->call ? PRMI_WORK_CALL : PRMI_WORK_NONE;
 }

@@ -4,6 +4,9 @@
 #include "prmi/reduction.h"
 #include "sidl/runtime/settings.h"
 
+/* How long a serve loop waits for an outcome that waits for the call's own caller. */
+static const double EXCUSE_SECONDS = 0.1;
+
 void prmi_result_free(struct prmi_result *result)
 {
     sidl_buffer_free(&result->faults);
@@ -49,6 +52,48 @@ static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
     call->result.faults.failed |= call->result.shapes.failed;
 }
 
+void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
+{
+    struct prmi_order *order = lane->session->order;
+    if (sequence < lane->excused)
+        return;
+    if (order->rank == 0)
+        prmi_lane_post(lane, PRMI_DOWN_EXCUSE, 0, sequence, (struct sidl_reader){0});
+    lane->excused = sequence + 1;
+    for (uint64_t each = lane->ring.head; each < lane->ring.tail; each++) {
+        struct prmi_pending *call = prmi_lane_at(lane, each);
+        order->owed -= call->is_owed;
+        call->is_owed = false;
+        if (call->hold)
+            call->hold->is_excused = true;
+    }
+}
+
+static void ask_excuse(struct sidl_timer *timer)
+{
+    struct prmi_lane *lane = SIDL_OWNER_OF(timer, struct prmi_lane, excuse);
+    uint64_t end = lane->ran < lane->ring.tail ? lane->ran : lane->ring.tail;
+    while (end > lane->ring.head && !prmi_lane_at(lane, end - 1)->cause.debts)
+        end--;
+    if (end > lane->ring.head)
+        prmi_lane_post(lane, PRMI_UP_EXCUSE, 0, end - 1, (struct sidl_reader){0});
+}
+
+static void resume(struct sidl_cause *cause)
+{
+    prmi_lane_advance_soon(SIDL_OWNER_OF(cause, struct prmi_pending, cause)->lane);
+}
+
+/* The call's callbacks finish before its outcome, since its caller runs them only while it waits. */
+static void await_debts(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    call->cause.cleared = resume;
+    lane->excuse.fire = ask_excuse;
+    if (!lane->excuse.started)
+        sidl_timer_start(&lane->excuse, EXCUSE_SECONDS);
+}
+
 void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
 {
     struct prmi_lane *lane = call->lane;
@@ -60,7 +105,9 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
         prmi_intake_clear(&call->intake);
     if (shapes && shapes->size > 0 && !call->is_refused)
         note_shapes(call, prmi_bytes_of(shapes));
-    if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
+    if (call->cause.debts)
+        await_debts(call);
+    else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
         !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
         answer_early(call);
     if (call->hold && prmi_faulty(&order->broken)) {
@@ -95,6 +142,9 @@ void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
     append(&result->faults, sidl_get_block(&record));
     append(&result->reductions, sidl_get_block(&record));
     append(&result->shapes, sidl_get_block(&record));
+    result->is_marked = record.left > 0;
+    if (result->is_marked)
+        sidl_get(&record, &result->marks, sizeof result->marks);
     result->faults.failed |= result->reductions.failed || result->shapes.failed;
     struct prmi_result **place = &call->results;
     while (*place && (*place)->child < child)
@@ -108,22 +158,33 @@ static void merge_results(struct prmi_pending *call)
     struct prmi_result *merged = &call->result;
     for (const struct prmi_result *result = call->results; result; result = result->next) {
         append(&merged->faults, prmi_bytes_of(&result->faults));
+        append(&merged->reductions, prmi_bytes_of(&result->reductions));
         append(&merged->shapes, prmi_bytes_of(&result->shapes));
+        if (merged->is_marked && result->is_marked)
+            prmi_tally_merge(&merged->marks, &result->marks);
     }
-    if (call->results && merged->reductions.size > 0) {
-        const struct prmi_order *order = call->lane->session->order;
-        struct sidl_buffer shares = {0};
-        sidl_put_u32(&shares, (uint32_t)order->rank);
-        sidl_put_block(&shares, merged->reductions.data, merged->reductions.size);
-        for (const struct prmi_result *result = call->results; result; result = result->next) {
-            sidl_put_u32(&shares, (uint32_t)order->children[result->child].rank);
-            sidl_put_block(&shares, result->reductions.data, result->reductions.size);
-        }
-        merged->reductions.size = 0;
-        prmi_reductions_fold(prmi_bytes_of(&shares), &merged->reductions, &merged->faults);
-        sidl_buffer_free(&shares);
+    merged->faults.failed |= merged->reductions.failed || merged->shapes.failed;
+}
+
+/* Sums and products depend on how they are grouped, so their shares all go to rank 0. */
+static void fold_reductions(struct prmi_pending *call)
+{
+    struct prmi_result *result = &call->result;
+    const int32_t rank = call->lane->session->order->rank;
+    if (rank > 0 && (!call->results || !prmi_reductions_can_group(call->entry->method)))
+        return;
+    struct sidl_buffer folded = {0};
+    prmi_reductions_fold(prmi_bytes_of(&result->reductions), &folded, &result->faults);
+    result->faults.failed |= folded.failed;
+    if (rank == 0) {
+        sidl_buffer_free(&result->reductions);
+        result->reductions = folded;
+        return;
     }
-    merged->faults.failed |= merged->shapes.failed;
+    result->reductions.size = 0;
+    sidl_put_u32(&result->reductions, (uint32_t)rank);
+    sidl_put_block(&result->reductions, folded.data, folded.size);
+    sidl_buffer_free(&folded);
 }
 
 static void put_rich(struct sidl_buffer *to, const struct prmi_result *result, struct sidl_reader shapes)
@@ -188,7 +249,7 @@ static void deliver(struct prmi_pending *call, unsigned flags, struct sidl_reade
     prmi_lane_settle(lane, call->sequence);
     reply(call, flags | PRMI_REPLY_SETTLES, outcome);
     lane->told_callers = call->sequence + 1;
-    if (call->views && prmi_outcome_of(flags, outcome).faults.left == 0)
+    if (call->views && !call->has_lost_results && prmi_outcome_of(flags, outcome).faults.left == 0)
         ship(call);
 }
 
@@ -239,6 +300,9 @@ static void announce(struct prmi_pending *call, unsigned flags, struct sidl_read
 static void conclude(struct prmi_pending *call)
 {
     const struct prmi_traits traits = call->entry->traits;
+    struct prmi_result *result = &call->result;
+    if (result->is_marked && result->marks.other.rank != PRMI_NO_RANK && !prmi_faulty(&result->faults))
+        prmi_tally_explain_results(&result->marks, call->entry->method, &result->faults);
     if (!traits.returns && !traits.reduces && !prmi_faulty(&call->result.faults)) {
         if (call->values.size > 0)
             announce(call, 0, prmi_bytes_of(&call->values));
@@ -265,14 +329,17 @@ void prmi_pending_gather(struct prmi_pending *call)
     const struct prmi_result *result = &call->result;
     if (call->results)
         merge_results(call);
+    if (result->reductions.size > 0 && !prmi_faulty(&result->faults))
+        fold_reductions(call);
     if (lane->session->order->rank == 0) {
         if (!call->is_refused)
             conclude(call);
         prmi_lane_settle(lane, call->sequence + 1);
     } else if (!call->is_refused &&
-               (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size)) {
+               (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size || result->is_marked)) {
         struct sidl_buffer record = {0};
         put_rich(&record, result, prmi_bytes_of(&result->shapes));
+        sidl_put(&record, &result->marks, result->is_marked ? sizeof result->marks : 0);
         lane->session->order->up.failed |= record.failed;
         prmi_lane_post(lane, PRMI_UP_RESULT, 0, call->sequence, prmi_bytes_of(&record));
         sidl_buffer_free(&record);

@@ -9,8 +9,11 @@ enum { QUEUE_SLACK = 16 };
 
 static void arrived(struct prmi_intake *intake)
 {
-    if (prmi_intake_is_whole(intake))
-        prmi_lane_advance(SIDL_OWNER_OF(intake, struct prmi_pending, intake)->lane);
+    struct prmi_pending *call = SIDL_OWNER_OF(intake, struct prmi_pending, intake);
+    if (call->epoch)
+        prmi_pending_follow_plan(call);
+    if (prmi_intake_is_whole(intake) || call->is_failed)
+        prmi_lane_advance(call->lane);
 }
 
 static bool add_call(struct prmi_lane *lane)
@@ -26,6 +29,7 @@ static bool add_call(struct prmi_lane *lane)
     call->lane = lane;
     call->sequence = lane->ring.tail - 1;
     call->intake.arrived = arrived;
+    call->intake.keeps_strays = true;
     prmi_tally_start(&call->tally);
     if (prmi_tracing)
         call->began = sidl_now();
@@ -61,7 +65,8 @@ static void free_rarer_parts(struct prmi_pending *call)
     call->arrays = NULL;
     prmi_plan_release(call->plan);
     call->plan = NULL;
-    sidl_buffer_free(&call->offers);
+    prmi_pending_end_planning(call);
+    prmi_offers_free(&call->offers);
     sidl_buffer_free(&call->failure);
     sidl_chain_free(&call->cause.chain);
     prmi_result_free(&call->result);
@@ -77,11 +82,13 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.data ||
+    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.has_usual || call->epoch ||
         call->failure.data || call->cause.chain.count || call->results || call->result.faults.data ||
-        call->result.reductions.data || call->failure.failed || call->offers.failed ||
-        call->result.faults.failed || call->result.reductions.failed)
+        call->result.reductions.data || call->failure.failed || call->result.faults.failed ||
+        call->result.reductions.failed)
         free_rarer_parts(call);
+    if (call->cause.debts)
+        sidl_cause_cancel_debts(&call->cause);
     if (call->hold)
         call->hold->is_answered = true;
     lane->session->order->owed -= call->is_owed;
@@ -93,6 +100,8 @@ void prmi_pending_free(struct prmi_pending *call)
     call->hold = NULL;
     call->headers = call->digests = 0;
     call->has_values = call->is_failed = call->is_refused = call->is_owed = call->is_answered = false;
+    call->is_accepted = call->has_lost_results = call->result.is_marked = false;
+    call->cause.cleared = NULL;
     call->plan_id = 0;
     call->arrived = 0;
     call->next_spare = lane->spares;
@@ -101,7 +110,6 @@ void prmi_pending_free(struct prmi_pending *call)
 
 void prmi_lane_free(struct prmi_lane *lane)
 {
-    sidl_task_cancel(&lane->advance);
     while (lane->ring.head < lane->ring.tail)
         prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
     for (struct prmi_pending *call = lane->spares, *next; call; call = next) {
@@ -111,7 +119,10 @@ void prmi_lane_free(struct prmi_lane *lane)
     }
     if (lane->is_listed)
         DL_DELETE(lane->session->order->listed, lane);
-    prmi_plans_forget(&lane->plans, 0);
+    sidl_task_cancel(&lane->advance);
+    sidl_timer_stop(&lane->excuse);
+    prmi_plans_free(lane->plans);
+    prmi_plans_free(lane->retired);
     free(lane->ring.entries);
     free(lane);
 }
@@ -123,62 +134,16 @@ void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults)
         prmi_intake_clear(&call->intake);
         prmi_fault_blame(faults, "callee", call->lane->session->order->rank);
         prmi_lane_post(call->lane, PRMI_UP_FAIL, 0, call->sequence, prmi_bytes_of(faults));
+        prmi_pending_follow_plan(call);
     }
     sidl_buffer_free(faults);
 }
 
-static void fail_with(struct prmi_pending *call, enum prmi_fault_kind kind, const char *text)
+void prmi_pending_fail_with(struct prmi_pending *call, enum prmi_fault_kind kind, const char *text)
 {
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, kind, "%s", text);
     prmi_pending_fail(call, &faults);
-}
-
-/* Creates the call's arrays as soon as its plan is known, so that pieces go straight into them. */
-static void bind_plan(struct prmi_pending *call)
-{
-    if (call->plan || !call->plan_id || call->is_failed || call->is_refused)
-        return;
-    struct prmi_plan *plan = call->lane->plans;
-    while (plan && plan->id != call->plan_id)
-        plan = plan->next;
-    if (!plan)
-        return;
-    struct sidl_buffer faults = {0};
-    call->plan = prmi_plan_retain(plan);
-    if (call->intake.starved)
-        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
-    else if (!prmi_intake_bind(&call->intake, plan->there, plan->id, plan->method, PRMI_INOUT_CREATED, NULL,
-                               &faults))
-        prmi_pending_fail(call, &faults);
-}
-
-struct prmi_plan *prmi_lane_plan(struct prmi_lane *lane, uint64_t sequence, uint64_t key,
-                                 struct sidl_reader terms, struct sidl_buffer *faults)
-{
-    const struct prmi_entry *entry = prmi_session_entry(lane->session, key);
-    struct prmi_plan *plan =
-        entry ? prmi_plan_create(terms, entry->method, key, prmi_session_party(lane->session), faults) : NULL;
-    if (!plan) {
-        faults->failed |= !entry;
-        return NULL;
-    }
-    plan->id = sequence + 1;
-    prmi_plans_add(&lane->plans, plan);
-    /* The other ranks and the callers make theirs meanwhile. */
-    if (lane->session->order->rank == 0) {
-        prmi_tree_post(lane->session->order,
-                       (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence},
-                       lane->session, sidl_reader_of(&key, sizeof key), terms);
-        prmi_order_flush(lane->session->order);
-    }
-    prmi_session_tell(lane->session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
-                      terms);
-    if (prmi_ring_has(&lane->ring, sequence))
-        prmi_lane_at(lane, sequence)->plan_id = plan->id;
-    for (uint64_t each = sequence; prmi_ring_has(&lane->ring, each); each++)
-        bind_plan(prmi_lane_at(lane, each));
-    return plan;
 }
 
 static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally,
@@ -194,16 +159,28 @@ static inline void add_tally(struct prmi_pending *call, const struct prmi_tally 
     sidl_put(&call->failure, failure.at, failure.left);
 }
 
-void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+/* The caller ranks whose home is in a child's subtree. */
+static struct prmi_ranks callers_below(const struct prmi_session *session, int32_t child)
+{
+    const struct prmi_order *order = session->order;
+    const int32_t end = child + 1 < order->child_count ? order->children[child + 1].rank : order->end;
+    return (struct prmi_ranks){prmi_dependents(order->children[child].rank, order->size, session->callers).first,
+                               prmi_dependents(end - 1, order->size, session->callers).end};
+}
+
+void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
 {
     struct prmi_pending *call = prmi_lane_pending(lane, sequence);
     if (!call)
         return;
     struct prmi_tally tally;
     sidl_get(&record, &tally, sizeof tally);
-    const struct sidl_reader offers = sidl_get_block(&record);
-    sidl_put(&call->offers, offers.at, offers.left);
-    add_tally(call, &tally, sidl_get_block(&record));
+    const struct sidl_reader failure = sidl_get_block(&record);
+    add_tally(call, &tally, failure);
+    if (!prmi_faulty(&call->failure))
+        sidl_put(&call->failure, failure.at, failure.left);
+    if (record.left > 0)
+        prmi_offers_merge(&call->offers, &record, callers_below(lane->session, child));
     call->digests++;
 }
 
@@ -214,21 +191,21 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
     struct prmi_session *session = link->session;
     call->has_values = true;
     call->mode = head->header.mode;
-    call->cause.caller = (struct sidl_waiter){0};
-    if (call->mode == PRMI_SYNCHRONOUS)
-        call->cause.caller =
-            (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence),
-                                 session->cohort, link->process, .waiting = SIDL_COHORT_WAITS};
+    call->cause.caller = (struct sidl_waiter){
+        prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort, link->process,
+        prmi_origin_id(session->uuid), call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
+    if (call->mode == PRMI_CLOSE && chain->left > 0)
+        sidl_chain_get(chain, &call->cause.chain);
     if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
         return;
     call->entry = prmi_session_entry(session, head->key);
     sidl_put(&call->values, values.at, values.left);
     if (!call->entry || !(call->entry->method->flags & SIDL_METHOD_COLLECTIVE))
-        fail_with(call, PRMI_FAULT_USAGE, "the object has no such collective method.");
+        prmi_pending_fail_with(call, PRMI_FAULT_USAGE, "the object has no such collective method.");
     else if (call->values.failed)
-        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its arguments.");
+        prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its arguments.");
     else if (chain->left > 0 && !sidl_chain_get(chain, &call->cause.chain))
-        fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
+        prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
 void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size)
@@ -241,7 +218,8 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
     const struct sidl_reader values = sidl_reader_of(sidl_take(&message, head.values), head.values);
     struct prmi_tally tally = {.first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
                                .other.rank = PRMI_NO_RANK,
-                               .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK};
+                               .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK,
+ .heard = head.header.version};
     if (flags & PRMI_CALL_MARKED)
         sidl_get(&message, &tally.first.marks, sizeof tally.first.marks);
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
@@ -259,15 +237,15 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
     call->headers++;
     link->headers[lane->number > 0] = call->sequence + 1;
     add_tally(call, &tally, last);
-    if ((flags & PRMI_CALL_OFFERS) && prmi_among(session->dependents, link->rank)) {
-        sidl_put_u32(&call->offers, (uint32_t)link->rank);
-        sidl_put_block(&call->offers, last.at, last.left);
-    }
+    if (flags & (PRMI_CALL_OFFERS | PRMI_CALL_PLANNED))
+        prmi_offers_name(&call->offers, (struct prmi_ranks){link->rank, link->rank + 1}, tally.first.plan);
+    if ((flags & PRMI_CALL_OFFERS) && prmi_among(session->dependents, link->rank))
+        prmi_offers_add(&call->offers, link->rank, last);
     if (link->rank == session->partners.first && !call->has_values)
         take_values(call, link, &head, values, &chain);
     if (tally.first.plan && !call->plan_id) {
         call->plan_id = tally.first.plan;
-        bind_plan(call);
+        prmi_pending_bind(call);
     }
     if (head.header.mode == PRMI_ONEWAY)
         prmi_lane_advance_soon(lane);
@@ -283,15 +261,20 @@ struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane
     struct prmi_pending *call = message.failed ? NULL : prmi_lane_pending(lane, head.header.sequence);
     if (!call || call->sequence < lane->ran + lane->is_running)
         return NULL;
-    call->plan_id = call->plan_id ? call->plan_id : head.plan;
-    bind_plan(call);
+    if (!call->plan_id && head.header.version == 0)
+        call->plan_id = head.plan;
+    prmi_pending_bind(call);
+    const uint64_t tag = prmi_piece_tag(head.plan, head.header.version);
+    const bool is_expected = call->plan && tag == call->intake.tag;
+    const bool will_come_again = (head.header.flags & PRMI_PIECE_KEPT) && !is_expected &&
+                                 prmi_tag_is_past(tag, (uint16_t)(call->epoch + (call->plan != NULL)));
     struct sidl_sink *sink = NULL;
-    if (!call->plan && size > sidl_settings()->max_array_bytes)
-        fail_with(call, PRMI_FAULT_PROTOCOL, "a piece is larger than PRMI_MAX_ARRAY_BYTES.");
-    else if (!call->is_failed && !call->is_refused)
-        sink = prmi_intake_accept(&call->intake, link->rank, head.plan, head.orders, size);
+    if (!is_expected && size > sidl_settings()->max_array_bytes)
+        prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "a piece is larger than PRMI_MAX_ARRAY_BYTES.");
+    else if (!call->is_failed && !call->is_refused && !will_come_again)
+        sink = prmi_intake_accept(&call->intake, link->rank, tag, &head, size);
     if (call->intake.starved)
-        fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+        prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     if (call->is_failed)
         prmi_lane_advance(lane);
     return sink;

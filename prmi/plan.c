@@ -2,6 +2,7 @@
 #include "prmi/plan.h"
 
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "prmi/fault.h"
 #include "prmi/method.h"
@@ -46,6 +47,7 @@ void prmi_plan_release(struct prmi_plan *plan)
         sidl_buffer_free(&plan->returned[rank]);
     free(plan->returned);
     sidl_buffer_free(&plan->shapes);
+    sidl_buffer_free(&plan->offers);
     prmi_schedule_release(plan->there);
     prmi_schedule_release(plan->back);
     prmi_terms_free(plan->terms);
@@ -64,28 +66,35 @@ bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struc
     return true;
 }
 
-static void drop_beyond(struct prmi_plan **plans, uint64_t key, size_t kept)
+struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id)
 {
+    while (plans && plans->id != id)
+        plans = plans->next;
+    return plans;
+}
+
+struct prmi_plan *prmi_plans_take(struct prmi_plan **plans, uint64_t id)
+{
+    struct prmi_plan *plan = prmi_plans_find(*plans, id);
+    if (plan)
+        LL_DELETE(*plans, plan);
+    return plan;
+}
+
+struct prmi_plan *prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan)
+{
+    LL_PREPEND(*plans, plan);
     size_t seen = 0;
-    while (*plans) {
-        struct prmi_plan *plan = *plans;
-        if ((key == 0 || plan->key == key) && ++seen > kept) {
-            *plans = plan->next;
-            prmi_plan_release(plan);
-        } else {
-            plans = &plan->next;
-        }
+    for (const struct prmi_plan *each = plan; each; each = each->next)
+        if (each->key == plan->key && ++seen > PLANS_FOR_EACH_METHOD)
+            return prmi_plans_take(plans, each->id);
+    return NULL;
+}
+
+void prmi_plans_free(struct prmi_plan *plans)
+{
+    for (struct prmi_plan *next; plans; plans = next) {
+        next = plans->next;
+        prmi_plan_release(plans);
     }
-}
-
-void prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan)
-{
-    drop_beyond(plans, plan->key, PLANS_FOR_EACH_METHOD - 1);
-    plan->next = *plans;
-    *plans = plan;
-}
-
-void prmi_plans_forget(struct prmi_plan **plans, uint64_t key)
-{
-    drop_beyond(plans, key, 0);
 }

@@ -1,5 +1,5 @@
 /* One rank's plan for a method's parallel arguments, there and back, and the plans that a lane keeps. Both
- * sides keep the same ones: they add them in the same order, and a caller alone may forget early. */
+ * sides keep the same ones: they add them in the same order. */
 #ifndef PRMI_PLAN_H
 #define PRMI_PLAN_H
 
@@ -7,7 +7,7 @@
 
 struct prmi_plan {
     size_t references;
-    uint64_t id; /* one more than the number of the call that it was made for */
+    uint64_t id; /* from 1, within its lane */
     uint64_t key;
     const struct sidl_method *method;
     struct prmi_party party;
@@ -16,6 +16,13 @@ struct prmi_plan {
     struct prmi_schedule *there, *back;
     uint32_t version;          /* counts the ways back */
     struct sidl_buffer shapes; /* a caller's, for which it holds; the last that a callee rank returned */
+
+    bool is_stale;  /* a caller's: the object may have other parts now */
+    bool is_proven; /* a callee's: its rarrays have fitted their extents on all ranks */
+
+    /* On callee rank 0: what it was made from, and when it left its lane's list. */
+    struct sidl_buffer offers;
+    uint32_t dropped_at;
 
     /* On callee rank 0: what each rank last returned, and whether `back` lags behind that. */
     struct sidl_buffer *returned;
@@ -36,12 +43,20 @@ static inline struct prmi_plan *prmi_plan_retain(struct prmi_plan *plan)
     return plan;
 }
 
-/* Plans the way back anew, from each callee rank's shapes as a block. */
+/* What a call by the plan takes of its window. */
+static inline size_t prmi_plan_charge(const struct prmi_plan *plan)
+{
+    return plan->there->largest + (plan->back ? plan->back->largest : 0);
+}
+
+/* Plans the way back anew, from what each callee rank has returned, as a block. */
 bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults);
 
-/* Takes the plan, as the newest, and drops the method's oldest if it has too many. */
-void prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan);
-/* Drops a method's plans, or with key 0 all. */
-void prmi_plans_forget(struct prmi_plan **plans, uint64_t key);
+/* Takes the plan, as the newest. If the method then has too many, this gives up its oldest; else NULL. */
+struct prmi_plan *prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan);
+/* The plan with that id, or NULL. The second takes it out of the list. */
+struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id);
+struct prmi_plan *prmi_plans_take(struct prmi_plan **plans, uint64_t id);
+void prmi_plans_free(struct prmi_plan *plans);
 
 #endif

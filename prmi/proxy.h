@@ -6,30 +6,23 @@
 
 #include "prmi/caller.h"
 #include "prmi/cohort.h"
+#include "prmi/meeting.h"
 #include "prmi/urls.h"
 #include "prmi/workbench.h"
 #include "sidl/runtime/object.h"
-
-/* The objects that an asynchronous call was given, kept until the callee has surely connected to them. */
-struct prmi_keepsake {
-    const struct prmi_track *track;
-    uint64_t sequence;
-    struct sidl_buffer objects;
-    struct prmi_keepsake *prev, *next;
-};
 
 struct prmi_proxy {
     struct prmi_caller caller;
     struct prmi_urls urls;
     const struct prmi_cohort *cohort;
-    const struct sidl_type *description;
+    const struct sidl_type *description; /* once it is ready */
     struct prmi_entry *entries;
     struct prmi_parts parts;
-    struct prmi_keepsake *keepsakes;
-    double seconds; /* the limit of a wait, or INFINITY */
-    size_t users;   /* its object and its tickets; the loop's lock guards this */
-    bool is_closed;
-    bool is_flushed;                /* by prmi_finalize */
+    struct prmi_meeting meeting; /* for setting them */
+    double seconds;              /* the limit of a wait, or INFINITY */
+    size_t users;                /* its object, its tickets, and its being open; the loop's lock guards this */
+    bool is_argument;            /* it came as one */
+    bool is_flushed;             /* by prmi_finalize */
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
 
@@ -43,22 +36,47 @@ struct prmi_connection {
 
 /* proxy.c */
 
-/* A new proxy object. Collective, also with an exception pending. */
-void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInterface *ex);
+extern const struct sidl_remote prmi_proxy_remote;
 /* NULL unless the object is a parallel proxy. */
 struct prmi_proxy *prmi_proxy_of(const void *object);
-/* Needs the lock. */
-void prmi_proxy_release(struct prmi_proxy *proxy);
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
                       const struct sidl_method *method, double start);
-/* These flush and close one, or all that are open. They stay their owners' to release. */
+
+/* proxy_connect.c */
+
+/* A new proxy object. Collective, also with an exception pending. */
+void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInterface *ex);
+/* One whose caller has yet to dial, with an id that all ranks know. Local, though all must do it or none dial. */
+void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
+                         sidl_BaseInterface *ex);
+/* Waits until all ranks have connected, and it has its description. False after an exception. */
+bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+
+/* proxy_close.c */
+
+/* Takes the proxy, and gives its object; NULL if memory ran out. These two need the lock. */
+void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type);
+void prmi_proxy_release(struct prmi_proxy *proxy);
+/* Raises why the proxy is broken, which collects its earlier failures. `method` may be NULL. */
+void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_BaseInterface *ex);
+/* With an exception pending, this adds the failures to its note. */
+void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+/* Has it close once its calls are over, without waiting; and the same after a flush. It stays its owner's to
+ * release. */
+void prmi_proxy_let_go(struct prmi_proxy *proxy);
 void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+/* For prmi_finalize. All are flushed first, since closing one may end the serve loop that another's calls wait
+ * for. */
+void prmi_proxies_flush(sidl_BaseInterface *ex);
 void prmi_proxies_close(sidl_BaseInterface *ex);
+/* Breaks those that came as arguments, and still wait for their senders to open or close. Needs the lock. */
+void prmi_proxies_drop_arguments(void);
 
-/* proxy_wait.c; these two need the lock */
+/* proxy_wait.c; these need the lock */
 
-/* The track of this thread's calls: a callback has its own. NULL after an exception. */
-struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, bool *is_caused, sidl_BaseInterface *ex);
+/* The track of this thread's calls of that mode: a callback has its own. NULL after an exception. */
+struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                    sidl_BaseInterface *ex);
 
 struct prmi_awaited {
     bool (*done)(void *awaited);
@@ -67,12 +85,10 @@ struct prmi_awaited {
     const char *method;
     size_t charge;
 };
-/* Waits. When the proxy's time limit passes it breaks the proxy, which ends every wait. */
-void prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
-
-void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
-/* Releases what the track's calls before `sequence` were given. */
-void prmi_proxy_forget_keepsakes(struct prmi_proxy *proxy, const struct prmi_track *track, uint64_t sequence);
+/* Waits, and runs callbacks. False if the proxy's time limit or an interrupt has ended that, and broken it. */
+bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
+/* Runs the callbacks that are ready. True if the wait would be over. */
+bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 
 /* proxy_send.c */
 
@@ -93,5 +109,7 @@ void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *cons
                        sidl_BaseInterface *ex);
 void prmi_ticket_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
                          sidl_BaseInterface *ex);
+/* At the end, the failures of tickets that were never received are for a flush. Needs the lock. */
+void prmi_tickets_write_off(void);
 
 #endif

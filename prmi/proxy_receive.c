@@ -29,20 +29,17 @@ static void supply_array(const struct sidl_param *param, const struct redist_sha
 static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_buffer *faults)
 {
     const struct sidl_method *method = call->entry->method;
-    struct sidl_reader shapes = prmi_bytes_of(&call->plan->shapes);
     struct redist_shape sent[method->count + 1];
-    for (size_t i = 0; i < method->count; i++)
-        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
-            prmi_shape_get(&shapes, &sent[i]);
+    prmi_shapes_get(prmi_bytes_of(&call->plan->shapes), method, sent);
     for (size_t i = 0; i < method->count && !prmi_faulty(faults); i++) {
         const struct sidl_param *param = &method->params[i];
         struct redist_shape shape;
         if (!is_inout_array(param))
             continue;
         if (param->kind == SIDL_KIND_ARRAY)
-            supply_array(param, &sent[prmi_primal(method, i)], args[i], faults);
+            supply_array(param, &sent[i], args[i], faults);
         if (prmi_measure_one(param, args[i], args, &shape, &call->intake.views[i], faults) &&
-            !prmi_same_lengths(&shape, &sent[prmi_primal(method, i)]))
+            !prmi_same_lengths(&shape, &sent[i]))
             prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                            "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
                            method->name, method->name);
@@ -60,31 +57,38 @@ static void take_arrays(struct prmi_call *call, void *const args[])
     }
 }
 
-static void unpin(struct prmi_caller *caller, const struct prmi_call *call)
+/* Unpacking runs user code, and makes proxies that need all ranks. So all take the results, or none. */
+static void agree_on_results(const struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
-    for (int32_t rank = caller->dependents.first; rank < caller->dependents.end; rank++) {
-        struct sidl_channel *channel = prmi_caller_channel(caller, rank);
-        if (channel)
-            prmi_say(channel,
-                     (struct prmi_header){PRMI_UNPIN, call->track->number, .sequence = call->sequence}, NULL,
-                     0);
-    }
-    sidl_channel_settle();
-    sidl_loop_unlock();
+    struct prmi_meeting meeting;
+    prmi_meeting_start(&meeting,
+                       prmi_motion_of(PRMI_ON_RESULTS, proxy->caller.opening.uuid, call->track->number, call->sequence));
+    struct prmi_scope *outer = prmi_cohort_enter(&meeting.scope);
+    prmi_cohort_agree(proxy->cohort, ex);
+    prmi_cohort_enter(outer);
 }
 
 static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader values,
                         void *const args[], sidl_io_Deserializer decoder, sidl_BaseInterface *ex)
 {
-    struct prmi_references references = {.cohort = proxy->cohort};
+    const struct prmi_entry *entry = call->entry;
+    struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid, call->sequence,
+                                         .lane = call->track->number};
     struct sidl_peer peer = {0};
     const struct sidl_rules rules =
         call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
     sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
-    sidl_unpack_reply(call->entry->method, args, decoder, &rules, ex);
-    if (references.count > 0)
-        unpin(&proxy->caller, call);
+    sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
+    if (call->is_single || !(entry->traits.returns_references || entry->traits.returns_copies))
+        return;
+    const bool has_unpacked = !*ex;
+    if (!(call->flags & PRMI_REPLY_EARLY) && (entry->traits.returns_references || !(entry->method->flags & SIDL_METHOD_RELAXED)))
+        agree_on_results(proxy, call, ex);
+    if (!*ex)
+        prmi_references_connect(&references, ex);
+    if (*ex && has_unpacked)
+        sidl_discard_reply(entry->method, args, entry->method->count + 1U, &rules);
+    prmi_release_all(&references.made);
 }
 
 static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call,
@@ -108,9 +112,8 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         if (!prmi_faulty(&call->faults))
             prmi_intake_finish(&call->intake, call->entry->method, &call->faults);
     }
-    /* A caller's faults never change once they are set. */
     if (call->is_lost)
-        raise_faults(proxy, call, prmi_bytes_of(&proxy->caller.faults), ex);
+        prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
     else if (!has_succeeded || prmi_faulty(&call->faults))
         raise_faults(proxy, call, has_succeeded ? prmi_bytes_of(&call->faults) : outcome.faults, ex);
     if (!*ex && traits.returns_values)
@@ -119,12 +122,17 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);
     if (!*ex && traits.returns)
         take_arrays(call, args);
-    if (call->plan || call->intake.arrivals || call->faults.data) {
+    const bool is_settled = !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
+    if (call->plan || call->intake.arrivals || call->faults.data || traits.returns_references ||
+        (is_settled && call->has_keepsakes)) {
         sidl_loop_lock();
+        if (traits.returns_references && !call->is_single) {
+            prmi_track_unpin(call->track, call->sequence);
+            sidl_channel_settle();
+        }
+        struct prmi_keepsake *due = is_settled ? prmi_keepsakes_take(call->track, call->sequence + 1) : NULL;
         prmi_call_end(call);
         sidl_loop_unlock();
+        prmi_keepsakes_release(due);
     }
-    if (proxy->keepsakes && !call->is_single && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED)) &&
-        !*ex)
-        prmi_proxy_forget_keepsakes(proxy, call->track, call->sequence + 1);
 }

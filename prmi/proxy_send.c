@@ -1,10 +1,9 @@
 /* Turns a call's arguments into a header and pieces, and sees them off. */
 #include "prmi/proxy.h"
 
-#include <xxhash.h>
-
 #include "prmi/reference.h"
 #include "prmi/shape.h"
+#include "prmi/tally.h"
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
@@ -20,7 +19,9 @@ struct sending {
     struct prmi_marks marks;
     struct sidl_buffer faults, held;
     struct redist_view *views;
-    uint64_t named_by; /* the number that its references were named by, if it holds any */
+    char *stem;      /* of the ids that it gives, if it holds any objects */
+    bool has_given_up; /* a wait has ended by the time limit, or by an interrupt */
+    struct prmi_keepsake *due;
 };
 
 static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
@@ -30,7 +31,7 @@ static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struc
          entry = entry->next)
         if (entry->method == method)
             return entry;
-    if (!sidl_description_match(proxy->description, method, ex))
+    if (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex))
         return NULL;
     sidl_loop_lock();
     const struct prmi_entry *entry = prmi_entry_add(&proxy->entries, method);
@@ -53,11 +54,8 @@ static void pack_collective(struct sending *sending, struct prmi_references *ref
     for (size_t i = 0; i < method->count && !*ex; i++) {
         const size_t start = message->size;
         sidl_pack_argument(method, i, sending->args, sending->workbench->encoder, &rules, ex);
-        if (!marks || *ex || message->size == start)
-            continue;
-        const uint64_t hash = XXH3_64bits(message->data + start, message->size - start);
-        marks->each[i % PRMI_MARKS] ^= (uint8_t)hash;
-        marks->all = XXH3_64bits_withSeed(&hash, sizeof hash, marks->all);
+        if (marks && !*ex && message->size > start)
+            prmi_marks_add(marks, i, message->data + start, message->size - start);
     }
 }
 
@@ -74,13 +72,17 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
         return;
     }
     struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid,
-                                         .is_foreign = proxy->caller.is_foreign};
+                                         .is_foreign = proxy->caller.is_foreign, .is_request = true};
     if (entry->traits.takes_references) {
         sidl_loop_lock();
-        const struct prmi_track *track = prmi_proxy_track(proxy, &sending->request.is_caused, ex);
-        sending->named_by = references.sequence = track ? track->ring.tail : 0;
-        references.lane = track ? track->number : 0;
+        struct prmi_track *track = prmi_proxy_track(proxy, sending->call->mode, &sending->request.is_caused, ex);
+        if (track) {
+            references.sequence = track->ring.tail;
+            references.lane = track->number;
+            references.attempt = track->attempts++;
+        }
         sidl_loop_unlock();
+        prmi_references_stem(&references, sending->stem);
     }
     const bool is_compared = proxy->cohort->size > 1 && !(entry->method->flags & SIDL_METHOD_RELAXED);
     if (is_compared) {
@@ -125,98 +127,126 @@ static bool is_over(void *context)
     return prmi_call_is_over(((const struct prmi_awaited *)context)->call);
 }
 
-static void await(const struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track)
+static bool has_fate(void *context)
 {
-    prmi_proxy_await(sending->proxy, &(struct prmi_awaited){done, track, sending->call,
-                                                            sending->call->entry->method->name, 0});
+    return prmi_caller_fate(((const struct prmi_awaited *)context)->track->caller) != PRMI_FATE_OPEN;
 }
 
-static void await_room(const struct sending *sending, struct prmi_track *track, size_t charge)
+static void await(struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track,
+                  const struct prmi_call *call, size_t charge)
+{
+    struct prmi_awaited awaited = {done, track, call, sending->call->entry->method->name, charge};
+    sending->has_given_up |= !prmi_proxy_await(sending->proxy, &awaited);
+}
+
+static inline void await_room(struct sending *sending, struct prmi_track *track, size_t charge)
 {
     if (!prmi_track_admits(track, charge))
-        prmi_proxy_await(sending->proxy, &(struct prmi_awaited){has_room, track, NULL,
-                                                                sending->call->entry->method->name, charge});
+        await(sending, has_room, track, NULL, charge);
 }
 
-static void send_with_arrays(struct sending *sending, struct prmi_track *track)
+/* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it already. */
+static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
 {
-    struct prmi_call *call = sending->call;
-    const struct sidl_reader shapes = prmi_bytes_of(&sending->workbench->shapes);
-    const uint64_t parts = prmi_parts_hash(&sending->proxy->parts, call->entry->method);
-    await_room(sending, track, sending->request.values + prmi_call_prepare(call, track, shapes, parts));
-    /* The plan may have been forgotten meanwhile. */
-    prmi_call_prepare(call, track, shapes, parts);
-    prmi_call_send(call, &sending->request);
-    await(sending, is_planned, track);
-    if (call->plan && !call->is_lost && !call->is_answered)
-        prmi_call_ship(call, sending->views);
+    struct prmi_caller *caller = track->caller;
+    if (sending->call->mode != PRMI_ONEWAY || track->number > 0)
+        return true;
+    if (prmi_faulty(&caller->faults)) {
+        await(sending, has_fate, track, NULL, 0);
+        if (prmi_caller_fate(caller) == PRMI_FATE_RAISED)
+            return true;
+        prmi_caller_note_unsent(caller, sending->call->entry->method->name);
+    }
+    caller->oneways++;
+    return !prmi_faulty(&caller->faults);
 }
 
-static void send_collective(struct sending *sending, struct prmi_track *track)
+/* False if the call is to raise the loss at once. */
+static bool send_collective(struct sending *sending, struct prmi_track *track)
 {
     struct prmi_call *call = sending->call;
     const bool has_arrays = prmi_has_plans(call->entry->traits) && !prmi_faulty(&sending->faults);
     call->track = track;
+    if (has_arrays) {
+        const struct sidl_reader shapes = prmi_bytes_of(&sending->workbench->shapes);
+        const uint64_t parts = prmi_parts_hash(&sending->proxy->parts, call->entry->method);
+        await_room(sending, track, sending->request.values + prmi_call_prepare(call, track, shapes, parts));
+        /* The plan may have been dropped meanwhile. */
+        prmi_call_prepare(call, track, shapes, parts);
+    } else {
+        await_room(sending, track, sending->request.values);
+    }
+    if (!is_to_be_made(sending, track))
+        return true;
+    prmi_call_send(call, &sending->request);
+    if (call->is_lost)
+        return false;
     call->given = call->mode == PRMI_SYNCHRONOUS ? sending->views : NULL;
-    do {
-        if (call->flags & PRMI_REPLY_RETRY)
-            prmi_call_end(call);
-        if (has_arrays) {
-            send_with_arrays(sending, track);
-        } else {
-            await_room(sending, track, sending->request.values);
-            prmi_call_send(call, &sending->request);
-        }
-        if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
-            await(sending, is_over, track);
-    } while (call->mode == PRMI_SYNCHRONOUS && (call->flags & PRMI_REPLY_RETRY));
+    if (has_arrays && !call->plan)
+        await(sending, is_planned, track, call, 0);
+    if (has_arrays && !call->is_lost)
+        prmi_call_ship(call, sending->views);
+    if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
+        await(sending, is_over, track, call, 0);
     call->given = NULL;
     const bool is_under_way = call->shipment && call->shipment->loads_left > 0;
     prmi_call_let_go(call);
     if (is_under_way)
         sidl_loop_hand_over();
+    /* The window vouches for the calls before these, at the same point on every rank. */
+    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls)
+        sending->due = prmi_keepsakes_take(track, call->sequence + 1 - track->caller->welcome.window_calls);
+    return true;
 }
 
-/* Needs the lock. Without memory, the objects stay for good. */
-static void keep_arguments(struct sending *sending)
+static bool send_single(struct sending *sending, struct prmi_track *track)
 {
-    struct prmi_keepsake *keepsake = malloc(sizeof *keepsake);
-    if (keepsake) {
-        *keepsake =
-            (struct prmi_keepsake){sending->call->track, sending->call->sequence, sending->held, NULL, NULL};
-        DL_APPEND(sending->proxy->keepsakes, keepsake);
-    }
-    sending->held = (struct sidl_buffer){0};
+    struct prmi_call *call = sending->call;
+    await_room(sending, track, sending->request.values);
+    prmi_call_send_single(call, track, &sending->request);
+    const bool is_sent = !call->is_lost && !call->faults.failed;
+    if (call->mode == PRMI_SYNCHRONOUS)
+        await(sending, is_over, track, call, 0);
+    return is_sent;
 }
 
-/* False if a oneway call could not even be sent. */
-static bool transmit(struct sending *sending, sidl_BaseInterface *ex)
+/* An asynchronous callback finishes before the outcome of the call that has made it. */
+static void owe(struct prmi_track *track)
+{
+    if (!sidl_debt_add(&track->until_quiet))
+        prmi_caller_fail(track->caller, PRMI_FAULT_MEMORY, "out of memory for a callback.");
+    prmi_caller_tidy_soon(track->caller);
+}
+
+/* A call that could not be sent raises here if it is oneway, and else where its outcome is taken. */
+static void transmit(struct sending *sending, sidl_BaseInterface *ex)
 {
     struct prmi_proxy *proxy = sending->proxy;
     struct prmi_call *call = sending->call;
     const bool is_asynchronous = call->mode != PRMI_SYNCHRONOUS;
     sidl_loop_lock();
-    struct prmi_track *track = prmi_proxy_track(proxy, &sending->request.is_caused, ex);
-    if (track && call->mode == PRMI_ONEWAY && track->number == 0)
-        sending->request.is_caused = false; /* its callbacks would come when nobody waits any more */
-    if (track && (call->entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
-        send_collective(sending, track);
-    } else if (track) {
-        await_room(sending, track, sending->request.values);
-        prmi_call_send_single(call, track, &sending->request);
-        if (!is_asynchronous)
-            await(sending, is_over, track);
+    struct prmi_track *track = prmi_proxy_track(proxy, call->mode, &sending->request.is_caused, ex);
+    if (!track) {
+        sidl_loop_unlock();
+        return;
     }
-    if (track && is_asynchronous) {
-        if (sending->held.size > 0)
-            keep_arguments(sending);
+    proxy->caller.origin.thread = pthread_self();
+    sending->request.held = is_asynchronous ? &sending->held : NULL;
+    const bool is_sent = call->entry->method->flags & SIDL_METHOD_COLLECTIVE ? send_collective(sending, track)
+                                                                             : send_single(sending, track);
+    if (is_asynchronous && track->number > 0)
+        owe(track);
+    if (is_asynchronous)
         sidl_channel_settle();
-    }
-    const bool is_sent = !call->is_lost && !call->faults.failed;
-    if (sending->request.is_ignored || (call->mode == PRMI_ONEWAY && is_sent))
+    const bool is_starved = call->faults.failed;
+    const bool raises = is_asynchronous && (sending->has_given_up || (call->mode == PRMI_ONEWAY && !is_sent));
+    if (sending->request.is_ignored || call->mode == PRMI_ONEWAY || raises)
         prmi_call_end(call);
     sidl_loop_unlock();
-    return is_sent;
+    if (raises && is_starved)
+        sidl_raise_memory(ex, "a call");
+    else if (raises && !sending->request.is_ignored)
+        prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
 }
 
 /* What all ranks know to be wrong is raised at once, though the call still uses its number. */
@@ -224,7 +254,7 @@ static void refuse(struct sending *sending, const struct sidl_method *method, si
 {
     const struct prmi_entry entry = {.method = method, .key = prmi_method_key(method)};
     sidl_BaseInterface ignored = NULL;
-    if (!(method->flags & SIDL_METHOD_COLLECTIVE))
+    if (!(method->flags & SIDL_METHOD_COLLECTIVE) || !sending->proxy->description)
         return;
     sending->call->entry = &entry;
     sending->request.is_ignored = true;
@@ -233,6 +263,7 @@ static void refuse(struct sending *sending, const struct sidl_method *method, si
     sending->call->entry = NULL;
     sidl_release(ignored);
     sidl_buffer_free(&sending->faults);
+    prmi_keepsakes_release(sending->due);
 }
 
 static void prepare(struct sending *sending, sidl_BaseInterface *ex)
@@ -262,15 +293,16 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
                       void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex)
 {
     struct redist_view views[method->count + 1];
-    struct sending sending = {
-        proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts}, .views = views};
+    char stem[PRMI_STEM_SIZE];
+    struct sending sending = {proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts, .stem = stem},
+                              .views = views, .stem = stem};
     sending.request.faults = &sending.faults;
     if (!sidl_buffer_extend(&workbench->message, sizeof(struct prmi_call_head))) {
         sidl_raise_memory(ex, "a call");
         return false;
     }
     call->entry = find_entry(proxy, method, ex);
-    if (call->mode != PRMI_SYNCHRONOUS && !proxy->caller.is_asynchronous &&
+    if (call->mode != PRMI_SYNCHRONOUS && !*ex && !proxy->caller.is_asynchronous &&
         (method->flags & SIDL_METHOD_COLLECTIVE))
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,
                    "%s.%s: a %s collective call needs threads and asynchronous calls, which the protocol of "
@@ -283,19 +315,14 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         return false;
     }
     prepare(&sending, ex);
-    if (!*ex && !transmit(&sending, ex) && call->mode == PRMI_ONEWAY)
-        prmi_proxy_conclude(proxy, call, args, workbench, ex);
+    if (!*ex)
+        transmit(&sending, ex);
     if (sending.held.data && (call->flags & PRMI_REPLY_REFUSED))
-        prmi_references_revoke(&(struct prmi_references){proxy->cohort, proxy->caller.opening.uuid,
-                                                         sending.named_by, call->track->number,
-                                                         .held = sending.held});
-    if (sending.held.data || sending.faults.data) {
+        prmi_references_revoke(&sending.held, stem);
+    if (sending.held.data || sending.faults.data || sending.due) {
         prmi_release_all(&sending.held);
         sidl_buffer_free(&sending.faults);
+        prmi_keepsakes_release(sending.due);
     }
-    /* The window vouches for those calls, at the same point on every rank. */
-    if (!*ex && call->entry->traits.takes_references && !call->is_single &&
-        call->sequence > proxy->caller.welcome.window_calls)
-        prmi_proxy_forget_keepsakes(proxy, call->track, call->sequence - proxy->caller.welcome.window_calls);
     return !*ex;
 }

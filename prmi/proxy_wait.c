@@ -1,4 +1,4 @@
-/* How a proxy's user waits: for calls, for room, and for a flush. */
+/* Which track a proxy's user is on, and how it waits. */
 #include "prmi/proxy.h"
 
 #include <errno.h>
@@ -7,24 +7,32 @@
 #include <time.h>
 
 #include "prmi/doing.h"
-#include "prmi/reference.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/upcalls.h"
 
-static bool is_quiet(void *context)
+/* A call to a cohort that waits for the running call is always a callback. If that cohort has gone on, a call on an
+ * object that it passed is one; and so is the answer to a callback of its own. A oneway call that answers a callback
+ * is none, or two programs that pass a oneway call back and forth would nest deeper each time. */
+static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode, uint32_t *depth)
 {
-    return prmi_track_is_quiet(((const struct prmi_awaited *)context)->track);
+    const struct prmi_welcome *peer = &proxy->caller.welcome;
+    const struct prmi_opening *own = &proxy->caller.opening;
+    if (sidl_cause_find(peer->cohort, peer->process, true, depth))
+        return true;
+    if (*depth == 0 || !sidl_cause_find(peer->cohort, peer->process, false, depth))
+        return false;
+    const bool answers = sidl_cause_find(own->cohort, own->callers == 1 ? own->process : 0, false, depth);
+    return mode == PRMI_ONEWAY ? proxy->is_argument && !answers : proxy->is_argument || answers;
 }
 
-struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, bool *is_caused, sidl_BaseInterface *ex)
+struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                    sidl_BaseInterface *ex)
 {
     uint32_t depth;
-    const bool is_callback =
-        sidl_cause_find(proxy->caller.welcome.cohort, proxy->caller.welcome.process, true, &depth);
-    struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)(!is_callback        ? 0
-                                                                           : depth < UINT8_MAX ? depth
-                                                                                               : UINT8_MAX));
-    *is_caused = depth > 0;
+    const uint32_t number = !is_callback(proxy, mode, &depth) ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX;
+    struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)number);
+    /* A oneway call's callbacks would come when those that caused it wait no more. */
+    *is_caused = depth > 0 && (number > 0 || mode != PRMI_ONEWAY);
     if (!track)
         sidl_raise_memory(ex, "a call");
     return track;
@@ -40,87 +48,71 @@ static void report_stall(void *context, double seconds)
     char clock[16];
     char line[sizeof caller->stall_line];
     strftime(clock, sizeof clock, "%T", localtime_r(&since, &parts));
-    const bool is_independent =
-        track->ring.head == track->ring.tail && (!awaited->call || awaited->call->is_single);
-    const struct prmi_sent *oldest = track->ring.head < track->ring.tail
-                                         ? prmi_ring_at(&track->ring, track->ring.head, sizeof *oldest)
-                                         : NULL;
+    const struct prmi_sent *oldest = prmi_track_sent(track, track->ring.head);
+    const bool is_independent = !oldest && (!awaited->call || awaited->call->is_single);
     const bool is_behind = oldest && oldest->name != awaited->method;
     snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
              program_invocation_short_name, seconds, clock, caller->name, awaited->method,
              is_behind ? ", behind " : "", is_behind ? oldest->name : "");
-    if (is_independent)
+    if (caller->is_broken)
+        fprintf(stderr, "%s for the other caller ranks to see that the callee is lost\n", line);
+    else if (is_independent)
         fprintf(stderr, "%s for callee rank %d, from caller rank %d\n", line, caller->partners.first,
                 caller->opening.caller);
     else
         prmi_caller_stall(track, line);
 }
 
-void prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
+static struct sidl_wait wait_of(const struct prmi_proxy *proxy, struct prmi_awaited *awaited)
 {
-    if (awaited->done(awaited))
-        return;
     const struct prmi_call *call = awaited->call;
-    struct sidl_wait wait = {awaited->done, report_stall, awaited, .seconds = proxy->seconds};
+    const struct prmi_track *track = awaited->track;
+    const unsigned char *uuid = proxy->caller.opening.uuid;
+    struct sidl_wait wait = {awaited->done, report_stall, awaited, .seconds = proxy->seconds,
+                             .origin = prmi_origin_id(uuid)};
+    if (!call || !call->is_single)
+        wait.place = prmi_call_id(uuid, track->number, call ? call->sequence : track->ring.tail);
     if (call && call->mode == PRMI_SYNCHRONOUS) {
-        wait.call = call->is_single
-                        ? call->sequence
-                        : prmi_call_id(proxy->caller.opening.uuid, call->track->number, call->sequence);
+        wait.call = call->is_single ? call->sequence : wait.place;
         wait.collective = !call->is_single && proxy->cohort->size > 1;
     }
+    return wait;
+}
+
+static void give_up(struct prmi_proxy *proxy, const char *method, bool is_interrupted)
+{
+    char text[256];
+    const int length = is_interrupted
+                           ? snprintf(text, sizeof text, "prmi_interrupt has ended the wait")
+                           : snprintf(text, sizeof text, "the time limit of %g s has passed", proxy->seconds);
+    snprintf(text + length, sizeof text - (size_t)length,
+             " in %.64s. The call may still run; the proxy is broken, so release it and connect again.", method);
+    prmi_caller_fail(&proxy->caller, is_interrupted ? PRMI_FAULT_INTERRUPTED : PRMI_FAULT_TIMEOUT, text);
+}
+
+bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
+{
+    if (awaited->done(awaited))
+        return true;
+    const struct prmi_call *call = awaited->call;
+    const struct sidl_wait wait = wait_of(proxy, awaited);
     const struct prmi_doing before = prmi_doing_swap(
         (struct prmi_doing){PRMI_CALLING, proxy->caller.type,
                             call && call->entry->method->thunk ? awaited->method : "(earlier calls)"});
-    if (!sidl_upcalls_loaded()->wait(&wait)) {
-        char text[256];
-        snprintf(text, sizeof text,
-                 "the time limit of %g s has passed in %.64s. The call may still run; the proxy is broken, "
-                 "so release it and connect again.",
-                 proxy->seconds, awaited->method);
-        prmi_caller_fail(&proxy->caller, PRMI_FAULT_TIMEOUT, text);
-    }
+    const bool is_done = sidl_upcalls_loaded()->wait(&wait);
+    if (!is_done)
+        give_up(proxy, awaited->method, sidl_is_interrupted(sidl_interrupt_mark()));
     if (wait.collective && call->is_lost)
         sidl_upcalls_loaded()->abandon_wait(wait.call);
     prmi_doing_swap(before);
     if (proxy->caller.stall.started)
         sidl_timer_stop(&proxy->caller.stall);
+    return is_done;
 }
 
-void prmi_proxy_forget_keepsakes(struct prmi_proxy *proxy, const struct prmi_track *track, uint64_t sequence)
+bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
 {
-    struct prmi_keepsake *due = NULL;
-    struct prmi_keepsake *keepsake, *next;
-    sidl_loop_lock();
-    DL_FOREACH_SAFE (proxy->keepsakes, keepsake, next) {
-        if (track && keepsake->track == track && keepsake->sequence >= sequence)
-            break;
-        if (!track || keepsake->track == track) {
-            DL_DELETE(proxy->keepsakes, keepsake);
-            DL_APPEND(due, keepsake);
-        }
-    }
-    sidl_loop_unlock();
-    DL_FOREACH_SAFE (due, keepsake, next) {
-        prmi_release_all(&keepsake->objects);
-        free(keepsake);
-    }
-}
-
-void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
-{
-    struct prmi_caller *caller = &proxy->caller;
-    bool is_caused;
-    sidl_loop_lock();
-    struct prmi_track *track = prmi_proxy_track(proxy, &is_caused, ex);
-    if (track)
-        prmi_proxy_await(proxy, &(struct prmi_awaited){is_quiet, track, .method = "(flush)"});
-    struct sidl_buffer faults = caller->deferred;
-    const char *method = caller->deferred_name;
-    caller->deferred = (struct sidl_buffer){0};
-    sidl_loop_unlock();
-    if (track)
-        prmi_proxy_forget_keepsakes(proxy, track, UINT64_MAX);
-    if (prmi_faulty(&faults))
-        prmi_fault_raise(faults.data, faults.size, caller->name, method, ex);
-    sidl_buffer_free(&faults);
+    struct sidl_wait wait = wait_of(proxy, awaited);
+    wait.seconds = 0;
+    return sidl_upcalls_loaded()->wait(&wait);
 }

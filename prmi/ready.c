@@ -3,103 +3,120 @@
 
 #include "prmi/trace.h"
 
-void prmi_pending_refuse(struct prmi_pending *call, unsigned flags, struct sidl_reader faults)
+void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
 {
     struct prmi_lane *lane = call->lane;
     if (call->is_refused)
         return;
     call->is_refused = true;
     if (lane->session->order->rank == 0)
-        prmi_lane_post(lane, PRMI_DOWN_REFUSE, flags, call->sequence, faults);
+        prmi_lane_post(lane, PRMI_DOWN_REFUSE, 0, call->sequence, faults);
     if (!lane->is_running || call->sequence != lane->ran)
         prmi_intake_clear(&call->intake);
     struct sidl_buffer outcome = {0};
     prmi_put_failure(&outcome,
                      &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
-    flags |= PRMI_REPLY_RICH | PRMI_REPLY_REFUSED;
-    prmi_session_tell(
-        lane->session,
-        (struct prmi_header){PRMI_REPLY, lane->number, .flags = (uint8_t)flags, .sequence = call->sequence},
-        prmi_bytes_of(&outcome));
+    prmi_session_tell(lane->session,
+                      (struct prmi_header){PRMI_REPLY, lane->number, .flags = PRMI_REPLY_RICH | PRMI_REPLY_REFUSED,
+                                           .sequence = call->sequence},
+                      prmi_bytes_of(&outcome));
     sidl_buffer_free(&outcome);
+    if (call->owes_vote)
+        prmi_pending_follow_plan(call);
 }
 
-void prmi_pending_refuse_plan(struct prmi_pending *call, const char *why)
+void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
 {
-    /* Some ranks may have answered a relaxed call already. */
-    const bool can_repeat =
-        call->mode == PRMI_SYNCHRONOUS && call->entry && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
-    struct sidl_buffer faults = {0};
-    prmi_fault_say(
-        &faults, PRMI_FAULT_LAYOUT,
-        "%s, and this call, being %s, had been sent by the old plan. It did not run: make it again.", why,
-        call->mode == PRMI_SYNCHRONOUS ? "relaxed" : "asynchronous");
-    prmi_pending_refuse(call, PRMI_REPLY_FORGET | (can_repeat ? PRMI_REPLY_RETRY : 0),
-                        prmi_bytes_of(&faults));
-    sidl_buffer_free(&faults);
+    if (!prmi_ring_has(&lane->ring, sequence))
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    call->is_accepted = true;
+    if (call->entry && call->entry->traits.takes_references)
+        prmi_session_tell(lane->session, (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
+                          (struct sidl_reader){0});
+}
+
+/* Ranks may run a relaxed call once they know that its plan holds. Callers may pass an object again once they
+ * know that all gave it the same id. */
+static void accept(struct prmi_pending *call)
+{
+    const struct prmi_session *session = call->lane->session;
+    const struct prmi_traits *traits = &call->entry->traits;
+    if ((traits->gives && prmi_may_run_early(call->entry, session->order)) ||
+        (traits->takes_references && call->mode != PRMI_SYNCHRONOUS && session->callers > 1)) {
+        prmi_lane_post(call->lane, PRMI_DOWN_ACCEPT, 0, call->sequence, (struct sidl_reader){0});
+        prmi_take_acceptance(call->lane, call->sequence);
+    }
 }
 
 void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader faults)
 {
     struct prmi_pending *call = prmi_lane_pending(lane, sequence);
     if (call && sequence < lane->reported)
-        prmi_pending_refuse(call, 0, faults);
+        prmi_pending_refuse(call, faults);
     else if (call && !prmi_faulty(&call->failure))
         sidl_put(&call->failure, faults.at, faults.left);
-}
-
-static void make_plan(struct prmi_pending *call, struct sidl_buffer *faults)
-{
-    const struct prmi_session *session = call->lane->session;
-    const struct prmi_callee_layout layout = {call->entry->method, &session->target->parts,
-                                              prmi_type_grid(session->type)};
-    struct sidl_buffer terms = {0};
-    prmi_terms_put(&terms, &layout, prmi_bytes_of(&call->offers));
-    sidl_buffer_free(&call->offers);
-    if (terms.failed)
-        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
-    else
-        prmi_lane_plan(call->lane, call->sequence, call->entry->key, prmi_bytes_of(&terms), faults);
-    sidl_buffer_free(&terms);
 }
 
 static void judge(struct prmi_pending *call)
 {
     const struct prmi_tally *tally = &call->tally;
-    struct prmi_session *session = call->lane->session;
+    struct prmi_lane *lane = call->lane;
     const bool differs = tally->other.rank != PRMI_NO_RANK;
     const bool closes = tally->first.mode == PRMI_CLOSE || (differs && tally->other.mode == PRMI_CLOSE);
+    if (!differs && !closes && call->entry && !prmi_has_plans(call->entry->traits) &&
+        !prmi_faulty(&call->failure)) {
+        accept(call);
+        return;
+    }
+    const uint32_t heard = tally->heard;
     struct sidl_buffer faults = {0};
     if (differs && (closes || tally->failed == PRMI_NO_RANK))
-        prmi_tally_explain(tally, session->type, &faults);
+        prmi_tally_explain(tally, lane->session->type, &faults);
     if (closes)
-        prmi_session_end(session, prmi_bytes_of(&faults), call->lane->number > 0);
-    else if (prmi_faulty(&faults))
-        prmi_pending_refuse(call, 0, prmi_bytes_of(&faults));
-    else if (prmi_faulty(&call->failure) || !call->entry)
-        prmi_pending_refuse(
-            call, 0, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure) : sidl_reader_of("", 1));
-    else if (!prmi_has_plans(call->entry->traits))
-        return;
-    else if (tally->split || (tally->first.plan && (!call->plan || call->plan->key != call->entry->key)))
-        prmi_pending_refuse_plan(call, "the bounds or parts of only some caller ranks have changed");
-    else if (!tally->first.plan)
-        make_plan(call, &faults);
+        prmi_session_end(lane->session, prmi_bytes_of(&faults), lane->number > 0 ? &call->cause : NULL);
+    else if (!prmi_faulty(&faults) && (prmi_faulty(&call->failure) || !call->entry))
+        prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure) : sidl_reader_of("", 1));
+    else if (!prmi_faulty(&faults) && prmi_offers_check(&call->offers, &faults))
+        prmi_pending_plan(call, &faults);
     if (!closes && prmi_faulty(&faults))
-        prmi_pending_refuse(call, 0, prmi_bytes_of(&faults));
+        prmi_pending_refuse(call, prmi_bytes_of(&faults));
+    else if (!closes && !call->is_refused)
+        accept(call);
+    if (lane->retired)
+        prmi_lane_forget_plans(lane, heard);
     sidl_buffer_free(&faults);
+}
+
+/* Offers that are too much for this rank fail their call, and not the tree. */
+static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
+{
+    struct prmi_order *order = call->lane->session->order;
+    const size_t size = call->offers.sent.size + call->offers.others.size;
+    enum { HEAD_BYTES = 1024 };
+    if (size > 0 && (!prmi_tree_reserve(order, record, size + HEAD_BYTES) ||
+                     !prmi_tree_reserve(order, &order->up, size + HEAD_BYTES)))
+        call->offers.sent.failed = true;
+    const bool has_offers =
+        call->offers.has_usual && !prmi_faulty(&call->failure) && prmi_offers_check(&call->offers, &call->failure);
+    sidl_put(record, &call->tally, sizeof call->tally);
+    prmi_put_faults(record, &call->failure);
+    if (has_offers)
+        prmi_offers_put(&call->offers, record);
+    if (size > 0)
+        prmi_offers_free(&call->offers);
 }
 
 static void report(struct prmi_pending *call)
 {
-    struct sidl_buffer *record = &call->lane->session->order->scratch;
+    struct prmi_order *order = call->lane->session->order;
+    struct sidl_buffer *record = &order->scratch;
     record->size = 0;
-    sidl_put(record, &call->tally, sizeof call->tally);
-    sidl_put_block(record, call->offers.data, call->offers.size);
-    prmi_put_faults(record, &call->failure);
-    call->lane->session->order->up.failed |= record->failed || call->offers.failed;
+    put_digest(call, record);
+    order->up.failed |= record->failed;
     record->failed = false;
     prmi_lane_post(call->lane, PRMI_UP_DIGEST, 0, call->sequence, prmi_bytes_of(record));
+    sidl_buffer_clear(record);
 }
 
 bool prmi_pending_is_here(const struct prmi_pending *call)
@@ -156,7 +173,7 @@ static void advance_gathered(struct prmi_lane *lane)
         lane->ran++;
     const uint64_t end =
         least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
-    while (lane->gathered < end && lane->gathered < lane->limit) {
+    while (lane->gathered < end && lane->gathered < lane->limit && !prmi_lane_at(lane, lane->gathered)->cause.debts) {
         prmi_lane_touch(lane);
         prmi_pending_gather(prmi_lane_at(lane, lane->gathered++));
     }

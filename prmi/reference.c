@@ -2,7 +2,9 @@
 #include "prmi/reference.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <xxhash.h>
 
 #include "prmi/proxy.h"
 #include "prmi/site.h"
@@ -10,27 +12,56 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/text.h"
+#include "sidl/runtime/upcalls.h"
 
-enum { ID_SIZE = 80 };
-
-/* How the ids that this message gives begin. Returns the length. */
-static int put_stem(const struct prmi_references *references, char id[ID_SIZE])
+void prmi_references_stem(const struct prmi_references *references, char stem[PRMI_STEM_SIZE])
 {
     uint64_t proxy;
     memcpy(&proxy, references->uuid, sizeof proxy);
-    return snprintf(id, ID_SIZE, "r%" PRIx64 "-%u-%" PRIu64 "-", proxy ^ references->cohort->id,
-                    references->lane, references->sequence);
+    snprintf(stem, PRMI_STEM_SIZE, "%c%" PRIx64 "-%u-%" PRIu64 "-%u-", references->is_request ? 'a' : 'r',
+             proxy ^ references->cohort->id, references->lane, references->sequence, references->attempt);
 }
 
-static char *export_local(struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+static bool is_judged(void *target)
 {
+    const struct prmi_keepsake *naming = ((const struct prmi_target *)target)->naming;
+    return !naming || naming->verdict != PRMI_UNJUDGED;
+}
+
+/* An id that an asynchronous call has given counts only if all ranks gave it to the same argument. */
+static bool settle_id(void *object, sidl_BaseInterface *ex)
+{
+    char refused[PRMI_STEM_SIZE] = "";
+    sidl_loop_lock();
+    struct prmi_target *target = prmi_target_find(object);
+    const bool is_settled =
+        !target || is_judged(target) ||
+        sidl_upcalls_loaded()->wait(&(struct sidl_wait){is_judged, .context = target, .seconds = INFINITY});
+    if (is_settled && target && target->naming) {
+        if (target->naming->verdict == PRMI_REFUSED)
+            memcpy(refused, target->naming->stem, sizeof refused);
+        target->naming = NULL;
+    }
+    sidl_loop_unlock();
+    if (*refused)
+        prmi_site_disown(object, refused);
+    if (!is_settled)
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_interrupt has ended the wait to pass an object.");
+    return is_settled;
+}
+
+static char *urls_of_local(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+{
+    if (!settle_id(object, ex))
+        return NULL;
     char *urls = prmi_site_urls(object);
     if (urls)
         return urls;
     if (references->cohort->size > 1) {
-        char id[ID_SIZE];
-        const int length = put_stem(references, id);
-        snprintf(id + length, sizeof id - (size_t)length, "%u", references->count);
+        char stem[PRMI_STEM_SIZE];
+        char id[PRMI_STEM_SIZE + 16];
+        prmi_references_stem(references, stem);
+        snprintf(id, sizeof id, "%s%u", stem, references->count);
         urls = prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
     } else {
         char *id = sidl_instance_id(object);
@@ -44,25 +75,79 @@ static char *export_local(struct prmi_references *references, void *object, sidl
     return urls;
 }
 
+/* Takes the URLs. With their owner, a proxy can tell a callback before it has connected. */
+static char *text_of(char *urls, uint64_t cohort, uint64_t process, sidl_BaseInterface *ex)
+{
+    char *text = urls ? sidl_format(ex, "%" PRIx64 " %" PRIx64 "\n%s", cohort, process, urls) : NULL;
+    free(urls);
+    return text;
+}
+
+static char *export_local(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+{
+    char *urls = urls_of_local(references, object, ex);
+    const bool is_alone = urls && strchr(urls, '\n')[1] == '\0';
+    sidl_loop_lock();
+    struct prmi_target *target = references->is_request ? prmi_target_of(object) : NULL;
+    if (target)
+        target->is_lent = true;
+    const uint64_t cohort = prmi_site_solo()->id;
+    sidl_loop_unlock();
+    return text_of(urls, cohort, is_alone ? sidl_process_id() : 0, ex);
+}
+
+static char *export_proxy(const struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    const struct prmi_welcome owner = proxy->caller.welcome;
+    sidl_loop_unlock();
+    return text_of(prmi_urls_join(&proxy->urls, ex), owner.cohort, owner.process, ex);
+}
+
+static bool hold(struct sidl_buffer *objects, void *object, sidl_BaseInterface *ex)
+{
+    sidl_put(objects, (void *)&object, sizeof object);
+    if (objects->failed)
+        sidl_raise_memory(ex, "a reference");
+    else
+        sidl_retain(object);
+    return !objects->failed;
+}
+
 static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl_count count,
                               sidl_BaseInterface *ex)
 {
     struct prmi_references *references = context;
     references->count++;
-    sidl_put(&references->held, (void *)&object, sizeof object);
-    if (references->held.failed) {
-        sidl_raise_memory(ex, "a reference");
+    if (!hold(&references->held, object, ex))
         return NULL;
-    }
-    sidl_retain(object);
     if (!sidl_proxy_remote(object))
         return export_local(references, sidl_local_behind(object), ex);
     if (prmi_proxy_of(object))
-        return prmi_urls_join(&prmi_proxy_of(object)->urls, ex);
+        return export_proxy(prmi_proxy_of(object), ex);
     char *url = sidl_rmi_url(object, ex);
     char *text = url ? sidl_format(ex, "=%s", url) : NULL;
     free(url);
     return text;
+}
+
+static void *make_proxy(struct prmi_references *references, const struct sidl_type *type,
+                        const struct prmi_urls *urls, const char *owner, sidl_BaseInterface *ex)
+{
+    char stem[PRMI_STEM_SIZE];
+    prmi_references_stem(references, stem);
+    const XXH128_hash_t uuid = XXH3_128bits_withSeed(stem, strlen(stem), references->count);
+    char *rest;
+    struct prmi_welcome welcome = {.cohort = strtoull(owner, &rest, 16)};
+    welcome.process = strtoull(rest, NULL, 16);
+    void *object = prmi_proxy_prepare(&(struct prmi_connection){type, urls, references->cohort, PRMI_GUEST, 0},
+                                      (const unsigned char *)&uuid, ex);
+    if (!object)
+        return NULL;
+    prmi_proxy_of(object)->caller.welcome = welcome;
+    prmi_proxy_of(object)->is_argument = references->is_request;
+    hold(&references->made, object, ex);
+    return object;
 }
 
 static void *import_reference(void *context, const char *text, const struct sidl_type *type,
@@ -74,11 +159,12 @@ static void *import_reference(void *context, const char *text, const struct sidl
     if (*text == '=')
         return sidl_rmi_connect(type, text + 1, ex);
     struct prmi_urls urls;
-    if (!prmi_urls_split(&urls, text, ex))
+    if (!prmi_urls_split(&urls, strchr(text, '\n') ? strchr(text, '\n') + 1 : "", ex))
         return NULL;
     char *id = urls.count == cohort->size ? sidl_id_in_url(urls.items[cohort->rank], ex) : NULL;
-    void *object = id ? sidl_connect_as_cohort(type, urls.items[cohort->rank], ex)
-                      : prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, PRMI_GUEST, 0}, ex);
+    void *object = *ex  ? NULL
+                   : id ? sidl_connect_as_cohort(type, urls.items[cohort->rank], ex)
+                        : make_proxy(references, type, &urls, text, ex);
     free(id);
     prmi_urls_free(&urls);
     return object;
@@ -89,12 +175,28 @@ struct sidl_rules prmi_reference_rules(struct prmi_references *references)
     return (struct sidl_rules){export_reference, import_reference, references, true};
 }
 
-void prmi_references_revoke(const struct prmi_references *references)
+/* An argument's sender may be stopped, or busy, and so nothing waits for it but the call's outcome. */
+void prmi_references_connect(struct prmi_references *references, sidl_BaseInterface *ex)
 {
-    char stem[ID_SIZE];
-    put_stem(references, stem);
-    for (size_t i = 0; i < references->held.size / sizeof(void *); i++)
-        prmi_site_disown(((void **)(void *)references->held.data)[i], stem);
+    void *const *made = (void **)(void *)references->made.data;
+    const size_t count = references->made.size / sizeof *made;
+    sidl_loop_lock();
+    for (size_t i = 0; i < count; i++) {
+        struct prmi_caller *caller = &prmi_proxy_of(made[i])->caller;
+        prmi_caller_connect(caller);
+        if (references->is_request && !sidl_debt_add(&caller->until_connected))
+            prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a reference.");
+        prmi_caller_tidy_soon(caller);
+    }
+    sidl_loop_unlock();
+    for (size_t i = 0; i < count && !references->is_request && !*ex; i++)
+        prmi_proxy_get_ready(prmi_proxy_of(made[i]), ex);
+}
+
+void prmi_references_revoke(const struct sidl_buffer *objects, const char *stem)
+{
+    for (size_t i = 0; i < objects->size / sizeof(void *); i++)
+        prmi_site_disown(((void **)(void *)objects->data)[i], stem);
 }
 
 void prmi_release_all(struct sidl_buffer *objects)

@@ -51,7 +51,7 @@ static bool next_shapes(struct sidl_reader readers[], struct redist_shape shapes
     return good;
 }
 
-static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms,
+static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms, const struct prmi_terms *callees,
                        const struct sidl_method *method, struct prmi_party party,
                        struct sidl_reader readers[], struct redist_shape shapes[], struct sidl_buffer *faults)
 {
@@ -63,11 +63,13 @@ static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *
             return false;
         }
         struct redist_error error = {0};
-        struct redist_exchange *exchange = prmi_terms_exchange(terms, i, shapes, &error);
+        struct redist_exchange *exchange = prmi_terms_exchange(terms, callees, i, shapes, &error);
         const bool filled = exchange && fill_slot(&schedule->slots[i], exchange, party, shapes, &error);
         if (filled) {
             add_share(schedule, method, i, redist_exchange_largest(exchange));
             schedule->combines |= party.callee == !shapes && redist_plan_combines(schedule->slots[i].plan);
+            schedule->may_combine |= redist_exchange_combines(exchange);
+            schedule->leaves_out |= !party.callee && !shapes && !redist_plan_sends_all(schedule->slots[i].plan);
         } else {
             prmi_fault_layout(faults, method->params[i].name, &error);
         }
@@ -128,6 +130,17 @@ static bool make_parcels(struct prmi_schedule *schedule, const struct sidl_metho
     return true;
 }
 
+/* The terms that follow rank 0's shapes; NULL if there are none, or after a fault. */
+static struct prmi_terms *read_new_terms(struct sidl_reader from, const struct sidl_method *method, int32_t callees,
+                                         struct sidl_buffer *faults)
+{
+    struct redist_shape skipped;
+    for (size_t i = 0; i <= method->count; i++)
+        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_OUT))
+            prmi_shape_get(&from, &skipped);
+    return from.left > 0 ? prmi_terms_get(from, method, 0, callees, faults) : NULL;
+}
+
 struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const struct sidl_method *method,
                                            struct prmi_party party, const struct sidl_reader *returned,
                                            struct sidl_buffer *faults)
@@ -141,13 +154,16 @@ struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const
         schedule->slot_count = schedule->slots ? (size_t)method->count + 1 : 0;
     }
     bool good = schedule && schedule->slots && (!returned || (readers && shapes));
+    struct prmi_terms *newer = NULL;
     if (good && returned) {
         struct sidl_reader table = *returned;
         for (int32_t rank = 0; rank < party.callees; rank++)
             readers[rank] = sidl_get_block(&table);
+        newer = read_new_terms(readers[0], method, party.callees, faults);
     }
-    good = good && fill_slots(schedule, terms, method, party, readers, shapes, faults) &&
+    good = good && !prmi_faulty(faults) && fill_slots(schedule, terms, newer ? newer : terms, method, party, readers, shapes, faults) &&
            make_parcels(schedule, method);
+    prmi_terms_free(newer);
     free(readers);
     free(shapes);
     if (good)
@@ -196,6 +212,22 @@ struct prmi_stretch prmi_parcel_stretch(const struct prmi_parcel *parcel, size_t
     const size_t filled = size < segment->size - within ? size : segment->size - within;
     return (struct prmi_stretch){segment, (int64_t)(within / segment->element_size),
                                  (int64_t)(filled / segment->element_size), size};
+}
+
+void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
+                      size_t offset, unsigned char *to, size_t size)
+{
+    while (size > 0) {
+        const struct prmi_stretch stretch = prmi_parcel_stretch(parcel, offset, size);
+        const struct prmi_segment *segment = stretch.segment;
+        const size_t filled = (size_t)stretch.count * segment->element_size;
+        redist_pack(segment->piece, &views[segment->param], prmi_order_in(orders, segment->param), stretch.start,
+                    stretch.count, to);
+        memset(to + filled, 0, stretch.size - filled);
+        offset += stretch.size;
+        to += stretch.size;
+        size -= stretch.size;
+    }
 }
 
 size_t prmi_parcel_run(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,

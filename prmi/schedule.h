@@ -34,7 +34,9 @@ struct prmi_schedule {
     struct prmi_segment *segments;
     size_t slot_count, parcel_count;
     size_t largest; /* bytes that any one rank of either side holds */
-    bool combines;
+    bool combines;     /* this rank does */
+    bool may_combine;  /* any rank may */
+    bool leaves_out;   /* a giver has elements that nobody wants */
 };
 
 /* Who makes a schedule. */
@@ -44,7 +46,7 @@ struct prmi_party {
 };
 
 /* The way to the callee or, given `returned`, back: that has each callee rank's shapes of the results, as a
- * block. Callee rank 0 also checks the layouts for all. NULL after a fault. */
+ * block. If the method has set parts, rank 0's block goes on with terms without offers. Callee rank 0 also checks the layouts for all. NULL after a fault. */
 struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const struct sidl_method *method,
                                            struct prmi_party party, const struct sidl_reader *returned,
                                            struct sidl_buffer *faults);
@@ -69,6 +71,9 @@ struct prmi_stretch {
 
 /* The first stretch of the `size` bytes from `offset`. */
 struct prmi_stretch prmi_parcel_stretch(const struct prmi_parcel *parcel, size_t offset, size_t size);
+/* Packs that range of its bytes from these arrays. */
+void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
+                      size_t offset, unsigned char *to, size_t size);
 /* How many of a parcel's bytes from `offset` lie in a row in these arrays, at *at; 0 if too few to matter. */
 size_t prmi_parcel_run(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
                        size_t offset, void **at);

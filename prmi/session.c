@@ -30,6 +30,7 @@ void prmi_session_release(struct prmi_session *session)
     }
     prmi_session_unpin(session, NULL, 0);
     prmi_entries_free(session->entries);
+    sidl_buffer_free(&session->loss);
     free(session);
 }
 
@@ -74,14 +75,15 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
     return method && !(method->flags & SIDL_METHOD_STATIC) ? prmi_entry_add(&session->entries, method) : NULL;
 }
 
-void prmi_session_tell(struct prmi_session *session, struct prmi_header header, struct sidl_reader bytes)
+void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first, struct sidl_reader second)
 {
     struct sidl_buffer *message = &session->order->scratch;
     if (session->is_dropped)
         return;
     message->size = 0;
     sidl_put(message, &header, sizeof header);
-    sidl_put(message, bytes.at, bytes.left);
+    sidl_put(message, first.at, first.left);
+    sidl_put(message, second.at, second.left);
     const bool failed = message->failed;
     message->failed = false;
     for (int32_t rank = session->dependents.first; rank < session->dependents.end && !failed; rank++) {
@@ -89,46 +91,44 @@ void prmi_session_tell(struct prmi_session *session, struct prmi_header header, 
         if (link && link->channel)
             sidl_channel_send(link->channel, message->data, message->size, NULL);
     }
-    if (bytes.left > 0)
+    if (first.left > 0)
         sidl_buffer_clear(message);
     if (failed)
         prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");
 }
 
-/* Rank 0 hears of it from the loop, so that no caller of this finds its call freed. */
-struct loss {
-    struct sidl_task task;
-    struct prmi_session *session;
-    struct sidl_buffer faults;
-};
-
 static void report_loss(struct sidl_task *task)
 {
-    struct loss *loss = SIDL_OWNER_OF(task, struct loss, task);
-    struct prmi_session *session = loss->session;
-    if (!session->is_dropped) {
-        /* What is ready here still counts. */
+    struct prmi_session *session = SIDL_OWNER_OF(task, struct prmi_session, report_loss);
+    /* What is ready here still counts. */
+    if (!session->is_dropped)
         prmi_order_flush(session->order);
-        prmi_tree_tell_root(session->order, (struct prmi_record){.kind = PRMI_UP_LOST}, session,
-                            prmi_bytes_of(&loss->faults));
-    }
+    if (!session->is_dropped)
+        prmi_tree_tell_root(session->order, (struct prmi_record){PRMI_UP_LOST, .flags = session->is_counted},
+                            session, prmi_bytes_of(&session->loss));
     prmi_session_release(session);
-    sidl_buffer_free(&loss->faults);
-    free(loss);
 }
 
+/* Rank 0 hears of it from the loop, so that no caller of this finds its call freed. It needs no memory. */
 void prmi_session_lose(struct prmi_session *session, const struct sidl_buffer *faults)
 {
-    struct loss *loss = session->is_lost || session->is_dropped ? NULL : calloc(1, sizeof *loss);
-    if (!loss)
+    if (session->is_lost || session->is_dropped)
         return;
     session->is_lost = true;
     session->references++;
-    loss->task.run = report_loss;
-    loss->session = session;
-    sidl_put(&loss->faults, faults->data, faults->size);
-    loss->faults.failed |= faults->failed;
-    sidl_task_defer(&loss->task);
+    sidl_put(&session->loss, faults->data, faults->size);
+    session->loss.failed |= faults->failed;
+    session->report_loss.run = report_loss;
+    sidl_task_defer(&session->report_loss);
+}
+
+void prmi_session_count(struct prmi_session *session)
+{
+    if (session->is_counted || session->is_dropped || session->role == PRMI_TOOL)
+        return;
+    session->is_counted = true;
+    session->target->proxies++;
+    session->target->is_deserted = false;
 }
 
 void prmi_session_fail(struct prmi_session *session, enum prmi_fault_kind kind, const char *text)
@@ -182,6 +182,8 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         sink = prmi_take_piece(link, lane, message, body_size);
     else if (header.kind == PRMI_SINGLE)
         prmi_take_single(link, lane, message);
+    else if (header.kind == PRMI_CONFIRM)
+        prmi_session_count(session);
     else if (header.kind == PRMI_UNPIN)
         prmi_session_unpin(session, lane, header.sequence);
     else if (header.kind == PRMI_QUERY)
@@ -226,8 +228,8 @@ static struct prmi_session *create(struct prmi_order *order, struct prmi_target 
         return NULL;
     }
     session->object = sidl_retain(target->object);
-    target->proxies += session->role != PRMI_TOOL;
-    target->is_deserted &= session->role == PRMI_TOOL;
+    if (session->role == PRMI_GUEST)
+        prmi_session_count(session);
     return session;
 }
 

@@ -40,6 +40,16 @@ void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape)
     sidl_get(from, shape->global_upper, shape->has_global ? size : 0);
 }
 
+void prmi_shapes_get(struct sidl_reader from, const struct sidl_method *method, struct redist_shape shapes[])
+{
+    for (size_t i = 0; i < method->count; i++)
+        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
+            prmi_shape_get(&from, &shapes[i]);
+    for (size_t i = 0; i < method->count; i++)
+        if (prmi_moves(&method->params[i], SIDL_MODE_IN))
+            shapes[i] = shapes[prmi_primal(method, i)];
+}
+
 static bool is_empty(const struct redist_shape *shape)
 {
     for (int32_t d = 0; d < shape->dims; d++) {
@@ -183,7 +193,16 @@ struct sidl__array *prmi_array_create(const struct sidl_param *param, const stru
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "argument '%s': out of memory for an array of %zu bytes.",
                        param->name, size);
     } else if (zeroed) {
-        memset(memory, 0, size);
+        prmi_array_clear(array);
     }
     return array;
+}
+
+void prmi_array_clear(struct sidl__array *array)
+{
+    size_t size = sidl_array_element_size(array->d_type);
+    for (int32_t dim = 0; dim < array->d_dimen; dim++)
+        size *= (size_t)sidlLength(array, dim);
+    if (size > 0)
+        memset(sidl_array_first(array), 0, size);
 }

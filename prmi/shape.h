@@ -9,6 +9,8 @@
 
 void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape);
 void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape);
+/* Reads the shapes that a caller gives, into the place of each parameter. A tangent has its value's. */
+void prmi_shapes_get(struct sidl_reader from, const struct sidl_method *method, struct redist_shape shapes[]);
 bool prmi_same_lengths(const struct redist_shape *a, const struct redist_shape *b);
 
 /* Both take NULL, which has no dimensions. */
@@ -28,5 +30,7 @@ bool prmi_measure_one(const struct sidl_param *param, const void *value, void *c
  */
 struct sidl__array *prmi_array_create(const struct sidl_param *param, const struct redist_shape *shape,
                                       bool zeroed, struct sidl_buffer *faults);
+/* Fills such an array with zeros. Needs no lock. */
+void prmi_array_clear(struct sidl__array *array);
 
 #endif

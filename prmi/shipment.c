@@ -9,18 +9,7 @@
 
 static void pack(const struct prmi_load *load, size_t offset, unsigned char *to, size_t size)
 {
-    const struct prmi_shipment *shipment = load->shipment;
-    while (size > 0) {
-        const struct prmi_stretch stretch = prmi_parcel_stretch(load->parcel, offset, size);
-        const struct prmi_segment *segment = stretch.segment;
-        const size_t filled = (size_t)stretch.count * segment->element_size;
-        redist_pack(segment->piece, &shipment->views[segment->param],
-                    prmi_order_in(shipment->head.orders, segment->param), stretch.start, stretch.count, to);
-        memset(to + filled, 0, stretch.size - filled);
-        offset += stretch.size;
-        to += stretch.size;
-        size -= stretch.size;
-    }
+    prmi_parcel_pack(load->parcel, load->shipment->views, load->shipment->head.orders, offset, to, size);
 }
 
 static void pull(struct sidl_source *source, size_t offset, void *to, size_t size)

@@ -16,10 +16,10 @@ struct prmi_single {
     void *object;
     struct prmi_header header; /* of its answer */
     uint64_t after;
+    int32_t rank; /* this one */
+    struct sidl_buffer answer; /* while it is held back for its callbacks */
     struct prmi_single *prev, *next;
     size_t size;
-    struct sidl_buffer faults;
-    struct sidl_buffer reply;
     unsigned char values[];
 };
 
@@ -44,34 +44,50 @@ static void execute(struct prmi_single *single, struct prmi_workbench *workbench
     sidl_frame_close(&frame);
 }
 
-static void answer_with_faults(const struct prmi_link *link, struct prmi_header header,
-                               struct sidl_buffer *faults)
+/* Frees the faults. */
+static void put_failure(struct sidl_buffer *to, struct prmi_header header, const struct prmi_entry *entry,
+                        struct sidl_buffer *faults)
 {
-    struct sidl_buffer outcome = {0};
-    prmi_put_failure(&outcome, faults);
     header.flags = PRMI_REPLY_RICH;
-    if (link->channel)
-        prmi_say(link->channel, header, outcome.data, outcome.size);
-    sidl_buffer_free(&outcome);
+    sidl_buffer_clear(to);
+    sidl_put(to, &header, sizeof header);
+    prmi_put_failure(to, faults);
+    sidl_put_text(to, entry ? entry->method->name : "(an unknown method)");
     sidl_buffer_free(faults);
+}
+
+static void answer(struct prmi_link *link, const struct sidl_buffer *message)
+{
+    if (message->failed)
+        prmi_session_fail(link->session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");
+    else if (link->channel)
+        sidl_channel_send(link->channel, message->data, message->size, NULL);
 }
 
 static void end_single(struct prmi_single *single)
 {
     sidl_chain_free(&single->job.cause.chain);
+    sidl_buffer_free(&single->answer);
     prmi_session_release(single->link->session);
     free(single);
 }
 
-static void answer_held(struct sidl_cause *cause)
+static void answer_late(struct sidl_cause *cause)
 {
     struct prmi_single *single = SIDL_OWNER_OF(cause, struct prmi_single, job.cause);
-    if (prmi_faulty(&single->faults))
-        answer_with_faults(single->link, single->header, &single->faults);
-    else if (single->link->channel)
-        sidl_channel_send(single->link->channel, single->reply.data, single->reply.size, NULL);
-    sidl_buffer_free(&single->reply);
+    answer(single->link, &single->answer);
     end_single(single);
+}
+
+static void run_method(struct prmi_single *single, struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+{
+    const struct prmi_doing before = prmi_doing_swap(
+        (struct prmi_doing){PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
+    sidl_put(&workbench->reply, &single->header, sizeof single->header);
+    sidl_cause_enter(&single->job.cause);
+    execute(single, workbench, ex);
+    sidl_cause_leave(&single->job.cause);
+    prmi_doing_swap(before);
 }
 
 static void run_single(struct sidl_job *job, bool cancelled)
@@ -80,35 +96,27 @@ static void run_single(struct sidl_job *job, bool cancelled)
     sidl_BaseInterface ex = NULL;
     struct sidl_buffer faults = {0};
     struct prmi_workbench *workbench = cancelled ? NULL : prmi_workbench_take(&ex);
-    if (workbench) {
-        const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){
-            PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
-        sidl_put(&workbench->reply, &single->header, sizeof single->header);
-        sidl_cause_enter(&job->cause);
-        execute(single, workbench, &ex);
-        sidl_cause_leave(&job->cause);
-        prmi_doing_swap(before);
-        faults.failed = workbench->reply.failed;
-    }
-    if (ex)
+    struct sidl_buffer *message = workbench ? &workbench->reply : &single->answer;
+    if (workbench)
+        run_method(single, workbench, &ex);
+    if (cancelled)
+        prmi_fault_ended(&faults, single->rank);
+    else if (ex)
         prmi_fault_add(&faults, PRMI_NO_RANK, ex);
+    faults.failed |= message->failed && !ex;
+    if (prmi_faulty(&faults))
+        put_failure(message, single->header, single->entry, &faults);
     sidl_release(ex);
     sidl_release(single->object);
     sidl_loop_lock();
-    if (workbench && job->cause.debts) {
-        single->faults = faults;
-        sidl_put(&single->reply, workbench->reply.data, workbench->reply.size);
-        job->cause.cleared = answer_held;
-        sidl_channel_settle();
-        sidl_loop_unlock();
-        prmi_workbench_give(workbench);
-        return;
+    if (job->cause.debts) {
+        single->answer = *message;
+        *message = (struct sidl_buffer){0};
+        job->cause.cleared = answer_late;
+    } else {
+        answer(single->link, message);
+        end_single(single);
     }
-    if (prmi_faulty(&faults))
-        answer_with_faults(single->link, single->header, &faults);
-    else if (workbench && single->link->channel)
-        sidl_channel_send(single->link->channel, workbench->reply.data, workbench->reply.size, NULL);
-    end_single(single);
     sidl_channel_settle();
     sidl_loop_unlock();
     prmi_workbench_give(workbench);
@@ -151,7 +159,10 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
     else if (!sidl_chain_get(&message, &chain))
         prmi_fault_say(&faults, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
     if (!single || prmi_faulty(&faults)) {
-        answer_with_faults(link, head.header, &faults);
+        struct sidl_buffer failure = {0};
+        put_failure(&failure, head.header, entry, &faults);
+        answer(link, &failure);
+        sidl_buffer_free(&failure);
         free(single);
         return;
     }
@@ -159,11 +170,11 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
                                    link,
                                    entry,
                                    .header = head.header,
-                                   .after = after,
+                                   .after = after, .rank = link->session->order->rank,
                                    .size = head.values};
-    if (head.header.mode == PRMI_SYNCHRONOUS)
-        single->job.cause.caller = (struct sidl_waiter){
-            .call = head.header.sequence, .process = link->process, .waiting = SIDL_PROCESS_WAITS};
+    single->job.cause.caller = (struct sidl_waiter){
+        head.header.sequence, link->session->cohort, link->process, prmi_origin_id(link->session->uuid),
+        head.header.mode == PRMI_SYNCHRONOUS ? SIDL_PROCESS_WAITS : SIDL_NOBODY_WAITS};
     if (head.values > 0)
         memcpy(single->values, values, head.values);
     link->session->references++;

@@ -8,6 +8,7 @@
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
+#include "sidl/runtime/settings.h"
 #include "sidl/runtime/text.h"
 #include "sidl/runtime/upcalls.h"
 #include "sidl_rmi_InstanceRegistry.h"
@@ -26,7 +27,7 @@ static struct {
 struct prmi_order *prmi_site_solo(void)
 {
     if (site.solo.size == 0)
-        prmi_order_start(&site.solo, 0, 1, 0);
+        prmi_order_start(&site.solo, 0, 1, PRMI_MOST_CHILDREN, 0);
     const struct prmi_cohort *cohort = prmi_cohort_started();
     site.solo.id = cohort ? cohort->id : 0;
     return &site.solo;
@@ -119,8 +120,14 @@ static void join_parent(sidl_BaseInterface *ex)
 
 static void build_tree(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
+    struct sidl_buffer fan_out = {0};
+    sidl_put_u8(&fan_out, (uint8_t)sidl_settings()->fan_out);
+    const int32_t most_children = prmi_cohort_broadcast(cohort, &fan_out, ex) ? fan_out.data[0] : 0;
+    sidl_buffer_free(&fan_out);
+    if (*ex)
+        return;
     sidl_loop_lock();
-    prmi_order_start(&site.shared, cohort->rank, cohort->size, cohort->id);
+    prmi_order_start(&site.shared, cohort->rank, cohort->size, most_children, cohort->id);
     sidl_channel_serve(SIDL_SERVICE_TREE, accept_child);
     sidl_loop_unlock();
     if (gather_stems(cohort, ex))

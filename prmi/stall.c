@@ -201,8 +201,8 @@ void prmi_order_describe(const struct prmi_order *order, struct prmi_status *sta
 {
     status->ran += order->ran;
     for (const struct prmi_session *session = order->sessions; session; session = session->hh.next) {
-        status->clients += session->role == PRMI_CLIENT && !session->is_dropped;
-        status->proxies += session->role != PRMI_TOOL && !session->is_dropped;
+        status->clients += session->role == PRMI_CLIENT && session->is_counted && !session->is_dropped;
+        status->proxies += session->is_counted && !session->is_dropped;
         for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
             describe_lane(lane, status);
     }

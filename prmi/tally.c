@@ -1,7 +1,16 @@
 /* Merges digests, and words their differences. */
 #include "prmi/tally.h"
 
+#include <xxhash.h>
+
 #include "prmi/method.h"
+
+void prmi_marks_add(struct prmi_marks *marks, size_t index, const void *bytes, size_t size)
+{
+    const uint64_t hash = XXH3_64bits(bytes, size);
+    marks->each[index % PRMI_MARKS] ^= (uint8_t)hash;
+    marks->all = XXH3_64bits_withSeed(&hash, sizeof hash, marks->all);
+}
 
 static bool is_same_call(const struct prmi_claim *a, const struct prmi_claim *b)
 {
@@ -24,6 +33,8 @@ void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from)
     if (is_before(high.failed, low.failed))
         into->failed = high.failed;
     into->split |= high.split || low.first.plan != high.first.plan;
+    if ((int32_t)(high.heard - low.heard) < 0)
+        into->heard = high.heard;
 }
 
 static void say_call(struct sidl_buffer *text, const struct prmi_claim *claim, const struct sidl_type *type)
@@ -69,4 +80,19 @@ void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *
     }
     prmi_fault_say(faults, PRMI_FAULT_MISMATCH, "%s", sidl_buffer_text(&text));
     sidl_buffer_free(&text);
+}
+
+void prmi_tally_explain_results(const struct prmi_tally *tally, const struct sidl_method *method,
+                                struct sidl_buffer *faults)
+{
+    const char *argument = NULL;
+    for (size_t i = 0; !argument && i <= method->count; i++)
+        if (prmi_is_compared(&method->params[i]) &&
+            tally->first.marks.each[i % PRMI_MARKS] != tally->other.marks.each[i % PRMI_MARKS])
+            argument = method->params[i].name;
+    prmi_fault_say(faults, PRMI_FAULT_MISMATCH,
+                   "%s%s%sthe method ran, but callee ranks %d and %d return different values. Mark it in the SIDL "
+                   "with reduce[sum] or the like to combine them, or with reduce[first] to take rank 0's.",
+                   argument ? "argument '" : "", argument ? argument : "", argument ? "': " : "",
+                   tally->first.rank, tally->other.rank);
 }

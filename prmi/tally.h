@@ -1,4 +1,4 @@
-/* What the caller ranks said of one call, boiled down so that any number of them fit in a few bytes. */
+/* What the ranks of one side said of one call, boiled down so that any number of them fit in a few bytes. */
 #ifndef PRMI_TALLY_H
 #define PRMI_TALLY_H
 
@@ -20,6 +20,7 @@ struct prmi_tally {
         other;      /* the lowest rank's, and that of the lowest rank that made another call */
     int32_t failed; /* the lowest rank that could not make the call */
     uint32_t split; /* the ranks do not all have one plan, or all need one */
+    uint32_t heard; /* the fewest PLANs that any has had */
 };
 
 static inline void prmi_tally_start(struct prmi_tally *tally)
@@ -33,5 +34,12 @@ void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from);
 /* Says how `first` and `other` differ. */
 void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
                         struct sidl_buffer *faults);
+
+/* The same for a tally of what the callee ranks have returned. */
+void prmi_tally_explain_results(const struct prmi_tally *tally, const struct sidl_method *method,
+                                struct sidl_buffer *faults);
+
+/* Adds the bytes of parameter `index`. */
+void prmi_marks_add(struct prmi_marks *marks, size_t index, const void *bytes, size_t size);
 
 #endif

@@ -105,9 +105,9 @@ static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, c
 {
     term->dims = param->dimen;
     term->in_place = param->mode == SIDL_MODE_INOUT;
-    term->caller_parts = calloc((size_t)terms->callers, sizeof *term->caller_parts);
+    term->caller_parts = calloc((size_t)terms->callers + 1, sizeof *term->caller_parts);
     term->callee_parts = calloc((size_t)terms->callees, sizeof *term->callee_parts);
-    term->shapes = calloc((size_t)terms->callers, sizeof *term->shapes);
+    term->shapes = calloc((size_t)terms->callers + 1, sizeof *term->shapes);
     if (!term->caller_parts || !term->callee_parts || !term->shapes) {
         prmi_fault_layout(faults, param->name, &(struct redist_error){.out_of_memory = true});
         return false;
@@ -203,11 +203,11 @@ uint64_t prmi_terms_hash(const struct prmi_terms *terms)
     return terms->hash;
 }
 
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, size_t index,
+struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees, size_t index,
                                             const struct redist_shape *returned, struct redist_error *error)
 {
     const struct term *term = &terms->terms[index];
-    struct redist_side callee = term->callee;
+    struct redist_side callee = callees->terms[index].callee;
     struct redist_side caller = {.ranks = terms->callers,
                                  .parts = (const struct redist_part *const *)term->caller_parts,
                                  .shapes = term->shapes,

@@ -24,15 +24,16 @@ void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *cal
 
 struct prmi_terms;
 
-/* NULL after a fault. */
+/* NULL after a fault. With no callers, they are only the callee's side. */
 struct prmi_terms *prmi_terms_get(struct sidl_reader from, const struct sidl_method *method, int32_t callers,
                                   int32_t callees, struct sidl_buffer *faults);
 void prmi_terms_free(struct prmi_terms *terms);
 /* The prmi_parts_hash of the object's parts in them. */
 uint64_t prmi_terms_hash(const struct prmi_terms *terms);
 
-/* The exchange that takes parameter `index` to the callee or, given its shape on each callee rank, back. */
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, size_t index,
+/* The exchange that takes parameter `index` to the callee or, given its shape on each callee rank, back. The
+ * callee's side is that of `callees`. */
+struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees, size_t index,
                                             const struct redist_shape *returned, struct redist_error *error);
 /* As redist_share, for a callee rank. */
 bool prmi_terms_share(const struct prmi_terms *terms, size_t index, int32_t rank, const int64_t lower[],

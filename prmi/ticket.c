@@ -12,11 +12,31 @@ struct sidl_internal_collective_Ticket__data {
     struct prmi_proxy *proxy; /* a user of it, once the call is sent */
     struct prmi_call call;
     struct sidl_buffer reply;
-    bool is_received;
+    bool is_received, is_written_off;
     double began;
     sidl_rmi_Response response;
+    struct sidl_internal_collective_Ticket__data *prev, *next;
 };
 typedef struct sidl_internal_collective_Ticket__data ticket_data;
+
+/* Those that are sent. The loop's lock guards the list. */
+static ticket_data *tickets;
+
+static void write_off(ticket_data *data)
+{
+    if (data->is_received || data->is_written_off)
+        return;
+    data->is_written_off = true;
+    prmi_call_abandon(&data->call);
+    if (data->proxy->caller.is_closed)
+        sidl_failures_bequeath(&data->proxy->caller.failures);
+}
+
+void prmi_tickets_write_off(void)
+{
+    for (ticket_data *data = tickets; data; data = data->next)
+        write_off(data);
+}
 
 static ticket_data *data_of(sidl_internal_collective_Ticket self, sidl_BaseInterface *ex)
 {
@@ -35,7 +55,12 @@ void impl_sidl_internal_collective_Ticket__dtor(sidl_internal_collective_Ticket 
     sidl_release(data->response);
     if (data->proxy) {
         sidl_loop_lock();
+        write_off(data);
+        DL_DELETE(tickets, data);
         prmi_call_end(&data->call);
+        if (data->call.track->until_quiet.debts || data->proxy->caller.is_closing)
+            prmi_caller_tidy_soon(&data->proxy->caller);
+        sidl_channel_settle();
         prmi_proxy_release(data->proxy);
         sidl_loop_unlock();
     }
@@ -56,6 +81,7 @@ void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *cons
             sidl_loop_lock();
             data->proxy = proxy;
             data->proxy->users++;
+            DL_APPEND(tickets, data);
             sidl_loop_unlock();
         }
     }
@@ -71,21 +97,37 @@ static bool is_over(void *context)
     return prmi_call_is_over(((const struct prmi_awaited *)context)->call);
 }
 
+static struct prmi_awaited awaited_of(const ticket_data *data)
+{
+    return (struct prmi_awaited){is_over, data->call.track, &data->call, data->call.entry->method->name, 0};
+}
+
+/* False if the wait has broken the proxy. */
+static bool await(const ticket_data *data)
+{
+    struct prmi_awaited awaited = awaited_of(data);
+    sidl_library_enter();
+    sidl_loop_lock();
+    const bool is_done = prmi_proxy_await(data->proxy, &awaited);
+    sidl_loop_unlock();
+    sidl_library_leave();
+    return is_done;
+}
+
 void impl_sidl_internal_collective_Ticket_block(sidl_internal_collective_Ticket self, sidl_BaseInterface *ex)
 {
-    ticket_data *data = data_of(self, ex);
-    sidl_loop_lock();
-    prmi_proxy_await(data->proxy, &(struct prmi_awaited){is_over, data->call.track, &data->call,
-                                                         data->call.entry->method->name, 0});
-    sidl_loop_unlock();
+    const ticket_data *data = data_of(self, ex);
+    if (!await(data))
+        prmi_proxy_raise_loss(data->proxy, data->call.entry->method->name, ex);
 }
 
 sidl_bool impl_sidl_internal_collective_Ticket_test(sidl_internal_collective_Ticket self,
                                                     sidl_BaseInterface *ex)
 {
     const ticket_data *data = data_of(self, ex);
+    struct prmi_awaited awaited = awaited_of(data);
     sidl_loop_lock();
-    const bool is_ready = sidl_loop_wait(is_over, &(struct prmi_awaited){.call = &data->call}, 0);
+    const bool is_ready = prmi_proxy_test(data->proxy, &awaited);
     sidl_loop_unlock();
     return is_ready;
 }
@@ -99,7 +141,7 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
                    data->proxy->caller.name, method->name);
         return;
     }
-    impl_sidl_internal_collective_Ticket_block(self, ex);
+    await(data);
     struct prmi_workbench *workbench = prmi_workbench_take(ex);
     if (!workbench)
         return;

@@ -4,9 +4,9 @@
 
 static const struct sidl_reader nothing;
 
-static int32_t subtree_width(int32_t leader, int32_t end)
+static int32_t subtree_width(int32_t leader, int32_t end, int32_t fan_out)
 {
-    return (end - leader - 1 + PRMI_FAN_OUT - 1) / PRMI_FAN_OUT;
+    return (end - leader - 1 + fan_out - 1) / fan_out;
 }
 
 static void flush_task(struct sidl_task *task)
@@ -14,24 +14,26 @@ static void flush_task(struct sidl_task *task)
     prmi_order_flush(SIDL_OWNER_OF(task, struct prmi_order, flush));
 }
 
-void prmi_order_start(struct prmi_order *order, int32_t rank, int32_t size, uint64_t id)
+void prmi_order_start(struct prmi_order *order, int32_t rank, int32_t size, int32_t fan_out, uint64_t id)
 {
     order->rank = rank;
     order->size = size;
     order->id = id;
     order->batch = 1;
+    order->last_loop = UINT64_MAX;
     order->flush.run = flush_task;
     order->parent = (struct prmi_neighbour){order, NULL, PRMI_NO_RANK};
     order->is_joined = rank == 0;
     int32_t leader = 0;
     int32_t end = size;
     while (leader != rank) {
-        const int32_t width = subtree_width(leader, end);
+        const int32_t width = subtree_width(leader, end, fan_out);
         order->parent.rank = leader;
         leader += 1 + (rank - leader - 1) / width * width;
         end = leader + width < end ? leader + width : end;
     }
-    for (int32_t child = rank + 1; child < end; child += subtree_width(rank, end))
+    order->end = end;
+    for (int32_t child = rank + 1; child < end; child += subtree_width(rank, end, fan_out))
         order->children[order->child_count++] = (struct prmi_neighbour){order, NULL, child};
 }
 
@@ -49,6 +51,14 @@ void prmi_tree_post(struct prmi_order *order, struct prmi_record record, const s
     sidl_put(to, first.at, first.left);
     sidl_put(to, second.at, second.left);
     sidl_task_defer(&order->flush);
+}
+
+bool prmi_tree_reserve(const struct prmi_order *order, struct sidl_buffer *to, size_t size)
+{
+    const bool had_failed = to->failed;
+    const bool has_room = order->size == 1 || sidl_buffer_reserve(to, size);
+    to->failed = had_failed;
+    return has_room;
 }
 
 void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags,
@@ -110,6 +120,11 @@ static void break_because(struct prmi_order *order, enum prmi_fault_kind kind, i
     sidl_buffer_free(&faults);
 }
 
+void prmi_order_starve(struct prmi_order *order)
+{
+    break_because(order, PRMI_FAULT_LOST, order->rank, "it ran out of memory");
+}
+
 void prmi_order_flush(struct prmi_order *order)
 {
     while (order->dirty) {
@@ -131,24 +146,53 @@ void prmi_order_flush(struct prmi_order *order)
     sidl_buffer_clear(&order->down);
     order->up.failed = order->down.failed = false;
     if (failed)
-        break_because(order, PRMI_FAULT_LOST, order->rank, "it ran out of memory");
+        prmi_order_starve(order);
+}
+
+static void raise_to(uint64_t *number, uint64_t least)
+{
+    *number = least > *number ? least : *number;
+}
+
+static void take_last_loop(struct prmi_order *order, uint64_t loop)
+{
+    if (loop >= order->last_loop)
+        return;
+    order->last_loop = loop;
+    if (order->rank == 0)
+        prmi_tree_post(order, (struct prmi_record){PRMI_DOWN_LAST_LOOP, .sequence = loop}, NULL, nothing, nothing);
+    order->changes++;
+}
+
+static void take_request(struct prmi_order *order, const struct prmi_record *record)
+{
+    if (record->kind == PRMI_UP_STOP)
+        raise_to(&order->stop, record->sequence);
+    else if (record->kind == PRMI_UP_INTERRUPT)
+        raise_to(&order->interrupt, record->sequence);
+    else if (record->kind == PRMI_UP_KEPT_STOP)
+        raise_to(&order->kept_stop, record->sequence);
+    else if (record->kind == PRMI_UP_LAST_LOOP)
+        take_last_loop(order, record->sequence);
+    else if (record->sequence == order->muster.number)
+        prmi_muster_end(order, true);
+    order->changes++;
 }
 
 static void take_at_root(struct prmi_order *order, const struct prmi_record *record, struct sidl_reader bytes)
 {
     struct prmi_session *session = prmi_session_find(order, record->uuid);
     struct prmi_lane *lane = session ? prmi_session_lane(session, record->lane) : NULL;
-    if (record->kind == PRMI_UP_STOP) {
-        order->stop = record->sequence > order->stop ? record->sequence : order->stop;
-        order->changes++;
+    if (record->kind >= PRMI_UP_STOP && record->kind <= PRMI_UP_DISMISS) {
+        take_request(order, record);
     } else if (record->kind == PRMI_UP_LOST && session) {
-        prmi_session_end(session, bytes, false);
+        if (record->flags)
+            prmi_session_count(session);
+        prmi_session_end(session, bytes, NULL);
     } else if (record->kind == PRMI_UP_LOST) {
-        /* The proxy got no further than some of the other ranks. */
-        struct prmi_record drop = *record;
-        drop.kind = PRMI_DOWN_DROP;
-        drop.flags = true;
-        prmi_tree_post(order, drop, NULL, sidl_reader_of(&(uint64_t){bytes.left}, sizeof(uint64_t)), bytes);
+        prmi_order_drop_stranger(order, record->uuid, bytes);
+    } else if (lane && record->kind == PRMI_UP_EXCUSE) {
+        prmi_take_excuse(lane, record->sequence);
     } else if (lane && record->kind == PRMI_UP_FAIL) {
         prmi_take_failure(lane, record->sequence, bytes);
     } else if (lane && record->kind == PRMI_UP_QUERY) {
@@ -169,22 +213,13 @@ void prmi_tree_tell_root(struct prmi_order *order, struct prmi_record record,
         prmi_tree_post(order, record, NULL, bytes, nothing);
 }
 
-static void take_plan(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader bytes)
-{
-    struct sidl_buffer faults = {0};
-    const uint64_t key = sidl_get_u64(&bytes);
-    if (!prmi_lane_plan(lane, sequence, key, bytes, &faults))
-        prmi_session_lose(lane->session, &faults);
-    sidl_buffer_free(&faults);
-}
-
 static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct prmi_record *record,
                           struct sidl_reader bytes)
 {
     const uint64_t sequence = record->sequence;
     switch (record->kind) {
     case PRMI_UP_DIGEST:
-        prmi_take_digest(lane, sequence, bytes);
+        prmi_take_digest(lane, child, sequence, bytes);
         break;
     case PRMI_UP_READY:
         lane->child_ready[child] = sequence;
@@ -196,11 +231,20 @@ static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct pr
         lane->child_gathered[child] = sequence;
         break;
     case PRMI_DOWN_PLAN:
-        take_plan(lane, sequence, bytes);
+        prmi_take_plan_record(lane, sequence, bytes);
+        break;
+    case PRMI_DOWN_ACCEPT:
+        prmi_take_acceptance(lane, sequence);
+        break;
+    case PRMI_DOWN_INQUIRY:
+        prmi_take_inquiry(lane, sequence);
+        break;
+    case PRMI_DOWN_EXCUSE:
+        prmi_take_excuse(lane, sequence);
         break;
     case PRMI_DOWN_REFUSE:
         if (prmi_ring_has(&lane->ring, sequence))
-            prmi_pending_refuse(prmi_lane_at(lane, sequence), record->flags, bytes);
+            prmi_pending_refuse(prmi_lane_at(lane, sequence), bytes);
         break;
     case PRMI_DOWN_OUTCOME:
         prmi_take_outcome(lane, sequence, record->flags, bytes);
@@ -222,6 +266,8 @@ static void take_for_session(struct prmi_neighbour *from, const struct prmi_reco
 {
     struct prmi_order *order = from->order;
     struct prmi_session *session = prmi_session_find(order, record->uuid);
+    if (!session && record->kind == PRMI_DOWN_DROP)
+        prmi_order_bury(order, record->uuid);
     if (!session)
         return;
     session->references++;
@@ -243,6 +289,16 @@ static void take_record(struct prmi_neighbour *from, const struct prmi_record *r
         order->is_joined = true;
     else if (record->kind == PRMI_DOWN_STEP)
         prmi_take_step(order, record, bytes);
+    else if (record->kind == PRMI_UP_VOTE)
+        prmi_take_vote(order, (int32_t)(from - order->children), bytes);
+    else if (record->kind == PRMI_DOWN_VERDICT)
+        prmi_take_verdict(order, bytes);
+    else if (record->kind == PRMI_UP_ATTENDANCE)
+        prmi_take_attendance(order, record->sequence, bytes);
+    else if (record->kind == PRMI_DOWN_MUSTER)
+        prmi_take_muster(order, record->sequence, record->flags, bytes);
+    else if (record->kind == PRMI_DOWN_LAST_LOOP)
+        take_last_loop(order, record->sequence);
     else if (record->kind >= PRMI_UP_FAIL && record->kind <= PRMI_UP_WAITING)
         prmi_tree_tell_root(order, *record, NULL, bytes);
     else
@@ -288,6 +344,7 @@ void prmi_tree_join(struct prmi_order *order, struct sidl_channel *to_parent)
     struct prmi_record hello = {PRMI_UP_HELLO, .sequence = (uint64_t)order->rank};
     memcpy(hello.uuid, &order->id, sizeof order->id);
     order->parent.channel = to_parent;
+    to_parent->is_unlimited = true;
     sidl_channel_send(to_parent, &hello, sizeof hello, NULL);
 }
 
@@ -318,6 +375,7 @@ static struct sidl_sink *take_hello(void *context, const void *header, size_t si
         child->channel = stranger->channel;
         child->channel->handler = &prmi_tree_handler;
         child->channel->context = child;
+        child->channel->is_unlimited = true;
         sidl_channel_send(child->channel, &(struct prmi_record){.kind = PRMI_DOWN_HELLO}, sizeof hello, NULL);
         free(context);
         return NULL;

@@ -24,7 +24,7 @@ void prmi_init_f(MPI_Fint cohort, sidl_BaseInterface *ex);
 /* In place of prmi_init: a SerialParallelContext, or a class of your own. The library adds a reference. */
 void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex);
 /* Flushes and closes the proxies, withdraws the names, and ends MPI if the library started it. It waits for
- * no client. */
+ * no client. MPI_Finalize and an exit with status 0 do this too. */
 void prmi_finalize(sidl_BaseInterface *ex);
 /* The cohort, for your own messages inside methods; MPI_COMM_NULL without MPI. Local once started. */
 MPI_Comm prmi_comm(void);
@@ -41,9 +41,14 @@ void prmi_serve(sidl_BaseInterface *ex);
 void prmi_serve_clients(int n, sidl_BaseInterface *ex);
 /* ... until `object` has run `n` collective calls. Raises if its last proxy goes first. */
 void prmi_serve_calls(void *object, int n, sidl_BaseInterface *ex);
+/* ... until its collective method of that name has run `n` times. Its other methods run too. */
+void prmi_serve_method(void *object, const char *method, int n, sidl_BaseInterface *ex);
 /* ... that are ready now, without waiting for a client. Gives the number of collective calls, which is the
- * same on every rank. */
+ * same on every rank. It leaves a stop in place, for prmi_take_stop or the next other loop. */
 int prmi_poll(sidl_BaseInterface *ex);
+/* Local, though all ranks call it or none: whether the last prmi_poll saw a stop, which this uses up. It is the
+ * same on every rank. */
+sidl_bool prmi_take_stop(void);
 /* ... on a thread of the library's, until prmi_stop or prmi_finalize. The context must be thread-safe. */
 void prmi_serve_in_background(sidl_BaseInterface *ex);
 /* Local: ends the cohort's present serve loop, or else its next. Also from a method or a signal handler. */
@@ -53,10 +58,13 @@ void prmi_stop(void);
  * all ranks, and can be entered again. */
 void prmi_interrupt(void);
 
-/* Waits for all the proxy's earlier calls, and raises what its oneway calls threw. */
+/* Waits for all the proxy's earlier calls. If oneway calls or dropped tickets have failed, it raises the first one's
+ * exception, which tells of the others. */
 void prmi_flush(void *proxy, sidl_BaseInterface *ex);
 /* Local: a wait longer than this raises sidl.rmi.TimeOutException and breaks the proxy. 0 is no limit. */
 void prmi_set_timeout(void *proxy, double seconds);
+/* Local: the number of ranks of the object behind a proxy; 0 if it cannot be reached. */
+int prmi_peer_size(void *proxy);
 
 /* Says what this rank holds of the parallel arguments `arg`: "u", "load.u" or "fetch._retval". The part is
  * copied; NULL brings the default back. */
@@ -64,7 +72,8 @@ void prmi_set_part(void *proxy_or_object, const char *arg, sidl_prmi_ParallelArr
                    sidl_BaseInterface *ex);
 /* Local, inside a method: what this rank got of the argument, as a new reference that a proxy can use. */
 sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *ex);
-/* Local, inside a method: this rank's share of an out array, or of "_retval", with these global bounds. */
+/* Local, inside a method: this rank's share of an out array, or of "_retval", with these global bounds. It is
+ * filled with zeros. */
 struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const int64_t upper[],
                                    sidl_BaseInterface *ex);
 

@@ -52,7 +52,7 @@ void inbox_deliver(struct link *link, const void *header, size_t size)
 {
     if (link->inbox.part != INBOX_FRAME) {
         refuse_damage(link);
-    } else if (size > link->max_header_bytes) {
+    } else if (size > link->max_header_bytes && !link->channel.is_unlimited) {
         refuse_header(link, size);
     } else {
         struct sidl_sink *sink = link->channel.handler->message(link->channel.context, header, size, 0);
@@ -72,7 +72,7 @@ static size_t take_frame(struct link *link, const unsigned char *bytes, size_t s
         refuse_damage(link);
         return size;
     }
-    if (!refusal && frame.header_size > link->max_header_bytes) {
+    if (!refusal && frame.header_size > link->max_header_bytes && !link->channel.is_unlimited) {
         refuse_header(link, frame.header_size);
         return size;
     }

@@ -169,7 +169,7 @@ static bool keep(struct link *link, struct outgoing *message)
         return false;
     struct native_failure failure;
     const size_t limit = sidl_settings()->max_queued_bytes;
-    if (link->outbox.held > 0 && link->outbox.held + cost > limit) {
+    if (link->outbox.held > 0 && link->outbox.held + cost > limit && !link->channel.is_unlimited) {
         outbox_forget(&link->outbox, message);
         failure_set(&failure, SIDL_LOSS_PROTOCOL,
                     "more than %zu bytes wait for %s, which does not take them (PRMI_MAX_QUEUED_BYTES)",

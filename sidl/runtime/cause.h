@@ -14,7 +14,7 @@ enum sidl_waiting { SIDL_NOBODY_WAITS, SIDL_PROCESS_WAITS, SIDL_COHORT_WAITS };
 struct sidl_waiter {
     uint64_t call, cohort, process;
     uint64_t
-        origin; /* the id of the proxy's sidl_origin; 0 if only the waits in this call run its callbacks */
+        origin; /* the id of the proxy's sidl_origin, or 0 */
     uint64_t waiting; /* enum sidl_waiting */
 };
 
@@ -68,6 +68,8 @@ const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process, boo
 struct sidl_origin {
     uint64_t id;
     pthread_t thread;
+    /* Optional: takes a reference, to be released once that call is over. False if it cannot. */
+    bool (*entrust)(struct sidl_origin *origin, uint64_t call, void *object);
     struct sidl_origin *prev, *next;
 };
 /* `id` is not 0. Closing one that is not open does nothing. */

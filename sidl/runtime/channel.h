@@ -65,6 +65,7 @@ struct sidl_channel {
     bool foreign;      /* made of another protocol's ordinary calls */
     bool asynchronous; /* false if that protocol's traits deny threads or asynchronous calls */
     bool needs_caller; /* moves only while a user thread is in the library */
+    bool is_unlimited; /* set by an owner who limits what its peers bring itself: PRMI_MAX_... do not hold */
 };
 
 /* Sends what fits now, and queues the rest with a copy of the header. `body` may be NULL. On a lost channel

@@ -91,12 +91,17 @@ static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_Base
     }
 }
 
+void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
+{
+    for (size_t i = 0; i < frame->method->count; i++)
+        if (frame->method->params[i].kind == SIDL_KIND_RARRAY)
+            check_rarray(frame, i, ex);
+}
+
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
-    for (size_t i = 0; i < method->count; i++)
-        if (method->params[i].kind == SIDL_KIND_RARRAY)
-            check_rarray(frame, i, ex);
+    sidl_frame_check(frame, ex);
     if (!*ex)
         method->thunk(self, frame->args, ex);
     for (size_t i = 0; *ex && i <= method->count; i++)

@@ -104,6 +104,16 @@ void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const stru
     }
 }
 
+void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Serializer to,
+                              const struct sidl_rules *rules, sidl_BaseInterface *ex)
+{
+    const struct sidl_param *param = &frame->method->params[index];
+    struct passage passage = passage_of(param, rules);
+    passage.copy = false;
+    marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index], to,
+                 &passage, ex);
+}
+
 static void unpack_inout_struct(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
                                 struct passage *passage, sidl_BaseInterface *ex)
 {
@@ -150,8 +160,14 @@ void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sid
             memset(args[i], 0, sidl_value_size(param, false));
         unpack_result(param, args[i], args, from, rules, ex);
     }
-    while (*ex && done-- > 0) {
-        const size_t i = reply_index(method, done);
+    if (*ex)
+        sidl_discard_reply(method, args, done, rules);
+}
+
+void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count, const struct sidl_rules *rules)
+{
+    while (count-- > 0) {
+        const size_t i = reply_index(method, count);
         const struct sidl_param *param = &method->params[i];
         if (param->mode == SIDL_MODE_OUT && sidl_is_in_reply(param, rules))
             sidl_discard(param->kind, param->type, args[i]);

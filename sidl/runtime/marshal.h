@@ -39,6 +39,8 @@ void sidl_pack_argument(const struct sidl_method *method, size_t index, void *co
                         sidl_io_Serializer to, const struct sidl_rules *rules, sidl_BaseInterface *ex);
 void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
                        const struct sidl_rules *rules, sidl_BaseInterface *ex);
+/* Releases the results and out values among the first `count` that a reply carries. */
+void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count, const struct sidl_rules *rules);
 
 /* Zeroed storage for one call's values. A frame owns what is in it; a small one allocates nothing. */
 enum { SIDL_FRAME_INLINE = 12 };
@@ -57,7 +59,9 @@ bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method,
 /* Gives an rarray parameter its dense column-major array, which the frame takes, and sets its extents. */
 void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array,
                            sidl_BaseInterface *ex);
-/* Calls the method on `self`. After an exception, results and out values are zero again. */
+/* Raises unless the rarrays have the lengths that their extents say. */
+void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex);
+/* Checks that, and calls the method on `self`. After an exception, results and out values are zero again. */
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex);
 /* Releases every value. */
 void sidl_frame_close(struct sidl_frame *frame);
@@ -80,5 +84,8 @@ void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, co
                          sidl_BaseInterface *ex);
 void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const struct sidl_rules *rules,
                      sidl_BaseInterface *ex);
+/* Packs one result. Every object in it, also one that is to be copied, is what the rules export it as. */
+void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Serializer to,
+                              const struct sidl_rules *rules, sidl_BaseInterface *ex);
 
 #endif

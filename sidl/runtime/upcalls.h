@@ -22,7 +22,7 @@ struct sidl_job {
 
 struct sidl_wait {
     bool (*done)(void *context);
-    /* Called once the wait has lasted PRMI_STALL_SECONDS, with the lock. */
+    /* Called once the wait has lasted PRMI_STALL_SECONDS, with the lock. May be NULL. */
     void (*stalled)(void *context, double seconds);
     void *context;
     uint64_t call;   /* whose callbacks run meanwhile; 0 for none */
@@ -30,6 +30,7 @@ struct sidl_wait {
     double seconds;  /* the limit, or INFINITY */
     uint64_t origin; /* of the proxy that is waited on, or 0 */
     uint64_t place; /* the same on ranks that wait at the same place in their program; 0 if they wait alone */
+    bool is_idle;    /* a serve loop's, which runs everything itself */
 };
 
 struct sidl_upcalls {

@@ -1,0 +1,106 @@
+/* Keeps each track's keepsakes in the order of their calls. */
+#include "prmi/keepsake.h"
+
+#include <stdio.h>
+
+#include "prmi/caller.h"
+#include "prmi/reference.h"
+#include "prmi/target.h"
+
+static size_t count_objects(const struct prmi_keepsake *keepsake)
+{
+    return keepsake->objects.size / sizeof(void *);
+}
+
+static void *object_at(const struct prmi_keepsake *keepsake, size_t index)
+{
+    return ((void **)(void *)keepsake->objects.data)[index];
+}
+
+struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
+                                        const char *stem)
+{
+    struct prmi_keepsake *keepsake = malloc(sizeof *keepsake);
+    if (keepsake)
+        *keepsake = (struct prmi_keepsake){track, sequence, *objects, .verdict = PRMI_UNJUDGED};
+    else
+        sidl_buffer_free(objects);
+    *objects = (struct sidl_buffer){0};
+    if (!keepsake)
+        return NULL;
+    snprintf(keepsake->stem, sizeof keepsake->stem, "%s", stem);
+    struct prmi_keepsake *earlier = track->keepsakes ? track->keepsakes->prev : NULL;
+    while (earlier && earlier->sequence > sequence)
+        earlier = earlier == track->keepsakes ? NULL : earlier->prev;
+    DL_APPEND_ELEM(track->keepsakes, earlier, keepsake);
+    for (size_t i = 0; *stem && i < count_objects(keepsake); i++) {
+        struct prmi_target *target = prmi_target_find(object_at(keepsake, i));
+        if (target && target->id && strncmp(target->id, stem, strlen(stem)) == 0)
+            target->naming = keepsake;
+    }
+    return keepsake;
+}
+
+/* An independent call has no number, so what it frees goes with the track's next release. */
+bool prmi_keepsake_entrust(struct prmi_caller *caller, uint64_t call, void *object)
+{
+    const uint64_t offset = call - prmi_origin_id(caller->opening.uuid);
+    const uint64_t sequence = (offset & ((UINT64_C(1) << PRMI_LANE_SHIFT) - 1)) >> 1;
+    struct prmi_track *track = caller->tracks;
+    while (track && (track->number != offset >> PRMI_LANE_SHIFT || sequence >= track->ring.tail))
+        track = track->next;
+    const bool is_numbered = track != NULL;
+    track = track ? track : prmi_caller_track(caller, 0);
+    struct sidl_buffer objects = {0};
+    sidl_put(&objects, (void *)&object, sizeof object);
+    return track && !objects.failed && prmi_keepsake_add(track, is_numbered ? sequence : 0, &objects, "");
+}
+
+struct prmi_keepsake *prmi_keepsakes_take(struct prmi_track *track, uint64_t sequence)
+{
+    struct prmi_keepsake *due = NULL;
+    while (track->keepsakes && track->keepsakes->sequence < sequence) {
+        struct prmi_keepsake *keepsake = track->keepsakes;
+        struct prmi_sent *sent = prmi_track_sent(track, keepsake->sequence);
+        if (sent && sent->keepsake == keepsake)
+            break;
+        DL_DELETE(track->keepsakes, keepsake);
+        DL_APPEND(due, keepsake);
+    }
+    return due;
+}
+
+static void stop_naming(const struct prmi_keepsake *keepsake)
+{
+    for (size_t i = 0; *keepsake->stem && i < count_objects(keepsake); i++) {
+        struct prmi_target *target = prmi_target_find(object_at(keepsake, i));
+        if (target && target->naming == keepsake)
+            target->naming = NULL;
+    }
+}
+
+void prmi_keepsakes_abandon(struct prmi_keepsake *list)
+{
+    struct prmi_keepsake *keepsake, *next;
+    DL_FOREACH_SAFE (list, keepsake, next) {
+        stop_naming(keepsake);
+        for (size_t i = 0; i < count_objects(keepsake); i++)
+            prmi_release_later(object_at(keepsake, i));
+        sidl_buffer_free(&keepsake->objects);
+        free(keepsake);
+    }
+}
+
+void prmi_keepsakes_release(struct prmi_keepsake *list)
+{
+    struct prmi_keepsake *keepsake, *next;
+    DL_FOREACH_SAFE (list, keepsake, next) {
+        if (keepsake->verdict == PRMI_REFUSED && *keepsake->stem)
+            prmi_references_revoke(&keepsake->objects, keepsake->stem);
+        sidl_loop_lock();
+        stop_naming(keepsake);
+        sidl_loop_unlock();
+        prmi_release_all(&keepsake->objects);
+        free(keepsake);
+    }
+}

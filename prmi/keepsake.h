@@ -1,0 +1,39 @@
+/* Keepsakes: the objects that a proxy keeps for its calls. They are released where every rank knows that the call
+ * is over, so that their destructors run together. */
+#ifndef PRMI_KEEPSAKE_H
+#define PRMI_KEEPSAKE_H
+
+#include "sidl/runtime/buffer.h"
+
+struct prmi_caller;
+struct prmi_track;
+
+enum { PRMI_STEM_SIZE = 64 };
+
+enum prmi_verdict { PRMI_UNJUDGED, PRMI_ACCEPTED, PRMI_REFUSED };
+
+struct prmi_keepsake {
+    struct prmi_track *track;
+    uint64_t sequence;
+    struct sidl_buffer objects; /* references */
+    enum prmi_verdict verdict;
+    char stem[PRMI_STEM_SIZE]; /* of the ids that the call gave */
+    struct prmi_keepsake *prev, *next;
+};
+
+/* These need the loop's lock. */
+
+/* Takes the objects of an asynchronous call. NULL, and they stay for good, if memory ran out. */
+struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
+                                        const char *stem);
+/* Takes an object that the callee has let go of in that call, as a sidl_origin's `entrust` does. */
+bool prmi_keepsake_entrust(struct prmi_caller *caller, uint64_t call, void *object);
+/* Takes out those of the track's calls before `sequence`. */
+struct prmi_keepsake *prmi_keepsakes_take(struct prmi_track *track, uint64_t sequence);
+/* Releases such a list, leaving any destructors to the executor. */
+void prmi_keepsakes_abandon(struct prmi_keepsake *list);
+
+/* Releases such a list. For a user's thread, without the lock. */
+void prmi_keepsakes_release(struct prmi_keepsake *list);
+
+#endif
