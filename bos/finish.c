@@ -103,14 +103,13 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
 static void flush_all(sidl_BaseInterface *ex)
 {
     prmi_proxies_flush(ex);
+    native_calls_flush(ex);
 }
 
 static void close_all(sidl_BaseInterface *ex)
 {
     prmi_proxies_close(ex);
-    native_calls_flush(ex);
     native_calls_finish();
-    sidl_failures_raise_bequeathed(ex);
     sidl_loop_lock();
     meet(CLOSED, true, ex);
     bos_set_ending(false);

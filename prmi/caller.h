@@ -65,7 +65,7 @@ struct prmi_track {
     struct prmi_plan *plans;
     uint32_t heard; /* of PLANs */
     unsigned attempts; /* to pack references for the next number */
-    struct prmi_keepsake *keepsakes;
+    struct prmi_keepsake *keepsakes, *loans; /* the second for independent calls */
     struct sidl_creditor until_quiet;
     struct prmi_track *next;
 };

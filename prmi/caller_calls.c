@@ -154,6 +154,8 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
         call->entry->key,
         request->values};
     memcpy(message->data, &head, sizeof head);
+    if (request->held && request->held->size > 0)
+        prmi_keepsake_lend(track, call->sequence, request->held);
     track->singles++;
     track->bytes += charge;
     if (call->mode != PRMI_ONEWAY)

@@ -225,6 +225,8 @@ void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struc
         return;
     track->singles--;
     track->bytes -= header.version;
+    if (track->loans)
+        prmi_keepsakes_end_loans(track, header.sequence);
     struct prmi_call *call = header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
     if (call) {
         keep_reply(call, header.flags, outcome);
@@ -267,6 +269,7 @@ void prmi_track_give_up(struct prmi_track *track)
     for (; track->singles > awaited_singles; track->singles--)
         defer_loss(caller, 0, false, "(an independent call)");
     track->singles = 0;
+    prmi_keepsakes_end_loans(track, 0);
 }
 
 static void write_off_track(struct prmi_track *track)

@@ -94,7 +94,7 @@ static struct prmi_copy *open_copy(struct prmi_track *track, uint64_t sequence)
     struct redist_shape shapes[count];
     prmi_shapes_get(prmi_bytes_of(&sent->plan->shapes), method, shapes);
     if (copy)
-        *copy = (struct prmi_copy){{take_whole_bounces}, track, sequence, .count = count,
+        *copy = (struct prmi_copy){{.arrived = take_whole_bounces}, track, sequence, .count = count,
                                    .arrays = (struct sidl__array **)(void *)&copy->views[count]};
     for (size_t i = 0; i < count && !prmi_faulty(&faults); i++) {
         if (prmi_moves(&method->params[i], SIDL_MODE_IN) && shapes[i].dims > 0)

@@ -35,6 +35,8 @@ void impl_sidl_prmi_CollectiveInvocation__dtor(sidl_prmi_CollectiveInvocation se
 
 static void aim(sidl_prmi_CollectiveInvocation self, void *proxy, const char *name, sidl_BaseInterface *ex)
 {
+    if (!prmi_proxy_get_ready(prmi_proxy_of(proxy), ex))
+        return;
     const struct sidl_type *type = prmi_proxy_of(proxy)->description;
     const struct sidl_method *method = sidl_type_method(type, name);
     if (!method || !(method->flags & SIDL_METHOD_COLLECTIVE)) {

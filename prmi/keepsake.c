@@ -17,8 +17,7 @@ static void *object_at(const struct prmi_keepsake *keepsake, size_t index)
     return ((void **)(void *)keepsake->objects.data)[index];
 }
 
-struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
-                                        const char *stem)
+static struct prmi_keepsake *create(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects)
 {
     struct prmi_keepsake *keepsake = malloc(sizeof *keepsake);
     if (keepsake)
@@ -26,6 +25,35 @@ struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t seque
     else
         sidl_buffer_free(objects);
     *objects = (struct sidl_buffer){0};
+    return keepsake;
+}
+
+void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buffer *objects)
+{
+    struct prmi_keepsake *keepsake = create(track, call, objects);
+    if (keepsake)
+        DL_APPEND(track->loans, keepsake);
+}
+
+void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call)
+{
+    struct prmi_keepsake *ended = track->loans;
+    if (call) {
+        DL_SEARCH_SCALAR(track->loans, ended, sequence, call);
+        if (!ended)
+            return;
+        DL_DELETE(track->loans, ended);
+        ended->next = NULL;
+    } else {
+        track->loans = NULL;
+    }
+    prmi_keepsakes_abandon(ended);
+}
+
+struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
+                                        const char *stem)
+{
+    struct prmi_keepsake *keepsake = create(track, sequence, objects);
     if (!keepsake)
         return NULL;
     snprintf(keepsake->stem, sizeof keepsake->stem, "%s", stem);

@@ -26,6 +26,9 @@ struct prmi_keepsake {
 /* Takes the objects of an asynchronous call. NULL, and they stay for good, if memory ran out. */
 struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
                                         const char *stem);
+/* The same for an independent call, until prmi_keepsakes_end_loans for its id, or for 0. */
+void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buffer *objects);
+void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call);
 /* Takes an object that the callee has let go of in that call, as a sidl_origin's `entrust` does. */
 bool prmi_keepsake_entrust(struct prmi_caller *caller, uint64_t call, void *object);
 /* Takes out those of the track's calls before `sequence`. */

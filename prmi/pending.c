@@ -4,8 +4,9 @@
 #include "prmi/trace.h"
 #include "sidl/runtime/settings.h"
 
-/* A rank may lag a window behind the home of a caller, which may be a window ahead of that. */
-enum { QUEUE_SLACK = 16 };
+/* A rank may lag a window behind the home of a caller, which may be a window ahead of that, and callbacks overdraw
+ * windows. A number further off is damaged. */
+enum { QUEUE_SLACK = 4096 };
 
 static void arrived(struct prmi_intake *intake)
 {
@@ -40,8 +41,7 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
 {
     if (sequence < lane->ring.head || sequence >= lane->limit)
         return NULL;
-    if (sequence - lane->ring.head >= lane->ring.capacity &&
-        sequence - lane->ring.head >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
+    if (sequence > lane->ring.tail && sequence - lane->ring.tail >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
         prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL,
                           "the caller sent more calls than its window holds.");
         return NULL;

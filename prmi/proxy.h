@@ -78,6 +78,9 @@ void prmi_proxies_drop_arguments(void);
 struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
                                     sidl_BaseInterface *ex);
 
+/* Whether this thread runs a callback, of a call that the proxy's ranks have made. */
+bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy);
+
 struct prmi_awaited {
     bool (*done)(void *awaited);
     struct prmi_track *track;

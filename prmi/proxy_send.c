@@ -4,6 +4,7 @@
 #include "prmi/reference.h"
 #include "prmi/shape.h"
 #include "prmi/tally.h"
+#include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
@@ -65,7 +66,7 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     const struct prmi_entry *entry = sending->call->entry;
     if (!(entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
         struct sidl_peer peer = {.is_native = !proxy->caller.is_foreign,
-                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS};
+                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS, .held = &sending->held};
         const struct sidl_rules rules = sidl_ordinary_rules(&peer);
         sidl_encoder_aim(sending->workbench->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
         sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);
@@ -141,7 +142,11 @@ static void await(struct sending *sending, bool (*done)(void *awaited), struct p
 
 static inline void await_room(struct sending *sending, struct prmi_track *track, size_t charge)
 {
-    if (!prmi_track_admits(track, charge))
+    if (prmi_track_admits(track, charge))
+        return;
+    if (prmi_proxy_is_called_back(sending->proxy))
+        sidl_callback_overdraw(charge, has_room, &(struct prmi_awaited){.track = track, .charge = charge});
+    else
         await(sending, has_room, track, NULL, charge);
 }
 
@@ -194,7 +199,7 @@ static bool send_collective(struct sending *sending, struct prmi_track *track)
     if (is_under_way)
         sidl_loop_hand_over();
     /* The window vouches for the calls before these, at the same point on every rank. */
-    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls)
+    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls && !prmi_proxy_is_called_back(sending->proxy))
         sending->due = prmi_keepsakes_take(track, call->sequence + 1 - track->caller->welcome.window_calls);
     return true;
 }

@@ -10,18 +10,24 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/upcalls.h"
 
+bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy)
+{
+    const struct prmi_opening *own = &proxy->caller.opening;
+    uint32_t depth;
+    return sidl_cause_find(own->cohort, own->callers == 1 ? own->process : 0, false, &depth);
+}
+
 /* A call to a cohort that waits for the running call is always a callback. If that cohort has gone on, a call on an
  * object that it passed is one; and so is the answer to a callback of its own. A oneway call that answers a callback
  * is none, or two programs that pass a oneway call back and forth would nest deeper each time. */
 static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode, uint32_t *depth)
 {
     const struct prmi_welcome *peer = &proxy->caller.welcome;
-    const struct prmi_opening *own = &proxy->caller.opening;
     if (sidl_cause_find(peer->cohort, peer->process, true, depth))
         return true;
     if (*depth == 0 || !sidl_cause_find(peer->cohort, peer->process, false, depth))
         return false;
-    const bool answers = sidl_cause_find(own->cohort, own->callers == 1 ? own->process : 0, false, depth);
+    const bool answers = prmi_proxy_is_called_back(proxy);
     return mode == PRMI_ONEWAY ? proxy->is_argument && !answers : proxy->is_argument || answers;
 }
 

@@ -119,10 +119,11 @@ static char *export_reference(void *context, void *object, SIDL_UNUSED enum sidl
 {
     struct prmi_references *references = context;
     references->count++;
+    object = sidl_local_behind(object);
     if (!hold(&references->held, object, ex))
         return NULL;
     if (!sidl_proxy_remote(object))
-        return export_local(references, sidl_local_behind(object), ex);
+        return export_local(references, object, ex);
     if (prmi_proxy_of(object))
         return export_proxy(prmi_proxy_of(object), ex);
     char *url = sidl_rmi_url(object, ex);
@@ -157,7 +158,7 @@ static void *import_reference(void *context, const char *text, const struct sidl
     const struct prmi_cohort *cohort = references->cohort;
     references->count++;
     if (*text == '=')
-        return sidl_rmi_connect(type, text + 1, ex);
+        return references->is_request ? sidl_import_argument(type, text + 1, ex) : sidl_rmi_connect(type, text + 1, ex);
     struct prmi_urls urls;
     if (!prmi_urls_split(&urls, strchr(text, '\n') ? strchr(text, '\n') + 1 : "", ex))
         return NULL;

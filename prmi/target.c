@@ -33,7 +33,7 @@ struct prmi_target *prmi_target_of(void *object)
         return target;
     target = calloc(1, sizeof *target);
     if (target && sidl_attach(object, &key, target, destroy)) {
-        target->object = object;
+        target->object = sidl_local_behind(object);
         return target;
     }
     free(target);

@@ -91,8 +91,9 @@ static bool is_over(void *vigil)
 }
 
 /* An empty window admits any call. */
-static bool has_room(const struct call *call)
+static bool has_room(void *context)
 {
+    const struct call *call = context;
     const struct sidl_settings *settings = sidl_settings();
     return call->window->calls == 0 || (call->window->calls < settings->window_calls &&
                                         call->window->bytes + call->charge <= settings->window_bytes);
@@ -106,8 +107,13 @@ static bool has_room_or_is_over(void *vigil)
 
 static bool await_room(struct call *call, sidl_BaseInterface *ex)
 {
+    const struct sidl_cause *cause = has_room(call) ? NULL : sidl_cause_current();
+    if (cause && sidl_chain_has_process(&cause->chain, sidl_process_id())) {
+        sidl_callback_overdraw(call->charge, has_room, call);
+        return true;
+    }
     /* The oldest call holds up the others, and may itself be waiting for a callback. */
-    while (!has_room(call) && !sidl_callback_may_overdraw(call->charge)) {
+    while (!has_room(call)) {
         struct call *oldest = call->target->connection->calls;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a freed call has left the list */
         while (oldest->window != call->window)

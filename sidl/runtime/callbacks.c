@@ -1,7 +1,10 @@
 /* Applies the rules for oneway calls that cause each other. */
 #include "sidl/runtime/callbacks.h"
 
+#include "sidl/runtime/loop.h"
 #include "sidl/runtime/settings.h"
+
+static const double PAUSE_SECONDS = 0.05;
 
 static const struct sidl_waiter *find_innermost(const struct sidl_chain *chain, uint64_t process)
 {
@@ -37,15 +40,12 @@ bool sidl_oneways_begin_anew(void)
     return cause && cause->caller.call == 0;
 }
 
-bool sidl_callback_may_overdraw(size_t bytes)
+void sidl_callback_overdraw(size_t bytes, bool (*has_room)(void *context), void *context)
 {
     struct sidl_cause *cause = sidl_cause_current();
-    if (!cause || !sidl_chain_has_process(&cause->chain, sidl_process_id()))
-        return false;
     const struct sidl_settings *settings = sidl_settings();
     const size_t least = settings->window_bytes / settings->window_calls + 1;
-    if (cause->overdraft >= settings->window_bytes)
-        return false;
-    cause->overdraft += bytes > least ? bytes : least;
-    return true;
+    if (cause->overdraft >= settings->window_bytes && sidl_loop_wait(has_room, context, PAUSE_SECONDS))
+        return;
+    cause->overdraft = (cause->overdraft < settings->window_bytes ? cause->overdraft : 0) + (bytes > least ? bytes : least);
 }

@@ -1,6 +1,6 @@
 /* Where a oneway call stands among the calls that caused it. The rules let a callback find a waiting thread
  * and finish before its call's outcome, and still let oneway calls cause each other for ever: neither their
- * chains nor the line of outcomes that wait for each other may grow. Nothing here needs the loop's lock. */
+ * chains nor the line of outcomes that wait for each other may grow.  */
 #ifndef SIDL_RUNTIME_CALLBACKS_H
 #define SIDL_RUNTIME_CALLBACKS_H
 
@@ -17,8 +17,9 @@ bool sidl_oneways_begin_anew(void);
 /* Whether the chain has a call from that process. */
 bool sidl_chain_has_process(const struct sidl_chain *chain, uint64_t process);
 
-/* Whether this thread's call may send `bytes` more past a full window. A callback may, up to a window of its
- * own, since the calls that fill the window may be waiting for it. */
-bool sidl_callback_may_overdraw(size_t bytes);
+/* For a callback that finds a window full, and holds the loop's lock. The calls that fill it may be waiting for the
+ * callback, which therefore sends `bytes` more. After each window's worth it gives `has_room` a moment, so that it
+ * does not outrun a callee that is merely slow. */
+void sidl_callback_overdraw(size_t bytes, bool (*has_room)(void *context), void *context);
 
 #endif

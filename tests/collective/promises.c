@@ -46,7 +46,7 @@ SCENE(an_independent_call_goes_to_the_home_rank)
             suite_Subject_isSame(subject, (sidl_BaseInterface)subject, &ex));
 }
 
-SCENE(other_results_come_from_callee_rank_0)
+SCENE(reduce_first_gives_the_value_of_callee_rank_0)
 {
     struct suite_Point__data point = {7, "label", sidl_double__array_create1dInit(2, (double[]){1.5, 2.5})};
     struct sidl_int__array *list = sidl_int__array_create1dInit(2, (int32_t[]){1, 2});

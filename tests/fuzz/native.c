@@ -23,6 +23,11 @@ __attribute__((constructor)) static void set_limits(void)
     setenv("PRMI_MAX_ARRAY_BYTES", "1M", 1);
 }
 
+void impl_sim_Subject_scatter(sim_Subject self, struct sidl_long__array *a, sidl_BaseInterface *_ex)
+{
+    impl_sim_Subject_spread(self, a, _ex);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sidl_BaseInterface ex;
@@ -32,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unsigned char *stream = aligned_alloc(SIDL_CHUNK_UNIT, padded(size + 1));
     memcpy(stream, data, size);
     sidl_loop_lock();
-    prmi_order_start(&order, 0, 1, 1);
+    prmi_order_start(&order, 0, 1, 2, 1);
     struct link *link = link_new("the fuzzer", true);
     prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1},
                       &faults);
