@@ -125,6 +125,8 @@ static bool values_agree(const struct sidl_method *ours, const struct sidl_metho
 {
     for (size_t i = 0; i <= ours->count; i++) {
         const struct sidl_param *param = &ours->params[i];
+        if (ours->count == theirs->count && param->kind == SIDL_KIND_OBJECT && theirs->params[i].kind == param->kind)
+            continue;
         if (ours->count != theirs->count || !have_one_type(param, &theirs->params[i]))
             sidl_buffer_printf(note, "%s is another kind of type on the server",
                                param->type ? param->type->name : "it");
@@ -151,7 +153,7 @@ static const struct sidl_method *counterpart(const struct sidl_type *theirs, con
     return method;
 }
 
-static const struct sidl_method *check(const struct sidl_type *theirs, const struct sidl_method *ours,
+const struct sidl_method *sidl_description_check(const struct sidl_type *theirs, const struct sidl_method *ours,
                                        sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = counterpart(theirs, ours);
@@ -182,7 +184,7 @@ const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
     for (const struct sidl_match *match = atomic_load(list); match; match = match->next)
         if (match->ours == ours)
             return match->theirs;
-    const struct sidl_method *method = check(theirs, ours, ex);
+    const struct sidl_method *method = sidl_description_check(theirs, ours, ex);
     /* A method without a thunk is from a description too, and its address may be another's later. */
     struct sidl_match *match = method && ours->thunk ? malloc(sizeof *match) : NULL;
     if (match) {

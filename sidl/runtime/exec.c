@@ -152,7 +152,7 @@ static bool check_signature(void *object, const char *name, sidl_rmi_Call call, 
     const struct sidl_type *expected =
         bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
     if (expected && expected->method_count == 1 && strcmp(expected->methods->name, name) == 0)
-        sidl_description_match(sidl_object_type(object), expected->methods, ex);
+        sidl_description_check(sidl_object_type(object), expected->methods, ex);
     else
         sidl_raise(ex, "sidl.rmi.ProtocolException", "the description of the method '%.200s' came damaged.",
                    name);

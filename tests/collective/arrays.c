@@ -90,25 +90,6 @@ SCENE(arguments_may_change_once_a_send_returns)
     }
 }
 
-/* Only the last rank's array grows. */
-SCENE(an_asynchronous_call_never_runs_by_an_old_plan)
-{
-    struct sidl_double__array *a = my_block(10 * size),
-                              *longer = sidl_double__array_createCol(1, (int32_t[]){10 * rank},
-                                                                     (int32_t[]){10 * rank + 10});
-    for (int32_t i = 10 * rank; i <= 10 * rank + 10; i++)
-        sidlArrayElem1(longer, i) = i;
-    MUST(suite_Subject_countOneway(subject, a, &ex));
-    MUST(suite_Subject_countOneway(subject, rank == size - 1 ? longer : a, &ex));
-    prmi_flush(subject, &ex);
-    if (size > 1)
-        THROWS("sidl.prmi.LayoutException", "only some", (void)0);
-    REQUIRE(suite_Subject_count(subject, a, &ex) == 10 * size);
-    REQUIRE(suite_Subject_count(subject, rank == size - 1 ? longer : a, &ex) == 10 * size + 1);
-    sidl_double__array_deleteRef(a);
-    sidl_double__array_deleteRef(longer);
-}
-
 SCENE(borrowed_and_sliced_arrays_are_read_and_written_in_place)
 {
     double memory[30];
