@@ -9,6 +9,7 @@
 
 #include "bos/factory.h"
 #include "bos/wait.h"
+#include "prmi/context_world.h"
 #include "prmi/doing.h"
 #include "prmi/site.h"
 #include "sidl/runtime/object.h"
@@ -360,7 +361,7 @@ static bool prepare(struct loop *loop, int count, sidl_BaseInterface *ex)
                    "%s cannot be called from a method: each rank runs one method at a time.", loop->function);
     else if (count < 0)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s was given the count %d.", loop->function, count);
-    else if (server.has_thread)
+    else if (prmi_world_check_transport(ex) && server.has_thread)
         await_other_loop(ex);
     loop->count = (size_t)count;
     loop->order = *ex ? NULL : prmi_site_open(ex);
@@ -441,7 +442,7 @@ static void start_background(struct loop *loop, sidl_BaseInterface *ex)
         return;
     sidl_loop_lock();
     server.background = *loop;
-    const int error = sidl_thread_start(&server.thread, serve_on_thread, NULL);
+    const int error = sidl_thread_start_for_methods(&server.thread, serve_on_thread, NULL);
     server.is_in_loop = server.has_thread = error == 0;
     sidl_loop_unlock();
     if (error)

@@ -1,16 +1,20 @@
 /* The library's start, and the table through which the floors below reach it. */
 #include <errno.h>
 #include <prmi.h>
+#include <stdio.h>
 
 #include "bos/connect.h"
 #include "bos/control.h"
 #include "bos/door.h"
 #include "bos/executor.h"
+#include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/names.h"
 #include "bos/publish.h"
 #include "bos/wait.h"
 #include "prmi/context.h"
+#include "prmi/context_end.h"
+#include "prmi/context_world.h"
 #include "prmi/pool.h"
 #include "prmi/proxy.h"
 #include "prmi/reference.h"
@@ -18,6 +22,7 @@
 #include "prmi/trace.h"
 #include "protocols/native/calls.h"
 #include "protocols/native/native.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/text.h"
@@ -33,8 +38,23 @@ static void raise_failure(const struct native_failure *failure, sidl_BaseInterfa
     sidl_raise(ex, sidl_loss_class(failure->loss), "%s", failure->text);
 }
 
+static void note_link(void)
+{
+    sidl_loop_lock();
+    bos_exit_note_link();
+    sidl_loop_unlock();
+}
+
+static void *connect_alone(const struct sidl_type *type, const char *url, double time_limit,
+                           sidl_BaseInterface *ex)
+{
+    note_link();
+    return bos_connect_alone(type, url, time_limit, ex);
+}
+
 static char *native_url(const char *id, sidl_BaseInterface *ex)
 {
+    note_link();
     struct native_failure failure;
     const char *server = sidl_settings()->error ? NULL : native_listen(spans_hosts, &failure);
     if (sidl_settings()->error)
@@ -52,15 +72,39 @@ static char *native_id(const char *url)
     return id ? strdup(id) : NULL;
 }
 
+static void start_mpi_transport(sidl_BaseInterface *ex)
+{
+    static bool has_joined;
+    struct native_failure failure;
+    if (!prmi_world_is_running())
+        sidl_raise(
+            ex, PRMI_USAGE_EXCEPTION,
+            "PRMI_TRANSPORT is mpi, but MPI is not running. Call MPI_Init before prmi_init_context, or "
+            "choose another transport.");
+    if (*ex || !prmi_world_check_thread(ex))
+        return;
+    if (native_mpi_start(&failure)) {
+        prmi_world_claim();
+        /* In MPI_Finalize the last calls need the transport, which has just hung its own end there. */
+        if (!has_joined)
+            prmi_end_come_first();
+        has_joined = true;
+    } else if (failure.loss == SIDL_LOSS_TIMEOUT) {
+        prmi_world_leave_half_started();
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "%s", failure.text);
+    } else {
+        raise_failure(&failure, ex);
+    }
+}
+
 static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
-    struct native_failure failure;
     struct sidl_buffer hosts = {0};
     if (settings->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", settings->error);
-    else if (settings->transport == SIDL_TRANSPORT_MPI && !native_mpi_start(&failure))
-        raise_failure(&failure, ex);
+    else if (settings->transport == SIDL_TRANSPORT_MPI)
+        start_mpi_transport(ex);
     prmi_trace_start(cohort->rank, cohort->size);
     if (settings->trace && !prmi_tracing)
         sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",
@@ -80,9 +124,12 @@ static void start_with(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex
     sidl_release(context);
     if (*ex)
         return;
+    prmi_end_watch_as_starter();
     survey_cohort(prmi_cohort_started(), ex);
     if (*ex)
         prmi_cohort_forget();
+    else
+        bos_exit_watch();
 }
 
 static bool may_start(const char *function, sidl_BaseInterface *ex)
@@ -95,15 +142,30 @@ static bool may_start(const char *function, sidl_BaseInterface *ex)
     return !*ex;
 }
 
+static void start_on(MPI_Comm cohort, sidl_BaseInterface *ex)
+{
+    sidl_library_enter();
+    start_with(prmi_mpi_context_create(cohort, ex), ex);
+    sidl_library_leave();
+}
+
 static void start(sidl_BaseInterface *ex)
 {
-    start_with(prmi_mpi_context_create(MPI_COMM_NULL, ex), ex);
+    start_on(MPI_COMM_NULL, ex);
 }
 
 void prmi_init(MPI_Comm cohort, sidl_BaseInterface *ex)
 {
     if (may_start("prmi_init", ex))
-        start_with(prmi_mpi_context_create(cohort, ex), ex);
+        start_on(cohort, ex);
+}
+
+void prmi_init_f(MPI_Fint cohort, sidl_BaseInterface *ex)
+{
+    sidl_library_enter();
+    if (may_start("prmi_init_f", ex) && prmi_world_start(ex))
+        start_on(MPI_Comm_f2c(cohort), ex);
+    sidl_library_leave();
 }
 
 void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex)
@@ -112,16 +174,38 @@ void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_init_context was given NULL.");
     if (*ex)
         return;
+    sidl_library_enter();
     sidl_prmi_ParallelContext_initialize(context, ex);
     start_with(sidl_retain(context), ex);
+    sidl_library_leave();
+}
+
+/* The caller has no way to get the exception, and MPI will soon abort on the null communicator. */
+static struct prmi_users_comm users_comm(const char *function)
+{
+    /* An exit handler of the program's does not start the library again. */
+    if (!prmi_cohort_started() && prmi_end_is_announced())
+        return prmi_mpi_context_bequest();
+    sidl_BaseInterface ex = NULL;
+    const struct prmi_cohort *cohort = prmi_cohort(&ex);
+    if (ex) {
+        flockfile(stderr);
+        fprintf(stderr, "prmi: %s: %s cannot start the library: ", program_invocation_short_name, function);
+        sidl_report_exception(ex);
+        funlockfile(stderr);
+        sidl_release(ex);
+    }
+    return prmi_mpi_context_comm(cohort ? cohort->context : NULL);
 }
 
 MPI_Comm prmi_comm(void)
 {
-    sidl_BaseInterface ex = NULL;
-    const struct prmi_cohort *cohort = prmi_cohort(&ex);
-    sidl_release(ex);
-    return cohort ? prmi_mpi_context_comm(cohort->context) : MPI_COMM_NULL;
+    return users_comm("prmi_comm").comm;
+}
+
+MPI_Fint prmi_comm_f(void)
+{
+    return users_comm("prmi_comm_f").handle;
 }
 
 __attribute__((constructor)) static void fill_upcalls(void)
@@ -133,18 +217,20 @@ __attribute__((constructor)) static void fill_upcalls(void)
                                                 .native_url = native_url,
                                                 .native_id = native_id,
                                                 .start = start,
+                                                .watch_exit = bos_exit_watch,
                                                 .connect_named = bos_connect_named,
                                                 .connect_parallel = bos_connect_parallel,
                                                 .create_parallel = bos_create_parallel,
                                                 .parallel_urls = bos_parallel_urls,
                                                 .set_parts = bos_set_parts,
-                                                .connect_alone = bos_connect_alone,
+                                                .connect_alone = connect_alone,
                                                 .parallel_instance = bos_parallel_instance,
                                                 .independent_instance = bos_independent_instance,
                                                 .register_parallel = bos_register_parallel};
     sidl_upcalls_fill(&upcalls);
     native_calls_start();
     sidl_loop_lock();
+    native_on_link(bos_exit_note_link);
     sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_door_accept);
     sidl_loop_unlock();
 }

@@ -11,8 +11,16 @@
  * context's methods. */
 sidl_prmi_ParallelContext prmi_mpi_context_create(MPI_Comm cohort, sidl_BaseInterface *ex);
 
+/* A communicator, and its handle in Fortran. */
+struct prmi_users_comm {
+    MPI_Comm comm;
+    MPI_Fint handle;
+};
+
 /* The cohort's communicator for the user's own traffic, which stays the context's. MPI_COMM_NULL for a
  * context of another class, or one that is not initialized. */
-MPI_Comm prmi_mpi_context_comm(sidl_prmi_ParallelContext context);
+struct prmi_users_comm prmi_mpi_context_comm(sidl_prmi_ParallelContext context);
+/* That of the context which was finalized as the process or MPI began to end. */
+struct prmi_users_comm prmi_mpi_context_bequest(void);
 
 #endif

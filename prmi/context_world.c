@@ -1,88 +1,24 @@
-/* Starts and ends MPI, finds this program's ranks, and waits for MPI inside the loop. */
+/* Starts MPI, knows which threads may call it, and finds this program's ranks. */
 #include "prmi/context_world.h"
 
 #include <errno.h>
-#include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "prmi/context_neighbours.h"
 #include "prmi/fault.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
+#include "sidl/runtime/upcalls.h"
 
-/* A rank that exits alone must soon be seen as lost. */
-static const double EXIT_PATIENCE_SECONDS = 1;
-
-/* Who started MPI, if the library did. */
 static struct {
-    MPI_Comm cohort;
-    pid_t process;
-    pthread_t thread;
-} starter;
-
-struct completion {
-    struct sidl_poller poller;
-    pthread_t thread; /* no other one may enter MPI */
-    MPI_Request *request;
-    int code, finished;
-};
-
-static bool test_request(struct sidl_poller *poller)
-{
-    struct completion *completion = SIDL_OWNER_OF(poller, struct completion, poller);
-    if (completion->finished || !pthread_equal(completion->thread, pthread_self()))
-        return false;
-    completion->code = MPI_Test(completion->request, &completion->finished, MPI_STATUS_IGNORE);
-    completion->finished |= completion->code != MPI_SUCCESS;
-    return completion->finished;
-}
-
-static bool is_finished(void *context)
-{
-    return ((const struct completion *)context)->finished;
-}
-
-/* MPI's own waits spin, which takes milliseconds where ranks share a core. MPI_ERR_PENDING if time ran out.
- */
-static int wait_for(MPI_Request *request, double seconds)
-{
-    struct completion completion = {
-        .poller.poll = test_request, .thread = pthread_self(), .request = request};
-    sidl_loop_lock();
-    if (!test_request(&completion.poller)) {
-        sidl_poller_start(&completion.poller);
-        sidl_loop_wait(is_finished, &completion, seconds);
-        sidl_poller_stop(&completion.poller);
-    }
-    sidl_loop_unlock();
-    return completion.finished ? completion.code : MPI_ERR_PENDING;
-}
-
-bool prmi_mpi_check(int code, sidl_BaseInterface *ex)
-{
-    if (code == MPI_SUCCESS)
-        return true;
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length;
-    MPI_Error_string(code, text, &length);
-    sidl_raise(ex, "sidl.rmi.NetworkException", "MPI failed within the cohort: %s", text);
-    return false;
-}
-
-bool prmi_mpi_complete(int code, MPI_Request *request, sidl_BaseInterface *ex)
-{
-    return prmi_mpi_check(code == MPI_SUCCESS ? wait_for(request, INFINITY) : code, ex);
-}
-
-MPI_Comm prmi_mpi_duplicate(MPI_Comm comm, sidl_BaseInterface *ex)
-{
-    MPI_Comm copy;
-    MPI_Request request;
-    return prmi_mpi_complete(MPI_Comm_idup(comm, &copy, &request), &request, ex) ? copy : MPI_COMM_NULL;
-}
+    atomic_bool is_ours, is_half_started;
+    atomic_bool confines_transport; /* to `mover` */
+    _Atomic pthread_t mover;
+} world;
 
 bool prmi_world_is_running(void)
 {
@@ -104,7 +40,82 @@ bool prmi_world_start(sidl_BaseInterface *ex)
         return false;
     }
     MPI_Initialized(&flag);
-    return !flag && prmi_mpi_check(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &flag), ex);
+    if (flag)
+        return prmi_world_check_thread(ex);
+    if (!prmi_mpi_check(MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &flag), ex))
+        return false;
+    world.is_ours = true;
+    sidl_upcalls_loaded()->watch_exit();
+    return true;
+}
+
+bool prmi_world_is_ours(void)
+{
+    return world.is_ours;
+}
+
+void prmi_world_leave_half_started(void)
+{
+    world.is_half_started = true;
+}
+
+bool prmi_world_is_half_started(void)
+{
+    return world.is_half_started;
+}
+
+/* Any thread may ask this and MPI_Is_thread_main, at any level. */
+static int thread_level(void)
+{
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level;
+}
+
+bool prmi_world_may_call(void)
+{
+    if (!prmi_world_is_running())
+        return false;
+    int is_allowed = thread_level() >= MPI_THREAD_SERIALIZED;
+    if (!is_allowed)
+        MPI_Is_thread_main(&is_allowed);
+    return is_allowed;
+}
+
+bool prmi_world_may_call_unasked(void)
+{
+    return prmi_world_may_call() && thread_level() != MPI_THREAD_SERIALIZED;
+}
+
+bool prmi_world_check_thread(sidl_BaseInterface *ex)
+{
+    if (prmi_world_may_call() || !prmi_world_is_running())
+        return true;
+    sidl_raise(
+        ex, PRMI_THREAD_EXCEPTION,
+        "this needs MPI, which runs at MPI_THREAD_%s and so allows only the thread that started it. Do "
+        "it on that thread, or start MPI with MPI_Init_thread and MPI_THREAD_MULTIPLE.",
+        thread_level() == MPI_THREAD_SINGLE ? "SINGLE" : "FUNNELED");
+    return false;
+}
+
+void prmi_world_claim(void)
+{
+    world.mover = pthread_self();
+    world.confines_transport =
+        sidl_settings()->transport == SIDL_TRANSPORT_MPI && thread_level() != MPI_THREAD_MULTIPLE;
+}
+
+bool prmi_world_check_transport(sidl_BaseInterface *ex)
+{
+    if (!world.confines_transport || pthread_equal(world.mover, pthread_self()))
+        return true;
+    sidl_raise(
+        ex, PRMI_THREAD_EXCEPTION,
+        "PRMI_TRANSPORT is mpi and MPI runs below MPI_THREAD_MULTIPLE, so only the thread that started "
+        "the library can make calls and wait. Use that thread, another transport, or "
+        "MPI_THREAD_MULTIPLE.");
+    return false;
 }
 
 bool prmi_world_check_launcher(sidl_BaseInterface *ex)
@@ -154,68 +165,42 @@ static void report_stall(int program)
             program_invocation_short_name, sidl_settings()->stall_seconds, size);
 }
 
-MPI_Comm prmi_world_program(sidl_BaseInterface *ex)
+/* Whether the launch has several programs. */
+static bool has_others(struct prmi_series *series, int program, sidl_BaseInterface *ex)
+{
+    int *extremes = prmi_series_allocate(series, 2 * sizeof *extremes, ex);
+    if (!extremes)
+        return false;
+    extremes[0] = program;
+    extremes[1] = -program;
+    const unsigned mark = sidl_interrupt_mark();
+    MPI_Request request;
+    int code = MPI_Iallreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
+    if (code == MPI_SUCCESS &&
+        (code = prmi_mpi_wait(series, &request, sidl_settings()->stall_seconds)) == MPI_ERR_PENDING) {
+        if (!sidl_is_interrupted(mark))
+            report_stall(program);
+        code = MPI_SUCCESS;
+    }
+    const bool differ = prmi_mpi_complete(series, code, &request, ex) && extremes[0] != -extremes[1];
+    prmi_series_free(series, extremes);
+    return differ;
+}
+
+MPI_Comm prmi_world_program(struct prmi_series *series, sidl_BaseInterface *ex)
 {
     int *attribute;
     int found;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, (void *)&attribute, &found);
     const int program = found && *attribute > 0 ? *attribute : 0;
-    int extremes[] = {program, -program};
-    MPI_Request request;
-    int code = MPI_Iallreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
-    if (code == MPI_SUCCESS &&
-        (code = wait_for(&request, sidl_settings()->stall_seconds)) == MPI_ERR_PENDING) {
-        report_stall(program);
-        code = wait_for(&request, INFINITY);
-    }
-    if (!prmi_mpi_check(code, ex))
+    const bool must_split = has_others(series, program, ex);
+    /* Splitting has no nonblocking form. Coming second, this shows that no rank has given up the first. */
+    if (!*ex)
+        prmi_neighbours_find(series, MPI_COMM_WORLD, ex);
+    if (*ex)
         return MPI_COMM_NULL;
-    if (extremes[0] == -extremes[1])
-        return prmi_mpi_duplicate(MPI_COMM_WORLD, ex);
-    /* Splitting has no nonblocking form, but all ranks are known to be here. */
+    if (!must_split)
+        return prmi_mpi_duplicate(series, MPI_COMM_WORLD, ex);
     MPI_Comm comm;
     return prmi_mpi_check(MPI_Comm_split(MPI_COMM_WORLD, program, 0, &comm), ex) ? comm : MPI_COMM_NULL;
-}
-
-static int meet(double seconds)
-{
-    MPI_Request request;
-    const int code = MPI_Ibarrier(starter.cohort, &request);
-    return code == MPI_SUCCESS ? wait_for(&request, seconds) : code;
-}
-
-static int finalize(void)
-{
-    MPI_Comm_free(&starter.cohort);
-    return MPI_Finalize();
-}
-
-/* A launcher takes an exit without MPI_Finalize for a failure, and kills the ranks that are slower. */
-static void end_at_exit(int status, SIDL_UNUSED void *unused)
-{
-    if (status != 0 || starter.process != getpid() || !pthread_equal(starter.thread, pthread_self()) ||
-        !prmi_world_is_running() || !sidl_loop_lock_at_exit())
-        return;
-    sidl_loop_unlock();
-    /* MPI_Finalize waits for the launch's other programs, which may be waiting to see this one go. */
-    int cohort_size;
-    int world_size;
-    MPI_Comm_size(starter.cohort, &cohort_size);
-    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-    if (cohort_size == world_size && meet(EXIT_PATIENCE_SECONDS) == MPI_SUCCESS)
-        finalize();
-}
-
-void prmi_world_end_at_exit(MPI_Comm cohort)
-{
-    starter.cohort = cohort;
-    starter.process = getpid();
-    starter.thread = pthread_self();
-    on_exit(end_at_exit, NULL);
-}
-
-void prmi_world_end(sidl_BaseInterface *ex)
-{
-    if (prmi_mpi_check(meet(INFINITY), ex) && finalize() != MPI_SUCCESS)
-        sidl_raise(ex, "sidl.rmi.NetworkException", "MPI_Finalize failed.");
 }

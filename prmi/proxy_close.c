@@ -1,6 +1,7 @@
 /* The open proxies, and their ends: flushing, closing, and what prmi_finalize does to all. */
 #include "prmi/proxy.h"
 
+#include "prmi/context_world.h"
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/raise.h"
 
@@ -77,6 +78,8 @@ void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
     bool is_caused;
+    if (!prmi_world_check_transport(ex))
+        return;
     sidl_loop_lock();
     struct prmi_track *track = prmi_proxy_track(proxy, PRMI_SYNCHRONOUS, &is_caused, ex);
     if (track && !prmi_proxy_await(proxy, &(struct prmi_awaited){is_quiet, track, .method = "(flush)"})) {

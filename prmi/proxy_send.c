@@ -1,6 +1,7 @@
 /* Turns a call's arguments into a header and pieces, and sees them off. */
 #include "prmi/proxy.h"
 
+#include "prmi/context_world.h"
 #include "prmi/reference.h"
 #include "prmi/shape.h"
 #include "prmi/tally.h"
@@ -302,6 +303,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     struct sending sending = {proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts, .stem = stem},
                               .views = views, .stem = stem};
     sending.request.faults = &sending.faults;
+    if (!prmi_world_check_transport(ex))
+        return false;
     if (!sidl_buffer_extend(&workbench->message, sizeof(struct prmi_call_head))) {
         sidl_raise_memory(ex, "a call");
         return false;

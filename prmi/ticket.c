@@ -1,6 +1,7 @@
 /* The ticket of a nonblocking call on a parallel proxy. */
 #include "prmi/proxy.h"
 
+#include "prmi/context_world.h"
 #include "prmi/keyed.h"
 #include "prmi/trace.h"
 #include "sidl/runtime/handle.h"
@@ -117,7 +118,7 @@ static bool await(const ticket_data *data)
 void impl_sidl_internal_collective_Ticket_block(sidl_internal_collective_Ticket self, sidl_BaseInterface *ex)
 {
     const ticket_data *data = data_of(self, ex);
-    if (!await(data))
+    if (prmi_world_check_transport(ex) && !await(data))
         prmi_proxy_raise_loss(data->proxy, data->call.entry->method->name, ex);
 }
 
@@ -141,6 +142,8 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
                    data->proxy->caller.name, method->name);
         return;
     }
+    if (!prmi_world_check_transport(ex))
+        return;
     await(data);
     struct prmi_workbench *workbench = prmi_workbench_take(ex);
     if (!workbench)

@@ -141,6 +141,7 @@ struct link *link_new(const char *peer, bool accepted)
     link_set_carrier(link, &no_carrier, NULL);
     DL_APPEND(links.all, link);
     links.accepted += accepted;
+    native_note_link();
     return link;
 }
 

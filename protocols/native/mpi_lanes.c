@@ -6,6 +6,7 @@
 #include "protocols/native/carriers.h"
 #include "protocols/native/mpi_world.h"
 #include "protocols/native/sockets.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/settings.h"
 
 #include <errno.h>
@@ -49,7 +50,12 @@ static struct {
 
 static bool is_own_thread(void)
 {
-    return pthread_equal(pthread_self(), mpi_world.thread);
+    return mpi_world.joined && pthread_equal(pthread_self(), mpi_world.thread);
+}
+
+static bool may_call_mpi(void)
+{
+    return mpi_world.thread_safe ? mpi_world.joined : is_own_thread();
 }
 
 static bool is_live(const struct lane *lane)
@@ -228,7 +234,7 @@ bool lanes_are_idle(void)
 
 static bool poll_lanes(struct sidl_poller *poller)
 {
-    if (!mpi_world.thread_safe && !is_own_thread())
+    if (!may_call_mpi())
         return false;
     const bool moved = lanes_poll();
     if (lanes_are_idle())
@@ -242,10 +248,18 @@ static bool all_have_opened(void *unused)
     return lanes.reserved == 0;
 }
 
+static bool is_open_or_interrupted(void *mark)
+{
+    return all_have_opened(NULL) || sidl_is_interrupted(*(const unsigned *)mark);
+}
+
 void lanes_settle(void)
 {
-    sidl_loop_wait(all_have_opened, NULL, INFINITY);
-    if (!mpi_world.thread_safe && !is_own_thread())
+    if (!all_have_opened(NULL)) {
+        sidl_loop_wait(is_open_or_interrupted, &(unsigned){sidl_interrupt_mark()}, INFINITY);
+        sidl_loop_wait(all_have_opened, NULL, NATIVE_GRACE_SECONDS);
+    }
+    if (!may_call_mpi())
         return;
     struct lane *lane;
     DL_FOREACH (lanes.all, lane)
@@ -343,6 +357,8 @@ void mpi_abandon(struct lane *lane)
 bool mpi_carry(struct link *link, struct lane *lane, const struct mpi_end *peer,
                struct native_failure *failure)
 {
+    if (!mpi_world.running)
+        return failure_set(failure, SIDL_LOSS_CLOSED, "the mpi transport has stopped");
     if (peer->world != mpi_world.id || peer->rank < 0 || peer->rank >= mpi_world.size || peer->tag < 0)
         return failure_set(failure, SIDL_LOSS_PROTOCOL,
                            "PRMI_TRANSPORT is mpi, but the two programs are not in one MPI world. Start them "

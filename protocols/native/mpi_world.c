@@ -2,6 +2,7 @@
 #include "protocols/native/mpi_world.h"
 
 #include "protocols/native/failure.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/loop.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ static const double YIELDING_SECONDS = 1e-3;
 static const double LONGEST_NAP_SECONDS = 10e-3;
 
 struct mpi_world mpi_world;
+static bool was_interrupted; /* in its start */
 
 /* MPI's own waits spin, which starves ranks that share a core. */
 static void rest(double idle_since)
@@ -27,19 +29,27 @@ static void rest(double idle_since)
         nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmin(idle / 8, LONGEST_NAP_SECONDS))}, NULL);
 }
 
+/* MPI_ERR_PENDING after an interrupt. The request's buffers must then last. */
 static int await(MPI_Request *request)
 {
+    const unsigned mark = sidl_interrupt_mark();
     const double start = sidl_now();
+    double deadline = INFINITY;
     for (;;) {
         int done = 0;
         const int status = MPI_Test(request, &done, MPI_STATUS_IGNORE);
         if (done || status != MPI_SUCCESS)
             return status;
+        if (sidl_is_interrupted(mark))
+            deadline = fmin(deadline, sidl_now() + NATIVE_GRACE_SECONDS);
+        if (sidl_now() >= deadline)
+            return MPI_ERR_PENDING;
         rest(start);
     }
 }
 
-/* Each rank learns how many messages were ever sent to it, and receives them all. */
+/* Each rank learns how many messages were ever sent to it, and receives them all. No interrupt ends this: it
+ * is a part of MPI_Finalize, which would wait for the same ranks, and they for this one. */
 static void drain(void)
 {
     uint64_t expected = 0;
@@ -73,9 +83,7 @@ static int leave_world(MPI_Comm self, int key, void *value, void *state)
     (void)state;
     if (!mpi_world.joined)
         return MPI_SUCCESS;
-    sidl_loop_lock();
-    mpi_world.thread = pthread_self();
-    sidl_loop_unlock();
+    native_mpi_adopt();
     native_mpi_stop();
     drain();
     MPI_Comm_free(&mpi_world.comm);
@@ -88,8 +96,8 @@ static int leave_world(MPI_Comm self, int key, void *value, void *state)
 /* Agrees on a number that names the world, and finds whether all its ranks are on one host. */
 static int compare_notes(struct mpi_world *world)
 {
-    int64_t mine[3];
-    int64_t most[3];
+    static int64_t mine[3];
+    static int64_t most[3];
     randombytes_buf(&mine[0], sizeof mine[0]);
     sodium_hex2bin((unsigned char *)&mine[1], sizeof mine[1], native_host(), 2 * sizeof mine[1], NULL, NULL,
                    NULL);
@@ -123,8 +131,17 @@ static int duplicate_world(struct mpi_world *world)
     return status == MPI_SUCCESS ? MPI_Comm_free_keyval(&key) : status;
 }
 
+static bool fail_as_interrupted(struct native_failure *failure)
+{
+    return failure_set(failure, SIDL_LOSS_TIMEOUT,
+                       "the mpi transport was interrupted while it waited for all ranks of MPI_COMM_WORLD to "
+                       "start the library, and cannot start again");
+}
+
 static bool join(struct mpi_world *world, struct native_failure *failure)
 {
+    if (was_interrupted)
+        return fail_as_interrupted(failure);
     int level = MPI_THREAD_SINGLE;
     int found = 0;
     const int *largest_tag = NULL;
@@ -142,6 +159,9 @@ static bool join(struct mpi_world *world, struct native_failure *failure)
     if (world->joined)
         return true;
     free(world->sent);
+    was_interrupted = status == MPI_ERR_PENDING;
+    if (was_interrupted)
+        return fail_as_interrupted(failure);
     char text[MPI_MAX_ERROR_STRING] = "";
     int length = 0;
     MPI_Error_string(status, text, &length);
@@ -150,17 +170,25 @@ static bool join(struct mpi_world *world, struct native_failure *failure)
 
 bool native_mpi_start(struct native_failure *failure)
 {
-    struct mpi_world world = {.joined = false};
-    if (!mpi_world.joined && !join(&world, failure))
+    static struct mpi_world world;
+    const bool is_first = !mpi_world.joined;
+    if (is_first && !join(&world, failure))
         return false;
     sidl_loop_lock();
-    if (world.joined)
+    if (is_first)
         mpi_world = world;
     mpi_world.thread = pthread_self();
     mpi_world.running = true;
     sidl_channel_on_settle(lanes_settle);
     sidl_loop_unlock();
     return true;
+}
+
+void native_mpi_adopt(void)
+{
+    sidl_loop_lock();
+    mpi_world.thread = pthread_self();
+    sidl_loop_unlock();
 }
 
 void native_mpi_stop(void)
@@ -186,5 +214,4 @@ void mpi_world_disown(void)
     mpi_world.running = false;
     mpi_world.joined = false;
     sidl_channel_on_settle(NULL);
-    lanes_stop();
 }

@@ -21,9 +21,12 @@ struct mpi_world {
 
 extern struct mpi_world mpi_world;
 
+/* How long a wait goes on after an interrupt. */
+#define NATIVE_GRACE_SECONDS 1.0
+
 /* True if the transport runs, in a world on several hosts. */
 bool mpi_world_spans_hosts(void);
-/* For a forked child, which must not use MPI. */
+/* For a forked child, which must not use MPI. It touches no list. */
 void mpi_world_disown(void);
 
 /* mpi_lanes.c */

@@ -1,4 +1,4 @@
-/* The end of the native protocol in a process: by request, or in a forked child. */
+/* The native protocol in its process: who hears of its use, and its end by request or in a forked child. */
 #include "protocols/native/native.h"
 
 #include "protocols/native/blocks.h"
@@ -8,6 +8,19 @@
 #include "protocols/native/mpi_world.h"
 
 #include <pthread.h>
+
+static void (*note_link)(void);
+
+void native_on_link(void (*note)(void))
+{
+    note_link = note;
+}
+
+void native_note_link(void)
+{
+    if (note_link)
+        note_link();
+}
 
 void native_shutdown(double patience)
 {
@@ -20,12 +33,16 @@ void native_shutdown(double patience)
     sidl_loop_unlock();
 }
 
-/* A child that kept its parent's sockets would hide the parent's death from its peers. */
+/* A child that kept its parent's sockets would hide the parent's death from its peers. Where the lists
+ * cannot be trusted, the loop has cut the sockets off already. */
 static void let_go_in_child(void)
 {
+    mpi_world_disown();
+    if (sidl_loop_is_torn())
+        return;
     listeners_close();
     links_disown();
-    mpi_world_disown();
+    lanes_stop();
     blocks_free();
 }
 

@@ -18,6 +18,10 @@ struct native_failure {
 struct sidl_channel *native_open(const char *url, enum sidl_service service,
                                  const struct sidl_channel_handler *handler, void *context);
 
+/* Sets what is called, on any thread, whenever a link is made in either direction. Both need the lock. */
+void native_on_link(void (*note)(void));
+void native_note_link(void);
+
 /* Starts to listen, unless this process does already, and gives its "prmi://host:port", which lasts until
  * native_shutdown; NULL on failure. Channels that peers open go to sidl_channel_serve's takers. A process
  * that listened on loopback alone gets a second address once `spans_hosts` is true; the first stays good. The
@@ -35,8 +39,11 @@ const char *native_host(void);
 
 /* Starts the mpi transport on a duplicate of MPI_COMM_WORLD, before the first channel or native_listen. MPI
  * is running; the first call in a process is collective over the world. Unless MPI is thread-safe, only the
- * calling thread moves the transport's channels. */
+ * calling thread moves the transport's channels. Soon after an interrupt it fails with SIDL_LOSS_TIMEOUT,
+ * and so does any later call. */
 bool native_mpi_start(struct native_failure *failure);
+/* Makes the calling thread, which may call MPI, the one that moves them. */
+void native_mpi_adopt(void);
 /* Posts what is queued and ends the transport's channels, waiting for no peer. MPI_Finalize does this too,
  * and then completes what was posted. Harmless if the transport is not running. */
 void native_mpi_stop(void);

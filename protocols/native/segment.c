@@ -59,8 +59,11 @@ struct rings *segment_map(int descriptor, struct native_failure *failure)
         return NULL;
     }
     void *rings = mmap(NULL, sizeof(struct rings), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    if (rings != MAP_FAILED)
+    if (rings != MAP_FAILED) {
+        /* A child that was forked in the middle of a write must not finish it. */
+        madvise(rings, sizeof(struct rings), MADV_DONTFORK);
         return rings;
+    }
     fail(failure, errno);
     return NULL;
 }

@@ -309,7 +309,8 @@ static void release(struct link *link)
 {
     struct shm *shm = link->carriage;
     sidl_poller_stop(&shm->poller);
-    segment_unmap(shm->rings);
+    if (!link->inherited)
+        segment_unmap(shm->rings);
     free(shm);
     link_count--;
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "protocols/simple/retries.h"
+#include "sidl/runtime/interrupt.h"
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
@@ -67,8 +68,11 @@ void sidlx_raise_system(sidl_BaseInterface *ex, int error, const char *action, c
 /* False once the time is up. A failure of poll itself counts as ready: the caller's next try tells more. */
 static bool poll_for(struct pollfd watched[], nfds_t count, double seconds)
 {
-    const double deadline = sidl_now() + seconds;
+    const double start = sidl_now();
+    const double deadline = start + seconds;
     for (;;) {
+        if (sidl_library_is_entered())
+            seconds = fmin(seconds, sidl_loop_tend(sidl_now() - start));
         const int ready =
             poll(watched, count, (int)ceil(1000 * fmin(fmax(seconds, 0), LONGEST_POLL_SECONDS)));
         if (ready > 0 || (ready < 0 && errno != EINTR))

@@ -15,6 +15,7 @@
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/waiting.h"
+#include "sidl/runtime/upcalls.h"
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double SHORTEST_PAUSE_SECONDS = 50e-6, LONGEST_PAUSE_SECONDS = 50e-3;
@@ -216,8 +217,12 @@ static void give_up_connecting(struct sidl_timer *timer)
 
 static void start_threads(struct opener *opener)
 {
-    if (!adapter.watching_exit)
+    if (!adapter.watching_exit) {
         adapter.watching_exit = atexit(stop_threads) == 0;
+        /* The library's end needs the threads. */
+        if (sidl_upcalls_loaded())
+            sidl_upcalls_loaded()->watch_exit();
+    }
     opener->driven = BY_THREADS;
     opener->timer.fire = give_up_connecting;
     sidl_timer_start(&opener->timer, sidl_settings()->connect_seconds);

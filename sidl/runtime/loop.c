@@ -135,6 +135,7 @@ bool sidl_watch_start(struct sidl_watch *watch, uint32_t events)
         epoll_ctl(sidl_loop.epoll, watch->started ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, watch->descriptor, &event))
         return false;
     sidl_loop.eager_watches += watch->eager && !watch->started;
+    sidl_loop_note_watched(watch->descriptor, true);
     watch->events = events;
     watch->started = true;
     return true;
@@ -145,6 +146,7 @@ void sidl_watch_stop(struct sidl_watch *watch)
     if (!watch->started)
         return;
     watch->started = false;
+    sidl_loop_note_watched(watch->descriptor, false);
     sidl_loop.eager_watches -= watch->eager != NULL;
     if (sidl_loop.last_eager == watch)
         sidl_loop.last_eager = NULL;

@@ -16,6 +16,8 @@
 
 void sidl_loop_lock(void);
 void sidl_loop_unlock(void);
+/* Whether this thread has the lock, as code that a signal handler has interrupted may. */
+bool sidl_loop_is_mine(void);
 
 /* Monotonic seconds. Needs no lock. */
 double sidl_now(void);
@@ -23,6 +25,9 @@ double sidl_now(void);
 /* As pthread_create, for a thread that blocks all signals, so that the program's own go to the program's
  * threads. Needs no lock. */
 int sidl_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
+/* The same for a thread that runs a user's methods. It has its creator's signal mask and floating-point
+ * environment, and as much stack as the main thread may have or, if that is unlimited, up to 1 GiB. */
+int sidl_thread_start_for_methods(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* Drives the loop until done(context) holds, or for `seconds` (INFINITY for ever); true if it holds. It
  * spins briefly, yields while that is quick, then sleeps, and lets other threads take the lock meanwhile.
@@ -37,6 +42,13 @@ void sidl_loop_notify(void);
 void sidl_loop_wake(void);
 /* Has the helper thread take over at once, for a caller that leaves much data on its way. */
 void sidl_loop_hand_over(void);
+
+/* Does what a waiting thread owes to the rest of the program, which is MPI's progress. `idle` is how long its
+ * wait has had nothing to do. Gives the seconds after which it should come again, or INFINITY. The loop's own
+ * waits call it before they sleep, and about once a millisecond while they are busy. Without the lock. */
+double sidl_loop_tend(double idle);
+/* Sets what that does. Needs no lock. */
+void sidl_loop_on_idle(double (*tend)(double idle));
 
 /* Work for the end of the present turn, or for the start of the next one, and always before a sleep. */
 struct sidl_task {
@@ -93,8 +105,11 @@ void sidl_poller_stop(struct sidl_poller *poller);
 /* Has the pollers looked at and armed anew, after one was given work outside a turn. */
 void sidl_loop_rouse(void);
 
-/* For the end of the process, which may come while this very thread has the lock: takes the lock, or gives up
- * after a moment. */
+/* For an exit or a fork, which may come from a signal handler: takes the lock, or gives up, at once if this
+ * very thread has it and else after a moment. */
 bool sidl_loop_lock_at_exit(void);
+/* True in a child that was forked without the lock, so that all which it guards may be half changed. The
+ * watched descriptors have been cut off from their peers there. Needs no lock. */
+bool sidl_loop_is_torn(void);
 
 #endif

@@ -1,9 +1,8 @@
-/* The thread that drives the loop while no user does, and the loop's start, fork and end. */
+/* The thread that drives the loop while no user does, and the loop's start and end. */
 #include "sidl/runtime/loop_state.h"
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -93,7 +92,7 @@ void sidl_loop_hand_over(void)
         sidl_bell_ring(sidl_loop.helper_bell);
 }
 
-static void close_descriptors(void)
+void sidl_loop_close_descriptors(void)
 {
     const int descriptors[] = {sidl_loop.epoll, sidl_loop.helper_bell, sidl_loop.sentry_bell};
     sidl_loop.epoll = -1;
@@ -102,17 +101,6 @@ static void close_descriptors(void)
     for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
-}
-
-int sidl_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
 }
 
 bool sidl_loop_start(void)
@@ -126,32 +114,13 @@ bool sidl_loop_start(void)
         sidl_loop.sentry_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     const int error = sidl_loop.sentry_bell < 0 ? errno : sidl_thread_start(&sidl_loop.helper, help, NULL);
     if (error) {
-        close_descriptors();
+        sidl_loop_close_descriptors();
         errno = error;
         return false;
     }
     pthread_setname_np(sidl_loop.helper, "prmi-loop");
     sidl_loop.helper_state = LOOP_HELPER_NAPPING;
     return true;
-}
-
-/* A child has none of its parent's threads, and must not share its epoll set. It starts its own at need. */
-static void start_afresh_in_child(void)
-{
-    close_descriptors();
-    sidl_loop.helper_state = LOOP_HELPER_ABSENT;
-    sidl_loop.armed = false;
-    sidl_loop.drivers = 0;
-    sidl_loop.sleepers = NULL;
-    sidl_loop.sentry = NULL;
-    while (sidl_loop.timers)
-        sidl_timer_stop(sidl_loop.timers);
-    sidl_loop_reset_lock();
-}
-
-__attribute__((constructor(101))) static void prepare_for_forks(void)
-{
-    pthread_atfork(sidl_loop_lock, sidl_loop_unlock, start_afresh_in_child);
 }
 
 __attribute__((destructor(101))) static void end_helper(void)

@@ -2,14 +2,20 @@
 #include "sidl/runtime/loop_state.h"
 
 #include <linux/futex.h>
+#include <math.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { FREE, HELD, HELD_WITH_SLEEPERS };
-enum { SPINS_BEFORE_SLEEP = 100, YIELDS_TO_GIVE_WAY = 100, TRIES_AT_EXIT = 500 };
+enum { FREE = 0, HAS_SLEEPERS = 1 };
+enum { SPINS_BEFORE_SLEEP = 100, YIELDS_TO_GIVE_WAY = 100 };
 
-static atomic_uint lock_word;
+static const double SECONDS_AT_EXIT = 0.5;
+
+/* FREE, or the address of its holder's `token`, plus HAS_SLEEPERS. So the one operation that takes the lock
+ * also says who has it, and a signal handler never finds that in doubt. */
+static atomic_uintptr_t lock_word;
+static _Thread_local int token __attribute__((tls_model("initial-exec")));
 atomic_uint sidl_loop_contenders;
 
 const struct timespec *sidl_timeout_of(double seconds, struct timespec *storage)
@@ -35,11 +41,30 @@ void sidl_futex_wake(atomic_uint *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
+/* A futex has 32 bits. These are the ones with HAS_SLEEPERS. */
+static atomic_uint *lock_futex(void)
+{
+    const size_t last = sizeof lock_word / sizeof(atomic_uint) - 1;
+    return (atomic_uint *)(void *)&lock_word + (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? last : 0);
+}
+
 static bool try_lock(void)
 {
-    unsigned expected = FREE;
-    return atomic_compare_exchange_strong_explicit(&lock_word, &expected, HELD, memory_order_acquire,
-                                                   memory_order_relaxed);
+    uintptr_t expected = FREE;
+    return atomic_compare_exchange_strong_explicit(&lock_word, &expected, (uintptr_t)&token,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+/* True if it took the lock. Others may be asleep still, so it takes it with the mark. */
+static bool lock_or_sleep(double seconds)
+{
+    uintptr_t seen = atomic_load(&lock_word);
+    const uintptr_t marked = (seen == FREE ? (uintptr_t)&token : seen) | HAS_SLEEPERS;
+    if (!atomic_compare_exchange_strong(&lock_word, &seen, marked))
+        return false;
+    if (seen != FREE)
+        sidl_futex_wait(lock_futex(), (unsigned)marked, seconds);
+    return seen == FREE;
 }
 
 static bool is_free(void)
@@ -55,9 +80,8 @@ __attribute__((noinline)) static void contend(void)
         sidl_relax();
         taken = is_free() && try_lock();
     }
-    while (!taken && atomic_exchange(&lock_word, HELD_WITH_SLEEPERS) != FREE) {
-        syscall(SYS_futex, &lock_word, FUTEX_WAIT_PRIVATE, HELD_WITH_SLEEPERS, NULL, NULL, 0);
-    }
+    while (!taken)
+        taken = lock_or_sleep(INFINITY);
     atomic_fetch_sub(&sidl_loop_contenders, 1);
 }
 
@@ -69,8 +93,14 @@ void sidl_loop_lock(void)
 
 void sidl_loop_unlock(void)
 {
-    if (atomic_exchange_explicit(&lock_word, FREE, memory_order_release) == HELD_WITH_SLEEPERS)
-        sidl_futex_wake(&lock_word);
+    if (atomic_exchange_explicit(&lock_word, FREE, memory_order_release) & HAS_SLEEPERS)
+        sidl_futex_wake(lock_futex());
+}
+
+bool sidl_loop_is_mine(void)
+{
+    return (atomic_load_explicit(&lock_word, memory_order_relaxed) & ~(uintptr_t)HAS_SLEEPERS) ==
+           (uintptr_t)&token;
 }
 
 void sidl_loop_give_way(void)
@@ -84,12 +114,15 @@ void sidl_loop_give_way(void)
 
 bool sidl_loop_lock_at_exit(void)
 {
+    if (sidl_loop_is_mine())
+        return false;
     atomic_fetch_add(&sidl_loop_contenders, 1);
     bool taken = try_lock();
-    for (int tries = 0; tries < TRIES_AT_EXIT && !taken; tries++) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-        taken = try_lock();
-    }
+    for (const double deadline = sidl_now() + SECONDS_AT_EXIT; !taken && sidl_now() < deadline;)
+        taken = lock_or_sleep(deadline - sidl_now());
+    /* It may have used up a wake-up that another sleeper needs. */
+    if (!taken)
+        sidl_futex_wake(lock_futex());
     atomic_fetch_sub(&sidl_loop_contenders, 1);
     return taken;
 }

@@ -107,6 +107,11 @@ bool sidl_bell_wait(int bell, int other, double seconds);
 bool sidl_loop_start(void);
 /* Sends a helper thread that is parked, or the sentry, back to its naps. */
 void sidl_loop_recall_helper(void);
+void sidl_loop_close_descriptors(void);
+
+/* loop_fork.c */
+
+void sidl_loop_note_watched(int descriptor, bool is_watched);
 
 #pragma GCC visibility pop
 

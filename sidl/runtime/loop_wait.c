@@ -27,6 +27,8 @@ static struct {
     double ban_seconds, banned_until;
 } cores;
 
+static double (*_Atomic tend_program)(double idle);
+
 struct loop_sleeper {
     bool (*done)(void *context);
     void *context;
@@ -73,6 +75,17 @@ void sidl_loop_wake(void)
         sidl_bell_ring(bell);
 }
 
+void sidl_loop_on_idle(double (*tend)(double idle))
+{
+    tend_program = tend;
+}
+
+double sidl_loop_tend(double idle)
+{
+    double (*const tend)(double) = tend_program;
+    return tend ? tend(idle) : INFINITY;
+}
+
 /* Somebody else must drive from now on: a sleeper, or in time the helper thread. */
 static void leave(void)
 {
@@ -96,16 +109,33 @@ static void run_caller_task(void)
     sidl_loop_step(true, false);
 }
 
+/* A thread that always finds work, or only polls, never gets as far as a sleep. */
+__attribute__((noinline)) static void look_up(void)
+{
+    const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
+    if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
+        sidl_loop_recall_helper();
+    if (!is_due || !tend_program)
+        return;
+    sidl_loop_unlock();
+    sidl_loop_tend(0);
+    sidl_loop_lock();
+}
+
+/* True if the next turn should look at the descriptors and timers. */
+static bool keep_time(void)
+{
+    if (!atomic_load_explicit(&sidl_loop.look_due, memory_order_relaxed) &&
+        atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) % TURNS_PER_LOOK != 0)
+        return false;
+    look_up();
+    return true;
+}
+
 static bool take_turn(bool look)
 {
     const unsigned turns = atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) + 1;
     atomic_store_explicit(&sidl_loop.user_turns, turns, memory_order_relaxed);
-    if (atomic_load_explicit(&sidl_loop.look_due, memory_order_relaxed) || turns % TURNS_PER_LOOK == 0) {
-        atomic_store_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
-        if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
-            sidl_loop_recall_helper();
-        look = true;
-    }
     const bool worked = sidl_loop_step(true, look);
     if (sidl_loop.caller_tasks)
         run_caller_task();
@@ -120,6 +150,7 @@ void sidl_loop_turn(void)
     const struct sidl_task *task;
     DL_COUNT(sidl_loop.caller_tasks, task, caller_tasks);
     sidl_loop.drivers++;
+    keep_time();
     take_turn(true);
     for (; caller_tasks > 1 && sidl_loop.caller_tasks; caller_tasks--)
         take_turn(false);
@@ -146,7 +177,7 @@ static void yield(double now)
     cores.quick_yields = 0;
 }
 
-static void sleep_for(struct loop_sleeper *sleeper, double seconds)
+static void sleep_for(struct loop_sleeper *sleeper, double seconds, double idle)
 {
     const bool sentry = sidl_loop.drivers == 1 && !sidl_loop.sentry;
     if (sidl_loop.caller_tasks || (sentry && !sidl_loop_arm(&seconds)))
@@ -159,6 +190,7 @@ static void sleep_for(struct loop_sleeper *sleeper, double seconds)
     DL_APPEND(sidl_loop.sleepers, sleeper);
     sidl_loop.drivers--;
     sidl_loop_unlock();
+    seconds = fmin(seconds, sidl_loop_tend(idle));
     if (sentry)
         sidl_bell_wait(bell, epoll, seconds);
     else
@@ -187,7 +219,7 @@ static bool rest(struct wait *wait, double now)
     double seconds = wait->deadline - now;
     if (sidl_loop.unarmable_pollers || !had_bell)
         seconds = fmin(seconds, fmin(fmax(idle / 8, SHORTEST_NAP_SECONDS), LONGEST_NAP_SECONDS));
-    sleep_for(&wait->sleeper, seconds);
+    sleep_for(&wait->sleeper, seconds, idle);
     return true;
 }
 
@@ -195,7 +227,8 @@ static bool drive(struct wait *wait)
 {
     bool look = false;
     for (;;) {
-        const bool worked = take_turn(look);
+        /* A turn between two naps leaves the helper thread parked. */
+        const bool worked = take_turn(look || keep_time());
         if (wait->sleeper.done(wait->sleeper.context))
             return true;
         look = false;

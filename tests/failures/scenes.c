@@ -74,8 +74,8 @@ SCENE(solo_a_client_exits_without_finalizing)
     MUST(kept = suite_Subject_spawn(subject, &ex));
     MUST(suite_Subject_mark(kept, 0, &ex));
     puts("played it");
-    MPI_Finalize();
-    exit(0);
+    PMPI_Barrier(prmi_comm());
+    _exit(0);
 }
 
 static long peak_kib(void)
