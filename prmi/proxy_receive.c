@@ -57,7 +57,18 @@ static void take_arrays(struct prmi_call *call, void *const args[])
     }
 }
 
-/* Unpacking runs user code, and makes proxies that need all ranks. So all take the results, or none. */
+/* Unpacking runs user code, and makes proxies that need all ranks; a combined element may overflow on one. So all
+ * take the results, or none. */
+static bool needs_agreement(const struct prmi_call *call)
+{
+    const struct prmi_entry *entry = call->entry;
+    if (call->is_single || (call->flags & PRMI_REPLY_EARLY))
+        return false;
+    return entry->traits.returns_references ||
+           (entry->traits.returns_copies && !(entry->method->flags & SIDL_METHOD_RELAXED)) ||
+           (entry->traits.returns && call->mode == PRMI_SYNCHRONOUS && call->plan && call->plan->back && call->plan->back->may_combine);
+}
+
 static void agree_on_results(const struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
 {
     struct prmi_meeting meeting;
@@ -77,13 +88,14 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
     struct sidl_peer peer = {0};
     const struct sidl_rules rules =
         call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
-    sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
-    sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
-    if (call->is_single || !(entry->traits.returns_references || entry->traits.returns_copies))
+    if (!*ex && entry->traits.returns_values) {
+        sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
+        sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
+    }
+    if (!needs_agreement(call))
         return;
-    const bool has_unpacked = !*ex;
-    if (!(call->flags & PRMI_REPLY_EARLY) && (entry->traits.returns_references || !(entry->method->flags & SIDL_METHOD_RELAXED)))
-        agree_on_results(proxy, call, ex);
+    const bool has_unpacked = !*ex && entry->traits.returns_values;
+    agree_on_results(proxy, call, ex);
     if (!*ex)
         prmi_references_connect(&references, ex);
     if (*ex && has_unpacked)
@@ -116,7 +128,7 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
     else if (!has_succeeded || prmi_faulty(&call->faults))
         raise_faults(proxy, call, has_succeeded ? prmi_bytes_of(&call->faults) : outcome.faults, ex);
-    if (!*ex && traits.returns_values)
+    if (has_succeeded && (traits.returns_values || traits.returns))
         take_values(proxy, call, outcome.values, args, workbench->decoder, ex);
     if (!*ex && traits.reduces)
         prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);

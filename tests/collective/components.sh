@@ -39,6 +39,15 @@ a_bystander_in_the_launch() {
     expect_match '^played' all.log
 }
 
+commands_count_for_no_loop() {
+    local scene=solo_commands_and_failed_connections_count_for_no_loop
+    start callee mpi_run -n 2 "$suite" callee $scene
+    wait_until is_published $scene
+    expect_equal 2 "$(timeout "$time_limit" prmi call $scene size)"
+    mpi_run -n 2 "$suite" caller $scene
+    finish callee
+}
+
 test_case three_clients_never_pair_different_calls
 test_case clients_are_served_in_turn
 test_case with PRMI_TRANSPORT=shm the_helper_thread
@@ -49,3 +58,7 @@ test_case a_bystander_in_the_launch
 test_case pair 2 4 solo_attributes_and_urls_are_checked
 test_case with SUITE_THREADS=1 PRMI_TRANSPORT=shm pair 2 2 solo_threads_call_and_serve
 test_case with SUITE_THREADS=1 PRMI_TRANSPORT=tcp pair 1 2 solo_threads_call_and_serve
+test_case with SUITE_THREADS=1 pair 3 2 solo_threads_get_and_pass_objects_in_any_order
+test_case commands_count_for_no_loop
+test_case pair 1 3 solo_an_interrupt_ends_a_loop_on_all_ranks
+test_case pair 2 2 solo_an_interrupt_ends_any_wait_and_breaks_its_proxy

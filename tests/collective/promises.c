@@ -204,18 +204,6 @@ SCENE(solo_a_stream_from_each_of_several_clients)
     release(own);
 }
 
-/* Files let the two sides wait for each other outside the library. */
-static void announce(const char *name)
-{
-    FILE *file = fopen(name, "we");
-    REQUIRE(file && fclose(file) == 0);
-}
-
-static bool is_announced(const char *name)
-{
-    return access(name, F_OK) == 0;
-}
-
 SCENE(solo_a_flood_does_not_starve_another_client)
 {
     if (setting("SUITE_FLOODS", 0)) {
@@ -226,8 +214,7 @@ SCENE(solo_a_flood_does_not_starve_another_client)
         }
         return;
     }
-    while (!is_announced("flooding"))
-        usleep(1000);
+    await_announcement("flooding");
     for (int n = 0; n < 20; n++)
         MUST(suite_Subject_tick(subject, 1, &ex));
     announce("served");
@@ -235,8 +222,7 @@ SCENE(solo_a_flood_does_not_starve_another_client)
 
 static void serve_late(suite_Subject subject)
 {
-    while (!is_announced("sent"))
-        usleep(1000);
+    await_announcement("sent");
     MUST(prmi_serve_calls(subject, 1, &ex));
     announce("ran");
     MUST(prmi_serve_clients(1, &ex));
@@ -251,8 +237,7 @@ SCENE_SERVED_BY(solo_the_helper_thread_plans_and_moves_data, serve_late)
     sidl_double__array_deleteRef(a);
     MPI_Barrier(prmi_comm());
     announce("sent");
-    while (!is_announced("ran"))
-        usleep(1000);
+    await_announcement("ran");
 }
 
 SCENE(a_result_is_as_it_was_when_the_method_returned)

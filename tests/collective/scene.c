@@ -52,6 +52,23 @@ void require_equal_everywhere(int64_t value)
     REQUIRE(extremes[0] == value && extremes[1] == ~value);
 }
 
+void announce(const char *name)
+{
+    FILE *file = fopen(name, "we");
+    REQUIRE(file && fclose(file) == 0);
+}
+
+bool is_announced(const char *name)
+{
+    return access(name, F_OK) == 0;
+}
+
+void await_announcement(const char *name)
+{
+    while (!is_announced(name))
+        usleep(1000);
+}
+
 struct sidl_double__array *my_block(int32_t length)
 {
     const int32_t lower = (int32_t)((int64_t)length * rank / size),
@@ -72,6 +89,7 @@ void require_multiple(struct sidl_double__array *a, double factor)
 static void play_caller(const struct scene *scene)
 {
     suite_Subject subject;
+    counts.ticks = 0;
     MUST(subject = suite_Subject__connectNamed(scene->name, &ex));
     struct sidl_string__array *urls;
     MUST(urls = suite_Subject__getParallelURLs(subject, &ex));
@@ -90,7 +108,7 @@ static void play_caller(const struct scene *scene)
 static void play_callee(const struct scene *scene)
 {
     suite_Subject subject;
-    counts.steps = counts.ticks = 0;
+    counts.steps = counts.ticks = counts.elements = 0;
     MUST(subject = suite_Subject__create(&ex));
     MUST(prmi_publish(subject, scene->name, &ex));
     if (scene->serve)

@@ -50,14 +50,22 @@ long setting(const char *name, long usual);
 /* Requires the same value on all ranks of this cohort. */
 void require_equal_everywhere(int64_t value);
 
+/* Files let the two sides wait for each other outside the library. */
+void announce(const char *name);
+bool is_announced(const char *name);
+void await_announcement(const char *name);
+
 /* This rank's block of a[i] = i, for i from 0 to length - 1, with its global indices as bounds. */
 struct sidl_double__array *my_block(int32_t length);
 /* Requires that each a[i] is factor * i, and releases the array. */
 void require_multiple(struct sidl_double__array *a, double factor);
 
+/* How a method calls back: tick, mark, steps; mark that many times; not at all. */
+enum way { SYNCHRONOUSLY, ONEWAY, INDEPENDENTLY, IN_A_BURST, NOT_AT_ALL };
+
 /* What this rank's methods have counted. */
 extern struct counts {
-    int64_t steps, ticks;
+    int64_t steps, ticks, elements;
     int subjects;
 } counts;
 

@@ -10,3 +10,7 @@ for transport in shm tcp; do
     done
     test_case with PRMI_TRANSPORT=$transport SUITE_CALLS=4000 SUITE_LAYOUTS=200 pair 2 3 'calls_of_all*' 'random*'
 done
+
+# Trees with inner nodes, on both sides.
+test_case with PRMI_FAN_OUT=2 PRMI_TRANSPORT=shm pair 5 7 '*'
+test_case with PRMI_FAN_OUT=2 PRMI_TRANSPORT=tcp PRMI_WINDOW_CALLS=8 pair 4 8 '*'

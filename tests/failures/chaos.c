@@ -206,7 +206,8 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
                                 .harm = (enum harm)random_below(&random, NO_HARM),
                                 .length = 1 << random_between(&random, 0, 18)};
         setenv("PRMI_TRANSPORT", round % 2 ? "tcp" : "shm", 1);
-        start((int)random_between(&random, 1, 3), (int)random_between(&random, 1, FORKS_RANKS), call);
+        setenv("PRMI_FAN_OUT", round % 4 < 2 ? "2" : "32", 1);
+        start((int)random_between(&random, 1, 4), (int)random_between(&random, 1, FORKS_RANKS), call);
         do_harm(&random);
         const bool is_sound = finish();
         if (!is_sound)

@@ -38,10 +38,10 @@ a_wrong_launcher() {
     OMPI_COMM_WORLD_SIZE=4 PMI_SIZE='' expect_failure 'RankException.*the launcher does not belong' timeout "$time_limit" "$top_builddir/examples/heat/solver"
 }
 
+# a_callee_rank_dies M N SCENE
 a_callee_rank_dies() {
-    local scene=solo_a_callee_rank_dies_with_three_tickets_open
-    start callee mpi_run -n 3 "$suite" callee $scene
-    mpi_run -n 2 "$suite" caller $scene
+    start callee mpi_run -n "$2" "$suite" callee "$3"
+    mpi_run -n "$1" "$suite" caller "$3"
     ! finish callee || fail "the callee has survived"
 }
 
@@ -69,7 +69,7 @@ a_stopped_rank_is_not_lost() {
 }
 
 a_stopped_client_holds_up_nobody() {
-    local scene=solo_a_client_is_stopped_with_a_reply_on_its_way
+    local scene=$1
     SUITE_CLIENTS=2 start callee mpi_run -n 2 "$suite" callee $scene
     SUITE_STOPS=1 start caller mpi_run -n 1 "$suite" caller $scene
     wait_until stopped_in caller
@@ -107,7 +107,7 @@ END
 a_stand_in() {
     local scene=an_independent_call_goes_to_the_home_rank
     sidlc --client=c -o stubs "$top_srcdir/tests/collective/suite.sidl"
-    tree_cc -Istubs stubs/suite_{Subject,Sized,Oops,Point,Colour}_Stub.c -x c - -x none -o serial <<END
+    tree_cc -Istubs stubs/suite_{Subject,Sized,Fragile,Oops,Point,Colour}_Stub.c -x c - -x none -o serial <<END
 #include <prmi.h>
 #include "suite_Subject.h"
 int main(void)
@@ -164,13 +164,18 @@ test_case no_server
 test_case a_new_server_takes_a_dead_ones_name
 test_case two_servers_race_for_a_name
 [[ $MPI_NAME != mpich ]] || test_case a_wrong_launcher
-test_case with PRMI_TRANSPORT=shm a_callee_rank_dies
-test_case with PRMI_TRANSPORT=tcp a_callee_rank_dies
+for transport in shm tcp; do
+    test_case with PRMI_TRANSPORT=$transport a_callee_rank_dies 2 3 solo_a_callee_rank_dies_with_three_tickets_open
+    test_case with PRMI_TRANSPORT=$transport PRMI_WINDOW_CALLS=20 PRMI_FAN_OUT=2 \
+        a_callee_rank_dies 4 5 solo_all_ranks_raise_a_lost_server_at_the_same_call
+done
+test_case with PRMI_MAX_HEADER_BYTES=1M pair 3 2 solo_a_layout_that_is_too_large_fails_only_its_call
 test_case pair 1 2 solo_a_reply_after_its_timeout_is_dropped
 test_case stalls solo_a_method_is_slow 'suite.Subject.pause for .*callee rank 1'
 test_case stalls solo_a_caller_rank_is_late 'suite.Subject.tick for .*caller rank 1'
 test_case with PRMI_TRANSPORT=tcp PRMI_VANISH_SECONDS=2 a_stopped_rank_is_not_lost
-test_case a_stopped_client_holds_up_nobody
+test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_with_a_reply_on_its_way
+test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_after_passing_objects
 test_case pair 2 2 solo_a_client_exits_without_finalizing
 test_case with PRMI_WINDOW_BYTES=4M SUITE_SLOW_MICROSECONDS=500 pair 1 1 solo_a_flood_of_oneway_calls_meets_a_slow_server
 test_case a_stand_in

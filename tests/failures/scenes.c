@@ -68,6 +68,23 @@ SCENE(solo_a_client_is_stopped_with_a_reply_on_its_way)
     require_multiple(a, -1);
 }
 
+SCENE(solo_a_client_is_stopped_after_passing_objects)
+{
+    if (!setting("SUITE_STOPS", 0)) {
+        while (suite_Subject_steps(subject, &ex) < 3)
+            MUST(suite_Subject_size(subject, &ex));
+        return;
+    }
+    suite_Subject own = suite_Subject__create(&ex);
+    release(suite_Subject_pause_send(subject, 0, 300, &ex));
+    MUST(suite_Subject_notifyOneway(subject, own, NOT_AT_ALL, &ex));
+    MUST(suite_Subject_notifyAlone(subject, own, NOT_AT_ALL, &ex));
+    release(suite_Subject_notify_send(subject, own, NOT_AT_ALL, &ex));
+    usleep(100000);
+    raise(SIGSTOP);
+    release(own);
+}
+
 SCENE(solo_a_client_exits_without_finalizing)
 {
     static suite_Subject volatile kept;
