@@ -86,7 +86,8 @@ static void retire(const struct prmi_order *order, const struct prmi_next *next)
     sidl_loop_lock();
 }
 
-struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter, struct bos_choice choice)
+struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter,
+                             struct bos_choice choice)
 {
     struct prmi_next next;
     next.call = NULL;

@@ -34,7 +34,8 @@ struct bos_step {
 };
 
 /* Runs the order's next step, if the filter admits one, and the chosen jobs that came before it. */
-struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter, struct bos_choice choice);
+struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter,
+                             struct bos_choice choice);
 /* True inside a method that the executor runs on this thread. Needs no lock. */
 bool bos_is_in_method(void);
 

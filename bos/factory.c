@@ -21,10 +21,10 @@ sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_int
                                                             const char *name, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const bool is_allowed =
-        name && (prmi_running() && prmi_running()->references.is_foreign ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
-                                             strncmp(name, "sidlx.", strlen("sidlx.")) != 0
-                                       : native_class_is_served(name));
+    const bool is_allowed = name && (prmi_running() && prmi_running()->references.is_foreign
+                                         ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
+                                               strncmp(name, "sidlx.", strlen("sidlx.")) != 0
+                                         : native_class_is_served(name));
     void *object = is_allowed ? sidl_create_by_name(name, ex) : NULL;
     if (!object)
         sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",

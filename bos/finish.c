@@ -37,19 +37,21 @@ static void meet(enum meeting meeting, bool stays, sidl_BaseInterface *ex)
     const struct prmi_motion motion = prmi_motion_of(PRMI_ON_ENDING, nobody, 0, meeting);
     struct prmi_ballot ballot = {.decided = meeting == CLOSED ? let_neighbours_go : NULL};
     prmi_vote_cast(order, &motion, (struct sidl_reader){0}, stays ? &ballot : NULL);
-    const bool have_met = bos_wait(&(struct sidl_wait){prmi_ballot_is_decided, .context = &ballot,
-                                                       .seconds = stays ? INFINITY : 0, .place = meeting + 1});
+    const bool have_met = bos_wait(&(struct sidl_wait){
+        prmi_ballot_is_decided, .context = &ballot, .seconds = stays ? INFINITY : 0, .place = meeting + 1});
     prmi_ballot_clear(&ballot);
     prmi_order_flush(order);
     sidl_channel_settle();
     if (!have_met)
-        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_finalize: prmi_interrupt has ended the wait for other ranks.");
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
+                   "prmi_finalize: prmi_interrupt has ended the wait for other ranks.");
 }
 
 static bool has_answered(const struct prmi_order *order)
 {
     for (const struct prmi_session *session = order->sessions; session; session = session->hh.next)
-        for (const struct prmi_lane *lane = session->lanes; lane && !session->is_dropped; lane = lane->sibling)
+        for (const struct prmi_lane *lane = session->lanes; lane && !session->is_dropped;
+             lane = lane->sibling)
             if (lane->ring.head < lane->ran)
                 return false;
     return order->unlinked == 0;
@@ -111,6 +113,7 @@ static void close_all(sidl_BaseInterface *ex)
     prmi_proxies_close(ex);
     native_calls_finish();
     sidl_loop_lock();
+    sidl_loop_turn();
     meet(CLOSED, true, ex);
     bos_set_ending(false);
     prmi_site_close();
@@ -124,8 +127,8 @@ static void close_all(sidl_BaseInterface *ex)
     sidl_failures_raise_bequeathed(ex);
 }
 
-/* Calls that come meanwhile are turned away: two cohorts that call each other would otherwise wait for each other's
- * flush. Proxies are closed last, since destructors may use them. */
+/* Calls that come meanwhile are turned away: two cohorts that call each other would otherwise wait for each
+ * other's flush. Proxies are closed last, since destructors may use them. */
 void prmi_finalize(sidl_BaseInterface *ex)
 {
     *ex = NULL;

@@ -53,9 +53,11 @@ static bool ask(const char *url, enum prmi_message kind, double seconds, struct 
     if (channel) {
         prmi_say(channel, (struct prmi_header){.kind = (uint8_t)kind}, id.data, id.size);
         const unsigned mark = sidl_interrupt_mark();
-        const bool is_answered = bos_wait(&(struct sidl_wait){is_over, .context = &question, .seconds = seconds});
+        const bool is_answered =
+            bos_wait(&(struct sidl_wait){is_over, .context = &question, .seconds = seconds});
         if (!is_answered && sidl_is_interrupted(mark))
-            prmi_fault_say(&question.faults, PRMI_FAULT_INTERRUPTED, "prmi_interrupt has ended the wait for it.");
+            prmi_fault_say(&question.faults, PRMI_FAULT_INTERRUPTED,
+                           "prmi_interrupt has ended the wait for it.");
         else if (!is_answered)
             prmi_fault_say(&question.faults, PRMI_FAULT_TIMEOUT, "the server did not answer within %g s.",
                            seconds);

@@ -90,7 +90,8 @@ static bool is_stirred(void *context)
 
 static void ask_root(struct prmi_order *order, enum prmi_record_kind kind, uint64_t number)
 {
-    prmi_tree_tell_root(order, (struct prmi_record){(uint8_t)kind, .sequence = number}, NULL, (struct sidl_reader){0});
+    prmi_tree_tell_root(order, (struct prmi_record){(uint8_t)kind, .sequence = number}, NULL,
+                        (struct sidl_reader){0});
     prmi_order_flush(order);
 }
 
@@ -147,7 +148,8 @@ static void report_stall(void *context, double seconds)
     if (loop->kind == LOOP_CALLS && loop->order->rank == 0)
         fprintf(stderr, "prmi: %s has waited %g s in %s for %llu more of %s%s%s; %s\n",
                 program_invocation_short_name, seconds, loop->function, (unsigned long long)loop->filter.most,
-                sidl_object_type(loop->object)->name, loop->method ? "." : "", loop->method ? loop->method->name : "",
+                sidl_object_type(loop->object)->name, loop->method ? "." : "",
+                loop->method ? loop->method->name : "",
                 *status.waiting         ? status.waiting
                 : loop->target->proxies ? "no call has begun to arrive"
                                         : "it has no proxy");
@@ -183,9 +185,10 @@ static bool is_forsaken(const struct loop *loop)
 static void give_up(const struct loop *loop)
 {
     struct sidl_buffer faults = {0};
-    prmi_fault_say(&faults, PRMI_FAULT_LOST,
-                   "a callee rank has ended or called prmi_finalize while others serve. All ranks must enter the same "
-                   "serve loops.");
+    prmi_fault_say(
+        &faults, PRMI_FAULT_LOST,
+        "a callee rank has ended or called prmi_finalize while others serve. All ranks must enter the same "
+        "serve loops.");
     prmi_order_break(loop->order, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
@@ -264,7 +267,8 @@ static void see_calls_answered(struct loop *loop, struct bos_step *end)
     sidl_channel_settle();
 }
 
-/* A stop that came while a loop ended otherwise was for that loop; one that an interrupt has overtaken still holds. */
+/* A stop that came while a loop ended otherwise was for that loop; one that an interrupt has overtaken still
+ * holds. */
 static void note_ending(struct loop *loop, unsigned ending)
 {
     const bool is_stopped = ending & PRMI_END_STOPPED;
@@ -283,13 +287,14 @@ static void raise_ending(const struct loop *loop, const struct bos_step *end, si
     if (end->work == PRMI_WORK_NONE)
         prmi_fault_raise(loop->order->broken.data, loop->order->broken.size, loop->function, NULL, ex);
     else if (end->ending & PRMI_END_INTERRUPTED)
-        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "%s: prmi_interrupt has ended the loop. It can be entered again.",
-                   loop->function);
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
+                   "%s: prmi_interrupt has ended the loop. It can be entered again.", loop->function);
     else if (end->ending & PRMI_END_DESERTED)
-        sidl_raise(ex, PRMI_LOST_EXCEPTION,
-                   "%s: the last proxy of the %s has closed or been lost, with %llu of %zu calls still to come.",
-                   loop->function, sidl_object_type(loop->object)->name, (unsigned long long)loop->filter.most,
-                   loop->count);
+        sidl_raise(
+            ex, PRMI_LOST_EXCEPTION,
+            "%s: the last proxy of the %s has closed or been lost, with %llu of %zu calls still to come.",
+            loop->function, sidl_object_type(loop->object)->name, (unsigned long long)loop->filter.most,
+            loop->count);
 }
 
 static void run_loop(struct loop *loop, sidl_BaseInterface *ex)

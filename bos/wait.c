@@ -1,7 +1,8 @@
 /* Runs callbacks on the threads that wait.
  *
- * Those of a synchronous call run in the wait for it, which all its ranks are sure to be in. Those of any other call
- * run in any wait of its thread or on its proxy; if they are collective, once a muster has found all ranks waiting.
+ * Those of a synchronous call run in the wait for it, which all its ranks are sure to be in. Those of any
+ * other call run in any wait of its thread or on its proxy; if they are collective, once a muster has found
+ * all ranks waiting.
  */
 #include "bos/wait.h"
 
@@ -77,8 +78,8 @@ struct bos_choice bos_unclaimed(void)
     return (struct bos_choice){is_unclaimed, NULL};
 }
 
-/* Whether the wait runs the callbacks of that origin. A serve loop keeps them to its own thread, so that methods
- * still run one at a time. */
+/* Whether the wait runs the callbacks of that origin. A serve loop keeps them to its own thread, so that
+ * methods still run one at a time. */
 static bool suits(const void *context, uint64_t id)
 {
     const struct sidl_wait *wait = context;
@@ -108,8 +109,9 @@ static bool is_stranded(SIDL_UNUSED const void *context, const struct sidl_cause
 
 static bool run_step(struct prmi_order *order, const struct sidl_wait *wait, uint64_t within)
 {
-    return bos_run_step(order, &(struct prmi_filter){.within = within}, (struct bos_choice){is_callback, wait}).work !=
-           PRMI_WORK_NONE;
+    return bos_run_step(order, &(struct prmi_filter){.within = within},
+                        (struct bos_choice){is_callback, wait})
+               .work != PRMI_WORK_NONE;
 }
 
 static bool run_own_callback(struct prmi_order *order, const struct sidl_wait *wait)
@@ -171,7 +173,8 @@ static bool follow_muster(struct prmi_order *order, const struct sidl_wait *wait
     if (!attends())
         return false;
     if (order->rank == 0 && prmi_muster_is_complete(order)) {
-        prmi_order_pick(order, &(struct prmi_filter){prmi_muster_token(waits.attended), .origin = order->muster.origin});
+        prmi_order_pick(
+            order, &(struct prmi_filter){prmi_muster_token(waits.attended), .origin = order->muster.origin});
         prmi_muster_end(order, false);
     }
     return conclude_muster(order, wait);
@@ -180,7 +183,8 @@ static bool follow_muster(struct prmi_order *order, const struct sidl_wait *wait
 static bool run_shared(struct prmi_order *order, const struct sidl_wait *wait)
 {
     return follow_muster(order, wait) ||
-           (wait->collective && !attends() && (order->steps || order->listed) && run_own_callback(order, wait)) ||
+           (wait->collective && !attends() && (order->steps || order->listed) &&
+            run_own_callback(order, wait)) ||
            (wait->collective && attends() && order->rank == 0 &&
             prmi_order_pick(order, &(struct prmi_filter){.within = wait->call})) ||
            (waits.is_ending && order->rank == 0 && prmi_order_turn_away(order));
@@ -235,8 +239,9 @@ void bos_abandon_wait(uint64_t call)
     const double deadline = sidl_now() + ABANDONED_WAIT_SECONDS;
     for (;;) {
         uint64_t seen = bos_changes();
-        const enum prmi_work work =
-            bos_run_step(order, &(struct prmi_filter){.within = call}, (struct bos_choice){is_callback, &wait}).work;
+        const enum prmi_work work = bos_run_step(order, &(struct prmi_filter){.within = call},
+                                                 (struct bos_choice){is_callback, &wait})
+                                        .work;
         if (work == PRMI_WORK_END ||
             (work == PRMI_WORK_NONE && !sidl_loop_wait(has_changed, &seen, deadline - sidl_now())))
             return;
@@ -254,7 +259,8 @@ static bool is_stirred(void *context)
 static bool wait_once(struct waiter *waiter, double seconds)
 {
     waiter->seen = bos_changes();
-    return (!waiter->wait->is_idle && run_callbacks(waiter->wait)) || sidl_loop_wait(is_stirred, waiter, seconds);
+    return (!waiter->wait->is_idle && run_callbacks(waiter->wait)) ||
+           sidl_loop_wait(is_stirred, waiter, seconds);
 }
 
 static double limit_of(const struct sidl_wait *wait)

@@ -1,4 +1,5 @@
-/* How users' threads wait in the library, and which callbacks they run meanwhile. All of it needs the loop's lock.
+/* How users' threads wait in the library, and which callbacks they run meanwhile. All of it needs the loop's
+ * lock.
  */
 #ifndef BOS_WAIT_H
 #define BOS_WAIT_H
@@ -9,8 +10,8 @@
 bool bos_wait(const struct sidl_wait *wait);
 void bos_abandon_wait(uint64_t call);
 
-/* Says that this thread has entered a serve loop, or has left it. The loop then runs the callbacks that no thread
- * is sure to wait for. */
+/* Says that this thread has entered a serve loop, or has left it. The loop then runs the callbacks that no
+ * thread is sure to wait for. */
 void bos_set_serving(bool is_serving);
 /* The jobs that a serve loop runs, and what it leaves of an order's calls to the threads that wait. */
 struct bos_choice bos_unclaimed(void);

@@ -27,8 +27,10 @@ enum { PRMI_MOST_CHILDREN = 32, PRMI_TOMBSTONES = 64 };
 /* What one rank, or the subtree of one child, made of a call. */
 struct prmi_result {
     struct sidl_buffer faults;
-    struct sidl_buffer reductions; /* for each rank, or range of ranks that is folded: u32 the first, a block */
-    struct sidl_buffer shapes;     /* for each rank whose parallel results have new bounds: u32 the rank, a block */
+    struct sidl_buffer
+        reductions; /* for each rank, or range of ranks that is folded: u32 the first, a block */
+    struct sidl_buffer
+        shapes; /* for each rank whose parallel results have new bounds: u32 the rank, a block */
     bool is_marked;
     struct prmi_tally marks; /* of the values that must be equal */
     int32_t child;
@@ -38,7 +40,7 @@ struct prmi_result {
 /* Lets the thread that ran a call watch its parallel results leave. */
 struct prmi_hold {
     bool is_answered;
-    bool is_excused; /* the outcome waits for the caller, and the thread does not */
+    bool is_excused;                /* the outcome waits for the caller, and the thread does not */
     struct prmi_shipment *shipment; /* a reference, or NULL */
 };
 
@@ -97,7 +99,8 @@ struct prmi_lane {
     struct prmi_plan *plans, *retired; /* the second on rank 0, for their offers */
     uint64_t last_plan;
     uint32_t announced;
-    uint64_t excused; /* until the calls before this have had their outcomes, no serve loop waits for the lane's */
+    uint64_t
+        excused; /* until the calls before this have had their outcomes, no serve loop waits for the lane's */
     struct sidl_timer excuse;
     struct prmi_single *singles; /* independent calls that wait for earlier collective ones */
     struct prmi_pending *spares;
@@ -180,7 +183,7 @@ struct prmi_order {
     int32_t rank, size;
     uint64_t id;
     struct prmi_neighbour parent, children[PRMI_MOST_CHILDREN];
-    int32_t child_count, end; /* the subtree has the ranks before `end` */
+    int32_t child_count, end;  /* the subtree has the ranks before `end` */
     bool is_joined;            /* the parent has answered */
     bool is_ending;            /* neighbours may go */
     struct sidl_buffer broken; /* faults, once a rank is lost */
@@ -194,8 +197,8 @@ struct prmi_order {
     struct prmi_step *steps, *spare_step;
     uint64_t taken;     /* calls and retirements of the go stream */
     uint64_t last_loop; /* after which some rank has ended; UINT64_MAX while none has */
-    /* On rank 0: the loops that some rank wants ended; and one more than the stops that were used up before the
-     * last that came in a poll. */
+    /* On rank 0: the loops that some rank wants ended; and one more than the stops that were used up before
+     * the last that came in a poll. */
     uint64_t stop, interrupt, kept_stop;
     const struct prmi_pending *preceding; /* on rank 0: being planned anew, and to run before any other */
     struct sidl_timer precedence;
@@ -328,9 +331,11 @@ void prmi_session_fail(struct prmi_session *session, enum prmi_fault_kind kind, 
 
 /* On rank 0: names the first call of each lane that will not run. Without faults, the proxy has closed;
  * `cause` is then why, if it did so in a callback, and else NULL. */
-void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, const struct sidl_cause *cause);
+void prmi_session_end(struct prmi_session *session, struct sidl_reader faults,
+                      const struct sidl_cause *cause);
 /* On rank 0: the same for a proxy that has reached only other ranks. */
-void prmi_order_drop_stranger(struct prmi_order *order, const unsigned char uuid[], struct sidl_reader faults);
+void prmi_order_drop_stranger(struct prmi_order *order, const unsigned char uuid[],
+                              struct sidl_reader faults);
 /* Keeps a link that comes late from opening that proxy's session. */
 void prmi_order_bury(struct prmi_order *order, const unsigned char uuid[]);
 /* On every rank, for that record. */
@@ -345,7 +350,8 @@ void *prmi_session_retire(struct prmi_session *session);
 void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence);
 /* Closes all links with these faults, and drops what has not run. */
 void prmi_order_break(struct prmi_order *order, struct sidl_reader faults);
-/* Ends this rank's share of all sessions, as every rank does when it is finalized. Their objects are released later. */
+/* Ends this rank's share of all sessions, as every rank does when it is finalized. Their objects are released
+ * later. */
 void prmi_order_dismiss(struct prmi_order *order);
 /* The same, and closes the tree and frees all. */
 void prmi_order_end(struct prmi_order *order);
@@ -398,8 +404,8 @@ void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
 /* Whether ranks run the method's calls without a go. */
 static inline bool prmi_may_run_early(const struct prmi_entry *entry, const struct prmi_order *order)
 {
-    return (entry->method->flags & SIDL_METHOD_RELAXED) && order->size > 1 && !entry->traits.takes_references &&
-           !entry->traits.returns;
+    return (entry->method->flags & SIDL_METHOD_RELAXED) && order->size > 1 &&
+           !entry->traits.takes_references && !entry->traits.returns;
 }
 
 /* In place of an origin: the release of an object that this cohort has passed to another. */
@@ -427,14 +433,17 @@ struct prmi_next {
 };
 
 /* Takes the next thing to do. */
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_next *next);
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
+                               struct prmi_next *next);
 /* On rank 0: adds to the go stream whatever is ready, or the end of a loop or wait. False if nothing was. */
 bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter);
 void prmi_order_close_loop(struct prmi_order *order, uint64_t within, unsigned ending);
-/* On rank 0: the origin of a callback that is ready and that `suits`, or PRMI_FOR_RELEASE if that does; else 0. */
-uint64_t prmi_order_find_callback(const struct prmi_order *order, bool (*suits)(const void *context, uint64_t origin),
-                                  const void *context);
-/* On rank 0, once no serve loop will come: refuses a call that is ready and is no callback. False for none. */
+/* On rank 0: the origin of a callback that is ready and that `suits`, or PRMI_FOR_RELEASE if that does; else
+ * 0. */
+uint64_t prmi_order_find_callback(const struct prmi_order *order,
+                                  bool (*suits)(const void *context, uint64_t origin), const void *context);
+/* On rank 0, once no serve loop will come: refuses a call that is ready and is no callback. False for none.
+ */
 bool prmi_order_turn_away(struct prmi_order *order);
 void prmi_order_mark(struct prmi_order *order);
 void prmi_take_step(struct prmi_order *order, const struct prmi_record *record, struct sidl_reader bytes);

@@ -31,7 +31,7 @@ struct prmi_call {
     uint64_t sequence;
     bool is_single, is_open, is_answered, is_lost;
     bool has_keepsakes; /* its track had when it was closed */
-    unsigned flags; /* of the reply */
+    unsigned flags;     /* of the reply */
     uint64_t parts;
     struct sidl_reader shapes;       /* of its arguments, while it waits for a plan */
     const struct redist_view *given; /* its arrays, if it is synchronous */
@@ -63,8 +63,8 @@ struct prmi_track {
     size_t bytes, singles;
     struct prmi_call *open;
     struct prmi_plan *plans;
-    uint32_t heard; /* of PLANs */
-    unsigned attempts; /* to pack references for the next number */
+    uint32_t heard;                          /* of PLANs */
+    unsigned attempts;                       /* to pack references for the next number */
     struct prmi_keepsake *keepsakes, *loans; /* the second for independent calls */
     struct sidl_creditor until_quiet;
     struct prmi_track *next;
@@ -166,7 +166,8 @@ void prmi_caller_stall(struct prmi_track *track, const char *line);
 void prmi_caller_vote_on_connecting(struct prmi_caller *caller);
 void prmi_caller_vote_on_loss(struct prmi_caller *caller);
 
-/* What becomes of the next collective oneway call of lane 0, once there are faults. All ranks raise at the same. */
+/* What becomes of the next collective oneway call of lane 0, once there are faults. All ranks raise at the
+ * same. */
 enum prmi_fate { PRMI_FATE_OPEN, PRMI_FATE_WRITTEN_OFF, PRMI_FATE_RAISED };
 enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller);
 
@@ -184,7 +185,8 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller);
 /* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. */
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[]);
 void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_reader message);
-struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struct sidl_reader message, size_t size);
+struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+                                   size_t size);
 /* Ignores NULL. */
 void prmi_copy_free(struct prmi_copy *copy);
 
@@ -193,8 +195,9 @@ void prmi_copy_free(struct prmi_copy *copy);
 /* NULL once the call has had its outcome. */
 static inline struct prmi_sent *prmi_track_sent(const struct prmi_track *track, uint64_t sequence)
 {
-    return prmi_ring_has(&track->ring, sequence) ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent))
-                                                 : NULL;
+    return prmi_ring_has(&track->ring, sequence)
+               ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent))
+               : NULL;
 }
 
 /* An empty window admits any call. */

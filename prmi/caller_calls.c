@@ -25,7 +25,8 @@ size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struc
     prmi_plan_release(call->plan);
     call->plan = NULL;
     for (struct prmi_plan *plan = track->plans; plan; plan = plan->next) {
-        if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts && plan->shapes.size == shapes.left &&
+        if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts &&
+            plan->shapes.size == shapes.left &&
             (shapes.left == 0 || memcmp(plan->shapes.data, shapes.at, shapes.left) == 0)) {
             call->plan = prmi_plan_retain(plan);
             return prmi_plan_charge(plan);

@@ -44,7 +44,8 @@ static bool has_partner(const struct prmi_caller *caller)
     return false;
 }
 
-/* In a callback it lasts until the callee has let go of its object, which the call that waits then releases. */
+/* In a callback it lasts until the callee has let go of its object, which the call that waits then releases.
+ */
 static bool is_closed(struct prmi_caller *caller)
 {
     if (!is_quiet(caller) || (caller->is_dialled && !caller->is_connected && !caller->is_broken))

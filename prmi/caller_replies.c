@@ -28,7 +28,8 @@ static void defer(struct prmi_caller *caller, uint64_t number, bool is_collectiv
                       !is_collective || caller->opening.caller == 0);
 }
 
-static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name, struct sidl_reader faults)
+static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name,
+                          struct sidl_reader faults)
 {
     struct prmi_caller *caller = track->caller;
     if (faults.left == 0)
@@ -73,7 +74,8 @@ void prmi_call_abandon(struct prmi_call *call)
         sent->defers = true;
         sent->unpins = unpins;
     } else if (call->is_lost) {
-        defer_loss(track->caller, call->is_single || track->number > 0 ? 0 : call->sequence + 1, !call->is_single, name);
+        defer_loss(track->caller, call->is_single || track->number > 0 ? 0 : call->sequence + 1,
+                   !call->is_single, name);
     } else if (!call->is_single) {
         if (!(call->flags & PRMI_REPLY_EARLY))
             defer_outcome(track, call->sequence, name, faults);
@@ -148,7 +150,8 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t pee
     if (!call || prmi_faulty(&call->faults))
         return NULL;
     /* Another rank's piece may overtake even the plan, which comes from the home rank. */
-    if (call->plan && call->plan->id == head.plan && call->plan->back && call->plan->version == head.header.version)
+    if (call->plan && call->plan->id == head.plan && call->plan->back &&
+        call->plan->version == head.header.version)
         bind_results(call);
     struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, &head, size);
     if (call->intake.starved) {
@@ -227,7 +230,8 @@ void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struc
     track->bytes -= header.version;
     if (track->loans)
         prmi_keepsakes_end_loans(track, header.sequence);
-    struct prmi_call *call = header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
+    struct prmi_call *call =
+        header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
     if (call) {
         keep_reply(call, header.flags, outcome);
         prmi_call_close(call);

@@ -1,8 +1,8 @@
 /* Sends a call's pieces by its plan, and again whenever the callee names another.
  *
  * An asynchronous call's arrays may have changed by then. Nothing is kept against that rare day: the callee
- * bounces the pieces, from which the arrays are put together again. Only where the plan leaves elements out must
- * the arrays be copied beforehand. */
+ * bounces the pieces, from which the arrays are put together again. Only where the plan leaves elements out
+ * must the arrays be copied beforehand. */
 #include "prmi/caller.h"
 
 #include "prmi/shape.h"
@@ -50,7 +50,8 @@ static struct prmi_shipment *create_shipment(struct prmi_track *track, uint64_t 
     const struct prmi_sent *sent = prmi_track_sent(track, sequence);
     const struct prmi_plan *plan = sent->plan;
     const struct prmi_piece_head head = {
-        {PRMI_PIECE, track->number, 0, is_kept ? PRMI_PIECE_KEPT : 0, sent->epoch, sequence}, .plan = plan->id};
+        {PRMI_PIECE, track->number, 0, is_kept ? PRMI_PIECE_KEPT : 0, sent->epoch, sequence},
+        .plan = plan->id};
     if (plan->there->parcel_count == 0)
         return NULL;
     struct prmi_shipment *shipment = prmi_shipment_create(plan->there, plan->method, views, head);
@@ -94,7 +95,10 @@ static struct prmi_copy *open_copy(struct prmi_track *track, uint64_t sequence)
     struct redist_shape shapes[count];
     prmi_shapes_get(prmi_bytes_of(&sent->plan->shapes), method, shapes);
     if (copy)
-        *copy = (struct prmi_copy){{.arrived = take_whole_bounces}, track, sequence, .count = count,
+        *copy = (struct prmi_copy){{.arrived = take_whole_bounces},
+                                   track,
+                                   sequence,
+                                   .count = count,
                                    .arrays = (struct sidl__array **)(void *)&copy->views[count]};
     for (size_t i = 0; i < count && !prmi_faulty(&faults); i++) {
         if (prmi_moves(&method->params[i], SIDL_MODE_IN) && shapes[i].dims > 0)
@@ -153,7 +157,8 @@ void prmi_call_ship(struct prmi_call *call, const struct redist_view views[])
         send_loads(track->caller, call->shipment);
 }
 
-struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struct sidl_reader message, size_t size)
+struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+                                   size_t size)
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);
@@ -168,7 +173,8 @@ struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struc
 }
 
 /* `old` is the plan by which the pieces left. */
-static void ship_again(struct prmi_track *track, uint64_t sequence, struct prmi_call *call, struct prmi_plan *old)
+static void ship_again(struct prmi_track *track, uint64_t sequence, struct prmi_call *call,
+                       struct prmi_plan *old)
 {
     if (call && call->given) {
         if (call->shipment)
@@ -184,7 +190,8 @@ static void ship_again(struct prmi_track *track, uint64_t sequence, struct prmi_
         return;
     if (copy->is_whole)
         ship_copy(copy);
-    else if (prmi_intake_bind(&copy->intake, old->there, 0, old->method, PRMI_ALL_GIVEN, copy->views, &faults))
+    else if (prmi_intake_bind(&copy->intake, old->there, 0, old->method, PRMI_ALL_GIVEN, copy->views,
+                              &faults))
         take_whole_bounces(&copy->intake);
     else
         prmi_caller_break(track->caller, prmi_bytes_of(&faults));

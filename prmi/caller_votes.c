@@ -1,4 +1,5 @@
-/* What the ranks of a caller settle among themselves: that all have connected, and where a loss takes effect. */
+/* What the ranks of a caller settle among themselves: that all have connected, and where a loss takes effect.
+ */
 #include "prmi/caller.h"
 
 #include "prmi/callee.h"
@@ -21,7 +22,8 @@ static void confirm(struct prmi_caller *caller)
 }
 
 /* Each rank has cast its welcome, and then any faults. All come to the same end, and to the same window. */
-static void compare_welcomes(struct prmi_caller *caller, struct sidl_reader shares, struct sidl_buffer *faults)
+static void compare_welcomes(struct prmi_caller *caller, struct sidl_reader shares,
+                             struct sidl_buffer *faults)
 {
     struct prmi_welcome first = {0};
     while (shares.left > 0 && !prmi_faulty(faults)) {
@@ -32,10 +34,11 @@ static void compare_welcomes(struct prmi_caller *caller, struct sidl_reader shar
         first = rank == 0 ? welcome : first;
         sidl_put(faults, share.at, share.left);
         if (share.left == 0 && (welcome.cohort != first.cohort || welcome.object != first.object))
-            prmi_fault_say(faults, PRMI_FAULT_RANK,
-                           "caller ranks 0 and %u have reached different objects: the URLs are not those of one "
-                           "parallel object.",
-                           rank);
+            prmi_fault_say(
+                faults, PRMI_FAULT_RANK,
+                "caller ranks 0 and %u have reached different objects: the URLs are not those of one "
+                "parallel object.",
+                rank);
         prmi_welcome_narrow(&caller->welcome, welcome.window_calls, welcome.window_bytes);
     }
 }
@@ -118,8 +121,8 @@ void prmi_caller_vote_on_loss(struct prmi_caller *caller)
     caller->standing.settled = track ? track->ring.head : 0;
     if (!caller->tree)
         return;
-    /* Where the others vote only inside the library, waiting for them sooner than they would wait themselves could
-     * keep them in a barrier. */
+    /* Where the others vote only inside the library, waiting for them sooner than they would wait themselves
+     * could keep them in a barrier. */
     const struct sidl_channel *neighbour =
         caller->tree->rank > 0 ? caller->tree->parent.channel : caller->tree->children[0].channel;
     const uint64_t under_way = track ? track->ring.tail - track->ring.head : 0;

@@ -75,7 +75,8 @@ static void gather_in_scope(const void *mine, size_t size, bool raised, struct s
     struct sidl_buffer shares = {0};
     sidl_put_u8(&share, raised);
     sidl_put(&share, mine, size);
-    present_scope->gather(present_scope, share.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(share.data, share.size),
+    present_scope->gather(present_scope,
+                          share.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(share.data, share.size),
                           &shares, ex);
     for (struct sidl_reader each = sidl_reader_of(shares.data, shares.size); !*ex && each.left > 0;) {
         sidl_get_u32(&each);

@@ -31,7 +31,8 @@ bool prmi_cohort_position(int32_t *rank, int32_t *size, sidl_BaseInterface *ex);
 /* A way for a thread's exchanges other than the context's. */
 struct prmi_scope {
     /* Makes `all`, for each rank, u32 the rank and its bytes as a block. */
-    void (*gather)(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all, sidl_BaseInterface *ex);
+    void (*gather)(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all,
+                   sidl_BaseInterface *ex);
 };
 
 /* Has this thread's exchanges go that way, or with NULL through the context. Gives the way before. */

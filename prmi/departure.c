@@ -115,8 +115,8 @@ void prmi_order_bury(struct prmi_order *order, const unsigned char uuid[])
     memcpy(&order->tombstones[order->dropped++ % PRMI_TOMBSTONES], uuid, sizeof *order->tombstones);
 }
 
-/* The proxy whose call caused the release lets go of the object with that call, and so at the same place on all
- * ranks. */
+/* The proxy whose call caused the release lets go of the object with that call, and so at the same place on
+ * all ranks. */
 static void release_with_call(void *object, const struct sidl_waiter *waiter)
 {
     struct sidl_origin *origin = sidl_origin_find(waiter->origin);

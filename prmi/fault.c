@@ -67,8 +67,8 @@ void prmi_fault_blame(struct sidl_buffer *faults, const char *side, int32_t rank
 
 void prmi_fault_ended(struct sidl_buffer *faults, int32_t rank)
 {
-    prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d has ended or called prmi_finalize, and runs no more calls.",
-                   rank);
+    prmi_fault_say(faults, PRMI_FAULT_LOST,
+                   "callee rank %d has ended or called prmi_finalize, and runs no more calls.", rank);
 }
 
 void prmi_fault_layout(struct sidl_buffer *faults, const char *argument, const struct redist_error *error)

@@ -12,7 +12,7 @@
 
 struct prmi_arrival {
     struct sidl_sink sink;
-    struct prmi_intake *intake; /* NULL once it is dropped: the channel's `done` then frees it */
+    struct prmi_intake *intake;       /* NULL once it is dropped: the channel's `done` then frees it */
     const struct prmi_parcel *parcel; /* NULL for a stray, and for any before the intake is bound */
     int32_t peer;
     uint64_t tag, orders;
@@ -125,7 +125,7 @@ struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, u
                                      .peer = peer,
                                      .tag = tag,
                                      .orders = head->orders,
- .is_kept = head->header.flags & PRMI_PIECE_KEPT,
+                                     .is_kept = head->header.flags & PRMI_PIECE_KEPT,
                                      .size = size,
                                      .stash = stash};
     LL_PREPEND(intake->arrivals, arrival);
@@ -174,7 +174,8 @@ bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule
         const struct prmi_slot *slot = &schedule->slots[prmi_primal(method, i)];
         if (!slot->plan)
             continue;
-        if (homes == PRMI_ALL_GIVEN || (method->params[i].mode == SIDL_MODE_INOUT && homes != PRMI_ALL_CREATED)) {
+        if (homes == PRMI_ALL_GIVEN ||
+            (method->params[i].mode == SIDL_MODE_INOUT && homes != PRMI_ALL_CREATED)) {
             if (homes != PRMI_INOUT_LATER)
                 intake->views[i] = given[i];
             intake->stashes |= homes == PRMI_INOUT_LATER;
@@ -295,7 +296,8 @@ static void release_arrays(struct prmi_intake *intake)
 static bool pack_again(struct prmi_arrival *arrival)
 {
     if (!arrival->stash && (arrival->stash = prmi_pool_take(arrival->size)))
-        prmi_parcel_pack(arrival->parcel, arrival->intake->views, arrival->orders, 0, arrival->stash, arrival->size);
+        prmi_parcel_pack(arrival->parcel, arrival->intake->views, arrival->orders, 0, arrival->stash,
+                         arrival->size);
     return arrival->stash != NULL;
 }
 
@@ -319,7 +321,8 @@ bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct p
 {
     struct prmi_arrival *arrival, *next;
     LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
-        if (arrival->parcel || !prmi_tag_is_past(arrival->tag, epoch) || !(arrival->whole || arrival->is_kept))
+        if (arrival->parcel || !prmi_tag_is_past(arrival->tag, epoch) ||
+            !(arrival->whole || arrival->is_kept))
             continue;
         const bool is_wanted = !arrival->is_kept;
         if (is_wanted) {

@@ -49,8 +49,8 @@ static inline bool prmi_intake_is_whole(const struct prmi_intake *intake)
 /* True if it is bound, and lacks some of that peer's parcel. */
 bool prmi_intake_awaits(const struct prmi_intake *intake, int32_t peer);
 
-/* Gives up the schedule and the arrays. What was unpacked into them is packed again as strays, unless its sender
- * has kept it. False if memory ran out. */
+/* Gives up the schedule and the arrays. What was unpacked into them is packed again as strays, unless its
+ * sender has kept it. False if memory ran out. */
 bool prmi_intake_unbind(struct prmi_intake *intake);
 
 /* A parcel as it came. Its taker gives `bytes` back to the pool. */

@@ -35,23 +35,34 @@ void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buf
         DL_APPEND(track->loans, keepsake);
 }
 
-void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call)
+static struct prmi_keepsake *ended_loans;
+
+static void release_loans(SIDL_UNUSED struct sidl_task *task)
 {
-    struct prmi_keepsake *ended = track->loans;
-    if (call) {
-        DL_SEARCH_SCALAR(track->loans, ended, sequence, call);
-        if (!ended)
-            return;
-        DL_DELETE(track->loans, ended);
-        ended->next = NULL;
-    } else {
-        track->loans = NULL;
-    }
-    prmi_keepsakes_abandon(ended);
+    struct prmi_keepsake *list = ended_loans;
+    ended_loans = NULL;
+    sidl_loop_unlock();
+    prmi_keepsakes_release(list);
+    sidl_loop_lock();
 }
 
-struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
-                                        const char *stem)
+void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call)
+{
+    static struct sidl_task task = {.run = release_loans};
+    struct prmi_keepsake *loan, *next;
+    DL_FOREACH_SAFE (track->loans, loan, next) {
+        if (call && loan->sequence != call)
+            continue;
+        DL_DELETE(track->loans, loan);
+        DL_APPEND(ended_loans, loan);
+        sidl_task_defer_to_caller(&task);
+        if (call)
+            return;
+    }
+}
+
+struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence,
+                                        struct sidl_buffer *objects, const char *stem)
 {
     struct prmi_keepsake *keepsake = create(track, sequence, objects);
     if (!keepsake)

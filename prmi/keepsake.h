@@ -1,5 +1,5 @@
-/* Keepsakes: the objects that a proxy keeps for its calls. They are released where every rank knows that the call
- * is over, so that their destructors run together. */
+/* Keepsakes: the objects that a proxy keeps for its calls. They are released where every rank knows that the
+ * call is over, so that their destructors run together. */
 #ifndef PRMI_KEEPSAKE_H
 #define PRMI_KEEPSAKE_H
 
@@ -24,8 +24,8 @@ struct prmi_keepsake {
 /* These need the loop's lock. */
 
 /* Takes the objects of an asynchronous call. NULL, and they stay for good, if memory ran out. */
-struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence, struct sidl_buffer *objects,
-                                        const char *stem);
+struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t sequence,
+                                        struct sidl_buffer *objects, const char *stem);
 /* The same for an independent call, until prmi_keepsakes_end_loans for its id, or for 0. */
 void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buffer *objects);
 void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call);

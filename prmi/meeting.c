@@ -44,7 +44,8 @@ static void gather(struct prmi_scope *scope, struct sidl_reader mine, struct sid
     cast(&meeting->motion, mine, &ballot);
     meeting->motion.index++;
     if (!sidl_upcalls_loaded()->wait(&wait))
-        prmi_fault_say(&faults, PRMI_FAULT_INTERRUPTED, "prmi_interrupt has ended the wait for the other ranks.");
+        prmi_fault_say(&faults, PRMI_FAULT_INTERRUPTED,
+                       "prmi_interrupt has ended the wait for the other ranks.");
     *all = ballot.result;
     ballot.result = (struct sidl_buffer){0};
     finish(&ballot, &faults);

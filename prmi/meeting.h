@@ -1,5 +1,5 @@
-/* Exchanges among a cohort's ranks that are named, and go over its tree. Unlike those on the communicator, those
- * of different threads need no order. For users' threads, without the loop's lock. */
+/* Exchanges among a cohort's ranks that are named, and go over its tree. Unlike those on the communicator,
+ * those of different threads need no order. For users' threads, without the loop's lock. */
 #ifndef PRMI_MEETING_H
 #define PRMI_MEETING_H
 

@@ -17,12 +17,12 @@ enum prmi_message {
     PRMI_STOP,
 
     /* To a callee. */
-    PRMI_CALL,   /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
-    PRMI_SINGLE, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as
-                    its waiter */
+    PRMI_CALL,    /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
+    PRMI_SINGLE,  /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as
+                     its waiter */
     PRMI_CONFIRM, /* all ranks have connected */
-    PRMI_UNPIN,  /* the caller has connected to the objects in that call's reply */
-    PRMI_QUERY,  /* what keeps the lane's oldest call? */
+    PRMI_UNPIN,   /* the caller has connected to the objects in that call's reply */
+    PRMI_QUERY,   /* what keeps the lane's oldest call? */
 
     /* Both ways. */
     PRMI_PIECE,    /* the rest of a prmi_piece_head; the body has the elements */
@@ -44,8 +44,8 @@ struct prmi_header {
     uint8_t kind;
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
-    /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of its
-     * plan. In a SINGLE and its ANSWER, the charge. */
+    /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of
+     * its plan. In a SINGLE and its ANSWER, the charge. */
     uint32_t version;
     uint64_t sequence;
 };
@@ -87,8 +87,8 @@ struct prmi_piece_head {
 /* In a piece's flags: its caller still has the elements, and needs no BOUNCE. */
 enum { PRMI_PIECE_KEPT = 1 };
 
-/* Says by which plan a call goes. Each time that this is said of a call begins a new epoch of it; the pieces that
- * follow a header belong to epoch 0. */
+/* Says by which plan a call goes. Each time that this is said of a call begins a new epoch of it; the pieces
+ * that follow a header belong to epoch 0. */
 struct prmi_plan_head {
     uint64_t id, key, epoch;
 };
@@ -108,9 +108,9 @@ static inline bool prmi_tag_is_past(uint64_t tag, uint16_t epoch)
  * of the parallel results on all callee ranks if those have changed. */
 enum prmi_reply_flag {
     PRMI_REPLY_RICH = 1,
-    PRMI_REPLY_SETTLES = 2,  /* also stands for a DONE */
-    PRMI_REPLY_EARLY = 4,  /* one rank's answer to a relaxed call; what others throw follows */
-    PRMI_REPLY_REFUSED = 8 /* the call did not run, so its pieces are dropped */
+    PRMI_REPLY_SETTLES = 2, /* also stands for a DONE */
+    PRMI_REPLY_EARLY = 4,   /* one rank's answer to a relaxed call; what others throw follows */
+    PRMI_REPLY_REFUSED = 8  /* the call did not run, so its pieces are dropped */
 };
 
 struct prmi_outcome {

@@ -51,7 +51,8 @@ struct prmi_traits prmi_traits_of(const struct sidl_method *method)
         traits.takes_copies |= (param->mode & SIDL_MODE_IN) && may_hold_copies(param, false);
         traits.returns_copies |= (param->mode & SIDL_MODE_OUT) && may_hold_copies(param, false);
         traits.takes_rarrays |= param->kind == SIDL_KIND_RARRAY && !(param->flags & SIDL_PARAM_PARALLEL);
-        traits.takes_parallel_rarrays |= param->kind == SIDL_KIND_RARRAY && (param->flags & SIDL_PARAM_PARALLEL);
+        traits.takes_parallel_rarrays |=
+            param->kind == SIDL_KIND_RARRAY && (param->flags & SIDL_PARAM_PARALLEL);
         traits.compares |= prmi_is_compared(param) && !(method->flags & SIDL_METHOD_RELAXED);
     }
     return traits;

@@ -10,11 +10,11 @@ struct prmi_traits {
     bool gives, returns; /* parallel arrays go to the callee; come back */
     bool reduces;
     bool takes_references, returns_references;
-    bool takes_opaques;                /* or may do so */
-    bool takes_values, returns_values; /* besides parallel and reduced ones */
-    bool takes_copies, returns_copies; /* or may do so: unpacking them runs user code */
+    bool takes_opaques;                         /* or may do so */
+    bool takes_values, returns_values;          /* besides parallel and reduced ones */
+    bool takes_copies, returns_copies;          /* or may do so: unpacking them runs user code */
     bool takes_rarrays, takes_parallel_rarrays; /* the first are not parallel */
-    bool compares;                     /* its results must be the same on all callee ranks */
+    bool compares;                              /* its results must be the same on all callee ranks */
 };
 
 struct prmi_traits prmi_traits_of(const struct sidl_method *method);

@@ -17,8 +17,8 @@ static void pass_grace(struct sidl_timer *timer)
 void prmi_take_muster(struct prmi_order *order, uint64_t number, unsigned flags, struct sidl_reader record)
 {
     sidl_timer_stop(&order->muster.grace);
-    order->muster = (struct prmi_muster){
-        number, .is_open = flags & OPEN_FLAG, .is_wanted = flags & WANTED_FLAG, .grace.fire = pass_grace};
+    order->muster = (struct prmi_muster){number, .is_open = flags & OPEN_FLAG,
+                                         .is_wanted = flags & WANTED_FLAG, .grace.fire = pass_grace};
     order->muster.origin = sidl_get_u64(&record);
     order->muster.taken = sidl_get_u64(&record);
     order->changes++;
@@ -56,7 +56,8 @@ static void add_attendance(struct prmi_order *order, struct prmi_attendance atte
 {
     struct prmi_muster *muster = &order->muster;
     if (muster->present > 0)
-        attendance.is_scattered |= muster->attendance.is_scattered || muster->attendance.place != attendance.place;
+        attendance.is_scattered |=
+            muster->attendance.is_scattered || muster->attendance.place != attendance.place;
     muster->attendance = attendance;
     if (++muster->present <= order->child_count)
         return;

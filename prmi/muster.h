@@ -1,8 +1,8 @@
 /* A muster finds a moment at which every rank of a cohort waits in the library, so that they can run a
  * collective callback although nothing obliges them to wait.
  *
- * Rank 0 calls it from a wait. A rank that attends stays in its wait until rank 0 ends the muster, which it may
- * ask for. All of it needs the loop's lock. */
+ * Rank 0 calls it from a wait. A rank that attends stays in its wait until rank 0 ends the muster, which it
+ * may ask for. All of it needs the loop's lock. */
 #ifndef PRMI_MUSTER_H
 #define PRMI_MUSTER_H
 

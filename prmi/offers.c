@@ -40,10 +40,11 @@ void prmi_offers_merge(struct prmi_offers *offers, struct sidl_reader *from, str
 
 void prmi_fault_too_large(struct sidl_buffer *faults, size_t size)
 {
-    prmi_fault_say(faults, PRMI_FAULT_PROTOCOL,
-                   "the layouts of all ranks have %zu bytes or more, which is over PRMI_MAX_HEADER_BYTES. Raise "
-                   "that on both sides.",
-                   size);
+    prmi_fault_say(
+        faults, PRMI_FAULT_PROTOCOL,
+        "the layouts of all ranks have %zu bytes or more, which is over PRMI_MAX_HEADER_BYTES. Raise "
+        "that on both sides.",
+        size);
 }
 
 bool prmi_offers_check(const struct prmi_offers *offers, struct sidl_buffer *faults)
@@ -101,7 +102,8 @@ bool prmi_offers_resolve(const struct prmi_offers *offers, int32_t callers, uint
         if (plan && plan->key == key)
             take_offers(sources, callers, plan->id, prmi_bytes_of(&plan->offers));
         if (!sources[rank].offer.at)
-            prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "caller rank %d names a plan that was never made.", rank);
+            prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "caller rank %d names a plan that was never made.",
+                           rank);
         sidl_put_u32(to, (uint32_t)rank);
         sidl_put_block(to, sources[rank].offer.at, sources[rank].offer.left);
     }

@@ -1,5 +1,6 @@
-/* What the caller ranks offer in one call, as it is gathered up the callee's tree. A rank either sends its offer,
- * or names a plan and so offers what it did then. While all name one plan, this holds just that number. */
+/* What the caller ranks offer in one call, as it is gathered up the callee's tree. A rank either sends its
+ * offer, or names a plan and so offers what it did then. While all name one plan, this holds just that
+ * number. */
 #ifndef PRMI_OFFERS_H
 #define PRMI_OFFERS_H
 

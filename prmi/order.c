@@ -13,8 +13,9 @@ static bool runs_early(const struct prmi_lane *lane)
     const struct prmi_pending *call = prmi_lane_at(lane, lane->ran);
     const struct prmi_entry *entry = call->entry;
     /* Another caller rank's new bounds may change what this rank is to get. */
-    return entry && prmi_may_run_early(entry, lane->session->order) && (!entry->traits.gives || call->is_accepted) &&
-           !call->is_failed && !call->is_refused && prmi_pending_is_here(call);
+    return entry && prmi_may_run_early(entry, lane->session->order) &&
+           (!entry->traits.gives || call->is_accepted) && !call->is_failed && !call->is_refused &&
+           prmi_pending_is_here(call);
 }
 
 void prmi_lane_list(struct prmi_lane *lane)
@@ -85,8 +86,8 @@ static inline void issue(struct prmi_order *order, struct prmi_step step)
         /* Who attends a muster takes no other step. */
         if (order->muster.is_open && step.within != prmi_muster_token(order->muster.number))
             prmi_muster_end(order, true);
-        const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0, (uint8_t)step.kind,
-                                           .sequence = step.first};
+        const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0,
+                                           (uint8_t)step.kind, .sequence = step.first};
         const uint64_t words[] = {step.count, step.within, step.ending};
         prmi_tree_post(order, record, step.session, sidl_reader_of(words, sizeof words),
                        (struct sidl_reader){0});
@@ -113,8 +114,7 @@ void prmi_take_step(struct prmi_order *order, const struct prmi_record *record, 
 
 void prmi_order_close_loop(struct prmi_order *order, uint64_t within, unsigned ending)
 {
-    issue(order, (struct prmi_step){
-                     .kind = PRMI_STEP_END, .count = 1, .within = within, .ending = ending});
+    issue(order, (struct prmi_step){.kind = PRMI_STEP_END, .count = 1, .within = within, .ending = ending});
 }
 
 void prmi_order_mark(struct prmi_order *order)
@@ -129,14 +129,14 @@ static bool has_current_plan(const struct prmi_pending *call)
            call->plan->parts == prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
 }
 
-/* The origin in this process whose waits may run the call, or 0. On lane 0 that is only one which holds up its
- * caller: the others are what programs that call each other count in their serve loops. */
+/* The origin in this process whose waits may run the call, or 0. On lane 0 that is only one which holds up
+ * its caller: the others are what programs that call each other count in their serve loops. */
 static uint64_t origin_of(const struct prmi_pending *call)
 {
-    const struct sidl_waiter *waiter = call->lane->number > 0 || call->mode == PRMI_SYNCHRONOUS
-                                           ? sidl_cause_origin(&call->cause)
-                                           : NULL;
-    return waiter && waiter != &call->cause.caller && waiter->waiting != SIDL_COHORT_WAITS ? waiter->origin : 0;
+    const struct sidl_waiter *waiter =
+        call->lane->number > 0 || call->mode == PRMI_SYNCHRONOUS ? sidl_cause_origin(&call->cause) : NULL;
+    return waiter && waiter != &call->cause.caller && waiter->waiting != SIDL_COHORT_WAITS ? waiter->origin
+                                                                                           : 0;
 }
 
 static bool admits(const struct prmi_filter *filter, const struct prmi_pending *call)
@@ -167,7 +167,8 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
         most = filter->most;
     const uint64_t end = filter->is_poll ? lane->horizon : lane->ready;
     uint64_t count = 1;
-    while (count < most && lane->picked + count < end && !prmi_lane_at(lane, lane->picked + count)->plan && !prmi_lane_at(lane, lane->picked + count)->is_held &&
+    while (count < most && lane->picked + count < end && !prmi_lane_at(lane, lane->picked + count)->plan &&
+           !prmi_lane_at(lane, lane->picked + count)->is_held &&
            !prmi_lane_at(lane, lane->picked + count)->is_refused)
         count++;
     return count;
@@ -176,7 +177,8 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
 /* The lane's next call, if it is ready everywhere; else NULL. */
 static struct prmi_pending *next_ready(const struct prmi_lane *lane, bool is_poll)
 {
-    if (lane->is_running || lane->picked >= (is_poll ? lane->horizon : lane->ready) || lane->picked >= lane->ready)
+    if (lane->is_running || lane->picked >= (is_poll ? lane->horizon : lane->ready) ||
+        lane->picked >= lane->ready)
         return NULL;
     struct prmi_pending *call = prmi_lane_at(lane, lane->picked);
     return call->is_held || call->is_refused ? NULL : call;
@@ -200,8 +202,8 @@ static struct prmi_session *find_due(const struct prmi_order *order, bool only_l
     return session;
 }
 
-uint64_t prmi_order_find_callback(const struct prmi_order *order, bool (*suits)(const void *context, uint64_t origin),
-                                  const void *context)
+uint64_t prmi_order_find_callback(const struct prmi_order *order,
+                                  bool (*suits)(const void *context, uint64_t origin), const void *context)
 {
     for (const struct prmi_lane *lane = order->listed; lane; lane = lane->next) {
         const struct prmi_pending *call = next_ready(lane, false);
@@ -230,8 +232,9 @@ bool prmi_order_turn_away(struct prmi_order *order)
 
 bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter)
 {
-    struct prmi_session *session =
-        order->due && (!filter->within || filter->origin == PRMI_FOR_RELEASE) ? find_due(order, filter->within) : NULL;
+    struct prmi_session *session = order->due && (!filter->within || filter->origin == PRMI_FOR_RELEASE)
+                                       ? find_due(order, filter->within)
+                                       : NULL;
     if (session) {
         LL_DELETE2(order->due, session, next_due);
         order->departed += session->role == PRMI_CLIENT && session->is_counted;
@@ -290,7 +293,8 @@ static struct prmi_pending *find_early(const struct prmi_order *order, const str
     return NULL;
 }
 
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_next *next)
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
+                               struct prmi_next *next)
 {
     for (struct prmi_step *step; (step = find_step(order, filter));) {
         enum prmi_work work = PRMI_WORK_NONE;

@@ -108,7 +108,7 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     if (call->cause.debts)
         await_debts(call);
     else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
-        !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
+             !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
         answer_early(call);
     if (call->hold && prmi_faulty(&order->broken)) {
         call->hold->is_answered = true;
@@ -335,8 +335,8 @@ void prmi_pending_gather(struct prmi_pending *call)
         if (!call->is_refused)
             conclude(call);
         prmi_lane_settle(lane, call->sequence + 1);
-    } else if (!call->is_refused &&
-               (prmi_faulty(&result->faults) || result->reductions.size || result->shapes.size || result->is_marked)) {
+    } else if (!call->is_refused && (prmi_faulty(&result->faults) || result->reductions.size ||
+                                     result->shapes.size || result->is_marked)) {
         struct sidl_buffer record = {0};
         put_rich(&record, result, prmi_bytes_of(&result->shapes));
         sidl_put(&record, &result->marks, result->is_marked ? sizeof result->marks : 0);

@@ -4,8 +4,8 @@
 #include "prmi/trace.h"
 #include "sidl/runtime/settings.h"
 
-/* A rank may lag a window behind the home of a caller, which may be a window ahead of that, and callbacks overdraw
- * windows. A number further off is damaged. */
+/* A rank may lag a window behind the home of a caller, which may be a window ahead of that, and callbacks
+ * overdraw windows. A number further off is damaged. */
 enum { QUEUE_SLACK = 4096 };
 
 static void arrived(struct prmi_intake *intake)
@@ -41,7 +41,8 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
 {
     if (sequence < lane->ring.head || sequence >= lane->limit)
         return NULL;
-    if (sequence > lane->ring.tail && sequence - lane->ring.tail >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
+    if (sequence > lane->ring.tail &&
+        sequence - lane->ring.tail >= 2 * sidl_settings()->window_calls + QUEUE_SLACK) {
         prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL,
                           "the caller sent more calls than its window holds.");
         return NULL;
@@ -82,10 +83,10 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.has_usual || call->epoch ||
-        call->failure.data || call->cause.chain.count || call->results || call->result.faults.data ||
-        call->result.reductions.data || call->failure.failed || call->result.faults.failed ||
-        call->result.reductions.failed)
+    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.has_usual ||
+        call->epoch || call->failure.data || call->cause.chain.count || call->results ||
+        call->result.faults.data || call->result.reductions.data || call->failure.failed ||
+        call->result.faults.failed || call->result.reductions.failed)
         free_rarer_parts(call);
     if (call->cause.debts)
         sidl_cause_cancel_debts(&call->cause);
@@ -164,8 +165,9 @@ static struct prmi_ranks callers_below(const struct prmi_session *session, int32
 {
     const struct prmi_order *order = session->order;
     const int32_t end = child + 1 < order->child_count ? order->children[child + 1].rank : order->end;
-    return (struct prmi_ranks){prmi_dependents(order->children[child].rank, order->size, session->callers).first,
-                               prmi_dependents(end - 1, order->size, session->callers).end};
+    return (struct prmi_ranks){
+        prmi_dependents(order->children[child].rank, order->size, session->callers).first,
+        prmi_dependents(end - 1, order->size, session->callers).end};
 }
 
 void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
@@ -191,9 +193,10 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
     struct prmi_session *session = link->session;
     call->has_values = true;
     call->mode = head->header.mode;
-    call->cause.caller = (struct sidl_waiter){
-        prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort, link->process,
-        prmi_origin_id(session->uuid), call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
+    call->cause.caller =
+        (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort,
+                             link->process, prmi_origin_id(session->uuid),
+                             call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
     if (call->mode == PRMI_CLOSE && chain->left > 0)
         sidl_chain_get(chain, &call->cause.chain);
     if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
@@ -219,7 +222,7 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
     struct prmi_tally tally = {.first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
                                .other.rank = PRMI_NO_RANK,
                                .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK,
- .heard = head.header.version};
+                               .heard = head.header.version};
     if (flags & PRMI_CALL_MARKED)
         sidl_get(&message, &tally.first.marks, sizeof tally.first.marks);
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};

@@ -1,16 +1,17 @@
 /* Gives each call its plan on the callee.
  *
- * Rank 0 names a plan for a call whose ranks have none, or do not all have the same, or whose object has other
- * parts by the time that it is to run. Pieces that were sent by an earlier plan then go back to their callers,
- * who may no longer have them, and come again by the new one. The call is held until a vote says that they have.
+ * Rank 0 names a plan for a call whose ranks have none, or do not all have the same, or whose object has
+ * other parts by the time that it is to run. Pieces that were sent by an earlier plan then go back to their
+ * callers, who may no longer have them, and come again by the new one. The call is held until a vote says
+ * that they have.
  */
 #include "prmi/callee.h"
 
 #include "prmi/pool.h"
 #include "sidl/runtime/settings.h"
 
-/* While a call that was next to run is planned anew, others wait this long, and twice as long each further time.
- * They might otherwise change the parts again and again before it ever runs. */
+/* While a call that was next to run is planned anew, others wait this long, and twice as long each further
+ * time. They might otherwise change the parts again and again before it ever runs. */
 static const double PRECEDENCE_SECONDS = 0.25;
 enum { MOST_DOUBLINGS = 8 };
 
@@ -64,8 +65,8 @@ void prmi_pending_bind(struct prmi_pending *call)
     call->plan = prmi_plan_retain(plan);
     if (call->intake.starved)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
-    else if (!prmi_intake_bind(&call->intake, plan->there, prmi_piece_tag(plan->id, call->epoch), plan->method,
-                               PRMI_ALL_CREATED, NULL, &faults))
+    else if (!prmi_intake_bind(&call->intake, plan->there, prmi_piece_tag(plan->id, call->epoch),
+                               plan->method, PRMI_ALL_CREATED, NULL, &faults))
         prmi_pending_fail(call, &faults);
 }
 
@@ -180,12 +181,13 @@ static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_pl
     const struct sidl_reader first = sidl_reader_of(&head, sizeof head);
     /* The other ranks and the callers make theirs meanwhile. */
     if (session->order->rank == 0) {
-        prmi_tree_post(session->order, (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence},
-                       session, first, terms);
+        prmi_tree_post(session->order,
+                       (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence}, session,
+                       first, terms);
         prmi_order_flush(session->order);
     }
-    prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence}, first,
-                           terms);
+    prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
+                           first, terms);
     if (prmi_ring_has(&lane->ring, sequence))
         assign_plan(prmi_lane_at(lane, sequence), head.id, (uint16_t)head.epoch);
     for (uint64_t each = sequence + 1; terms.left > 0 && prmi_ring_has(&lane->ring, each); each++)
@@ -201,7 +203,8 @@ void prmi_take_plan_record(struct prmi_lane *lane, uint64_t sequence, struct sid
     if (!adopt_plan(lane, sequence, head, record, &faults)) {
         /* Its pieces of the old plan must not count, nor may its vote be missed. */
         if (prmi_ring_has(&lane->ring, sequence)) {
-            prmi_pending_fail_with(prmi_lane_at(lane, sequence), PRMI_FAULT_MEMORY, "its plan cannot be made.");
+            prmi_pending_fail_with(prmi_lane_at(lane, sequence), PRMI_FAULT_MEMORY,
+                                   "its plan cannot be made.");
             assign_plan(prmi_lane_at(lane, sequence), 0, (uint16_t)head.epoch);
         }
         prmi_session_lose(lane->session, &faults);
@@ -213,8 +216,9 @@ static struct prmi_plan *find_fitting(const struct prmi_pending *call, const str
 {
     const uint64_t parts = prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
     struct prmi_plan *plan = call->lane->plans;
-    while (plan && (plan->key != call->entry->key || plan->parts != parts || plan->offers.size != offers->size ||
-                    memcmp(plan->offers.data, offers->data, offers->size) != 0))
+    while (plan &&
+           (plan->key != call->entry->key || plan->parts != parts || plan->offers.size != offers->size ||
+            memcmp(plan->offers.data, offers->data, offers->size) != 0))
         plan = plan->next;
     return plan;
 }
@@ -331,7 +335,8 @@ void prmi_pending_replan(struct prmi_pending *call)
     order->preceding = call;
     order->precedence.fire = end_precedence;
     sidl_timer_start(&order->precedence,
-                     PRECEDENCE_SECONDS * (1 << (call->epoch < MOST_DOUBLINGS ? call->epoch : MOST_DOUBLINGS)));
+                     PRECEDENCE_SECONDS *
+                         (1 << (call->epoch < MOST_DOUBLINGS ? call->epoch : MOST_DOUBLINGS)));
     if (!prmi_may_run_early(call->entry, order)) {
         plan_again(call);
         return;

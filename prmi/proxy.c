@@ -59,7 +59,8 @@ static bool answer_here(struct prmi_proxy *proxy, const struct sidl_method *meth
     if (method->name[0] == 'i' && strcmp(method->name, "isSame") == 0)
         *(sidl_bool *)args[1] = is_same(proxy, *(void **)args[0], ex);
     else if (method->name[0] == 'g' && strcmp(method->name, "getClassInfo") == 0)
-        *(sidl_ClassInfoI *)args[0] = prmi_proxy_get_ready(proxy, ex) ? class_info(proxy->description, ex) : NULL;
+        *(sidl_ClassInfoI *)args[0] =
+            prmi_proxy_get_ready(proxy, ex) ? class_info(proxy->description, ex) : NULL;
     else
         return false;
     return true;

@@ -20,9 +20,9 @@ struct prmi_proxy {
     struct prmi_parts parts;
     struct prmi_meeting meeting; /* for setting them */
     double seconds;              /* the limit of a wait, or INFINITY */
-    size_t users;                /* its object, its tickets, and its being open; the loop's lock guards this */
-    bool is_argument;            /* it came as one */
-    bool is_flushed;             /* by prmi_finalize */
+    size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
+    bool is_argument; /* it came as one */
+    bool is_flushed;  /* by prmi_finalize */
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
 
@@ -46,7 +46,8 @@ void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *ca
 
 /* A new proxy object. Collective, also with an exception pending. */
 void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInterface *ex);
-/* One whose caller has yet to dial, with an id that all ranks know. Local, though all must do it or none dial. */
+/* One whose caller has yet to dial, with an id that all ranks know. Local, though all must do it or none
+ * dial. */
 void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
                          sidl_BaseInterface *ex);
 /* Waits until all ranks have connected, and it has its description. False after an exception. */
@@ -65,8 +66,8 @@ void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
  * release. */
 void prmi_proxy_let_go(struct prmi_proxy *proxy);
 void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
-/* For prmi_finalize. All are flushed first, since closing one may end the serve loop that another's calls wait
- * for. */
+/* For prmi_finalize. All are flushed first, since closing one may end the serve loop that another's calls
+ * wait for. */
 void prmi_proxies_flush(sidl_BaseInterface *ex);
 void prmi_proxies_close(sidl_BaseInterface *ex);
 /* Breaks those that came as arguments, and still wait for their senders to open or close. Needs the lock. */
@@ -88,7 +89,8 @@ struct prmi_awaited {
     const char *method;
     size_t charge;
 };
-/* Waits, and runs callbacks. False if the proxy's time limit or an interrupt has ended that, and broken it. */
+/* Waits, and runs callbacks. False if the proxy's time limit or an interrupt has ended that, and broken it.
+ */
 bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 /* Runs the callbacks that are ready. True if the wait would be over. */
 bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);

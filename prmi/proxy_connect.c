@@ -75,7 +75,8 @@ static void await_connection(struct prmi_proxy *proxy, double seconds)
 {
     struct prmi_caller *caller = &proxy->caller;
     const unsigned mark = sidl_interrupt_mark();
-    struct sidl_wait wait = {is_welcome, report_stall, caller, .seconds = seconds, .place = caller->origin.id};
+    struct sidl_wait wait = {is_welcome, report_stall, caller, .seconds = seconds,
+                             .place = caller->origin.id};
     if (!sidl_upcalls_loaded()->wait(&wait) && !sidl_is_interrupted(mark)) {
         struct sidl_buffer faults = {0};
         prmi_fault_say(&faults, PRMI_FAULT_TIMEOUT, "the server at %s did not answer within %g s (%s).",
@@ -101,13 +102,15 @@ static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterfa
     await_connection(proxy, seconds);
     const bool is_connected = caller->is_connected;
     if (is_connected && !proxy->description) {
-        const struct sidl_type *type = sidl_description_decode(caller->description.data, caller->description.size);
+        const struct sidl_type *type =
+            sidl_description_decode(caller->description.data, caller->description.size);
         caller->name = type ? type->name : caller->name;
         __atomic_store_n(&proxy->description, type, __ATOMIC_RELEASE);
         sidl_buffer_free(&caller->description);
     }
     /* Neither changes once it is set. */
-    const struct sidl_reader faults = prmi_bytes_of(prmi_faulty(&caller->refusal) ? &caller->refusal : &caller->faults);
+    const struct sidl_reader faults =
+        prmi_bytes_of(prmi_faulty(&caller->refusal) ? &caller->refusal : &caller->faults);
     sidl_loop_unlock();
     if (!is_connected)
         prmi_fault_raise(faults.at, faults.left, caller->type, NULL, ex);
@@ -124,7 +127,8 @@ bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 }
 
 /* All ranks take rank 0's id, if they have the same URLs. */
-static bool agree_on_id(const struct prmi_connection *connection, unsigned char uuid[], sidl_BaseInterface *ex)
+static bool agree_on_id(const struct prmi_connection *connection, unsigned char uuid[],
+                        sidl_BaseInterface *ex)
 {
     struct {
         unsigned char uuid[PRMI_UUID_SIZE];
@@ -146,7 +150,8 @@ static bool agree_on_id(const struct prmi_connection *connection, unsigned char 
             mine = theirs;
         else if (theirs.urls != mine.urls)
             sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
-                       "caller ranks 0 and %d connect to different objects. All must give the same URLs.", rank);
+                       "caller ranks 0 and %d connect to different objects. All must give the same URLs.",
+                       rank);
     }
     memcpy(uuid, mine.uuid, sizeof mine.uuid);
     sidl_buffer_free(&all);
@@ -181,7 +186,8 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
         sidl_loop_unlock();
         const double left = connection->deadline - sidl_now();
         /* Objects among the arguments then become parallel ones without a word between the ranks. */
-        if (get_ready(proxy, connection->deadline > 0 ? fmax(left, 0.05) : sidl_settings()->connect_seconds, ex) &&
+        if (get_ready(proxy, connection->deadline > 0 ? fmax(left, 0.05) : sidl_settings()->connect_seconds,
+                      ex) &&
             cohort->size > 1 && may_pass_references(proxy->description))
             prmi_site_prepare(ex);
     }

@@ -57,8 +57,8 @@ static void take_arrays(struct prmi_call *call, void *const args[])
     }
 }
 
-/* Unpacking runs user code, and makes proxies that need all ranks; a combined element may overflow on one. So all
- * take the results, or none. */
+/* Unpacking runs user code, and makes proxies that need all ranks; a combined element may overflow on one. So
+ * all take the results, or none. */
 static bool needs_agreement(const struct prmi_call *call)
 {
     const struct prmi_entry *entry = call->entry;
@@ -66,14 +66,16 @@ static bool needs_agreement(const struct prmi_call *call)
         return false;
     return entry->traits.returns_references ||
            (entry->traits.returns_copies && !(entry->method->flags & SIDL_METHOD_RELAXED)) ||
-           (entry->traits.returns && call->mode == PRMI_SYNCHRONOUS && call->plan && call->plan->back && call->plan->back->may_combine);
+           (entry->traits.returns && call->mode == PRMI_SYNCHRONOUS && call->plan && call->plan->back &&
+            call->plan->back->may_combine);
 }
 
-static void agree_on_results(const struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
+static void agree_on_results(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                             sidl_BaseInterface *ex)
 {
     struct prmi_meeting meeting;
-    prmi_meeting_start(&meeting,
-                       prmi_motion_of(PRMI_ON_RESULTS, proxy->caller.opening.uuid, call->track->number, call->sequence));
+    prmi_meeting_start(&meeting, prmi_motion_of(PRMI_ON_RESULTS, proxy->caller.opening.uuid,
+                                                call->track->number, call->sequence));
     struct prmi_scope *outer = prmi_cohort_enter(&meeting.scope);
     prmi_cohort_agree(proxy->cohort, ex);
     prmi_cohort_enter(outer);
@@ -134,7 +136,8 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);
     if (!*ex && traits.returns)
         take_arrays(call, args);
-    const bool is_settled = !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
+    const bool is_settled =
+        !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
     if (call->plan || call->intake.arrivals || call->faults.data || traits.returns_references ||
         (is_settled && call->has_keepsakes)) {
         sidl_loop_lock();

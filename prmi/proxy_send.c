@@ -21,7 +21,7 @@ struct sending {
     struct prmi_marks marks;
     struct sidl_buffer faults, held;
     struct redist_view *views;
-    char *stem;      /* of the ids that it gives, if it holds any objects */
+    char *stem;        /* of the ids that it gives, if it holds any objects */
     bool has_given_up; /* a wait has ended by the time limit, or by an interrupt */
     struct prmi_keepsake *due;
 };
@@ -67,7 +67,8 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     const struct prmi_entry *entry = sending->call->entry;
     if (!(entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
         struct sidl_peer peer = {.is_native = !proxy->caller.is_foreign,
-                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS, .held = &sending->held};
+                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS,
+                                 .held = &sending->held};
         const struct sidl_rules rules = sidl_ordinary_rules(&peer);
         sidl_encoder_aim(sending->workbench->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
         sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);
@@ -77,7 +78,8 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
                                          .is_foreign = proxy->caller.is_foreign, .is_request = true};
     if (entry->traits.takes_references) {
         sidl_loop_lock();
-        struct prmi_track *track = prmi_proxy_track(proxy, sending->call->mode, &sending->request.is_caused, ex);
+        struct prmi_track *track =
+            prmi_proxy_track(proxy, sending->call->mode, &sending->request.is_caused, ex);
         if (track) {
             references.sequence = track->ring.tail;
             references.lane = track->number;
@@ -151,7 +153,8 @@ static inline void await_room(struct sending *sending, struct prmi_track *track,
         await(sending, has_room, track, NULL, charge);
 }
 
-/* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it already. */
+/* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it
+ * already. */
 static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
 {
     struct prmi_caller *caller = track->caller;
@@ -200,7 +203,8 @@ static bool send_collective(struct sending *sending, struct prmi_track *track)
     if (is_under_way)
         sidl_loop_hand_over();
     /* The window vouches for the calls before these, at the same point on every rank. */
-    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls && !prmi_proxy_is_called_back(sending->proxy))
+    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls &&
+        !prmi_proxy_is_called_back(sending->proxy))
         sending->due = prmi_keepsakes_take(track, call->sequence + 1 - track->caller->welcome.window_calls);
     return true;
 }
@@ -300,8 +304,13 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
 {
     struct redist_view views[method->count + 1];
     char stem[PRMI_STEM_SIZE];
-    struct sending sending = {proxy, call, args, workbench, {&workbench->message, .parts = &proxy->parts, .stem = stem},
-                              .views = views, .stem = stem};
+    struct sending sending = {proxy,
+                              call,
+                              args,
+                              workbench,
+                              {&workbench->message, .parts = &proxy->parts, .stem = stem},
+                              .views = views,
+                              .stem = stem};
     sending.request.faults = &sending.faults;
     if (!prmi_world_check_transport(ex))
         return false;

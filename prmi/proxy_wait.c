@@ -17,9 +17,10 @@ bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy)
     return sidl_cause_find(own->cohort, own->callers == 1 ? own->process : 0, false, &depth);
 }
 
-/* A call to a cohort that waits for the running call is always a callback. If that cohort has gone on, a call on an
- * object that it passed is one; and so is the answer to a callback of its own. A oneway call that answers a callback
- * is none, or two programs that pass a oneway call back and forth would nest deeper each time. */
+/* A call to a cohort that waits for the running call is always a callback. If that cohort has gone on, a call
+ * on an object that it passed is one; and so is the answer to a callback of its own. A oneway call that
+ * answers a callback is none, or two programs that pass a oneway call back and forth would nest deeper each
+ * time. */
 static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode, uint32_t *depth)
 {
     const struct prmi_welcome *peer = &proxy->caller.welcome;
@@ -92,7 +93,8 @@ static void give_up(struct prmi_proxy *proxy, const char *method, bool is_interr
                            ? snprintf(text, sizeof text, "prmi_interrupt has ended the wait")
                            : snprintf(text, sizeof text, "the time limit of %g s has passed", proxy->seconds);
     snprintf(text + length, sizeof text - (size_t)length,
-             " in %.64s. The call may still run; the proxy is broken, so release it and connect again.", method);
+             " in %.64s. The call may still run; the proxy is broken, so release it and connect again.",
+             method);
     prmi_caller_fail(&proxy->caller, is_interrupted ? PRMI_FAULT_INTERRUPTED : PRMI_FAULT_TIMEOUT, text);
 }
 

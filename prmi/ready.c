@@ -17,7 +17,8 @@ void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
     prmi_put_failure(&outcome,
                      &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
     prmi_session_tell(lane->session,
-                      (struct prmi_header){PRMI_REPLY, lane->number, .flags = PRMI_REPLY_RICH | PRMI_REPLY_REFUSED,
+                      (struct prmi_header){PRMI_REPLY, lane->number,
+                                           .flags = PRMI_REPLY_RICH | PRMI_REPLY_REFUSED,
                                            .sequence = call->sequence},
                       prmi_bytes_of(&outcome));
     sidl_buffer_free(&outcome);
@@ -32,7 +33,8 @@ void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
     struct prmi_pending *call = prmi_lane_at(lane, sequence);
     call->is_accepted = true;
     if (call->entry && call->entry->traits.takes_references)
-        prmi_session_tell(lane->session, (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
+        prmi_session_tell(lane->session,
+                          (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
                           (struct sidl_reader){0});
 }
 
@@ -76,7 +78,8 @@ static void judge(struct prmi_pending *call)
     if (closes)
         prmi_session_end(lane->session, prmi_bytes_of(&faults), lane->number > 0 ? &call->cause : NULL);
     else if (!prmi_faulty(&faults) && (prmi_faulty(&call->failure) || !call->entry))
-        prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure) : sidl_reader_of("", 1));
+        prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure)
+                                                              : sidl_reader_of("", 1));
     else if (!prmi_faulty(&faults) && prmi_offers_check(&call->offers, &faults))
         prmi_pending_plan(call, &faults);
     if (!closes && prmi_faulty(&faults))
@@ -97,8 +100,8 @@ static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
     if (size > 0 && (!prmi_tree_reserve(order, record, size + HEAD_BYTES) ||
                      !prmi_tree_reserve(order, &order->up, size + HEAD_BYTES)))
         call->offers.sent.failed = true;
-    const bool has_offers =
-        call->offers.has_usual && !prmi_faulty(&call->failure) && prmi_offers_check(&call->offers, &call->failure);
+    const bool has_offers = call->offers.has_usual && !prmi_faulty(&call->failure) &&
+                            prmi_offers_check(&call->offers, &call->failure);
     sidl_put(record, &call->tally, sizeof call->tally);
     prmi_put_faults(record, &call->failure);
     if (has_offers)
@@ -173,7 +176,8 @@ static void advance_gathered(struct prmi_lane *lane)
         lane->ran++;
     const uint64_t end =
         least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
-    while (lane->gathered < end && lane->gathered < lane->limit && !prmi_lane_at(lane, lane->gathered)->cause.debts) {
+    while (lane->gathered < end && lane->gathered < lane->limit &&
+           !prmi_lane_at(lane, lane->gathered)->cause.debts) {
         prmi_lane_touch(lane);
         prmi_pending_gather(prmi_lane_at(lane, lane->gathered++));
     }

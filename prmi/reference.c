@@ -141,8 +141,9 @@ static void *make_proxy(struct prmi_references *references, const struct sidl_ty
     char *rest;
     struct prmi_welcome welcome = {.cohort = strtoull(owner, &rest, 16)};
     welcome.process = strtoull(rest, NULL, 16);
-    void *object = prmi_proxy_prepare(&(struct prmi_connection){type, urls, references->cohort, PRMI_GUEST, 0},
-                                      (const unsigned char *)&uuid, ex);
+    void *object =
+        prmi_proxy_prepare(&(struct prmi_connection){type, urls, references->cohort, PRMI_GUEST, 0},
+                           (const unsigned char *)&uuid, ex);
     if (!object)
         return NULL;
     prmi_proxy_of(object)->caller.welcome = welcome;
@@ -158,7 +159,8 @@ static void *import_reference(void *context, const char *text, const struct sidl
     const struct prmi_cohort *cohort = references->cohort;
     references->count++;
     if (*text == '=')
-        return references->is_request ? sidl_import_argument(type, text + 1, ex) : sidl_rmi_connect(type, text + 1, ex);
+        return references->is_request ? sidl_import_argument(type, text + 1, ex)
+                                      : sidl_rmi_connect(type, text + 1, ex);
     struct prmi_urls urls;
     if (!prmi_urls_split(&urls, strchr(text, '\n') ? strchr(text, '\n') + 1 : "", ex))
         return NULL;

@@ -1,5 +1,6 @@
-/* Objects in collective calls. A parallel object travels as a line that says whose it is, and then the URLs of its
- * ranks, each followed by a newline; an ordinary proxy as "=" and its URL. Nothing here needs the loop's lock. */
+/* Objects in collective calls. A parallel object travels as a line that says whose it is, and then the URLs
+ * of its ranks, each followed by a newline; an ordinary proxy as "=" and its URL. Nothing here needs the
+ * loop's lock. */
 #ifndef PRMI_REFERENCE_H
 #define PRMI_REFERENCE_H
 
@@ -7,15 +8,15 @@
 #include "prmi/keepsake.h"
 #include "sidl/runtime/marshal.h"
 
-/* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel and
- * the proxies that it makes, so that ranks need not confer. */
+/* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel
+ * and the proxies that it makes, so that ranks need not confer. */
 struct prmi_references {
     const struct prmi_cohort *cohort;
     const unsigned char *uuid;
     uint64_t sequence;
     uint8_t lane;
     bool is_foreign;
-    bool is_request; /* the message has a call's arguments */
+    bool is_request;  /* the message has a call's arguments */
     unsigned attempt; /* tells calls apart that were packed for one number */
     unsigned count;
     struct sidl_buffer held; /* a reference to each object that was exported */
@@ -25,7 +26,8 @@ struct prmi_references {
 struct sidl_rules prmi_reference_rules(struct prmi_references *references);
 /* How the ids that the message gives begin. */
 void prmi_references_stem(const struct prmi_references *references, char stem[PRMI_STEM_SIZE]);
-/* Once all ranks have made their proxies: has them dial. Those of a result then wait until they are connected. */
+/* Once all ranks have made their proxies: has them dial. Those of a result then wait until they are
+ * connected. */
 void prmi_references_connect(struct prmi_references *references, sidl_BaseInterface *ex);
 /* For a call that was refused, whose ranks may have given different objects: takes back the ids that it gave.
  */

@@ -26,7 +26,8 @@ static struct sidl__array *copy_of(struct sidl__array *array)
     return copy;
 }
 
-static struct sidl__array *make_own(struct prmi_running *run, struct sidl__array *array, sidl_BaseInterface *ex)
+static struct sidl__array *make_own(struct prmi_running *run, struct sidl__array *array,
+                                    sidl_BaseInterface *ex)
 {
     if (!array || sidl_array_is_exclusive(array))
         return array;
@@ -45,10 +46,10 @@ static struct sidl__array *make_own(struct prmi_running *run, struct sidl__array
 static void add_global_bounds(const struct prmi_running *run, size_t index, struct redist_shape *shape)
 {
     const struct prmi_plan *plan = run->call->plan;
-    const struct redist_shape *known = run->shares && run->shares->each[index].part ? &run->shares->each[index].shape
-                                       : plan->method->params[index].mode & SIDL_MODE_IN
-                                           ? &plan->there->slots[index].shape
-                                           : NULL;
+    const struct redist_shape *known =
+        run->shares && run->shares->each[index].part      ? &run->shares->each[index].shape
+        : plan->method->params[index].mode & SIDL_MODE_IN ? &plan->there->slots[index].shape
+                                                          : NULL;
     if (!known || shape->dims == 0)
         return;
     shape->has_global = true;

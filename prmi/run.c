@@ -43,7 +43,8 @@ static void take_arguments(struct prmi_running *run, struct sidl_frame *frame, s
     }
     if (!*ex && traits->gives)
         take_arrays(call, frame, ex);
-    if (!*ex && !prmi_faulty(&call->result.faults) && (traits->takes_rarrays || traits->takes_parallel_rarrays))
+    if (!*ex && !prmi_faulty(&call->result.faults) &&
+        (traits->takes_rarrays || traits->takes_parallel_rarrays))
         sidl_frame_check(frame, ex);
 }
 
@@ -71,7 +72,8 @@ static void note_exception(struct prmi_pending *call, sidl_BaseInterface *ex)
 static bool is_unanimous(struct prmi_pending *call, enum prmi_topic topic)
 {
     const struct prmi_lane *lane = call->lane;
-    const struct prmi_motion motion = prmi_motion_of(topic, lane->session->uuid, lane->number, call->sequence);
+    const struct prmi_motion motion =
+        prmi_motion_of(topic, lane->session->uuid, lane->number, call->sequence);
     return prmi_meet_in_favour(&motion, !prmi_faulty(&call->result.faults));
 }
 
@@ -150,7 +152,8 @@ static void run_unlocked(struct prmi_running *run)
     const bool is_shared = session->order->size > 1;
     struct prmi_meeting meeting;
     if (is_shared)
-        prmi_meeting_start(&meeting, prmi_motion_of(PRMI_IN_METHOD, session->uuid, call->lane->number, call->sequence));
+        prmi_meeting_start(&meeting,
+                           prmi_motion_of(PRMI_IN_METHOD, session->uuid, call->lane->number, call->sequence));
     struct prmi_scope *outer_scope = is_shared ? prmi_cohort_enter(&meeting.scope) : NULL;
     current = run;
     call->cause.is_of_cohort =

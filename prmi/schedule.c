@@ -51,9 +51,10 @@ static bool next_shapes(struct sidl_reader readers[], struct redist_shape shapes
     return good;
 }
 
-static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms, const struct prmi_terms *callees,
-                       const struct sidl_method *method, struct prmi_party party,
-                       struct sidl_reader readers[], struct redist_shape shapes[], struct sidl_buffer *faults)
+static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms,
+                       const struct prmi_terms *callees, const struct sidl_method *method,
+                       struct prmi_party party, struct sidl_reader readers[], struct redist_shape shapes[],
+                       struct sidl_buffer *faults)
 {
     for (size_t i = 0; i <= method->count; i++) {
         if (!prmi_is_laid_out(&method->params[i], shapes ? SIDL_MODE_OUT : SIDL_MODE_IN))
@@ -69,7 +70,8 @@ static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *
             add_share(schedule, method, i, redist_exchange_largest(exchange));
             schedule->combines |= party.callee == !shapes && redist_plan_combines(schedule->slots[i].plan);
             schedule->may_combine |= redist_exchange_combines(exchange);
-            schedule->leaves_out |= !party.callee && !shapes && !redist_plan_sends_all(schedule->slots[i].plan);
+            schedule->leaves_out |=
+                !party.callee && !shapes && !redist_plan_sends_all(schedule->slots[i].plan);
         } else {
             prmi_fault_layout(faults, method->params[i].name, &error);
         }
@@ -131,8 +133,8 @@ static bool make_parcels(struct prmi_schedule *schedule, const struct sidl_metho
 }
 
 /* The terms that follow rank 0's shapes; NULL if there are none, or after a fault. */
-static struct prmi_terms *read_new_terms(struct sidl_reader from, const struct sidl_method *method, int32_t callees,
-                                         struct sidl_buffer *faults)
+static struct prmi_terms *read_new_terms(struct sidl_reader from, const struct sidl_method *method,
+                                         int32_t callees, struct sidl_buffer *faults)
 {
     struct redist_shape skipped;
     for (size_t i = 0; i <= method->count; i++)
@@ -161,7 +163,8 @@ struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const
             readers[rank] = sidl_get_block(&table);
         newer = read_new_terms(readers[0], method, party.callees, faults);
     }
-    good = good && !prmi_faulty(faults) && fill_slots(schedule, terms, newer ? newer : terms, method, party, readers, shapes, faults) &&
+    good = good && !prmi_faulty(faults) &&
+           fill_slots(schedule, terms, newer ? newer : terms, method, party, readers, shapes, faults) &&
            make_parcels(schedule, method);
     prmi_terms_free(newer);
     free(readers);
@@ -221,8 +224,8 @@ void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view
         const struct prmi_stretch stretch = prmi_parcel_stretch(parcel, offset, size);
         const struct prmi_segment *segment = stretch.segment;
         const size_t filled = (size_t)stretch.count * segment->element_size;
-        redist_pack(segment->piece, &views[segment->param], prmi_order_in(orders, segment->param), stretch.start,
-                    stretch.count, to);
+        redist_pack(segment->piece, &views[segment->param], prmi_order_in(orders, segment->param),
+                    stretch.start, stretch.count, to);
         memset(to + filled, 0, stretch.size - filled);
         offset += stretch.size;
         to += stretch.size;

@@ -33,10 +33,10 @@ struct prmi_schedule {
     struct prmi_parcel *parcels; /* peers ascending */
     struct prmi_segment *segments;
     size_t slot_count, parcel_count;
-    size_t largest; /* bytes that any one rank of either side holds */
-    bool combines;     /* this rank does */
-    bool may_combine;  /* any rank may */
-    bool leaves_out;   /* a giver has elements that nobody wants */
+    size_t largest;   /* bytes that any one rank of either side holds */
+    bool combines;    /* this rank does */
+    bool may_combine; /* any rank may */
+    bool leaves_out;  /* a giver has elements that nobody wants */
 };
 
 /* Who makes a schedule. */
@@ -46,7 +46,8 @@ struct prmi_party {
 };
 
 /* The way to the callee or, given `returned`, back: that has each callee rank's shapes of the results, as a
- * block. If the method has set parts, rank 0's block goes on with terms without offers. Callee rank 0 also checks the layouts for all. NULL after a fault. */
+ * block. If the method has set parts, rank 0's block goes on with terms without offers. Callee rank 0 also
+ * checks the layouts for all. NULL after a fault. */
 struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const struct sidl_method *method,
                                            struct prmi_party party, const struct sidl_reader *returned,
                                            struct sidl_buffer *faults);

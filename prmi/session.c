@@ -75,7 +75,8 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
     return method && !(method->flags & SIDL_METHOD_STATIC) ? prmi_entry_add(&session->entries, method) : NULL;
 }
 
-void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first, struct sidl_reader second)
+void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first,
+                            struct sidl_reader second)
 {
     struct sidl_buffer *message = &session->order->scratch;
     if (session->is_dropped)

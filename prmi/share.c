@@ -37,7 +37,8 @@ static bool has_argument(const struct sidl_method *method, const char *name, siz
 }
 
 /* A method that hands its work to another of its object's is still answering the call that came. */
-static bool find_argument(const char *function, const char *name, struct argument *found, sidl_BaseInterface *ex)
+static bool find_argument(const char *function, const char *name, struct argument *found,
+                          sidl_BaseInterface *ex)
 {
     struct prmi_running *remote = prmi_running();
     struct sidl_activation *local = sidl_activation_current();
@@ -46,9 +47,11 @@ static bool find_argument(const char *function, const char *name, struct argumen
         local = NULL;
     size_t index = 0;
     const bool is_local = local && has_argument(local->method, name, &index);
-    if (remote && (!is_local || local->self == remote->object) && has_argument(remote->method, name, &found->index)) {
+    if (remote && (!is_local || local->self == remote->object) &&
+        has_argument(remote->method, name, &found->index)) {
         const struct sidl_param *param = &remote->method->params[found->index];
-        *found = (struct argument){remote->object, remote->method, found->index, remote->plan, &remote->shares};
+        *found =
+            (struct argument){remote->object, remote->method, found->index, remote->plan, &remote->shares};
         if (!is_local || (param->element == local->method->params[index].element &&
                           param->dimen == local->method->params[index].dimen &&
                           param->mode == local->method->params[index].mode))
@@ -56,14 +59,15 @@ static bool find_argument(const char *function, const char *name, struct argumen
     }
     if (is_local) {
         local->release_notes = prmi_shares_free;
-        *found = (struct argument){local->self, local->method, index, NULL, (struct prmi_shares **)&local->notes};
+        *found =
+            (struct argument){local->self, local->method, index, NULL, (struct prmi_shares **)&local->notes};
     } else if (local || remote) {
         sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "%s: %s.%s has no parallel argument '%s'.", function,
                    sidl_object_type(local ? local->self : remote->object)->name,
                    (local ? local->method : remote->method)->name, name ? name : "");
     } else {
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s works only inside a collective method with parallel arguments.",
-                   function);
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "%s works only inside a collective method with parallel arguments.", function);
     }
     return is_local;
 }
@@ -84,7 +88,8 @@ sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *e
                    "prmi_get_part: in a local call '%s' is the caller's own array, and has no part.", arg);
     else
         sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
-                   "prmi_get_part: '%s' is a result, and has a part only once prmi_new_array has made it.", arg);
+                   "prmi_get_part: '%s' is a result, and has a part only once prmi_new_array has made it.",
+                   arg);
     return NULL;
 }
 
@@ -95,7 +100,8 @@ void prmi_put_newer_terms(struct sidl_buffer *to, void *object, const struct sid
     const struct prmi_target *target = prmi_target_find(object);
     const struct prmi_parts *parts = target ? &target->parts : &none;
     if (!plan || plan->parts != prmi_parts_hash(parts, method))
-        prmi_terms_put(to, &(struct prmi_callee_layout){method, parts, prmi_type_grid(sidl_object_type(object))},
+        prmi_terms_put(to,
+                       &(struct prmi_callee_layout){method, parts, prmi_type_grid(sidl_object_type(object))},
                        (struct sidl_reader){0});
 }
 
@@ -109,13 +115,15 @@ static bool find_share(const struct argument *argument, const int64_t lower[], c
     sidl_loop_lock();
     prmi_put_newer_terms(&bytes, argument->object, argument->method, plan);
     sidl_loop_unlock();
-    struct prmi_terms *newer = prmi_faulty(&bytes) ? prmi_terms_get(prmi_bytes_of(&bytes), argument->method, 0,
-                                                                    plan ? plan->party.callees : cohort->size, faults)
-                                                   : NULL;
+    struct prmi_terms *newer = prmi_faulty(&bytes)
+                                   ? prmi_terms_get(prmi_bytes_of(&bytes), argument->method, 0,
+                                                    plan ? plan->party.callees : cohort->size, faults)
+                                   : NULL;
     struct redist_error error = {0};
     if (!prmi_faulty(faults) &&
         !prmi_terms_share(newer ? newer : plan->terms, prmi_primal(argument->method, argument->index),
-                          plan ? plan->party.rank : cohort->rank, lower, upper, &share->shape, &share->part, &error))
+                          plan ? plan->party.rank : cohort->rank, lower, upper, &share->shape, &share->part,
+                          &error))
         prmi_fault_layout(faults, argument->method->params[argument->index].name, &error);
     prmi_terms_free(newer);
     sidl_buffer_free(&bytes);
@@ -127,7 +135,8 @@ static struct sidl__array *create_share(const struct argument *argument, const i
 {
     const size_t count = argument->method->count + 1U;
     struct prmi_share share = {0};
-    if (!*argument->shares && (*argument->shares = calloc(1, sizeof(struct prmi_shares) + count * sizeof share)))
+    if (!*argument->shares &&
+        (*argument->shares = calloc(1, sizeof(struct prmi_shares) + count * sizeof share)))
         (*argument->shares)->count = count;
     faults->failed = !*argument->shares;
     if (faults->failed || !find_share(argument, lower, upper, &share, faults))
@@ -160,7 +169,8 @@ struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const
     else
         array = create_share(&argument, lower, upper, &faults);
     if (!array)
-        prmi_fault_raise(faults.data, faults.size, sidl_object_type(argument.object)->name, argument.method->name, ex);
+        prmi_fault_raise(faults.data, faults.size, sidl_object_type(argument.object)->name,
+                         argument.method->name, ex);
     sidl_buffer_free(&faults);
     return array;
 }

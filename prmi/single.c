@@ -16,7 +16,7 @@ struct prmi_single {
     void *object;
     struct prmi_header header; /* of its answer */
     uint64_t after;
-    int32_t rank; /* this one */
+    int32_t rank;              /* this one */
     struct sidl_buffer answer; /* while it is held back for its callbacks */
     struct prmi_single *prev, *next;
     size_t size;
@@ -170,7 +170,8 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
                                    link,
                                    entry,
                                    .header = head.header,
-                                   .after = after, .rank = link->session->order->rank,
+                                   .after = after,
+                                   .rank = link->session->order->rank,
                                    .size = head.values};
     single->job.cause.caller = (struct sidl_waiter){
         head.header.sequence, link->session->cohort, link->process, prmi_origin_id(link->session->uuid),

@@ -90,9 +90,10 @@ void prmi_tally_explain_results(const struct prmi_tally *tally, const struct sid
         if (prmi_is_compared(&method->params[i]) &&
             tally->first.marks.each[i % PRMI_MARKS] != tally->other.marks.each[i % PRMI_MARKS])
             argument = method->params[i].name;
-    prmi_fault_say(faults, PRMI_FAULT_MISMATCH,
-                   "%s%s%sthe method ran, but callee ranks %d and %d return different values. Mark it in the SIDL "
-                   "with reduce[sum] or the like to combine them, or with reduce[first] to take rank 0's.",
-                   argument ? "argument '" : "", argument ? argument : "", argument ? "': " : "",
-                   tally->first.rank, tally->other.rank);
+    prmi_fault_say(
+        faults, PRMI_FAULT_MISMATCH,
+        "%s%s%sthe method ran, but callee ranks %d and %d return different values. Mark it in the SIDL "
+        "with reduce[sum] or the like to combine them, or with reduce[first] to take rank 0's.",
+        argument ? "argument '" : "", argument ? argument : "", argument ? "': " : "", tally->first.rank,
+        tally->other.rank);
 }

@@ -15,7 +15,7 @@ struct prmi_target {
     char *id;   /* the same on all ranks */
     char *urls; /* of all ranks, each followed by a newline */
 
-    bool is_lent;     /* it was passed in a call, so its proxies may come and go without a serve loop */
+    bool is_lent; /* it was passed in a call, so its proxies may come and go without a serve loop */
     struct prmi_keepsake *naming; /* of the call that gave it its id, while that may yet be refused */
 
     size_t proxies;   /* open ones, but for the prmi command's */

@@ -203,8 +203,9 @@ uint64_t prmi_terms_hash(const struct prmi_terms *terms)
     return terms->hash;
 }
 
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees, size_t index,
-                                            const struct redist_shape *returned, struct redist_error *error)
+struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees,
+                                            size_t index, const struct redist_shape *returned,
+                                            struct redist_error *error)
 {
     const struct term *term = &terms->terms[index];
     struct redist_side callee = callees->terms[index].callee;

@@ -33,8 +33,9 @@ uint64_t prmi_terms_hash(const struct prmi_terms *terms);
 
 /* The exchange that takes parameter `index` to the callee or, given its shape on each callee rank, back. The
  * callee's side is that of `callees`. */
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees, size_t index,
-                                            const struct redist_shape *returned, struct redist_error *error);
+struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees,
+                                            size_t index, const struct redist_shape *returned,
+                                            struct redist_error *error);
 /* As redist_share, for a callee rank. */
 bool prmi_terms_share(const struct prmi_terms *terms, size_t index, int32_t rank, const int64_t lower[],
                       const int64_t upper[], struct redist_shape *shape, struct redist_part **part,

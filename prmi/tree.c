@@ -160,7 +160,8 @@ static void take_last_loop(struct prmi_order *order, uint64_t loop)
         return;
     order->last_loop = loop;
     if (order->rank == 0)
-        prmi_tree_post(order, (struct prmi_record){PRMI_DOWN_LAST_LOOP, .sequence = loop}, NULL, nothing, nothing);
+        prmi_tree_post(order, (struct prmi_record){PRMI_DOWN_LAST_LOOP, .sequence = loop}, NULL, nothing,
+                       nothing);
     order->changes++;
 }
 

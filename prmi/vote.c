@@ -46,7 +46,8 @@ static void decide(struct prmi_ballot *ballot, struct sidl_reader result, bool i
         ballot->decided(ballot);
 }
 
-static void close_vote(struct prmi_order *order, struct prmi_vote *vote, struct sidl_reader result, bool is_void)
+static void close_vote(struct prmi_order *order, struct prmi_vote *vote, struct sidl_reader result,
+                       bool is_void)
 {
     HASH_DEL(order->votes, vote);
     decide(vote->ballot, result, is_void);
@@ -77,7 +78,8 @@ static void count_share(struct prmi_order *order, struct prmi_vote *vote)
 void prmi_vote_cast(struct prmi_order *order, const struct prmi_motion *motion, struct sidl_reader bytes,
                     struct prmi_ballot *ballot)
 {
-    struct prmi_vote *vote = order->size > 0 && !prmi_faulty(&order->broken) ? open_vote(order, motion) : NULL;
+    struct prmi_vote *vote =
+        order->size > 0 && !prmi_faulty(&order->broken) ? open_vote(order, motion) : NULL;
     if (!vote) {
         decide(ballot, (struct sidl_reader){0}, true);
         return;

@@ -52,8 +52,8 @@ static inline bool prmi_ballot_is_decided(void *ballot)
     return !((const struct prmi_ballot *)ballot)->vote;
 }
 
-static inline struct prmi_motion prmi_motion_of(enum prmi_topic topic, const unsigned char uuid[], uint8_t lane,
-                                                uint64_t sequence)
+static inline struct prmi_motion prmi_motion_of(enum prmi_topic topic, const unsigned char uuid[],
+                                                uint8_t lane, uint64_t sequence)
 {
     struct prmi_motion motion = {.sequence = sequence, .lane = lane, .topic = (uint16_t)topic};
     memcpy(motion.uuid, uuid, sizeof motion.uuid);

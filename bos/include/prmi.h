@@ -46,8 +46,8 @@ void prmi_serve_method(void *object, const char *method, int n, sidl_BaseInterfa
 /* ... that are ready now, without waiting for a client. Gives the number of collective calls, which is the
  * same on every rank. It leaves a stop in place, for prmi_take_stop or the next other loop. */
 int prmi_poll(sidl_BaseInterface *ex);
-/* Local, though all ranks call it or none: whether the last prmi_poll saw a stop, which this uses up. It is the
- * same on every rank. */
+/* Local, though all ranks call it or none: whether the last prmi_poll saw a stop, which this uses up. It is
+ * the same on every rank. */
 sidl_bool prmi_take_stop(void);
 /* ... on a thread of the library's, until prmi_stop or prmi_finalize. The context must be thread-safe. */
 void prmi_serve_in_background(sidl_BaseInterface *ex);
@@ -58,8 +58,8 @@ void prmi_stop(void);
  * all ranks, and can be entered again. */
 void prmi_interrupt(void);
 
-/* Waits for all the proxy's earlier calls. If oneway calls or dropped tickets have failed, it raises the first one's
- * exception, which tells of the others. */
+/* Waits for all the proxy's earlier calls. If oneway calls or dropped tickets have failed, it raises the
+ * first one's exception, which tells of the others. */
 void prmi_flush(void *proxy, sidl_BaseInterface *ex);
 /* Local: a wait longer than this raises sidl.rmi.TimeOutException and breaks the proxy. 0 is no limit. */
 void prmi_set_timeout(void *proxy, double seconds);

@@ -14,8 +14,8 @@
 #include "sidl/runtime/adapter_courier.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/settings.h"
-#include "sidl/runtime/waiting.h"
 #include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/waiting.h"
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double SHORTEST_PAUSE_SECONDS = 50e-6, LONGEST_PAUSE_SECONDS = 50e-3;

@@ -47,5 +47,6 @@ void sidl_callback_overdraw(size_t bytes, bool (*has_room)(void *context), void 
     const size_t least = settings->window_bytes / settings->window_calls + 1;
     if (cause->overdraft >= settings->window_bytes && sidl_loop_wait(has_room, context, PAUSE_SECONDS))
         return;
-    cause->overdraft = (cause->overdraft < settings->window_bytes ? cause->overdraft : 0) + (bytes > least ? bytes : least);
+    cause->overdraft =
+        (cause->overdraft < settings->window_bytes ? cause->overdraft : 0) + (bytes > least ? bytes : least);
 }

@@ -17,9 +17,9 @@ bool sidl_oneways_begin_anew(void);
 /* Whether the chain has a call from that process. */
 bool sidl_chain_has_process(const struct sidl_chain *chain, uint64_t process);
 
-/* For a callback that finds a window full, and holds the loop's lock. The calls that fill it may be waiting for the
- * callback, which therefore sends `bytes` more. After each window's worth it gives `has_room` a moment, so that it
- * does not outrun a callee that is merely slow. */
+/* For a callback that finds a window full, and holds the loop's lock. The calls that fill it may be waiting
+ * for the callback, which therefore sends `bytes` more. After each window's worth it gives `has_room` a
+ * moment, so that it does not outrun a callee that is merely slow. */
 void sidl_callback_overdraw(size_t bytes, bool (*has_room)(void *context), void *context);
 
 #endif

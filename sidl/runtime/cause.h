@@ -13,8 +13,7 @@ enum sidl_waiting { SIDL_NOBODY_WAITS, SIDL_PROCESS_WAITS, SIDL_COHORT_WAITS };
 /* One call, and its caller. `cohort` is 0 for an ordinary proxy. */
 struct sidl_waiter {
     uint64_t call, cohort, process;
-    uint64_t
-        origin; /* the id of the proxy's sidl_origin, or 0 */
+    uint64_t origin;  /* the id of the proxy's sidl_origin, or 0 */
     uint64_t waiting; /* enum sidl_waiting */
 };
 

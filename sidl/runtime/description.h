@@ -16,8 +16,10 @@ void sidl_description_free(const struct sidl_type *type);
 /* The method of the server's type that answers ours. NULL, with an exception that names the difference,
  * if there is none, if its signature differs, or if the two sides disagree on a struct or an enum that it
  * uses at any depth. */
-const struct sidl_method *sidl_description_check(const struct sidl_type *theirs, const struct sidl_method *ours, sidl_BaseInterface *ex);
-/* The same for a decoded description, from any thread. Once a method of generated stubs has matched, it takes only a look-up. */
+const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
+                                                 const struct sidl_method *ours, sidl_BaseInterface *ex);
+/* The same for a decoded description, from any thread. Once a method of generated stubs has matched, it takes
+ * only a look-up. */
 const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
                                                  const struct sidl_method *ours, sidl_BaseInterface *ex);
 

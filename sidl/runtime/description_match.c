@@ -125,7 +125,8 @@ static bool values_agree(const struct sidl_method *ours, const struct sidl_metho
 {
     for (size_t i = 0; i <= ours->count; i++) {
         const struct sidl_param *param = &ours->params[i];
-        if (ours->count == theirs->count && param->kind == SIDL_KIND_OBJECT && theirs->params[i].kind == param->kind)
+        if (ours->count == theirs->count && param->kind == SIDL_KIND_OBJECT &&
+            theirs->params[i].kind == param->kind)
             continue;
         if (ours->count != theirs->count || !have_one_type(param, &theirs->params[i]))
             sidl_buffer_printf(note, "%s is another kind of type on the server",
@@ -153,8 +154,8 @@ static const struct sidl_method *counterpart(const struct sidl_type *theirs, con
     return method;
 }
 
-const struct sidl_method *sidl_description_check(const struct sidl_type *theirs, const struct sidl_method *ours,
-                                       sidl_BaseInterface *ex)
+const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
+                                                 const struct sidl_method *ours, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = counterpart(theirs, ours);
     if (!method) {

@@ -110,8 +110,8 @@ void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Se
     const struct sidl_param *param = &frame->method->params[index];
     struct passage passage = passage_of(param, rules);
     passage.copy = false;
-    marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index], to,
-                 &passage, ex);
+    marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index],
+                 to, &passage, ex);
 }
 
 static void unpack_inout_struct(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
@@ -164,7 +164,8 @@ void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sid
         sidl_discard_reply(method, args, done, rules);
 }
 
-void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count, const struct sidl_rules *rules)
+void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
+                        const struct sidl_rules *rules)
 {
     while (count-- > 0) {
         const size_t i = reply_index(method, count);

@@ -40,7 +40,8 @@ void sidl_pack_argument(const struct sidl_method *method, size_t index, void *co
 void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
                        const struct sidl_rules *rules, sidl_BaseInterface *ex);
 /* Releases the results and out values among the first `count` that a reply carries. */
-void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count, const struct sidl_rules *rules);
+void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
+                        const struct sidl_rules *rules);
 
 /* Zeroed storage for one call's values. A frame owns what is in it; a small one allocates nothing. */
 enum { SIDL_FRAME_INLINE = 12 };

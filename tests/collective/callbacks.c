@@ -1,4 +1,5 @@
-/* Scenes of callbacks from calls that nobody waits in and of the objects passed to them, and their methods. */
+/* Scenes of callbacks from calls that nobody waits in and of the objects passed to them, and their methods.
+ */
 #include <pthread.h>
 
 #include "suite_Subject_Impl.h"

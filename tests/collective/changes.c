@@ -81,7 +81,8 @@ SCENE(one_ranks_array_grows_in_a_stream_of_oneway_calls)
 {
     const int64_t calls = setting("SUITE_CALLS", 300);
     for (int64_t n = 1; n <= calls; n++) {
-        struct sidl_long__array *a = fill(n, BLOCK * rank, BLOCK * rank + BLOCK - 1 + (rank == size - 1 && n > calls / 2));
+        struct sidl_long__array *a =
+            fill(n, BLOCK * rank, BLOCK * rank + BLOCK - 1 + (rank == size - 1 && n > calls / 2));
         MUST(suite_Subject_weighOneway(subject, n, a, &ex));
         spoil(a);
     }
@@ -130,8 +131,8 @@ SCENE(random_changes_on_both_sides_cost_no_call_in_any_mode)
             MUST(suite_Subject_weigh(subject, n, a, &ex));
         } else if (mode <= 2 && block != 0) {
             receive(subject, call);
-            MUST(*call = (struct open_call){suite_Subject_weighLater_send(subject, n, a, &ex), n, borders[rank],
-                                            borders[rank + 1] - 1});
+            MUST(*call = (struct open_call){suite_Subject_weighLater_send(subject, n, a, &ex), n,
+                                            borders[rank], borders[rank + 1] - 1});
         } else {
             MUST((mode <= 6 ? suite_Subject_weighAlone : suite_Subject_weighOneway)(subject, n, a, &ex));
         }
@@ -184,6 +185,7 @@ int64_t impl_suite_Subject_dealOut(SELF, int32_t block, int64_t length, struct s
 
 SCENE(a_part_set_in_a_method_holds_for_its_results_which_begin_as_zeros)
 {
+    want_blocks(subject, "dealOut.a");
     for (int32_t call = 0; call < 6; call++) {
         struct sidl_double__array *a;
         int64_t dirty, length;
@@ -200,7 +202,8 @@ SCENE(a_local_call_makes_this_ranks_share)
     suite_Subject own = suite_Subject__create(&ex);
     struct sidl_double__array *a;
     MUST(suite_Subject_dealOut(own, 2, 6L * size, &a, &ex));
-    REQUIRE(sidlLength(a, 0) == 6 && sidl_double__array_get1(a, sidlLower(a, 0) + 3) == 2 * size + 2 * rank + 1);
+    REQUIRE(sidlLength(a, 0) == 6 &&
+            sidl_double__array_get1(a, sidlLower(a, 0) + 3) == 2 * size + 2 * rank + 1);
     sidl_double__array_deleteRef(a);
     release(own);
 }

@@ -35,7 +35,7 @@ static void differ(suite_Subject subject, int32_t odd, int32_t value)
 
 SCENE(results_that_differ_raise_and_padding_and_opaques_do_not)
 {
-    static const char *const places[] = {"result", "'p'", "'list'"};
+    static const char *const places[] = {"_retval", "'p'", "'list'"};
     MUST(differ(subject, -1, 0));
     for (int32_t value = 0; callees > 1 && value < 3; value++) {
         THROWS("sidl.prmi.MismatchException", places[value], differ(subject, callees - 1, value));
@@ -58,6 +58,7 @@ void impl_suite_Subject_pile(SELF, int32_t value, struct sidl_int__array **a, si
 SCENE(an_element_that_overflows_on_one_caller_raises_on_all)
 {
     struct sidl_int__array *a = NULL;
+    want_blocks(subject, "pile.a");
     if (callees > 1)
         THROWS("sidl.prmi.LayoutException", "overflow", suite_Subject_pile(subject, INT32_MAX, &a, &ex));
     MUST(suite_Subject_pile(subject, 3, &a, &ex));

@@ -79,6 +79,14 @@ struct sidl_double__array *my_block(int32_t length)
     return a;
 }
 
+void want_blocks(suite_Subject proxy, const char *argument)
+{
+    sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
+    sidl_prmi_ParallelArrayPart_setPartToBlock(part, 0, &ex);
+    MUST(prmi_set_part(proxy, argument, part, &ex));
+    release(part);
+}
+
 void require_multiple(struct sidl_double__array *a, double factor)
 {
     for (int32_t i = sidlLower(a, 0); i <= sidlUpper(a, 0); i++)

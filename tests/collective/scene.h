@@ -57,6 +57,7 @@ void await_announcement(const char *name);
 
 /* This rank's block of a[i] = i, for i from 0 to length - 1, with its global indices as bounds. */
 struct sidl_double__array *my_block(int32_t length);
+void want_blocks(suite_Subject proxy, const char *argument);
 /* Requires that each a[i] is factor * i, and releases the array. */
 void require_multiple(struct sidl_double__array *a, double factor);
 

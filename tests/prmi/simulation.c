@@ -1,5 +1,5 @@
-/* The real state machines of callers and callees, under a seeded scheduler with mismatches, changing layouts, and
- * losses at any moment. */
+/* The real state machines of callers and callees, under a seeded scheduler with mismatches, changing layouts,
+ * and losses at any moment. */
 #include <stdio.h>
 
 #include "sidl/runtime/object.h"
@@ -25,7 +25,8 @@ void world_wake(int first, int count)
     }
 }
 
-void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank, int size)
+void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank,
+                int size)
 {
     prmi_order_start(order, rank, size, world.fan_out, (uint64_t)root + 1);
     if (rank == 0)
@@ -44,8 +45,9 @@ static struct planned_call plan_call(int callers, int *layout, size_t steadiness
     struct random *random = &world.random;
     if (random_one_in(random, steadiness))
         *layout = (int)random_below(random, LAYOUTS);
-    struct planned_call call = {(enum prmi_mode)random_below(random, 3), (enum method)random_below(random, METHODS),
-                                .odd_rank = -1, .layout = *layout};
+    struct planned_call call = {(enum prmi_mode)random_below(random, 3),
+                                (enum method)random_below(random, METHODS), .odd_rank = -1,
+                                .layout = *layout};
     if (call.method != SCATTER && callers > 1 && random_one_in(random, 8))
         call.odd_rank = (int)random_below(random, (size_t)callers);
     if (call.method != SCATTER && random_one_in(random, 2 * steadiness))
@@ -81,8 +83,8 @@ static void kill_any(void)
 
 static bool step(int node)
 {
-    return !nodes[node].is_dead &&
-           (node < world.callees ? callee_step(&world.servers[node]) : caller_step(&world.clients[node - world.callees]));
+    return !nodes[node].is_dead && (node < world.callees ? callee_step(&world.servers[node])
+                                                         : caller_step(&world.clients[node - world.callees]));
 }
 
 static bool step_any(void)
@@ -128,7 +130,8 @@ static void play(int64_t steps_to_loss)
             kill_any();
         if (random_one_in(&world.random, 16))
             sidl_loop_turn();
-        has_moved = (random_one_in(&world.random, 2) ? deliver() || step_any() : step_any() || deliver()) || run_tasks();
+        has_moved = (random_one_in(&world.random, 2) ? deliver() || step_any() : step_any() || deliver()) ||
+                    run_tasks();
     }
     callers_check_end();
     callees_check_end();
@@ -167,7 +170,8 @@ static void simulate(int rounds, int least_callees, int most_callees, int most_c
         for (int64_t left = random_between(&world.random, 1, MOST_PROXIES); left > 0; left--)
             start_proxy((int)random_between(&world.random, 1, most_callers), false);
         /* The early losses fall among the connections. */
-        const int64_t latest = (random_one_in(&world.random, 3) ? 6 : 60) * (world.callees + world.client_count);
+        const int64_t latest =
+            (random_one_in(&world.random, 3) ? 6 : 60) * (world.callees + world.client_count);
         play(random_one_in(&world.random, 2) ? random_between(&world.random, 0, latest) : -1);
         clear_world();
     }

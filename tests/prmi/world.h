@@ -81,7 +81,8 @@ static inline int64_t element_of(uint64_t call, int64_t index)
 void world_check(bool holds, const char *text, const char *file, unsigned line);
 void world_wake(int first, int count);
 /* Makes `order` a rank of a tree whose rank 0 is that node. */
-void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank, int size);
+void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank,
+                int size);
 
 /* world_callees.c */
 void callees_start(sim_Subject subject);

@@ -10,12 +10,14 @@ void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_e
     *_ex = NULL;
 }
 
-void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a, sidl_BaseInterface *_ex)
+void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
+                             sidl_BaseInterface *_ex)
 {
     impl_sim_Subject_plain(self, _ex);
 }
 
-void impl_sim_Subject_scatter(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a, sidl_BaseInterface *_ex)
+void impl_sim_Subject_scatter(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
+                              sidl_BaseInterface *_ex)
 {
     impl_sim_Subject_plain(self, _ex);
 }
@@ -56,7 +58,8 @@ static void encode_partition(int partition, struct sidl_buffer *all)
         sidl_BaseInterface ex;
         struct sidl_buffer bytes = {0};
         sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
-        sidl_prmi_ParallelArrayPart_setPart(part, 0, border(partition, rank), border(partition, rank + 1) - 1, 1, &ex);
+        sidl_prmi_ParallelArrayPart_setPart(part, 0, border(partition, rank), border(partition, rank + 1) - 1,
+                                            1, &ex);
         prmi_parts_encode(&part, 1, &bytes, &ex);
         sidl_put_block(all, bytes.data, bytes.size);
         sidl_buffer_free(&bytes);
@@ -160,7 +163,8 @@ static void check_call(const struct proxy *proxy, const struct planned_call *cal
 {
     const int64_t count = call->elements;
     if (call->runs < world.callees)
-        CHECK(call->odd_rank >= 0 ? call->runs == 0 : proxy->has_loss && (call->runs == 0 || call->method == SCATTER));
+        CHECK(call->odd_rank >= 0 ? call->runs == 0
+                                  : proxy->has_loss && (call->runs == 0 || call->method == SCATTER));
     else if (call->method != PLAIN)
         CHECK((count == LENGTH || (count == LENGTH + MORE && call->layout == LAYOUTS - 1)) &&
               call->index_sum == count * (count - 1) / 2);
@@ -170,8 +174,9 @@ void callees_check_end(void)
 {
     for (int rank = 0; rank < world.callees; rank++) {
         const struct server *server = &world.servers[rank];
-        CHECK(nodes[rank].is_dead || (world.has_lost_callee ? prmi_faulty(&server->order.broken)
-                                                            : !server->order.sessions && !server->target.proxies));
+        CHECK(nodes[rank].is_dead ||
+              (world.has_lost_callee ? prmi_faulty(&server->order.broken)
+                                     : !server->order.sessions && !server->target.proxies));
     }
     for (int proxy = 0; proxy < world.proxy_count && !world.has_lost_callee; proxy++)
         for (int call = 0; call < world.proxies[proxy].count; call++)

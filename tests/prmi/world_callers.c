@@ -7,8 +7,8 @@ static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service 
 {
     const struct client *client = (const struct client *)((struct prmi_route *)route)->caller;
     struct sidl_channel *far;
-    struct sidl_channel *near =
-        network_open(world.callees + (int)(client - world.clients), (int)strtol(url, NULL, 10), handler, route, &far);
+    struct sidl_channel *near = network_open(world.callees + (int)(client - world.clients),
+                                             (int)strtol(url, NULL, 10), handler, route, &far);
     far->handler = &callee_door;
     far->context = far;
     return near;
@@ -26,8 +26,8 @@ static void fill_array(struct client *client, int layout)
 {
     const struct prmi_opening *opening = &client->caller.opening;
     const int64_t lower = border(layout, opening->caller, opening->callers);
-    const struct redist_shape block = {1, .lower = {lower},
-                                       .length = {border(layout, opening->caller + 1, opening->callers) - lower}};
+    const struct redist_shape block = {
+        1, .lower = {lower}, .length = {border(layout, opening->caller + 1, opening->callers) - lower}};
     client->shapes.size = 0;
     prmi_shape_put(&client->shapes, &block);
     for (int64_t i = 0; i < block.length[0]; i++)
@@ -161,10 +161,13 @@ void callers_start(struct proxy *proxy)
     const int root = world.callees + world.client_count;
     for (int rank = 0; rank < proxy->callers; rank++) {
         struct client *client = &world.clients[world.client_count++];
-        const struct prmi_opening opening = {
-            {(unsigned char)(proxy - world.proxies), 1}, .callers = proxy->callers, .caller = rank, .callees = world.callees};
-        client->caller = (struct prmi_caller){opening, world.urls, "sim.Subject", "sim.Subject", dial,
-                                              .tree = proxy->callers > 1 ? &client->tree : NULL};
+        const struct prmi_opening opening = {{(unsigned char)(proxy - world.proxies), 1},
+                                             .callers = proxy->callers,
+                                             .caller = rank,
+                                             .callees = world.callees};
+        client->caller = (struct prmi_caller){
+            opening,       world.urls, "sim.Subject",
+            "sim.Subject", dial,       .tree = proxy->callers > 1 ? &client->tree : NULL};
         client->proxy = proxy;
         client->raised_at = -1;
         world_join(&client->tree, order_of, root, rank, proxy->callers);
@@ -177,8 +180,8 @@ void callers_check_end(void)
         const struct client *client = &world.clients[i];
         const struct client *first = client - client->caller.opening.caller;
         CHECK(client->stage == DONE || nodes[world.callees + i].is_dead);
-        CHECK(client->proxy->has_loss ||
-              (client->raised_at == first->raised_at && client->caller.is_connected == first->caller.is_connected));
+        CHECK(client->proxy->has_loss || (client->raised_at == first->raised_at &&
+                                          client->caller.is_connected == first->caller.is_connected));
     }
 }
 
