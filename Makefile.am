@@ -47,7 +47,7 @@ include examples/local.am
 include bench/local.am
 include tests/local.am
 
-EXTRA_DIST += README.md docs exports scripts
+EXTRA_DIST += CHANGELOG.md README.md docs exports scripts
 
 # For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
 # the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.

@@ -232,7 +232,7 @@ void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_rea
         old ? *old
             : (struct prmi_plan){.method = call->entry->method,
                                  .parts = call->parts,
-                                 .shapes = {(unsigned char *)call->shapes.at, call->shapes.left}};
+                                 .shapes = {(unsigned char *)call->shapes.at, .size = call->shapes.left}};
     struct sidl_buffer faults = {0};
     struct prmi_plan *plan = adopt_plan(track, &head, message, &model, &faults);
     if (!plan) {
