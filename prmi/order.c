@@ -273,7 +273,7 @@ static struct prmi_step *find_step(const struct prmi_order *order, const struct 
     return step;
 }
 
-static struct prmi_pending *begin(struct prmi_lane *lane, bool is_owed)
+static inline struct prmi_pending *begin(struct prmi_lane *lane, bool is_owed)
 {
     is_owed &= lane->ring.head >= lane->excused;
     struct prmi_pending *call = prmi_lane_at(lane, lane->ran);

@@ -147,12 +147,12 @@ void prmi_pending_fail_with(struct prmi_pending *call, enum prmi_fault_kind kind
     prmi_pending_fail(call, &faults);
 }
 
-static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally,
-                             struct sidl_reader failure)
+/* `tally` may be the call's own, which was empty. */
+static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally, struct sidl_reader failure)
 {
     if (call->tally.first.rank == PRMI_NO_RANK)
         call->tally = *tally;
-    else
+    else if (tally != &call->tally)
         prmi_tally_merge(&call->tally, tally);
     if (tally->failed == PRMI_NO_RANK || call->tally.failed != tally->failed)
         return;
@@ -211,6 +211,23 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
+static void tally_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank, const void *marks,
+                         uint64_t plan, struct sidl_reader failure)
+{
+    static const struct prmi_marks unmarked;
+    struct prmi_tally later;
+    struct prmi_tally *tally = call->tally.first.rank == PRMI_NO_RANK ? &call->tally : &later;
+    prmi_tally_start(tally);
+    tally->first.key = head->key;
+    tally->first.plan = plan;
+    memcpy(&tally->first.marks, marks ? marks : &unmarked, sizeof unmarked);
+    tally->first.rank = rank;
+    tally->first.mode = head->header.mode;
+    tally->failed = head->header.flags & PRMI_CALL_FAILED ? rank : PRMI_NO_RANK;
+    tally->heard = head->header.version;
+    add_tally(call, tally, failure);
+}
+
 void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size)
 {
     struct sidl_reader message = sidl_reader_of(bytes, size);
@@ -219,15 +236,9 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
     sidl_get(&message, &head, sizeof head);
     const unsigned flags = head.header.flags;
     const struct sidl_reader values = sidl_reader_of(sidl_take(&message, head.values), head.values);
-    struct prmi_tally tally = {.first = {.key = head.key, .rank = link->rank, .mode = head.header.mode},
-                               .other.rank = PRMI_NO_RANK,
-                               .failed = flags & PRMI_CALL_FAILED ? link->rank : PRMI_NO_RANK,
-                               .heard = head.header.version};
-    if (flags & PRMI_CALL_MARKED)
-        sidl_get(&message, &tally.first.marks, sizeof tally.first.marks);
+    const void *marks = flags & PRMI_CALL_MARKED ? sidl_take(&message, sizeof(struct prmi_marks)) : NULL;
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
-    if (flags & PRMI_CALL_PLANNED)
-        tally.first.plan = sidl_get_u64(&message);
+    const uint64_t plan = flags & PRMI_CALL_PLANNED ? sidl_get_u64(&message) : 0;
     const struct sidl_reader last =
         flags & (PRMI_CALL_OFFERS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
     if (message.failed || head.header.mode >= PRMI_MODES) {
@@ -239,15 +250,15 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
         return;
     call->headers++;
     link->headers[lane->number > 0] = call->sequence + 1;
-    add_tally(call, &tally, last);
+    tally_header(call, &head, link->rank, marks, plan, last);
     if (flags & (PRMI_CALL_OFFERS | PRMI_CALL_PLANNED))
-        prmi_offers_name(&call->offers, (struct prmi_ranks){link->rank, link->rank + 1}, tally.first.plan);
+        prmi_offers_name(&call->offers, (struct prmi_ranks){link->rank, link->rank + 1}, plan);
     if ((flags & PRMI_CALL_OFFERS) && prmi_among(session->dependents, link->rank))
         prmi_offers_add(&call->offers, link->rank, last);
     if (link->rank == session->partners.first && !call->has_values)
         take_values(call, link, &head, values, &chain);
-    if (tally.first.plan && !call->plan_id) {
-        call->plan_id = tally.first.plan;
+    if (plan && !call->plan_id) {
+        call->plan_id = plan;
         prmi_pending_bind(call);
     }
     if (head.header.mode == PRMI_ONEWAY)

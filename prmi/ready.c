@@ -40,7 +40,7 @@ void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
 
 /* Ranks may run a relaxed call once they know that its plan holds. Callers may pass an object again once they
  * know that all gave it the same id. */
-static void accept(struct prmi_pending *call)
+static inline void accept(struct prmi_pending *call)
 {
     const struct prmi_session *session = call->lane->session;
     const struct prmi_traits *traits = &call->entry->traits;

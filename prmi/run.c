@@ -109,6 +109,7 @@ static bool can_run(struct prmi_running *run, struct sidl_frame *frame, sidl_Bas
 static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
 {
     struct prmi_pending *call = run->call;
+    const struct prmi_traits *traits = &call->entry->traits;
     struct sidl_frame frame;
     frame.method = NULL;
     bool has_results = can_run(run, &frame, ex);
@@ -118,13 +119,13 @@ static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
         run->references.is_request = false;
         run->references.count = 0;
         /* The ranks' objects become parallel ones together or not at all. */
-        if (call->entry->traits.returns_references && run->references.cohort->size > 1 &&
+        if (traits->returns_references && run->references.cohort->size > 1 &&
             !prmi_may_run_early(call->entry, call->lane->session->order)) {
             note_exception(call, ex);
             has_results = is_unanimous(call, PRMI_ON_SUCCESS);
         }
     }
-    if (has_results)
+    if (has_results && (traits->returns_values || traits->reduces || traits->returns))
         prmi_give_results(run, &frame, ex);
     sidl_frame_close(&frame);
 }
@@ -175,14 +176,23 @@ static void run_unlocked(struct prmi_running *run)
 void prmi_run(struct prmi_pending *call)
 {
     struct prmi_session *session = call->lane->session;
-    struct prmi_running run = {call,
-                               session->object,
-                               call->entry->method,
-                               call->plan,
-                               sidl_activation_current(),
-                               .references = {session->order->size > 1 ? prmi_cohort_started() : &prmi_alone,
-                                              session->uuid, call->sequence, call->lane->number,
-                                              session->is_foreign, .is_request = true}};
+    /* Member by member, which is quicker than clearing all of it first. */
+    struct prmi_running run;
+    run.call = call;
+    run.object = session->object;
+    run.method = call->entry->method;
+    run.plan = call->plan;
+    run.outer = sidl_activation_current();
+    run.shares = NULL;
+    run.must_hold = false;
+    run.references.cohort = session->order->size > 1 ? prmi_cohort_started() : &prmi_alone;
+    run.references.uuid = session->uuid;
+    run.references.sequence = call->sequence;
+    run.references.lane = call->lane->number;
+    run.references.is_foreign = session->is_foreign;
+    run.references.is_request = true;
+    run.references.attempt = run.references.count = 0;
+    run.references.held = run.references.made = (struct sidl_buffer){0};
     const double start = prmi_tracing ? sidl_now() : 0;
     if (call->plan)
         prmi_intake_drop_strays(&call->intake);
@@ -192,5 +202,10 @@ void prmi_run(struct prmi_pending *call)
     sidl_loop_lock();
     if (prmi_tracing)
         trace(call, start);
-    prmi_finish_running(&run);
+    if (call->entry->traits.returns || run.references.held.data) {
+        prmi_finish_running(&run);
+        return;
+    }
+    prmi_pending_finish(call, NULL);
+    prmi_workbench_give(run.workbench);
 }

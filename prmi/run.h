@@ -30,7 +30,7 @@ struct prmi_running *prmi_running(void);
 
 /* Moves what the method has given from the frame to the call. Without the lock. */
 void prmi_give_results(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex);
-/* Finishes the call, and sees its parallel results off. Needs the lock. */
+/* Finishes a call that returns parallel arrays or objects, and sees them off. Needs the lock. */
 void prmi_finish_running(struct prmi_running *run);
 
 #endif

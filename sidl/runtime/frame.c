@@ -12,35 +12,52 @@ static size_t cells_of(const struct sidl_param *param)
     return param->kind == SIDL_KIND_STRUCT ? param->type->size / sizeof(max_align_t) + 1 : 1;
 }
 
-bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex)
+/* False, with nothing harmed, if the values need more than `room` cells. */
+static inline bool lay_out(struct sidl_frame *frame, const struct sidl_method *method, max_align_t *values, size_t room)
+{
+    const struct sidl_param *params = method->params;
+    void **args = frame->args;
+    struct sidl__array **rarrays = frame->rarrays;
+    for (size_t i = 0, count = method->count + 1U; i < count; i++) {
+        const size_t cells = cells_of(&params[i]);
+        if (cells > room)
+            return false;
+        args[i] = values;
+        rarrays[i] = NULL;
+        memset(values, 0, sizeof *values);
+        if (cells > 1)
+            memset(values, 0, cells * sizeof *values);
+        values += cells;
+        room -= cells;
+    }
+    frame->method = method;
+    return true;
+}
+
+static bool spill(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex)
 {
     const size_t count = method->count + 1U;
     size_t cells = 0;
     for (size_t i = 0; i < count; i++)
         cells += cells_of(&method->params[i]);
-    max_align_t *values = frame->inline_values;
-    frame->method = NULL;
+    max_align_t *values = frame->spill = malloc(cells * sizeof *values + 2 * count * sizeof(void *));
+    if (!values) {
+        frame->method = NULL;
+        sidl_raise_memory(ex, "the arguments of a call");
+        return false;
+    }
+    frame->args = (void **)(values + cells);
+    frame->rarrays = (struct sidl__array **)(frame->args + count);
+    return lay_out(frame, method, values, cells);
+}
+
+bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex)
+{
     frame->args = frame->inline_args;
     frame->rarrays = frame->inline_rarrays;
     frame->spill = NULL;
     frame->blocks = NULL;
-    if (cells > SIDL_FRAME_INLINE) {
-        frame->spill = values = malloc(cells * sizeof *values + 2 * count * sizeof(void *));
-        if (!values) {
-            sidl_raise_memory(ex, "the arguments of a call");
-            return false;
-        }
-        frame->args = (void **)(values + cells);
-        frame->rarrays = (struct sidl__array **)(frame->args + count);
-    }
-    frame->method = method;
-    for (size_t i = 0; i < count; i++) {
-        frame->args[i] = values;
-        frame->rarrays[i] = NULL;
-        for (size_t cell = cells_of(&method->params[i]); cell > 0; cell--)
-            memset(values++, 0, sizeof *values);
-    }
-    return true;
+    return lay_out(frame, method, frame->inline_values, SIDL_FRAME_INLINE) || spill(frame, method, ex);
 }
 
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[])
@@ -74,7 +91,7 @@ void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__
 }
 
 /* A method trusts its extents. */
-static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_BaseInterface *ex)
+__attribute__((noinline)) static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_BaseInterface *ex)
 {
     const struct sidl_param *param = &frame->method->params[index];
     for (int32_t dim = 0; dim < param->dimen; dim++) {
@@ -91,17 +108,22 @@ static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_Base
     }
 }
 
-void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
+static inline void check_rarrays(const struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     for (size_t i = 0; i < frame->method->count; i++)
         if (frame->method->params[i].kind == SIDL_KIND_RARRAY)
             check_rarray(frame, i, ex);
 }
 
+void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
+{
+    check_rarrays(frame, ex);
+}
+
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
-    sidl_frame_check(frame, ex);
+    check_rarrays(frame, ex);
     if (!*ex)
         method->thunk(self, frame->args, ex);
     for (size_t i = 0; *ex && i <= method->count; i++)

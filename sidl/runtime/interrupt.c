@@ -5,6 +5,9 @@
 
 #include "sidl/runtime/loop.h"
 
+/* Added to the depth in user code that a library call runs. */
+enum { NESTED = 1 << 30 };
+
 static atomic_uint interrupts;
 static _Thread_local struct sidl_entry present __attribute__((tls_model("initial-exec")));
 
@@ -16,7 +19,7 @@ void sidl_interrupt(void)
 
 unsigned sidl_interrupt_mark(void)
 {
-    return present.depth > 0 ? present.mark : atomic_load_explicit(&interrupts, memory_order_relaxed);
+    return present.depth % NESTED > 0 ? present.mark : atomic_load_explicit(&interrupts, memory_order_relaxed);
 }
 
 bool sidl_is_interrupted(unsigned mark)
@@ -37,13 +40,13 @@ void sidl_library_leave(void)
 
 bool sidl_library_is_entered(void)
 {
-    return present.depth > 0 || present.is_nested;
+    return present.depth > 0;
 }
 
 struct sidl_entry sidl_library_suspend(void)
 {
     const struct sidl_entry entry = present;
-    present = (struct sidl_entry){.is_nested = true};
+    present = (struct sidl_entry){.depth = NESTED};
     return entry;
 }
 

@@ -23,7 +23,6 @@ bool sidl_is_interrupted(unsigned mark);
 /* Bracket user code within a library call, so that the calls which it makes begin anew. */
 struct sidl_entry {
     unsigned depth, mark;
-    bool is_nested;
 };
 struct sidl_entry sidl_library_suspend(void);
 void sidl_library_resume(struct sidl_entry entry);
