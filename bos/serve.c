@@ -33,6 +33,7 @@ struct loop {
     struct prmi_filter filter;
     uint64_t number, seen;
     unsigned mark; /* for interrupts */
+    double stall_seconds;
     int ran;
     bool is_in_background, is_interrupt_wanted;
     bool has_asked_stop, has_asked_interrupt, is_closed;
@@ -140,9 +141,9 @@ static bool lead(struct loop *loop)
     return true;
 }
 
-static void report_stall(void *context, double seconds)
+static void report_stall(const struct loop *loop)
 {
-    const struct loop *loop = context;
+    const double seconds = loop->stall_seconds;
     struct prmi_status status = {0};
     prmi_order_describe(loop->order, &status);
     if (loop->kind == LOOP_CALLS && loop->order->rank == 0)
@@ -160,8 +161,6 @@ static void report_stall(void *context, double seconds)
 
 static bool run_solo(struct loop *loop)
 {
-    if (!loop->solo)
-        return false;
     struct prmi_filter filter = {.is_poll = loop->kind == LOOP_POLL};
     bos_leave_claims(loop->solo, &filter);
     return bos_run_step(loop->solo, &filter, bos_unclaimed()).work != PRMI_WORK_NONE ||
@@ -196,12 +195,12 @@ static void give_up(const struct loop *loop)
 /* The loop sees to its own interrupts, and goes on waiting for rank 0's word. */
 static void idle(struct loop *loop)
 {
-    const struct sidl_entry entry = sidl_library_suspend();
-    if (is_forsaken(loop))
+    if (is_forsaken(loop)) {
         give_up(loop);
-    else
-        bos_wait(&(struct sidl_wait){is_stirred, report_stall, loop, .seconds = INFINITY, .is_idle = true});
-    sidl_library_resume(entry);
+    } else if (!sidl_loop_wait(is_stirred, loop, loop->stall_seconds)) {
+        report_stall(loop);
+        sidl_loop_wait(is_stirred, loop, INFINITY);
+    }
 }
 
 /* Gives the marker that ended the loop; its work is PRMI_WORK_NONE if the cohort broke. */
@@ -214,7 +213,9 @@ static struct bos_step run_steps(struct loop *loop)
         if (is_stop_news(loop) || is_interrupt_news(loop))
             pass_on_news(loop);
         loop->seen = bos_changes();
-        const struct bos_step step = bos_run_step(order, &loop->filter, unclaimed);
+        const struct bos_step step = order->steps || (order->listed && order->size > 1)
+                                         ? bos_run_step(order, &loop->filter, unclaimed)
+                                         : (struct bos_step){.work = PRMI_WORK_NONE};
         if (step.target)
             count_call(loop, &step);
         if (step.work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
@@ -222,8 +223,8 @@ static struct bos_step run_steps(struct loop *loop)
         if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->broken)))
             return step;
         const bool has_led = step.work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);
-        const bool has_worked =
-            run_solo(loop) || has_led || step.work != PRMI_WORK_NONE || bos_run_jobs(unclaimed, false);
+        const bool has_worked = (loop->solo && run_solo(loop)) || has_led || step.work != PRMI_WORK_NONE ||
+                                bos_run_jobs(unclaimed, false);
         if (!has_worked)
             idle(loop);
         else if (needs_turns && step.work == PRMI_WORK_CALL)
@@ -305,6 +306,7 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     server.is_in_loop = true;
     bos_set_serving(true);
     loop->number = ++server.loops;
+    loop->stall_seconds = sidl_settings()->stall_seconds;
     loop->solo = order->size > 1 ? prmi_site_solo() : NULL;
     loop->filter = (struct prmi_filter){.is_poll = loop->kind == LOOP_POLL,
                                         .runs_early = loop->kind <= LOOP_CLIENTS,
@@ -314,7 +316,7 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     if (loop->kind == LOOP_POLL)
         mark_horizon(loop);
     struct bos_step end = run_steps(loop);
-    while (loop->kind == LOOP_POLL && run_solo(loop))
+    while (loop->kind == LOOP_POLL && loop->solo && run_solo(loop))
         continue;
     see_calls_answered(loop, &end);
     note_ending(loop, end.ending);
@@ -338,7 +340,7 @@ static bool is_out_of_loop(SIDL_UNUSED void *context)
 /* Waits for the loop that another thread runs. An interrupt ends one in the background, on all ranks. */
 static void await_other_loop(sidl_BaseInterface *ex)
 {
-    const struct sidl_wait wait = {is_out_of_loop, .seconds = INFINITY, .is_idle = true};
+    const struct sidl_wait wait = {is_out_of_loop, .seconds = INFINITY};
     sidl_loop_lock();
     /* Only the loop's sentry hears of a stop, and it may be another thread. */
     sidl_loop_notify();

@@ -259,8 +259,7 @@ static bool is_stirred(void *context)
 static bool wait_once(struct waiter *waiter, double seconds)
 {
     waiter->seen = bos_changes();
-    return (!waiter->wait->is_idle && run_callbacks(waiter->wait)) ||
-           sidl_loop_wait(is_stirred, waiter, seconds);
+    return run_callbacks(waiter->wait) || sidl_loop_wait(is_stirred, waiter, seconds);
 }
 
 static double limit_of(const struct sidl_wait *wait)
@@ -278,7 +277,8 @@ static bool wait_in_stretches(struct waiter *waiter)
     double waited = 0;
     double stall_at = wait->stalled ? stall_seconds : INFINITY;
     for (;;) {
-        const double seconds = fmin(limit_of(wait), stall_at) - waited;
+        const double limit = limit_of(wait);
+        const double seconds = (limit < stall_at ? limit : stall_at) - waited;
         const bool was_stirred = wait_once(waiter, seconds);
         if (wait->done(wait->context))
             return true;

@@ -148,7 +148,8 @@ void prmi_pending_fail_with(struct prmi_pending *call, enum prmi_fault_kind kind
 }
 
 /* `tally` may be the call's own, which was empty. */
-static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally, struct sidl_reader failure)
+static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally,
+                             struct sidl_reader failure)
 {
     if (call->tally.first.rank == PRMI_NO_RANK)
         call->tally = *tally;
@@ -211,8 +212,8 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
-static void tally_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank, const void *marks,
-                         uint64_t plan, struct sidl_reader failure)
+static void tally_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank,
+                         const void *marks, uint64_t plan, struct sidl_reader failure)
 {
     static const struct prmi_marks unmarked;
     struct prmi_tally later;

@@ -13,7 +13,8 @@ static size_t cells_of(const struct sidl_param *param)
 }
 
 /* False, with nothing harmed, if the values need more than `room` cells. */
-static inline bool lay_out(struct sidl_frame *frame, const struct sidl_method *method, max_align_t *values, size_t room)
+static inline bool lay_out(struct sidl_frame *frame, const struct sidl_method *method, max_align_t *values,
+                           size_t room)
 {
     const struct sidl_param *params = method->params;
     void **args = frame->args;
@@ -91,7 +92,8 @@ void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__
 }
 
 /* A method trusts its extents. */
-__attribute__((noinline)) static void check_rarray(const struct sidl_frame *frame, size_t index, sidl_BaseInterface *ex)
+__attribute__((noinline)) static void check_rarray(const struct sidl_frame *frame, size_t index,
+                                                   sidl_BaseInterface *ex)
 {
     const struct sidl_param *param = &frame->method->params[index];
     for (int32_t dim = 0; dim < param->dimen; dim++) {

@@ -19,7 +19,8 @@ void sidl_interrupt(void)
 
 unsigned sidl_interrupt_mark(void)
 {
-    return present.depth % NESTED > 0 ? present.mark : atomic_load_explicit(&interrupts, memory_order_relaxed);
+    return present.depth % NESTED > 0 ? present.mark
+                                      : atomic_load_explicit(&interrupts, memory_order_relaxed);
 }
 
 bool sidl_is_interrupted(unsigned mark)

@@ -30,7 +30,6 @@ struct sidl_wait {
     double seconds;  /* the limit, or INFINITY */
     uint64_t origin; /* of the proxy that is waited on, or 0 */
     uint64_t place; /* the same on ranks that wait at the same place in their program; 0 if they wait alone */
-    bool is_idle;   /* a serve loop's, which runs everything itself */
 };
 
 struct sidl_upcalls {
