@@ -33,7 +33,7 @@ static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *tot
     return 0;
 }
 
-static rlim_t limit_of(int resource)
+static rlim_t limit_of(unsigned resource)
 {
     struct rlimit limit;
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;

@@ -43,9 +43,9 @@ static void wait_for_callbacks(suite_Subject subject, suite_Subject own, enum wa
     suite_Subject child = wait == IN_RELEASE ? suite_Subject_spawn(subject, &ex) : NULL;
     sidl_rmi_Ticket ticket = NULL;
     if (wait <= IN_TESTS)
-        MUST(ticket = suite_Subject_notify_send(subject, own, way, &ex));
+        MUST(ticket = suite_Subject_notify_send(subject, own, (int32_t)way, &ex));
     else
-        MUST(suite_Subject_notifyOneway(child ? child : subject, own, way, &ex));
+        MUST(suite_Subject_notifyOneway(child ? child : subject, own, (int32_t)way, &ex));
     if (wait == IN_BLOCK)
         MUST(sidl_rmi_Ticket_block(ticket, &ex));
     while (wait == IN_TESTS && !sidl_rmi_Ticket_test(ticket, &ex))

@@ -109,5 +109,5 @@ int main(int argc, char **argv)
     for (int i = 0; i < part_count; i++)
         if (strcmp(parts[i].name, argv[2]) == 0)
             return parts[i].play();
-    REQUIRE(!"there is such a part");
+    require_at(false, "there is such a part", __FILE__, __LINE__);
 }
