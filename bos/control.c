@@ -29,7 +29,8 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
     *ex = NULL;
     sidl_library_enter();
     struct prmi_proxy *parallel = proxy_behind(proxy, false, ex);
-    struct sidl_ledger *ledger = proxy ? sidl_ledger_of(sidl_proxy_handle(proxy)) : NULL;
+    struct sidl_ledger *ledger =
+        proxy ? sidl_ledger_of(sidl_proxy_remote(proxy) ? sidl_proxy_handle(proxy) : proxy) : NULL;
     sidl_BaseInterface later = NULL;
     if (ledger)
         sidl_ledger_flush(ledger, ex);

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include "bos/executor.h"
@@ -17,9 +18,11 @@
 #include "prmi/context_end.h"
 #include "prmi/context_neighbours.h"
 #include "prmi/context_world.h"
+#include "prmi/proxy.h"
 #include "protocols/native/native.h"
 #include "sidl/runtime/failures.h"
 #include "sidl/runtime/interrupt.h"
+#include "sidl/runtime/ledger.h"
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/object.h"
 
@@ -30,6 +33,9 @@ static struct {
     atomic_bool is_due; /* the library has been used since it was last ended here */
     bool is_forked;     /* from a process that used it */
     bool is_orderly;    /* an exit with status 0 is under way, from outside the library */
+    bool has_own_link;  /* since the fork */
+    atomic_bool is_exiting;
+    pthread_t leaver;
     bool has_failed;
     struct sidl_buffer untold; /* a failure that rank 0 may have too */
 } ending;
@@ -96,11 +102,35 @@ static void finish_with_mpi(void)
     finish();
 }
 
+/* All else is the parent's. */
+static void finish_in_child(void)
+{
+    sidl_BaseInterface thrown = NULL;
+    ending.has_own_link = false;
+    prmi_proxies_flush(&thrown);
+    sidl_ledgers_flush(&thrown);
+    if (thrown)
+        describe(thrown, &ending.untold);
+    ending.has_failed = thrown != NULL;
+    sidl_release(thrown);
+    tell();
+}
+
+void bos_exit_give_way(void)
+{
+    while (ending.is_exiting && !pthread_equal(ending.leaver, pthread_self()) && gettid() == getpid())
+        pause();
+}
+
 static void finish_at_exit(int status, SIDL_UNUSED void *unused)
 {
+    if (ending.has_own_link && (status & STATUS_MASK) == 0 && !is_inside_library())
+        finish_in_child();
     ending.is_orderly = (status & STATUS_MASK) == 0 && !ending.is_forked && !is_inside_library();
     if (!ending.is_orderly)
         return;
+    ending.leaver = pthread_self();
+    ending.is_exiting = true;
     prmi_end_announce();
     finish();
 }
@@ -120,6 +150,8 @@ static void end_mpi(void)
 
 static void settle_status(int status, SIDL_UNUSED void *unused)
 {
+    if (ending.is_forked && ending.has_failed && (status & STATUS_MASK) == 0)
+        exit(EXIT_FAILURE);
     if (ending.is_forked)
         return;
     if (!prmi_end_is_spoken_for())
@@ -172,7 +204,8 @@ static void watch_mpi(SIDL_UNUSED struct sidl_task *task)
 void bos_exit_note_link(void)
 {
     static struct sidl_task task = {.run = watch_mpi};
-    if (atomic_exchange(&ending.has_link, true))
+    ending.has_own_link = ending.is_forked;
+    if (ending.is_forked || atomic_exchange(&ending.has_link, true))
         return;
     if (!ending.is_due)
         bos_exit_watch();
@@ -182,6 +215,7 @@ void bos_exit_note_link(void)
 
 static void let_go_in_child(void)
 {
+    ending.has_own_link = ending.has_failed = ending.is_exiting = false;
     ending.is_forked |= ending.is_watched || sidl_failures_uncollected() > 0;
 }
 

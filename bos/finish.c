@@ -2,6 +2,7 @@
 #include <math.h>
 #include <prmi.h>
 
+#include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/names.h"
 #include "bos/publish.h"
@@ -137,7 +138,9 @@ void prmi_finalize(sidl_BaseInterface *ex)
                    "prmi_finalize cannot be called from a method. Call prmi_stop there.");
         return;
     }
+    static pthread_mutex_t one_at_a_time = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     sidl_library_enter();
+    pthread_mutex_lock(&one_at_a_time);
     const bool has_published = bos_withdraw_names();
     const bool has_served = bos_serve_finish(ex) || has_published;
     sidl_loop_lock();
@@ -154,5 +157,7 @@ void prmi_finalize(sidl_BaseInterface *ex)
         sidl_release(thrown);
     else
         *ex = thrown;
+    pthread_mutex_unlock(&one_at_a_time);
     sidl_library_leave();
+    bos_exit_give_way();
 }

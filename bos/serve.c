@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/wait.h"
 #include "prmi/context_world.h"
@@ -399,6 +400,7 @@ static int serve(struct loop loop, int count, const char *method, sidl_BaseInter
     if (prepare(&loop, count, ex) && (loop.kind != LOOP_CALLS || find_counted(&loop, method, ex))) {
         sidl_retain(loop.object);
         run_loop(&loop, ex);
+        bos_exit_give_way();
         sidl_release(loop.object);
     }
     sidl_library_leave();

@@ -218,6 +218,7 @@ __attribute__((constructor)) static void fill_upcalls(void)
                                                 .native_id = native_id,
                                                 .start = start,
                                                 .watch_exit = bos_exit_watch,
+                                                .note_link = note_link,
                                                 .connect_named = bos_connect_named,
                                                 .connect_parallel = bos_connect_parallel,
                                                 .create_parallel = bos_create_parallel,

@@ -51,8 +51,9 @@ struct prmi_sent {
     size_t charge;
     uint16_t epoch;
     bool is_shipped;
-    bool defers; /* what it throws is for prmi_flush */
-    bool unpins; /* nobody will take the objects that it returns */
+    bool is_echo; /* this rank has raised its failure already */
+    bool defers;  /* what it throws is for prmi_flush */
+    bool unpins;  /* nobody will take the objects that it returns */
 };
 
 /* The caller's end of a lane. */
@@ -60,7 +61,7 @@ struct prmi_track {
     struct prmi_caller *caller;
     uint8_t number;
     struct prmi_ring ring; /* of struct prmi_sent */
-    size_t bytes, singles;
+    size_t bytes, singles, single_bytes;
     struct prmi_call *open;
     struct prmi_plan *plans;
     uint32_t heard;                          /* of PLANs */
@@ -118,7 +119,8 @@ struct prmi_caller {
     struct prmi_standing standing;
     uint64_t oneways; /* collective ones of lane 0, whether or not they could be sent */
     struct sidl_failures failures;
-    bool has_thrown; /* some of those are not from the loss */
+    uint64_t echoes; /* of those, that this rank has raised already */
+    bool has_thrown; /* some are not from the loss */
 
     bool is_closing, has_said_last, is_closed;
     struct prmi_track *last_track;
@@ -166,6 +168,12 @@ void prmi_caller_stall(struct prmi_track *track, const char *line);
 void prmi_caller_vote_on_connecting(struct prmi_caller *caller);
 void prmi_caller_vote_on_loss(struct prmi_caller *caller);
 
+/* Whether all ranks take the call's results or none. Each then votes: with its faults, if it has any.
+ * `ballot` may be NULL. */
+bool prmi_call_has_vote(const struct prmi_call *call);
+void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader faults,
+                               struct prmi_ballot *ballot);
+
 /* What becomes of the next collective oneway call of lane 0, once there are faults. All ranks raise at the
  * same. */
 enum prmi_fate { PRMI_FATE_OPEN, PRMI_FATE_WRITTEN_OFF, PRMI_FATE_RAISED };
@@ -200,8 +208,9 @@ static inline struct prmi_sent *prmi_track_sent(const struct prmi_track *track, 
                : NULL;
 }
 
-/* An empty window admits any call. */
-bool prmi_track_admits(const struct prmi_track *track, size_t charge);
+/* An empty window admits any call. Independent calls have their own, so that the other fills alike on all
+ * ranks. */
+bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge);
 /* All its calls have had their outcomes, and all their results are here. */
 bool prmi_track_is_quiet(const struct prmi_track *track);
 /* Finds the call's plan for these shapes and parts, if there is one, and gives its charge. */

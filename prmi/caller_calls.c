@@ -3,12 +3,13 @@
 
 #include "sidl/runtime/settings.h"
 
-bool prmi_track_admits(const struct prmi_track *track, size_t charge)
+bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge)
 {
-    const size_t calls = track->ring.tail - track->ring.head + track->singles;
+    const size_t calls = is_single ? track->singles : track->ring.tail - track->ring.head;
+    const size_t bytes = is_single ? track->single_bytes : track->bytes;
     const struct prmi_welcome *window = &track->caller->welcome;
     return calls == 0 || track->caller->is_broken ||
-           (calls < window->window_calls && track->bytes + charge <= window->window_bytes);
+           (calls < window->window_calls && bytes + charge <= window->window_bytes);
 }
 
 bool prmi_track_is_quiet(const struct prmi_track *track)
@@ -158,7 +159,7 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
     if (request->held && request->held->size > 0)
         prmi_keepsake_lend(track, call->sequence, request->held);
     track->singles++;
-    track->bytes += charge;
+    track->single_bytes += charge;
     if (call->mode != PRMI_ONEWAY)
         open_call(call);
     sidl_channel_send(caller->home->channel, message->data, message->size, NULL);

@@ -25,7 +25,8 @@ static void defer(struct prmi_caller *caller, uint64_t number, bool is_collectiv
     char why[SIDL_FAILURE_TEXT];
     prmi_fault_summarize(faults, why, sizeof why);
     sidl_failures_add(&caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults},
-                      !is_collective || caller->opening.caller == 0);
+                      (!is_collective || caller->opening.caller == 0) &&
+                          caller->echoes <= caller->failures.count);
 }
 
 static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name,
@@ -62,6 +63,18 @@ void prmi_track_unpin(struct prmi_track *track, uint64_t sequence)
     }
 }
 
+static void abstain(const struct prmi_call *call)
+{
+    struct sidl_buffer faults = {0};
+    if (call->entry->traits.returns_references)
+        prmi_fault_say(&faults, PRMI_FAULT_MISMATCH,
+                       "caller rank %d has dropped its ticket. All ranks or none must receive a call that "
+                       "returns objects.",
+                       call->track->caller->opening.caller);
+    prmi_call_vote_on_results(call, prmi_bytes_of(&faults), NULL);
+    sidl_buffer_free(&faults);
+}
+
 void prmi_call_abandon(struct prmi_call *call)
 {
     struct prmi_track *track = call->track;
@@ -70,6 +83,8 @@ void prmi_call_abandon(struct prmi_call *call)
     struct prmi_sent *sent = call->is_single ? NULL : prmi_track_sent(track, call->sequence);
     const struct sidl_reader faults =
         prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size)).faults;
+    if (prmi_call_has_vote(call))
+        abstain(call);
     if (sent && !(call->flags & PRMI_REPLY_REFUSED)) {
         sent->defers = true;
         sent->unpins = unpins;
@@ -212,10 +227,13 @@ void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct
     /* A relaxed call's failure comes again when it is settled. */
     if (sent->defers && !(header.flags & PRMI_REPLY_EARLY)) {
         sent->defers = false;
+        track->caller->echoes += sent->is_echo;
         defer_outcome(track, header.sequence, sent->name, outcome.faults);
     }
     sent->defers |= header.flags & PRMI_REPLY_EARLY;
     struct prmi_call *call = prmi_track_open_call(track, header.sequence, false);
+    if (call && (header.flags & PRMI_REPLY_EARLY))
+        sent->is_echo = call->mode == PRMI_SYNCHRONOUS && outcome.faults.left > 0;
     if (call)
         answer(call, header.flags, bytes, outcome.faults.left > 0);
     if (header.flags & PRMI_REPLY_SETTLES)
@@ -227,7 +245,7 @@ void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struc
     if (track->singles == 0)
         return;
     track->singles--;
-    track->bytes -= header.version;
+    track->single_bytes -= header.version;
     if (track->loans)
         prmi_keepsakes_end_loans(track, header.sequence);
     struct prmi_call *call =

@@ -1,4 +1,5 @@
-/* What the ranks of a caller settle among themselves: that all have connected, and where a loss takes effect.
+/* What the ranks of a caller settle among themselves: that all have connected, where a loss takes effect, and
+ * that all can take a result.
  */
 #include "prmi/caller.h"
 
@@ -91,8 +92,7 @@ static void raise_to(uint64_t *number, uint64_t least)
 static void take_loss_verdict(struct prmi_ballot *ballot)
 {
     struct prmi_caller *caller = SIDL_OWNER_OF(ballot, struct prmi_caller, losing);
-    int32_t count = 0;
-    for (struct sidl_reader shares = prmi_bytes_of(&ballot->result); shares.left > 0; count++) {
+    for (struct sidl_reader shares = prmi_bytes_of(&ballot->result); shares.left > 0;) {
         struct prmi_standing standing;
         sidl_get_u32(&shares);
         struct sidl_reader share = sidl_get_block(&shares);
@@ -103,8 +103,6 @@ static void take_loss_verdict(struct prmi_ballot *ballot)
     }
     if (ballot->is_void)
         caller->standing.oneways = 0;
-    else if (count < caller->opening.callers)
-        caller->standing.settled = UINT64_MAX; /* a rank has closed its proxy, with nothing left open */
     prmi_ballot_clear(ballot);
     prmi_caller_write_off(caller);
     prmi_caller_tidy_soon(caller);
@@ -129,10 +127,8 @@ void prmi_caller_vote_on_loss(struct prmi_caller *caller)
     caller->standing.oneways = caller->oneways;
     if (neighbour && neighbour->needs_caller && under_way < caller->welcome.window_calls)
         caller->standing.oneways += caller->welcome.window_calls - under_way;
-    const bool has_news = !caller->is_closing || under_way > 0 || caller->standing.failed > 0;
     caller->losing.decided = take_loss_verdict;
-    cast(caller, PRMI_ON_LOSS, sidl_reader_of(&caller->standing, has_news ? sizeof caller->standing : 0),
-         &caller->losing);
+    cast(caller, PRMI_ON_LOSS, sidl_reader_of(&caller->standing, sizeof caller->standing), &caller->losing);
 }
 
 enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller)
@@ -142,4 +138,26 @@ enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller)
     if (caller->has_voted_on_loss && caller->oneways < caller->standing.oneways)
         return PRMI_FATE_WRITTEN_OFF;
     return caller->has_voted_on_loss && !caller->losing.vote ? PRMI_FATE_RAISED : PRMI_FATE_OPEN;
+}
+
+void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader faults,
+                               struct prmi_ballot *ballot)
+{
+    const struct prmi_caller *caller = call->track->caller;
+    const struct prmi_motion motion =
+        prmi_motion_of(PRMI_ON_RESULTS, caller->opening.uuid, call->track->number, call->sequence);
+    prmi_vote_cast(caller->tree, &motion, faults, ballot);
+    prmi_order_flush(caller->tree);
+}
+
+/* Unpacking runs user code, and makes proxies that need all ranks; a sum of integers may overflow on one. */
+bool prmi_call_has_vote(const struct prmi_call *call)
+{
+    const struct prmi_entry *entry = call->entry;
+    if (call->is_single || !call->track->caller->tree)
+        return false;
+    return entry->traits.returns_references ||
+           (entry->traits.returns_copies && !(entry->method->flags & SIDL_METHOD_RELAXED)) ||
+           (entry->traits.returns_integers && call->mode == PRMI_SYNCHRONOUS &&
+            (call->is_lost || (call->plan && call->plan->back && call->plan->back->may_combine)));
 }

@@ -41,6 +41,8 @@ struct prmi_traits prmi_traits_of(const struct sidl_method *method)
         const struct sidl_param *param = &method->params[i];
         traits.gives |= prmi_moves(param, SIDL_MODE_IN);
         traits.returns |= prmi_moves(param, SIDL_MODE_OUT);
+        traits.returns_integers |= prmi_moves(param, SIDL_MODE_OUT) &&
+                                   (param->element == SIDL_KIND_INT || param->element == SIDL_KIND_LONG);
         traits.reduces |= param->reduce != SIDL_REDUCE_NONE;
         traits.takes_references |= (param->mode & SIDL_MODE_IN) && may_hold(param, SIDL_KIND_OBJECT, false);
         traits.returns_references |=

@@ -7,7 +7,8 @@
 #include "sidl/runtime/marshal.h"
 
 struct prmi_traits {
-    bool gives, returns; /* parallel arrays go to the callee; come back */
+    bool gives, returns;   /* parallel arrays go to the callee; come back */
+    bool returns_integers; /* among those */
     bool reduces;
     bool takes_references, returns_references;
     bool takes_opaques;                         /* or may do so */

@@ -12,10 +12,12 @@ static bool runs_early(const struct prmi_lane *lane)
         return false;
     const struct prmi_pending *call = prmi_lane_at(lane, lane->ran);
     const struct prmi_entry *entry = call->entry;
-    /* Another caller rank's new bounds may change what this rank is to get. */
+    const struct prmi_ranks partners = lane->session->partners;
+    /* Its answer must find each of this rank's callers in the call. Another caller rank's new bounds may
+     * change what this rank is to get. */
     return entry && prmi_may_run_early(entry, lane->session->order) &&
-           (!entry->traits.gives || call->is_accepted) && !call->is_failed && !call->is_refused &&
-           prmi_pending_is_here(call);
+           call->headers >= partners.end - partners.first && (!entry->traits.gives || call->is_accepted) &&
+           !call->is_failed && !call->is_refused && prmi_pending_is_here(call);
 }
 
 void prmi_lane_list(struct prmi_lane *lane)

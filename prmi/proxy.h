@@ -22,6 +22,7 @@ struct prmi_proxy {
     double seconds;              /* the limit of a wait, or INFINITY */
     size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
     bool is_argument; /* it came as one */
+    bool is_clients;  /* and the object is that client's own */
     bool is_flushed;  /* by prmi_finalize */
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
@@ -88,6 +89,7 @@ struct prmi_awaited {
     const struct prmi_call *call; /* or NULL */
     const char *method;
     size_t charge;
+    bool is_for_cohort; /* it waits for the other caller ranks */
 };
 /* Waits, and runs callbacks. False if the proxy's time limit or an interrupt has ended that, and broken it.
  */

@@ -19,14 +19,30 @@ void prmi_proxy_release(struct prmi_proxy *proxy)
     free(proxy);
 }
 
+static struct sidl_failures collect(struct prmi_caller *caller)
+{
+    caller->echoes = 0;
+    return sidl_failures_collect(&caller->failures);
+}
+
+/* Only a flush repeats what this rank has raised before. */
+static void drop_echoes(struct prmi_caller *caller)
+{
+    if (caller->echoes > 0 && caller->echoes == caller->failures.count) {
+        struct sidl_failures echoes = collect(caller);
+        sidl_failures_tell(&echoes, NULL, false);
+    }
+}
+
 /* A client that is lost after passing an object is no failure of its server's. */
 static void forget_closed(struct prmi_caller *caller)
 {
     struct prmi_proxy *proxy = SIDL_OWNER_OF(caller, struct prmi_proxy, caller);
-    if (proxy->is_argument && !caller->has_thrown) {
-        struct sidl_failures lost = sidl_failures_collect(&caller->failures);
+    if (proxy->is_clients && !caller->has_thrown) {
+        struct sidl_failures lost = collect(caller);
         sidl_failures_tell(&lost, NULL, false);
     }
+    drop_echoes(caller);
     sidl_failures_bequeath(&caller->failures);
     sidl_origin_close(&caller->origin);
     for (struct prmi_track *track = caller->tracks; track; track = track->next)
@@ -62,7 +78,7 @@ void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_Ba
     sidl_loop_lock();
     caller->is_loss_told = true;
     prmi_caller_write_off(caller);
-    struct sidl_failures earlier = sidl_failures_collect(&caller->failures);
+    struct sidl_failures earlier = collect(caller);
     sidl_loop_unlock();
     /* A caller's faults never change once they are set. */
     prmi_fault_raise(caller->faults.data, caller->faults.size, caller->name, method, ex);
@@ -74,7 +90,7 @@ static bool is_quiet(void *context)
     return prmi_track_is_quiet(((const struct prmi_awaited *)context)->track);
 }
 
-void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
     bool is_caused;
@@ -87,7 +103,9 @@ void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
         prmi_proxy_raise_loss(proxy, NULL, ex);
         return;
     }
-    struct sidl_failures failures = sidl_failures_collect(&caller->failures);
+    if (is_last)
+        drop_echoes(caller);
+    struct sidl_failures failures = collect(caller);
     struct prmi_keepsake *due = track ? prmi_keepsakes_take(track, UINT64_MAX) : NULL;
     sidl_loop_unlock();
     prmi_keepsakes_release(due);
@@ -95,6 +113,11 @@ void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     if (failures.count > 0)
         prmi_fault_raise(failures.report.data, failures.report.size, caller->name, failures.method, ex);
     sidl_failures_tell(&failures, *ex, is_first);
+}
+
+void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+{
+    flush(proxy, false, ex);
 }
 
 void prmi_proxy_let_go(struct prmi_proxy *proxy)
@@ -117,7 +140,7 @@ void prmi_proxy_let_go(struct prmi_proxy *proxy)
 
 void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    prmi_proxy_flush(proxy, ex);
+    flush(proxy, true, ex);
     prmi_proxy_let_go(proxy);
 }
 
@@ -137,17 +160,17 @@ static void flush_wholly(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     sidl_loop_unlock();
     if (!has_ended)
         prmi_proxy_raise_loss(proxy, NULL, ex);
-    else if (is_owned && !proxy->is_argument)
-        prmi_proxy_flush(proxy, ex);
+    else if (is_owned && !proxy->is_clients)
+        flush(proxy, true, ex);
 }
 
 static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    const bool has_news = !proxy->caller.is_closing && (!proxy->is_argument || proxy->caller.has_thrown);
+    const bool has_news = !proxy->caller.is_closing && (!proxy->is_clients || proxy->caller.has_thrown);
     sidl_loop_unlock();
     if (has_news)
-        prmi_proxy_flush(proxy, ex);
+        flush(proxy, true, ex);
     prmi_proxy_let_go(proxy);
     sidl_loop_lock();
     if (!proxy->caller.is_closed) {
@@ -180,7 +203,7 @@ void prmi_proxies_flush(sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
     for (struct prmi_proxy *proxy = open_proxies; proxy; proxy = proxy->next)
-        proxy->is_flushed = false;
+        proxy->is_flushed = proxy->caller.opening.process != sidl_process_id(); /* after a fork */
     for (struct prmi_proxy *proxy; (proxy = find_unflushed());) {
         proxy->is_flushed = true;
         visit(proxy, flush_wholly, ex);

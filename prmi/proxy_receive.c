@@ -57,28 +57,72 @@ static void take_arrays(struct prmi_call *call, void *const args[])
     }
 }
 
-/* Unpacking runs user code, and makes proxies that need all ranks; a combined element may overflow on one. So
- * all take the results, or none. */
-static bool needs_agreement(const struct prmi_call *call)
+struct agreement {
+    struct prmi_awaited awaited;
+    struct prmi_ballot ballot;
+};
+
+static bool is_decided(void *awaited)
 {
-    const struct prmi_entry *entry = call->entry;
-    if (call->is_single || (call->flags & PRMI_REPLY_EARLY))
-        return false;
-    return entry->traits.returns_references ||
-           (entry->traits.returns_copies && !(entry->method->flags & SIDL_METHOD_RELAXED)) ||
-           (entry->traits.returns && call->mode == PRMI_SYNCHRONOUS && call->plan && call->plan->back &&
-            call->plan->back->may_combine);
+    return prmi_ballot_is_decided(&SIDL_OWNER_OF(awaited, struct agreement, awaited)->ballot);
 }
 
-static void agree_on_results(const struct prmi_proxy *proxy, const struct prmi_call *call,
-                             sidl_BaseInterface *ex)
+/* Raises on all ranks what the lowest has met with. */
+static void agree_on_results(struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
 {
-    struct prmi_meeting meeting;
-    prmi_meeting_start(&meeting, prmi_motion_of(PRMI_ON_RESULTS, proxy->caller.opening.uuid,
-                                                call->track->number, call->sequence));
-    struct prmi_scope *outer = prmi_cohort_enter(&meeting.scope);
-    prmi_cohort_agree(proxy->cohort, ex);
-    prmi_cohort_enter(outer);
+    const char *name = call->entry->method->name;
+    struct agreement agreement = {
+        .awaited = {is_decided, call->track, .method = name, .is_for_cohort = true}};
+    struct sidl_buffer faults = {0};
+    if (*ex)
+        prmi_fault_add(&faults, PRMI_NO_RANK, *ex);
+    sidl_loop_lock();
+    prmi_call_vote_on_results(call, prmi_bytes_of(&faults), &agreement.ballot);
+    const bool has_ended = prmi_proxy_await(proxy, &agreement.awaited);
+    sidl_buffer_free(&faults);
+    struct sidl_reader shares = prmi_bytes_of(&agreement.ballot.result);
+    if (agreement.ballot.is_void) {
+        prmi_fault_say(&faults, PRMI_FAULT_LOST, "another rank of this cohort was lost.");
+    } else if (shares.left > 0) {
+        sidl_get_u32(&shares);
+        const struct sidl_reader first = sidl_get_block(&shares);
+        sidl_put(&faults, first.at, first.left);
+    }
+    prmi_ballot_clear(&agreement.ballot);
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    if (!has_ended) {
+        prmi_proxy_raise_loss(proxy, name, ex);
+    } else if (prmi_faulty(&faults)) {
+        sidl_release(*ex);
+        *ex = NULL;
+        prmi_fault_raise(faults.data, faults.size, proxy->caller.name, name, ex);
+    }
+    sidl_buffer_free(&faults);
+}
+
+/* Other ranks may have had the outcome before the callee was lost. */
+static void raise_loss(struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    if (prmi_call_has_vote(call))
+        prmi_call_vote_on_results(call, prmi_bytes_of(&proxy->caller.faults), NULL);
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
+}
+
+/* A relaxed call's failure comes again for the flush, which all ranks make. */
+static void note_echo(const struct prmi_call *call)
+{
+    struct prmi_caller *caller = call->track->caller;
+    sidl_loop_lock();
+    struct prmi_sent *sent = prmi_track_sent(call->track, call->sequence);
+    if (sent)
+        sent->is_echo = true;
+    else
+        caller->echoes += caller->echoes < caller->failures.count;
+    sidl_loop_unlock();
 }
 
 static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader values,
@@ -94,11 +138,12 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
         sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
         sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
     }
-    if (!needs_agreement(call))
-        return;
     const bool has_unpacked = !*ex && entry->traits.returns_values;
-    agree_on_results(proxy, call, ex);
-    if (!*ex)
+    if (prmi_call_has_vote(call))
+        agree_on_results(proxy, call, ex);
+    else if (!references.made.data)
+        return;
+    if (!*ex && references.made.data)
         prmi_references_connect(&references, ex);
     if (*ex && has_unpacked)
         sidl_discard_reply(entry->method, args, entry->method->count + 1U, &rules);
@@ -127,9 +172,11 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
             prmi_intake_finish(&call->intake, call->entry->method, &call->faults);
     }
     if (call->is_lost)
-        prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
+        raise_loss(proxy, call, ex);
     else if (!has_succeeded || prmi_faulty(&call->faults))
         raise_faults(proxy, call, has_succeeded ? prmi_bytes_of(&call->faults) : outcome.faults, ex);
+    if (!has_succeeded && (call->flags & PRMI_REPLY_EARLY) && call->mode != PRMI_SYNCHRONOUS)
+        note_echo(call);
     if (has_succeeded && (traits.returns_values || traits.returns))
         take_values(proxy, call, outcome.values, args, workbench->decoder, ex);
     if (!*ex && traits.reduces)

@@ -117,7 +117,13 @@ static void measure(struct sending *sending)
 static bool has_room(void *context)
 {
     const struct prmi_awaited *awaited = context;
-    return prmi_track_admits(awaited->track, awaited->charge);
+    return prmi_track_admits(awaited->track, false, awaited->charge);
+}
+
+static bool has_room_for_single(void *context)
+{
+    const struct prmi_awaited *awaited = context;
+    return prmi_track_admits(awaited->track, true, awaited->charge);
 }
 
 static bool is_planned(void *context)
@@ -139,18 +145,20 @@ static bool has_fate(void *context)
 static void await(struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track,
                   const struct prmi_call *call, size_t charge)
 {
-    struct prmi_awaited awaited = {done, track, call, sending->call->entry->method->name, charge};
+    struct prmi_awaited awaited = {done, track, call, sending->call->entry->method->name, .charge = charge};
     sending->has_given_up |= !prmi_proxy_await(sending->proxy, &awaited);
 }
 
 static inline void await_room(struct sending *sending, struct prmi_track *track, size_t charge)
 {
-    if (prmi_track_admits(track, charge))
+    const bool is_single = !(sending->call->entry->method->flags & SIDL_METHOD_COLLECTIVE);
+    if (prmi_track_admits(track, is_single, charge))
         return;
+    bool (*const done)(void *awaited) = is_single ? has_room_for_single : has_room;
     if (prmi_proxy_is_called_back(sending->proxy))
-        sidl_callback_overdraw(charge, has_room, &(struct prmi_awaited){.track = track, .charge = charge});
+        sidl_callback_overdraw(charge, done, &(struct prmi_awaited){.track = track, .charge = charge});
     else
-        await(sending, has_room, track, NULL, charge);
+        await(sending, done, track, NULL, charge);
 }
 
 /* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "prmi/callee.h"
 #include "prmi/doing.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/upcalls.h"
@@ -61,7 +62,14 @@ static void report_stall(void *context, double seconds)
     snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
              program_invocation_short_name, seconds, clock, caller->name, awaited->method,
              is_behind ? ", behind " : "", is_behind ? oldest->name : "");
-    if (caller->is_broken)
+    if (awaited->is_for_cohort)
+        fprintf(stderr, "%s for the other caller ranks to receive its results\n", line);
+    else if (caller->tree && caller->tree->muster.is_open)
+        fprintf(
+            stderr,
+            "%s for a collective callback, which needs all ranks of this program to wait in the library\n",
+            line);
+    else if (caller->is_broken)
         fprintf(stderr, "%s for the other caller ranks to see that the callee is lost\n", line);
     else if (is_independent)
         fprintf(stderr, "%s for callee rank %d, from caller rank %d\n", line, caller->partners.first,
@@ -104,9 +112,9 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
         return true;
     const struct prmi_call *call = awaited->call;
     const struct sidl_wait wait = wait_of(proxy, awaited);
-    const struct prmi_doing before = prmi_doing_swap(
-        (struct prmi_doing){PRMI_CALLING, proxy->caller.type,
-                            call && call->entry->method->thunk ? awaited->method : "(earlier calls)"});
+    const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){
+        PRMI_CALLING, proxy->caller.type,
+        call && call->entry->method->thunk ? awaited->method : "(a flush, a release or a full window)"});
     const bool is_done = sidl_upcalls_loaded()->wait(&wait);
     if (!is_done)
         give_up(proxy, awaited->method, sidl_is_interrupted(sidl_interrupt_mark()));

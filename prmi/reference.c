@@ -28,16 +28,18 @@ static bool is_judged(void *target)
     return !naming || naming->verdict != PRMI_UNJUDGED;
 }
 
-/* An id that an asynchronous call has given counts only if all ranks gave it to the same argument. */
-static bool settle_id(void *object, sidl_BaseInterface *ex)
+/* An id that an asynchronous call has given counts only if all ranks gave it to the same argument. The
+ * verdict on another proxy's call is not waited for: other ranks may make that call after this one. */
+static bool settle_id(void *object, const unsigned char uuid[], sidl_BaseInterface *ex)
 {
     char refused[PRMI_STEM_SIZE] = "";
     sidl_loop_lock();
     struct prmi_target *target = prmi_target_find(object);
     const bool is_settled =
         !target || is_judged(target) ||
+        memcmp(target->naming->track->caller->opening.uuid, uuid, PRMI_UUID_SIZE) != 0 ||
         sidl_upcalls_loaded()->wait(&(struct sidl_wait){is_judged, .context = target, .seconds = INFINITY});
-    if (is_settled && target && target->naming) {
+    if (target && target->naming && is_judged(target)) {
         if (target->naming->verdict == PRMI_REFUSED)
             memcpy(refused, target->naming->stem, sizeof refused);
         target->naming = NULL;
@@ -52,7 +54,7 @@ static bool settle_id(void *object, sidl_BaseInterface *ex)
 
 static char *urls_of_local(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
 {
-    if (!settle_id(object, ex))
+    if (!settle_id(object, references->uuid, ex))
         return NULL;
     char *urls = prmi_site_urls(object);
     if (urls)
@@ -148,6 +150,9 @@ static void *make_proxy(struct prmi_references *references, const struct sidl_ty
         return NULL;
     prmi_proxy_of(object)->caller.welcome = welcome;
     prmi_proxy_of(object)->is_argument = references->is_request;
+    const struct sidl_waiter *client = references->is_request ? &sidl_cause_current()->caller : NULL;
+    prmi_proxy_of(object)->is_clients =
+        client && (welcome.cohort ? welcome.cohort == client->cohort : welcome.process == client->process);
     hold(&references->made, object, ex);
     return object;
 }

@@ -100,7 +100,8 @@ static bool is_over(void *context)
 
 static struct prmi_awaited awaited_of(const ticket_data *data)
 {
-    return (struct prmi_awaited){is_over, data->call.track, &data->call, data->call.entry->method->name, 0};
+    return (struct prmi_awaited){is_over, data->call.track, &data->call,
+                                 .method = data->call.entry->method->name};
 }
 
 /* False if the wait has broken the proxy. */

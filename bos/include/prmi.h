@@ -63,7 +63,7 @@ void prmi_interrupt(void);
 void prmi_flush(void *proxy, sidl_BaseInterface *ex);
 /* Local: a wait longer than this raises sidl.rmi.TimeOutException and breaks the proxy. 0 is no limit. */
 void prmi_set_timeout(void *proxy, double seconds);
-/* Local: the number of ranks of the object behind a proxy; 0 if it cannot be reached. */
+/* Local: the number of ranks of the object behind a proxy; 0 if no connection to it can be made. */
 int prmi_peer_size(void *proxy);
 
 /* Says what this rank holds of the parallel arguments `arg`: "u", "load.u" or "fetch._retval". The part is

@@ -123,7 +123,6 @@ sidl_bool impl_sidl_internal_native_Handle_initConnect(sidl_internal_native_Hand
     handle_data *data = data_of(self, ex);
     if (!aim_at_object(self, url, typeName, ex))
         return FALSE;
-    data->target->ledger->is_guest = sidl_handle_is_for_guest((sidl_rmi_InstanceHandle)self);
     data->counted = sidl_handle_take_count((sidl_rmi_InstanceHandle)self, data->target->ledger->type, ar, ex);
     data->open = data->counted;
     return data->counted;

@@ -125,7 +125,8 @@ void sidl_failures_raise_bequeathed(sidl_BaseInterface *ex)
     struct sidl_failures collected = sidl_failures_collect(&bequeathed);
     sidl_loop_unlock();
     if (collected.count > 0)
-        sidl_raise(ex, "sidl.rmi.NetworkException", "calls have failed on proxies that were released since.");
+        sidl_raise(ex, "sidl.PostViolation",
+                   "calls have failed, and their proxies were released without a flush.");
     sidl_failures_tell(&collected, *ex, false);
 }
 

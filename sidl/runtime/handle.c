@@ -17,7 +17,7 @@
 
 enum manner { WAITED_FOR, ASYNCHRONOUS, UNCHECKED };
 
-static const char held_key, guest_key;
+static const char held_key, guest_key, client_key;
 
 bool sidl_handle_is_native(sidl_rmi_InstanceHandle handle)
 {
@@ -176,11 +176,11 @@ void sidl_handle_receive(sidl_rmi_Ticket ticket, const struct sidl_method *metho
     finish(sidl_rmi_Ticket_getResponse(ticket, ex), method, args, ex);
 }
 
-sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, bool add_reference,
-                                             sidl_BaseInterface *ex)
+sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, bool is_clients,
+                                             bool add_reference, sidl_BaseInterface *ex)
 {
     sidl_rmi_InstanceHandle handle = sidl_create_by_name(NATIVE_HANDLE, ex);
-    if (!handle || !sidl_attach(handle, &guest_key, handle, NULL))
+    if (!handle || !sidl_attach(handle, is_clients ? &client_key : &guest_key, handle, NULL))
         sidl_raise_memory(ex, "a proxy");
     else if (sidl_rmi_InstanceHandle_initConnect(handle, url, type, add_reference, ex))
         return handle;
@@ -188,16 +188,15 @@ sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, 
     return NULL;
 }
 
-bool sidl_handle_is_for_guest(sidl_rmi_InstanceHandle handle)
-{
-    return sidl_attached(handle, &guest_key) != NULL;
-}
-
 bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
                             sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = &sidl_common_methods[add_reference ? SIDL_CAST : SIDL_ADOPT];
-    const struct sidl_ledger *ledger = sidl_ledger_of(handle);
+    struct sidl_ledger *ledger = sidl_ledger_of(handle);
+    if (ledger) {
+        ledger->is_clients = sidl_attached(handle, &client_key);
+        ledger->is_guest = ledger->is_clients || sidl_attached(handle, &guest_key);
+    }
     /* Its release counts on a count, whatever the object is. The signature check covers each of its calls. */
     if (ledger && ledger->is_guest) {
         sidl_handle_post(handle, method, (void *[]){(void *)&sidl_BaseInterface__type.name, NULL}, ex);
@@ -227,10 +226,13 @@ static void send_delete_ref(sidl_rmi_InstanceHandle handle, bool waits, sidl_Bas
 void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
 {
     struct sidl_ledger *ledger = sidl_ledger_of(handle);
-    const bool waits =
+    const bool flushes =
         !ledger->is_unheard && ledger->breakage == SIDL_SOUND && !(ledger->is_guest && sidl_cause_current());
+    const bool waits = flushes && !ledger->is_clients;
     sidl_library_enter();
-    if (waits)
+    if (flushes)
+        sidl_ledger_drain(ledger, ex);
+    if (waits && !*ex)
         sidl_ledger_flush(ledger, ex);
     else if (!ledger->is_unheard)
         sidl_ledger_collect(ledger, ex);

@@ -22,10 +22,8 @@ void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *
 bool sidl_handle_is_native(sidl_rmi_InstanceHandle handle);
 /* A handle for a prmi:// reference that has come in the call that this thread runs. It asks for its count and
  * does not wait; the call owes a debt until the answer. */
-sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, bool add_reference,
-                                             sidl_BaseInterface *ex);
-/* For initConnect: whether sidl_handle_of_guest is making the handle. */
-bool sidl_handle_is_for_guest(sidl_rmi_InstanceHandle handle);
+sidl_rmi_InstanceHandle sidl_handle_of_guest(const char *url, const char *type, bool is_clients,
+                                             bool add_reference, sidl_BaseInterface *ex);
 
 /* These call a method by its descriptor. If the call is unchecked, which only prmi:// allows, the server
  * compares the signatures. */

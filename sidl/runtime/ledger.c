@@ -15,7 +15,7 @@
 #include "sidl/runtime/text.h"
 #include "sidl/runtime/waiting.h"
 
-/* How long the library's end waits for the peers of guests while none of them answers. */
+/* How long the library's end waits for clients while none of them answers. */
 static const double PATIENCE_SECONDS = 2;
 
 static struct {
@@ -42,6 +42,9 @@ struct sidl_ledger *sidl_ledger_create(void *handle, const char *type, const cha
     ledger->type = memcpy(ledger + 1, type, type_size);
     ledger->url = memcpy((char *)(ledger + 1) + type_size, url, url_size);
     ledger->seconds = INFINITY;
+    ledger->process = sidl_process_id();
+    if (*url && sidl_upcalls_loaded())
+        sidl_upcalls_loaded()->note_link();
     if (handle && !sidl_attach(handle, &process, ledger, release_for_handle)) {
         free(ledger);
         sidl_raise_memory(ex, "a proxy");
@@ -130,11 +133,11 @@ static void record(const struct sidl_errand *errand, struct sidl_reader report)
     char why[SIDL_FAILURE_TEXT] = "there was no memory for its exception";
     if (report.left > 0)
         sidl_exception_summarize(report, why, sizeof why);
-    if (!errand->is_loss || (!ledger->is_guest && ledger->breakage == SIDL_SOUND))
+    if (!errand->is_loss || (!ledger->is_clients && ledger->breakage == SIDL_SOUND))
         sidl_failures_add(&ledger->failures,
                           &(struct sidl_failure){errand->number, ledger->type, errand->method, why, report},
                           true);
-    else if (ledger->excused++ == 0 && ledger->is_guest)
+    else if (ledger->excused++ == 0 && ledger->is_clients)
         fprintf(stderr, "prmi: %s: %s.%s (call %" PRIu64 ") failed: %s\n", program_invocation_short_name,
                 ledger->type, errand->method, errand->number, why);
 }
@@ -231,11 +234,12 @@ void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex)
     sidl_ledger_collect(ledger, ex);
 }
 
-static struct sidl_ledger *find_busy(bool is_guest)
+static struct sidl_ledger *find_busy(bool is_clients)
 {
     struct sidl_ledger *ledger;
     DL_FOREACH (process.ledgers, ledger)
-        if (ledger->pending > 0 && ledger->breakage == SIDL_SOUND && ledger->is_guest == is_guest)
+        if (ledger->pending > 0 && ledger->process == sidl_process_id() && ledger->breakage == SIDL_SOUND &&
+            ledger->is_clients == is_clients)
             break;
     return ledger;
 }
@@ -243,6 +247,18 @@ static struct sidl_ledger *find_busy(bool is_guest)
 static bool has_any_ended(void *seen)
 {
     return process.ended != *(const uint64_t *)seen;
+}
+
+void sidl_ledger_drain(struct sidl_ledger *ledger, sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    if (!ledger->is_clients)
+        await_pending(ledger, ex);
+    for (size_t before = SIZE_MAX; ledger->is_clients && ledger->pending > 0 && ledger->pending < before;) {
+        before = ledger->pending;
+        sidl_wait_quietly(has_none_pending, &(struct sidl_vigil){.ledger = ledger}, PATIENCE_SECONDS);
+    }
+    sidl_loop_unlock();
 }
 
 /* Gives the lock up meanwhile. */
@@ -264,7 +280,8 @@ static void flush_for_the_end(struct sidl_ledger *ledger, bool waits, sidl_BaseI
 static struct sidl_ledger *find_failed(void)
 {
     struct sidl_ledger *ledger = process.ledgers;
-    while (ledger && ledger->failures.count == 0 && !ledger->unheard)
+    while (ledger &&
+           ((ledger->failures.count == 0 && !ledger->unheard) || ledger->process != sidl_process_id()))
         ledger = ledger->next;
     return ledger;
 }

@@ -16,9 +16,10 @@ struct sidl_ledger {
     const char *type, *url;
     double seconds; /* the limit of a wait, or INFINITY */
     _Atomic enum sidl_breakage breakage;
-    /* The proxy came as an argument. This process does not depend on its peer, who may stop or go. */
-    bool is_guest;
-    bool is_unheard; /* its handle's close can raise to nobody */
+    bool is_guest;    /* the proxy came as an argument, and nothing has waited for its peer */
+    bool is_clients;  /* that peer passed it. This process does not depend on a client, who may stop or go. */
+    uint64_t process; /* that made it */
+    bool is_unheard;  /* its handle's close can raise to nobody */
     atomic_uint_fast64_t calls;
     size_t pending;
     uint64_t excused; /* calls lost since the last flush that the process need not answer for */
@@ -28,7 +29,7 @@ struct sidl_ledger {
     struct sidl_ledger *prev, *next;
 };
 
-/* These four are called without the lock. */
+/* These five are called without the lock. */
 
 /* A ledger with one user, which copies the texts; NULL after an exception. `handle` may be NULL, or else
  * becomes a second user for as long as it lives. */
@@ -38,14 +39,16 @@ struct sidl_ledger *sidl_ledger_create(void *handle, const char *type, const cha
 struct sidl_ledger *sidl_ledger_of(const void *handle);
 /* Tells of the failures so far: in the exception that *ex holds, or else by raising the earliest. */
 void sidl_ledger_collect(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
-/* Waits for the pending calls, and then collects. */
+/* Waits for the pending calls. Those to a client are given up on once it has answered none for a while. */
+void sidl_ledger_drain(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
+/* Waits for all of them, and then collects. */
 void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
 
 /* The last release bequeaths the failures. Ignores NULL. */
 void sidl_ledger_release(struct sidl_ledger *ledger);
 
 /* For the library's end, without the lock: flushes all ledgers, and counts the tickets that were never
- * received as dropped. It soon gives up on the peers of guests. *ex may hold an exception already. */
+ * received as dropped. It soon gives up on clients. *ex may hold an exception already. */
 void sidl_ledgers_flush(sidl_BaseInterface *ex);
 
 /* Takes an exception, or NULL. If *ex holds one already, that one tells of both. Without the lock. */

@@ -83,12 +83,15 @@ static void run(outcome *data, void *object, void *const args[], sidl_io_Seriali
     sidl_frame_close(&frame);
 }
 
-static void note_failure(outcome *data, const void *object, sidl_BaseInterface *ex)
+static void note_failure(outcome *data, void *object, sidl_BaseInterface *ex)
 {
     struct sidl_buffer report = {0};
     sidl_exception_encode(data->thrown, &report);
-    struct sidl_ledger *ledger =
-        report.failed ? NULL : sidl_ledger_create(NULL, sidl_object_type(object)->name, "", ex);
+    struct sidl_ledger *ledger = report.failed ? NULL : sidl_ledger_of(object);
+    if (ledger)
+        ledger->users++;
+    else if (!report.failed)
+        ledger = sidl_ledger_create(object, sidl_object_type(object)->name, "", ex);
     if (ledger) {
         data->errand = (struct sidl_errand){.method = data->method->name, .has_ticket = true};
         sidl_loop_lock();

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/description.h"
 #include "sidl/runtime/exec.h"
 #include "sidl/runtime/handle.h"
@@ -101,7 +102,12 @@ static void *companion_of(struct proxy *proxy, bool connect, sidl_BaseInterface 
     const struct sidl_upcalls *upcalls = sidl_upcalls_loaded();
     if (companion || !connect || !upcalls || proxy->has_no_companion)
         return companion;
-    char *url = sidl_rmi_InstanceHandle_getObjectURL(proxy->handle, ex);
+    /* Calls by the new way must not overtake those on the old, unless those are waiting for this callback. */
+    struct sidl_ledger *ledger = sidl_ledger_of(proxy->handle);
+    const struct sidl_cause *cause = sidl_cause_current();
+    if (ledger && !(cause && sidl_chain_has_process(&cause->chain, sidl_process_id())))
+        sidl_ledger_drain(ledger, ex);
+    char *url = *ex ? NULL : sidl_rmi_InstanceHandle_getObjectURL(proxy->handle, ex);
     void *fresh = *ex ? NULL : upcalls->connect_alone(proxy->type, url, proxy->seconds, ex);
     free(url);
     proxy->has_no_companion = !fresh && !*ex;

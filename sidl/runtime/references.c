@@ -8,9 +8,15 @@
 #include "sidl/runtime/handle.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
+#include "sidl/runtime/text.h"
 #include "sidl/runtime/upcalls.h"
 #include "sidl_rmi_ProtocolFactory.h"
 #include "sidl_rmi_ServerRegistry.h"
+
+/* Ends the URL of a native argument that is not its sender's own object. */
+#define PASSED_ON "#passed-on"
+
+enum standing { CONNECTED_TO, THIRD_PARTYS, CLIENTS };
 
 bool sidl_url_is_native(const char *url)
 {
@@ -110,7 +116,11 @@ static char *export_reference(void *context, void *object, enum sidl_count count
         give_count(peer, object, ex);
     else if (url && (count != SIDL_COUNT_KEPT || peer->outlives_call))
         keep_for_receiver(peer, object, url, ex);
-    return url;
+    if (!sidl_proxy_remote(object) || !peer->is_native || peer->is_caller || !sidl_url_is_native(url))
+        return url;
+    char *marked = sidl_format(ex, "%s" PASSED_ON, url);
+    free(url);
+    return marked;
 }
 
 static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
@@ -122,8 +132,8 @@ static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
     return object;
 }
 
-static void *reach(const char *url, const struct sidl_type *type, enum sidl_count count, bool is_guest,
-                   sidl_BaseInterface *ex)
+static void *reach_unmarked(const char *url, const struct sidl_type *type, enum sidl_count count,
+                            enum standing standing, sidl_BaseInterface *ex)
 {
     char *id = sidl_id_in_url(url, ex);
     if (*ex)
@@ -132,8 +142,8 @@ static void *reach(const char *url, const struct sidl_type *type, enum sidl_coun
         const bool adds = count != SIDL_COUNT_GIVEN;
         sidl_library_enter();
         sidl_rmi_InstanceHandle handle =
-            is_guest && sidl_url_is_native(url)
-                ? sidl_handle_of_guest(url, type->name, adds, ex)
+            standing != CONNECTED_TO && sidl_url_is_native(url)
+                ? sidl_handle_of_guest(url, type->name, standing == CLIENTS, adds, ex)
                 : sidl_rmi_ProtocolFactory_connectInstance(url, type->name, adds, ex);
         sidl_library_leave();
         return handle ? sidl_proxy_of_handle(type, handle, ex) : NULL;
@@ -149,11 +159,24 @@ static void *reach(const char *url, const struct sidl_type *type, enum sidl_coun
     return NULL;
 }
 
+static void *reach(const char *text, const struct sidl_type *type, enum sidl_count count,
+                   enum standing standing, sidl_BaseInterface *ex)
+{
+    const char *mark = sidl_url_is_native(text) ? strstr(text, PASSED_ON) : NULL;
+    if (!mark)
+        return reach_unmarked(text, type, count, standing, ex);
+    char *url = sidl_format(ex, "%.*s", (int)(mark - text), text);
+    void *object =
+        url ? reach_unmarked(url, type, count, standing == CLIENTS ? THIRD_PARTYS : standing, ex) : NULL;
+    free(url);
+    return object;
+}
+
 static void *import_reference(void *context, const char *url, const struct sidl_type *type,
                               enum sidl_count count, sidl_BaseInterface *ex)
 {
     const struct sidl_peer *peer = context;
-    return sidl_guard_rank(reach(url, type, count, peer->is_caller, ex), ex);
+    return sidl_guard_rank(reach(url, type, count, peer->is_caller ? CLIENTS : CONNECTED_TO, ex), ex);
 }
 
 struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
@@ -163,13 +186,13 @@ struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
 
 void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
-    return import_reference(&(struct sidl_peer){.is_caller = true}, url, type, SIDL_COUNT_KEPT, ex);
+    return sidl_guard_rank(reach(url, type, SIDL_COUNT_KEPT, THIRD_PARTYS, ex), ex);
 }
 
 void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return url ? reach(url, type, SIDL_COUNT_KEPT, false, ex) : NULL;
+    return url ? reach(url, type, SIDL_COUNT_KEPT, CONNECTED_TO, ex) : NULL;
 }
 
 void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)

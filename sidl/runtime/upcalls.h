@@ -53,6 +53,8 @@ struct sidl_upcalls {
     void (*start)(sidl_BaseInterface *ex);
     /* Has an exit with status 0 end the library before the exit handlers that there are now. */
     void (*watch_exit)(void);
+    /* The same, and MPI_Finalize too, unless they do already. */
+    void (*note_link)(void);
 
     /* The generated functions of a type with collective methods. */
     void *(*connect_named)(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex);

@@ -94,6 +94,33 @@ SCENE(callbacks_run_while_the_window_is_full)
     release(own);
 }
 
+SCENE(solo_an_independent_call_leaves_the_window_alike_on_all_ranks)
+{
+    suite_Subject own = suite_Subject__create(&ex);
+    for (int64_t call = 0; call <= setting("PRMI_WINDOW_CALLS", 0); call++) {
+        MUST(suite_Subject_notifyOneway(subject, own, SYNCHRONOUSLY, &ex));
+        if (call == 0 && rank == 0)
+            MUST(suite_Subject_notifyAlone(subject, NULL, NOT_AT_ALL, &ex));
+        if (call < setting("PRMI_WINDOW_CALLS", 0))
+            MPI_Barrier(prmi_comm());
+    }
+    MUST(prmi_flush(subject, &ex));
+    release(own);
+}
+
+SCENE(a_new_object_that_ranks_pass_to_proxies_in_different_orders_is_a_mismatch)
+{
+    suite_Subject proxies[2], own = suite_Subject__create(&ex);
+    for (int i = 0; i < 2; i++)
+        MUST(proxies[i] = suite_Subject_spawn(subject, &ex));
+    for (int i = 0; i < 2; i++)
+        MUST(suite_Subject_notifyOneway(proxies[(i + rank) % 2], own, NOT_AT_ALL, &ex));
+    for (int i = 0; i < 2; i++)
+        THROWS(size > 1 ? "sidl.prmi.MismatchException" : NULL, "other",
+               suite_Subject_deleteRef(proxies[i], &ex));
+    release(own);
+}
+
 SCENE(objects_passed_in_asynchronous_calls_go_without_a_serve_loop)
 {
     const int before = counts.subjects;

@@ -61,6 +61,18 @@ SCENE(a_release_collects_failures)
     THROWS("suite.Oops", "objects", suite_Subject_deleteRef(child, &ex));
 }
 
+SCENE(oneway_calls_that_only_some_ranks_make_are_not_lost_in_silence)
+{
+    suite_Subject child;
+    MUST(child = suite_Subject_spawn(subject, &ex));
+    for (int call = 0; call < (rank == 0 ? 2 : 1); call++)
+        MUST(suite_Subject_mark(child, call, &ex));
+    if (rank == 0 && size > 1)
+        THROWS("sidl.prmi.MismatchException", "mark", suite_Subject_deleteRef(child, &ex));
+    else
+        release(child);
+}
+
 /* The ranks keep in step with a barrier of their own, which those that had not raised would never leave. */
 SCENE(solo_all_ranks_raise_a_lost_server_at_the_same_call)
 {

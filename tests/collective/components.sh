@@ -62,3 +62,4 @@ test_case with SUITE_THREADS=1 pair 3 2 solo_threads_get_and_pass_objects_in_any
 test_case commands_count_for_no_loop
 test_case pair 1 3 solo_an_interrupt_ends_a_loop_on_all_ranks
 test_case pair 2 2 solo_an_interrupt_ends_any_wait_and_breaks_its_proxy
+test_case with PRMI_WINDOW_CALLS=5 pair 2 1 solo_an_independent_call_leaves_the_window_alike_on_all_ranks

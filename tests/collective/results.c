@@ -120,3 +120,34 @@ SCENE_SERVED_BY(no_rank_runs_a_method_whose_rarrays_fit_only_on_some, serve_uneq
         THROWS("sidl.RuntimeException", "", suite_Subject_fit(subject, a, a, 2, &ex));
     REQUIRE(suite_Subject_tick(subject, 0, &ex) == 1);
 }
+
+int64_t impl_suite_Subject_echoAlone(SELF, int64_t n, sidl_BaseInterface *_ex)
+{
+    impl_suite_Subject_fail(self, n < 0 ? INT32_MAX : 0, _ex);
+    return n;
+}
+
+SCENE(a_late_rank_gets_its_relaxed_result)
+{
+    int64_t result;
+    for (int late = 0; late < size; late++) {
+        usleep(rank == late ? 20000 : 0);
+        MUST(result = suite_Subject_echoAlone(subject, late, &ex));
+        REQUIRE(result == late);
+    }
+}
+
+SCENE(the_release_does_not_repeat_a_relaxed_failure)
+{
+    THROWS("suite.Oops", "objects", suite_Subject_echoAlone(subject, -1, &ex));
+}
+
+SCENE(objects_that_one_rank_drops_are_received_by_none)
+{
+    sidl_rmi_Ticket ticket;
+    MUST(ticket = suite_Subject_spawn_send(subject, &ex));
+    if (rank < size - 1)
+        THROWS("sidl.prmi.MismatchException", "dropped its ticket",
+               suite_Subject_spawn_recv(subject, ticket, &ex));
+    release(ticket);
+}

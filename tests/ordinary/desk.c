@@ -1,8 +1,9 @@
 /* The program of the tests of ordinary proxies:
  *
- *     desk serve NAME           publishes a clerk, and writes each rank's URL to NAME.RANK, and over
- * simhandle:// to NAME.simple desk play SERVER SCENE... calls the clerk whose URL is in the file SERVER desk
- * cross NAME OTHER     leaves a call under way to another such program, and ends without serving
+ *     desk serve NAME            publishes a clerk, and writes its URLs to NAME.RANK and NAME.simple
+ *     desk play SERVER SCENE...  calls the clerk whose URL is in the file SERVER
+ *     desk forget SERVER         drops a failing call's ticket, and never starts or ends the library
+ *     desk cross NAME OTHER      leaves a call under way to another such program, and ends without serving
  *
  * With DESK_ALONE set it does without MPI. */
 #include "tests/ordinary/desk.h"
@@ -122,6 +123,12 @@ int main(int count, char *words[])
 {
     REQUIRE(count >= 3);
     MUST(sidl_rmi_ProtocolFactory_addProtocol("simhandle", "sidlx.rmi.SimHandle", &ex));
+    if (strcmp(words[1], "forget") == 0) {
+        static desk_Clerk clerk;
+        clerk = connect_to(words[2]);
+        MUST(sidl_rmi_Ticket_deleteRef(desk_Clerk_work_send(clerk, TRUE, &ex), &ex));
+        return 0;
+    }
     if (getenv("DESK_ALONE")) {
         sidl_prmi_SerialParallelContext context = sidl_prmi_SerialParallelContext__create(&ex);
         MUST(prmi_init_context((sidl_prmi_ParallelContext)context, &ex));

@@ -15,10 +15,6 @@ play() {
     DESK_ALONE=1 timeout --verbose "$time_limit" "$desk" play "$@" >client.log 2>&1
 }
 
-is_stopped() {
-    [[ $(ps -o state= -p "$1") == T ]]
-}
-
 failures_are_printed_once() {
     play "$1" flush_names_the_failures
     expect_match '^prmi: desk: desk.Clerk.post \(call 2\) failed: desk.Refusal: not today' client.log
@@ -58,17 +54,26 @@ two_programs_do_not_wait_for_each_other_at_their_ends() {
     finish left
 }
 
+a_call_to_a_third_party_is_not_lost_in_silence() {
+    serve_alone middle
+    serve_alone third
+    play middle.0 passes_on_a_clerk_that_dies
+    ! finish middle || fail "its status was 0"
+    expect_match '^raised: ' middle.log
+}
+
 serve_alone one
 for server in one.0 one.simple; do
     test_case failures_are_printed_once "$server"
     test_case play "$server" dropped_tickets_fail_aloud
     test_case play "$server" one_flush_collects_both_kinds
     test_case play "$server" interrupts_end_waits
+    test_case expect_failure 'fails at its end.*not today' timeout "$time_limit" "$desk" forget "$server"
 done
 test_case play one.simple interrupts_spare_idle_proxies
 test_case the_end_collects_the_rest
 for scene in callbacks_run_in_any_wait callbacks_run_in_a_ticket_book callbacks_finish_before_the_outcome \
-    rallies_go_on arguments_are_let_go parallel_proxies_let_arguments_go; do
+    local_tickets_fail_together rallies_go_on arguments_are_let_go parallel_proxies_let_arguments_go; do
     test_case play one.0 "$scene"
 done
 test_case a_stopped_client_holds_up_nobody
@@ -78,3 +83,4 @@ test_case the_server_ends_well
 serve_alone doomed
 test_case play doomed.0 a_loss_collects_earlier_failures
 test_case two_programs_do_not_wait_for_each_other_at_their_ends
+test_case a_call_to_a_third_party_is_not_lost_in_silence

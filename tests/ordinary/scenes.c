@@ -74,6 +74,28 @@ static void dropped_tickets_fail_aloud(desk_Clerk clerk)
     release(clerk);
 }
 
+static void local_tickets_fail_together(desk_Clerk clerk)
+{
+    desk_Clerk local = desk_Clerk__create(&ex);
+    for (int call = 0; call < 3; call++)
+        release(send_work(local, TRUE));
+    RAISES(prmi_flush(local, &ex), "desk.Refusal", "3 calls");
+    release(local);
+    release(clerk);
+}
+
+/* The server's call to it is lost, though no client of the server's is. */
+static void passes_on_a_clerk_that_dies(desk_Clerk clerk)
+{
+    desk_Clerk third = connect_to("third.0");
+    const pid_t process = stop_server(third);
+    MUST(desk_Clerk_tellSoon(clerk, third, &ex));
+    kill(process, SIGKILL);
+    MUST(desk_Clerk_stop(clerk, &ex));
+    release(clerk);
+    release(third);
+}
+
 static void one_flush_collects_both_kinds(desk_Clerk clerk)
 {
     MUST(desk_Clerk_post(clerk, TRUE, &ex));
@@ -379,6 +401,8 @@ bool play(const char *scene, const char *server_file)
         void (*run)(desk_Clerk clerk);
     } scenes[] = {SCENE(flush_names_the_failures),
                   SCENE(dropped_tickets_fail_aloud),
+                  SCENE(local_tickets_fail_together),
+                  SCENE(passes_on_a_clerk_that_dies),
                   SCENE(one_flush_collects_both_kinds),
                   SCENE(the_end_collects_the_rest),
                   SCENE(a_loss_collects_earlier_failures),

@@ -63,7 +63,7 @@ static bool begin_call(struct client *client, struct prmi_track *track)
 {
     struct prmi_caller *caller = &client->caller;
     const bool is_oneway = client->proxy->calls[client->next].mode == PRMI_ONEWAY;
-    if (!prmi_track_admits(track, 0))
+    if (!prmi_track_admits(track, false, 0))
         return false;
     if (!is_oneway || !prmi_faulty(&caller->faults)) {
         caller->oneways += is_oneway;

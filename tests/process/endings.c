@@ -1,4 +1,5 @@
 /* Parts that end in all the ways in which programs do. */
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "sidl/runtime/failures.h"
@@ -30,6 +31,39 @@ PART(note)
     for (int i = 0; i < 3; i++)
         MUST(life_Worker_note(worker, u, &ex));
     return end_plainly();
+}
+
+/* The collective call takes another way to the server. */
+PART(note_and_ask)
+{
+    start();
+    worker = connect_alone();
+    struct sidl_double__array *u = ones(3 * LENGTH);
+    MUST(life_Worker_ping(worker, &ex));
+    for (int i = 0; i < 2; i++)
+        MUST(life_Worker_note(worker, u, &ex));
+    REQUIRE(life_Worker_notes(worker, &ex) == 2);
+    MUST(life_Worker_note(worker, u, &ex));
+    return end_plainly();
+}
+
+PART(note_in_a_child)
+{
+    int status;
+    start();
+    MUST(life_Worker_ping(connect_alone(), &ex));
+    const pid_t child = fork();
+    if (child == 0)
+        exit(part_note());
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    return 0;
+}
+
+PART(give_and_stop)
+{
+    start();
+    MUST(life_Worker_keep(connect_alone(), life_Worker__create(&ex), &ex));
+    return raise(SIGSTOP);
 }
 
 PART(call_after_mpi)

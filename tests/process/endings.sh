@@ -53,6 +53,20 @@ an_exit_in_a_method_is_a_loss() {
     finish server
 }
 
+a_collective_call_overtakes_no_earlier_call() {
+    start server mpi_run -n 2 "$life" library serve notes
+    PRMI_TRANSPORT=tcp alone - note_and_ask
+    finish server
+}
+
+a_stopped_client_holds_up_no_release() {
+    start server alone serial release_what_a_stopped_client_gave
+    start client "$life" - give_and_stop
+    wait_until is_stopped "${started[client]}"
+    touch stopped
+    finish server
+}
+
 a_failed_start_names_its_cause() {
     expect_status 4 with PRMI_WINDOW_BYTES=lots mpi_run -n 1 "$life" library start_badly
     expect_match 'prmi_comm cannot start the library.*PRMI_WINDOW_BYTES' run.log
@@ -66,6 +80,10 @@ scene calls_arrive client mpi_run -n 2 "$life" library put 256
 scene calls_arrive client mpi_run -n 2 "$life" single put
 scene calls_arrive client alone serial put
 scene calls_arrive notes alone - note
+scene calls_arrive notes alone - note_in_a_child
+scene a_collective_call_overtakes_no_earlier_call
+scene a_stopped_client_holds_up_no_release
+scene alone serial exit_on_another_thread
 scene calls_arrive_in_one_launch library
 scene with PRMI_TRANSPORT=mpi calls_arrive_in_one_launch library
 scene with PRMI_TRANSPORT=mpi calls_arrive_in_one_launch single

@@ -9,6 +9,7 @@
 #define EX sidl_BaseInterface *_ex
 
 static int calls;
+static life_Worker kept;
 
 void impl_life_Worker_put(SELF, SIDL_UNUSED struct sidl_double__array *u, EX)
 {
@@ -21,6 +22,18 @@ void impl_life_Worker_note(SELF, SIDL_UNUSED struct sidl_double__array *u, EX)
     *_ex = NULL;
     if (++calls == 3)
         prmi_stop();
+}
+
+int32_t impl_life_Worker_notes(SELF, EX)
+{
+    *_ex = NULL;
+    return calls;
+}
+
+void impl_life_Worker_keep(SELF, life_Worker other, EX)
+{
+    kept = life_Worker__cast(other, _ex);
+    prmi_stop();
 }
 
 void impl_life_Worker_fail(SELF, EX)
@@ -97,6 +110,32 @@ PART(serve)
         MUST(prmi_serve_clients(1, &ex));
     printf("ran %d\n", calls);
     return end_plainly();
+}
+
+PART(release_what_a_stopped_client_gave)
+{
+    start();
+    publish();
+    MUST(prmi_serve(&ex));
+    await_file("stopped");
+    MUST(life_Worker_deleteRef(kept, &ex));
+    return end_plainly();
+}
+
+static void *exit_soon(SIDL_UNUSED void *unused)
+{
+    usleep(200000);
+    exit(0);
+}
+
+PART(exit_on_another_thread)
+{
+    pthread_t thread;
+    start();
+    publish();
+    REQUIRE(pthread_create(&thread, NULL, exit_soon, NULL) == 0 && pthread_detach(thread) == 0);
+    prmi_serve(&ex);
+    _exit(5);
 }
 
 PART(serve_in_background)

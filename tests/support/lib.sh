@@ -147,3 +147,8 @@ is_published() {
 is_stale() {
     prmi ls 2>/dev/null | grep -q "^$1 .* stale$"
 }
+
+# is_stopped PID
+is_stopped() {
+    [[ $(ps -o state= -p "$1") == T ]]
+}
