@@ -215,7 +215,8 @@ void bos_exit_note_link(void)
 
 static void let_go_in_child(void)
 {
-    ending.has_own_link = ending.has_failed = ending.is_exiting = false;
+    ending.has_own_link = ending.has_failed = false;
+    ending.is_exiting = false;
     ending.is_forked |= ending.is_watched || sidl_failures_uncollected() > 0;
 }
 

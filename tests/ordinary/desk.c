@@ -8,6 +8,7 @@
  * With DESK_ALONE set it does without MPI. */
 #include "tests/ordinary/desk.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,6 +16,7 @@
 #include "sidlx_rmi.h"
 
 sidl_BaseInterface ex;
+static pthread_t orb_thread;
 
 static char *describe(sidl_BaseInterface thrown)
 {
@@ -72,7 +74,7 @@ static sidlx_rmi_SimpleOrb start_orb(desk_Clerk clerk, const char *name)
 {
     sidlx_rmi_SimpleOrb orb = sidlx_rmi_SimpleOrb__create(&ex);
     REQUIRE(sidlx_rmi_SimpleOrb_requestLocalPortInRange(orb, 2000 + getpid() % 6000, 8999, &ex));
-    MUST(sidlx_rmi_SimpleOrb_run(orb, &ex));
+    MUST(orb_thread = (pthread_t)sidlx_rmi_SimpleOrb_run(orb, &ex));
     char *id = sidl_rmi_InstanceRegistry_registerInstance((sidl_BaseClass)clerk, &ex);
     announce(sidlx_rmi_SimpleOrb_getServerURL(orb, id, &ex), name, "simple");
     free(id);
@@ -93,6 +95,7 @@ static void serve(const char *name)
     MUST(prmi_serve(&ex));
     if (orb) {
         MUST(sidlx_rmi_SimpleOrb_shutdown(orb, &ex));
+        REQUIRE(pthread_join(orb_thread, NULL) == 0);
         MUST(sidlx_rmi_SimpleOrb_deleteRef(orb, &ex));
     }
     MUST(desk_Clerk_deleteRef(clerk, &ex));
