@@ -13,6 +13,7 @@ void impl_suite_Subject_notify(SELF, suite_Subject other, int32_t way, sidl_Base
 {
     *_ex = NULL;
     counts.steps++;
+    other = other ? other : (void *)suite_Subject__get_data(self);
     if (way == SYNCHRONOUSLY)
         suite_Subject_tick(other, way, _ex);
     else if (way == INDEPENDENTLY)
@@ -69,6 +70,18 @@ SCENE(callbacks_run_in_any_wait_and_before_their_calls_outcome)
             wait_for_callbacks(subject, own, way, wait);
             REQUIRE(counts.ticks == ticks_of(way));
         }
+    }
+    release(own);
+}
+
+SCENE(callbacks_on_a_kept_object_finish_before_their_calls_outcome)
+{
+    suite_Subject own = suite_Subject__create(&ex);
+    MUST(suite_Subject_rally(subject, own, 0, &ex));
+    for (enum wait wait = 0; wait < IN_RELEASE; wait++) {
+        counts.ticks = 0;
+        wait_for_callbacks(subject, NULL, IN_A_BURST, wait);
+        REQUIRE(counts.ticks == BURST);
     }
     release(own);
 }

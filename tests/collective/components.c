@@ -131,8 +131,10 @@ SCENE_SERVED_BY(all_ranks_leave_a_poll_at_the_same_call, serve_by_polling)
 static void serve_until_stopped(SIDL_UNUSED suite_Subject subject)
 {
     MUST(prmi_serve(&ex));
-    REQUIRE(counts.ticks == 1);
+    REQUIRE(counts.ticks >= 1);
+    /* The stop was for that loop alone. */
     MUST(prmi_serve_clients(1, &ex));
+    REQUIRE(counts.ticks == 2);
 }
 
 SCENE_SERVED_BY(one_rank_can_stop_the_loop, serve_until_stopped)
@@ -140,6 +142,8 @@ SCENE_SERVED_BY(one_rank_can_stop_the_loop, serve_until_stopped)
     MUST(suite_Subject_mark(subject, 1, &ex));
     MUST(suite_Subject_quit(subject, &ex));
     MUST(prmi_flush(subject, &ex));
+    usleep(30000);
+    MUST(suite_Subject_tick(subject, 2, &ex));
 }
 
 static void serve_more_classes(SIDL_UNUSED suite_Subject subject)

@@ -122,3 +122,17 @@ SCENE_SERVED_BY(solo_commands_and_failed_connections_count_for_no_loop, serve_on
     for (int64_t n = 1; n <= 2; n++)
         REQUIRE(suite_Subject_tick(subject, n, &ex) == n);
 }
+
+static void serve_and_go_away(suite_Subject subject)
+{
+    MUST(prmi_serve_calls(subject, 1, &ex));
+    await_announcement("answered");
+    MUST(prmi_serve_clients(1, &ex));
+}
+
+/* On the mpi transport nothing moves outside the library. */
+SCENE_SERVED_BY(solo_a_loop_returns_only_once_its_calls_are_answered, serve_and_go_away)
+{
+    MUST(suite_Subject_pause(subject, callees - 1, 200, &ex));
+    announce("answered");
+}

@@ -5,6 +5,7 @@
 
 test_case with PRMI_TRANSPORT=mpi world 2 3 '*'
 test_case with PRMI_TRANSPORT=mpi world 3 1 '*'
+test_case with PRMI_TRANSPORT=mpi world 1 2 solo_a_loop_returns_only_once_its_calls_are_answered
 test_case with SUITE_PROTOCOL=simhandle pair 2 3 '*'
 test_case with SUITE_PROTOCOL=relay pair 3 2 '*'
 test_case with SUITE_PROTOCOL=relay SUITE_SYNCHRONOUS=1 pair 2 2 solo_a_protocol_that_is_not_asynchronous_refuses_two_modes
