@@ -43,10 +43,10 @@ static double plan_blocks(int64_t length)
                                        ((blocks - 1) % GRID == place ? blocks * 64 - length : 0);
         }
     }
-    const struct redist_side givers = {false,        GRID * GRID, NULL,        shapes,
-                                       REDIST_DEALT, {64, 64},    {GRID, GRID}};
-    const struct redist_side receivers = {true,         GRID * GRID, NULL,        NULL,
-                                          REDIST_DEALT, {100, 100},  {GRID, GRID}};
+    const struct redist_side givers = {false,    GRID * GRID,         NULL, shapes, REDIST_DEALT,
+                                       {64, 64}, .grid = {GRID, GRID}};
+    const struct redist_side receivers = {true,       GRID * GRID,         NULL, NULL, REDIST_DEALT,
+                                          {100, 100}, .grid = {GRID, GRID}};
     size_t bytes;
     const double start = now();
     const int64_t elements = plan(2, &givers, &receivers, &bytes);

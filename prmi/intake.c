@@ -301,16 +301,25 @@ static bool pack_again(struct prmi_arrival *arrival)
     return arrival->stash != NULL;
 }
 
+static void drop_at(struct prmi_arrival **place)
+{
+    struct prmi_arrival *arrival = *place;
+    *place = arrival->next;
+    drop(arrival);
+}
+
 bool prmi_intake_unbind(struct prmi_intake *intake)
 {
     bool has_room = !intake->starved;
-    struct prmi_arrival *arrival, *next;
-    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
-        if (arrival->parcel && (arrival->is_kept || !(has_room = has_room && pack_again(arrival)))) {
-            LL_DELETE(intake->arrivals, arrival);
-            drop(arrival);
+    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
+        struct prmi_arrival *arrival = *place;
+        if (arrival->parcel && !arrival->is_kept)
+            has_room = has_room && pack_again(arrival);
+        if (arrival->parcel && (arrival->is_kept || !has_room)) {
+            drop_at(place);
         } else {
             arrival->parcel = NULL;
+            place = &arrival->next;
         }
     }
     release_arrays(intake);
@@ -319,41 +328,36 @@ bool prmi_intake_unbind(struct prmi_intake *intake)
 
 bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct prmi_stray *stray)
 {
-    struct prmi_arrival *arrival, *next;
-    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
+    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
+        struct prmi_arrival *arrival = *place;
         if (arrival->parcel || !prmi_tag_is_past(arrival->tag, epoch) ||
-            !(arrival->whole || arrival->is_kept))
-            continue;
-        const bool is_wanted = !arrival->is_kept;
-        if (is_wanted) {
+            !(arrival->whole || arrival->is_kept)) {
+            place = &arrival->next;
+        } else if (arrival->is_kept) {
+            drop_at(place);
+        } else {
             *stray = (struct prmi_stray){arrival->peer, arrival->orders, arrival->stash, arrival->size};
             arrival->stash = NULL;
-        }
-        LL_DELETE(intake->arrivals, arrival);
-        drop(arrival);
-        if (is_wanted)
+            drop_at(place);
             return true;
+        }
     }
     return false;
 }
 
 void prmi_intake_drop_strays(struct prmi_intake *intake)
 {
-    struct prmi_arrival *arrival, *next;
-    LL_FOREACH_SAFE (intake->arrivals, arrival, next) {
-        if (arrival->parcel)
-            continue;
-        LL_DELETE(intake->arrivals, arrival);
-        drop(arrival);
+    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
+        if ((*place)->parcel)
+            place = &(*place)->next;
+        else
+            drop_at(place);
     }
 }
 
 void prmi_intake_clear(struct prmi_intake *intake)
 {
-    while (intake->arrivals) {
-        struct prmi_arrival *arrival = intake->arrivals;
-        intake->arrivals = arrival->next;
-        drop(arrival);
-    }
+    while (intake->arrivals)
+        drop_at(&intake->arrivals);
     release_arrays(intake);
 }
