@@ -45,6 +45,13 @@ a_callee_rank_dies() {
     ! finish callee || fail "the callee has survived"
 }
 
+a_server_outlives_a_failed_client() {
+    local scene=solo_a_client_fails_with_its_proxies_open
+    start callee mpi_run -n 2 "$suite" callee $scene
+    expect_failure 'played it' mpi_run -n 2 "$suite" caller $scene
+    finish callee
+}
+
 # stalls SCENE PATTERN
 stalls() {
     PRMI_STALL_SECONDS=0.5 pair 3 2 "$1"
@@ -176,7 +183,7 @@ test_case stalls solo_a_caller_rank_is_late 'suite.Subject.tick for .*caller ran
 test_case with PRMI_TRANSPORT=tcp PRMI_VANISH_SECONDS=2 a_stopped_rank_is_not_lost
 test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_with_a_reply_on_its_way
 test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_after_passing_objects
-test_case pair 2 2 solo_a_client_exits_without_finalizing
+test_case a_server_outlives_a_failed_client
 test_case with PRMI_WINDOW_BYTES=4M SUITE_SLOW_MICROSECONDS=500 pair 1 1 solo_a_flood_of_oneway_calls_meets_a_slow_server
 test_case a_stand_in
 test_case different_sidl

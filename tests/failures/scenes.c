@@ -85,14 +85,14 @@ SCENE(solo_a_client_is_stopped_after_passing_objects)
     release(own);
 }
 
-SCENE(solo_a_client_exits_without_finalizing)
+SCENE(solo_a_client_fails_with_its_proxies_open)
 {
     static suite_Subject volatile kept;
     MUST(kept = suite_Subject_spawn(subject, &ex));
     MUST(suite_Subject_mark(kept, 0, &ex));
     puts("played it");
-    PMPI_Barrier(prmi_comm());
-    _exit(0);
+    MPI_Barrier(prmi_comm());
+    _exit(3);
 }
 
 static long peak_kib(void)
