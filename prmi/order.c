@@ -6,6 +6,9 @@
 enum { LARGEST_BATCH = 64 };
 static const double QUICK_BATCH_SECONDS = 300e-6;
 
+/* Each call that passes objects has links to their owner until its outcome. */
+enum { MOST_LOANS = 16 };
+
 static bool runs_early(const struct prmi_lane *lane)
 {
     if (lane->session->order->size == 1 || lane->ran >= lane->ring.tail || lane->ran >= lane->limit)
@@ -141,13 +144,29 @@ static uint64_t origin_of(const struct prmi_pending *call)
                                                                                            : 0;
 }
 
+static bool passes_objects(const struct prmi_pending *call)
+{
+    return call->entry && call->entry->traits.takes_references;
+}
+
+/* Only its own client waits for this. */
+static bool must_wait_for_links(const struct prmi_pending *call)
+{
+    size_t loans = 0;
+    for (uint64_t each = call->lane->ring.head; passes_objects(call) && each < call->sequence; each++)
+        loans += passes_objects(prmi_lane_at(call->lane, each));
+    return loans >= MOST_LOANS;
+}
+
 static bool admits(const struct prmi_filter *filter, const struct prmi_pending *call)
 {
     if (filter->origin)
         return call->sequence == call->lane->ran && origin_of(call) == filter->origin;
     if (filter->within)
         return sidl_cause_has(&call->cause, filter->within);
-    return call->lane->number == 0 || !filter->is_claimed || !filter->is_claimed(&call->cause, 0);
+    if (call->lane->number == 0)
+        return !must_wait_for_links(call);
+    return !filter->is_claimed || !filter->is_claimed(&call->cause, 0);
 }
 
 static uint64_t batch_size(struct prmi_order *order)
@@ -169,10 +188,11 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
         most = filter->most;
     const uint64_t end = filter->is_poll ? lane->horizon : lane->ready;
     uint64_t count = 1;
-    while (count < most && lane->picked + count < end && !prmi_lane_at(lane, lane->picked + count)->plan &&
-           !prmi_lane_at(lane, lane->picked + count)->is_held &&
-           !prmi_lane_at(lane, lane->picked + count)->is_refused)
-        count++;
+    for (; count < most && lane->picked + count < end; count++) {
+        const struct prmi_pending *call = prmi_lane_at(lane, lane->picked + count);
+        if (call->plan || call->is_held || call->is_refused || passes_objects(call))
+            break;
+    }
     return count;
 }
 

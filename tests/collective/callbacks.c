@@ -134,6 +134,20 @@ SCENE(a_new_object_that_ranks_pass_to_proxies_in_different_orders_is_a_mismatch)
     release(own);
 }
 
+/* The script allows far fewer connections than there are calls. */
+SCENE(solo_a_burst_of_passed_objects_needs_few_links)
+{
+    enum { CALLS = 150 };
+    for (int call = 0; call < CALLS; call++) {
+        suite_Subject own = suite_Subject__create(&ex);
+        MUST(suite_Subject_notifyOneway(subject, own, ONEWAY, &ex));
+        release(own);
+    }
+    usleep(500000);
+    MUST(prmi_flush(subject, &ex));
+    REQUIRE(counts.ticks == CALLS && counts.subjects == 0);
+}
+
 SCENE(objects_passed_in_asynchronous_calls_go_without_a_serve_loop)
 {
     const int before = counts.subjects;

@@ -63,3 +63,4 @@ test_case commands_count_for_no_loop
 test_case pair 1 3 solo_an_interrupt_ends_a_loop_on_all_ranks
 test_case pair 2 2 solo_an_interrupt_ends_any_wait_and_breaks_its_proxy
 test_case with PRMI_WINDOW_CALLS=5 pair 2 1 solo_an_independent_call_leaves_the_window_alike_on_all_ranks
+test_case with PRMI_MAX_CONNECTIONS=40 pair 2 2 solo_a_burst_of_passed_objects_needs_few_links
