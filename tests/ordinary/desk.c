@@ -127,7 +127,7 @@ int main(int count, char *words[])
     REQUIRE(count >= 3);
     MUST(sidl_rmi_ProtocolFactory_addProtocol("simhandle", "sidlx.rmi.SimHandle", &ex));
     if (strcmp(words[1], "forget") == 0) {
-        static desk_Clerk clerk;
+        static desk_Clerk volatile clerk;
         clerk = connect_to(words[2]);
         MUST(sidl_rmi_Ticket_deleteRef(desk_Clerk_work_send(clerk, TRUE, &ex), &ex));
         return 0;

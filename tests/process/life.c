@@ -75,13 +75,15 @@ life_Worker connect_cohort(void)
 
 life_Worker connect_alone(void)
 {
-    static life_Worker volatile kept;
+    static life_Worker volatile kept[2];
+    static int count;
+    REQUIRE(count < 2);
     char url[256];
     await_file("url");
     FILE *file = fopen("url", "r");
     REQUIRE(file && fgets(url, sizeof url, file) && fclose(file) == 0);
-    MUST(kept = life_Worker__connect(url, &ex));
-    return kept;
+    MUST(kept[count] = life_Worker__connect(url, &ex));
+    return kept[count++];
 }
 
 struct sidl_double__array *ones(int32_t length)
