@@ -75,7 +75,7 @@ struct prmi_call_head {
 /* The hash of a call's non-parallel arguments, and a short one of each, by which a difference is named. */
 struct prmi_marks {
     uint64_t all;
-    uint8_t each[PRMI_MARKS];
+    uint16_t each[PRMI_MARKS];
 };
 
 struct prmi_piece_head {

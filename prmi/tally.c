@@ -8,7 +8,7 @@
 void prmi_marks_add(struct prmi_marks *marks, size_t index, const void *bytes, size_t size)
 {
     const uint64_t hash = XXH3_64bits(bytes, size);
-    marks->each[index % PRMI_MARKS] ^= (uint8_t)hash;
+    marks->each[index % PRMI_MARKS] ^= (uint16_t)hash;
     marks->all = XXH3_64bits_withSeed(&hash, sizeof hash, marks->all);
 }
 
