@@ -102,15 +102,15 @@ void prmi_call_abandon(struct prmi_call *call)
     }
 }
 
-static void judge(struct prmi_sent *sent, enum prmi_verdict verdict)
+static void judge(const struct prmi_sent *sent, bool is_accepted)
 {
-    if (sent && sent->keepsake && sent->keepsake->verdict == PRMI_UNJUDGED)
-        sent->keepsake->verdict = verdict;
+    if (sent && sent->keepsake)
+        prmi_claims_judge(&sent->keepsake->objects, sent->keepsake->stem, is_accepted);
 }
 
 void prmi_take_accept(struct prmi_track *track, uint64_t sequence)
 {
-    judge(prmi_track_sent(track, sequence), PRMI_ACCEPTED);
+    judge(prmi_track_sent(track, sequence), true);
 }
 
 void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
@@ -122,7 +122,7 @@ void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
             prmi_copy_free(sent->copy);
             prmi_plan_release(sent->plan);
         }
-        judge(sent, PRMI_ACCEPTED);
+        judge(sent, true);
         if (sent->unpins)
             prmi_track_unpin(track, track->ring.head - 1);
     }
@@ -223,7 +223,7 @@ void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct
     if (!sent || (outcome.shapes.left > 0 && !plan_way_back(track->caller, sent->plan, outcome.shapes)))
         return;
     if (header.flags & PRMI_REPLY_REFUSED)
-        judge(sent, PRMI_REFUSED);
+        judge(sent, false);
     /* A relaxed call's failure comes again when it is settled. */
     if (sent->defers && !(header.flags & PRMI_REPLY_EARLY)) {
         sent->defers = false;
@@ -300,7 +300,7 @@ static void write_off_track(struct prmi_track *track)
     const bool is_voted_on = track->number == 0 && !caller->gives_up_alone && !caller->is_loss_told;
     bool defers = false;
     for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
-        judge(prmi_track_sent(track, sequence), PRMI_ACCEPTED);
+        judge(prmi_track_sent(track, sequence), true);
         defers |= prmi_track_sent(track, sequence)->defers;
     }
     if (defers && is_voted_on && caller->losing.vote)

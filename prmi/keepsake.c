@@ -21,7 +21,7 @@ static struct prmi_keepsake *create(struct prmi_track *track, uint64_t sequence,
 {
     struct prmi_keepsake *keepsake = malloc(sizeof *keepsake);
     if (keepsake)
-        *keepsake = (struct prmi_keepsake){track, sequence, *objects, .verdict = PRMI_UNJUDGED};
+        *keepsake = (struct prmi_keepsake){track, sequence, .objects = *objects};
     else
         sidl_buffer_free(objects);
     *objects = (struct sidl_buffer){0};
@@ -72,11 +72,7 @@ struct prmi_keepsake *prmi_keepsake_add(struct prmi_track *track, uint64_t seque
     while (earlier && earlier->sequence > sequence)
         earlier = earlier == track->keepsakes ? NULL : earlier->prev;
     DL_APPEND_ELEM(track->keepsakes, earlier, keepsake);
-    for (size_t i = 0; *stem && i < count_objects(keepsake); i++) {
-        struct prmi_target *target = prmi_target_find(object_at(keepsake, i));
-        if (target && target->id && strncmp(target->id, stem, strlen(stem)) == 0)
-            target->naming = keepsake;
-    }
+    prmi_claims_send(&keepsake->objects, stem, track);
     return keepsake;
 }
 
@@ -95,6 +91,14 @@ bool prmi_keepsake_entrust(struct prmi_caller *caller, uint64_t call, void *obje
     return track && !objects.failed && prmi_keepsake_add(track, is_numbered ? sequence : 0, &objects, "");
 }
 
+void prmi_keepsake_end_claims(const struct prmi_track *track, uint64_t sequence)
+{
+    for (const struct prmi_keepsake *each = track->keepsakes; each && each->sequence <= sequence;
+         each = each->next)
+        if (each->sequence == sequence)
+            prmi_claims_end(&each->objects, each->stem);
+}
+
 struct prmi_keepsake *prmi_keepsakes_take(struct prmi_track *track, uint64_t sequence)
 {
     struct prmi_keepsake *due = NULL;
@@ -105,24 +109,15 @@ struct prmi_keepsake *prmi_keepsakes_take(struct prmi_track *track, uint64_t seq
             break;
         DL_DELETE(track->keepsakes, keepsake);
         DL_APPEND(due, keepsake);
+        prmi_claims_end(&keepsake->objects, keepsake->stem);
     }
     return due;
-}
-
-static void stop_naming(const struct prmi_keepsake *keepsake)
-{
-    for (size_t i = 0; *keepsake->stem && i < count_objects(keepsake); i++) {
-        struct prmi_target *target = prmi_target_find(object_at(keepsake, i));
-        if (target && target->naming == keepsake)
-            target->naming = NULL;
-    }
 }
 
 void prmi_keepsakes_abandon(struct prmi_keepsake *list)
 {
     struct prmi_keepsake *keepsake, *next;
     DL_FOREACH_SAFE (list, keepsake, next) {
-        stop_naming(keepsake);
         for (size_t i = 0; i < count_objects(keepsake); i++)
             prmi_release_later(object_at(keepsake, i));
         sidl_buffer_free(&keepsake->objects);
@@ -134,11 +129,6 @@ void prmi_keepsakes_release(struct prmi_keepsake *list)
 {
     struct prmi_keepsake *keepsake, *next;
     DL_FOREACH_SAFE (list, keepsake, next) {
-        if (keepsake->verdict == PRMI_REFUSED && *keepsake->stem)
-            prmi_references_revoke(&keepsake->objects, keepsake->stem);
-        sidl_loop_lock();
-        stop_naming(keepsake);
-        sidl_loop_unlock();
         prmi_release_all(&keepsake->objects);
         free(keepsake);
     }

@@ -3,21 +3,15 @@
 #ifndef PRMI_KEEPSAKE_H
 #define PRMI_KEEPSAKE_H
 
-#include "sidl/runtime/buffer.h"
+#include "prmi/claim.h"
 
 struct prmi_caller;
-struct prmi_track;
-
-enum { PRMI_STEM_SIZE = 64 };
-
-enum prmi_verdict { PRMI_UNJUDGED, PRMI_ACCEPTED, PRMI_REFUSED };
 
 struct prmi_keepsake {
     struct prmi_track *track;
     uint64_t sequence;
     struct sidl_buffer objects; /* references */
-    enum prmi_verdict verdict;
-    char stem[PRMI_STEM_SIZE]; /* of the ids that the call gave */
+    char stem[PRMI_STEM_SIZE];  /* of the ids that the call gave */
     struct prmi_keepsake *prev, *next;
 };
 
@@ -31,6 +25,8 @@ void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buf
 void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call);
 /* Takes an object that the callee has let go of in that call, as a sidl_origin's `entrust` does. */
 bool prmi_keepsake_entrust(struct prmi_caller *caller, uint64_t call, void *object);
+/* The program has learnt that this call was refused, though earlier ones may not be over. */
+void prmi_keepsake_end_claims(const struct prmi_track *track, uint64_t sequence);
 /* Takes out those of the track's calls before `sequence`. */
 struct prmi_keepsake *prmi_keepsakes_take(struct prmi_track *track, uint64_t sequence);
 /* Releases such a list, leaving any destructors to the executor. */

@@ -186,8 +186,10 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
     const bool is_settled =
         !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
     if (call->plan || call->intake.arrivals || call->faults.data || traits.returns_references ||
-        (is_settled && call->has_keepsakes)) {
+        call->has_keepsakes) {
         sidl_loop_lock();
+        if (call->flags & PRMI_REPLY_REFUSED)
+            prmi_keepsake_end_claims(call->track, call->sequence);
         if (traits.returns_references && !call->is_single) {
             prmi_track_unpin(call->track, call->sequence);
             sidl_channel_settle();

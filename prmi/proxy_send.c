@@ -86,6 +86,8 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
             references.attempt = track->attempts++;
         }
         sidl_loop_unlock();
+        references.track = track;
+        references.method = entry->method->name;
         prmi_references_stem(&references, sending->stem);
     }
     const bool is_compared = proxy->cohort->size > 1 && !(entry->method->flags & SIDL_METHOD_RELAXED);
@@ -97,6 +99,7 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
         pack_collective(sending, &references, SIDL_DIALECT_NATIVE, NULL, ex);
     if (entry->traits.takes_references)
         sending->held = references.held;
+    sending->has_given_up |= references.has_given_up;
 }
 
 static void measure(struct sending *sending)
@@ -307,6 +310,14 @@ static void prepare(struct sending *sending, sidl_BaseInterface *ex)
     }
 }
 
+static void end_claims(const struct sending *sending)
+{
+    sidl_loop_lock();
+    prmi_claims_judge(&sending->held, sending->stem, !(sending->call->flags & PRMI_REPLY_REFUSED));
+    prmi_claims_end(&sending->held, sending->stem);
+    sidl_loop_unlock();
+}
+
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
                       void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex)
 {
@@ -342,8 +353,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     prepare(&sending, ex);
     if (!*ex)
         transmit(&sending, ex);
-    if (sending.held.data && (call->flags & PRMI_REPLY_REFUSED))
-        prmi_references_revoke(&sending.held, stem);
+    if (sending.held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
+        end_claims(&sending);
     if (sending.held.data || sending.faults.data || sending.due) {
         prmi_release_all(&sending.held);
         sidl_buffer_free(&sending.faults);

@@ -2,7 +2,6 @@
 #include "prmi/reference.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <xxhash.h>
 
@@ -12,7 +11,6 @@
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/text.h"
-#include "sidl/runtime/upcalls.h"
 
 void prmi_references_stem(const struct prmi_references *references, char stem[PRMI_STEM_SIZE])
 {
@@ -22,58 +20,75 @@ void prmi_references_stem(const struct prmi_references *references, char stem[PR
              proxy ^ references->cohort->id, references->lane, references->sequence, references->attempt);
 }
 
-static bool is_judged(void *target)
+struct passing {
+    struct prmi_awaited awaited;
+    const struct prmi_target *target;
+};
+
+static bool has_verdict(void *context)
 {
-    const struct prmi_keepsake *naming = ((const struct prmi_target *)target)->naming;
-    return !naming || naming->verdict != PRMI_UNJUDGED;
+    const struct passing *passing = SIDL_OWNER_OF(context, struct passing, awaited);
+    const struct prmi_track *track = passing->awaited.track;
+    return !prmi_claim_is_open(passing->target, track) || track->caller->is_broken;
 }
 
-/* An id that an asynchronous call has given counts only if all ranks gave it to the same argument. The
- * verdict on another proxy's call is not waited for: other ranks may make that call after this one. */
-static bool settle_id(void *object, const unsigned char uuid[], sidl_BaseInterface *ex)
+/* Only this track's verdict is waited for: other ranks may make another proxy's call after this one. */
+static void settle_claim(struct prmi_references *references, void *object)
 {
-    char refused[PRMI_STEM_SIZE] = "";
+    struct prmi_track *track = references->track;
     sidl_loop_lock();
     struct prmi_target *target = prmi_target_find(object);
-    const bool is_settled =
-        !target || is_judged(target) ||
-        memcmp(target->naming->track->caller->opening.uuid, uuid, PRMI_UUID_SIZE) != 0 ||
-        sidl_upcalls_loaded()->wait(&(struct sidl_wait){is_judged, .context = target, .seconds = INFINITY});
-    if (target && target->naming && is_judged(target)) {
-        if (target->naming->verdict == PRMI_REFUSED)
-            memcpy(refused, target->naming->stem, sizeof refused);
-        target->naming = NULL;
+    if (target && target->claims) {
+        struct passing passing = {{has_verdict, track, .method = references->method}, target};
+        references->has_given_up |=
+            !prmi_proxy_await(SIDL_OWNER_OF(track->caller, struct prmi_proxy, caller), &passing.awaited);
+        prmi_claim_withdraw(target, track);
     }
     sidl_loop_unlock();
-    if (*refused)
-        prmi_site_disown(object, refused);
-    if (!is_settled)
-        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_interrupt has ended the wait to pass an object.");
-    return is_settled;
 }
 
-static char *urls_of_local(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+/* A result cannot be refused, so it needs no claim, and leaves none. False if memory ran out. */
+static bool claim_id(const struct prmi_references *references, void *object, const char *stem, bool is_new)
 {
-    if (!settle_id(object, references->uuid, ex))
+    sidl_loop_lock();
+    struct prmi_target *target = prmi_target_of(object);
+    bool is_claimed = target != NULL;
+    if (target && !references->track)
+        prmi_claims_clear(target);
+    else if (target && (is_new || target->claims))
+        is_claimed = prmi_claim_add(target, stem);
+    sidl_loop_unlock();
+    return is_claimed;
+}
+
+static char *urls_on_all_ranks(struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+{
+    char stem[PRMI_STEM_SIZE];
+    char id[PRMI_STEM_SIZE + 16];
+    prmi_references_stem(references, stem);
+    if (references->track)
+        settle_claim(references, object);
+    char *urls = prmi_site_urls(object);
+    if (!claim_id(references, object, stem, !urls)) {
+        free(urls);
         return NULL;
+    }
+    if (urls)
+        return urls;
+    snprintf(id, sizeof id, "%s%u", stem, references->count);
+    return prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
+}
+
+static char *urls_on_one_rank(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+{
     char *urls = prmi_site_urls(object);
     if (urls)
         return urls;
-    if (references->cohort->size > 1) {
-        char stem[PRMI_STEM_SIZE];
-        char id[PRMI_STEM_SIZE + 16];
-        prmi_references_stem(references, stem);
-        snprintf(id, sizeof id, "%s%u", stem, references->count);
-        urls = prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
-    } else {
-        char *id = sidl_instance_id(object);
-        char *url = id ? sidl_url_of_id(id, !references->is_foreign, ex) : NULL;
-        urls = url ? sidl_format(ex, "%s\n", url) : NULL;
-        free(url);
-        free(id);
-    }
-    if (!urls)
-        sidl_raise_memory(ex, "a reference");
+    char *id = sidl_instance_id(object);
+    char *url = id ? sidl_url_of_id(id, !references->is_foreign, ex) : NULL;
+    urls = url ? sidl_format(ex, "%s\n", url) : NULL;
+    free(url);
+    free(id);
     return urls;
 }
 
@@ -85,9 +100,12 @@ static char *text_of(char *urls, uint64_t cohort, uint64_t process, sidl_BaseInt
     return text;
 }
 
-static char *export_local(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
+static char *export_local(struct prmi_references *references, void *object, sidl_BaseInterface *ex)
 {
-    char *urls = urls_of_local(references, object, ex);
+    char *urls = references->cohort->size > 1 ? urls_on_all_ranks(references, object, ex)
+                                              : urls_on_one_rank(references, object, ex);
+    if (!urls)
+        sidl_raise_memory(ex, "a reference");
     const bool is_alone = urls && strchr(urls, '\n')[1] == '\0';
     sidl_loop_lock();
     struct prmi_target *target = references->is_request ? prmi_target_of(object) : NULL;
@@ -199,12 +217,6 @@ void prmi_references_connect(struct prmi_references *references, sidl_BaseInterf
     sidl_loop_unlock();
     for (size_t i = 0; i < count && !references->is_request && !*ex; i++)
         prmi_proxy_get_ready(prmi_proxy_of(made[i]), ex);
-}
-
-void prmi_references_revoke(const struct sidl_buffer *objects, const char *stem)
-{
-    for (size_t i = 0; i < objects->size / sizeof(void *); i++)
-        prmi_site_disown(((void **)(void *)objects->data)[i], stem);
 }
 
 void prmi_release_all(struct sidl_buffer *objects)

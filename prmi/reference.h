@@ -4,8 +4,8 @@
 #ifndef PRMI_REFERENCE_H
 #define PRMI_REFERENCE_H
 
+#include "prmi/claim.h"
 #include "prmi/cohort.h"
-#include "prmi/keepsake.h"
 #include "sidl/runtime/marshal.h"
 
 /* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel
@@ -16,8 +16,11 @@ struct prmi_references {
     uint64_t sequence;
     uint8_t lane;
     bool is_foreign;
-    bool is_request;  /* the message has a call's arguments */
-    unsigned attempt; /* tells calls apart that were packed for one number */
+    bool is_request;          /* the message has a call's arguments */
+    unsigned attempt;         /* tells calls apart that were packed for one number */
+    struct prmi_track *track; /* of a call that is being sent; else NULL */
+    const char *method;       /* of that call */
+    bool has_given_up;        /* the time limit or an interrupt has ended a wait, and broken the proxy */
     unsigned count;
     struct sidl_buffer held; /* a reference to each object that was exported */
     struct sidl_buffer made; /* and to each proxy that was imported, none of which has dialled yet */
@@ -29,9 +32,6 @@ void prmi_references_stem(const struct prmi_references *references, char stem[PR
 /* Once all ranks have made their proxies: has them dial. Those of a result then wait until they are
  * connected. */
 void prmi_references_connect(struct prmi_references *references, sidl_BaseInterface *ex);
-/* For a call that was refused, whose ranks may have given different objects: takes back the ids that it gave.
- */
-void prmi_references_revoke(const struct sidl_buffer *objects, const char *stem);
 /* Releases those in a buffer of pointers, and frees it. */
 void prmi_release_all(struct sidl_buffer *objects);
 

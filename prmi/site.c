@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "prmi/claim.h"
 #include "sidl/runtime/object.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
@@ -223,24 +224,6 @@ struct prmi_target *prmi_site_adopt(void *object, const char *id, bool is_foreig
     return enter(object, id, site.shared.size, &urls, ex);
 }
 
-void prmi_site_disown(void *object, const char *stem)
-{
-    char *id = NULL;
-    sidl_loop_lock();
-    struct prmi_target *target = prmi_target_find(object);
-    if (exported(object) && strncmp(target->id, stem, strlen(stem)) == 0) {
-        id = target->id;
-        free(target->urls);
-        target->id = target->urls = NULL;
-        target->ranks = 0;
-    }
-    sidl_loop_unlock();
-    sidl_BaseInterface ex;
-    if (id)
-        sidl_release(sidl_rmi_InstanceRegistry_removeInstanceByString(id, &ex));
-    free(id);
-}
-
 /* Rank 0's word counts. */
 static void choose_id(const struct prmi_cohort *cohort, void *object, const char *wanted,
                       struct sidl_buffer *id, sidl_BaseInterface *ex)
@@ -283,6 +266,10 @@ struct prmi_target *prmi_site_export(void *object, const char *wanted, sidl_Base
         sidl_buffer_printf(&urls, "%.*s\n", (int)text.left, (const char *)text.at);
     }
     struct prmi_target *target = enter(object, (char *)id.data, cohort->size, &urls, ex);
+    sidl_loop_lock();
+    if (target)
+        prmi_claims_clear(target);
+    sidl_loop_unlock();
     /* No rank may hand the URLs out before all can be reached by them. */
     prmi_cohort_agree(cohort, ex);
     free(url);

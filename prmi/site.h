@@ -21,8 +21,6 @@ uint64_t prmi_site_changes(void);
 struct prmi_order *prmi_site_open(sidl_BaseInterface *ex);
 /* The same, and makes ready for prmi_site_adopt. */
 bool prmi_site_prepare(sidl_BaseInterface *ex);
-/* Undoes that, if the id begins with `stem`. */
-void prmi_site_disown(void *object, const char *stem);
 
 /* Makes each rank's object one parallel object, under `id` or, for NULL, its old or a new one. */
 struct prmi_target *prmi_site_export(void *object, const char *id, sidl_BaseInterface *ex);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "prmi/claim.h"
 #include "prmi/fault.h"
 #include "prmi/method.h"
 #include "sidl/runtime/loop.h"
@@ -16,6 +17,7 @@ static void destroy(void *data)
 {
     struct prmi_target *target = data;
     prmi_parts_free(&target->parts);
+    prmi_claims_clear(target);
     free(target->id);
     free(target->urls);
     free(target);

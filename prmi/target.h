@@ -16,7 +16,7 @@ struct prmi_target {
     char *urls; /* of all ranks, each followed by a newline */
 
     bool is_lent; /* it was passed in a call, so its proxies may come and go without a serve loop */
-    struct prmi_keepsake *naming; /* of the call that gave it its id, while that may yet be refused */
+    struct prmi_claim *claims; /* on its id, while that may yet be taken back */
 
     size_t proxies;   /* open ones, but for the prmi command's */
     bool is_deserted; /* the last of them has gone, and nobody has been told */

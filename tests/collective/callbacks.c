@@ -121,17 +121,60 @@ SCENE(solo_an_independent_call_leaves_the_window_alike_on_all_ranks)
     release(own);
 }
 
+/* Until a refusal has reached this rank, without collecting it. */
+static void hear_of(sidl_rmi_Ticket ticket)
+{
+    MUST(sidl_rmi_Ticket_block(ticket, &ex));
+}
+
 SCENE(a_new_object_that_ranks_pass_to_proxies_in_different_orders_is_a_mismatch)
 {
-    suite_Subject proxies[2], own = suite_Subject__create(&ex);
-    for (int i = 0; i < 2; i++)
-        MUST(proxies[i] = suite_Subject_spawn(subject, &ex));
-    for (int i = 0; i < 2; i++)
-        MUST(suite_Subject_notifyOneway(proxies[(i + rank) % 2], own, NOT_AT_ALL, &ex));
-    for (int i = 0; i < 2; i++)
-        THROWS(size > 1 ? "sidl.prmi.MismatchException" : NULL, "other",
-               suite_Subject_deleteRef(proxies[i], &ex));
-    release(own);
+    for (int hears = 0; hears < 2; hears++) {
+        suite_Subject proxies[2], own = suite_Subject__create(&ex);
+        sidl_rmi_Ticket tickets[2];
+        for (int i = 0; i < 2; i++)
+            MUST(proxies[i] = suite_Subject_spawn(subject, &ex));
+        for (int i = 0; i < 2; i++) {
+            const int which = (i + rank) % 2;
+            MUST(tickets[which] = suite_Subject_notify_send(proxies[which], own, NOT_AT_ALL, &ex));
+            if (hears && rank % 2 == 0)
+                hear_of(tickets[which]);
+        }
+        for (int i = 0; i < 2; i++) {
+            release(tickets[i]);
+            THROWS(size > 1 ? "sidl.prmi.MismatchException" : NULL, "other",
+                   suite_Subject_deleteRef(proxies[i], &ex));
+        }
+        MUST(suite_Subject_notify(subject, own, SYNCHRONOUSLY, &ex));
+        release(own);
+    }
+}
+
+/* The refusal is for another argument, and reaches none, one or all of the ranks before the next call. */
+SCENE(a_refused_call_does_not_cost_another_proxy_the_new_object)
+{
+    for (int hearers = 0; hearers <= size; hearers++) {
+        for (int is_synchronous = 0; is_synchronous < 2; is_synchronous++) {
+            suite_Subject own = suite_Subject__create(&ex), first, second;
+            sidl_rmi_Ticket ticket;
+            MUST(first = suite_Subject_spawn(subject, &ex));
+            MUST(second = suite_Subject_spawn(subject, &ex));
+            MUST(ticket = suite_Subject_notify_send(first, own, NOT_AT_ALL + rank, &ex));
+            if (rank < hearers)
+                hear_of(ticket);
+            MUST(suite_Subject_rally(second, own, 0, &ex));
+            if (is_synchronous)
+                MUST(suite_Subject_notify(second, own, NOT_AT_ALL, &ex));
+            release(ticket);
+            THROWS(size > 1 ? "sidl.prmi.MismatchException" : NULL, "way",
+                   suite_Subject_deleteRef(first, &ex));
+            counts.ticks = 0;
+            MUST(suite_Subject_notify(second, NULL, SYNCHRONOUSLY, &ex));
+            REQUIRE(counts.ticks == 1);
+            release(second);
+            release(own);
+        }
+    }
 }
 
 /* The script allows far fewer connections than there are calls. */
@@ -167,14 +210,30 @@ SCENE(objects_passed_in_asynchronous_calls_go_without_a_serve_loop)
 
 SCENE(an_object_can_be_passed_again_after_an_asynchronous_mismatch)
 {
-    suite_Subject own = suite_Subject__create(&ex);
-    MUST(suite_Subject_notifyOneway(subject, rank == 0 ? own : NULL, size > 1 ? ONEWAY : NOT_AT_ALL, &ex));
-    if (size > 1)
-        THROWS("sidl.prmi.MismatchException", "other", prmi_flush(subject, &ex));
-    MUST(suite_Subject_notifyOneway(subject, own, SYNCHRONOUSLY, &ex));
-    MUST(prmi_flush(subject, &ex));
-    REQUIRE(counts.ticks == 1);
-    release(own);
+    enum { FLUSHED, RECEIVED, UNCOLLECTED, WAYS };
+    const char *mismatch = size > 1 ? "sidl.prmi.MismatchException" : NULL;
+    suite_Subject another;
+    MUST(another = suite_Subject_spawn(subject, &ex));
+    for (int way = 0; way < WAYS; way++) {
+        suite_Subject own = suite_Subject__create(&ex), given = rank == 0 ? own : NULL;
+        suite_Subject next = way == UNCOLLECTED ? subject : another;
+        sidl_rmi_Ticket ticket = NULL;
+        if (way == RECEIVED)
+            MUST(ticket = suite_Subject_notify_send(subject, given, NOT_AT_ALL, &ex));
+        else
+            MUST(suite_Subject_notifyOneway(subject, given, NOT_AT_ALL, &ex));
+        if (way == RECEIVED)
+            THROWS(mismatch, "other", suite_Subject_notify_recv(subject, ticket, &ex));
+        else if (way == FLUSHED)
+            THROWS(mismatch, "other", prmi_flush(subject, &ex));
+        counts.ticks = 0;
+        MUST(suite_Subject_notifyOneway(next, own, SYNCHRONOUSLY, &ex));
+        THROWS(way == UNCOLLECTED ? mismatch : NULL, "other", prmi_flush(next, &ex));
+        REQUIRE(counts.ticks == 1);
+        release(ticket);
+        release(own);
+    }
+    release(another);
 }
 
 void impl_suite_Subject_rally(SELF, suite_Subject other, int32_t left, sidl_BaseInterface *_ex)

@@ -29,6 +29,20 @@ SCENE(solo_a_reply_after_its_timeout_is_dropped)
     THROWS("sidl.rmi.TimeOutException", "broken", suite_Subject_size(subject, &ex));
 }
 
+/* Rank 0 passes it again before rank 1 has passed it at all. */
+SCENE(solo_the_time_limit_ends_the_wait_to_pass_a_new_object_again)
+{
+    suite_Subject own = suite_Subject__create(&ex);
+    if (rank == 0) {
+        prmi_set_timeout(subject, 0.05);
+        MUST(suite_Subject_notifyOneway(subject, own, NOT_AT_ALL, &ex));
+        THROWS("sidl.rmi.TimeOutException", "notifyOneway",
+               suite_Subject_notifyOneway(subject, own, NOT_AT_ALL, &ex));
+    }
+    MPI_Barrier(prmi_comm());
+    release(own);
+}
+
 SCENE(solo_a_method_is_slow)
 {
     struct rusage before, after;
