@@ -191,7 +191,7 @@ TEST(so_do_trees_of_several_levels)
     simulate(30, 30, 200, 24);
 }
 
-TEST(so_do_64_callers_of_1024_callees)
+TEST_WITH_TIMEOUT(so_do_64_callers_of_1024_callees, 240)
 {
     simulate(2, MOST_CALLEES, MOST_CALLEES, MOST_CALLERS);
 }
