@@ -191,6 +191,7 @@ void prmi_run(struct prmi_pending *call)
     run.references.lane = call->lane->number;
     run.references.is_foreign = session->is_foreign;
     run.references.is_request = true;
+    run.references.track = NULL;
     run.references.attempt = run.references.count = 0;
     run.references.held = run.references.made = (struct sidl_buffer){0};
     const double start = prmi_tracing ? sidl_now() : 0;
