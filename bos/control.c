@@ -37,10 +37,6 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
     if (parallel)
         prmi_proxy_flush(parallel, &later);
     sidl_raise_also(ex, later);
-    /* The objects that those calls were given are destroyed on a user's thread. */
-    sidl_loop_lock();
-    sidl_loop_turn();
-    sidl_loop_unlock();
     sidl_library_leave();
 }
 

@@ -6,6 +6,7 @@
 #include "prmi/caller.h"
 #include "prmi/reference.h"
 #include "prmi/target.h"
+#include "sidl/runtime/orphans.h"
 
 static size_t count_objects(const struct prmi_keepsake *keepsake)
 {
@@ -35,27 +36,15 @@ void prmi_keepsake_lend(struct prmi_track *track, uint64_t call, struct sidl_buf
         DL_APPEND(track->loans, keepsake);
 }
 
-static struct prmi_keepsake *ended_loans;
-
-static void release_loans(SIDL_UNUSED struct sidl_task *task)
-{
-    struct prmi_keepsake *list = ended_loans;
-    ended_loans = NULL;
-    sidl_loop_unlock();
-    prmi_keepsakes_release(list);
-    sidl_loop_lock();
-}
-
 void prmi_keepsakes_end_loans(struct prmi_track *track, uint64_t call)
 {
-    static struct sidl_task task = {.run = release_loans};
     struct prmi_keepsake *loan, *next;
     DL_FOREACH_SAFE (track->loans, loan, next) {
         if (call && loan->sequence != call)
             continue;
         DL_DELETE(track->loans, loan);
-        DL_APPEND(ended_loans, loan);
-        sidl_task_defer_to_caller(&task);
+        sidl_release_all_later(&loan->objects);
+        free(loan);
         if (call)
             return;
     }

@@ -3,6 +3,7 @@
 
 #include "prmi/context_world.h"
 #include "sidl/runtime/description.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 
 static struct prmi_proxy *open_proxies;
@@ -107,6 +108,7 @@ static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex
         drop_echoes(caller);
     struct sidl_failures failures = collect(caller);
     struct prmi_keepsake *due = track ? prmi_keepsakes_take(track, UINT64_MAX) : NULL;
+    sidl_orphans_destroy();
     sidl_loop_unlock();
     prmi_keepsakes_release(due);
     const bool is_first = !*ex;

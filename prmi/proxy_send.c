@@ -7,6 +7,7 @@
 #include "prmi/tally.h"
 #include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/description.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/settings.h"
@@ -263,6 +264,8 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
     const bool raises = is_asynchronous && (sending->has_given_up || (call->mode == PRMI_ONEWAY && !is_sent));
     if (sending->request.is_ignored || call->mode == PRMI_ONEWAY || raises)
         prmi_call_end(call);
+    if (!is_asynchronous)
+        sidl_orphans_destroy();
     sidl_loop_unlock();
     if (raises && is_starved)
         sidl_raise_memory(ex, "a call");

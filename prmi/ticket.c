@@ -5,6 +5,7 @@
 #include "prmi/keyed.h"
 #include "prmi/trace.h"
 #include "sidl/runtime/handle.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 #include "sidl_internal_collective_Ticket_Impl.h"
@@ -111,6 +112,7 @@ static bool await(const ticket_data *data)
     sidl_library_enter();
     sidl_loop_lock();
     const bool is_done = prmi_proxy_await(data->proxy, &awaited);
+    sidl_orphans_destroy();
     sidl_loop_unlock();
     sidl_library_leave();
     return is_done;

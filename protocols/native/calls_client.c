@@ -8,6 +8,7 @@
 #include "protocols/native/native.h"
 #include "sidl/runtime/callbacks.h"
 #include "sidl/runtime/exec.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 
@@ -237,7 +238,11 @@ bool call_test(struct call *call)
 bool call_wait(struct call *call, sidl_BaseInterface *ex)
 {
     struct sidl_vigil vigil = vigil_for(call);
-    return sidl_ledger_await(&vigil, ex);
+    const bool has_ended = sidl_ledger_await(&vigil, ex);
+    /* The helper thread may have taken the outcomes of this call and of those before it. */
+    if (!call->is_chore)
+        sidl_orphans_destroy();
+    return has_ended;
 }
 
 bool call_check(const struct call *call, sidl_BaseInterface *ex)
@@ -268,9 +273,7 @@ void call_conclude(struct call *call)
     else if (thrown)
         sidl_errand_fail(&call->errand, thrown,
                          call->state == CALL_LOST || call->outcome == CALL_SERVER_ENDED);
-    for (size_t i = 0; i < call->held.size / sizeof(void *); i++)
-        call_release_later(((void **)(void *)call->held.data)[i]);
-    sidl_buffer_free(&call->held);
+    sidl_release_all_later(&call->held);
     sidl_chain_free(&call->causes);
     sidl_debts_pay(&call->creditor);
 }

@@ -9,6 +9,7 @@
 #include "sidl/runtime/exec.h"
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/object.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 #include "sidl/runtime/upcalls.h"
@@ -83,7 +84,7 @@ static struct request *new_request(void)
 
 static void end_request(struct request *request)
 {
-    call_release_later(request->object);
+    sidl_release_later(request->object);
     request->object = NULL;
     sidl_chain_free(&request->job.cause.chain);
     call_client_answered(request->client, sizeof *request + request->head.size);

@@ -7,11 +7,7 @@
 #include "protocols/native/calls.h"
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/object.h"
-
-struct orphan {
-    void *object;
-    struct orphan *prev, *next;
-};
+#include "sidl/runtime/orphans.h"
 
 static void release_on_users_thread(SIDL_UNUSED struct sidl_task *task)
 {
@@ -20,40 +16,20 @@ static void release_on_users_thread(SIDL_UNUSED struct sidl_task *task)
 
 static struct {
     struct call_client *clients, *gone;
-    struct orphan *orphans;
     struct sidl_task release;
 } server = {.release.run = release_on_users_thread};
 
-void call_release_later(void *object)
-{
-    if (!object || sidl_release_unless_last(object))
-        return;
-    struct orphan *orphan = malloc(sizeof *orphan);
-    if (!orphan)
-        return; /* its destructors may not run here, so the object stays */
-    orphan->object = object;
-    DL_APPEND(server.orphans, orphan);
-    sidl_task_defer_to_caller(&server.release);
-}
-
 void call_release_due(void)
 {
-    while (server.orphans || server.gone) {
-        struct orphan *orphan = server.orphans;
+    while (server.gone) {
         struct call_client *client = server.gone;
-        if (orphan)
-            DL_DELETE(server.orphans, orphan);
-        if (client)
-            DL_DELETE(server.gone, client);
+        DL_DELETE(server.gone, client);
         sidl_loop_unlock();
-        if (orphan)
-            sidl_release(orphan->object);
-        if (client)
-            sidl_holder_close(client->holder);
-        free(orphan);
+        sidl_holder_close(client->holder);
         free(client);
         sidl_loop_lock();
     }
+    sidl_orphans_destroy();
 }
 
 static void retire_if_done(struct call_client *client)

@@ -27,8 +27,6 @@ void call_requests_finish(void);
 
 /* Says that a request is over. A client that has gone ends with its last one. */
 void call_client_answered(struct call_client *client, size_t bytes);
-/* Releases an object, leaving its destructors to a user's thread. */
-void call_release_later(void *object);
 /* Runs the destructors that are due, on a user's thread. It gives up the lock meanwhile. */
 void call_release_due(void);
 

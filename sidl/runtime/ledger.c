@@ -11,6 +11,7 @@
 #include "sidl/runtime/codec.h"
 #include "sidl/runtime/loop.h"
 #include "sidl/runtime/object.h"
+#include "sidl/runtime/orphans.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"
 #include "sidl/runtime/waiting.h"
@@ -230,6 +231,7 @@ void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex)
                    "%s: the process of %s has gone, and %" PRIu64 " of the calls to it may not have run.",
                    ledger->type, ledger->url, ledger->excused);
     ledger->excused = 0;
+    sidl_orphans_destroy();
     sidl_loop_unlock();
     sidl_ledger_collect(ledger, ex);
 }

@@ -215,6 +215,26 @@ static void rallies_go_on(desk_Clerk clerk)
     release(clerk);
 }
 
+/* With a pause, the helper thread takes the outcome, and nothing is left to wait for. */
+static void pause_if(bool does)
+{
+    if (does)
+        usleep(30000);
+}
+
+static void receive_after_a_pause(desk_Clerk clerk)
+{
+    const int before = clerks_alive;
+    desk_Clerk mine = desk_Clerk__create(&ex);
+    sidl_rmi_Ticket ticket;
+    MUST(ticket = desk_Clerk_tell_send(clerk, mine, 0, &ex));
+    release(mine);
+    pause_if(true);
+    MUST(desk_Clerk_tell_recv(clerk, ticket, &ex));
+    REQUIRE(clerks_alive == before);
+    release(ticket);
+}
+
 static void arguments_are_let_go(desk_Clerk clerk)
 {
     const int before = clerks_alive;
@@ -225,12 +245,14 @@ static void arguments_are_let_go(desk_Clerk clerk)
         else
             MUST(desk_Clerk_ignore(clerk, mine, &ex));
         release(mine);
+        pause_if(round < 6);
         if (round % 2 == 0)
             MUST(prmi_flush(clerk, &ex));
         else
             MUST(desk_Clerk_processId(clerk, &ex));
         REQUIRE(clerks_alive == before);
     }
+    receive_after_a_pause(clerk);
     desk_Clerk mine = desk_Clerk__create(&ex);
     REQUIRE(desk_Clerk_echo(clerk, mine, &ex) == mine);
     release(mine);
@@ -252,9 +274,11 @@ static void parallel_proxies_let_arguments_go(desk_Clerk clerk)
         else
             MUST(desk_Clerk_ignore(parallel, mine, &ex));
         release(mine);
+        pause_if(round < 4);
         MUST(prmi_flush(parallel, &ex));
         REQUIRE(clerks_alive == before);
     }
+    receive_after_a_pause(parallel);
     release(parallel);
     release(clerk);
 }
