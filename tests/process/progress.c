@@ -111,3 +111,30 @@ PART(use_a_forbidden_thread)
     MUST(sidl_prmi_MPIParallelContext_deleteRef(context, &ex));
     return end_plainly();
 }
+
+static sidl_rmi_Ticket ticket;
+
+static void *call_and_be_refused(void *worker)
+{
+    is_barred = true;
+    MUST_RAISE(THREAD_EXCEPTION, life_Worker_notes(worker, &ex));
+    MUST_RAISE(THREAD_EXCEPTION, life_Worker_ping(worker, &ex));
+    MUST_RAISE(THREAD_EXCEPTION, life_Worker_fail(worker, &ex));
+    MUST_RAISE(THREAD_EXCEPTION, sidl_rmi_Ticket_block(ticket, &ex));
+    MUST_RAISE(THREAD_EXCEPTION, life_Worker_nod_recv(worker, ticket, &ex));
+    MUST_RAISE(THREAD_EXCEPTION, prmi_flush(worker, &ex));
+    return NULL;
+}
+
+/* The refusals cost the thread that may use MPI nothing. */
+PART(call_over_mpi_from_a_forbidden_thread)
+{
+    start();
+    life_Worker worker = connect_cohort();
+    MUST(ticket = life_Worker_nod_send(worker, &ex));
+    on_thread(call_and_be_refused, worker);
+    MUST(life_Worker_nod_recv(worker, ticket, &ex));
+    MUST(sidl_rmi_Ticket_deleteRef(ticket, &ex));
+    MUST(life_Worker_deleteRef(worker, &ex));
+    return end_plainly();
+}

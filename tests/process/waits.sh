@@ -45,6 +45,7 @@ scene served 1 funneled wait_on_a_thread
 scene served 1 serialized wait_on_a_thread
 scene served 1 -multiple wait_after_mpi
 scene with PRMI_TRANSPORT=mpi mpi_run -n 2 "$life" -funneled use_a_forbidden_thread
+scene with PRMI_TRANSPORT=mpi mpi_run -n 1 "$life" funneled call_over_mpi_from_a_forbidden_thread : -n 1 "$life" single serve
 scene methods_have_their_stack 24 -s unlimited
 scene methods_have_their_stack 24 -s unlimited -v 900000
 scene methods_have_their_stack 8 -s 8192

@@ -64,6 +64,11 @@ void impl_life_Worker_hold(SELF, const char *file, EX)
     await_file(file);
 }
 
+void impl_life_Worker_nod(SELF, EX)
+{
+    *_ex = NULL;
+}
+
 void impl_life_Worker_ping(SELF, EX)
 {
     *_ex = NULL;
