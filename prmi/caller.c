@@ -9,14 +9,22 @@
 static const double AILING_SECONDS = 1;
 static const double REPORT_SECONDS = 1;
 
+__attribute__((noinline)) static struct prmi_track *add_track(struct prmi_caller *caller, uint8_t number)
+{
+    struct prmi_track *track = calloc(1, sizeof *track);
+    if (!track)
+        return NULL;
+    *track = (struct prmi_track){.caller = caller, .number = number};
+    LL_APPEND(caller->tracks, track);
+    return track;
+}
+
 struct prmi_track *prmi_caller_track(struct prmi_caller *caller, uint8_t number)
 {
-    struct prmi_track **place = &caller->tracks;
-    while (*place && (*place)->number != number)
-        place = &(*place)->next;
-    if (!*place && (*place = calloc(1, sizeof **place)))
-        **place = (struct prmi_track){.caller = caller, .number = number};
-    return *place;
+    struct prmi_track *track = caller->tracks;
+    while (track && track->number != number)
+        track = track->next;
+    return track ? track : add_track(caller, number);
 }
 
 static void note_faults(struct prmi_caller *caller, struct sidl_reader faults)

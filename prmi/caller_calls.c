@@ -64,7 +64,7 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
         sidl_put_u64(to, call->plan->id);
         return flags | PRMI_CALL_PLANNED;
     }
-    if (!prmi_has_plans(call->entry->traits))
+    if (!prmi_has_plans(&call->entry->traits))
         return flags;
     sidl_put_u64(to, 0);
     const size_t start = to->size;

@@ -20,9 +20,9 @@ struct prmi_traits {
 
 struct prmi_traits prmi_traits_of(const struct sidl_method *method);
 
-static inline bool prmi_has_plans(struct prmi_traits traits)
+static inline bool prmi_has_plans(const struct prmi_traits *traits)
 {
-    return traits.gives || traits.returns;
+    return traits->gives || traits->returns;
 }
 
 /* True for a parallel parameter that moves in one of these directions. */

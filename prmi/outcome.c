@@ -99,7 +99,7 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     struct prmi_lane *lane = call->lane;
     struct prmi_session *session = lane->session;
     struct prmi_order *order = session->order;
-    const struct prmi_traits traits = call->entry->traits;
+    const struct prmi_traits *traits = &call->entry->traits;
     const bool is_awaited = call->mode != PRMI_ONEWAY;
     if (call->plan)
         prmi_intake_clear(&call->intake);
@@ -108,7 +108,7 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     if (call->cause.debts)
         await_debts(call);
     else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
-             !traits.reduces && !traits.returns && !traits.returns_references && !call->is_refused)
+             !traits->reduces && !traits->returns && !traits->returns_references && !call->is_refused)
         answer_early(call);
     if (call->hold && prmi_faulty(&order->broken)) {
         call->hold->is_answered = true;
@@ -299,18 +299,18 @@ static void announce(struct prmi_pending *call, unsigned flags, struct sidl_read
 
 static void conclude(struct prmi_pending *call)
 {
-    const struct prmi_traits traits = call->entry->traits;
+    const struct prmi_traits *traits = &call->entry->traits;
     struct prmi_result *result = &call->result;
     if (result->is_marked && result->marks.other.rank != PRMI_NO_RANK && !prmi_faulty(&result->faults))
         prmi_tally_explain_results(&result->marks, call->entry->method, &result->faults);
-    if (!traits.returns && !traits.reduces && !prmi_faulty(&call->result.faults)) {
+    if (!traits->returns && !traits->reduces && !prmi_faulty(&call->result.faults)) {
         if (call->values.size > 0)
             announce(call, 0, prmi_bytes_of(&call->values));
         return;
     }
     struct sidl_buffer table = {0};
     struct sidl_buffer outcome = {0};
-    if (traits.returns)
+    if (traits->returns)
         plan_way_back(call, &table);
     put_rich(&outcome, &call->result, prmi_bytes_of(&table));
     if (!prmi_faulty(&call->result.faults))

@@ -182,11 +182,19 @@ static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
     return !prmi_faulty(&caller->faults);
 }
 
+static void let_pieces_go(struct prmi_call *call)
+{
+    const bool is_under_way = call->shipment->loads_left > 0;
+    prmi_call_let_go(call);
+    if (is_under_way)
+        sidl_loop_hand_over();
+}
+
 /* False if the call is to raise the loss at once. */
 static bool send_collective(struct sending *sending, struct prmi_track *track)
 {
     struct prmi_call *call = sending->call;
-    const bool has_arrays = prmi_has_plans(call->entry->traits) && !prmi_faulty(&sending->faults);
+    const bool has_arrays = prmi_has_plans(&call->entry->traits) && !prmi_faulty(&sending->faults);
     call->track = track;
     if (has_arrays) {
         const struct sidl_reader shapes = prmi_bytes_of(&sending->workbench->shapes);
@@ -210,10 +218,8 @@ static bool send_collective(struct sending *sending, struct prmi_track *track)
     if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
         await(sending, is_over, track, call, 0);
     call->given = NULL;
-    const bool is_under_way = call->shipment && call->shipment->loads_left > 0;
-    prmi_call_let_go(call);
-    if (is_under_way)
-        sidl_loop_hand_over();
+    if (call->shipment)
+        let_pieces_go(call);
     /* The window vouches for the calls before these, at the same point on every rank. */
     if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls &&
         !prmi_proxy_is_called_back(sending->proxy))
@@ -308,7 +314,7 @@ static void prepare(struct sending *sending, sidl_BaseInterface *ex)
         prmi_fault_add(&sending->faults, PRMI_NO_RANK, *ex);
         sidl_release(*ex);
         *ex = NULL;
-    } else if (prmi_has_plans(entry->traits)) {
+    } else if (prmi_has_plans(&entry->traits)) {
         measure(sending);
     }
 }

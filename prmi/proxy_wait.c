@@ -22,7 +22,8 @@ bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy)
  * on an object that it passed is one; and so is the answer to a callback of its own. A oneway call that
  * answers a callback is none, or two programs that pass a oneway call back and forth would nest deeper each
  * time. */
-static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode, uint32_t *depth)
+__attribute__((noinline)) static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode,
+                                                  uint32_t *depth)
 {
     const struct prmi_welcome *peer = &proxy->caller.welcome;
     if (sidl_cause_find(peer->cohort, peer->process, true, depth))
@@ -36,8 +37,9 @@ static bool is_callback(const struct prmi_proxy *proxy, enum prmi_mode mode, uin
 struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
                                     sidl_BaseInterface *ex)
 {
-    uint32_t depth;
-    const uint32_t number = !is_callback(proxy, mode, &depth) ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX;
+    uint32_t depth = 0;
+    const bool calls_back = sidl_cause_current() && is_callback(proxy, mode, &depth);
+    const uint32_t number = !calls_back ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX;
     struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)number);
     /* A oneway call's callbacks would come when those that caused it wait no more. */
     *is_caused = depth > 0 && (number > 0 || mode != PRMI_ONEWAY);

@@ -66,7 +66,7 @@ static void judge(struct prmi_pending *call)
     struct prmi_lane *lane = call->lane;
     const bool differs = tally->other.rank != PRMI_NO_RANK;
     const bool closes = tally->first.mode == PRMI_CLOSE || (differs && tally->other.mode == PRMI_CLOSE);
-    if (!differs && !closes && call->entry && !prmi_has_plans(call->entry->traits) &&
+    if (!differs && !closes && call->entry && !prmi_has_plans(&call->entry->traits) &&
         !prmi_faulty(&call->failure)) {
         accept(call);
         return;
@@ -126,7 +126,7 @@ bool prmi_pending_is_here(const struct prmi_pending *call)
 {
     if (call->is_refused || call->is_failed || call->sequence < call->lane->ran + call->lane->is_running)
         return true;
-    return call->entry && (!prmi_has_plans(call->entry->traits) ||
+    return call->entry && (!prmi_has_plans(&call->entry->traits) ||
                            (prmi_intake_is_whole(&call->intake) && call->plan->key == call->entry->key));
 }
 

@@ -10,7 +10,7 @@
 static _Thread_local struct prmi_workbench *spare __attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_end;
 
-static void destroy(struct prmi_workbench *workbench)
+__attribute__((noinline)) static void destroy(struct prmi_workbench *workbench)
 {
     if (!workbench)
         return;
@@ -33,14 +33,10 @@ __attribute__((constructor)) static void watch_threads(void)
     pthread_key_create(&thread_end, end_thread);
 }
 
-struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex)
+__attribute__((noinline)) static struct prmi_workbench *create(sidl_BaseInterface *ex)
 {
-    struct prmi_workbench *workbench = spare;
-    spare = NULL;
-    if (workbench)
-        return workbench;
     pthread_setspecific(thread_end, &thread_end);
-    workbench = sidl_allocate(sizeof *workbench, "a call", ex);
+    struct prmi_workbench *workbench = sidl_allocate(sizeof *workbench, "a call", ex);
     if (workbench && (workbench->encoder = sidl_encoder_create(ex)) &&
         (workbench->decoder = sidl_decoder_create(ex)))
         return workbench;
@@ -48,11 +44,11 @@ struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex)
     return NULL;
 }
 
-static void empty(struct sidl_buffer *buffer)
+struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex)
 {
-    if (buffer->size > 0 || buffer->failed)
-        sidl_buffer_clear(buffer);
-    buffer->failed = false;
+    struct prmi_workbench *workbench = spare;
+    spare = NULL;
+    return workbench ? workbench : create(ex);
 }
 
 void prmi_workbench_give(struct prmi_workbench *workbench)
@@ -61,8 +57,8 @@ void prmi_workbench_give(struct prmi_workbench *workbench)
         destroy(workbench);
         return;
     }
-    empty(&workbench->message);
-    empty(&workbench->reply);
-    empty(&workbench->shapes);
+    sidl_buffer_clear(&workbench->message);
+    sidl_buffer_clear(&workbench->reply);
+    sidl_buffer_clear(&workbench->shapes);
     spare = workbench;
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 128, KEPT_CAPACITY = 64 * 1024 };
+enum { FIRST_CAPACITY = 128 };
 
 bool sidl_buffer_reserve(struct sidl_buffer *buffer, size_t more)
 {
@@ -31,14 +31,6 @@ void sidl_buffer_free(struct sidl_buffer *buffer)
 {
     free(buffer->data);
     *buffer = (struct sidl_buffer){0};
-}
-
-void sidl_buffer_clear(struct sidl_buffer *buffer)
-{
-    if (buffer->capacity > KEPT_CAPACITY)
-        sidl_buffer_free(buffer);
-    buffer->size = 0;
-    buffer->failed = false;
 }
 
 void sidl_buffer_vprintf(struct sidl_buffer *buffer, const char *format, va_list values)

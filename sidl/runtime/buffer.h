@@ -19,8 +19,6 @@ struct sidl_buffer {
 /* Makes room for `more` bytes beyond the size. */
 bool sidl_buffer_reserve(struct sidl_buffer *buffer, size_t more);
 void sidl_buffer_free(struct sidl_buffer *buffer);
-/* Empties the buffer, and keeps its memory unless that is large. */
-void sidl_buffer_clear(struct sidl_buffer *buffer);
 /* Appends text, and keeps a terminator behind the size. */
 void sidl_buffer_printf(struct sidl_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -28,6 +26,16 @@ void sidl_buffer_vprintf(struct sidl_buffer *buffer, const char *format, va_list
     __attribute__((format(printf, 2, 0)));
 /* What sidl_buffer_printf wrote; never NULL. */
 const char *sidl_buffer_text(const struct sidl_buffer *buffer);
+
+/* Empties the buffer, and keeps its memory unless that is large. */
+static inline void sidl_buffer_clear(struct sidl_buffer *buffer)
+{
+    enum { KEPT_CAPACITY = 64 * 1024 };
+    if (buffer->capacity > KEPT_CAPACITY)
+        sidl_buffer_free(buffer);
+    buffer->size = 0;
+    buffer->failed = false;
+}
 
 /* Appends `size` bytes for the caller to fill; NULL if memory ran out. */
 static inline void *sidl_buffer_extend(struct sidl_buffer *buffer, size_t size)

@@ -19,10 +19,12 @@ static inline bool lay_out(struct sidl_frame *frame, const struct sidl_method *m
     const struct sidl_param *params = method->params;
     void **args = frame->args;
     struct sidl__array **rarrays = frame->rarrays;
+    uint32_t kinds = 0;
     for (size_t i = 0, count = method->count + 1U; i < count; i++) {
         const size_t cells = cells_of(&params[i]);
         if (cells > room)
             return false;
+        kinds |= UINT32_C(1) << params[i].kind;
         args[i] = values;
         rarrays[i] = NULL;
         memset(values, 0, sizeof *values);
@@ -32,10 +34,12 @@ static inline bool lay_out(struct sidl_frame *frame, const struct sidl_method *m
         room -= cells;
     }
     frame->method = method;
+    frame->kinds = kinds;
     return true;
 }
 
-static bool spill(struct sidl_frame *frame, const struct sidl_method *method, sidl_BaseInterface *ex)
+__attribute__((noinline)) static bool spill(struct sidl_frame *frame, const struct sidl_method *method,
+                                            sidl_BaseInterface *ex)
 {
     const size_t count = method->count + 1U;
     size_t cells = 0;
@@ -112,6 +116,8 @@ __attribute__((noinline)) static void check_rarray(const struct sidl_frame *fram
 
 static inline void check_rarrays(const struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
+    if (!(frame->kinds & UINT32_C(1) << SIDL_KIND_RARRAY))
+        return;
     for (size_t i = 0; i < frame->method->count; i++)
         if (frame->method->params[i].kind == SIDL_KIND_RARRAY)
             check_rarray(frame, i, ex);
@@ -133,18 +139,22 @@ void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex
             memset(frame->args[i], 0, sidl_value_size(&method->params[i], false));
 }
 
-void sidl_frame_close(struct sidl_frame *frame)
+__attribute__((noinline)) static void release_values(const struct sidl_frame *frame)
 {
-    for (size_t i = 0; frame->method && i <= frame->method->count; i++) {
+    for (size_t i = 0; i <= frame->method->count; i++) {
         const struct sidl_param *param = &frame->method->params[i];
         if (param->kind == SIDL_KIND_RARRAY)
             sidl__array_deleteRef(frame->rarrays[i]);
         else if (param->kind >= SIDL_KIND_STRING)
             sidl_discard(param->kind, param->type, frame->args[i]);
     }
-    if (frame->method && (frame->blocks || frame->spill)) {
-        marshal_free_blocks(frame->blocks);
-        free(frame->spill);
-    }
+    marshal_free_blocks(frame->blocks);
+    free(frame->spill);
+}
+
+void sidl_frame_close(struct sidl_frame *frame)
+{
+    if (frame->method && (frame->kinds >> SIDL_KIND_STRING || frame->spill))
+        release_values(frame);
     frame->method = NULL;
 }

@@ -47,6 +47,7 @@ void sidl_discard_reply(const struct sidl_method *method, void *const args[], si
 enum { SIDL_FRAME_INLINE = 12 };
 struct sidl_frame {
     const struct sidl_method *method;
+    uint32_t kinds;               /* a bit for each enum sidl_kind among its values */
     void **args;                  /* the argument vector */
     struct sidl__array **rarrays; /* for each rarray parameter, the array that holds its elements */
     void *spill;

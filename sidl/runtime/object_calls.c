@@ -52,7 +52,8 @@ static bool count_references(struct sidl_instance *instance, const struct sidl_m
 }
 
 /* The method to ask the server for, where a from clause gives an ancestor's method another name. */
-static const struct sidl_method *renamed(const struct sidl_type *type, const struct sidl_method *method)
+__attribute__((noinline)) static const struct sidl_method *find_renamed(const struct sidl_type *type,
+                                                                        const struct sidl_method *method)
 {
     for (uint32_t i = 0; i < type->rename_count; i++) {
         const struct sidl_rename *rename = &type->renames[i];
@@ -60,6 +61,11 @@ static const struct sidl_method *renamed(const struct sidl_type *type, const str
             return sidl_type_method(type, rename->new_name);
     }
     return method;
+}
+
+static const struct sidl_method *renamed(const struct sidl_type *type, const struct sidl_method *method)
+{
+    return type->rename_count > 0 ? find_renamed(type, method) : method;
 }
 
 static void call_proxy(struct sidl_instance *proxy, const struct sidl_method *method, void *const args[],
