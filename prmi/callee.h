@@ -251,9 +251,10 @@ enum prmi_record_kind {
     PRMI_DOWN_HELLO,
     PRMI_DOWN_PLAN, /* as in a PRMI_PLAN */
     PRMI_DOWN_ACCEPT,
-    PRMI_DOWN_INQUIRY, /* has any rank run this relaxed call? */
-    PRMI_DOWN_REFUSE,  /* faults */
-    PRMI_DOWN_STEP,    /* u64 count, u64 within, u64 ending; the flags are the kind */
+    PRMI_DOWN_VALID_IDS, /* those that the call gave its objects, even if it is refused */
+    PRMI_DOWN_INQUIRY,   /* has any rank run this relaxed call? */
+    PRMI_DOWN_REFUSE,    /* faults */
+    PRMI_DOWN_STEP,      /* u64 count, u64 within, u64 ending; the flags are the kind */
     PRMI_DOWN_VERDICT,
     PRMI_DOWN_MUSTER,
     PRMI_DOWN_LAST_LOOP,
@@ -396,6 +397,7 @@ void prmi_lane_advance_soon(struct prmi_lane *lane);
 bool prmi_pending_is_here(const struct prmi_pending *call);
 /* Answers the call without running it. On rank 0, tells the others too. */
 void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults);
+void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence);
 void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence);
 void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader faults);
 

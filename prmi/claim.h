@@ -1,9 +1,9 @@
 /* Claims: what keeps the id that a call has given to an object which it passes. Ranks give ids without
- * conferring, so an id is known to be the same on all of them only once the callee has accepted a call that
+ * conferring, so an id is known to be the same on all of them only once the callee has said so of a call that
  * bears it. Until then each such call has a claim on it, and the id goes with the last claim.
  *
- * A refusal reaches the ranks at different moments. It therefore ends a claim only at a point that all ranks
- * pass alike: where the program learns of it, or where the same track passes the object again.
+ * A refusal reaches the ranks at different moments. So that the next call does not depend on that, it ends a
+ * claim only where the program learns of it, or where the same track passes the object again.
  *
  * A call is named by the stem of its ids, and `objects` holds those that it passes. All need the loop's lock.
  */

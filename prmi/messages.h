@@ -32,7 +32,7 @@ enum prmi_message {
     PRMI_WELCOME, /* prmi_welcome; the class's description */
     PRMI_PLAN,    /* prmi_plan_head; terms, unless all ranks have that plan */
     PRMI_BOUNCE,  /* as a PIECE: one of the caller's own, which its call's new plan has no use for */
-    PRMI_ACCEPT,  /* the ranks have agreed on that call */
+    PRMI_ACCEPT,  /* the ranks have given that call's objects the same ids */
     PRMI_REPLY,   /* an outcome */
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
     PRMI_ANSWER,  /* to a SINGLE: an outcome, in which faults are followed by the method's name as a text */
@@ -75,6 +75,7 @@ struct prmi_call_head {
 /* The hash of a call's non-parallel arguments, and a short one of each, by which a difference is named. */
 struct prmi_marks {
     uint64_t all;
+    uint64_t objects; /* of the ids of the local objects among them; 0 for none */
     uint16_t each[PRMI_MARKS];
 };
 

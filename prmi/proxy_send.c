@@ -95,6 +95,7 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     if (is_compared) {
         sending->request.marks = &sending->marks;
         pack_collective(sending, &references, SIDL_DIALECT_CANONICAL, &sending->marks, ex);
+        sending->marks.objects = references.hash;
     }
     if (!is_compared || entry->traits.takes_opaques)
         pack_collective(sending, &references, SIDL_DIALECT_NATIVE, NULL, ex);

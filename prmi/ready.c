@@ -26,6 +26,22 @@ void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
         prmi_pending_follow_plan(call);
 }
 
+void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
+{
+    prmi_session_tell(lane->session, (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
+                      (struct sidl_reader){0});
+}
+
+/* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
+static void spare_ids(struct prmi_pending *call)
+{
+    const struct prmi_tally *tally = &call->tally;
+    if (!tally->first.marks.objects || tally->has_odd_objects || tally->first.mode == PRMI_SYNCHRONOUS)
+        return;
+    prmi_lane_post(call->lane, PRMI_DOWN_VALID_IDS, 0, call->sequence, (struct sidl_reader){0});
+    prmi_take_valid_ids(call->lane, call->sequence);
+}
+
 void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
 {
     if (!prmi_ring_has(&lane->ring, sequence))
@@ -33,9 +49,7 @@ void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
     struct prmi_pending *call = prmi_lane_at(lane, sequence);
     call->is_accepted = true;
     if (call->entry && call->entry->traits.takes_references)
-        prmi_session_tell(lane->session,
-                          (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
-                          (struct sidl_reader){0});
+        prmi_take_valid_ids(lane, sequence);
 }
 
 /* Ranks may run a relaxed call once they know that its plan holds. Callers may pass an object again once they
@@ -71,6 +85,7 @@ static void judge(struct prmi_pending *call)
         accept(call);
         return;
     }
+    spare_ids(call);
     const uint32_t heard = tally->heard;
     struct sidl_buffer faults = {0};
     if (differs && (closes || tally->failed == PRMI_NO_RANK))

@@ -106,6 +106,8 @@ static char *export_local(struct prmi_references *references, void *object, sidl
                                               : urls_on_one_rank(references, object, ex);
     if (!urls)
         sidl_raise_memory(ex, "a reference");
+    if (urls && references->track)
+        references->hash = XXH3_64bits_withSeed(urls, strlen(urls), references->hash + references->count);
     const bool is_alone = urls && strchr(urls, '\n')[1] == '\0';
     sidl_loop_lock();
     struct prmi_target *target = references->is_request ? prmi_target_of(object) : NULL;

@@ -22,6 +22,7 @@ struct prmi_references {
     const char *method;       /* of that call */
     bool has_given_up;        /* the time limit or an interrupt has ended a wait, and broken the proxy */
     unsigned count;
+    uint64_t hash;           /* of the local objects that such a call passes */
     struct sidl_buffer held; /* a reference to each object that was exported */
     struct sidl_buffer made; /* and to each proxy that was imported, none of which has dialled yet */
 };

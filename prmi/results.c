@@ -102,7 +102,7 @@ static void mark_results(struct prmi_running *run, struct sidl_frame *frame, sid
     const struct sidl_rules rules = {leave_out, .is_collective = true};
     result->is_marked = true;
     prmi_tally_start(&result->marks);
-    result->marks.first = (struct prmi_claim){.rank = run->references.cohort->rank};
+    result->marks.first = (struct prmi_digest){.rank = run->references.cohort->rank};
     for (size_t i = 0; i <= frame->method->count && !*ex; i++) {
         if (!prmi_is_compared(&frame->method->params[i]))
             continue;

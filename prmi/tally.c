@@ -12,7 +12,7 @@ void prmi_marks_add(struct prmi_marks *marks, size_t index, const void *bytes, s
     marks->all = XXH3_64bits_withSeed(&hash, sizeof hash, marks->all);
 }
 
-static bool is_same_call(const struct prmi_claim *a, const struct prmi_claim *b)
+static bool is_same_call(const struct prmi_digest *a, const struct prmi_digest *b)
 {
     return a->key == b->key && a->mode == b->mode && a->marks.all == b->marks.all;
 }
@@ -26,26 +26,28 @@ void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from)
 {
     const struct prmi_tally low = is_before(from->first.rank, into->first.rank) ? *from : *into;
     const struct prmi_tally high = is_before(from->first.rank, into->first.rank) ? *into : *from;
-    const struct prmi_claim *rival = is_same_call(&low.first, &high.first) ? &high.other : &high.first;
+    const struct prmi_digest *rival = is_same_call(&low.first, &high.first) ? &high.other : &high.first;
     *into = low;
     if (is_before(rival->rank, low.other.rank))
         into->other = *rival;
     if (is_before(high.failed, low.failed))
         into->failed = high.failed;
     into->split |= high.split || low.first.plan != high.first.plan;
+    into->has_odd_objects |= high.has_odd_objects || low.first.key != high.first.key ||
+                             low.first.marks.objects != high.first.marks.objects;
     if ((int32_t)(high.heard - low.heard) < 0)
         into->heard = high.heard;
 }
 
-static void say_call(struct sidl_buffer *text, const struct prmi_claim *claim, const struct sidl_type *type)
+static void say_call(struct sidl_buffer *text, const struct prmi_digest *digest, const struct sidl_type *type)
 {
-    const struct sidl_method *method = prmi_method_by_key(type, claim->key);
-    sidl_buffer_printf(text, "caller rank %d ", claim->rank);
-    if (claim->mode == PRMI_CLOSE)
+    const struct sidl_method *method = prmi_method_by_key(type, digest->key);
+    sidl_buffer_printf(text, "caller rank %d ", digest->rank);
+    if (digest->mode == PRMI_CLOSE)
         sidl_buffer_printf(text, "released the proxy");
     else
         sidl_buffer_printf(text, "called %s%s", method ? method->name : "an unknown method",
-                           claim->mode == PRMI_NONBLOCKING ? "_send" : "");
+                           digest->mode == PRMI_NONBLOCKING ? "_send" : "");
 }
 
 static const char *differing_argument(const struct prmi_tally *tally, const struct sidl_method *method)
@@ -60,8 +62,8 @@ static const char *differing_argument(const struct prmi_tally *tally, const stru
 void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
                         struct sidl_buffer *faults)
 {
-    const struct prmi_claim *first = &tally->first;
-    const struct prmi_claim *other = &tally->other;
+    const struct prmi_digest *first = &tally->first;
+    const struct prmi_digest *other = &tally->other;
     struct sidl_buffer text = {0};
     if (first->key != other->key || first->mode != other->mode) {
         say_call(&text, first, type);

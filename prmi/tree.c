@@ -237,6 +237,9 @@ static void take_for_lane(struct prmi_lane *lane, int32_t child, const struct pr
     case PRMI_DOWN_ACCEPT:
         prmi_take_acceptance(lane, sequence);
         break;
+    case PRMI_DOWN_VALID_IDS:
+        prmi_take_valid_ids(lane, sequence);
+        break;
     case PRMI_DOWN_INQUIRY:
         prmi_take_inquiry(lane, sequence);
         break;

@@ -91,6 +91,7 @@ SCENE(callbacks_run_in_an_independent_call)
     suite_Subject own = suite_Subject__create(&ex);
     MUST(suite_Subject_notifyOneway(subject, own, SYNCHRONOUSLY, &ex));
     REQUIRE(suite_Subject_steps(subject, &ex) == 1 && counts.ticks == 1);
+    MPI_Barrier(prmi_comm());
     MUST(suite_Subject_notifyAlone(subject, own, INDEPENDENTLY, &ex));
     MUST(prmi_flush(subject, &ex));
     release(own);
@@ -175,6 +176,23 @@ SCENE(a_refused_call_does_not_cost_another_proxy_the_new_object)
             release(own);
         }
     }
+}
+
+SCENE(ranks_receive_a_refused_call_when_they_like)
+{
+    const char *mismatch = size > 1 ? "sidl.prmi.MismatchException" : NULL;
+    suite_Subject own = suite_Subject__create(&ex), first;
+    sidl_rmi_Ticket ticket;
+    MUST(first = suite_Subject_spawn(subject, &ex));
+    MUST(ticket = suite_Subject_notify_send(first, own, NOT_AT_ALL + rank, &ex));
+    if (rank == 0)
+        THROWS(mismatch, "way", suite_Subject_notify_recv(first, ticket, &ex));
+    MUST(suite_Subject_notify(subject, own, SYNCHRONOUSLY, &ex));
+    if (rank > 0)
+        THROWS(mismatch, "way", suite_Subject_notify_recv(first, ticket, &ex));
+    release(ticket);
+    release(first);
+    release(own);
 }
 
 /* The script allows far fewer connections than there are calls. */

@@ -91,6 +91,8 @@ void impl_desk_Clerk_tell(SIDL_UNUSED desk_Clerk self, desk_Clerk other, int32_t
 void impl_desk_Clerk_tellSoon(SIDL_UNUSED desk_Clerk self, desk_Clerk other, sidl_BaseInterface *_ex)
 {
     desk_Clerk_post(other, FALSE, _ex);
+    FILE *told = fopen("told", "w");
+    REQUIRE(told && fclose(told) == 0);
 }
 
 void impl_desk_Clerk_bounce(desk_Clerk self, desk_Clerk other, int32_t left, sidl_BaseInterface *_ex)

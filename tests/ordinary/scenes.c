@@ -89,7 +89,10 @@ static void passes_on_a_clerk_that_dies(desk_Clerk clerk)
 {
     desk_Clerk third = connect_to("third.0");
     const pid_t process = stop_server(third);
+    remove("told");
     MUST(desk_Clerk_tellSoon(clerk, third, &ex));
+    while (access("told", F_OK) != 0)
+        usleep(1000);
     kill(process, SIGKILL);
     MUST(desk_Clerk_stop(clerk, &ex));
     release(clerk);
