@@ -107,6 +107,8 @@ configure() {
     elif [[ ! -f $stamp ]]; then
         step Configuring configure.log ./config.status --recheck
     fi
+    # Otherwise the next make does this, and mixes its words into what a script has asked for.
+    make -q Makefile >/dev/null || step Configuring configure.log make Makefile
     touch "$stamp"
 }
 
