@@ -25,7 +25,9 @@ static const double LINGERING_SECONDS = 15e-6;
 static const double COLD_AFTER_SECONDS = 500e-6; /* the caches have forgotten MPI by then */
 static const double COLD_WORK_SECONDS = 60e-6;
 static const double WARM_WORK_SECONDS = 2e-6;
+static const double SWITCH_SECONDS = 10e-6;
 static const double SMALL_WORK_SECONDS = 150e-9;
+static const double FADING = 1.25;
 
 static struct {
     atomic_bool is_on;
@@ -92,9 +94,17 @@ static double processor_seconds(void)
     return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
 }
 
-/* True if the tests seem to have moved something. An MPI that yields in them may be slow to come back. */
+static long preemptions(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nivcsw : 0;
+}
+
+/* True if the tests seem to have moved something. An MPI that yields in them may be slow to come back, and
+ * on a crowded core each of its switches to another thread takes processor time too. */
 static bool test_batch(bool is_cold, double deadline)
 {
+    const long before = preemptions();
     const double start = processor_seconds();
     int tests = 0;
     for (int done; tests < TESTS_PER_BATCH && (tests == 0 || sidl_now() < deadline); tests++)
@@ -102,13 +112,8 @@ static bool test_batch(bool is_cold, double deadline)
     const double took = processor_seconds() - start;
     if (tests == TESTS_PER_BATCH)
         progress.idle_batch = fmin(progress.idle_batch, took);
-    return took > 3 * progress.idle_batch + (is_cold ? COLD_WORK_SECONDS : WARM_WORK_SECONDS);
-}
-
-static long preemptions(void)
-{
-    struct rusage usage;
-    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nivcsw : 0;
+    const double switching = SWITCH_SECONDS * (double)(preemptions() - before);
+    return took > 3 * progress.idle_batch + switching + (is_cold ? COLD_WORK_SECONDS : WARM_WORK_SECONDS);
 }
 
 /* A peer that sends small messages one by one needs a moment for the next, and each shows only in the time of
@@ -116,6 +121,8 @@ static long preemptions(void)
 static bool linger(double deadline)
 {
     const long before = preemptions();
+    /* An MPI that yields when idle is quickest in a test that has found something, so a record must fade. */
+    progress.idle_test *= FADING;
     const double slow = 2 * progress.idle_test + SMALL_WORK_SECONDS;
     int slow_tests = 0;
     double now = sidl_now();

@@ -1,16 +1,44 @@
 /* Parts about MPI during the library's waits: that it moves, and which threads enter it. */
 #include "tests/process/life.h"
 
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+
 #define THREAD_EXCEPTION "sidl.prmi.ThreadSupportException"
 
 enum { SIZE = 8 << 20 };
 
 static _Thread_local bool is_barred;
+static atomic_bool is_crowded;
+static atomic_int uneven_tests; /* so many are left, of which every eighth takes no time */
+
+static struct rusage usage_of_thread(void)
+{
+    struct rusage usage;
+    REQUIRE(getrusage(RUSAGE_THREAD, &usage) == 0);
+    return usage;
+}
+
+/* As on a node with more ranks than cores, where a switch to another process costs some microseconds. */
+static void yield_dearly(void)
+{
+    const long before = usage_of_thread().ru_nivcsw;
+    sched_yield();
+    const double end = usage_of_thread().ru_nivcsw > before ? sidl_now() + 4e-6 : 0;
+    while (sidl_now() < end)
+        continue;
+}
 
 /* In place of MPI's own, for the library too. Each of its waits for MPI comes through here. */
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
 {
     REQUIRE(!is_barred);
+    *flag = 0;
+    if (uneven_tests > 0 && --uneven_tests % 8 == 0)
+        return MPI_SUCCESS;
+    if (is_crowded)
+        yield_dearly();
     return PMPI_Test(request, flag, status);
 }
 
@@ -73,6 +101,41 @@ PART(wait_on_a_thread)
 {
     start();
     on_thread(wait_without_mpi, connect_cohort());
+    return end_plainly();
+}
+
+static void *disturb_for_a_second(void *unused)
+{
+    usleep(100000);
+    is_crowded = is("crowded");
+    uneven_tests = is("uneven") ? 200 : 0;
+    for (const double end = sidl_now() + 1; sidl_now() < end;)
+        if (is_crowded)
+            sched_yield();
+        else
+            usleep(100000);
+    is_crowded = false;
+    touch("released");
+    return unused;
+}
+
+/* MPI's tests take longer than they once did, though they move nothing. */
+PART(stay_idle)
+{
+    cpu_set_t one;
+    pthread_t neighbour;
+    start();
+    life_Worker worker = connect_cohort();
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    REQUIRE(pthread_create(&neighbour, NULL, disturb_for_a_second, NULL) == 0);
+    const long before = usage_of_thread().ru_nvcsw;
+    MUST(life_Worker_hold(worker, "released", &ex));
+    const long naps = usage_of_thread().ru_nvcsw - before;
+    pthread_join(neighbour, NULL);
+    /* A thread that took that for work would have napped over a thousand times. */
+    REQUIRE(naps < 500);
     return end_plainly();
 }
 

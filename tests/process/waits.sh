@@ -43,6 +43,8 @@ scene served 2 -funneled overlap busy
 scene mpi_run -n 1 "$life" single serve_while_receiving : -n 1 "$life" single send_to_server
 scene served 1 funneled wait_on_a_thread
 scene served 1 serialized wait_on_a_thread
+scene served 1 single stay_idle crowded
+scene served 1 single stay_idle uneven
 scene served 1 -multiple wait_after_mpi
 scene with PRMI_TRANSPORT=mpi mpi_run -n 2 "$life" -funneled use_a_forbidden_thread
 scene with PRMI_TRANSPORT=mpi mpi_run -n 1 "$life" funneled call_over_mpi_from_a_forbidden_thread : -n 1 "$life" single serve
