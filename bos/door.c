@@ -39,10 +39,17 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
         return false;
     }
     void *object = find_object(channel, id, faults);
-    if (!object)
+    struct prmi_target *target = object ? prmi_target_find(object) : NULL;
+    struct prmi_order *order = target ? prmi_site_order_of(target) : NULL;
+    /* The object was there when that proxy connected, so this rank has lost its cohort, or has ended. */
+    if (opening.joins && (!order || order->size != opening.callees)) {
+        sidl_buffer_clear(faults);
+        prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d serves the object no more.", opening.callee);
+        prmi_release_later(object);
         return false;
-    struct prmi_target *target = prmi_target_find(object);
-    struct prmi_order *order = prmi_site_order_of(target);
+    }
+    if (!order)
+        return false;
     if (!sidl_type_is(sidl_object_type(object), type))
         prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.",
                        sidl_object_type(object)->name, type);
