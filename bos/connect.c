@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 #include "bos/factory.h"
-#include "bos/names.h"
+#include "bos/names/names.h"
 #include "bos/wait.h"
-#include "prmi/invocation.h"
-#include "prmi/proxy.h"
+#include "prmi/by_name/invocation.h"
+#include "prmi/proxy/proxy.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/references.h"
 #include "sidl/runtime/settings.h"

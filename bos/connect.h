@@ -3,7 +3,7 @@
 #ifndef BOS_CONNECT_H
 #define BOS_CONNECT_H
 
-#include "prmi/urls.h"
+#include "prmi/wire/urls.h"
 #include "sidl_descriptor.h"
 
 void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex);

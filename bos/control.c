@@ -5,10 +5,10 @@
 #include <prmi.h>
 #include <xxhash.h>
 
-#include "prmi/array_part.h"
-#include "prmi/invocation.h"
-#include "prmi/proxy.h"
-#include "prmi/site.h"
+#include "prmi/by_name/invocation.h"
+#include "prmi/callee/site.h"
+#include "prmi/plan/array_part.h"
+#include "prmi/proxy/proxy.h"
 #include "protocols/native/calls.h"
 #include "sidl/runtime/handle.h"
 #include "sidl/runtime/ledger.h"

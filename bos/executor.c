@@ -1,9 +1,9 @@
 /* Queues jobs, and runs them and the steps of orders. */
 #include "bos/executor.h"
 
-#include "prmi/meeting.h"
-#include "prmi/run.h"
-#include "prmi/site.h"
+#include "prmi/callee/site.h"
+#include "prmi/run/run.h"
+#include "prmi/tree/meeting.h"
 #include "sidl/runtime/object.h"
 
 static struct {

@@ -3,7 +3,7 @@
 #ifndef BOS_EXECUTOR_H
 #define BOS_EXECUTOR_H
 
-#include "prmi/callee.h"
+#include "prmi/callee/callee.h"
 #include "sidl/runtime/upcalls.h"
 
 /* The upcall of that name. */

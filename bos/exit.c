@@ -14,11 +14,11 @@
 #include <xxhash.h>
 
 #include "bos/executor.h"
-#include "prmi/cohort.h"
-#include "prmi/context_end.h"
-#include "prmi/context_neighbours.h"
-#include "prmi/context_world.h"
-#include "prmi/proxy.h"
+#include "prmi/cohort/cohort.h"
+#include "prmi/cohort/context_end.h"
+#include "prmi/cohort/context_neighbours.h"
+#include "prmi/cohort/context_world.h"
+#include "prmi/proxy/proxy.h"
 #include "protocols/native/native.h"
 #include "sidl/runtime/failures.h"
 #include "sidl/runtime/interrupt.h"

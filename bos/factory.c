@@ -2,9 +2,9 @@
 #include "bos/factory.h"
 
 #include "bos/inspect.h"
-#include "prmi/run.h"
-#include "prmi/site.h"
-#include "prmi/urls.h"
+#include "prmi/callee/site.h"
+#include "prmi/run/run.h"
+#include "prmi/wire/urls.h"
 #include "protocols/native/calls.h"
 #include "sidl/runtime/loader.h"
 #include "sidl/runtime/object.h"

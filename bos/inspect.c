@@ -3,7 +3,7 @@
 
 #include "bos/connect.h"
 #include "bos/wait.h"
-#include "prmi/proxy.h"
+#include "prmi/proxy/proxy.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/settings.h"
 

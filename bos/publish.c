@@ -5,9 +5,9 @@
 #include <prmi.h>
 #include <unistd.h>
 
-#include "bos/names.h"
-#include "prmi/proxy.h"
-#include "prmi/site.h"
+#include "bos/names/names.h"
+#include "prmi/callee/site.h"
+#include "prmi/proxy/proxy.h"
 #include "sidl/runtime/handle.h"
 #include "sidl/runtime/raise.h"
 #include "sidl/runtime/text.h"

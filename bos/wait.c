@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "prmi/site.h"
+#include "prmi/callee/site.h"
 #include "sidl/runtime/settings.h"
 
 static const double ABANDONED_WAIT_SECONDS = 1;

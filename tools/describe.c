@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "prmi/method.h"
+#include "prmi/wire/method.h"
 #include "sidl/runtime/buffer.h"
 #include "sidl/runtime/object.h"
 #include "tools/tool.h"

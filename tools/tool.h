@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "bos/names.h"
+#include "bos/names/names.h"
 
 enum tool_status {
     TOOL_OK,

@@ -1,6 +1,6 @@
 /* prmi trace: writes the Trace Event Format, an event at a time, so that a long trace need not fit in memory.
  */
-#include "prmi/trace.h"
+#include "prmi/cohort/trace.h"
 
 #include <dirent.h>
 #include <getopt.h>

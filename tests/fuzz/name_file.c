@@ -1,5 +1,5 @@
 /* A name file. What is accepted can be written and read again. */
-#include "bos/name_format.h"
+#include "bos/names/format.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/require.h"
 

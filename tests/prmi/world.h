@@ -2,8 +2,8 @@
 #ifndef TESTS_PRMI_WORLD_H
 #define TESTS_PRMI_WORLD_H
 
-#include "prmi/callee.h"
-#include "prmi/caller.h"
+#include "prmi/callee/callee.h"
+#include "prmi/caller/caller.h"
 #include "sim_Subject_Impl.h"
 #include "tests/prmi/network.h"
 

@@ -1,7 +1,7 @@
 /* The callee ranks. Each method but the relaxed one holds a barrier, as one with an MPI collective does. */
 #include <stdio.h>
 
-#include "prmi/array_part.h"
+#include "prmi/plan/array_part.h"
 #include "sidl/runtime/object.h"
 #include "tests/prmi/world.h"
 

@@ -1,5 +1,5 @@
 /* The caller ranks, which go through their calls as a proxy's user does. */
-#include "prmi/shape.h"
+#include "prmi/plan/shape.h"
 #include "tests/prmi/world.h"
 
 static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service service,

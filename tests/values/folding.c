@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "prmi/fault.h"
-#include "prmi/reduction.h"
+#include "prmi/cohort/fault.h"
+#include "prmi/wire/reduction.h"
 #include "sidl/runtime/array.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"

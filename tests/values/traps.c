@@ -2,7 +2,7 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "prmi/operators.h"
+#include "prmi/wire/operators.h"
 #include "redistrib/plan.h"
 #include "tangent/dual.h"
 #include "tests/support/random.h"

@@ -1,0 +1,12 @@
+/* Where the channels of collective calls arrive. */
+#ifndef BOS_GREETING_H
+#define BOS_GREETING_H
+
+#include <stdbool.h>
+
+#include "sidl/runtime/channel.h"
+
+/* For sidl_channel_serve. */
+bool bos_door_accept(struct sidl_channel *channel);
+
+#endif

@@ -1,0 +1,347 @@
+/* Outcome: results go up the tree and down again, and each rank answers its callers. */
+#include "prmi/callee/callee.h"
+
+#include "prmi/wire/reduction.h"
+#include "sidl/runtime/settings.h"
+
+/* How long a serve loop waits for an outcome that waits for the call's own caller. */
+static const double EXCUSE_SECONDS = 0.1;
+
+void prmi_result_free(struct prmi_result *result)
+{
+    sidl_buffer_free(&result->faults);
+    sidl_buffer_free(&result->reductions);
+    sidl_buffer_free(&result->shapes);
+}
+
+static void append(struct sidl_buffer *to, struct sidl_reader bytes)
+{
+    sidl_put(to, bytes.at, bytes.left);
+}
+
+static void reply(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    const struct prmi_header header = {PRMI_REPLY, call->lane->number, .flags = (uint8_t)flags,
+                                       .sequence = call->sequence};
+    prmi_session_tell(call->lane->session, header, outcome);
+}
+
+static void answer_early(struct prmi_pending *call)
+{
+    struct sidl_buffer failure = {0};
+    const bool failed = prmi_faulty(&call->result.faults);
+    if (failed)
+        prmi_put_failure(&failure, &call->result.faults);
+    reply(call, PRMI_REPLY_EARLY | (failed ? PRMI_REPLY_RICH : 0),
+          prmi_bytes_of(failed ? &failure : &call->values));
+    sidl_buffer_free(&failure);
+    call->is_answered = true;
+    call->values.size = 0;
+}
+
+/* Bounds go up only when they differ from those that this plan last returned. */
+static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
+{
+    struct sidl_buffer *last = &call->plan->shapes;
+    if (!last->failed && last->size == shapes.left && memcmp(last->data, shapes.at, shapes.left) == 0)
+        return;
+    sidl_buffer_free(last);
+    append(last, shapes);
+    sidl_put_u32(&call->result.shapes, (uint32_t)call->lane->session->order->rank);
+    sidl_put_block(&call->result.shapes, shapes.at, shapes.left);
+    call->result.faults.failed |= call->result.shapes.failed;
+}
+
+void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
+{
+    struct prmi_order *order = lane->session->order;
+    if (sequence < lane->excused)
+        return;
+    if (order->rank == 0)
+        prmi_lane_post(lane, PRMI_DOWN_EXCUSE, 0, sequence, (struct sidl_reader){0});
+    lane->excused = sequence + 1;
+    for (uint64_t each = lane->ring.head; each < lane->ring.tail; each++) {
+        struct prmi_pending *call = prmi_lane_at(lane, each);
+        order->owed -= call->is_owed;
+        call->is_owed = false;
+        if (call->hold)
+            call->hold->is_excused = true;
+    }
+}
+
+static void ask_excuse(struct sidl_timer *timer)
+{
+    struct prmi_lane *lane = SIDL_OWNER_OF(timer, struct prmi_lane, excuse);
+    uint64_t end = lane->ran < lane->ring.tail ? lane->ran : lane->ring.tail;
+    while (end > lane->ring.head && !prmi_lane_at(lane, end - 1)->cause.debts)
+        end--;
+    if (end > lane->ring.head)
+        prmi_lane_post(lane, PRMI_UP_EXCUSE, 0, end - 1, (struct sidl_reader){0});
+}
+
+static void resume(struct sidl_cause *cause)
+{
+    prmi_lane_advance_soon(SIDL_OWNER_OF(cause, struct prmi_pending, cause)->lane);
+}
+
+/* The call's callbacks finish before its outcome, since its caller runs them only while it waits. */
+static void await_debts(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    call->cause.cleared = resume;
+    lane->excuse.fire = ask_excuse;
+    if (!lane->excuse.started)
+        sidl_timer_start(&lane->excuse, EXCUSE_SECONDS);
+}
+
+void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
+{
+    struct prmi_lane *lane = call->lane;
+    struct prmi_session *session = lane->session;
+    struct prmi_order *order = session->order;
+    const struct prmi_traits *traits = &call->entry->traits;
+    const bool is_awaited = call->mode != PRMI_ONEWAY;
+    if (call->plan)
+        prmi_intake_clear(&call->intake);
+    if (shapes && shapes->size > 0 && !call->is_refused)
+        note_shapes(call, prmi_bytes_of(shapes));
+    if (call->cause.debts)
+        await_debts(call);
+    else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
+             !traits->reduces && !traits->returns && !traits->returns_references && !call->is_refused)
+        answer_early(call);
+    if (call->hold && prmi_faulty(&order->broken)) {
+        call->hold->is_answered = true;
+        call->hold = NULL;
+    }
+    lane->is_running = false;
+    lane->ran++;
+    order->ran++;
+    order->changes++;
+    if (!is_awaited && !lane->singles && lane->ran < lane->picked &&
+        !prmi_lane_at(lane, lane->ran)->is_refused)
+        prmi_lane_advance_soon(lane);
+    else
+        prmi_lane_advance(lane);
+    if (is_awaited)
+        prmi_order_flush(order);
+    prmi_session_release(session);
+}
+
+void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
+{
+    if (!prmi_ring_has(&lane->ring, sequence))
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    struct prmi_result *result = calloc(1, sizeof *result);
+    if (!result) {
+        prmi_session_fail(lane->session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+        return;
+    }
+    result->child = child;
+    append(&result->faults, sidl_get_block(&record));
+    append(&result->reductions, sidl_get_block(&record));
+    append(&result->shapes, sidl_get_block(&record));
+    result->is_marked = record.left > 0;
+    if (result->is_marked)
+        sidl_get(&record, &result->marks, sizeof result->marks);
+    result->faults.failed |= result->reductions.failed || result->shapes.failed;
+    struct prmi_result **place = &call->results;
+    while (*place && (*place)->child < child)
+        place = &(*place)->next;
+    result->next = *place;
+    *place = result;
+}
+
+static void merge_results(struct prmi_pending *call)
+{
+    struct prmi_result *merged = &call->result;
+    for (const struct prmi_result *result = call->results; result; result = result->next) {
+        append(&merged->faults, prmi_bytes_of(&result->faults));
+        append(&merged->reductions, prmi_bytes_of(&result->reductions));
+        append(&merged->shapes, prmi_bytes_of(&result->shapes));
+        if (merged->is_marked && result->is_marked)
+            prmi_tally_merge(&merged->marks, &result->marks);
+    }
+    merged->faults.failed |= merged->reductions.failed || merged->shapes.failed;
+}
+
+/* Sums and products depend on how they are grouped, so their shares all go to rank 0. */
+static void fold_reductions(struct prmi_pending *call)
+{
+    struct prmi_result *result = &call->result;
+    const int32_t rank = call->lane->session->order->rank;
+    if (rank > 0 && (!call->results || !prmi_reductions_can_group(call->entry->method)))
+        return;
+    struct sidl_buffer folded = {0};
+    prmi_reductions_fold(prmi_bytes_of(&result->reductions), &folded, &result->faults);
+    result->faults.failed |= folded.failed;
+    if (rank == 0) {
+        sidl_buffer_free(&result->reductions);
+        result->reductions = folded;
+        return;
+    }
+    result->reductions.size = 0;
+    sidl_put_u32(&result->reductions, (uint32_t)rank);
+    sidl_put_block(&result->reductions, folded.data, folded.size);
+    sidl_buffer_free(&folded);
+}
+
+static void put_rich(struct sidl_buffer *to, const struct prmi_result *result, struct sidl_reader shapes)
+{
+    prmi_put_faults(to, &result->faults);
+    sidl_put_block(to, result->reductions.data, prmi_faulty(&result->faults) ? 0 : result->reductions.size);
+    sidl_put_block(to, shapes.at, shapes.left);
+}
+
+static void send_load(struct prmi_session *session, struct prmi_load *load)
+{
+    struct prmi_link *link = session->is_dropped ? NULL : prmi_session_link(session, load->parcel->peer);
+    if (link && link->channel && sidl_channel_queued(link->channel) <= sidl_settings()->max_queued_bytes) {
+        prmi_load_send(load, link->channel);
+    } else if (link && !link->channel && !link->has_left) {
+        DL_APPEND(link->waiting, load);
+        session->order->unlinked++;
+    } else {
+        load->source.done(&load->source);
+        if (!link || link->channel)
+            prmi_session_abort(
+                session, "the callee cannot hold more replies for this caller (PRMI_MAX_QUEUED_BYTES).");
+    }
+}
+
+static void ship(struct prmi_pending *call)
+{
+    struct prmi_plan *plan = call->plan;
+    struct prmi_session *session = call->lane->session;
+    const struct prmi_piece_head head = {
+        .header = {PRMI_PIECE, call->lane->number, .version = plan->version, .sequence = call->sequence},
+        .plan = plan->id};
+    struct prmi_shipment *shipment =
+        plan->back ? prmi_shipment_create(plan->back, plan->method, call->views, head) : NULL;
+    if (!shipment) {
+        prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
+        return;
+    }
+    for (size_t i = 0; i <= plan->method->count; i++) {
+        shipment->arrays[i] = call->arrays[i];
+        call->arrays[i] = NULL;
+    }
+    for (size_t i = 0; i < plan->back->parcel_count; i++)
+        send_load(session, &shipment->loads[i]);
+    if (call->hold)
+        call->hold->shipment = shipment;
+    else
+        prmi_shipment_release(shipment);
+}
+
+void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence)
+{
+    while (lane->ring.head < sequence && lane->ring.head < lane->gathered) {
+        prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
+        prmi_lane_touch(lane);
+    }
+}
+
+static void deliver(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    struct prmi_lane *lane = call->lane;
+    prmi_lane_settle(lane, call->sequence);
+    reply(call, flags | PRMI_REPLY_SETTLES, outcome);
+    lane->told_callers = call->sequence + 1;
+    if (call->views && !call->has_lost_results && prmi_outcome_of(flags, outcome).faults.left == 0)
+        ship(call);
+}
+
+void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags, struct sidl_reader outcome)
+{
+    if (sequence < lane->ring.head || sequence >= lane->gathered)
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    const struct sidl_reader shapes = prmi_outcome_of(flags, outcome).shapes;
+    struct sidl_buffer faults = {0};
+    if (shapes.left > 0 && (!call->plan || !prmi_plan_return(call->plan, shapes, &faults)))
+        prmi_session_lose(lane->session, &faults);
+    else
+        deliver(call, flags, outcome);
+    sidl_buffer_free(&faults);
+    prmi_lane_settle(lane, sequence + 1);
+}
+
+/* On rank 0. Leaves all ranks' shapes in `table` if the way back is planned anew. */
+static void plan_way_back(struct prmi_pending *call, struct sidl_buffer *table)
+{
+    struct prmi_plan *plan = call->plan;
+    for (struct sidl_reader news = prmi_bytes_of(&call->result.shapes); news.left > 0;) {
+        const uint32_t rank = sidl_get_u32(&news);
+        const struct sidl_reader shapes = sidl_get_block(&news);
+        if (rank >= (uint32_t)plan->party.callees)
+            break;
+        sidl_buffer_free(&plan->returned[rank]);
+        append(&plan->returned[rank], shapes);
+        plan->outdated = true;
+    }
+    if (!plan->outdated || prmi_faulty(&call->result.faults))
+        return;
+    for (int32_t rank = 0; rank < plan->party.callees; rank++)
+        sidl_put_block(table, plan->returned[rank].data, plan->returned[rank].size);
+    plan->outdated = !prmi_plan_return(plan, prmi_bytes_of(table), &call->result.faults);
+    if (plan->outdated)
+        sidl_buffer_free(table);
+}
+
+static void announce(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
+{
+    if (call->lane->session->order->size > 1)
+        prmi_lane_post(call->lane, PRMI_DOWN_OUTCOME, flags, call->sequence, outcome);
+    deliver(call, flags, outcome);
+}
+
+static void conclude(struct prmi_pending *call)
+{
+    const struct prmi_traits *traits = &call->entry->traits;
+    struct prmi_result *result = &call->result;
+    if (result->is_marked && result->marks.other.rank != PRMI_NO_RANK && !prmi_faulty(&result->faults))
+        prmi_tally_explain_results(&result->marks, call->entry->method, &result->faults);
+    if (!traits->returns && !traits->reduces && !prmi_faulty(&call->result.faults)) {
+        if (call->values.size > 0)
+            announce(call, 0, prmi_bytes_of(&call->values));
+        return;
+    }
+    struct sidl_buffer table = {0};
+    struct sidl_buffer outcome = {0};
+    if (traits->returns)
+        plan_way_back(call, &table);
+    put_rich(&outcome, &call->result, prmi_bytes_of(&table));
+    if (!prmi_faulty(&call->result.faults))
+        append(&outcome, prmi_bytes_of(&call->values));
+    if (outcome.failed)
+        prmi_session_fail(call->lane->session, PRMI_FAULT_MEMORY,
+                          "the callee has no memory for its results.");
+    announce(call, PRMI_REPLY_RICH, prmi_bytes_of(&outcome));
+    sidl_buffer_free(&table);
+    sidl_buffer_free(&outcome);
+}
+
+void prmi_pending_gather(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    const struct prmi_result *result = &call->result;
+    if (call->results)
+        merge_results(call);
+    if (result->reductions.size > 0 && !prmi_faulty(&result->faults))
+        fold_reductions(call);
+    if (lane->session->order->rank == 0) {
+        if (!call->is_refused)
+            conclude(call);
+        prmi_lane_settle(lane, call->sequence + 1);
+    } else if (!call->is_refused && (prmi_faulty(&result->faults) || result->reductions.size ||
+                                     result->shapes.size || result->is_marked)) {
+        struct sidl_buffer record = {0};
+        put_rich(&record, result, prmi_bytes_of(&result->shapes));
+        sidl_put(&record, &result->marks, result->is_marked ? sizeof result->marks : 0);
+        lane->session->order->up.failed |= record.failed;
+        prmi_lane_post(lane, PRMI_UP_RESULT, 0, call->sequence, prmi_bytes_of(&record));
+        sidl_buffer_free(&record);
+    }
+}

@@ -1,0 +1,346 @@
+/* Gives each call its plan on the callee.
+ *
+ * Rank 0 names a plan for a call whose ranks have none, or do not all have the same, or whose object has
+ * other parts by the time that it is to run. Pieces that were sent by an earlier plan then go back to their
+ * callers, who may no longer have them, and come again by the new one. The call is held until a vote says
+ * that they have.
+ */
+#include "prmi/callee/callee.h"
+
+#include "prmi/plan/pool.h"
+#include "sidl/runtime/settings.h"
+
+/* While a call that was next to run is planned anew, others wait this long, and twice as long each further
+ * time. They might otherwise change the parts again and again before it ever runs. */
+static const double PRECEDENCE_SECONDS = 0.25;
+enum { MOST_DOUBLINGS = 8 };
+
+static const struct sidl_reader nothing;
+
+/* A piece on its way back. */
+struct bounce {
+    struct sidl_source source;
+    unsigned char *bytes;
+};
+
+static void pull_bounce(struct sidl_source *source, size_t offset, void *to, size_t size)
+{
+    memcpy(to, SIDL_OWNER_OF(source, struct bounce, source)->bytes + offset, size);
+}
+
+static void end_bounce(struct sidl_source *source)
+{
+    struct bounce *bounce = SIDL_OWNER_OF(source, struct bounce, source);
+    prmi_pool_give(bounce->bytes);
+    free(bounce);
+}
+
+static void bounce_strays(struct prmi_pending *call)
+{
+    struct prmi_stray stray;
+    while (prmi_intake_take_stray(&call->intake, call->epoch, &stray)) {
+        const struct prmi_link *link = prmi_session_link(call->lane->session, stray.peer);
+        struct bounce *bounce = link && link->channel ? malloc(sizeof *bounce) : NULL;
+        if (!bounce) {
+            prmi_pool_give(stray.bytes);
+            if (link && link->channel)
+                prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+            continue;
+        }
+        *bounce = (struct bounce){{stray.size, pull_bounce, NULL, end_bounce}, stray.bytes};
+        const struct prmi_piece_head head = {{PRMI_BOUNCE, call->lane->number, .sequence = call->sequence},
+                                             .orders = stray.orders};
+        sidl_channel_send(link->channel, &head, sizeof head, &bounce->source);
+    }
+}
+
+void prmi_pending_bind(struct prmi_pending *call)
+{
+    if (call->plan || !call->plan_id || call->is_failed || call->is_refused)
+        return;
+    struct prmi_plan *plan = prmi_plans_find(call->lane->plans, call->plan_id);
+    if (!plan)
+        return;
+    struct sidl_buffer faults = {0};
+    call->plan = prmi_plan_retain(plan);
+    if (call->intake.starved)
+        prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+    else if (!prmi_intake_bind(&call->intake, plan->there, prmi_piece_tag(plan->id, call->epoch),
+                               plan->method, PRMI_ALL_CREATED, NULL, &faults))
+        prmi_pending_fail(call, &faults);
+}
+
+static void end_precedence(struct sidl_timer *timer)
+{
+    struct prmi_order *order = SIDL_OWNER_OF(timer, struct prmi_order, precedence);
+    sidl_timer_stop(timer);
+    order->preceding = NULL;
+    order->changes++;
+}
+
+static void stop_holding(struct prmi_pending *call)
+{
+    struct prmi_order *order = call->lane->session->order;
+    call->is_held = false;
+    prmi_ballot_clear(&call->ballot);
+    if (order->preceding == call)
+        end_precedence(&order->precedence);
+}
+
+static void take_pieces_verdict(struct prmi_ballot *ballot)
+{
+    struct prmi_pending *call = SIDL_OWNER_OF(ballot, struct prmi_pending, ballot);
+    stop_holding(call);
+    prmi_lane_advance_soon(call->lane);
+}
+
+/* Only rank 0 needs the result. */
+static void cast(struct prmi_pending *call, enum prmi_topic topic, struct sidl_reader bytes,
+                 void (*decided)(struct prmi_ballot *ballot))
+{
+    struct prmi_order *order = call->lane->session->order;
+    struct prmi_motion motion =
+        prmi_motion_of(topic, call->lane->session->uuid, call->lane->number, call->sequence);
+    motion.index = call->epoch;
+    call->ballot.decided = decided;
+    prmi_vote_cast(order, &motion, bytes, order->rank == 0 && decided ? &call->ballot : NULL);
+}
+
+void prmi_pending_follow_plan(struct prmi_pending *call)
+{
+    bounce_strays(call);
+    if (!call->owes_vote || !prmi_pending_is_here(call))
+        return;
+    call->owes_vote = false;
+    cast(call, PRMI_ON_PIECES, nothing, take_pieces_verdict);
+}
+
+void prmi_pending_end_planning(struct prmi_pending *call)
+{
+    stop_holding(call);
+    if (call->owes_vote)
+        cast(call, PRMI_ON_PIECES, nothing, NULL);
+    call->owes_vote = call->keeps_plan = false;
+    call->epoch = 0;
+}
+
+static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
+{
+    const bool has_room = prmi_intake_unbind(&call->intake);
+    prmi_plan_release(call->plan);
+    call->plan = NULL;
+    call->plan_id = id;
+    call->epoch = epoch;
+    call->is_accepted = call->owes_vote = true;
+    call->is_held = call->lane->session->order->rank == 0;
+    if (!has_room)
+        prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
+    bounce_strays(call);
+    prmi_pending_bind(call);
+    prmi_pending_follow_plan(call);
+}
+
+/* Callers may still send by a plan that has been dropped, until they have heard of the newer ones. */
+static void retire_plan(struct prmi_lane *lane, struct prmi_plan *plan)
+{
+    if (!plan || lane->session->order->rank > 0) {
+        prmi_plan_release(plan);
+        return;
+    }
+    plan->dropped_at = lane->announced;
+    LL_APPEND(lane->retired, plan);
+}
+
+void prmi_lane_forget_plans(struct prmi_lane *lane, uint32_t heard)
+{
+    while (lane->retired && (int32_t)(heard - lane->retired->dropped_at) >= 0) {
+        struct prmi_plan *plan = lane->retired;
+        lane->retired = plan->next;
+        prmi_plan_release(plan);
+    }
+}
+
+/* Makes or finds the plan, and passes the word on. `terms` are empty for one that all ranks have. */
+static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_plan_head head,
+                       struct sidl_reader terms, struct sidl_buffer *faults)
+{
+    struct prmi_session *session = lane->session;
+    const struct prmi_entry *entry = prmi_session_entry(session, head.key);
+    struct prmi_plan *plan = NULL;
+    if (terms.left == 0)
+        plan = prmi_plans_take(&lane->plans, head.id);
+    else if (entry)
+        plan = prmi_plan_create(terms, entry->method, head.key, prmi_session_party(session), faults);
+    if (!plan) {
+        faults->failed |= !prmi_faulty(faults);
+        return false;
+    }
+    plan->id = head.id;
+    lane->announced++;
+    retire_plan(lane, prmi_plans_add(&lane->plans, plan));
+    const struct sidl_reader first = sidl_reader_of(&head, sizeof head);
+    /* The other ranks and the callers make theirs meanwhile. */
+    if (session->order->rank == 0) {
+        prmi_tree_post(session->order,
+                       (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence}, session,
+                       first, terms);
+        prmi_order_flush(session->order);
+    }
+    prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
+                           first, terms);
+    if (prmi_ring_has(&lane->ring, sequence))
+        assign_plan(prmi_lane_at(lane, sequence), head.id, (uint16_t)head.epoch);
+    for (uint64_t each = sequence + 1; terms.left > 0 && prmi_ring_has(&lane->ring, each); each++)
+        prmi_pending_bind(prmi_lane_at(lane, each));
+    return true;
+}
+
+void prmi_take_plan_record(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+{
+    struct sidl_buffer faults = {0};
+    struct prmi_plan_head head;
+    sidl_get(&record, &head, sizeof head);
+    if (!adopt_plan(lane, sequence, head, record, &faults)) {
+        /* Its pieces of the old plan must not count, nor may its vote be missed. */
+        if (prmi_ring_has(&lane->ring, sequence)) {
+            prmi_pending_fail_with(prmi_lane_at(lane, sequence), PRMI_FAULT_MEMORY,
+                                   "its plan cannot be made.");
+            assign_plan(prmi_lane_at(lane, sequence), 0, (uint16_t)head.epoch);
+        }
+        prmi_session_lose(lane->session, &faults);
+    }
+    sidl_buffer_free(&faults);
+}
+
+static struct prmi_plan *find_fitting(const struct prmi_pending *call, const struct sidl_buffer *offers)
+{
+    const uint64_t parts = prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
+    struct prmi_plan *plan = call->lane->plans;
+    while (plan &&
+           (plan->key != call->entry->key || plan->parts != parts || plan->offers.size != offers->size ||
+            memcmp(plan->offers.data, offers->data, offers->size) != 0))
+        plan = plan->next;
+    return plan;
+}
+
+/* Nothing is sent that its receivers would refuse, or that the tree could not hold. */
+static bool can_send(struct prmi_order *order, const struct sidl_buffer *terms, struct sidl_buffer *faults)
+{
+    const size_t size = terms->size + sizeof(struct prmi_record) + sizeof(struct prmi_plan_head);
+    if (terms->size > 0 && size > sidl_settings()->max_header_bytes)
+        prmi_fault_too_large(faults, size);
+    else if (terms->failed || !prmi_tree_reserve(order, &order->down, size))
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
+    return !prmi_faulty(faults);
+}
+
+/* On rank 0. Takes the offers of all callers, in rank order. */
+static void name_plan(struct prmi_pending *call, struct sidl_buffer *offers, struct sidl_buffer *faults)
+{
+    struct prmi_lane *lane = call->lane;
+    const struct prmi_session *session = lane->session;
+    const struct prmi_plan *known = offers->failed ? NULL : find_fitting(call, offers);
+    const struct prmi_plan_head head = {known ? known->id : ++lane->last_plan, call->entry->key,
+                                        (uint16_t)(call->epoch + 1)};
+    struct sidl_buffer terms = {.failed = offers->failed};
+    if (!known)
+        prmi_terms_put(&terms,
+                       &(struct prmi_callee_layout){call->entry->method, &session->target->parts,
+                                                    prmi_type_grid(session->type)},
+                       prmi_bytes_of(offers));
+    if (can_send(session->order, &terms, faults) &&
+        adopt_plan(lane, call->sequence, head, prmi_bytes_of(&terms), faults) && !known) {
+        lane->plans->offers = *offers;
+        *offers = (struct sidl_buffer){0};
+    }
+    sidl_buffer_free(&terms);
+    sidl_buffer_free(offers);
+}
+
+static const struct prmi_plan *find_any(void *lane, uint64_t id)
+{
+    const struct prmi_plan *plan = prmi_plans_find(((const struct prmi_lane *)lane)->plans, id);
+    return plan ? plan : prmi_plans_find(((const struct prmi_lane *)lane)->retired, id);
+}
+
+void prmi_pending_plan(struct prmi_pending *call, struct sidl_buffer *faults)
+{
+    struct prmi_lane *lane = call->lane;
+    const struct prmi_plan *plan = prmi_plans_find(lane->plans, call->tally.first.plan);
+    if (!call->tally.split && plan && plan == call->plan && plan->key == call->entry->key)
+        return;
+    struct sidl_buffer offers = {0};
+    if (prmi_offers_resolve(&call->offers, lane->session->callers, call->entry->key, find_any, lane, &offers,
+                            faults))
+        name_plan(call, &offers, faults);
+    prmi_offers_free(&call->offers);
+    sidl_buffer_free(&offers);
+}
+
+static void plan_again(struct prmi_pending *call)
+{
+    struct sidl_buffer offers = {0};
+    struct sidl_buffer faults = {0};
+    sidl_put(&offers, call->plan->offers.data, call->plan->offers.size);
+    name_plan(call, &offers, &faults);
+    if (prmi_faulty(&faults)) {
+        stop_holding(call);
+        prmi_pending_refuse(call, prmi_bytes_of(&faults));
+    }
+    sidl_buffer_free(&faults);
+}
+
+/* A relaxed call that any rank has run keeps its plan, so that no element is used twice or left out. */
+static void take_early_run_verdict(struct prmi_ballot *ballot)
+{
+    struct prmi_pending *call = SIDL_OWNER_OF(ballot, struct prmi_pending, ballot);
+    call->keeps_plan = ballot->result.size > 0 || ballot->is_void;
+    prmi_ballot_clear(ballot);
+    if (call->keeps_plan || call->is_refused)
+        stop_holding(call);
+    else
+        plan_again(call);
+    prmi_lane_advance_soon(call->lane);
+}
+
+void prmi_take_inquiry(struct prmi_lane *lane, uint64_t sequence)
+{
+    if (!prmi_ring_has(&lane->ring, sequence))
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    call->is_accepted = false;
+    cast(call, PRMI_ON_EARLY_RUN, sidl_reader_of("", sequence < lane->ran + lane->is_running),
+         take_early_run_verdict);
+}
+
+/* The callers have gone, and their arrays with them. No later call runs past the one that cannot. */
+static void refuse_the_rest(struct prmi_lane *lane)
+{
+    struct sidl_buffer faults = {0};
+    prmi_fault_say(&faults, PRMI_FAULT_LOST, "its caller was lost before it could be planned anew.");
+    for (uint64_t sequence = lane->picked; sequence < lane->ready; sequence++)
+        prmi_pending_refuse(prmi_lane_at(lane, sequence), prmi_bytes_of(&faults));
+    sidl_buffer_free(&faults);
+}
+
+void prmi_pending_replan(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    struct prmi_order *order = lane->session->order;
+    if (lane->session->is_dropped) {
+        refuse_the_rest(lane);
+        return;
+    }
+    call->is_held = true;
+    order->preceding = call;
+    order->precedence.fire = end_precedence;
+    sidl_timer_start(&order->precedence,
+                     PRECEDENCE_SECONDS *
+                         (1 << (call->epoch < MOST_DOUBLINGS ? call->epoch : MOST_DOUBLINGS)));
+    if (!prmi_may_run_early(call->entry, order)) {
+        plan_again(call);
+        return;
+    }
+    prmi_lane_post(lane, PRMI_DOWN_INQUIRY, 0, call->sequence, nothing);
+    prmi_take_inquiry(lane, call->sequence);
+}

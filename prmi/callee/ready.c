@@ -1,0 +1,226 @@
+/* Ready: moves a lane's cursors, and on rank 0 judges each call by its digests. */
+#include "prmi/callee/callee.h"
+
+#include "prmi/cohort/trace.h"
+
+void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
+{
+    struct prmi_lane *lane = call->lane;
+    if (call->is_refused)
+        return;
+    call->is_refused = true;
+    if (lane->session->order->rank == 0)
+        prmi_lane_post(lane, PRMI_DOWN_REFUSE, 0, call->sequence, faults);
+    if (!lane->is_running || call->sequence != lane->ran)
+        prmi_intake_clear(&call->intake);
+    struct sidl_buffer outcome = {0};
+    prmi_put_failure(&outcome,
+                     &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
+    prmi_session_tell(lane->session,
+                      (struct prmi_header){PRMI_REPLY, lane->number,
+                                           .flags = PRMI_REPLY_RICH | PRMI_REPLY_REFUSED,
+                                           .sequence = call->sequence},
+                      prmi_bytes_of(&outcome));
+    sidl_buffer_free(&outcome);
+    if (call->owes_vote)
+        prmi_pending_follow_plan(call);
+}
+
+void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
+{
+    prmi_session_tell(lane->session, (struct prmi_header){PRMI_ACCEPT, lane->number, .sequence = sequence},
+                      (struct sidl_reader){0});
+}
+
+/* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
+static void spare_ids(struct prmi_pending *call)
+{
+    const struct prmi_tally *tally = &call->tally;
+    if (!tally->first.marks.objects || tally->has_odd_objects || tally->first.mode == PRMI_SYNCHRONOUS)
+        return;
+    prmi_lane_post(call->lane, PRMI_DOWN_VALID_IDS, 0, call->sequence, (struct sidl_reader){0});
+    prmi_take_valid_ids(call->lane, call->sequence);
+}
+
+void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
+{
+    if (!prmi_ring_has(&lane->ring, sequence))
+        return;
+    struct prmi_pending *call = prmi_lane_at(lane, sequence);
+    call->is_accepted = true;
+    if (call->entry && call->entry->traits.takes_references)
+        prmi_take_valid_ids(lane, sequence);
+}
+
+/* Ranks may run a relaxed call once they know that its plan holds. Callers may pass an object again once they
+ * know that all gave it the same id. */
+static inline void accept(struct prmi_pending *call)
+{
+    const struct prmi_session *session = call->lane->session;
+    const struct prmi_traits *traits = &call->entry->traits;
+    if ((traits->gives && prmi_may_run_early(call->entry, session->order)) ||
+        (traits->takes_references && call->mode != PRMI_SYNCHRONOUS && session->callers > 1)) {
+        prmi_lane_post(call->lane, PRMI_DOWN_ACCEPT, 0, call->sequence, (struct sidl_reader){0});
+        prmi_take_acceptance(call->lane, call->sequence);
+    }
+}
+
+void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader faults)
+{
+    struct prmi_pending *call = prmi_lane_pending(lane, sequence);
+    if (call && sequence < lane->reported)
+        prmi_pending_refuse(call, faults);
+    else if (call && !prmi_faulty(&call->failure))
+        sidl_put(&call->failure, faults.at, faults.left);
+}
+
+static void judge(struct prmi_pending *call)
+{
+    const struct prmi_tally *tally = &call->tally;
+    struct prmi_lane *lane = call->lane;
+    const bool differs = tally->other.rank != PRMI_NO_RANK;
+    const bool closes = tally->first.mode == PRMI_CLOSE || (differs && tally->other.mode == PRMI_CLOSE);
+    if (!differs && !closes && call->entry && !prmi_has_plans(&call->entry->traits) &&
+        !prmi_faulty(&call->failure)) {
+        accept(call);
+        return;
+    }
+    spare_ids(call);
+    const uint32_t heard = tally->heard;
+    struct sidl_buffer faults = {0};
+    if (differs && (closes || tally->failed == PRMI_NO_RANK))
+        prmi_tally_explain(tally, lane->session->type, &faults);
+    if (closes)
+        prmi_session_end(lane->session, prmi_bytes_of(&faults), lane->number > 0 ? &call->cause : NULL);
+    else if (!prmi_faulty(&faults) && (prmi_faulty(&call->failure) || !call->entry))
+        prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure)
+                                                              : sidl_reader_of("", 1));
+    else if (!prmi_faulty(&faults) && prmi_offers_check(&call->offers, &faults))
+        prmi_pending_plan(call, &faults);
+    if (!closes && prmi_faulty(&faults))
+        prmi_pending_refuse(call, prmi_bytes_of(&faults));
+    else if (!closes && !call->is_refused)
+        accept(call);
+    if (lane->retired)
+        prmi_lane_forget_plans(lane, heard);
+    sidl_buffer_free(&faults);
+}
+
+/* Offers that are too much for this rank fail their call, and not the tree. */
+static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
+{
+    struct prmi_order *order = call->lane->session->order;
+    const size_t size = call->offers.sent.size + call->offers.others.size;
+    enum { HEAD_BYTES = 1024 };
+    if (size > 0 && (!prmi_tree_reserve(order, record, size + HEAD_BYTES) ||
+                     !prmi_tree_reserve(order, &order->up, size + HEAD_BYTES)))
+        call->offers.sent.failed = true;
+    const bool has_offers = call->offers.has_usual && !prmi_faulty(&call->failure) &&
+                            prmi_offers_check(&call->offers, &call->failure);
+    sidl_put(record, &call->tally, sizeof call->tally);
+    prmi_put_faults(record, &call->failure);
+    if (has_offers)
+        prmi_offers_put(&call->offers, record);
+    if (size > 0)
+        prmi_offers_free(&call->offers);
+}
+
+static void report(struct prmi_pending *call)
+{
+    struct prmi_order *order = call->lane->session->order;
+    struct sidl_buffer *record = &order->scratch;
+    record->size = 0;
+    put_digest(call, record);
+    order->up.failed |= record->failed;
+    record->failed = false;
+    prmi_lane_post(call->lane, PRMI_UP_DIGEST, 0, call->sequence, prmi_bytes_of(record));
+    sidl_buffer_clear(record);
+}
+
+bool prmi_pending_is_here(const struct prmi_pending *call)
+{
+    if (call->is_refused || call->is_failed || call->sequence < call->lane->ran + call->lane->is_running)
+        return true;
+    return call->entry && (!prmi_has_plans(&call->entry->traits) ||
+                           (prmi_intake_is_whole(&call->intake) && call->plan->key == call->entry->key));
+}
+
+static uint64_t least(uint64_t own, const uint64_t children[], int32_t count)
+{
+    for (int32_t i = 0; i < count; i++)
+        own = children[i] < own ? children[i] : own;
+    return own;
+}
+
+static void advance_reported(struct prmi_lane *lane)
+{
+    const struct prmi_session *session = lane->session;
+    const struct prmi_order *order = session->order;
+    while (lane->reported < lane->ring.tail && !session->is_dropped) {
+        struct prmi_pending *call = prmi_lane_at(lane, lane->reported);
+        if (call->headers < session->partners.end - session->partners.first ||
+            call->digests < order->child_count)
+            return;
+        lane->reported++;
+        if (order->rank == 0)
+            judge(call);
+        else
+            report(call);
+    }
+}
+
+static void advance_ready(struct prmi_lane *lane)
+{
+    const struct prmi_order *order = lane->session->order;
+    const uint64_t end = least(lane->reported, lane->child_ready, order->child_count);
+    for (; lane->ready < end && lane->ready < lane->limit; lane->ready++) {
+        struct prmi_pending *call = prmi_lane_at(lane, lane->ready);
+        if (!prmi_pending_is_here(call))
+            return;
+        if (prmi_tracing)
+            call->arrived = sidl_now();
+        if (order->rank > 0)
+            prmi_lane_touch(lane);
+    }
+}
+
+static void advance_gathered(struct prmi_lane *lane)
+{
+    const struct prmi_order *order = lane->session->order;
+    while (!lane->is_running && lane->ran < lane->ring.tail && prmi_lane_at(lane, lane->ran)->is_refused)
+        lane->ran++;
+    const uint64_t end =
+        least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
+    while (lane->gathered < end && lane->gathered < lane->limit &&
+           !prmi_lane_at(lane, lane->gathered)->cause.debts) {
+        prmi_lane_touch(lane);
+        prmi_pending_gather(prmi_lane_at(lane, lane->gathered++));
+    }
+}
+
+void prmi_lane_advance(struct prmi_lane *lane)
+{
+    struct prmi_session *session = lane->session;
+    session->references++;
+    advance_reported(lane);
+    advance_ready(lane);
+    advance_gathered(lane);
+    if (lane->singles)
+        prmi_lane_release_singles(lane, false);
+    prmi_lane_list(lane);
+    if (session->is_dropped)
+        prmi_session_check_due(session);
+    prmi_session_release(session);
+}
+
+static void advance_task(struct sidl_task *task)
+{
+    prmi_lane_advance(SIDL_OWNER_OF(task, struct prmi_lane, advance));
+}
+
+void prmi_lane_advance_soon(struct prmi_lane *lane)
+{
+    lane->advance.run = advance_task;
+    if (!lane->advance.queued)
+        sidl_task_defer(&lane->advance);
+}

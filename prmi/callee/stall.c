@@ -1,0 +1,209 @@
+/* Finds out what keeps a call. A caller asks its home; rank 0 asks all ranks, and answers the first caller
+ * that asked. */
+#include "prmi/callee/callee.h"
+
+#include <stdio.h>
+
+#include "prmi/cohort/activity.h"
+
+static const double PROBE_SECONDS = 0.25;
+enum { MOST_RUNS_SHOWN = 8 };
+
+/* A rank's answer to a probe. The caller ranks that it waits for follow, each as u32. */
+struct waiting {
+    int32_t rank;
+    uint32_t has_run;
+    char doing[PRMI_STATUS_TEXT];
+};
+
+enum standing { SILENT, BEHIND, FINISHED };
+
+struct prmi_probe {
+    struct sidl_timer timer;
+    struct prmi_lane *lane;
+    uint64_t sequence;
+    int32_t asker, answers;
+    struct waiting laggard;           /* the lowest rank that has not run the call */
+    unsigned char *callers, *callees; /* whether each is waited for; each one's enum standing */
+    struct prmi_probe *next;
+};
+
+static void list_missing(const struct prmi_lane *lane, uint64_t sequence, struct sidl_buffer *ranks)
+{
+    const struct prmi_session *session = lane->session;
+    const struct prmi_pending *call =
+        prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
+    if (sequence < lane->ran + lane->is_running || (call && call->is_refused))
+        return;
+    for (const struct prmi_link *link = session->links; link; link = link->hh.next)
+        if (prmi_among(session->partners, link->rank) && link->headers[lane->number > 0] <= sequence)
+            sidl_put_u32(ranks, (uint32_t)link->rank);
+    for (size_t i = 0; call && call->intake.schedule && i < call->intake.schedule->parcel_count; i++)
+        if (prmi_intake_awaits(&call->intake, call->intake.schedule->parcels[i].peer))
+            sidl_put_u32(ranks, (uint32_t)call->intake.schedule->parcels[i].peer);
+}
+
+void prmi_take_probe(struct prmi_lane *lane, uint64_t sequence)
+{
+    struct waiting waiting = {lane->session->order->rank, sequence < lane->ran, ""};
+    prmi_doing_describe(waiting.doing, sizeof waiting.doing);
+    struct sidl_buffer record = {0};
+    sidl_put(&record, &waiting, sizeof waiting);
+    list_missing(lane, sequence, &record);
+    prmi_lane_post(lane, PRMI_UP_WAITING, 0, sequence, prmi_bytes_of(&record));
+    sidl_buffer_free(&record);
+}
+
+/* Says "rank 2" or "ranks 0, 4-7". False if no flag has that value. */
+static bool say_ranks(struct sidl_buffer *text, const char *side, const unsigned char flags[], int32_t count,
+                      unsigned char value)
+{
+    int32_t total = 0;
+    for (int32_t rank = 0; rank < count; rank++)
+        total += flags[rank] == value;
+    if (total > 0)
+        sidl_buffer_printf(text, "%s rank%s", side, total > 1 ? "s" : "");
+    for (int32_t rank = 0, runs = 0; rank < count && runs <= MOST_RUNS_SHOWN; rank++) {
+        if (flags[rank] != value)
+            continue;
+        const int32_t first = rank;
+        while (rank + 1 < count && flags[rank + 1] == value)
+            rank++;
+        if (runs++ == MOST_RUNS_SHOWN)
+            sidl_buffer_printf(text, " and more");
+        else if (first == rank)
+            sidl_buffer_printf(text, "%s %d", runs > 1 ? "," : "", rank);
+        else
+            sidl_buffer_printf(text, "%s %d-%d", runs > 1 ? "," : "", first, rank);
+    }
+    return total > 0;
+}
+
+static void tell_asker(struct prmi_lane *lane, uint64_t sequence, int32_t asker, const char *text)
+{
+    struct sidl_buffer record = {0};
+    sidl_put_u32(&record, (uint32_t)asker);
+    sidl_put(&record, text, strlen(text));
+    prmi_lane_post(lane, PRMI_DOWN_REPORT, 0, sequence, prmi_bytes_of(&record));
+    prmi_take_report(lane, sequence, prmi_bytes_of(&record));
+    sidl_buffer_free(&record);
+}
+
+static void free_probe(struct prmi_probe *probe)
+{
+    struct prmi_session *session = probe->lane->session;
+    sidl_timer_stop(&probe->timer);
+    LL_DELETE(session->order->probes, probe);
+    prmi_session_release(session);
+    free(probe);
+}
+
+static void end_probe(struct sidl_timer *timer)
+{
+    struct prmi_probe *probe = SIDL_OWNER_OF(timer, struct prmi_probe, timer);
+    const struct prmi_session *session = probe->lane->session;
+    const int32_t callees = session->order->size;
+    struct sidl_buffer text = {0};
+    if (say_ranks(&text, "callee", probe->callees, callees, SILENT))
+        sidl_buffer_printf(&text, ", which gave no sign of life (stopped, or in a debugger?)");
+    else if (say_ranks(&text, "caller", probe->callers, session->callers, true))
+        sidl_buffer_printf(&text, ", whose share of the call has not come");
+    else if (say_ranks(&text, "callee", probe->callees, callees, BEHIND))
+        sidl_buffer_printf(&text, "; rank %d is %s", probe->laggard.rank, probe->laggard.doing);
+    else
+        sidl_buffer_printf(&text, "its results, which are on their way");
+    tell_asker(probe->lane, probe->sequence, probe->asker, sidl_buffer_text(&text));
+    sidl_buffer_free(&text);
+    free_probe(probe);
+}
+
+void prmi_take_query(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+{
+    struct prmi_session *session = lane->session;
+    const int32_t asker = (int32_t)sidl_get_u32(&record);
+    struct prmi_probe *probe =
+        lane->probed == sequence + 1
+            ? NULL
+            : calloc(1, sizeof *probe + (size_t)session->callers + (size_t)session->order->size);
+    if (!probe) {
+        tell_asker(lane, sequence, asker, "");
+        return;
+    }
+    lane->probed = sequence + 1;
+    session->references++;
+    *probe = (struct prmi_probe){{.fire = end_probe}, lane, sequence, asker, .laggard.rank = INT32_MAX};
+    probe->callers = (unsigned char *)(probe + 1);
+    probe->callees = probe->callers + session->callers;
+    LL_PREPEND(session->order->probes, probe);
+    sidl_timer_start(&probe->timer, PROBE_SECONDS);
+    prmi_lane_post(lane, PRMI_DOWN_PROBE, 0, sequence, (struct sidl_reader){0});
+    prmi_take_probe(lane, sequence);
+}
+
+void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+{
+    const struct prmi_session *session = lane->session;
+    struct prmi_probe *probe = session->order->probes;
+    while (probe && (probe->lane != lane || probe->sequence != sequence))
+        probe = probe->next;
+    struct waiting waiting;
+    sidl_get(&record, &waiting, sizeof waiting);
+    if (!probe || waiting.rank < 0 || waiting.rank >= session->order->size)
+        return;
+    waiting.doing[sizeof waiting.doing - 1] = '\0';
+    probe->callees[waiting.rank] = waiting.has_run ? FINISHED : BEHIND;
+    if (!waiting.has_run && waiting.rank < probe->laggard.rank)
+        probe->laggard = waiting;
+    while (record.left > 0) {
+        const uint32_t rank = sidl_get_u32(&record);
+        if (rank < (uint32_t)session->callers)
+            probe->callers[rank] = true;
+    }
+    if (++probe->answers == session->order->size)
+        end_probe(&probe->timer);
+}
+
+void prmi_take_report(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
+{
+    const int32_t asker = (int32_t)sidl_get_u32(&record);
+    const struct prmi_link *link =
+        prmi_among(lane->session->dependents, asker) ? prmi_session_link(lane->session, asker) : NULL;
+    if (link && link->channel)
+        prmi_say(link->channel, (struct prmi_header){PRMI_REPORT, lane->number, .sequence = sequence},
+                 record.at, record.left);
+}
+
+void prmi_probes_free(struct prmi_order *order)
+{
+    while (order->probes)
+        free_probe(order->probes); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
+}
+
+static void describe_lane(const struct prmi_lane *lane, struct prmi_status *status)
+{
+    const uint64_t next = lane->ran + lane->is_running;
+    status->queued += lane->ring.tail > next ? lane->ring.tail - next : 0;
+    for (uint64_t sequence = lane->ready; sequence < lane->ring.tail && !*status->waiting; sequence++) {
+        const struct prmi_pending *call = prmi_lane_at(lane, sequence);
+        const struct sidl_method *method = prmi_method_by_key(lane->session->type, call->tally.first.key);
+        struct sidl_buffer ranks = {0};
+        list_missing(lane, sequence, &ranks);
+        struct sidl_reader first = prmi_bytes_of(&ranks);
+        if (method && ranks.size > 0)
+            snprintf(status->waiting, sizeof status->waiting, "%s.%s waits for caller rank %u%s",
+                     lane->session->type->name, method->name, sidl_get_u32(&first),
+                     ranks.size > sizeof(uint32_t) ? " and others" : "");
+        sidl_buffer_free(&ranks);
+    }
+}
+
+void prmi_order_describe(const struct prmi_order *order, struct prmi_status *status)
+{
+    status->ran += order->ran;
+    for (const struct prmi_session *session = order->sessions; session; session = session->hh.next) {
+        status->clients += session->role == PRMI_CLIENT && session->is_counted && !session->is_dropped;
+        status->proxies += session->is_counted && !session->is_dropped;
+        for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
+            describe_lane(lane, status);
+    }
+}

@@ -1,0 +1,22 @@
+/* What one rank of a server says about itself. */
+#ifndef PRMI_CALLEE_STATUS_H
+#define PRMI_CALLEE_STATUS_H
+
+#include <stdint.h>
+
+enum { PRMI_STATUS_TEXT = 256 };
+
+struct prmi_status {
+    int32_t rank, ranks;
+    uint32_t clients; /* open proxies made by _connectNamed or _connectParallel */
+    uint32_t proxies; /* all open parallel proxies, but for the prmi command's */
+    uint64_t queued;  /* collective calls that have begun to arrive and have not run */
+    uint64_t ran;     /* collective calls so far */
+    /* "running heat.Solver.step", "waiting in its call of sea.Ocean.put", "serving, with nothing to run" or
+     * "in no serve loop" */
+    char doing[PRMI_STATUS_TEXT];
+    /* What keeps the oldest incomplete call: "heat.Solver.load waits for caller rank 1"; or "". */
+    char waiting[PRMI_STATUS_TEXT];
+};
+
+#endif

@@ -1,0 +1,192 @@
+/* Send: a caller rank's headers and pieces, within its window. */
+#include "prmi/caller/caller.h"
+
+#include "sidl/runtime/settings.h"
+
+bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge)
+{
+    const size_t calls = is_single ? track->singles : track->ring.tail - track->ring.head;
+    const size_t bytes = is_single ? track->single_bytes : track->bytes;
+    const struct prmi_welcome *window = &track->caller->welcome;
+    return calls == 0 || track->caller->is_broken ||
+           (calls < window->window_calls && bytes + charge <= window->window_bytes);
+}
+
+bool prmi_track_is_quiet(const struct prmi_track *track)
+{
+    return track->ring.head == track->ring.tail && track->singles == 0 && !track->open;
+}
+
+size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes,
+                         uint64_t parts)
+{
+    call->track = track;
+    call->shapes = shapes;
+    call->parts = parts;
+    prmi_plan_release(call->plan);
+    call->plan = NULL;
+    for (struct prmi_plan *plan = track->plans; plan; plan = plan->next) {
+        if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts &&
+            plan->shapes.size == shapes.left &&
+            (shapes.left == 0 || memcmp(plan->shapes.data, shapes.at, shapes.left) == 0)) {
+            call->plan = prmi_plan_retain(plan);
+            return prmi_plan_charge(plan);
+        }
+    }
+    return 0;
+}
+
+static void put_as_block(struct sidl_buffer *to, size_t start)
+{
+    const uint64_t size = to->size - start;
+    if (!to->failed)
+        memcpy(to->data + start - sizeof size, &size, sizeof size);
+}
+
+static unsigned put_sections(const struct prmi_call *call, const struct prmi_request *request)
+{
+    struct sidl_buffer *to = request->message;
+    unsigned flags = request->marks ? PRMI_CALL_MARKED : 0;
+    if (request->marks)
+        sidl_put(to, request->marks, sizeof *request->marks);
+    if (request->is_caused) {
+        sidl_put_u64(to, 0);
+        const size_t start = to->size;
+        sidl_chain_put(to, false);
+        put_as_block(to, start);
+        flags |= PRMI_CALL_CAUSED;
+    }
+    if (prmi_faulty(request->faults)) {
+        prmi_put_faults(to, request->faults);
+        return flags | PRMI_CALL_FAILED;
+    }
+    if (call->plan) {
+        sidl_put_u64(to, call->plan->id);
+        return flags | PRMI_CALL_PLANNED;
+    }
+    if (!prmi_has_plans(&call->entry->traits))
+        return flags;
+    sidl_put_u64(to, 0);
+    const size_t start = to->size;
+    prmi_offer_put(to, call->entry->method, call->shapes, request->parts);
+    put_as_block(to, start);
+    return flags | PRMI_CALL_OFFERS;
+}
+
+/* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
+ * end. */
+static void send_to_partners(struct prmi_caller *caller, struct sidl_buffer *message)
+{
+    for (int32_t rank = caller->partners.first; rank < caller->partners.end; rank++) {
+        struct sidl_channel *channel = prmi_caller_channel(caller, rank);
+        if (channel && prmi_among(caller->dependents, rank)) {
+            sidl_channel_send(channel, message->data, message->size, NULL);
+        } else if (channel) {
+            struct prmi_call_head head, covered;
+            memcpy(&head, message->data, sizeof head);
+            const size_t skipped = head.values;
+            head.values = 0;
+            memcpy(&covered, message->data + skipped, sizeof head);
+            memcpy(message->data + skipped, &head, sizeof head);
+            sidl_channel_send(channel, message->data + skipped, message->size - skipped, NULL);
+            memcpy(message->data + skipped, &covered, sizeof head);
+        }
+    }
+}
+
+static void open_call(struct prmi_call *call)
+{
+    call->is_open = true;
+    DL_APPEND(call->track->open, call);
+}
+
+void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
+{
+    struct prmi_track *track = call->track;
+    struct prmi_caller *caller = track->caller;
+    struct sidl_buffer *message = request->message;
+    call->sequence = track->ring.tail;
+    message->size = sizeof(struct prmi_call_head) + request->values;
+    const unsigned flags = put_sections(call, request);
+    struct prmi_sent *sent =
+        prmi_faulty(&caller->faults) || message->failed ? NULL : prmi_ring_extend(&track->ring, sizeof *sent);
+    if (!sent) {
+        if (!prmi_faulty(&caller->faults))
+            prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a call.");
+        call->is_lost = true;
+        return;
+    }
+    struct prmi_plan *plan = flags & PRMI_CALL_PLANNED ? prmi_plan_retain(call->plan) : NULL;
+    *sent = (struct prmi_sent){call->entry->method->name, plan,
+                               .charge = request->values + (plan ? prmi_plan_charge(plan) : 0),
+                               .defers = call->mode == PRMI_ONEWAY && !request->is_ignored};
+    if (request->held && request->held->size > 0)
+        sent->keepsake = prmi_keepsake_add(track, call->sequence, request->held, request->stem);
+    track->attempts = 0;
+    track->bytes += sent->charge;
+    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_OFFERS))
+        open_call(call);
+    *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
+        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, track->heard, call->sequence},
+        call->entry->key,
+        request->values};
+    send_to_partners(caller, message);
+}
+
+void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
+                           const struct prmi_request *request)
+{
+    struct prmi_caller *caller = track->caller;
+    struct sidl_buffer *message = request->message;
+    call->track = track;
+    call->is_single = true;
+    call->sequence = sidl_new_call_id();
+    sidl_put_u64(message, track->ring.tail);
+    if (request->is_caused)
+        sidl_chain_put(message, false);
+    else
+        sidl_put_u32(message, 0);
+    call->faults.failed = message->failed;
+    call->is_lost = prmi_faulty(&caller->faults);
+    if (call->is_lost || message->failed)
+        return;
+    const uint32_t charge = request->values < UINT32_MAX ? (uint32_t)request->values : UINT32_MAX;
+    const struct prmi_call_head head = {
+        {PRMI_SINGLE, track->number, (uint8_t)call->mode, 0, charge, call->sequence},
+        call->entry->key,
+        request->values};
+    memcpy(message->data, &head, sizeof head);
+    if (request->held && request->held->size > 0)
+        prmi_keepsake_lend(track, call->sequence, request->held);
+    track->singles++;
+    track->single_bytes += charge;
+    if (call->mode != PRMI_ONEWAY)
+        open_call(call);
+    sidl_channel_send(caller->home->channel, message->data, message->size, NULL);
+}
+
+void prmi_call_let_go(struct prmi_call *call)
+{
+    struct prmi_shipment *shipment = call->shipment;
+    if (!shipment)
+        return;
+    shipment->is_void = call->flags & PRMI_REPLY_REFUSED;
+    if (call->is_lost && shipment->loads_left > 0)
+        prmi_caller_break(call->track->caller, (struct sidl_reader){0});
+    if (shipment->loads_left > 0 && !shipment->is_void && !prmi_shipment_detach(shipment))
+        prmi_caller_fail(call->track->caller, PRMI_FAULT_MEMORY, "out of memory for a copy of its arrays.");
+    call->shipment = NULL;
+    prmi_shipment_release(shipment);
+}
+
+void prmi_call_end(struct prmi_call *call)
+{
+    prmi_call_close(call);
+    if (call->plan || call->intake.arrivals || prmi_faulty(&call->faults)) {
+        prmi_call_let_go(call);
+        prmi_intake_clear(&call->intake);
+        prmi_plan_release(call->plan);
+        sidl_buffer_free(&call->faults);
+    }
+    call->plan = NULL;
+}

@@ -1,0 +1,100 @@
+/* Closes a caller without anybody having to wait, and pays what running calls owe it. */
+#include "prmi/caller/caller.h"
+
+static bool is_quiet(const struct prmi_caller *caller)
+{
+    for (const struct prmi_track *track = caller->tracks; track; track = track->next)
+        if (!prmi_track_is_quiet(track))
+            return false;
+    return true;
+}
+
+bool prmi_caller_has_calls(const struct prmi_caller *caller)
+{
+    return !is_quiet(caller);
+}
+
+/* Nothing answers it but the ends of the links. */
+static void send_last_call(struct prmi_caller *caller)
+{
+    const struct prmi_track *track = caller->last_track;
+    struct sidl_buffer *chain = &caller->last_chain;
+    struct sidl_buffer message = {0};
+    struct prmi_call_head head = {
+        .header = {PRMI_CALL, track->number, PRMI_CLOSE, PRMI_CALL_CAUSED, track->heard, track->ring.tail}};
+    sidl_put(&message, &head, sizeof head);
+    sidl_put_block(&message, chain->data, chain->failed ? 0 : chain->size);
+    head.header.flags = 0;
+    for (struct prmi_route *route = caller->routes; route; route = route->hh.next) {
+        if (route->channel && prmi_among(caller->partners, route->rank))
+            sidl_channel_send(route->channel, message.failed ? (void *)&head : message.data,
+                              message.failed ? sizeof head : message.size, NULL);
+        if (route->channel)
+            prmi_say(route->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
+    }
+    sidl_buffer_free(&message);
+    caller->has_said_last = true;
+}
+
+static bool has_partner(const struct prmi_caller *caller)
+{
+    for (const struct prmi_route *route = caller->routes; route; route = route->hh.next)
+        if (route->channel && prmi_among(caller->partners, route->rank))
+            return true;
+    return false;
+}
+
+/* In a callback it lasts until the callee has let go of its object, which the call that waits then releases.
+ */
+static bool is_closed(struct prmi_caller *caller)
+{
+    if (!is_quiet(caller) || (caller->is_dialled && !caller->is_connected && !caller->is_broken))
+        return false;
+    if (!caller->last_track || !caller->is_connected)
+        return true;
+    if (!caller->has_said_last)
+        send_last_call(caller);
+    return caller->last_track->number == 0 || !has_partner(caller);
+}
+
+void prmi_caller_tidy(struct prmi_caller *caller)
+{
+    sidl_task_cancel(&caller->tidy);
+    if (caller->is_connected || caller->is_broken)
+        sidl_debts_pay(&caller->until_connected);
+    for (struct prmi_track *track = caller->tracks; track; track = track->next)
+        if (prmi_track_is_quiet(track))
+            sidl_debts_pay(&track->until_quiet);
+    if (!caller->is_closing || caller->is_closed || !is_closed(caller))
+        return;
+    prmi_caller_hang_up(caller);
+    caller->is_closed = true;
+    sidl_task_cancel(&caller->tidy);
+    sidl_debts_pay(&caller->until_connected);
+    sidl_debts_pay(&caller->until_closed);
+    if (caller->closed)
+        caller->closed(caller);
+}
+
+static void tidy(struct sidl_task *task)
+{
+    prmi_caller_tidy(SIDL_OWNER_OF(task, struct prmi_caller, tidy));
+}
+
+void prmi_caller_tidy_soon(struct prmi_caller *caller)
+{
+    caller->tidy.run = tidy;
+    if (!caller->is_closed)
+        sidl_task_defer(&caller->tidy);
+}
+
+void prmi_caller_close(struct prmi_caller *caller, struct prmi_track *track)
+{
+    caller->is_closing = true;
+    caller->last_track = track;
+    if (track && track->number > 0 && caller->is_dialled) {
+        sidl_chain_put(&caller->last_chain, false);
+        sidl_debt_add(&caller->until_closed);
+    }
+    prmi_caller_tidy(caller);
+}

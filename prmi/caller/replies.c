@@ -1,0 +1,322 @@
+/* What comes back to a caller rank: outcomes, pieces and credit. */
+#include "prmi/caller/caller.h"
+
+struct prmi_call *prmi_track_open_call(const struct prmi_track *track, uint64_t sequence, bool is_single)
+{
+    struct prmi_call *call = track->open;
+    while (call && (call->sequence != sequence || call->is_single != is_single))
+        call = call->next;
+    return call;
+}
+
+void prmi_call_close(struct prmi_call *call)
+{
+    if (!call->is_open)
+        return;
+    DL_DELETE(call->track->open, call);
+    call->is_open = false;
+    call->has_keepsakes = call->track->keepsakes != NULL;
+}
+
+/* All ranks hear of a collective call's failure, and rank 0 prints it. */
+static void defer(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name,
+                  struct sidl_reader faults)
+{
+    char why[SIDL_FAILURE_TEXT];
+    prmi_fault_summarize(faults, why, sizeof why);
+    sidl_failures_add(&caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults},
+                      (!is_collective || caller->opening.caller == 0) &&
+                          caller->echoes <= caller->failures.count);
+}
+
+static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name,
+                          struct sidl_reader faults)
+{
+    struct prmi_caller *caller = track->caller;
+    if (faults.left == 0)
+        return;
+    caller->has_thrown = true;
+    if (track->number == 0 && sequence >= caller->standing.failed)
+        caller->standing.failed = sequence + 1;
+    defer(caller, track->number == 0 ? sequence + 1 : 0, true, name, faults);
+}
+
+/* An exception that has told of the loss has collected all that the loss costs. */
+static void defer_loss(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name)
+{
+    if (!caller->is_loss_told)
+        defer(caller, number, is_collective, name, prmi_bytes_of(&caller->faults));
+}
+
+void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name)
+{
+    defer_loss(caller, 0, true, name);
+}
+
+void prmi_track_unpin(struct prmi_track *track, uint64_t sequence)
+{
+    struct prmi_caller *caller = track->caller;
+    for (int32_t rank = caller->dependents.first; rank < caller->dependents.end; rank++) {
+        struct sidl_channel *channel = prmi_caller_channel(caller, rank);
+        if (channel)
+            prmi_say(channel, (struct prmi_header){PRMI_UNPIN, track->number, .sequence = sequence}, NULL, 0);
+    }
+}
+
+static void abstain(const struct prmi_call *call)
+{
+    struct sidl_buffer faults = {0};
+    if (call->entry->traits.returns_references)
+        prmi_fault_say(&faults, PRMI_FAULT_MISMATCH,
+                       "caller rank %d has dropped its ticket. All ranks or none must receive a call that "
+                       "returns objects.",
+                       call->track->caller->opening.caller);
+    prmi_call_vote_on_results(call, prmi_bytes_of(&faults), NULL);
+    sidl_buffer_free(&faults);
+}
+
+void prmi_call_abandon(struct prmi_call *call)
+{
+    struct prmi_track *track = call->track;
+    const char *name = call->entry->method->name;
+    const bool unpins = !call->is_single && call->entry->traits.returns_references;
+    struct prmi_sent *sent = call->is_single ? NULL : prmi_track_sent(track, call->sequence);
+    const struct sidl_reader faults =
+        prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size)).faults;
+    if (prmi_call_has_vote(call))
+        abstain(call);
+    if (sent && !(call->flags & PRMI_REPLY_REFUSED)) {
+        sent->defers = true;
+        sent->unpins = unpins;
+    } else if (call->is_lost) {
+        defer_loss(track->caller, call->is_single || track->number > 0 ? 0 : call->sequence + 1,
+                   !call->is_single, name);
+    } else if (!call->is_single) {
+        if (!(call->flags & PRMI_REPLY_EARLY))
+            defer_outcome(track, call->sequence, name, faults);
+        if (unpins)
+            prmi_track_unpin(track, call->sequence);
+    } else if (faults.left > 0) {
+        track->caller->has_thrown = true;
+        defer(track->caller, 0, false, name, faults);
+    }
+}
+
+static void judge(const struct prmi_sent *sent, bool is_accepted)
+{
+    if (sent && sent->keepsake)
+        prmi_claims_judge(&sent->keepsake->objects, sent->keepsake->stem, is_accepted);
+}
+
+void prmi_take_accept(struct prmi_track *track, uint64_t sequence)
+{
+    judge(prmi_track_sent(track, sequence), true);
+}
+
+void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
+{
+    while (track->ring.head < sequence && track->ring.head < track->ring.tail) {
+        struct prmi_sent *sent = prmi_ring_at(&track->ring, track->ring.head++, sizeof *sent);
+        track->bytes -= sent->charge;
+        if (sent->plan) {
+            prmi_copy_free(sent->copy);
+            prmi_plan_release(sent->plan);
+        }
+        judge(sent, true);
+        if (sent->unpins)
+            prmi_track_unpin(track, track->ring.head - 1);
+    }
+    /* A call that is settled without a reply has succeeded, with nothing to say. */
+    for (struct prmi_call *call = track->open, *next;
+         call && (call->is_single || call->sequence < track->ring.head); call = next) {
+        next = call->next;
+        if (!call->is_single && !call->is_answered) {
+            call->is_answered = true;
+            prmi_call_close(call);
+        }
+    }
+}
+
+static void arrived(struct prmi_intake *intake)
+{
+    struct prmi_call *call = SIDL_OWNER_OF(intake, struct prmi_call, intake);
+    if (call->is_answered && prmi_intake_is_whole(intake))
+        prmi_call_close(call);
+    if (call->track->until_quiet.debts || call->track->caller->is_closing)
+        prmi_caller_tidy_soon(call->track->caller);
+}
+
+static void bind_results(struct prmi_call *call)
+{
+    const struct prmi_plan *plan = call->plan;
+    if (call->intake.schedule || prmi_faulty(&call->faults))
+        return;
+    call->intake.arrived = arrived;
+    prmi_intake_bind(&call->intake, plan->back, plan->version, call->entry->method,
+                     call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, &call->faults);
+}
+
+struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+                                           size_t size)
+{
+    struct prmi_piece_head head;
+    sidl_get(&message, &head, sizeof head);
+    struct prmi_call *call = prmi_track_open_call(track, head.header.sequence, false);
+    if (!call || prmi_faulty(&call->faults))
+        return NULL;
+    /* Another rank's piece may overtake even the plan, which comes from the home rank. */
+    if (call->plan && call->plan->id == head.plan && call->plan->back &&
+        call->plan->version == head.header.version)
+        bind_results(call);
+    struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, &head, size);
+    if (call->intake.starved) {
+        call->faults.failed = true;
+        prmi_call_close(call);
+    }
+    return sink;
+}
+
+/* The callee cannot dial, so the ranks that have results for this one are dialled now. */
+static bool plan_way_back(struct prmi_caller *caller, struct prmi_plan *plan, struct sidl_reader shapes)
+{
+    struct sidl_buffer faults = {0};
+    if (!plan || !plan->terms || !prmi_plan_return(plan, shapes, &faults)) {
+        prmi_caller_break(caller, plan && plan->terms ? prmi_bytes_of(&faults) : sidl_reader_of("", 1));
+        sidl_buffer_free(&faults);
+        return false;
+    }
+    prmi_plan_retain(plan);
+    for (size_t i = 0; i < plan->back->parcel_count; i++)
+        prmi_caller_channel(caller, plan->back->parcels[i].peer);
+    prmi_plan_release(plan);
+    return !caller->is_broken;
+}
+
+static void keep_reply(struct prmi_call *call, unsigned flags, struct sidl_reader outcome)
+{
+    call->is_answered = true;
+    call->flags = flags;
+    if (!call->reply)
+        return;
+    call->reply->size = 0;
+    sidl_put(call->reply, outcome.at, outcome.left);
+    call->faults.failed |= call->reply->failed;
+}
+
+static void answer(struct prmi_call *call, unsigned flags, struct sidl_reader bytes, bool has_faults)
+{
+    keep_reply(call, flags, bytes);
+    if (call->entry->traits.returns && !has_faults && call->plan && call->plan->back)
+        bind_results(call);
+    if (!call->intake.schedule || prmi_intake_is_whole(&call->intake) || has_faults)
+        prmi_call_close(call);
+    else if (prmi_faulty(&call->track->caller->faults))
+        prmi_track_give_up(call->track);
+}
+
+void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct sidl_reader bytes)
+{
+    if (header.flags & PRMI_REPLY_SETTLES)
+        prmi_track_settle(track, header.sequence);
+    struct prmi_sent *sent = prmi_track_sent(track, header.sequence);
+    const struct prmi_outcome outcome = prmi_outcome_of(header.flags, bytes);
+    if (!sent || (outcome.shapes.left > 0 && !plan_way_back(track->caller, sent->plan, outcome.shapes)))
+        return;
+    if (header.flags & PRMI_REPLY_REFUSED)
+        judge(sent, false);
+    /* A relaxed call's failure comes again when it is settled. */
+    if (sent->defers && !(header.flags & PRMI_REPLY_EARLY)) {
+        sent->defers = false;
+        track->caller->echoes += sent->is_echo;
+        defer_outcome(track, header.sequence, sent->name, outcome.faults);
+    }
+    sent->defers |= header.flags & PRMI_REPLY_EARLY;
+    struct prmi_call *call = prmi_track_open_call(track, header.sequence, false);
+    if (call && (header.flags & PRMI_REPLY_EARLY))
+        sent->is_echo = call->mode == PRMI_SYNCHRONOUS && outcome.faults.left > 0;
+    if (call)
+        answer(call, header.flags, bytes, outcome.faults.left > 0);
+    if (header.flags & PRMI_REPLY_SETTLES)
+        prmi_track_settle(track, header.sequence + 1);
+}
+
+void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome)
+{
+    if (track->singles == 0)
+        return;
+    track->singles--;
+    track->single_bytes -= header.version;
+    if (track->loans)
+        prmi_keepsakes_end_loans(track, header.sequence);
+    struct prmi_call *call =
+        header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
+    if (call) {
+        keep_reply(call, header.flags, outcome);
+        prmi_call_close(call);
+    } else if (header.flags & PRMI_REPLY_RICH) {
+        struct prmi_outcome failure = prmi_outcome_of(header.flags, outcome);
+        track->caller->has_thrown = true;
+        defer(track->caller, 0, false, sidl_get_text(&failure.values), failure.faults);
+    }
+}
+
+static bool awaits_an_ended_link(const struct prmi_call *call)
+{
+    const struct prmi_caller *caller = call->track->caller;
+    if (!call->is_answered)
+        return caller->is_broken;
+    for (size_t i = 0; i < call->intake.schedule->parcel_count; i++) {
+        const int32_t peer = call->intake.schedule->parcels[i].peer;
+        const struct prmi_route *route;
+        HASH_FIND(hh, caller->routes, &peer, sizeof peer, route);
+        if ((!route || !route->channel) && prmi_intake_awaits(&call->intake, peer))
+            return true;
+    }
+    return false;
+}
+
+void prmi_track_give_up(struct prmi_track *track)
+{
+    struct prmi_caller *caller = track->caller;
+    size_t awaited_singles = 0;
+    for (struct prmi_call *call = track->open, *next; call; call = next) {
+        next = call->next;
+        awaited_singles += call->is_single;
+        call->is_lost = awaits_an_ended_link(call);
+        if (call->is_lost)
+            prmi_call_close(call);
+    }
+    if (!caller->is_broken)
+        return;
+    for (; track->singles > awaited_singles; track->singles--)
+        defer_loss(caller, 0, false, "(an independent call)");
+    track->singles = 0;
+    prmi_keepsakes_end_loans(track, 0);
+}
+
+static void write_off_track(struct prmi_track *track)
+{
+    struct prmi_caller *caller = track->caller;
+    const bool is_voted_on = track->number == 0 && !caller->gives_up_alone && !caller->is_loss_told;
+    bool defers = false;
+    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
+        judge(prmi_track_sent(track, sequence), true);
+        defers |= prmi_track_sent(track, sequence)->defers;
+    }
+    if (defers && is_voted_on && caller->losing.vote)
+        return;
+    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
+        const struct prmi_sent *sent = prmi_track_sent(track, sequence);
+        const bool has_succeeded =
+            is_voted_on && sequence < caller->standing.settled && sequence + 1 != caller->standing.failed;
+        if (sent->defers && !has_succeeded)
+            defer_loss(caller, track->number == 0 ? sequence + 1 : 0, true, sent->name);
+    }
+    prmi_track_settle(track, track->ring.tail);
+}
+
+void prmi_caller_write_off(struct prmi_caller *caller)
+{
+    for (struct prmi_track *track = caller->tracks; caller->is_broken && track; track = track->next)
+        write_off_track(track);
+}

@@ -1,0 +1,134 @@
+/* Writes spans into a mapped file, so that a killed process leaves all that it recorded.
+ *
+ * The file grows a segment at a time, and its unused end is zero bytes. */
+#include "prmi/cohort/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "sidl/runtime/loop.h"
+#include "sidl/runtime/settings.h"
+
+enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400 };
+
+bool prmi_tracing;
+
+const char *const prmi_phase_names[PRMI_PHASE_COUNT] = {"call", "transfer", "wait", "run"};
+
+static struct {
+    pthread_mutex_t mutex;
+    int descriptor;
+    pid_t owner;
+    char *segment; /* NULL once the file can take no more */
+    size_t used;
+    off_t offset;
+} file = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+/* The disk's blocks are taken first, since writing to a mapping on a full disk is a SIGBUS. */
+static void map_segment(void)
+{
+    file.used = 0;
+    file.segment = NULL;
+    errno = posix_fallocate(file.descriptor, file.offset, SEGMENT_SIZE);
+    if (errno != 0)
+        return;
+    void *segment =
+        mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, file.offset);
+    if (segment != MAP_FAILED)
+        file.segment = segment;
+}
+
+static void append(const char *line, size_t size)
+{
+    while (file.segment && size > 0) {
+        const size_t part = size < SEGMENT_SIZE - file.used ? size : SEGMENT_SIZE - file.used;
+        memcpy(file.segment + file.used, line, part);
+        file.used += part;
+        line += part;
+        size -= part;
+        if (file.used == SEGMENT_SIZE) {
+            munmap(file.segment, SEGMENT_SIZE);
+            file.offset += SEGMENT_SIZE;
+            map_segment();
+        }
+    }
+}
+
+static void trim_at_exit(void)
+{
+    if (file.owner != getpid())
+        return;
+    pthread_mutex_lock(&file.mutex);
+    if (file.segment && ftruncate(file.descriptor, file.offset + (off_t)file.used) == 0) {
+        munmap(file.segment, SEGMENT_SIZE);
+        file.segment = NULL;
+    }
+    pthread_mutex_unlock(&file.mutex);
+}
+
+static int64_t nanoseconds(double seconds)
+{
+    return (int64_t)(seconds * 1e9);
+}
+
+static void write_first_line(int32_t rank, int32_t size, const char *host)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const int64_t clock_offset = now.tv_sec * INT64_C(1000000000) + now.tv_nsec - nanoseconds(sidl_now());
+    char line[LINE_SIZE];
+    const int length = snprintf(line, sizeof line, "%s %d %" PRId32 " %" PRId32 " %ld %" PRId64 " %s %.*s\n",
+                                PRMI_TRACE_MAGIC, PRMI_TRACE_VERSION, rank, size, (long)file.owner,
+                                clock_offset, host, NAME_LIMIT, program_invocation_short_name);
+    append(line, (size_t)length);
+}
+
+void prmi_trace_start(int32_t rank, int32_t size)
+{
+    const char *folder = sidl_settings()->trace;
+    if (!folder || prmi_tracing)
+        return;
+    if (mkdir(folder, S_IRWXU | S_IRWXG | S_IRWXO) != 0 && errno != EEXIST)
+        return;
+    char host[HOST_NAME_MAX + 1] = "host";
+    gethostname(host, sizeof host - 1);
+    char *path = NULL;
+    file.owner = getpid();
+    if (asprintf(&path, "%s/%ld-XXXXXX%s", folder, (long)file.owner, PRMI_TRACE_SUFFIX) < 0)
+        return;
+    file.descriptor = mkostemps(path, sizeof PRMI_TRACE_SUFFIX - 1, O_CLOEXEC);
+    free(path);
+    if (file.descriptor < 0)
+        return;
+    map_segment();
+    if (!file.segment)
+        return;
+    write_first_line(rank, size, host);
+    atexit(trim_at_exit);
+    prmi_tracing = true;
+}
+
+void prmi_trace(enum prmi_phase phase, bool callee, const char *type, const char *method, uint64_t proxy,
+                uint64_t sequence, double start, double end)
+{
+    if (!prmi_tracing)
+        return;
+    char line[LINE_SIZE];
+    const int length =
+        snprintf(line, sizeof line, "%s %s %" PRId64 " %" PRId64 " %" PRIx64 " %" PRIu64 " %.*s.%.*s\n",
+                 callee ? "callee" : "caller", prmi_phase_names[phase], nanoseconds(start), nanoseconds(end),
+                 proxy, sequence, NAME_LIMIT, type, NAME_LIMIT, method);
+    pthread_mutex_lock(&file.mutex);
+    append(line, (size_t)length);
+    pthread_mutex_unlock(&file.mutex);
+}

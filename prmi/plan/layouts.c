@@ -1,0 +1,234 @@
+/* Writes and reads terms: u64 the hash of the object's parts; for each laid-out parameter, u8 whether SIDL
+ * gives its layout, its deal, its grid and a block with the callee ranks' parts; then the offers. */
+#include "prmi/plan/layouts.h"
+
+#include <stdlib.h>
+
+#include "prmi/cohort/fault.h"
+#include "prmi/plan/shape.h"
+#include "prmi/wire/method.h"
+
+struct term {
+    int32_t dims;
+    bool declared, in_place;
+    struct redist_side callee;
+    struct redist_part **caller_parts, **callee_parts;
+    struct redist_shape *shapes;
+};
+
+struct prmi_terms {
+    uint64_t hash;
+    int32_t callers, callees;
+    size_t count;
+    struct term terms[];
+};
+
+void prmi_offer_put(struct sidl_buffer *to, const struct sidl_method *method, struct sidl_reader shapes,
+                    const struct prmi_parts *parts)
+{
+    for (size_t i = 0; i <= method->count; i++) {
+        if (!prmi_is_laid_out(&method->params[i], SIDL_MODE_INOUT))
+            continue;
+        struct redist_shape shape = {0};
+        if (method->params[i].mode & SIDL_MODE_IN)
+            prmi_shape_get(&shapes, &shape);
+        prmi_shape_put(to, &shape);
+        const struct prmi_setting *setting = prmi_parts_find(parts, method, i);
+        sidl_put_block(to, setting ? setting->bytes.data : NULL, setting ? setting->bytes.size : 0);
+    }
+}
+
+/* The grid attribute goes to the dimensions that are dealt, if it has as many entries. */
+static void spread_grid(const char *attribute, const bool dealt[], size_t dims, int32_t grid[])
+{
+    int32_t entries[REDIST_MAX_DIMS] = {0};
+    size_t count = 0;
+    for (const char *at = attribute; at && count < REDIST_MAX_DIMS; count++) {
+        entries[count] = (int32_t)strtol(at, NULL, 10);
+        at = strchr(at, ',');
+        at = at ? at + 1 : NULL;
+    }
+    size_t wanted = 0;
+    for (size_t d = 0; d < dims; d++)
+        wanted += dealt[d];
+    for (size_t d = 0, next = 0; d < dims && wanted == count; d++)
+        grid[d] = dealt[d] ? entries[next++] : 0;
+}
+
+static void put_term(struct sidl_buffer *to, const struct prmi_callee_layout *callee, size_t index)
+{
+    const struct sidl_param *param = &callee->method->params[index];
+    const struct prmi_setting *setting = prmi_parts_find(callee->parts, callee->method, index);
+    const size_t parts_size = setting ? setting->bytes.size : 0;
+    int64_t deal[REDIST_MAX_DIMS] = {REDIST_BLOCK};
+    int32_t grid[REDIST_MAX_DIMS] = {0};
+    bool dealt[REDIST_MAX_DIMS] = {0};
+    for (size_t d = 0; d < param->dimen; d++) {
+        if (param->layout)
+            deal[d] = param->layout[d];
+        dealt[d] = parts_size > 0 || deal[d] != REDIST_WHOLE;
+    }
+    spread_grid(callee->grid, dealt, param->dimen, grid);
+    sidl_put_u8(to, param->layout != NULL);
+    sidl_put(to, deal, sizeof deal);
+    sidl_put(to, grid, sizeof grid);
+    sidl_put_block(to, setting ? setting->bytes.data : NULL, parts_size);
+}
+
+void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
+                    struct sidl_reader offers)
+{
+    sidl_put_u64(to, prmi_parts_hash(callee->parts, callee->method));
+    for (size_t i = 0; i <= callee->method->count; i++) {
+        if (prmi_is_laid_out(&callee->method->params[i], SIDL_MODE_INOUT))
+            put_term(to, callee, i);
+    }
+    sidl_put(to, offers.at, offers.left);
+}
+
+/* An empty block is no part. */
+static bool get_part(struct sidl_reader *from, struct redist_part **part, const char *argument,
+                     struct sidl_buffer *faults)
+{
+    const struct sidl_reader bytes = sidl_get_block(from);
+    struct redist_error error = {0};
+    if (bytes.left == 0 || *part)
+        return true;
+    *part = redist_part_decode(bytes.at, bytes.left, &error);
+    if (!*part)
+        prmi_fault_layout(faults, argument, &error);
+    return *part != NULL;
+}
+
+static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, const struct sidl_param *param,
+                     struct term *term, struct sidl_buffer *faults)
+{
+    term->dims = param->dimen;
+    term->in_place = param->mode == SIDL_MODE_INOUT;
+    term->caller_parts = calloc((size_t)terms->callers + 1, sizeof *term->caller_parts);
+    term->callee_parts = calloc((size_t)terms->callees, sizeof *term->callee_parts);
+    term->shapes = calloc((size_t)terms->callers + 1, sizeof *term->shapes);
+    if (!term->caller_parts || !term->callee_parts || !term->shapes) {
+        prmi_fault_layout(faults, param->name, &(struct redist_error){.out_of_memory = true});
+        return false;
+    }
+    term->callee = (struct redist_side){.callee = true,
+                                        .ranks = terms->callees,
+                                        .parts = (const struct redist_part *const *)term->callee_parts,
+                                        .otherwise = REDIST_DEALT,
+                                        .unnumbered = param->kind == SIDL_KIND_RARRAY};
+    term->declared = sidl_get_u8(from);
+    sidl_get(from, term->callee.deal, sizeof term->callee.deal);
+    sidl_get(from, term->callee.grid, sizeof term->callee.grid);
+    struct sidl_reader parts = sidl_get_block(from);
+    for (int32_t rank = 0; parts.left > 0 && rank < terms->callees; rank++) {
+        if (!get_part(&parts, &term->callee_parts[rank], param->name, faults))
+            return false;
+    }
+    if (parts.left > 0)
+        prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                       "argument '%s': its parts were set for a whole cohort, but one rank is called alone. "
+                       "Publish the object, or use its _getParallelURLs.",
+                       param->name);
+    return parts.left == 0;
+}
+
+static bool get_offer(struct sidl_reader *from, struct prmi_terms *terms, const struct sidl_method *method,
+                      struct sidl_buffer *faults)
+{
+    const uint32_t rank = sidl_get_u32(from);
+    struct sidl_reader offer = sidl_get_block(from);
+    from->failed |= rank >= (uint32_t)terms->callers;
+    for (size_t i = 0; i < terms->count && !from->failed; i++) {
+        struct term *term = &terms->terms[i];
+        if (!term->dims)
+            continue;
+        prmi_shape_get(&offer, &term->shapes[rank]);
+        if (!get_part(&offer, &term->caller_parts[rank], method->params[i].name, faults))
+            return false;
+        from->failed |= offer.failed;
+    }
+    return true;
+}
+
+struct prmi_terms *prmi_terms_get(struct sidl_reader from, const struct sidl_method *method, int32_t callers,
+                                  int32_t callees, struct sidl_buffer *faults)
+{
+    const size_t count = (size_t)method->count + 1;
+    struct prmi_terms *terms = calloc(1, sizeof *terms + count * sizeof(struct term));
+    if (!terms) {
+        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
+        return NULL;
+    }
+    terms->hash = sidl_get_u64(&from);
+    terms->callers = callers;
+    terms->callees = callees;
+    terms->count = count;
+    bool good = true;
+    for (size_t i = 0; good && i < count; i++) {
+        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_INOUT))
+            good = get_term(&from, terms, &method->params[i], &terms->terms[i], faults);
+    }
+    for (int32_t offers = 0; good && offers < callers; offers++)
+        good = get_offer(&from, terms, method, faults);
+    if (good && !from.failed)
+        return terms;
+    if (good)
+        prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "the layouts of its arguments came damaged.");
+    prmi_terms_free(terms);
+    return NULL;
+}
+
+static void free_parts(struct redist_part **parts, int32_t count)
+{
+    for (int32_t rank = 0; parts && rank < count; rank++) {
+        if (parts[rank])
+            redist_part_free(parts[rank]);
+    }
+    free(parts);
+}
+
+void prmi_terms_free(struct prmi_terms *terms)
+{
+    for (size_t i = 0; terms && i < terms->count; i++) {
+        free_parts(terms->terms[i].caller_parts, terms->callers);
+        free_parts(terms->terms[i].callee_parts, terms->callees);
+        free(terms->terms[i].shapes);
+    }
+    free(terms);
+}
+
+uint64_t prmi_terms_hash(const struct prmi_terms *terms)
+{
+    return terms->hash;
+}
+
+struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees,
+                                            size_t index, const struct redist_shape *returned,
+                                            struct redist_error *error)
+{
+    const struct term *term = &terms->terms[index];
+    struct redist_side callee = callees->terms[index].callee;
+    struct redist_side caller = {.ranks = terms->callers,
+                                 .parts = (const struct redist_part *const *)term->caller_parts,
+                                 .shapes = term->shapes,
+                                 .otherwise = REDIST_OWN_BOUNDS,
+                                 .unnumbered = callee.unnumbered};
+    if (!returned)
+        return redist_exchange_create(term->dims, &caller, &callee, error);
+    callee.shapes = returned;
+    if (!term->in_place) {
+        callee.otherwise = term->declared ? REDIST_DEALT : REDIST_OWN_BOUNDS;
+        caller.otherwise = REDIST_EVERYTHING;
+        caller.shapes = NULL;
+    }
+    return redist_exchange_create(term->dims, &callee, &caller, error);
+}
+
+bool prmi_terms_share(const struct prmi_terms *terms, size_t index, int32_t rank, const int64_t lower[],
+                      const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
+                      struct redist_error *error)
+{
+    const struct term *term = &terms->terms[index];
+    return redist_share(term->dims, &term->callee, rank, lower, upper, shape, part, error);
+}

@@ -1,0 +1,115 @@
+/* What a parallel proxy does for its stubs. */
+#include "prmi/proxy/proxy.h"
+
+#include "prmi/callee/site.h"
+#include "prmi/cohort/trace.h"
+#include "sidl/runtime/handle.h"
+#include "sidl_ClassInfoI.h"
+#include "sidl_String.h"
+
+struct prmi_proxy *prmi_proxy_of(const void *object)
+{
+    return object && sidl_proxy_remote(object) == &prmi_proxy_remote ? sidl_proxy_state(object) : NULL;
+}
+
+static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
+{
+    if (is_heard)
+        prmi_proxy_close(state, ex);
+    else
+        prmi_proxy_let_go(state);
+    sidl_loop_lock();
+    prmi_proxy_release(state);
+    sidl_loop_unlock();
+}
+
+static char *url(void *state, sidl_BaseInterface *ex)
+{
+    const struct prmi_proxy *proxy = state;
+    return sidl_String_strdup_ex(proxy->urls.items[proxy->caller.partners.first], ex);
+}
+
+static sidl_bool is_same(const struct prmi_proxy *proxy, void *other, sidl_BaseInterface *ex)
+{
+    char *its =
+        other && (sidl_proxy_remote(other) || prmi_target_find(other)) ? sidl_rmi_url(other, ex) : NULL;
+    bool found = false;
+    for (int32_t rank = 0; its && rank < proxy->urls.count; rank++)
+        found |= strcmp(its, proxy->urls.items[rank]) == 0;
+    free(its);
+    return found;
+}
+
+static sidl_ClassInfoI class_info(const struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    sidl_ClassInfoI info = sidl_ClassInfoI__create(ex);
+    if (!*ex)
+        sidl_ClassInfoI_setName(info, type->name, ex);
+    if (!*ex)
+        sidl_ClassInfoI_setVersion(info, type->version, ex);
+    if (!*ex)
+        sidl_ClassInfoI_setIORVersion(info, 2, 0, ex);
+    return info;
+}
+
+/* The proxy knows the answers to these two, whether or not the callee serves. */
+static bool answer_here(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                        sidl_BaseInterface *ex)
+{
+    if (method->name[0] == 'i' && strcmp(method->name, "isSame") == 0)
+        *(sidl_bool *)args[1] = is_same(proxy, *(void **)args[0], ex);
+    else if (method->name[0] == 'g' && strcmp(method->name, "getClassInfo") == 0)
+        *(sidl_ClassInfoI *)args[0] =
+            prmi_proxy_get_ready(proxy, ex) ? class_info(proxy->description, ex) : NULL;
+    else
+        return false;
+    return true;
+}
+
+static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+{
+    struct prmi_workbench *workbench = answer_here(state, method, args, ex) ? NULL : prmi_workbench_take(ex);
+    if (!workbench)
+        return;
+    const bool is_oneway = method->flags & SIDL_METHOD_ONEWAY;
+    struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS, .reply = &workbench->reply};
+    const double start = prmi_tracing ? sidl_now() : 0;
+    if (prmi_proxy_start(state, &own, method, args, workbench, ex) && !is_oneway)
+        prmi_proxy_conclude(state, &own, args, workbench, ex);
+    prmi_workbench_give(workbench);
+    if (prmi_tracing)
+        prmi_proxy_trace(state, &own, method, start);
+}
+
+void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                      const struct sidl_method *method, double start)
+{
+    uint64_t id;
+    memcpy(&id, proxy->caller.opening.uuid, sizeof id);
+    prmi_trace(PRMI_PHASE_CALL, false, proxy->caller.name, method->name, id, call->sequence, start,
+               sidl_now());
+}
+
+static const struct sidl_type *describe(void *state, sidl_BaseInterface *ex)
+{
+    return prmi_proxy_get_ready(state, ex) ? ((const struct prmi_proxy *)state)->description : NULL;
+}
+
+static bool is_type(void *state, const char *name, sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = describe(state, ex);
+    return type && sidl_type_is(type, name);
+}
+
+static void add_reference(void *state, sidl_BaseInterface *ex)
+{
+    char *home = url(state, ex);
+    void *ordinary = home ? sidl_rmi_connect(&sidl_BaseInterface__type, home, ex) : NULL;
+    if (ordinary)
+        sidl_rmi_add_reference(ordinary, ex);
+    sidl_release(ordinary);
+    free(home);
+}
+
+const struct sidl_remote prmi_proxy_remote = {
+    call, prmi_ticket_send, prmi_ticket_receive, is_type, url, add_reference, describe, close_proxy};

@@ -1,0 +1,122 @@
+/* The parallel proxy, as users' threads see it. Unless it says otherwise, nothing here is called with the
+ * loop's lock.
+ */
+#ifndef PRMI_PROXY_PROXY_H
+#define PRMI_PROXY_PROXY_H
+
+#include "prmi/caller/caller.h"
+#include "prmi/cohort/cohort.h"
+#include "prmi/tree/meeting.h"
+#include "prmi/wire/scratch.h"
+#include "prmi/wire/urls.h"
+#include "sidl/runtime/object.h"
+
+struct prmi_proxy {
+    struct prmi_caller caller;
+    struct prmi_urls urls;
+    const struct prmi_cohort *cohort;
+    const struct sidl_type *description; /* once it is ready */
+    struct prmi_entry *entries;
+    struct prmi_parts parts;
+    struct prmi_meeting meeting; /* for setting them */
+    double seconds;              /* the limit of a wait, or INFINITY */
+    size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
+    bool is_argument; /* it came as one */
+    bool is_clients;  /* and the object is that client's own */
+    bool is_flushed;  /* by prmi_finalize */
+    struct prmi_proxy *prev, *next; /* among those that are open */
+};
+
+struct prmi_connection {
+    const struct sidl_type *type;
+    const struct prmi_urls *urls;
+    const struct prmi_cohort *cohort;
+    enum prmi_role role;
+    double deadline; /* by sidl_now; 0 for PRMI_CONNECT_SECONDS from now */
+};
+
+/* proxy.c */
+
+extern const struct sidl_remote prmi_proxy_remote;
+/* NULL unless the object is a parallel proxy. */
+struct prmi_proxy *prmi_proxy_of(const void *object);
+void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                      const struct sidl_method *method, double start);
+
+/* proxy_connect.c */
+
+/* A new proxy object. Collective, also with an exception pending. */
+void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInterface *ex);
+/* One whose caller has yet to dial, with an id that all ranks know. Local, though all must do it or none
+ * dial. */
+void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
+                         sidl_BaseInterface *ex);
+/* Waits until all ranks have connected, and it has its description. False after an exception. */
+bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+
+/* proxy_close.c */
+
+/* Takes the proxy, and gives its object; NULL if memory ran out. These two need the lock. */
+void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type);
+void prmi_proxy_release(struct prmi_proxy *proxy);
+/* Raises why the proxy is broken, which collects its earlier failures. `method` may be NULL. */
+void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_BaseInterface *ex);
+/* With an exception pending, this adds the failures to its note. */
+void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+/* Has it close once its calls are over, without waiting; and the same after a flush. It stays its owner's to
+ * release. */
+void prmi_proxy_let_go(struct prmi_proxy *proxy);
+void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
+/* For prmi_finalize. All are flushed first, since closing one may end the serve loop that another's calls
+ * wait for. */
+void prmi_proxies_flush(sidl_BaseInterface *ex);
+void prmi_proxies_close(sidl_BaseInterface *ex);
+/* Breaks those that came as arguments, and still wait for their senders to open or close. Needs the lock. */
+void prmi_proxies_drop_arguments(void);
+
+/* proxy_wait.c; these need the lock */
+
+/* The track of this thread's calls of that mode: a callback has its own. NULL after an exception. */
+struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                    sidl_BaseInterface *ex);
+
+/* Whether this thread runs a callback, of a call that the proxy's ranks have made. */
+bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy);
+
+struct prmi_awaited {
+    bool (*done)(void *awaited);
+    struct prmi_track *track;
+    const struct prmi_call *call; /* or NULL */
+    const char *method;
+    size_t charge;
+    bool is_for_cohort; /* it waits for the other caller ranks */
+};
+/* Waits, and runs callbacks. False if the proxy's time limit or an interrupt has ended that, and broken it.
+ */
+bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
+/* Runs the callbacks that are ready. True if the wait would be over. */
+bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
+
+/* proxy_send.c */
+
+/* Starts a call, whose `mode` and `reply` are set, and if it is synchronous waits until it is over. False
+ * after an exception; otherwise, unless it is oneway, prmi_proxy_conclude or prmi_call_end must follow. */
+bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
+                      void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex);
+
+/* proxy_receive.c */
+
+/* Hands the outcome of a call that is over to its caller, and ends the call. */
+void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
+                         struct prmi_workbench *workbench, sidl_BaseInterface *ex);
+
+/* ticket.c */
+
+void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface *ex);
+void prmi_ticket_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
+                         sidl_BaseInterface *ex);
+/* At the end, the failures of tickets that were never received are for a flush. Needs the lock. */
+void prmi_tickets_write_off(void);
+
+#endif

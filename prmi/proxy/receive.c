@@ -1,0 +1,202 @@
+/* Turns a call's outcome into results, or into an exception. */
+#include "prmi/proxy/proxy.h"
+
+#include "prmi/plan/shape.h"
+#include "prmi/proxy/reference.h"
+#include "prmi/wire/reduction.h"
+#include "sidl/runtime/raise.h"
+#include "sidl/runtime/references.h"
+
+static bool is_inout_array(const struct sidl_param *param)
+{
+    return param->mode == SIDL_MODE_INOUT && prmi_moves(param, SIDL_MODE_OUT);
+}
+
+/* Gives m_recv an array like the one that m_send had, unless it has brought one. */
+static void supply_array(const struct sidl_param *param, const struct redist_shape *sent,
+                         struct sidl__array **array, struct sidl_buffer *faults)
+{
+    const struct redist_shape given = prmi_shape_of(*array);
+    if (prmi_same_lengths(&given, sent))
+        return;
+    sidl__array_deleteRef(*array);
+    sidl_loop_lock();
+    *array = sent->dims ? prmi_array_create(param, sent, true, faults) : NULL;
+    sidl_loop_unlock();
+}
+
+/* A nonblocking call learns only now where its inout arrays are. */
+static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_buffer *faults)
+{
+    const struct sidl_method *method = call->entry->method;
+    struct redist_shape sent[method->count + 1];
+    prmi_shapes_get(prmi_bytes_of(&call->plan->shapes), method, sent);
+    for (size_t i = 0; i < method->count && !prmi_faulty(faults); i++) {
+        const struct sidl_param *param = &method->params[i];
+        struct redist_shape shape;
+        if (!is_inout_array(param))
+            continue;
+        if (param->kind == SIDL_KIND_ARRAY)
+            supply_array(param, &sent[i], args[i], faults);
+        if (prmi_measure_one(param, args[i], args, &shape, &call->intake.views[i], faults) &&
+            !prmi_same_lengths(&shape, &sent[i]))
+            prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                           "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
+                           method->name, method->name);
+    }
+}
+
+static void take_arrays(struct prmi_call *call, void *const args[])
+{
+    const struct sidl_method *method = call->entry->method;
+    for (size_t i = 0; i <= method->count; i++) {
+        if (method->params[i].mode != SIDL_MODE_OUT || !prmi_moves(&method->params[i], SIDL_MODE_OUT))
+            continue;
+        *(struct sidl__array **)args[i] = call->intake.arrays[i];
+        call->intake.arrays[i] = NULL;
+    }
+}
+
+struct agreement {
+    struct prmi_awaited awaited;
+    struct prmi_ballot ballot;
+};
+
+static bool is_decided(void *awaited)
+{
+    return prmi_ballot_is_decided(&SIDL_OWNER_OF(awaited, struct agreement, awaited)->ballot);
+}
+
+/* Raises on all ranks what the lowest has met with. */
+static void agree_on_results(struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
+{
+    const char *name = call->entry->method->name;
+    struct agreement agreement = {
+        .awaited = {is_decided, call->track, .method = name, .is_for_cohort = true}};
+    struct sidl_buffer faults = {0};
+    if (*ex)
+        prmi_fault_add(&faults, PRMI_NO_RANK, *ex);
+    sidl_loop_lock();
+    prmi_call_vote_on_results(call, prmi_bytes_of(&faults), &agreement.ballot);
+    const bool has_ended = prmi_proxy_await(proxy, &agreement.awaited);
+    sidl_buffer_free(&faults);
+    struct sidl_reader shares = prmi_bytes_of(&agreement.ballot.result);
+    if (agreement.ballot.is_void) {
+        prmi_fault_say(&faults, PRMI_FAULT_LOST, "another rank of this cohort was lost.");
+    } else if (shares.left > 0) {
+        sidl_get_u32(&shares);
+        const struct sidl_reader first = sidl_get_block(&shares);
+        sidl_put(&faults, first.at, first.left);
+    }
+    prmi_ballot_clear(&agreement.ballot);
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    if (!has_ended) {
+        prmi_proxy_raise_loss(proxy, name, ex);
+    } else if (prmi_faulty(&faults)) {
+        sidl_release(*ex);
+        *ex = NULL;
+        prmi_fault_raise(faults.data, faults.size, proxy->caller.name, name, ex);
+    }
+    sidl_buffer_free(&faults);
+}
+
+/* Other ranks may have had the outcome before the callee was lost. */
+static void raise_loss(struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    if (prmi_call_has_vote(call))
+        prmi_call_vote_on_results(call, prmi_bytes_of(&proxy->caller.faults), NULL);
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
+}
+
+/* A relaxed call's failure comes again for the flush, which all ranks make. */
+static void note_echo(const struct prmi_call *call)
+{
+    struct prmi_caller *caller = call->track->caller;
+    sidl_loop_lock();
+    struct prmi_sent *sent = prmi_track_sent(call->track, call->sequence);
+    if (sent)
+        sent->is_echo = true;
+    else
+        caller->echoes += caller->echoes < caller->failures.count;
+    sidl_loop_unlock();
+}
+
+static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, struct sidl_reader values,
+                        void *const args[], sidl_io_Deserializer decoder, sidl_BaseInterface *ex)
+{
+    const struct prmi_entry *entry = call->entry;
+    struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid, call->sequence,
+                                         .lane = call->track->number};
+    struct sidl_peer peer = {0};
+    const struct sidl_rules rules =
+        call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
+    if (!*ex && entry->traits.returns_values) {
+        sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
+        sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
+    }
+    const bool has_unpacked = !*ex && entry->traits.returns_values;
+    if (prmi_call_has_vote(call))
+        agree_on_results(proxy, call, ex);
+    else if (!references.made.data)
+        return;
+    if (!*ex && references.made.data)
+        prmi_references_connect(&references, ex);
+    if (*ex && has_unpacked)
+        sidl_discard_reply(entry->method, args, entry->method->count + 1U, &rules);
+    prmi_release_all(&references.made);
+}
+
+static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call,
+                         struct sidl_reader faults, sidl_BaseInterface *ex)
+{
+    prmi_fault_raise(faults.at, faults.left, proxy->caller.name, call->entry->method->name, ex);
+}
+
+void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
+                         struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+{
+    const struct prmi_traits traits = call->entry->traits;
+    const struct prmi_outcome outcome =
+        prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size));
+    const bool has_succeeded = !call->is_lost && outcome.faults.left == 0;
+    if (has_succeeded && traits.returns && !prmi_faulty(&call->faults)) {
+        if (!prmi_intake_is_whole(&call->intake))
+            prmi_fault_say(&call->faults, PRMI_FAULT_PROTOCOL, "its parallel results did not come.");
+        else if (call->mode == PRMI_NONBLOCKING)
+            aim_inout(call, args, &call->faults);
+        if (!prmi_faulty(&call->faults))
+            prmi_intake_finish(&call->intake, call->entry->method, &call->faults);
+    }
+    if (call->is_lost)
+        raise_loss(proxy, call, ex);
+    else if (!has_succeeded || prmi_faulty(&call->faults))
+        raise_faults(proxy, call, has_succeeded ? prmi_bytes_of(&call->faults) : outcome.faults, ex);
+    if (!has_succeeded && (call->flags & PRMI_REPLY_EARLY) && call->mode != PRMI_SYNCHRONOUS)
+        note_echo(call);
+    if (has_succeeded && (traits.returns_values || traits.returns))
+        take_values(proxy, call, outcome.values, args, workbench->decoder, ex);
+    if (!*ex && traits.reduces)
+        prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);
+    if (!*ex && traits.returns)
+        take_arrays(call, args);
+    const bool is_settled =
+        !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
+    if (call->plan || call->intake.arrivals || call->faults.data || traits.returns_references ||
+        call->has_keepsakes) {
+        sidl_loop_lock();
+        if (call->flags & PRMI_REPLY_REFUSED)
+            prmi_keepsake_end_claims(call->track, call->sequence);
+        if (traits.returns_references && !call->is_single) {
+            prmi_track_unpin(call->track, call->sequence);
+            sidl_channel_settle();
+        }
+        struct prmi_keepsake *due = is_settled ? prmi_keepsakes_take(call->track, call->sequence + 1) : NULL;
+        prmi_call_end(call);
+        sidl_loop_unlock();
+        prmi_keepsakes_release(due);
+    }
+}

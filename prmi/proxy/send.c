@@ -1,0 +1,374 @@
+/* Turns a call's arguments into a header and pieces, and sees them off. */
+#include "prmi/proxy/proxy.h"
+
+#include "prmi/cohort/context_world.h"
+#include "prmi/plan/shape.h"
+#include "prmi/proxy/reference.h"
+#include "prmi/wire/digest.h"
+#include "sidl/runtime/callbacks.h"
+#include "sidl/runtime/description.h"
+#include "sidl/runtime/orphans.h"
+#include "sidl/runtime/raise.h"
+#include "sidl/runtime/references.h"
+#include "sidl/runtime/settings.h"
+
+/* One call while it is being sent. */
+struct sending {
+    struct prmi_proxy *proxy;
+    struct prmi_call *call;
+    void *const *args;
+    struct prmi_workbench *workbench;
+    struct prmi_request request;
+    struct prmi_marks marks;
+    struct sidl_buffer faults, held;
+    struct redist_view *views;
+    char *stem;        /* of the ids that it gives, if it holds any objects */
+    bool has_given_up; /* a wait has ended by the time limit, or by an interrupt */
+    struct prmi_keepsake *due;
+};
+
+static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
+                                           sidl_BaseInterface *ex)
+{
+    for (const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE); entry;
+         entry = entry->next)
+        if (entry->method == method)
+            return entry;
+    if (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex))
+        return NULL;
+    sidl_loop_lock();
+    const struct prmi_entry *entry = prmi_entry_add(&proxy->entries, method);
+    sidl_loop_unlock();
+    if (!entry)
+        sidl_raise_memory(ex, "a call");
+    return entry;
+}
+
+/* With `marks`, also hashes each argument. */
+static void pack_collective(struct sending *sending, struct prmi_references *references,
+                            enum sidl_dialect dialect, struct prmi_marks *marks, sidl_BaseInterface *ex)
+{
+    const struct sidl_method *method = sending->call->entry->method;
+    struct sidl_buffer *message = sending->request.message;
+    references->count = 0;
+    const struct sidl_rules rules = prmi_reference_rules(references);
+    message->size = sizeof(struct prmi_call_head);
+    sidl_encoder_aim(sending->workbench->encoder, message, dialect);
+    for (size_t i = 0; i < method->count && !*ex; i++) {
+        const size_t start = message->size;
+        sidl_pack_argument(method, i, sending->args, sending->workbench->encoder, &rules, ex);
+        if (marks && !*ex && message->size > start)
+            prmi_marks_add(marks, i, message->data + start, message->size - start);
+    }
+}
+
+static void pack(struct sending *sending, sidl_BaseInterface *ex)
+{
+    struct prmi_proxy *proxy = sending->proxy;
+    const struct prmi_entry *entry = sending->call->entry;
+    if (!(entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
+        struct sidl_peer peer = {.is_native = !proxy->caller.is_foreign,
+                                 .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS,
+                                 .held = &sending->held};
+        const struct sidl_rules rules = sidl_ordinary_rules(&peer);
+        sidl_encoder_aim(sending->workbench->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
+        sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);
+        return;
+    }
+    struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid,
+                                         .is_foreign = proxy->caller.is_foreign, .is_request = true};
+    if (entry->traits.takes_references) {
+        sidl_loop_lock();
+        struct prmi_track *track =
+            prmi_proxy_track(proxy, sending->call->mode, &sending->request.is_caused, ex);
+        if (track) {
+            references.sequence = track->ring.tail;
+            references.lane = track->number;
+            references.attempt = track->attempts++;
+        }
+        sidl_loop_unlock();
+        references.track = track;
+        references.method = entry->method->name;
+        prmi_references_stem(&references, sending->stem);
+    }
+    const bool is_compared = proxy->cohort->size > 1 && !(entry->method->flags & SIDL_METHOD_RELAXED);
+    if (is_compared) {
+        sending->request.marks = &sending->marks;
+        pack_collective(sending, &references, SIDL_DIALECT_CANONICAL, &sending->marks, ex);
+        sending->marks.objects = references.hash;
+    }
+    if (!is_compared || entry->traits.takes_opaques)
+        pack_collective(sending, &references, SIDL_DIALECT_NATIVE, NULL, ex);
+    if (entry->traits.takes_references)
+        sending->held = references.held;
+    sending->has_given_up |= references.has_given_up;
+}
+
+static void measure(struct sending *sending)
+{
+    const struct sidl_method *method = sending->call->entry->method;
+    struct redist_shape shapes[method->count + 1];
+    memset(sending->views, 0, (method->count + 1U) * sizeof *sending->views);
+    if (!prmi_measure(method, sending->args, SIDL_MODE_IN, shapes, sending->views, &sending->faults)) {
+        prmi_fault_blame(&sending->faults, "caller", sending->proxy->cohort->rank);
+        return;
+    }
+    for (size_t i = 0; i < method->count; i++)
+        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
+            prmi_shape_put(&sending->workbench->shapes, &shapes[i]);
+    sending->faults.failed |= sending->workbench->shapes.failed;
+}
+
+static bool has_room(void *context)
+{
+    const struct prmi_awaited *awaited = context;
+    return prmi_track_admits(awaited->track, false, awaited->charge);
+}
+
+static bool has_room_for_single(void *context)
+{
+    const struct prmi_awaited *awaited = context;
+    return prmi_track_admits(awaited->track, true, awaited->charge);
+}
+
+static bool is_planned(void *context)
+{
+    const struct prmi_call *call = ((const struct prmi_awaited *)context)->call;
+    return call->plan || prmi_call_is_over(call);
+}
+
+static bool is_over(void *context)
+{
+    return prmi_call_is_over(((const struct prmi_awaited *)context)->call);
+}
+
+static bool has_fate(void *context)
+{
+    return prmi_caller_fate(((const struct prmi_awaited *)context)->track->caller) != PRMI_FATE_OPEN;
+}
+
+static void await(struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track,
+                  const struct prmi_call *call, size_t charge)
+{
+    struct prmi_awaited awaited = {done, track, call, sending->call->entry->method->name, .charge = charge};
+    sending->has_given_up |= !prmi_proxy_await(sending->proxy, &awaited);
+}
+
+static inline void await_room(struct sending *sending, struct prmi_track *track, size_t charge)
+{
+    const bool is_single = !(sending->call->entry->method->flags & SIDL_METHOD_COLLECTIVE);
+    if (prmi_track_admits(track, is_single, charge))
+        return;
+    bool (*const done)(void *awaited) = is_single ? has_room_for_single : has_room;
+    if (prmi_proxy_is_called_back(sending->proxy))
+        sidl_callback_overdraw(charge, done, &(struct prmi_awaited){.track = track, .charge = charge});
+    else
+        await(sending, done, track, NULL, charge);
+}
+
+/* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it
+ * already. */
+static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
+{
+    struct prmi_caller *caller = track->caller;
+    if (sending->call->mode != PRMI_ONEWAY || track->number > 0)
+        return true;
+    if (prmi_faulty(&caller->faults)) {
+        await(sending, has_fate, track, NULL, 0);
+        if (prmi_caller_fate(caller) == PRMI_FATE_RAISED)
+            return true;
+        prmi_caller_note_unsent(caller, sending->call->entry->method->name);
+    }
+    caller->oneways++;
+    return !prmi_faulty(&caller->faults);
+}
+
+static void let_pieces_go(struct prmi_call *call)
+{
+    const bool is_under_way = call->shipment->loads_left > 0;
+    prmi_call_let_go(call);
+    if (is_under_way)
+        sidl_loop_hand_over();
+}
+
+/* False if the call is to raise the loss at once. */
+static bool send_collective(struct sending *sending, struct prmi_track *track)
+{
+    struct prmi_call *call = sending->call;
+    const bool has_arrays = prmi_has_plans(&call->entry->traits) && !prmi_faulty(&sending->faults);
+    call->track = track;
+    if (has_arrays) {
+        const struct sidl_reader shapes = prmi_bytes_of(&sending->workbench->shapes);
+        const uint64_t parts = prmi_parts_hash(&sending->proxy->parts, call->entry->method);
+        await_room(sending, track, sending->request.values + prmi_call_prepare(call, track, shapes, parts));
+        /* The plan may have been dropped meanwhile. */
+        prmi_call_prepare(call, track, shapes, parts);
+    } else {
+        await_room(sending, track, sending->request.values);
+    }
+    if (!is_to_be_made(sending, track))
+        return true;
+    prmi_call_send(call, &sending->request);
+    if (call->is_lost)
+        return false;
+    call->given = call->mode == PRMI_SYNCHRONOUS ? sending->views : NULL;
+    if (has_arrays && !call->plan)
+        await(sending, is_planned, track, call, 0);
+    if (has_arrays && !call->is_lost)
+        prmi_call_ship(call, sending->views);
+    if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
+        await(sending, is_over, track, call, 0);
+    call->given = NULL;
+    if (call->shipment)
+        let_pieces_go(call);
+    /* The window vouches for the calls before these, at the same point on every rank. */
+    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls &&
+        !prmi_proxy_is_called_back(sending->proxy))
+        sending->due = prmi_keepsakes_take(track, call->sequence + 1 - track->caller->welcome.window_calls);
+    return true;
+}
+
+static bool send_single(struct sending *sending, struct prmi_track *track)
+{
+    struct prmi_call *call = sending->call;
+    await_room(sending, track, sending->request.values);
+    prmi_call_send_single(call, track, &sending->request);
+    const bool is_sent = !call->is_lost && !call->faults.failed;
+    if (call->mode == PRMI_SYNCHRONOUS)
+        await(sending, is_over, track, call, 0);
+    return is_sent;
+}
+
+/* An asynchronous callback finishes before the outcome of the call that has made it. */
+static void owe(struct prmi_track *track)
+{
+    if (!sidl_debt_add(&track->until_quiet))
+        prmi_caller_fail(track->caller, PRMI_FAULT_MEMORY, "out of memory for a callback.");
+    prmi_caller_tidy_soon(track->caller);
+}
+
+/* A call that could not be sent raises here if it is oneway, and else where its outcome is taken. */
+static void transmit(struct sending *sending, sidl_BaseInterface *ex)
+{
+    struct prmi_proxy *proxy = sending->proxy;
+    struct prmi_call *call = sending->call;
+    const bool is_asynchronous = call->mode != PRMI_SYNCHRONOUS;
+    sidl_loop_lock();
+    struct prmi_track *track = prmi_proxy_track(proxy, call->mode, &sending->request.is_caused, ex);
+    if (!track) {
+        sidl_loop_unlock();
+        return;
+    }
+    proxy->caller.origin.thread = pthread_self();
+    sending->request.held = is_asynchronous ? &sending->held : NULL;
+    const bool is_sent = call->entry->method->flags & SIDL_METHOD_COLLECTIVE ? send_collective(sending, track)
+                                                                             : send_single(sending, track);
+    if (is_asynchronous && track->number > 0)
+        owe(track);
+    if (is_asynchronous)
+        sidl_channel_settle();
+    const bool is_starved = call->faults.failed;
+    const bool raises = is_asynchronous && (sending->has_given_up || (call->mode == PRMI_ONEWAY && !is_sent));
+    if (sending->request.is_ignored || call->mode == PRMI_ONEWAY || raises)
+        prmi_call_end(call);
+    if (!is_asynchronous)
+        sidl_orphans_destroy();
+    sidl_loop_unlock();
+    if (raises && is_starved)
+        sidl_raise_memory(ex, "a call");
+    else if (raises && !sending->request.is_ignored)
+        prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);
+}
+
+/* What all ranks know to be wrong is raised at once, though the call still uses its number. */
+static void refuse(struct sending *sending, const struct sidl_method *method, sidl_BaseInterface *ex)
+{
+    const struct prmi_entry entry = {.method = method, .key = prmi_method_key(method)};
+    sidl_BaseInterface ignored = NULL;
+    if (!(method->flags & SIDL_METHOD_COLLECTIVE) || !sending->proxy->description)
+        return;
+    sending->call->entry = &entry;
+    sending->request.is_ignored = true;
+    prmi_fault_add(&sending->faults, PRMI_NO_RANK, *ex);
+    transmit(sending, &ignored);
+    sending->call->entry = NULL;
+    sidl_release(ignored);
+    sidl_buffer_free(&sending->faults);
+    prmi_keepsakes_release(sending->due);
+}
+
+static void prepare(struct sending *sending, sidl_BaseInterface *ex)
+{
+    const struct prmi_entry *entry = sending->call->entry;
+    struct sidl_buffer *message = sending->request.message;
+    if (entry->traits.takes_values)
+        pack(sending, ex);
+    if (message->size > sizeof(struct prmi_call_head) && message->size > sidl_settings()->max_header_bytes)
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "%s.%s: the arguments have %zu bytes, which is over PRMI_MAX_HEADER_BYTES. Raise that on "
+                   "both sides, or "
+                   "make the arrays parallel.",
+                   sending->proxy->caller.name, entry->method->name, message->size);
+    sending->request.values = *ex ? 0 : message->size - sizeof(struct prmi_call_head);
+    if (*ex && (entry->method->flags & SIDL_METHOD_COLLECTIVE)) {
+        message->failed = false;
+        prmi_fault_add(&sending->faults, PRMI_NO_RANK, *ex);
+        sidl_release(*ex);
+        *ex = NULL;
+    } else if (prmi_has_plans(&entry->traits)) {
+        measure(sending);
+    }
+}
+
+static void end_claims(const struct sending *sending)
+{
+    sidl_loop_lock();
+    prmi_claims_judge(&sending->held, sending->stem, !(sending->call->flags & PRMI_REPLY_REFUSED));
+    prmi_claims_end(&sending->held, sending->stem);
+    sidl_loop_unlock();
+}
+
+bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
+                      void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+{
+    struct redist_view views[method->count + 1];
+    char stem[PRMI_STEM_SIZE];
+    struct sending sending = {proxy,
+                              call,
+                              args,
+                              workbench,
+                              {&workbench->message, .parts = &proxy->parts, .stem = stem},
+                              .views = views,
+                              .stem = stem};
+    sending.request.faults = &sending.faults;
+    if (!prmi_world_check_transport(ex))
+        return false;
+    if (!sidl_buffer_extend(&workbench->message, sizeof(struct prmi_call_head))) {
+        sidl_raise_memory(ex, "a call");
+        return false;
+    }
+    call->entry = find_entry(proxy, method, ex);
+    if (call->mode != PRMI_SYNCHRONOUS && !*ex && !proxy->caller.is_asynchronous &&
+        (method->flags & SIDL_METHOD_COLLECTIVE))
+        sidl_raise(ex, PRMI_THREAD_EXCEPTION,
+                   "%s.%s: a %s collective call needs threads and asynchronous calls, which the protocol of "
+                   "%s denies in its "
+                   "ProtocolTraits.",
+                   proxy->caller.name, method->name, call->mode == PRMI_ONEWAY ? "oneway" : "nonblocking",
+                   proxy->urls.items[0]);
+    if (*ex) {
+        refuse(&sending, method, ex);
+        return false;
+    }
+    prepare(&sending, ex);
+    if (!*ex)
+        transmit(&sending, ex);
+    if (sending.held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
+        end_claims(&sending);
+    if (sending.held.data || sending.faults.data || sending.due) {
+        prmi_release_all(&sending.held);
+        sidl_buffer_free(&sending.faults);
+        prmi_keepsakes_release(sending.due);
+    }
+    return !*ex;
+}
