@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([prmi], [0.1.0])
-AC_CONFIG_SRCDIR([sidl/runtime/buffer.h])
+AC_CONFIG_SRCDIR([sidl/runtime/base/buffer.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])

@@ -10,10 +10,10 @@
 #include "prmi/plan/array_part.h"
 #include "prmi/proxy/proxy.h"
 #include "protocols/native/calls.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/ledger.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/ledger.h"
 
 /* The parallel proxy that an object is, or has. */
 static struct prmi_proxy *proxy_behind(void *object, bool connect, sidl_BaseInterface *ex)

@@ -4,7 +4,7 @@
 #include "prmi/callee/site.h"
 #include "prmi/run/run.h"
 #include "prmi/tree/meeting.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 
 static struct {
     struct sidl_job *jobs;

@@ -4,7 +4,7 @@
 #define BOS_EXECUTOR_H
 
 #include "prmi/callee/callee.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/object/upcalls.h"
 
 /* The upcall of that name. */
 void bos_submit(struct sidl_job *job);

@@ -20,11 +20,11 @@
 #include "prmi/cohort/context_world.h"
 #include "prmi/proxy/proxy.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/failures.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/ledger.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/rmi/failures.h"
+#include "sidl/runtime/rmi/ledger.h"
 
 enum { STATUS_MASK = 0xff };
 

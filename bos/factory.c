@@ -6,9 +6,9 @@
 #include "prmi/run/run.h"
 #include "prmi/wire/urls.h"
 #include "protocols/native/calls.h"
-#include "sidl/runtime/loader.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/loader/loader.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_internal_collective_Factory_Impl.h"
 #include "sidl_rmi_ServerRegistry.h"
 

@@ -14,8 +14,8 @@
 #include "prmi/proxy/reference.h"
 #include "protocols/native/calls.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/failures.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/failures.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;

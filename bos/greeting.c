@@ -6,8 +6,8 @@
 #include "prmi/callee/site.h"
 #include "prmi/cohort/activity.h"
 #include "protocols/native/calls.h"
-#include "sidl/runtime/instances.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/rmi/instances.h"
 
 /* A new reference, or NULL after a fault. */
 static void *find_object(const struct sidl_channel *channel, const char *id, struct sidl_buffer *faults)

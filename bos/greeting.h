@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/io/channel.h"
 
 /* For sidl_channel_serve. */
 bool bos_door_accept(struct sidl_channel *channel);

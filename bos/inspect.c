@@ -4,8 +4,8 @@
 #include "bos/connect.h"
 #include "bos/wait.h"
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/raise.h"
 
 struct question {
     const char *url;

@@ -8,9 +8,9 @@
 #include "bos/names/names.h"
 #include "prmi/callee/site.h"
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_String.h"
 
 struct publication {

@@ -13,9 +13,9 @@
 #include "prmi/callee/site.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/context_world.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 
 static const double DIAL_SECONDS = 0.1;
 enum { TURNS_BEFORE_POLL = 16 };

@@ -22,10 +22,10 @@
 #include "prmi/proxy/reference.h"
 #include "protocols/native/calls.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidlx_rmi_SimHandle.h"
 
 /* Programs name that class only in a string, so without this the linker would drop libsidlx. */

@@ -9,7 +9,7 @@
 #include <math.h>
 
 #include "prmi/callee/site.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 static const double ABANDONED_WAIT_SECONDS = 1;
 /* How long a test stays for the other ranks' tests, while a collective callback needs them all. */

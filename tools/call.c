@@ -3,9 +3,9 @@
 #include <prmi.h>
 #include <stdio.h>
 
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/marshal.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/marshal/marshal.h"
+#include "sidl/runtime/object/object.h"
 #include "tools/npy.h"
 #include "tools/tool.h"
 #include "tools/values.h"

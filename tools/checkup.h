@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 
 /* The word after `prmi doctor` that makes it one rank of the trial. */
 #define CHECKUP_OPTION "--trial-rank"

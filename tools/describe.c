@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "prmi/wire/method.h"
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/object/object.h"
 #include "tools/tool.h"
 #include "tools/values.h"
 

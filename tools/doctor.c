@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "protocols/native/native.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 #include "tools/checkup.h"
 #include "tools/tool.h"
 

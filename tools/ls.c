@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "tools/tool.h"
 
 struct listing {

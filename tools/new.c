@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "sidl/compiler/reserved.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "tools/tool.h"
 
 #define PLACEHOLDER "NAME"

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/base/buffer.h"
 #include "tools/tool.h"
 
 #define MAGIC "\x93NUMPY"

@@ -8,8 +8,8 @@
 
 #include "bos/inspect.h"
 #include "protocols/native/calls.h"
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/object/object.h"
 #include "tools/tool.h"
 
 static int served;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "bos/inspect.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_Exception.h"
 
 const char *tool_name = "";

@@ -17,10 +17,10 @@
 #include <utlist.h>
 
 #include "bos/names/format.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/process.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/process.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 
 #define DRAFT_PREFIX ".prmi-draft-"
 #define ASIDE_PREFIX ".damaged-"

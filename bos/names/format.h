@@ -3,7 +3,7 @@
 #define BOS_NAMES_FORMAT_H
 
 #include "bos/names/names.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 
 enum { BOS_NAME_FILE_LIMIT = 64 * 1024 * 1024 };
 

@@ -6,9 +6,9 @@
 
 #include "bos/names/file.h"
 #include "bos/names/format.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/process.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/base/process.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 
 enum { NAME_LIMIT = 200 };
 

@@ -9,9 +9,9 @@
 #include <utlist.h>
 
 #include "bos/names/file.h"
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_Naming_Impl.h"
 
 #define MEMBER_PREFIX ".member-"

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_prmi_Group_Impl.h"
 
 struct sidl_prmi_Group__data {

@@ -5,10 +5,10 @@
 #include "prmi/by_name/markers.h"
 #include "prmi/cohort/causes.h"
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
 
 struct member {
     sidl_BaseInterface object;

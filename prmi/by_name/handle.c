@@ -2,7 +2,7 @@
 #include "prmi/by_name/invocation.h"
 
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_String.h"
 #include "sidl_prmi_ParallelInstanceHandle_Impl.h"
 

@@ -4,9 +4,9 @@
 
 #include "prmi/by_name/keyed.h"
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/codec_state.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/marshal/codec_state.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_internal_Addressed.h"
 #include "sidl_prmi_CollectiveInvocation_Impl.h"
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 
 const char prmi_keyed_key;
 

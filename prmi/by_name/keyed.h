@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "sidl/runtime/marshal.h"
+#include "sidl/runtime/marshal/marshal.h"
 #include "sidl_rmi_Response.h"
 
 struct prmi_keyed {

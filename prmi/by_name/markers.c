@@ -6,10 +6,10 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/operators.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 
 static const char *const role_names[] = {"", "prmi_same", "prmi_each", "prmi_gather", "prmi_reduce"};
 

@@ -1,9 +1,9 @@
 /* The Response of a collective call that was made by hand. Its data is the call's values. */
 #include "prmi/by_name/keyed.h"
 
-#include "sidl/runtime/codec_state.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/marshal/codec_state.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_internal_collective_Response_Impl.h"
 
 static struct prmi_keyed *values_of(sidl_internal_collective_Response self)

@@ -19,8 +19,8 @@
 #include "prmi/wire/digest.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
-#include "sidl/runtime/cause.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/cause.h"
+#include "sidl/runtime/io/loop.h"
 
 enum { PRMI_MOST_CHILDREN = 32, PRMI_TOMBSTONES = 64 };
 

@@ -4,10 +4,10 @@
 
 #include "prmi/cohort/activity.h"
 #include "prmi/wire/scratch.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/references.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/upcalls.h"
+#include "sidl/runtime/rmi/references.h"
 
 struct prmi_single {
     struct sidl_job job;

@@ -2,7 +2,7 @@
 #include "prmi/callee/callee.h"
 
 #include "prmi/wire/reduction.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 /* How long a serve loop waits for an outcome that waits for the call's own caller. */
 static const double EXCUSE_SECONDS = 0.1;

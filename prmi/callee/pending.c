@@ -2,7 +2,7 @@
 #include "prmi/callee/callee.h"
 
 #include "prmi/cohort/trace.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 /* A rank may lag a window behind the home of a caller, which may be a window ahead of that, and callbacks
  * overdraw windows. A number further off is damaged. */

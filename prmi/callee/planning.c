@@ -8,7 +8,7 @@
 #include "prmi/callee/callee.h"
 
 #include "prmi/plan/pool.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 /* While a call that was next to run is planned anew, others wait this long, and twice as long each further
  * time. They might otherwise change the parts again and again before it ever runs. */

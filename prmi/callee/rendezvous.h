@@ -6,8 +6,8 @@
 #ifndef PRMI_CALLEE_RENDEZVOUS_H
 #define PRMI_CALLEE_RENDEZVOUS_H
 
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/io/loop.h"
 
 struct prmi_order;
 

@@ -3,9 +3,9 @@
 
 #include <xxhash.h>
 
-#include "sidl/runtime/description.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/object/object.h"
 
 struct prmi_session *prmi_session_find(const struct prmi_order *order, const unsigned char uuid[])
 {

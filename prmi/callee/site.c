@@ -6,12 +6,12 @@
 #include <stdio.h>
 
 #include "prmi/target/claim.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/references.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/text.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/upcalls.h"
+#include "sidl/runtime/rmi/references.h"
 #include "sidl_rmi_InstanceRegistry.h"
 
 /* Stands for an id in a URL. */

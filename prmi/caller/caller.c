@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 /* The home may still have replies on their way when another link ends. */
 static const double AILING_SECONDS = 1;

@@ -17,9 +17,9 @@
 #include "prmi/tree/vote.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
-#include "sidl/runtime/cause.h"
-#include "sidl/runtime/failures.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/cause.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/rmi/failures.h"
 
 /* A call that somebody waits for, or may. Its owner fills in the first three members, and zeroes the rest. */
 struct prmi_call {

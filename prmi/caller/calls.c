@@ -1,7 +1,7 @@
 /* Send: a caller rank's headers and pieces, within its window. */
 #include "prmi/caller/caller.h"
 
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge)
 {

@@ -6,7 +6,7 @@
 #include "prmi/caller/caller.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/target/target.h"
-#include "sidl/runtime/orphans.h"
+#include "sidl/runtime/object/orphans.h"
 
 static size_t count_objects(const struct prmi_keepsake *keepsake)
 {

@@ -6,7 +6,7 @@
 #include "prmi/caller/caller.h"
 
 #include "prmi/plan/shape.h"
-#include "sidl/runtime/array.h"
+#include "sidl/runtime/array/array.h"
 
 /* The library's own copy of a call's parallel arguments. */
 struct prmi_copy {

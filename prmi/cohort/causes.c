@@ -4,8 +4,8 @@
 #include <prmi.h>
 #include <stdlib.h>
 
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/object/object.h"
 
 struct cause {
     int rank;

@@ -2,12 +2,12 @@
 #include "prmi/cohort/cohort.h"
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/cause.h"
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/io/cause.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/upcalls.h"
 
 const struct prmi_cohort prmi_alone = {.size = 1};
 

@@ -3,7 +3,7 @@
 #ifndef PRMI_COHORT_COHORT_H
 #define PRMI_COHORT_COHORT_H
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_prmi_ParallelContext.h"
 
 struct prmi_cohort {

@@ -10,9 +10,9 @@
 
 #include "prmi/cohort/context_progress.h"
 #include "prmi/cohort/context_world.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_glue.h"
 
 /* Long enough for ranks that have to hear of an abandoned exchange first. */

@@ -9,9 +9,9 @@
 #include "prmi/cohort/context_neighbours.h"
 #include "prmi/cohort/context_world.h"
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_MPIParallelContext_Impl.h"
 
 /* It exists from initialize to finalize. */

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sidl/runtime/process.h"
+#include "sidl/runtime/base/process.h"
 
 static const char WAITING_NAME[] = "prmi-exit";
 static const struct timespec PAUSE = {.tv_nsec = 20000000};

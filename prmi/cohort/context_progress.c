@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 #include "sidl_glue.h"
 
 /* Open MPI looks at some of its work only in every eighth test. */

@@ -1,5 +1,5 @@
 /* The class sidl.prmi.SerialParallelContext: a cohort of one process, without MPI. */
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_SerialParallelContext_Impl.h"
 
 void impl_sidl_prmi_SerialParallelContext_initialize(SIDL_UNUSED sidl_prmi_SerialParallelContext self,

@@ -5,9 +5,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/raise.h"
 
 enum { TESTS_PER_PROBE = 16, TAG_ABANDONED = 1 };
 

@@ -9,10 +9,10 @@
 
 #include "prmi/cohort/context_neighbours.h"
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/upcalls.h"
 
 static struct {
     atomic_bool is_ours, is_half_started;

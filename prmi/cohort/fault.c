@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "prmi/cohort/causes.h"
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/raise.h"
 
 static const char *class_of(unsigned kind)
 {

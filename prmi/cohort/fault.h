@@ -4,8 +4,8 @@
 #define PRMI_COHORT_FAULT_H
 
 #include "redistrib/part.h"
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/io/channel.h"
 #include "sidl_BaseInterface.h"
 
 #define PRMI_LAYOUT_EXCEPTION "sidl.prmi.LayoutException"

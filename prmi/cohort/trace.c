@@ -16,8 +16,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/loop.h"
 
 enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400 };
 

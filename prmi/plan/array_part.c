@@ -7,9 +7,9 @@
 #include "prmi/cohort/cohort.h"
 #include "prmi/cohort/fault.h"
 #include "redistrib/query.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_prmi_ParallelArrayPart_Impl.h"
 
 struct sidl_prmi_ParallelArrayPart__data {

@@ -3,7 +3,7 @@
 #define PRMI_PLAN_ARRAY_PART_H
 
 #include "redistrib/part.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_prmi_ParallelArrayPart.h"
 
 /* A new object with a copy of the part. */

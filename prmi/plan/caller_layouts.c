@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 struct range {
     struct prmi_ranks ranks;

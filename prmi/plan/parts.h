@@ -2,7 +2,7 @@
 #ifndef PRMI_PLAN_PARTS_H
 #define PRMI_PLAN_PARTS_H
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_descriptor.h"
 
 struct prmi_setting {

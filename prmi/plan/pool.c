@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <utlist.h>
 
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 enum { LINE = 64, PAGE = 4096, LARGE = 128 * 1024, HUGE_PAGE = 2 * 1024 * 1024 };
 static const double IDLE_SECONDS = 5;

@@ -8,7 +8,7 @@
 #include "prmi/plan/pool.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 struct prmi_arrival {
     struct sidl_sink sink;

@@ -6,7 +6,7 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/array.h"
+#include "sidl/runtime/array/array.h"
 
 enum { SHORTEST_RUN = 4096 };
 

@@ -5,7 +5,7 @@
 
 #include "prmi/plan/pool.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 static void pack(const struct prmi_load *load, size_t offset, unsigned char *to, size_t size)
 {

@@ -6,9 +6,9 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/pool.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/marshal.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/marshal/marshal.h"
 
 /* An array this large would not be in the cache when the method reads it. */
 enum { STREAMED_BYTES = 16 << 20 };

@@ -3,7 +3,7 @@
 #define PRMI_PLAN_SHAPE_H
 
 #include "redistrib/plan.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidlArray.h"
 #include "sidl_descriptor.h"
 

@@ -2,9 +2,9 @@
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/cohort/context_world.h"
-#include "sidl/runtime/description.h"
-#include "sidl/runtime/orphans.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/object/orphans.h"
+#include "sidl/runtime/object/raise.h"
 
 static struct prmi_proxy *open_proxies;
 

@@ -8,11 +8,11 @@
 #include <xxhash.h>
 
 #include "prmi/callee/site.h"
-#include "sidl/runtime/description.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/text.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/upcalls.h"
 
 void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
                          sidl_BaseInterface *ex)

@@ -3,7 +3,7 @@
 
 #include "prmi/callee/site.h"
 #include "prmi/cohort/trace.h"
-#include "sidl/runtime/handle.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_ClassInfoI.h"
 #include "sidl_String.h"
 

@@ -9,7 +9,7 @@
 #include "prmi/tree/meeting.h"
 #include "prmi/wire/scratch.h"
 #include "prmi/wire/urls.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 
 struct prmi_proxy {
     struct prmi_caller caller;

@@ -4,8 +4,8 @@
 #include "prmi/plan/shape.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/reduction.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/references.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/references.h"
 
 static bool is_inout_array(const struct sidl_param *param)
 {

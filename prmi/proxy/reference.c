@@ -7,10 +7,10 @@
 
 #include "prmi/callee/site.h"
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/references.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/references.h"
 
 void prmi_references_stem(const struct prmi_references *references, char stem[PRMI_STEM_SIZE])
 {

@@ -6,7 +6,7 @@
 
 #include "prmi/cohort/cohort.h"
 #include "prmi/target/claim.h"
-#include "sidl/runtime/marshal.h"
+#include "sidl/runtime/marshal/marshal.h"
 
 /* One message's references. The proxy's id, the lane and the number name the objects that it makes parallel
  * and the proxies that it makes, so that ranks need not confer. */

@@ -5,12 +5,12 @@
 #include "prmi/plan/shape.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/digest.h"
-#include "sidl/runtime/callbacks.h"
-#include "sidl/runtime/description.h"
-#include "sidl/runtime/orphans.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/references.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/callbacks.h"
+#include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/object/orphans.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/references.h"
 
 /* One call while it is being sent. */
 struct sending {

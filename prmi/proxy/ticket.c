@@ -4,10 +4,10 @@
 #include "prmi/by_name/keyed.h"
 #include "prmi/cohort/context_world.h"
 #include "prmi/cohort/trace.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/orphans.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/orphans.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_internal_collective_Ticket_Impl.h"
 
 struct sidl_internal_collective_Ticket__data {

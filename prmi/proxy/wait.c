@@ -8,8 +8,8 @@
 
 #include "prmi/callee/callee.h"
 #include "prmi/cohort/activity.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/upcalls.h"
 
 bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy)
 {

@@ -5,9 +5,9 @@
 
 #include "prmi/plan/shape.h"
 #include "prmi/wire/reduction.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 
 /* A result that is also the method's own state is read in place while its client keeps up, and else copied.
  */

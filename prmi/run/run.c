@@ -4,8 +4,8 @@
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/trace.h"
 #include "prmi/tree/meeting.h"
-#include "sidl/runtime/activation.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/activation.h"
+#include "sidl/runtime/object/object.h"
 
 /* Arguments of this size may find memory on one rank and not on another. */
 enum { LARGE_VALUES = 16 << 10 };

@@ -6,9 +6,9 @@
 #include "prmi/plan/array_part.h"
 #include "prmi/plan/shape.h"
 #include "prmi/run/run.h"
-#include "sidl/runtime/activation.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/activation.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 
 /* One parallel argument of the method that this thread runs. */
 struct argument {

@@ -11,7 +11,7 @@
 #define PRMI_TARGET_CLAIM_H
 
 #include "prmi/target/target.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 
 enum { PRMI_STEM_SIZE = 64 };
 

@@ -6,10 +6,10 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/target/claim.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/upcalls.h"
 
 static const char key;
 

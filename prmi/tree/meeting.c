@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "prmi/callee/site.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/upcalls.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/upcalls.h"
 
 /* These need the lock. */
 static void cast(const struct prmi_motion *motion, struct sidl_reader bytes, struct prmi_ballot *ballot)

@@ -2,8 +2,8 @@
 #ifndef PRMI_WIRE_MESSAGES_H
 #define PRMI_WIRE_MESSAGES_H
 
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/io/channel.h"
 
 enum { PRMI_UUID_SIZE = 16, PRMI_MARKS = 16, PRMI_MOST_RANKS = 1 << 22, PRMI_LANES = 256 };
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 
 /* Whether the value is of that kind, or may hold one. A copied object may hold anything. */
 static bool may_hold(const struct sidl_param *param, enum sidl_kind kind, bool is_copied)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "sidl/runtime/marshal.h"
+#include "sidl/runtime/marshal/marshal.h"
 
 struct prmi_traits {
     bool gives, returns;   /* parallel arrays go to the callee; come back */

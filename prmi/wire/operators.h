@@ -3,7 +3,7 @@
 #define PRMI_WIRE_OPERATORS_H
 
 #include "redistrib/numbers.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_descriptor.h"
 
 /* Values in a row, and their derivatives or NULL; at any alignment. */

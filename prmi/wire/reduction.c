@@ -3,8 +3,8 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/operators.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/object/raise.h"
 
 /* The values follow in column order, and then the derivatives, each padded to the head's alignment. */
 struct head {

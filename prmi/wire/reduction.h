@@ -2,7 +2,7 @@
 #ifndef PRMI_WIRE_REDUCTION_H
 #define PRMI_WIRE_REDUCTION_H
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_BaseInterface.h"
 #include "sidl_descriptor.h"
 

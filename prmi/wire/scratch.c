@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/text.h"
 
 static _Thread_local struct prmi_workbench *spare __attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_end;

@@ -3,7 +3,7 @@
 #ifndef PRMI_WIRE_SCRATCH_H
 #define PRMI_WIRE_SCRATCH_H
 
-#include "sidl/runtime/codec.h"
+#include "sidl/runtime/marshal/codec.h"
 
 struct prmi_workbench {
     sidl_io_Serializer encoder;

@@ -5,8 +5,8 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/messages.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 
 bool prmi_urls_split(struct prmi_urls *urls, const char *text, sidl_BaseInterface *ex)
 {

@@ -1,7 +1,7 @@
 /* Reads and writes native URLs and their addresses, and names this host. */
 #include "protocols/native/address.h"
 
-#include "sidl/runtime/process.h"
+#include "sidl/runtime/base/process.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>

@@ -1,7 +1,7 @@
 /* A small cache of large blocks, emptied by a timer. */
 #include "protocols/native/blocks.h"
 
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 #include <malloc.h>
 #include <stdlib.h>

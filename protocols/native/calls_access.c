@@ -6,8 +6,8 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-#include "sidl/runtime/instances.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/rmi/instances.h"
 
 struct permit {
     UT_hash_handle hh;

@@ -6,11 +6,11 @@
 
 #include "protocols/native/calls_server.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/callbacks.h"
-#include "sidl/runtime/exec.h"
-#include "sidl/runtime/orphans.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/callbacks.h"
+#include "sidl/runtime/object/orphans.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/exec.h"
 
 struct call_target *call_target_create(void *handle, const char *url, const char *type,
                                        sidl_BaseInterface *ex)

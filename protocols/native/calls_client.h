@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 
 #include "protocols/native/calls_message.h"
-#include "sidl/runtime/ledger.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/rmi/ledger.h"
 #include "sidl_BaseInterface.h"
 
 enum { CALL_TEXT_SIZE = 512 };

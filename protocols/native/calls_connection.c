@@ -5,8 +5,8 @@
 
 #include "protocols/native/calls_client.h"
 #include "protocols/native/native.h"
-#include "sidl/runtime/callbacks.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/callbacks.h"
 
 /* A method that is given a reference connects and disconnects each time that it runs. */
 static const double IDLE_SECONDS = 1;

@@ -7,9 +7,9 @@
 
 #include "protocols/native/calls_invocation.h"
 #include "protocols/native/calls_server.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_internal_native_Handle_Impl.h"
 #include "sidl_rmi_Response.h"
 

@@ -2,10 +2,10 @@
  */
 #include "protocols/native/calls_invocation.h"
 
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_internal_native_Invocation_Impl.h"
 #include "sidl_internal_native_Response_Impl.h"
 #include "sidl_internal_native_Ticket_Impl.h"

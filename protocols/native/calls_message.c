@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "sidl/runtime/cause.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/cause.h"
+#include "sidl/runtime/io/loop.h"
 
 enum { LONGEST_INLINE_PAYLOAD = 2048 };
 

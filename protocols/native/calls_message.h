@@ -8,8 +8,8 @@
 #ifndef PROTOCOLS_NATIVE_CALLS_MESSAGE_H
 #define PROTOCOLS_NATIVE_CALLS_MESSAGE_H
 
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/io/channel.h"
 
 enum call_kind {
     CALL_REQUEST,

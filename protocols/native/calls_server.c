@@ -5,9 +5,9 @@
 #include <utlist.h>
 
 #include "protocols/native/calls.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/orphans.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/orphans.h"
 
 static void release_on_users_thread(SIDL_UNUSED struct sidl_task *task)
 {

@@ -4,7 +4,7 @@
 #define PROTOCOLS_NATIVE_CALLS_SERVER_H
 
 #include "protocols/native/calls_message.h"
-#include "sidl/runtime/instances.h"
+#include "sidl/runtime/rmi/instances.h"
 
 struct call_client {
     struct sidl_channel *channel; /* NULL once the client has gone */

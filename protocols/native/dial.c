@@ -4,7 +4,7 @@
 #include "protocols/native/resolver.h"
 #include "protocols/native/route.h"
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef PROTOCOLS_NATIVE_FRAME_H
 #define PROTOCOLS_NATIVE_FRAME_H
 
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/io/channel.h"
 
 struct frame {
     uint64_t header_size, body_size;

@@ -1,7 +1,7 @@
 /* Finds this host's addresses, and chooses among them by PRMI_LISTEN. */
 #include "protocols/native/address.h"
 
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <ifaddrs.h>

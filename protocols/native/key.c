@@ -1,7 +1,7 @@
 /* Finds, makes and checks the key file. */
 #include "protocols/native/key.h"
 
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

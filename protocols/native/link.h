@@ -8,7 +8,7 @@
 #include "protocols/native/failure.h"
 #include "protocols/native/inbox.h"
 #include "protocols/native/outbox.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 #pragma GCC visibility push(hidden)
 

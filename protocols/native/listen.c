@@ -6,7 +6,7 @@
 #include "protocols/native/lobby.h"
 #include "protocols/native/mpi_world.h"
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -9,7 +9,7 @@
 #include "protocols/native/key.h"
 #include "protocols/native/segment.h"
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <sodium.h>

@@ -6,8 +6,8 @@
 #include "protocols/native/carriers.h"
 #include "protocols/native/mpi_world.h"
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/interrupt.h"
 
 #include <errno.h>
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "protocols/native/mpi_world.h"
 
 #include "protocols/native/failure.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/io/loop.h"
 
 #include <errno.h>
 #include <math.h>

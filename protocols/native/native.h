@@ -4,7 +4,7 @@
 #ifndef PROTOCOLS_NATIVE_NATIVE_H
 #define PROTOCOLS_NATIVE_NATIVE_H
 
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/io/channel.h"
 
 #define NATIVE_SCHEME "prmi://"
 

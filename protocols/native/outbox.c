@@ -2,7 +2,7 @@
 #include "protocols/native/outbox.h"
 
 #include "protocols/native/blocks.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <string.h>
 #include <utlist.h>

@@ -1,7 +1,7 @@
 /* One thread for each lookup of a host name. */
 #include "protocols/native/resolver.h"
 
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 #include <errno.h>
 #include <netdb.h>

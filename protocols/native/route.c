@@ -2,7 +2,7 @@
 #include "protocols/native/route.h"
 
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <sys/epoll.h>

@@ -4,7 +4,7 @@
 #define PROTOCOLS_NATIVE_ROUTE_H
 
 #include "protocols/native/address.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -5,7 +5,7 @@
 #include "protocols/native/carriers.h"
 #include "protocols/native/segment.h"
 #include "protocols/native/sockets.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>

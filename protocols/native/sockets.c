@@ -2,7 +2,7 @@
 #include "protocols/native/sockets.h"
 
 #include "protocols/native/address.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <math.h>

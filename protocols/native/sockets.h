@@ -2,7 +2,7 @@
 #ifndef PROTOCOLS_NATIVE_SOCKETS_H
 #define PROTOCOLS_NATIVE_SOCKETS_H
 
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 
 #include <sys/socket.h>
 #include <sys/types.h>

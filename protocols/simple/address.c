@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "protocols/simple/link.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_String.h"
 #include "sidlx_rmi_Common_Impl.h"
 

@@ -3,8 +3,8 @@
 #define PROTOCOLS_SIMPLE_CLIENT_H
 
 #include "protocols/simple/link.h"
-#include "sidl/runtime/buffer.h"
-#include "sidl/runtime/ledger.h"
+#include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/rmi/ledger.h"
 #include "sidl_rmi_Invocation.h"
 #include "sidl_rmi_Response.h"
 #include "sidl_rmi_Ticket.h"

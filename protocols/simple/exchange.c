@@ -7,10 +7,10 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 #include "sidl_BaseException.h"
 
 /* How long the end of the process waits for unwanted replies. */

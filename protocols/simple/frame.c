@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/raise.h"
 
 /* The buffer starts with room for a small message, and never has more than this many times what has come. */
 enum { FIRST_ROOM = 1024, GROWTH = 16 };

@@ -3,7 +3,7 @@
 #define PROTOCOLS_SIMPLE_FRAME_H
 
 #include "protocols/simple/link.h"
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"
 

@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 #include "protocols/simple/retries.h"
-#include "sidl/runtime/interrupt.h"
-#include "sidl/runtime/loop.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/waiting.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/interrupt.h"
+#include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/waiting.h"
 
 /* Most waits are shorter than this, and so save the system calls that switch keep-alive on. */
 static const double SECONDS_BEFORE_PROBING = 0.5;

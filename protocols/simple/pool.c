@@ -9,9 +9,9 @@
 
 #include "protocols/simple/link.h"
 #include "protocols/simple/retries.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
 
 enum { USUAL_SLOTS = 1024, MOST_IDLE_WORKERS = 4 };
 /* The rest after an accept has failed for good, as for lack of descriptors. */

@@ -2,7 +2,7 @@
 #ifndef PROTOCOLS_SIMPLE_REQUEST_H
 #define PROTOCOLS_SIMPLE_REQUEST_H
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_rmi_Call.h"
 #include "sidl_rmi_Return.h"
 

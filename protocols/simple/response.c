@@ -3,10 +3,10 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
-#include "sidl/runtime/handle.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_internal_simple_Response_Impl.h"
 #include "sidl_internal_simple_Ticket_Impl.h"
 

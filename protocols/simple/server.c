@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "protocols/simple/link.h"
-#include "sidl/runtime/object.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
 #include "sidlx_rmi_IPv4Socket.h"
 #include "sidlx_rmi_SimpleServer_Impl.h"

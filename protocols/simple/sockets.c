@@ -8,9 +8,9 @@
 #include <stdlib.h>
 
 #include "protocols/simple/link.h"
-#include "sidl/runtime/raise.h"
-#include "sidl/runtime/settings.h"
-#include "sidl/runtime/text.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidlx_rmi_ClientSocket_Impl.h"
 #include "sidlx_rmi_IPv4Socket_Impl.h"
 

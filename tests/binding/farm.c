@@ -6,8 +6,8 @@
 #include "farm_Barn_Impl.h"
 #include "farm_Field_Impl.h"
 #include "farm_Terrace_Impl.h"
-#include "sidl/runtime/activation.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/activation.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_Exception.h"
 #include "tests/support/runner.h"
 

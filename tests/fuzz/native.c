@@ -2,7 +2,7 @@
  * method runs. */
 #include "prmi/callee/callee.h"
 #include "protocols/native/link.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 #include "sim_Subject_Impl.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "protocols/simple/request.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_rmi_InstanceRegistry.h"
 #include "tests/fuzz/fuzz.h"
 #include "wire_Token.h"

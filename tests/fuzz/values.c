@@ -1,10 +1,10 @@
 /* Values as both protocols carry them. The first byte picks the dialect, and the second a method of
  * wire.Probe, whose request is then read; or else the rest is an exception and a description. No reference is
  * followed. */
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/description.h"
-#include "sidl/runtime/marshal.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/marshal/marshal.h"
+#include "sidl/runtime/object/object.h"
 #include "tests/fuzz/fuzz.h"
 #include "wire_Probe.h"
 

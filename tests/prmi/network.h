@@ -2,7 +2,7 @@
 #ifndef TESTS_PRMI_NETWORK_H
 #define TESTS_PRMI_NETWORK_H
 
-#include "sidl/runtime/channel.h"
+#include "sidl/runtime/io/channel.h"
 #include "tests/support/random.h"
 
 enum { NETWORK_NODES = 2048 };

@@ -2,7 +2,7 @@
  * and losses at any moment. */
 #include <stdio.h>
 
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 #include "tests/prmi/world.h"
 #include "tests/support/runner.h"
 

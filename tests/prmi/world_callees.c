@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "prmi/plan/array_part.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/object/object.h"
 #include "tests/prmi/world.h"
 
 void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_ex)

@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "sidl/runtime/failures.h"
+#include "sidl/runtime/rmi/failures.h"
 #include "tests/process/life.h"
 
 /* More than the links hold, so that calls are still on their way at the end. */

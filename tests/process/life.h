@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "life_Worker.h"
-#include "sidl/runtime/loop.h"
+#include "sidl/runtime/io/loop.h"
 #include "tests/support/require.h"
 
 extern int rank;

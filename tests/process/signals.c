@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "sidl/runtime/interrupt.h"
+#include "sidl/runtime/io/interrupt.h"
 #include "tests/process/life.h"
 
 enum { LENGTH = 1 << 15, WAITERS = 4 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidl/runtime/array.h"
+#include "sidl/runtime/array/array.h"
 #include "tests/simple/script.h"
 #include "tests/support/require.h"
 #include "wire_Token.h"

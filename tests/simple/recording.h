@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "sidl/runtime/buffer.h"
+#include "sidl/runtime/base/buffer.h"
 
 enum { MOST_STEPS = 16 };
 enum party { SERVER, CLIENT };

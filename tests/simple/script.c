@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "sidl.h"
-#include "sidl/runtime/array.h"
-#include "sidl/runtime/codec.h"
-#include "sidl/runtime/object.h"
+#include "sidl/runtime/array/array.h"
+#include "sidl/runtime/marshal/codec.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_Exception.h"
 #include "sidl_rmi.h"
 #include "tests/support/require.h"

@@ -2,7 +2,7 @@
 #ifndef TESTS_SIMPLE_SCRIPT_H
 #define TESTS_SIMPLE_SCRIPT_H
 
-#include "sidl/runtime/marshal.h"
+#include "sidl/runtime/marshal/marshal.h"
 
 /* The objects that the lines call p, t and so on, by their first letter. */
 extern void *script_objects[128];

@@ -5,7 +5,7 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/reduction.h"
-#include "sidl/runtime/array.h"
+#include "sidl/runtime/array/array.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
 

@@ -1,0 +1,103 @@
+/* What all kinds of channel share: who takes them, their draining, and the exceptions for their losses. */
+#include "sidl/runtime/io/channel.h"
+
+#include "sidl/runtime/io/loop.h"
+
+#include <math.h>
+#include <utlist.h>
+
+/* Nothing signals that a peer's host has acknowledged the last bytes, so draining looks now and then. */
+static const double DRAIN_LOOK_SECONDS = 5e-3;
+
+static struct {
+    bool (*takers[SIDL_SERVICE_COUNT])(struct sidl_channel *channel);
+    struct sidl_lingerer *lingerers;
+    void (*settle)(void);
+} channels;
+
+void sidl_channel_serve(enum sidl_service service, bool (*accept)(struct sidl_channel *channel))
+{
+    channels.takers[service] = accept;
+}
+
+bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel)
+{
+    return (unsigned)service < SIDL_SERVICE_COUNT && channels.takers[service] &&
+           channels.takers[service](channel);
+}
+
+void sidl_lingerer_start(struct sidl_lingerer *lingerer)
+{
+    if (lingerer->started)
+        return;
+    lingerer->started = true;
+    DL_APPEND(channels.lingerers, lingerer);
+}
+
+void sidl_lingerer_stop(struct sidl_lingerer *lingerer)
+{
+    if (!lingerer->started)
+        return;
+    lingerer->started = false;
+    DL_DELETE(channels.lingerers, lingerer);
+}
+
+static bool none_lingers(void *unused)
+{
+    (void)unused;
+    return !channels.lingerers;
+}
+
+static size_t bytes_left(void)
+{
+    size_t left = 0;
+    struct sidl_lingerer *lingerer;
+    DL_FOREACH (channels.lingerers, lingerer)
+        left += lingerer->left(lingerer);
+    return left;
+}
+
+void sidl_lingerers_wait(double patience)
+{
+    size_t left = bytes_left();
+    double deadline = sidl_now() + patience;
+    while (left > 0) {
+        sidl_loop_wait(none_lingers, NULL, fmin(patience, DRAIN_LOOK_SECONDS));
+        const size_t before = left;
+        left = bytes_left();
+        if (left != before)
+            deadline = sidl_now() + patience;
+        else if (sidl_now() >= deadline)
+            return;
+    }
+}
+
+void sidl_channel_settle(void)
+{
+    if (channels.settle)
+        channels.settle();
+}
+
+void sidl_channel_on_settle(void (*settle)(void))
+{
+    channels.settle = settle;
+}
+
+const char *sidl_loss_class(enum sidl_loss loss)
+{
+    switch (loss) {
+    case SIDL_LOSS_CLOSED:
+        return "sidl.prmi.PeerLostException";
+    case SIDL_LOSS_UNREACHABLE:
+        return "sidl.rmi.ConnectException";
+    case SIDL_LOSS_TIMEOUT:
+        return "sidl.rmi.TimeOutException";
+    case SIDL_LOSS_UNTRUSTED:
+        return "sidl.prmi.AuthenticationException";
+    case SIDL_LOSS_PROTOCOL:
+        return "sidl.rmi.ProtocolException";
+    case SIDL_LOSS_RESOURCE:
+        break;
+    }
+    return "sidl.rmi.NetworkException";
+}

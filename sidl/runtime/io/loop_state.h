@@ -1,0 +1,118 @@
+/* What the files of the loop share.
+ *
+ * At most one thread at a time sleeps on the loop's descriptors, with the pollers armed: the sentry. Any
+ * thread that takes a turn relieves it. Other waiting threads sleep on words of their own. */
+#ifndef SIDL_RUNTIME_IO_LOOP_STATE_H
+#define SIDL_RUNTIME_IO_LOOP_STATE_H
+
+#include "sidl/runtime/io/loop.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/epoll.h>
+#include <time.h>
+
+#pragma GCC visibility push(hidden)
+
+enum loop_helper_state {
+    LOOP_HELPER_ABSENT,
+    LOOP_HELPER_NAPPING, /* users have taken turns lately */
+    LOOP_HELPER_PARKED,  /* a user sleeps in the loop */
+    LOOP_HELPER_SENTRY,
+    LOOP_HELPER_ENDED
+};
+
+enum { LOOP_EVENT_BATCH = 64 };
+
+struct loop_sleeper;
+
+struct loop {
+    struct sidl_task *tasks, *caller_tasks;
+    struct sidl_timer *timers; /* by due time */
+    struct sidl_poller *pollers, *next_poller;
+    unsigned unarmable_pollers;
+
+    int epoll;
+    unsigned eager_watches;
+    struct sidl_watch *last_eager; /* to have been ready; or NULL */
+    unsigned eager_turns;          /* how many more turns look at the descriptors */
+    struct epoll_event events[LOOP_EVENT_BATCH];
+    int event_count;
+
+    bool armed;
+    double armed_until;
+    bool roused; /* the sentry has been told to wake */
+
+    unsigned drivers; /* user threads that are in the loop and awake */
+    struct loop_sleeper *sleepers, *sentry;
+    atomic_int sentry_bell; /* an eventfd that wakes a user who is the sentry */
+
+    pthread_t helper;
+    int helper_bell;
+    _Atomic enum loop_helper_state helper_state;
+    atomic_bool handed_over;
+
+    /* The helper thread reads and writes these without the lock, once a nap. */
+    atomic_uint user_turns;
+    atomic_bool look_due;
+};
+
+extern struct loop sidl_loop;
+
+/* loop_lock.c */
+
+/* How many threads want the lock. */
+extern atomic_uint sidl_loop_contenders;
+void sidl_loop_give_way(void);
+/* For a child process, where the other threads are gone. */
+void sidl_loop_reset_lock(void);
+/* Sleeps while the word is `value`, for at most `seconds`; may return early. */
+void sidl_futex_wait(atomic_uint *word, unsigned value, double seconds);
+void sidl_futex_wake(atomic_uint *word);
+/* NULL for an endless time, else `storage`, filled. */
+const struct timespec *sidl_timeout_of(double seconds, struct timespec *storage);
+
+/* Lets the threads that want the lock have it first. */
+static inline void sidl_loop_share(void)
+{
+    if (atomic_load_explicit(&sidl_loop_contenders, memory_order_relaxed))
+        sidl_loop_give_way();
+}
+
+/* One step of a busy wait. */
+static inline void sidl_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* loop.c */
+
+/* One turn, with the descriptors and timers if `look`. True if a poller or a watch had work. */
+bool sidl_loop_step(bool user, bool look);
+/* Arms the pollers for a sleep, and shortens `seconds` to the next timer. False if there is work already. */
+bool sidl_loop_arm(double *seconds);
+/* Rings an eventfd; safe in a signal handler. */
+void sidl_bell_ring(int bell);
+/* Sleeps until the bell rings, `other` (unless -1) is readable, or `seconds` pass. True if the bell rang. */
+bool sidl_bell_wait(int bell, int other, double seconds);
+
+/* loop_helper.c */
+
+/* Opens the loop's descriptors and starts the helper thread, unless that is done. False, with errno, if it
+ * cannot. */
+bool sidl_loop_start(void);
+/* Sends a helper thread that is parked, or the sentry, back to its naps. */
+void sidl_loop_recall_helper(void);
+void sidl_loop_close_descriptors(void);
+
+/* loop_fork.c */
+
+void sidl_loop_note_watched(int descriptor, bool is_watched);
+
+#pragma GCC visibility pop
+
+#endif

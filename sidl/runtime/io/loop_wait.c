@@ -1,0 +1,274 @@
+/* How users' threads wait in the loop: they spin, yield, then sleep. */
+#include "sidl/runtime/io/loop_state.h"
+
+#include <math.h>
+#include <sched.h>
+#include <utlist.h>
+
+enum {
+    SPINS = 96,
+    SPINS_PER_SYSTEM_CALL = 32,
+    TURNS_PER_LOOK = 512, /* at the descriptors and timers, should the helper thread not ask sooner */
+    BUSY_TURNS_PER_CLOCK = 8,
+    QUICK_YIELDS_TO_FORGIVE = 64
+};
+
+static const double YIELDING_SECONDS = 200e-6;
+static const double CROWDED_YIELD_SECONDS = 2e-6; /* another thread ran meanwhile */
+static const double SLOW_YIELD_SECONDS = 1e-3;    /* it was one that does not yield */
+static const double LONGEST_BAN_SECONDS = 0.5;
+static const double SHORTEST_NAP_SECONDS = 20e-6;
+static const double LONGEST_NAP_SECONDS = 10e-3;
+
+/* What yielding has shown of the cores that this process runs on. */
+static struct {
+    bool crowded;
+    unsigned quick_yields;
+    double ban_seconds, banned_until;
+} cores;
+
+static double (*_Atomic tend_program)(double idle);
+
+struct loop_sleeper {
+    bool (*done)(void *context);
+    void *context;
+    atomic_uint woken;
+    struct loop_sleeper *prev, *next;
+};
+
+/* One wait. Its times are 0 until the clock is first read. */
+struct wait {
+    struct loop_sleeper sleeper;
+    double seconds, deadline, idle_since;
+    unsigned spins, busy_turns;
+};
+
+static void wake(struct loop_sleeper *sleeper)
+{
+    if (atomic_exchange(&sleeper->woken, 1))
+        return;
+    if (sleeper == sidl_loop.sentry)
+        sidl_bell_ring(sidl_loop.sentry_bell);
+    else
+        sidl_futex_wake(&sleeper->woken);
+}
+
+static void wake_the_satisfied(void)
+{
+    struct loop_sleeper *sleeper;
+    DL_FOREACH (sidl_loop.sleepers, sleeper)
+        if (!sleeper->woken && sleeper->done(sleeper->context))
+            wake(sleeper);
+}
+
+void sidl_loop_notify(void)
+{
+    struct loop_sleeper *sleeper;
+    DL_FOREACH (sidl_loop.sleepers, sleeper)
+        wake(sleeper);
+}
+
+void sidl_loop_wake(void)
+{
+    const int bell = sidl_loop.sentry_bell;
+    if (bell >= 0)
+        sidl_bell_ring(bell);
+}
+
+void sidl_loop_on_idle(double (*tend)(double idle))
+{
+    tend_program = tend;
+}
+
+double sidl_loop_tend(double idle)
+{
+    double (*const tend)(double) = tend_program;
+    return tend ? tend(idle) : INFINITY;
+}
+
+/* Somebody else must drive from now on: a sleeper, or in time the helper thread. */
+static void leave(void)
+{
+    if (--sidl_loop.drivers > 0)
+        return;
+    if (sidl_loop.sleepers) {
+        if (!sidl_loop.sentry)
+            wake(sidl_loop.sleepers);
+    } else if (atomic_load_explicit(&sidl_loop.helper_state, memory_order_relaxed) == LOOP_HELPER_PARKED) {
+        sidl_loop_recall_helper();
+    }
+}
+
+static void run_caller_task(void)
+{
+    struct sidl_task *task = sidl_loop.caller_tasks;
+    sidl_task_cancel(task);
+    leave();
+    task->run(task);
+    sidl_loop.drivers++;
+    sidl_loop_step(true, false);
+}
+
+/* A thread that always finds work, or only polls, never gets as far as a sleep. */
+__attribute__((noinline)) static void look_up(void)
+{
+    const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
+    if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
+        sidl_loop_recall_helper();
+    if (!is_due || !tend_program)
+        return;
+    sidl_loop_unlock();
+    sidl_loop_tend(0);
+    sidl_loop_lock();
+}
+
+/* True if the next turn should look at the descriptors and timers. */
+static bool keep_time(void)
+{
+    if (!atomic_load_explicit(&sidl_loop.look_due, memory_order_relaxed) &&
+        atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) % TURNS_PER_LOOK != 0)
+        return false;
+    look_up();
+    return true;
+}
+
+static bool take_turn(bool look)
+{
+    const unsigned turns = atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) + 1;
+    atomic_store_explicit(&sidl_loop.user_turns, turns, memory_order_relaxed);
+    const bool worked = sidl_loop_step(true, look);
+    if (sidl_loop.caller_tasks)
+        run_caller_task();
+    if (sidl_loop.sleepers)
+        wake_the_satisfied();
+    return worked;
+}
+
+void sidl_loop_turn(void)
+{
+    unsigned caller_tasks = 0;
+    const struct sidl_task *task;
+    DL_COUNT(sidl_loop.caller_tasks, task, caller_tasks);
+    sidl_loop.drivers++;
+    keep_time();
+    take_turn(true);
+    for (; caller_tasks > 1 && sidl_loop.caller_tasks; caller_tasks--)
+        take_turn(false);
+    leave();
+}
+
+/* Next to a thread that never yields, each yield gives a whole time slice away, whereas a sleeper is run as
+ * soon as it is woken. So a slow yield bans yielding, and for longer each time that it soon happens again. */
+static void yield(double now)
+{
+    sidl_loop_unlock();
+    sched_yield();
+    const double took = sidl_now() - now;
+    sidl_loop_lock();
+    cores.crowded = took > CROWDED_YIELD_SECONDS && took < SLOW_YIELD_SECONDS;
+    if (took < SLOW_YIELD_SECONDS) {
+        cores.quick_yields += cores.quick_yields < QUICK_YIELDS_TO_FORGIVE;
+        return;
+    }
+    const bool again = cores.quick_yields < QUICK_YIELDS_TO_FORGIVE;
+    cores.ban_seconds =
+        fmin(fmax(again ? 4 * cores.ban_seconds : 0, SLOW_YIELD_SECONDS), LONGEST_BAN_SECONDS);
+    cores.banned_until = now + took + cores.ban_seconds;
+    cores.quick_yields = 0;
+}
+
+static void sleep_for(struct loop_sleeper *sleeper, double seconds, double idle)
+{
+    const bool sentry = sidl_loop.drivers == 1 && !sidl_loop.sentry;
+    if (sidl_loop.caller_tasks || (sentry && !sidl_loop_arm(&seconds)))
+        return;
+    const int bell = sidl_loop.sentry_bell;
+    const int epoll = sidl_loop.epoll;
+    if (sentry)
+        sidl_loop.sentry = sleeper;
+    sleeper->woken = 0;
+    DL_APPEND(sidl_loop.sleepers, sleeper);
+    sidl_loop.drivers--;
+    sidl_loop_unlock();
+    seconds = fmin(seconds, sidl_loop_tend(idle));
+    if (sentry)
+        sidl_bell_wait(bell, epoll, seconds);
+    else
+        sidl_futex_wait(&sleeper->woken, 0, seconds);
+    sidl_loop_lock();
+    sidl_loop.drivers++;
+    DL_DELETE(sidl_loop.sleepers, sleeper);
+    if (sentry)
+        sidl_loop.sentry = NULL;
+}
+
+/* Yields or sleeps once. True if the next turn should look at the descriptors and timers. */
+static bool rest(struct wait *wait, double now)
+{
+    if (wait->idle_since == 0)
+        wait->idle_since = now;
+    const double idle = now - wait->idle_since;
+    if (idle < YIELDING_SECONDS && now >= cores.banned_until) {
+        yield(now);
+        return sidl_loop.eager_watches > 0 && sidl_loop.eager_turns == 0;
+    }
+    /* A signal handler may have rung before there was a bell, so a new bell means another look. */
+    const bool had_bell = sidl_loop.sentry_bell >= 0;
+    if (sidl_loop_start() && !had_bell)
+        return true;
+    double seconds = wait->deadline - now;
+    if (sidl_loop.unarmable_pollers || !had_bell)
+        seconds = fmin(seconds, fmin(fmax(idle / 8, SHORTEST_NAP_SECONDS), LONGEST_NAP_SECONDS));
+    sleep_for(&wait->sleeper, seconds, idle);
+    return true;
+}
+
+static bool drive(struct wait *wait)
+{
+    bool look = false;
+    for (;;) {
+        /* A turn between two naps leaves the helper thread parked. */
+        const bool worked = take_turn(look || keep_time());
+        if (wait->sleeper.done(wait->sleeper.context))
+            return true;
+        look = false;
+        bool goes_on;
+        if (worked) {
+            wait->spins = 0;
+            wait->idle_since = 0;
+            goes_on = ++wait->busy_turns % BUSY_TURNS_PER_CLOCK != 0;
+        } else {
+            goes_on = !cores.crowded && wait->spins < SPINS;
+        }
+        if (goes_on) {
+            if (!worked) {
+                wait->spins += sidl_loop.eager_turns ? SPINS_PER_SYSTEM_CALL : 1;
+                sidl_relax();
+            }
+            sidl_loop_share();
+            continue;
+        }
+        const double now = sidl_now();
+        if (wait->deadline == 0)
+            wait->deadline = now + wait->seconds;
+        if (now >= wait->deadline)
+            return false;
+        if (!worked)
+            look = rest(wait, now);
+    }
+}
+
+bool sidl_loop_wait(bool (*done)(void *context), void *context, double seconds)
+{
+    if (done(context))
+        return true;
+    if (seconds <= 0) {
+        sidl_loop_turn();
+        return done(context);
+    }
+    struct wait wait = {.sleeper = {.done = done, .context = context}, .seconds = seconds};
+    sidl_loop.drivers++;
+    const bool holds = drive(&wait);
+    leave();
+    return holds;
+}

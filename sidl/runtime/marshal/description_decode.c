@@ -1,0 +1,198 @@
+/* Reads a peer's descriptors, and checks all that the marshaller relies on. */
+#include "sidl/runtime/marshal/description.h"
+
+#include <stdlib.h>
+
+#include "sidl/runtime/marshal/description_state.h"
+#include "sidl/runtime/marshal/value.h"
+
+enum { LARGEST_STRUCT = 1 << 24, MOST_MEMBERS = 1 << 14, MOST_NESTED_FIELDS = 1 << 20 };
+
+struct reading {
+    struct sidl_reader from;
+    struct sidl_block *blocks;
+    struct sidl_type *types;
+    size_t *weights; /* of structs: their fields, nested ones too */
+    uint32_t count, done;
+};
+
+static void require(struct reading *reading, bool holds)
+{
+    reading->from.failed |= !holds;
+}
+
+static void *allocate(struct reading *reading, size_t size)
+{
+    struct sidl_block *block = reading->from.failed ? NULL : calloc(1, sizeof *block + size);
+    require(reading, block);
+    if (!block)
+        return NULL;
+    block->next = reading->blocks;
+    reading->blocks = block;
+    return block->elements;
+}
+
+/* Reads a count, and makes room for that many things. */
+static void *get_table(struct reading *reading, uint32_t *count, size_t size)
+{
+    *count = sidl_get_u32(&reading->from);
+    require(reading, *count <= reading->from.left / sizeof(uint32_t));
+    void *table = allocate(reading, *count * size);
+    *count = table ? *count : 0;
+    return table;
+}
+
+static const void *get_copy(struct reading *reading, size_t size)
+{
+    const void *bytes = sidl_take(&reading->from, size);
+    void *copy = allocate(reading, size);
+    return copy && bytes ? memcpy(copy, bytes, size) : NULL;
+}
+
+static void get_param(struct reading *reading, struct sidl_param *param)
+{
+    struct sidl_reader *from = &reading->from;
+    uint8_t codes[8];
+    const char *name = sidl_get_text(from);
+    sidl_get(from, codes, sizeof codes);
+    *param = (struct sidl_param){name,     codes[0], codes[1], codes[2],    codes[3],
+                                 codes[4], codes[5], codes[6], .type = NULL};
+    param->primal = (uint16_t)sidl_get_u32(from);
+    param->offset = sidl_get_u32(from);
+    const uint32_t type = sidl_get_u32(from);
+    param->type = type < reading->count ? &reading->types[type] : NULL;
+    const uint8_t named = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
+    require(reading, param->kind <= SIDL_KIND_RARRAY && param->element <= SIDL_KIND_ENUM &&
+                         param->dimen <= SIDL_MAX_ARRAY_DIMENSION &&
+                         param->ordering <= sidl_row_major_order && param->mode >= SIDL_MODE_IN &&
+                         param->mode <= SIDL_MODE_INOUT && param->reduce <= SIDL_REDUCE_OR &&
+                         (named < SIDL_KIND_OBJECT || param->type));
+    if (param->kind == SIDL_KIND_RARRAY) {
+        require(reading,
+                param->element >= SIDL_KIND_CHAR && param->element <= SIDL_KIND_LONG && param->dimen > 0);
+        param->extents = get_copy(reading, param->dimen * sizeof *param->extents);
+    }
+    if (param->flags & SIDL_PARAM_PARALLEL)
+        require(reading, param->kind >= SIDL_KIND_ARRAY && param->dimen > 0 && named > SIDL_KIND_VOID &&
+                             (named <= SIDL_KIND_LONG || named == SIDL_KIND_ENUM));
+    if (param->reduce)
+        require(reading, named > SIDL_KIND_VOID && named <= SIDL_KIND_LONG && param->mode == SIDL_MODE_OUT);
+    if (codes[7])
+        param->layout = get_copy(reading, param->dimen * sizeof *param->layout);
+}
+
+static const struct sidl_param *get_params(struct reading *reading, uint32_t *count)
+{
+    struct sidl_param *params = get_table(reading, count, sizeof *params);
+    require(reading, *count <= MOST_MEMBERS);
+    for (uint32_t i = 0; i < *count && !reading->from.failed; i++)
+        get_param(reading, &params[i]);
+    for (uint32_t i = 0; i < *count && !reading->from.failed; i++) {
+        require(reading, params[i].primal < *count && (params[i].kind != SIDL_KIND_VOID || i + 1 == *count));
+        for (int dim = 0; params[i].extents && dim < params[i].dimen; dim++) {
+            const struct sidl_extent *extent = &params[i].extents[dim];
+            require(reading, extent->divisor > 0 &&
+                                 (extent->variable < 0 || ((uint32_t)extent->variable < *count &&
+                                                           params[extent->variable].kind == SIDL_KIND_INT)));
+        }
+    }
+    return params;
+}
+
+/* Fields lie one after another within their struct, which holds only structs that came before it. */
+static void check_fields(struct reading *reading, const struct sidl_type *type)
+{
+    size_t end = 0;
+    require(reading, type->size <= LARGEST_STRUCT);
+    for (uint32_t i = 0; i < type->field_count && !reading->from.failed; i++) {
+        const struct sidl_param *field = &type->fields[i];
+        const bool is_struct = field->kind == SIDL_KIND_STRUCT;
+        require(reading, field->kind != SIDL_KIND_VOID && (!is_struct || field->type < type));
+        const size_t size = reading->from.failed ? 0 : sidl_value_size(field, true);
+        require(reading, field->offset >= end && size <= type->size && field->offset <= type->size - size);
+        end = field->offset + size;
+        reading->weights[reading->done] +=
+            1 + (is_struct ? reading->weights[field->type - reading->types] : 0);
+        require(reading, reading->weights[reading->done] <= MOST_NESTED_FIELDS);
+    }
+}
+
+static const char *get_optional(struct reading *reading)
+{
+    const char *text = sidl_get_text(&reading->from);
+    return *text ? text : NULL;
+}
+
+static void get_type(struct reading *reading, struct sidl_type *type)
+{
+    struct sidl_reader *from = &reading->from;
+    type->name = sidl_get_text(from);
+    type->version = sidl_get_text(from);
+    type->ranks = get_optional(reading);
+    type->grid = get_optional(reading);
+    type->category = sidl_get_u32(from);
+    type->size = sidl_get_u32(from);
+    require(reading, type->category <= SIDL_CATEGORY_STRUCT);
+    type->fields = get_params(reading, &type->field_count);
+    check_fields(reading, type);
+    struct sidl_enumerator *enumerators = get_table(reading, &type->enumerator_count, sizeof *enumerators);
+    for (uint32_t i = 0; i < type->enumerator_count; i++) {
+        enumerators[i].name = sidl_get_text(from);
+        enumerators[i].value = (int32_t)sidl_get_u32(from);
+    }
+    type->enumerators = enumerators;
+    struct sidl_method *methods = get_table(reading, &type->method_count, sizeof *methods);
+    for (uint32_t i = 0; i < type->method_count && !from->failed; i++) {
+        uint32_t count;
+        methods[i].name = sidl_get_text(from);
+        methods[i].signature = sidl_get_text(from);
+        methods[i].flags = (uint16_t)sidl_get_u32(from);
+        methods[i].params = get_params(reading, &count);
+        methods[i].count = (uint16_t)(count - 1);
+        require(reading, count > 0);
+    }
+    type->methods = methods;
+}
+
+const struct sidl_type *sidl_description_decode(const void *bytes, size_t size)
+{
+    struct reading reading = {.from = sidl_reader_of(bytes, size)};
+    const void *copy = get_copy(&reading, size);
+    reading.from = sidl_reader_of(copy, copy ? size : 0);
+    reading.types = get_table(&reading, &reading.count, sizeof *reading.types);
+    reading.weights = allocate(&reading, reading.count * sizeof *reading.weights);
+    require(&reading, reading.count > 0 && reading.count <= MOST_MEMBERS);
+    for (; !reading.from.failed && reading.done < reading.count; reading.done++)
+        get_type(&reading, &reading.types[reading.done]);
+    uint32_t ancestor_count;
+    const struct sidl_type **ancestors = get_table(&reading, &ancestor_count, sizeof *ancestors);
+    for (uint32_t i = 0; i < ancestor_count; i++) {
+        const uint32_t index = sidl_get_u32(&reading.from);
+        require(&reading, index < reading.count);
+        ancestors[i] = &reading.types[index < reading.count ? index : 0];
+    }
+    struct sidl_description *description = allocate(&reading, sizeof *description);
+    if (!description) {
+        marshal_free_blocks(reading.blocks);
+        return NULL;
+    }
+    *description =
+        (struct sidl_description){.type = reading.types[reading.count - 1], .blocks = reading.blocks};
+    description->type.ancestors = ancestors;
+    description->type.ancestor_count = ancestor_count;
+    return &description->type;
+}
+
+void sidl_description_free(const struct sidl_type *type)
+{
+    struct sidl_description *description = (struct sidl_description *)type;
+    if (!description)
+        return;
+    for (size_t i = 0; i < SIDL_MATCH_LISTS; i++) {
+        for (struct sidl_match *match = description->matches[i], *next; match; match = next) {
+            next = match->next;
+            free(match);
+        }
+    }
+    marshal_free_blocks(description->blocks);
+}

@@ -1,0 +1,378 @@
+/* Packs and unpacks single values, structs among them. */
+#include "sidl/runtime/marshal/value.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sidl/runtime/marshal/codec_state.h"
+#include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/references.h"
+
+enum { LONGEST_KEY = 256 };
+
+static void *pointer_at(const void *place)
+{
+    void *pointer;
+    memcpy((void *)&pointer, place, sizeof pointer);
+    return pointer;
+}
+
+static bool is_inline(const struct sidl_param *field)
+{
+    for (int dim = 0; dim < field->dimen; dim++)
+        if (field->extents[dim].variable >= 0)
+            return false;
+    return true;
+}
+
+/* The number of elements; -1 if an extent is negative or they are too many. `extents` is an argument vector.
+ */
+static int64_t rarray_count(const struct sidl_param *param, void *const extents[])
+{
+    int64_t count = 1;
+    for (size_t dim = 0; dim < param->dimen; dim++) {
+        const int64_t length = sidl_rarray_length(param, dim, extents);
+        if (length < 0 || length > INT32_MAX || __builtin_mul_overflow(count, length, &count))
+            return -1;
+    }
+    return count < INT64_MAX / 16 ? count : -1;
+}
+
+size_t sidl_value_size(const struct sidl_param *param, bool is_field)
+{
+    if (param->kind == SIDL_KIND_STRUCT)
+        return param->type->size;
+    if (param->kind == SIDL_KIND_ENUM)
+        return is_field ? sizeof(int64_t) : sizeof(int);
+    if (param->kind == SIDL_KIND_RARRAY && is_field && is_inline(param))
+        return (size_t)rarray_count(param, NULL) * sidl_array_element_size(param->element);
+    if (param->kind > SIDL_KIND_OBJECT)
+        return sizeof(void *);
+    return param->kind == SIDL_KIND_VOID ? 0 : sidl_array_element_size(param->kind);
+}
+
+struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *elements, void *const args[],
+                                     sidl_BaseInterface *ex)
+{
+    static max_align_t nothing;
+    const int64_t count = rarray_count(param, args);
+    if (count < 0 || (count > 0 && !elements)) {
+        sidl_raise(ex, "sidl.PreViolation", "the rarray '%s' %s.", param->name,
+                   count < 0 ? "has an extent that is negative or too large" : "is NULL");
+        return NULL;
+    }
+    int32_t lower[SIDL_MAX_ARRAY_DIMENSION] = {0}, upper[SIDL_MAX_ARRAY_DIMENSION],
+            stride[SIDL_MAX_ARRAY_DIMENSION];
+    int64_t step = 1;
+    for (size_t dim = 0; dim < param->dimen && step <= INT32_MAX; dim++) {
+        upper[dim] = (int32_t)sidl_rarray_length(param, dim, args) - 1;
+        stride[dim] = (int32_t)step;
+        step *= dim + 1 < param->dimen ? upper[dim] + 1 : 1;
+    }
+    struct sidl__array *view = step > INT32_MAX
+                                   ? NULL
+                                   : sidl_array_borrow(param->element, elements ? elements : &nothing,
+                                                       param->dimen, lower, upper, stride);
+    if (!view)
+        sidl_raise_memory(ex, "an rarray");
+    return view;
+}
+
+/* The addresses of a struct's fields, which serve as the argument vector of its extents. */
+static void list_fields(const struct sidl_type *type, const void *value, void *fields[])
+{
+    for (uint32_t i = 0; i < type->field_count; i++)
+        fields[i] = (char *)value + type->fields[i].offset;
+}
+
+static struct passage field_passage(const struct passage *outer, const struct sidl_param *field,
+                                    char key[LONGEST_KEY])
+{
+    snprintf(key, LONGEST_KEY, "%.200s.%.50s", outer->key ? outer->key : "", field->name);
+    struct passage passage = *outer;
+    passage.key = key;
+    passage.count = outer->count == SIDL_COUNT_KEPT ? SIDL_COUNT_KEPT : SIDL_COUNT_LEFT;
+    passage.reuse = false;
+    passage.is_field = true;
+    return passage;
+}
+
+static void pack_struct(const struct sidl_type *type, const void *value, sidl_io_Serializer to,
+                        const struct passage *outer, sidl_BaseInterface *ex)
+{
+    void *fields[type->field_count + 1];
+    list_fields(type, value, fields);
+    for (uint32_t i = 0; i < type->field_count && !*ex; i++) {
+        const struct sidl_param *field = &type->fields[i];
+        char key[LONGEST_KEY];
+        const struct passage passage = field_passage(outer, field, key);
+        if (field->kind != SIDL_KIND_RARRAY) {
+            marshal_pack(field, fields[i], to, &passage, ex);
+            continue;
+        }
+        struct sidl__array *view =
+            sidl_rarray_view(field, is_inline(field) ? fields[i] : pointer_at(fields[i]), fields, ex);
+        if (view)
+            marshal_pack(field, (void *)&view, to, &passage, ex);
+        sidl__array_deleteRef(view);
+    }
+}
+
+static void pack_array(const struct sidl_param *param, void *array, sidl_io_Serializer to,
+                       const struct passage *passage, sidl_BaseInterface *ex)
+{
+#define PACK_ARRAY(Name, tag, type)                                                                          \
+    case sidl_##type##_array:                                                                                \
+        sidl_io_Serializer_pack##Name##Array(to, passage->key, array, param->ordering, param->dimen,         \
+                                             passage->reuse, ex);                                            \
+        break;
+    switch (sidl_param_array_type(param)) {
+        CODEC_ARRAYS(PACK_ARRAY)
+    default:
+        sidl_io_Serializer_packGenericArray(to, passage->key, array, passage->reuse, ex);
+    }
+}
+
+static void pack_object(void *object, sidl_io_Serializer to, const struct passage *passage,
+                        sidl_BaseInterface *ex)
+{
+    if (passage->copy) {
+        sidl_io_Serializer_packSerializable(to, passage->key, object, ex);
+        return;
+    }
+    const struct sidl_rules *rules = passage->rules;
+    char *text = object ? rules->export_reference(rules->context, object, passage->count, ex) : NULL;
+    if (!*ex)
+        sidl_io_Serializer_packString(to, passage->key, text, ex);
+    free(text);
+}
+
+#define SCALARS(SCALAR)                                                                                      \
+    SCALAR(BOOL, Bool, sidl_bool)                                                                            \
+    SCALAR(CHAR, Char, char)                                                                                 \
+    SCALAR(DCOMPLEX, Dcomplex, struct sidl_dcomplex)                                                         \
+    SCALAR(DOUBLE, Double, double)                                                                           \
+    SCALAR(FCOMPLEX, Fcomplex, struct sidl_fcomplex)                                                         \
+    SCALAR(FLOAT, Float, float)                                                                              \
+    SCALAR(INT, Int, int32_t)                                                                                \
+    SCALAR(LONG, Long, int64_t)                                                                              \
+    SCALAR(OPAQUE, Opaque, void *)                                                                           \
+    SCALAR(STRING, String, char *)
+
+void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Serializer to,
+                  const struct passage *passage, sidl_BaseInterface *ex)
+{
+#define PACK_SCALAR(KIND, Name, Value)                                                                       \
+    case SIDL_KIND_##KIND:                                                                                   \
+        sidl_io_Serializer_pack##Name(to, passage->key, *(__typeof__(Value) const *)value, ex);              \
+        break;
+    switch (param->kind) {
+        SCALARS(PACK_SCALAR)
+    case SIDL_KIND_ENUM:
+        sidl_io_Serializer_packLong(to, passage->key,
+                                    passage->is_field ? *(const int64_t *)value : *(const int *)value, ex);
+        break;
+    case SIDL_KIND_OBJECT:
+        pack_object(pointer_at(value), to, passage, ex);
+        break;
+    case SIDL_KIND_STRUCT:
+        pack_struct(param->type, value, to, passage, ex);
+        break;
+    default:
+        (marshal_has_references(param, passage) ? marshal_pack_references
+                                                : pack_array)(param, pointer_at(value), to, passage, ex);
+    }
+}
+
+static void unpack_array(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
+                         const struct passage *passage, sidl_BaseInterface *ex)
+{
+    const bool is_in_place = param->kind == SIDL_KIND_RARRAY && pointer_at(place);
+#define UNPACK_ARRAY(Name, tag, type)                                                                        \
+    case sidl_##type##_array:                                                                                \
+        sidl_io_Deserializer_unpack##Name##Array(from, passage->key, place, param->ordering, param->dimen,   \
+                                                 is_in_place, ex);                                           \
+        break;
+    switch (sidl_param_array_type(param)) {
+        CODEC_ARRAYS(UNPACK_ARRAY)
+    default:
+        sidl_io_Deserializer_unpackGenericArray(from, passage->key, place, ex);
+    }
+}
+
+static void unpack_object(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
+                          const struct passage *passage, sidl_BaseInterface *ex)
+{
+    void *object = NULL;
+    if (passage->copy) {
+        sidl_io_Serializable copy = NULL;
+        sidl_io_Deserializer_unpackSerializable(from, passage->key, &copy, ex);
+        object = copy;
+        if (copy && !sidl_type_is(sidl_object_type(copy), param->type->name))
+            sidl_raise(ex, "sidl.CastException", "'%s' must be a %s, but a copy of a %s has come.",
+                       param->name, param->type->name, sidl_object_type(copy)->name);
+    } else {
+        char *text = NULL;
+        sidl_io_Deserializer_unpackString(from, passage->key, &text, ex);
+        object = *ex ? NULL : marshal_import(param, text, passage, ex);
+        free(text);
+    }
+    sidl_release(*ex ? object : pointer_at(place));
+    if (!*ex)
+        memcpy(place, (void *)&object, sizeof object);
+}
+
+static void *allocate_elements(size_t size, struct sidl_block **blocks)
+{
+    if (!blocks)
+        return malloc(size + 1);
+    struct sidl_block *block = malloc(sizeof *block + size);
+    if (!block)
+        return NULL;
+    block->next = *blocks;
+    *blocks = block;
+    return block->elements;
+}
+
+void marshal_free_blocks(struct sidl_block *blocks)
+{
+    for (struct sidl_block *next; blocks; blocks = next) {
+        next = blocks->next;
+        free(blocks);
+    }
+}
+
+static void store_rarray(const struct sidl_param *field, void *place, struct sidl__array *array,
+                         void *const fields[], struct sidl_block **blocks, sidl_BaseInterface *ex)
+{
+    bool fits = sidl__array_dimen(array) == field->dimen && array->d_type == field->element;
+    for (int32_t dim = 0; fits && dim < field->dimen; dim++)
+        fits = sidlLower(array, dim) == 0 &&
+               sidlLength(array, dim) == sidl_rarray_length(field, (size_t)dim, fields);
+    const int64_t count = fits ? rarray_count(field, fields) : -1;
+    if (count < 0) {
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "the rarray '%s' has come with other lengths than its extents.", field->name);
+        return;
+    }
+    void *elements = is_inline(field)
+                         ? place
+                         : allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks);
+    if (!elements) {
+        sidl_raise_memory(ex, "an rarray");
+        return;
+    }
+    if (!is_inline(field))
+        memcpy(place, (void *)&elements, sizeof elements);
+    struct sidl__array *view = sidl_rarray_view(field, elements, fields, ex);
+    if (view)
+        sidl_array_copy(array, view);
+    sidl__array_deleteRef(view);
+}
+
+static void unpack_struct(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
+                          const struct passage *outer, sidl_BaseInterface *ex)
+{
+    void *fields[type->field_count + 1];
+    struct sidl__array *rarrays[type->field_count + 1];
+    list_fields(type, value, fields);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        char key[LONGEST_KEY];
+        const struct passage passage = field_passage(outer, &type->fields[i], key);
+        rarrays[i] = NULL;
+        if (!*ex)
+            marshal_unpack(&type->fields[i],
+                           type->fields[i].kind == SIDL_KIND_RARRAY ? (void *)&rarrays[i] : fields[i], from,
+                           &passage, ex);
+    }
+    /* An extent may follow its rarray. */
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        if (!*ex && type->fields[i].kind == SIDL_KIND_RARRAY)
+            store_rarray(&type->fields[i], fields[i], rarrays[i], fields, outer->blocks, ex);
+        sidl__array_deleteRef(rarrays[i]);
+    }
+}
+
+void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
+                    const struct passage *passage, sidl_BaseInterface *ex)
+{
+#define UNPACK_SCALAR(KIND, Name, Value)                                                                     \
+    case SIDL_KIND_##KIND:                                                                                   \
+        sidl_io_Deserializer_unpack##Name(from, passage->key, value, ex);                                    \
+        break;
+    int64_t enumerator = 0;
+    switch (param->kind) {
+        SCALARS(UNPACK_SCALAR)
+    case SIDL_KIND_ENUM:
+        sidl_io_Deserializer_unpackLong(from, passage->key, passage->is_field ? value : &enumerator, ex);
+        if (!passage->is_field)
+            *(int *)value = (int)enumerator;
+        break;
+    case SIDL_KIND_OBJECT:
+        unpack_object(param, value, from, passage, ex);
+        break;
+    case SIDL_KIND_STRUCT:
+        unpack_struct(param->type, value, from, passage, ex);
+        break;
+    default:
+        (marshal_has_references(param, passage) ? marshal_unpack_references
+                                                : unpack_array)(param, value, from, passage, ex);
+    }
+}
+
+/* With `move`, copies the elements of each rarray that is not inline to where the old struct has its own. */
+static bool keep_rarrays(const struct sidl_type *type, void *old, void *fresh, bool move)
+{
+    void *old_fields[type->field_count + 1], *fields[type->field_count + 1];
+    list_fields(type, old, old_fields);
+    list_fields(type, fresh, fields);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const struct sidl_param *field = &type->fields[i];
+        if (field->kind == SIDL_KIND_STRUCT && !keep_rarrays(field->type, old_fields[i], fields[i], move))
+            return false;
+        if (field->kind != SIDL_KIND_RARRAY || is_inline(field))
+            continue;
+        const int64_t count = rarray_count(field, fields);
+        if (count > (pointer_at(old_fields[i]) ? rarray_count(field, old_fields) : 0))
+            return false;
+        if (move && count > 0)
+            memmove(pointer_at(old_fields[i]), pointer_at(fields[i]),
+                    (size_t)count * sidl_array_element_size(field->element));
+        if (move)
+            memcpy(fields[i], old_fields[i], sizeof(void *));
+    }
+    return true;
+}
+
+void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex)
+{
+    if (!keep_rarrays(type, old, fresh, false)) {
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "an rarray in a %s has grown beyond its caller's memory.", type->name);
+        return;
+    }
+    keep_rarrays(type, old, fresh, true);
+    sidl_discard(SIDL_KIND_STRUCT, type, old);
+    memcpy(old, fresh, type->size);
+    memset(fresh, 0, type->size);
+}
+
+void sidl_struct_serialize(const struct sidl_type *type, const void *value, sidl_io_Serializer to,
+                           const char *name, int copy, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
+    pack_struct(type, value, to, &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
+}
+
+void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
+                             const char *name, int copy, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
+    memset(value, 0, type->size);
+    unpack_struct(type, value, from, &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
+    if (*ex)
+        sidl_discard(SIDL_KIND_STRUCT, type, value);
+}

@@ -1,0 +1,240 @@
+/* Makes a class ready at its first use: finds its implementation, builds its views, and runs its `load`. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sidl/runtime/loader/loader.h"
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/state.h"
+#include "sidl/runtime/object/upcalls.h"
+
+/* Never held while user code runs. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t load_ended = PTHREAD_COND_INITIALIZER;
+/* Its address names the thread. */
+static _Thread_local char this_thread;
+
+/* Has the loader look for the function that registers the class. */
+static void seek_implementation(const char *name, sidl_BaseInterface *ex)
+{
+    static const char suffix[] = "__set_epv";
+    size_t length = strlen(name);
+    char *symbol = malloc(length + sizeof suffix);
+    if (!symbol) {
+        sidl_raise_memory(ex, "the name of a class");
+        return;
+    }
+    for (size_t i = 0; i < length; i++)
+        symbol[i] = name[i] == '.' ? '_' : name[i];
+    memcpy(symbol + length, suffix, sizeof suffix);
+    sidl_function set_epv = (sidl_function)sidl_loader_find(name, symbol);
+    free(symbol);
+    if (set_epv)
+        set_epv();
+}
+
+/* NULL with no exception if there is none. */
+static struct sidl_class *find_implementation(const char *name, sidl_BaseInterface *ex)
+{
+    if (sidl_class_is_present(name))
+        return sidl_class_by_name(name);
+    /* The stubs of these are in libsidl, so the linker may have seen no need for libprmi. */
+    if (strncmp(name, "sidl.prmi.", strlen("sidl.prmi.")) == 0 && sidl_type_by_name(name))
+        sidl_upcalls(ex);
+    else
+        seek_implementation(name, ex);
+    return *ex ? NULL : sidl_class_by_name(name);
+}
+
+static struct sidl_class *implementation_of(const struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    struct sidl_link *link = sidl_type_link(type, ex);
+    if (!link)
+        return NULL;
+    struct sidl_class *implementation = __atomic_load_n(&link->implementation, __ATOMIC_ACQUIRE);
+    if (implementation)
+        return implementation;
+    implementation = find_implementation(type->name, ex);
+    if (implementation && implementation->type->link->first == link)
+        return implementation;
+    if (implementation) {
+        sidl_raise_stale(ex, type->name);
+        return NULL;
+    }
+    const char *problem = sidl_loader_problem();
+    sidl_raise(
+        ex, "sidl.NotImplementedException",
+        "No implementation of %s was found%s%s%s. Link its _IOR, _Skel and _Impl files into the program, "
+        "or name their library in a .scl file on SIDL_DLL_PATH.",
+        type->name, *problem ? " (" : "", problem, *problem ? ")" : "");
+    return NULL;
+}
+
+static int compare_names(const void *name, const void *entry)
+{
+    return strcmp(name, ((const struct sidl_implementation *)entry)->name);
+}
+
+/* The nearest implementation of the method; NULL if it is abstract. */
+static sidl_function find_function(const struct sidl_loaded_class *class, const char *name)
+{
+    for (; class; class = class->parent) {
+        const struct sidl_class *table = class->implementation;
+        if (table->method_count == 0)
+            continue;
+        const struct sidl_implementation *found =
+            bsearch(name, table->methods, table->method_count, sizeof *found, compare_names);
+        if (found)
+            return found->function;
+    }
+    return NULL;
+}
+
+static void fill_view(const struct sidl_loaded_class *class, const struct sidl_type *seen_as,
+                      sidl_function *view)
+{
+    for (uint32_t i = 0; i < seen_as->method_count; i++) {
+        const char *name = sidl_type_answer(class->implementation->type, seen_as, seen_as->methods[i].name);
+        sidl_function function = find_function(class, name);
+        view[i] = function ? function : seen_as->link->fallbacks[i];
+    }
+}
+
+/* The type itself, and then its ancestors. */
+static const struct sidl_type *lineage(const struct sidl_type *type, uint32_t i)
+{
+    return i == 0 ? type : type->ancestors[i - 1];
+}
+
+static struct sidl_loaded_class *build_views(struct sidl_class *implementation,
+                                             const struct sidl_loaded_class *parent)
+{
+    const struct sidl_type *type = implementation->type;
+    /* A type is registered after its ancestors, so its slot is the highest. */
+    size_t view_count = type->link->slot + 1;
+    size_t function_count = 0;
+    for (uint32_t i = 0; i <= type->ancestor_count; i++)
+        function_count += lineage(type, i)->method_count;
+    struct sidl_loaded_class *class =
+        calloc(1, sizeof *class + view_count * sizeof(sidl_view) + function_count * sizeof(sidl_function));
+    if (!class)
+        return NULL;
+    class->implementation = implementation;
+    class->parent = parent;
+    class->depth = parent ? parent->depth + 1 : 0;
+    class->view_count = view_count;
+
+    sidl_function *view = (sidl_function *)(void *)&class->views[view_count];
+    for (uint32_t i = 0; i <= type->ancestor_count; i++) {
+        const struct sidl_type *seen_as = lineage(type, i);
+        fill_view(class, seen_as, view);
+        class->views[seen_as->link->slot] = view;
+        view += seen_as->method_count;
+    }
+    return class;
+}
+
+static void run_load(struct sidl_loaded_class *class)
+{
+    struct sidl_class *implementation = class->implementation;
+    implementation->inherited = class->parent ? class->parent->views : NULL;
+    if (implementation->inherit)
+        implementation->inherit();
+    sidl_BaseInterface dropped = NULL;
+    if (implementation->load)
+        ((void (*)(sidl_BaseInterface *))implementation->load)(&dropped);
+    sidl_release(dropped);
+
+    pthread_mutex_lock(&lock);
+    atomic_store(&class->loading_thread, NULL);
+    pthread_cond_broadcast(&load_ended);
+    pthread_mutex_unlock(&lock);
+}
+
+/* The first thread to come loads the class, and the others wait for it. NULL if memory ran out. */
+static const struct sidl_loaded_class *load_once(struct sidl_class *implementation,
+                                                 const struct sidl_loaded_class *parent)
+{
+    pthread_mutex_lock(&lock);
+    struct sidl_loaded_class *class = implementation->loaded;
+    if (class) {
+        while (class->loading_thread && class->loading_thread != &this_thread)
+            pthread_cond_wait(&load_ended, &lock);
+        pthread_mutex_unlock(&lock);
+        return class;
+    }
+    class = build_views(implementation, parent);
+    if (class) {
+        atomic_store(&class->loading_thread, &this_thread);
+        __atomic_store_n(&implementation->loaded, class, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&lock);
+    if (class)
+        run_load(class);
+    return class;
+}
+
+static const struct sidl_type *parent_class(const struct sidl_type *type)
+{
+    for (uint32_t i = 0; i < type->ancestor_count; i++)
+        if (type->ancestors[i]->category == SIDL_CATEGORY_CLASS)
+            return type->ancestors[i];
+    return NULL;
+}
+
+const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    struct sidl_class *implementation = implementation_of(type, ex);
+    if (!implementation)
+        return NULL;
+    const struct sidl_loaded_class *class = __atomic_load_n(&implementation->loaded, __ATOMIC_ACQUIRE);
+    if (class && !atomic_load(&class->loading_thread))
+        return class;
+
+    const struct sidl_type *parent_type = parent_class(implementation->type);
+    const struct sidl_loaded_class *parent = parent_type ? sidl_class_load(parent_type, ex) : NULL;
+    if (parent_type && !parent)
+        return NULL;
+    class = load_once(implementation, parent);
+    if (!class)
+        sidl_raise_memory(ex, "a class's table of methods");
+    return class;
+}
+
+sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    sidl_function function = NULL;
+    if (type->category == SIDL_CATEGORY_CLASS) {
+        const struct sidl_loaded_class *class = sidl_class_load(type, ex);
+        if (!class)
+            return NULL;
+        sidl_view view = class->views[type->link->slot];
+        /* Until `load` has ended, other threads' calls must go on coming here, to wait for it. */
+        if (!atomic_load(&class->loading_thread))
+            __atomic_store_n(&type->link->statics, view, __ATOMIC_RELEASE);
+        function = find_function(class, type->methods[index].name);
+    }
+    if (!function)
+        sidl_raise(ex, "sidl.NotImplementedException",
+                   "The static method %s.%s has no implementation. Only a class can give it one.", type->name,
+                   type->methods[index].name);
+    return function;
+}
+
+void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct sidl_class *implementation = name ? find_implementation(name, ex) : NULL;
+    return implementation ? sidl_create(implementation->type, NULL, ex) : NULL;
+}
+
+void sidl_set_static_hooks(const struct sidl_type *type, int on, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    if (type->category != SIDL_CATEGORY_CLASS)
+        return;
+    /* A class's stubs reach the static methods of its ancestors too. */
+    for (const struct sidl_loaded_class *class = sidl_class_load(type, ex); class; class = class->parent)
+        __atomic_store_n(&class->implementation->static_hooks, on != 0, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,90 @@
+/* What the libraries may do with any object or proxy. Every handle of one object is the same address. */
+#ifndef SIDL_RUNTIME_OBJECT_OBJECT_H
+#define SIDL_RUNTIME_OBJECT_OBJECT_H
+
+#include <stdbool.h>
+
+#include "sidl_BaseInterface.h"
+#include "sidl_glue.h"
+
+/* A local object's class, or the type that a proxy was made as. */
+const struct sidl_type *sidl_object_type(const void *object);
+bool sidl_type_is(const struct sidl_type *type, const char *name);
+/* The method of that long name in the type or its ancestors, or NULL. Every type also answers
+ * "_set_hooks", whose one parameter is `in bool enable`. */
+const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name);
+
+/* Both ignore NULL. The last release runs destructors, and drops what they throw. */
+void *sidl_retain(void *object);
+void sidl_release(void *object);
+/* For a table that holds no reference: NULL if the object's last release has begun. */
+void *sidl_try_retain(void *object);
+/* Releases a reference and runs no user code; false, and nothing changes, if it is the last. */
+bool sidl_release_unless_last(void *object);
+
+/* Creates a class by its dotted name, from the program's own symbols or through the loader. Gives NULL
+ * with no exception if there is no implementation. */
+void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
+/* Whether the class's implementation is in memory. It loads nothing. */
+bool sidl_class_is_present(const char *name);
+/* Gives the name of each such class. */
+void sidl_classes_visit(void (*visit)(const char *name));
+/* The descriptor of a class or interface whose stubs are in memory, or NULL. */
+const struct sidl_type *sidl_type_by_name(const char *name);
+
+/* A local exception that stands in for a class with no implementation here. `names` are that class and then
+ * its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them. Its other
+ * methods are those of the nearest built-in exception class among them, or else of sidl.SIDLException. */
+void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
+
+/* Marks a local object as one of the several ranks of a parallel object. False if memory ran out. */
+bool sidl_mark_as_rank(void *object);
+bool sidl_is_rank(const void *object);
+/* Takes a reference that has reached this rank alone, and gives it back unless it is to such a rank. Then it
+ * gives a local stand-in, which is that object in all but its address. Its collective methods raise, unless
+ * this thread runs a call of the whole cohort. */
+void *sidl_guard_rank(void *object, sidl_BaseInterface *ex);
+/* The local object behind such a stand-in, borrowed; anything else, NULL too, as it is. */
+void *sidl_local_behind(void *object);
+
+/* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the
+ * object's destructors. Thread-safe; false if memory ran out. */
+bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));
+void *sidl_attached(const void *object, const void *key);
+
+/* What a proxy does for its stubs. `args` is an argument vector (sidl_descriptor.h), and *ex is NULL on
+ * entry. addRef, deleteRef, isType and `local` methods never reach `call`; isSame and getClassInfo do. */
+struct sidl_remote {
+    /* A synchronous or oneway call. */
+    void (*call)(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
+    /* Starts any method, nonblocking or not, reading only its in and inout values; gives a sidl.rmi.Ticket.
+     */
+    void *(*send)(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
+    /* Waits for the ticket. Touches only results, out and inout values, and the extents of inout rarrays. */
+    void (*receive)(void *state, const struct sidl_method *method, void *ticket, void *const args[],
+                    sidl_BaseInterface *ex);
+    bool (*is_type)(void *state, const char *name, sidl_BaseInterface *ex);
+    char *(*url)(void *state, sidl_BaseInterface *ex);
+    /* Adds a reference to the real object. */
+    void (*add_reference)(void *state, sidl_BaseInterface *ex);
+    /* The real object's class, as its own process describes it; it lives as long as the proxy. */
+    const struct sidl_type *(*describe)(void *state, sidl_BaseInterface *ex);
+    /* The last release: frees the state. Unless it `is_heard`, as the program's own deleteRef is, what it
+     * raises is dropped. */
+    void (*close)(void *state, bool is_heard, sidl_BaseInterface *ex);
+};
+
+/* A proxy with one reference. NULL if memory ran out, and then `state` is still the caller's. */
+void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *remote, void *state);
+/* NULL for a local object. */
+const struct sidl_remote *sidl_proxy_remote(const void *object);
+void *sidl_proxy_state(const void *object);
+
+/* m_send and m_recv of a local object, which come with the tickets. They take what `send` and `receive` do.
+ */
+void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex);
+void sidl_local_receive(void *object, const struct sidl_method *method, void *ticket, void *const args[],
+                        sidl_BaseInterface *ex);
+
+#endif

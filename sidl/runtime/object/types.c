@@ -1,0 +1,198 @@
+/* The classes and interfaces that are in memory: their slots, their names and their ancestry. */
+#include <pthread.h>
+#include <string.h>
+
+#include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/state.h"
+
+enum { MAX_TYPES = 1 << 17, BUCKET_COUNT = 1024 };
+
+/* It never moves, so a proxy can be cast to a type that is loaded later. Pages cost nothing until used. */
+sidl_view sidl_fallback_views[MAX_TYPES];
+
+/* Registering runs before main and cannot report a failure, so the table allocates nothing: its chains run
+ * through the types' links. It only grows, so readers need no lock. */
+static struct {
+    pthread_mutex_t lock;
+    size_t slot_count;
+    _Atomic(const struct sidl_type *) buckets[BUCKET_COUNT];
+} types = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Atomic(const struct sidl_type *) *bucket_of(const char *name)
+{
+    uint32_t hash = 2166136261U; /* FNV-1a */
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * 16777619U;
+    return &types.buckets[hash % BUCKET_COUNT];
+}
+
+static const struct sidl_type *first_named(const struct sidl_type *chain, const char *name)
+{
+    while (chain && strcmp(chain->name, name) != 0)
+        chain = chain->link->next;
+    return chain;
+}
+
+const struct sidl_type *sidl_type_by_name(const char *name)
+{
+    return name ? first_named(atomic_load(bucket_of(name)), name) : NULL;
+}
+
+/* Whether a view made for one copy of a type suits the other. Their ancestors are registered. */
+static bool same_declaration(const struct sidl_type *one, const struct sidl_type *other)
+{
+    if (one->method_count != other->method_count || one->ancestor_count != other->ancestor_count)
+        return false;
+    for (uint32_t i = 0; i < one->method_count; i++)
+        if (strcmp(one->methods[i].name, other->methods[i].name) != 0 ||
+            strcmp(one->methods[i].signature, other->methods[i].signature) != 0)
+            return false;
+    for (uint32_t i = 0; i < one->ancestor_count; i++)
+        if (one->ancestors[i]->link->first != other->ancestors[i]->link->first)
+            return false;
+    return true;
+}
+
+static bool register_locked(const struct sidl_type *type)
+{
+    struct sidl_link *link = type->link;
+    if (link->first)
+        return true;
+    for (uint32_t i = 0; i < type->ancestor_count; i++)
+        if (!register_locked(type->ancestors[i]))
+            return false;
+
+    const struct sidl_type *earlier = sidl_type_by_name(type->name);
+    while (earlier && !same_declaration(earlier, type))
+        earlier = first_named(earlier->link->next, type->name);
+    if (earlier) {
+        link->slot = earlier->link->slot;
+        __atomic_store_n(&link->first, earlier->link, __ATOMIC_RELEASE);
+        return true;
+    }
+    if (types.slot_count == MAX_TYPES)
+        return false;
+    link->slot = types.slot_count++;
+    sidl_fallback_views[link->slot] = link->fallbacks;
+    link->next = atomic_load(bucket_of(type->name));
+    __atomic_store_n(&link->first, link, __ATOMIC_RELEASE);
+    atomic_store(bucket_of(type->name), type);
+    return true;
+}
+
+void sidl_register_type(const struct sidl_type *type)
+{
+    pthread_mutex_lock(&types.lock);
+    register_locked(type);
+    pthread_mutex_unlock(&types.lock);
+}
+
+void sidl_register_class(struct sidl_class *implementation)
+{
+    pthread_mutex_lock(&types.lock);
+    if (register_locked(implementation->type)) {
+        struct sidl_link *first = implementation->type->link->first;
+        if (!first->implementation)
+            __atomic_store_n(&first->implementation, implementation, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&types.lock);
+}
+
+struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    struct sidl_link *first = __atomic_load_n(&type->link->first, __ATOMIC_ACQUIRE);
+    if (first)
+        return first;
+    /* Someone's constructor has run before the type's. */
+    sidl_register_type(type);
+    first = __atomic_load_n(&type->link->first, __ATOMIC_ACQUIRE);
+    if (!first)
+        sidl_raise(ex, "sidl.MemAllocException",
+                   "%s cannot be used: a process can hold at most %d SIDL types.", type->name, MAX_TYPES);
+    return first;
+}
+
+struct sidl_class *sidl_class_by_name(const char *name)
+{
+    for (const struct sidl_type *type = sidl_type_by_name(name); type;
+         type = first_named(type->link->next, name)) {
+        struct sidl_class *implementation = __atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE);
+        if (implementation)
+            return implementation;
+    }
+    return NULL;
+}
+
+bool sidl_class_is_present(const char *name)
+{
+    return sidl_class_by_name(name) != NULL;
+}
+
+void sidl_classes_visit(void (*visit)(const char *name))
+{
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (const struct sidl_type *type = atomic_load(&types.buckets[i]); type; type = type->link->next)
+            if (__atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE))
+                visit(type->name);
+}
+
+void sidl_raise_stale(sidl_BaseInterface *ex, const char *type_name)
+{
+    sidl_raise(ex, "sidl.CastException",
+               "The stubs of %s and the implementation were generated from different declarations. Generate "
+               "both from the same SIDL files, and compile them again.",
+               type_name);
+}
+
+bool sidl_type_is(const struct sidl_type *type, const char *name)
+{
+    if (!name)
+        return false;
+    for (uint32_t i = 0; i < type->ancestor_count; i++)
+        if (strcmp(type->ancestors[i]->name, name) == 0)
+            return true;
+    return strcmp(type->name, name) == 0;
+}
+
+const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_type *ancestor, const char *name)
+{
+    for (uint32_t i = 0; i < type->rename_count; i++) {
+        const struct sidl_rename *rename = &type->renames[i];
+        if (strcmp(rename->name, name) == 0 && strcmp(rename->ancestor->name, ancestor->name) == 0)
+            return rename->new_name;
+    }
+    return name;
+}
+
+static const struct sidl_method *own_method(const struct sidl_type *type, const char *name)
+{
+    for (uint32_t i = 0; i < type->method_count; i++)
+        if (type->methods[i].name[0] == name[0] && strcmp(type->methods[i].name, name) == 0)
+            return &type->methods[i];
+    return NULL;
+}
+
+static const struct sidl_method *inherited_method(const struct sidl_type *type, enum sidl_category category,
+                                                  const char *name)
+{
+    const struct sidl_method *method = NULL;
+    for (uint32_t i = 0; !method && i < type->ancestor_count; i++)
+        if (type->ancestors[i]->category == category)
+            method = own_method(type->ancestors[i], name);
+    return method;
+}
+
+const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name)
+{
+    if (!name)
+        return NULL;
+    /* Classes come first: the declaration that is implemented has the layouts that count. */
+    const struct sidl_method *method = own_method(type, name);
+    if (!method)
+        method = inherited_method(type, SIDL_CATEGORY_CLASS, name);
+    if (!method)
+        method = inherited_method(type, SIDL_CATEGORY_INTERFACE, name);
+    if (!method && strcmp(name, sidl_set_hooks_method.name) == 0)
+        method = &sidl_set_hooks_method;
+    return method;
+}

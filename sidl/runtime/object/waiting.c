@@ -1,0 +1,32 @@
+/* Waits through libprmi's executor if there is one, and otherwise in the loop. */
+#include "sidl/runtime/object/waiting.h"
+
+#include "sidl/runtime/io/loop.h"
+
+static _Thread_local bool ignores_interrupts;
+
+bool sidl_wait_for(const struct sidl_wait *wait)
+{
+    const struct sidl_upcalls *upcalls = sidl_upcalls_loaded();
+    return upcalls ? upcalls->wait(wait) : sidl_loop_wait(wait->done, wait->context, wait->seconds);
+}
+
+static void say_nothing(SIDL_UNUSED void *context, SIDL_UNUSED double seconds)
+{
+}
+
+bool sidl_wait_quietly(bool (*done)(void *context), void *context, double seconds)
+{
+    return sidl_wait_for(
+        &(struct sidl_wait){.done = done, .stalled = say_nothing, .context = context, .seconds = seconds});
+}
+
+void sidl_thread_ignore_interrupts(void)
+{
+    ignores_interrupts = true;
+}
+
+bool sidl_thread_heeds_interrupts(void)
+{
+    return !ignores_interrupts;
+}
