@@ -1,11 +1,11 @@
 /* The native protocol in its process: who hears of its use, and its end by request or in a forked child. */
 #include "protocols/native/native.h"
 
-#include "protocols/native/blocks.h"
-#include "protocols/native/key.h"
-#include "protocols/native/link.h"
-#include "protocols/native/listen.h"
-#include "protocols/native/mpi_world.h"
+#include "protocols/native/carrier/mpi_world.h"
+#include "protocols/native/connect/key.h"
+#include "protocols/native/connect/listen.h"
+#include "protocols/native/link/blocks.h"
+#include "protocols/native/link/link.h"
 
 #include <pthread.h>
 

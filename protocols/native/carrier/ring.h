@@ -1,0 +1,89 @@
+/* One direction of a shared-memory link: a ring of records that begin on cache lines, and a ring of bulk
+ * bytes that records point into.
+ *
+ * A record's first word is its stamp, which holds its place in the stream. The reader polls that word, so a
+ * short message moves one cache line and nothing else. */
+#ifndef PROTOCOLS_NATIVE_CARRIER_RING_H
+#define PROTOCOLS_NATIVE_CARRIER_RING_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    RING_LINE = 64,
+    RING_LINES = 2048,
+    RING_LONGEST_RECORD = 8192,
+    RING_BULK_BYTES = 2 << 20,
+    RING_APART = 128 /* processors fetch lines in pairs */
+};
+
+enum record_kind {
+    RECORD_MESSAGE = 1, /* a whole header without a body, right behind the stamp */
+    RECORD_BYTES,       /* bytes of the stream, at `bytes` */
+    RECORD_BULK,        /* bytes of the stream, in the bulk ring at `offset` */
+    RECORD_WRAP         /* the next record is at the ring's start */
+};
+
+struct record {
+    _Atomic uint64_t stamp; /* the place + 1 in 32 bits, the kind in 8, the size in 24 */
+    uint64_t offset;
+    unsigned char bytes[RING_LINE - 2 * sizeof(uint64_t)];
+};
+
+enum {
+    RECORD_MESSAGE_AT = offsetof(struct record, offset),
+    RECORD_BYTES_AT = offsetof(struct record, bytes)
+};
+
+/* What a sleeping side wants to be woken for. */
+enum { WISH_RECORDS = 1, WISH_ROOM = 2 };
+
+/* Lines and bulk bytes are counted from the link's start. Only the reader writes the first two groups. */
+struct ring {
+    alignas(RING_APART) _Atomic uint64_t lines_read;
+    _Atomic uint64_t bulk_read;
+    alignas(RING_APART) atomic_uint wishes; /* the reader's; whoever wakes it clears them */
+    atomic_uint links;                      /* how many links the reader had when this one opened */
+    alignas(RING_APART) struct record records[RING_LINES];
+};
+
+/* A link's shared memory. The opener writes to the first of each pair. */
+struct rings {
+    struct ring rings[2];
+    alignas(4096) unsigned char bulk[2][RING_BULK_BYTES];
+};
+
+static inline size_t ring_lines_for(size_t bytes)
+{
+    return (bytes + RING_LINE - 1) / RING_LINE;
+}
+
+static inline struct record *ring_record(struct ring *ring, uint64_t place)
+{
+    return &ring->records[place % RING_LINES];
+}
+
+static inline uint64_t stamp_of(uint64_t place, enum record_kind kind, size_t size)
+{
+    return (place + 1) << 32 | (uint64_t)kind << 24 | size;
+}
+
+static inline bool stamp_is_for(uint64_t stamp, uint64_t place)
+{
+    return stamp >> 32 == (uint32_t)(place + 1);
+}
+
+static inline enum record_kind stamp_kind(uint64_t stamp)
+{
+    return (enum record_kind)(stamp >> 24 & 0xff);
+}
+
+static inline size_t stamp_size(uint64_t stamp)
+{
+    return stamp & 0xffffff;
+}
+
+#endif

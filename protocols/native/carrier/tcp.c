@@ -1,0 +1,305 @@
+/* Carries a link over TCP. Long runs go straight from and to their owners' memory; the rest is staged. */
+#include "protocols/native/carrier/carriers.h"
+#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/blocks.h"
+#include "sidl/runtime/base/settings.h"
+
+#include <errno.h>
+#include <linux/sockios.h>
+#include <math.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+
+enum {
+    MOST_RUNS = 128,
+    BYTES_PER_TURN = 1 << 20,
+    ARRIVALS_BYTES = 256 << 10,
+    SMALL_STAGE_BYTES = 1024,
+    UNIT = SIDL_CHUNK_UNIT
+};
+
+static const double FIRST_LOOK_SECONDS = 1e-3;
+static const double LONGEST_LOOK_SECONDS = 1;
+
+struct tcp {
+    struct link *link;
+    size_t chunk_bytes;
+    unsigned char *stage; /* bytes that have left the outbox and not the process */
+    size_t stage_from, stage_to;
+    size_t carried;  /* how much of a unit has arrived */
+    int write_error; /* reported only once all that the peer sent has been read */
+    bool shut;
+    struct sidl_timer look; /* at whether the last bytes were acknowledged */
+    double look_seconds;
+    alignas(UNIT) unsigned char carry[UNIT];
+    alignas(UNIT) unsigned char small_stage[SMALL_STAGE_BYTES];
+};
+
+struct runs {
+    struct iovec runs[MOST_RUNS];
+    size_t count, bytes;
+};
+
+static void add_run(struct runs *runs, const void *start, size_t size)
+{
+    runs->runs[runs->count++] = (struct iovec){(void *)start, size};
+    runs->bytes += size;
+}
+
+/* The address of the byte at that offset. */
+static const unsigned char *find_byte(const struct runs *runs, size_t offset)
+{
+    const struct iovec *run = runs->runs;
+    while (offset >= run->iov_len)
+        offset -= run++->iov_len;
+    return (const unsigned char *)run->iov_base + offset;
+}
+
+static void clear_stage(struct tcp *tcp)
+{
+    if (tcp->stage != tcp->small_stage)
+        block_give(tcp->stage);
+    tcp->stage = tcp->small_stage;
+    tcp->stage_from = 0;
+    tcp->stage_to = 0;
+}
+
+/* Stages what comes before the next run. Without memory for more, the small stage does. */
+static void fill_stage(struct tcp *tcp)
+{
+    struct outbox *outbox = &tcp->link->outbox;
+    const void *at;
+    if (outbox_peek(outbox, 0, &at))
+        return;
+    size_t capacity = smaller(outbox->bytes, tcp->chunk_bytes);
+    unsigned char *block = capacity > SMALL_STAGE_BYTES ? block_take(capacity) : NULL;
+    if (block)
+        tcp->stage = block;
+    else
+        capacity = smaller(capacity, SMALL_STAGE_BYTES);
+    do
+        tcp->stage_to += outbox_fill(outbox, tcp->stage + tcp->stage_to, capacity - tcp->stage_to);
+    while (tcp->stage_to < capacity && !outbox_peek(outbox, 0, &at));
+}
+
+static void gather(struct tcp *tcp, struct runs *runs)
+{
+    const size_t staged = tcp->stage_to - tcp->stage_from;
+    runs->count = 0;
+    runs->bytes = 0;
+    if (staged)
+        add_run(runs, tcp->stage + tcp->stage_from, staged);
+    while (runs->count < MOST_RUNS && runs->bytes - staged < BYTES_PER_TURN) {
+        const void *at;
+        const size_t size = outbox_peek(&tcp->link->outbox, runs->bytes - staged, &at);
+        if (size == 0)
+            break;
+        add_run(runs, at, smaller(size, BYTES_PER_TURN));
+    }
+}
+
+static void account_for(struct tcp *tcp, const struct runs *runs, size_t sent)
+{
+    const size_t staged = tcp->stage_to - tcp->stage_from;
+    if (sent < staged) {
+        tcp->stage_from += sent;
+        return;
+    }
+    clear_stage(tcp);
+    const size_t in_place = sent - staged;
+    /* The outbox moves in whole units, so the rest of a broken one is staged. */
+    tcp->stage_to = padded(in_place) - in_place;
+    if (tcp->stage_to)
+        memcpy(tcp->stage, find_byte(runs, sent), tcp->stage_to);
+    if (in_place)
+        outbox_skip(&tcp->link->outbox, padded(in_place));
+}
+
+static bool has_output(const struct tcp *tcp)
+{
+    return !tcp->write_error && (tcp->stage_to > 0 || tcp->link->outbox.waiting);
+}
+
+static void write_some(struct tcp *tcp)
+{
+    const int socket = tcp->link->socket.descriptor;
+    for (size_t written = 0; has_output(tcp) && written < BYTES_PER_TURN;) {
+        if (tcp->stage_to == 0)
+            fill_stage(tcp);
+        struct runs runs;
+        gather(tcp, &runs);
+        const struct msghdr message = {.msg_iov = runs.runs, .msg_iovlen = runs.count};
+        const ssize_t sent = runs.count == 1 ? send(socket, runs.runs[0].iov_base, runs.bytes, MSG_NOSIGNAL)
+                                             : sendmsg(socket, &message, MSG_NOSIGNAL);
+        if (sent < 0) {
+            tcp->write_error = socket_must_wait(errno) ? 0 : errno;
+            break;
+        }
+        account_for(tcp, &runs, (size_t)sent);
+        if ((size_t)sent < runs.bytes)
+            break;
+        written += runs.bytes;
+    }
+    /* Whatever the error was, reading now comes to an end. */
+    if (tcp->write_error)
+        shutdown(socket, SHUT_RDWR);
+    sidl_watch_start(&tcp->link->socket, has_output(tcp) ? EPOLLIN | EPOLLOUT : EPOLLIN);
+    sidl_watch_expect();
+}
+
+static void flush(struct link *link)
+{
+    if (link->socket.started)
+        write_some(link->carriage);
+}
+
+/* The rest of a broken unit, then where the owner wants the bytes behind it. False if it names no place. */
+static bool scatter(struct tcp *tcp, struct runs *runs)
+{
+    runs->count = 0;
+    runs->bytes = 0;
+    if (tcp->carried)
+        add_run(runs, tcp->carry + tcp->carried, UNIT - tcp->carried);
+    const size_t first = runs->count;
+    while (runs->count < MOST_RUNS && runs->bytes < BYTES_PER_TURN) {
+        void *at;
+        const size_t size = inbox_place(tcp->link, tcp->carried + runs->bytes, &at);
+        if (size == 0)
+            break;
+        add_run(runs, at, smaller(size, BYTES_PER_TURN));
+    }
+    return runs->count > first;
+}
+
+static ssize_t read_in_place(struct tcp *tcp, struct runs *runs)
+{
+    struct msghdr message = {.msg_iov = runs->runs, .msg_iovlen = runs->count};
+    const ssize_t received = recvmsg(tcp->link->socket.descriptor, &message, 0);
+    if (received <= 0)
+        return received;
+    const size_t size = tcp->carried + (size_t)received;
+    size_t placed = whole_units(size);
+    if (tcp->carried && placed) {
+        inbox_feed(tcp->link, tcp->carry, UNIT);
+        placed -= UNIT;
+    }
+    tcp->carried = size % UNIT;
+    if (tcp->carried && tcp->carried <= (size_t)received && !tcp->link->deaf)
+        memcpy(tcp->carry, find_byte(runs, (size_t)received - tcp->carried), tcp->carried);
+    inbox_skip(tcp->link, placed);
+    return received;
+}
+
+static ssize_t read_staged(struct tcp *tcp, size_t *asked)
+{
+    /* Handlers never drive the loop, so all links can share this. */
+    static alignas(64) unsigned char arrivals[ARRIVALS_BYTES];
+    *asked = smaller(sizeof arrivals, tcp->chunk_bytes) - tcp->carried;
+    const ssize_t received = recv(tcp->link->socket.descriptor, arrivals + tcp->carried, *asked, 0);
+    if (received <= 0)
+        return received;
+    memcpy(arrivals, tcp->carry, tcp->carried);
+    const size_t size = tcp->carried + (size_t)received;
+    tcp->carried = size % UNIT;
+    memcpy(tcp->carry, arrivals + whole_units(size), tcp->carried);
+    inbox_feed(tcp->link, arrivals, whole_units(size));
+    return received;
+}
+
+/* True if anything came. */
+static bool read_some(struct tcp *tcp)
+{
+    size_t total = 0;
+    while (total < BYTES_PER_TURN && !tcp->link->ended) {
+        struct runs runs;
+        const ssize_t received =
+            scatter(tcp, &runs) ? read_in_place(tcp, &runs) : read_staged(tcp, &runs.bytes);
+        if (received == 0)
+            link_lose_peer(tcp->link, tcp->write_error);
+        else if (received < 0 && !socket_must_wait(errno))
+            link_lose_peer(tcp->link, errno);
+        if (received < (ssize_t)runs.bytes)
+            return received > 0 || total > 0;
+        total += runs.bytes;
+    }
+    return total > 0;
+}
+
+static bool try_socket(struct sidl_watch *watch)
+{
+    return read_some(SIDL_OWNER_OF(watch, struct link, socket)->carriage);
+}
+
+static void answer_socket(struct sidl_watch *watch, uint32_t events)
+{
+    struct link *link = SIDL_OWNER_OF(watch, struct link, socket);
+    if (events & ~(uint32_t)EPOLLOUT)
+        read_some(link->carriage);
+    if (events & EPOLLOUT && !link->ended) {
+        write_some(link->carriage);
+        link_moved(link);
+    }
+}
+
+static void look_again(struct sidl_timer *timer)
+{
+    link_moved(SIDL_OWNER_OF(timer, struct tcp, look)->link);
+}
+
+/* Closing a socket that still gets bytes resets it, which drops what the peer's host has not acknowledged. */
+static size_t unsafe(struct link *link)
+{
+    struct tcp *tcp = link->carriage;
+    if (tcp->write_error)
+        return 0;
+    if (tcp->stage_to > 0)
+        return tcp->stage_to - tcp->stage_from;
+    if (!tcp->shut)
+        shutdown(link->socket.descriptor, SHUT_WR);
+    tcp->shut = true;
+    /* The end of the stream counts as one byte, and is not worth waiting for. */
+    int unacknowledged = 0;
+    if (ioctl(link->socket.descriptor, SIOCOUTQ, &unacknowledged) != 0 || unacknowledged <= 1)
+        return 0;
+    if (!tcp->look.started) {
+        tcp->look_seconds = fmin(fmax(2 * tcp->look_seconds, FIRST_LOOK_SECONDS), LONGEST_LOOK_SECONDS);
+        sidl_timer_start(&tcp->look, tcp->look_seconds);
+    }
+    return (size_t)unacknowledged;
+}
+
+static size_t queued(const struct sidl_channel *channel)
+{
+    const struct tcp *tcp = ((const struct link *)channel)->carriage;
+    return link_queued(channel) + tcp->stage_to - tcp->stage_from;
+}
+
+static void release(struct link *link)
+{
+    struct tcp *tcp = link->carriage;
+    sidl_timer_stop(&tcp->look);
+    if (tcp->stage != tcp->small_stage)
+        free(tcp->stage);
+    free(tcp);
+}
+
+static const struct carrier carrier = {
+    .ops = {link_send, queued, link_close}, .flush = flush, .unsafe = unsafe, .release = release};
+
+bool tcp_carry(struct link *link, struct native_failure *failure)
+{
+    struct tcp *tcp = malloc(sizeof *tcp);
+    if (!tcp)
+        return failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
+    *tcp = (struct tcp){.link = link,
+                        .chunk_bytes = sidl_settings()->chunk_bytes,
+                        .stage = tcp->small_stage,
+                        .look.fire = look_again};
+    link->socket.ready = answer_socket;
+    link->socket.eager = try_socket;
+    link_set_carrier(link, &carrier, tcp);
+    return true;
+}

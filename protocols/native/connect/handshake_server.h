@@ -1,0 +1,19 @@
+/* The server's side of the handshake. Everything here needs the loop's lock. */
+#ifndef PROTOCOLS_NATIVE_CONNECT_HANDSHAKE_SERVER_H
+#define PROTOCOLS_NATIVE_CONNECT_HANDSHAKE_SERVER_H
+
+#include <stdbool.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Takes a connection that was just accepted. `local` says that it came through the local socket. */
+void lobby_enter(int socket, bool local);
+/* Tells a connection that this process is out of descriptors, and closes it. */
+void lobby_turn_away(int socket);
+/* Ends the wait of the connection that has waited longest. False if none waits. */
+bool lobby_make_room(void);
+void lobby_clear(void);
+
+#pragma GCC visibility pop
+
+#endif

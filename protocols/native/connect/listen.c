@@ -1,0 +1,194 @@
+/* Listens on a TCP port, and on the local socket of the same number for peers of this host. */
+#include "protocols/native/connect/listen.h"
+
+#include "protocols/native/carrier/mpi_world.h"
+#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/connect/address.h"
+#include "protocols/native/connect/handshake_server.h"
+#include "protocols/native/connect/key.h"
+#include "sidl/runtime/base/settings.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { ACCEPTS_PER_TURN = 16, PORTS_TO_TRY = 64, LONGEST_BACKLOG = 65535 };
+
+static const double PAUSE_SECONDS = 0.05;
+
+struct door {
+    struct sidl_watch watch;
+    struct sidl_timer pause;
+    bool local;
+};
+
+struct listener {
+    struct door tcp, local;
+    bool on_loopback_alone; /* and a wider one may be wanted */
+    struct url url;
+    char text[sizeof NATIVE_SCHEME + HOST_SIZE + sizeof ":65535"];
+};
+
+static struct {
+    struct listener listeners[2];
+    atomic_size_t count; /* those counted do not change */
+    int spare;           /* a descriptor to give up, so that a client can be told of their lack */
+} server = {.spare = -1};
+
+static int accept_one(const struct door *door)
+{
+    return accept4(door->watch.descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+}
+
+static void keep_spare(void)
+{
+    if (server.spare < 0)
+        server.spare = eventfd(0, EFD_CLOEXEC);
+}
+
+static bool turn_away(const struct door *door)
+{
+    if (server.spare < 0)
+        return false;
+    close(server.spare);
+    server.spare = -1;
+    const int socket = accept_one(door);
+    if (socket >= 0)
+        lobby_turn_away(socket);
+    keep_spare();
+    return socket >= 0;
+}
+
+static void resume(struct sidl_timer *timer)
+{
+    keep_spare();
+    if (!sidl_watch_start(&SIDL_OWNER_OF(timer, struct door, pause)->watch, EPOLLIN))
+        sidl_timer_start(timer, PAUSE_SECONDS);
+}
+
+static void answer_door(struct sidl_watch *watch, uint32_t events)
+{
+    (void)events;
+    struct door *door = SIDL_OWNER_OF(watch, struct door, watch);
+    int socket = -1;
+    int count = 0;
+    while (count < ACCEPTS_PER_TURN && (socket = accept_one(door)) >= 0) {
+        lobby_enter(socket, door->local);
+        count++;
+    }
+    /* A lack of descriptors is reported even if nobody is there, so only the first try counts. */
+    if (count > 0 || socket_must_wait(errno) || errno == ECONNABORTED)
+        return;
+    if ((errno == EMFILE || errno == ENFILE) && (lobby_make_room() || turn_away(door)))
+        return;
+    sidl_watch_stop(watch);
+    sidl_timer_start(&door->pause, PAUSE_SECONDS);
+}
+
+static bool open_door(struct door *door, const struct sockaddr *address, socklen_t size)
+{
+    const int socket = socket_new(address->sa_family);
+    door->watch.descriptor = socket;
+    door->local = address->sa_family == AF_UNIX;
+    return socket >= 0 && bind(socket, address, size) == 0 && listen(socket, LONGEST_BACKLOG) == 0 &&
+           sidl_watch_start(&door->watch, EPOLLIN);
+}
+
+static void close_doors(struct listener *listener)
+{
+    socket_close(&listener->tcp.watch);
+    socket_close(&listener->local.watch);
+    sidl_timer_stop(&listener->tcp.pause);
+    sidl_timer_stop(&listener->local.pause);
+}
+
+/* Gives 0 or an error. */
+static int open_doors(struct listener *listener, union address address)
+{
+    const struct door closed = {.watch = {.ready = answer_door, .descriptor = -1}, .pause.fire = resume};
+    listener->tcp = closed;
+    listener->local = closed;
+    socklen_t size = address_size(&address);
+    if (open_door(&listener->tcp, &address.any, size) &&
+        getsockname(listener->tcp.watch.descriptor, &address.any, &size) == 0) {
+        struct sockaddr_un local;
+        listener->url.port = address_port(&address);
+        size = socket_local_address(listener->url.port, &local);
+        if (sidl_settings()->transport == SIDL_TRANSPORT_TCP ||
+            open_door(&listener->local, (const struct sockaddr *)&local, size))
+            return 0;
+    }
+    const int error = errno;
+    close_doors(listener);
+    return error;
+}
+
+static void name_listener(struct listener *listener, const struct addresses *told)
+{
+    char *host = listener->url.host;
+    char text[ADDRESS_TEXT_SIZE];
+    for (size_t i = 0, length = 0; i < told->count; i++)
+        length += (size_t)snprintf(host + length, HOST_SIZE - length, "%s%s", i ? "+" : "",
+                                   address_text(&told->list[i], text));
+    snprintf(listener->text, sizeof listener->text, NATIVE_SCHEME "%s:%hu", host,
+             (unsigned short)listener->url.port);
+}
+
+static bool start_listener(struct listener *listener, bool spans_hosts, struct native_failure *failure)
+{
+    union address bound;
+    struct addresses told;
+    if (sidl_settings()->error)
+        return failure_set(failure, SIDL_LOSS_UNREACHABLE, "%s", sidl_settings()->error);
+    if (!addresses_to_listen(spans_hosts, &bound, &told, failure) || !key_get(failure))
+        return false;
+    int error = EADDRINUSE;
+    for (int tries = 0; tries < PORTS_TO_TRY && error == EADDRINUSE; tries++)
+        error = open_doors(listener, bound);
+    char text[ADDRESS_TEXT_SIZE];
+    if (error)
+        return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, error, "cannot listen on %s",
+                                   address_text(&bound, text));
+    name_listener(listener, &told);
+    listener->on_loopback_alone = !spans_hosts && !sidl_settings()->listen;
+    keep_spare();
+    return true;
+}
+
+const char *native_listen(bool spans_hosts, struct native_failure *failure)
+{
+    sidl_loop_lock();
+    spans_hosts = spans_hosts || mpi_world_spans_hosts();
+    size_t count = server.count;
+    if (count == 0 || (spans_hosts && server.listeners[count - 1].on_loopback_alone))
+        count = start_listener(&server.listeners[count], spans_hosts, failure) ? ++server.count : 0;
+    sidl_loop_unlock();
+    return count ? server.listeners[count - 1].text : NULL;
+}
+
+const char *native_own_id(const char *url)
+{
+    struct url parts;
+    const size_t count = server.count;
+    if (count == 0 || !url_parse(url, &parts))
+        return NULL;
+    const char *host = strcmp(parts.host, "localhost") == 0 ? "127.0.0.1" : parts.host;
+    for (size_t i = 0; i < count; i++)
+        if (server.listeners[i].url.port == parts.port && strcmp(server.listeners[i].url.host, host) == 0)
+            return parts.id;
+    return NULL;
+}
+
+void listeners_close(void)
+{
+    while (server.count > 0)
+        close_doors(&server.listeners[--server.count]);
+    if (server.spare >= 0)
+        close(server.spare);
+    server.spare = -1;
+    lobby_clear();
+}

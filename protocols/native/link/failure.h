@@ -1,0 +1,18 @@
+/* Fills in failures. Both functions give false, so that a caller can return their result. */
+#ifndef PROTOCOLS_NATIVE_LINK_FAILURE_H
+#define PROTOCOLS_NATIVE_LINK_FAILURE_H
+
+#include "protocols/native/native.h"
+
+#pragma GCC visibility push(hidden)
+
+bool failure_set(struct native_failure *failure, enum sidl_loss loss, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Adds what the system said. An error that means exhaustion names the limit and is SIDL_LOSS_RESOURCE. */
+bool failure_from_system(struct native_failure *failure, enum sidl_loss loss, int error, const char *format,
+                         ...) __attribute__((format(printf, 4, 5)));
+
+#pragma GCC visibility pop
+
+#endif
