@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "sidl/compiler/reserved.h"
+#include "sidl/compiler/front/check/reserved.h"
 #include "sidl/runtime/base/buffer.h"
 #include "tools/tool.h"
 

@@ -1,9 +1,9 @@
 /* sidlc: reads, checks, and generates each target. */
-#include "sidl/compiler/backup.h"
-#include "sidl/compiler/emit.h"
-#include "sidl/compiler/files.h"
-#include "sidl/compiler/inputs.h"
-#include "sidl/compiler/makefiles.h"
+#include "sidl/compiler/base/files.h"
+#include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/emit/c/makefiles.h"
+#include "sidl/compiler/front/inputs.h"
+#include "sidl/compiler/splice/backup.h"
 
 #include <regex.h>
 #include <signal.h>

@@ -1,6 +1,6 @@
 /* SIDL text, through parsing, checking and generating. Nothing is written. */
-#include "sidl/compiler/emit.h"
-#include "sidl/compiler/inputs.h"
+#include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/front/inputs.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* An Impl file. What is accepted must lie within it. */
-#include "sidl/compiler/blocks.h"
+#include "sidl/compiler/splice/blocks.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/require.h"
 

@@ -1,0 +1,140 @@
+/* Questions about the model, and its spelling as SIDL. */
+#include "sidl/compiler/base/model.h"
+
+#include "sidl/compiler/base/text.h"
+
+#include <string.h>
+
+struct symbol *model_find(const struct model *model, const char *name)
+{
+    return table_find(&model->by_name, name);
+}
+
+bool symbol_is_a(const struct symbol *type, const char *name)
+{
+    FOR_EACH (ancestor, type->ancestors)
+        if (strcmp(ancestor->name, name) == 0)
+            return true;
+    return strcmp(type->name, name) == 0;
+}
+
+struct slot *symbol_find_slot(const struct symbol *type, const char *name)
+{
+    return table_find(&type->slots_by_name, name);
+}
+
+static bool answers_for(const struct slot *slot, const struct method *declaration)
+{
+    FOR_EACH (origin, slot->origins)
+        if (origin == declaration)
+            return true;
+    return false;
+}
+
+const struct slot *symbol_dispatch(const struct symbol *type, const struct slot *of_ancestor)
+{
+    const struct slot *namesake = symbol_find_slot(type, of_ancestor->method->name);
+    FOR_EACH (origin, of_ancestor->origins)
+        if (namesake && answers_for(namesake, origin))
+            return namesake;
+    /* The latest origin tells most: an earlier one may have been renamed in several ways. */
+    for (size_t i = of_ancestor->origins.count; i-- > 0;)
+        FOR_EACH (slot, type->slots)
+            if (answers_for(slot, of_ancestor->origins.items[i]))
+                return slot;
+    return NULL;
+}
+
+bool symbol_has_method_with(const struct symbol *type, unsigned flags)
+{
+    FOR_EACH (slot, type->slots)
+        if (slot->method->flags & flags)
+            return true;
+    return false;
+}
+
+const char *kind_word(enum sidl_kind kind)
+{
+    static const char *const words[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
+                                        "float", "int",  "long", "opaque",   "string"};
+    return kind <= SIDL_KIND_STRING ? words[kind] : "";
+}
+
+const char *mode_word(enum sidl_mode mode)
+{
+    static const char *const words[] = {"", "in", "out", "inout"};
+    return words[mode];
+}
+
+const char *reduce_word(enum sidl_reduce reduce)
+{
+    static const char *const words[] = {"", "sum", "prod", "min", "max", "and", "or"};
+    return words[reduce];
+}
+
+const char *reduction_of(const struct param *param)
+{
+    if (param->flags & SIDL_PARAM_FIRST)
+        return "first";
+    return param->reduce ? reduce_word(param->reduce) : NULL;
+}
+
+const char *symbol_kind_word(enum symbol_kind kind)
+{
+    static const char *const words[] = {"class", "interface", "enum", "struct", "package"};
+    return words[kind];
+}
+
+const char *type_spelling(struct arena *arena, const struct type *type)
+{
+    static const char *const orderings[] = {"", ",column-major", ",row-major"};
+    const char *name = type->symbol ? type->symbol->name : type->name;
+    if (type->kind == SIDL_KIND_RARRAY)
+        return arena_format(arena, "rarray<%s,%d>", name ? name : kind_word(type->element), type->dimen);
+    if (type->kind != SIDL_KIND_ARRAY)
+        return name ? name : kind_word(type->kind);
+    if (type->element == SIDL_KIND_VOID)
+        return "array<>";
+    return arena_format(arena, "array<%s,%d%s>", name ? name : kind_word(type->element), type->dimen,
+                        orderings[type->ordering]);
+}
+
+static void add_qualified_type(struct arena *arena, struct text *text, const struct param *param)
+{
+    if (param->flags & SIDL_PARAM_PARALLEL)
+        text_add(text, "parallel ");
+    if (param->reduce)
+        text_format(text, "reduce[%s] ", reduce_word(param->reduce));
+    text_add(text, type_spelling(arena, &param->type));
+}
+
+const char *method_signature(struct arena *arena, const struct method *method)
+{
+    static const struct {
+        unsigned flag;
+        const char *word;
+    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed} "},
+                     {SIDL_METHOD_STATIC, "static "},
+                     {SIDL_METHOD_COLLECTIVE, "collective "},
+                     {SIDL_METHOD_LOCAL, "local "},
+                     {SIDL_METHOD_ONEWAY, "oneway "},
+                     {SIDL_METHOD_NONBLOCKING, "nonblocking "}};
+    struct text text = {0};
+    for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
+        if (method->flags & modifiers[i].flag)
+            text_add(&text, modifiers[i].word);
+    if (method->result.flags & SIDL_PARAM_COPY)
+        text_add(&text, "copy ");
+    add_qualified_type(arena, &text, &method->result);
+    text_format(&text, " %s(", method->name);
+    for (size_t i = 0; i < method->params.count; i++) {
+        const struct param *param = method->params.items[i];
+        text_format(&text, "%s%s%s ", i ? ", " : "", param->flags & SIDL_PARAM_COPY ? "copy " : "",
+                    mode_word(param->mode));
+        add_qualified_type(arena, &text, param);
+    }
+    text_add(&text, ")");
+    const char *signature = arena_copy(arena, text.data, text.length);
+    text_free(&text);
+    return signature;
+}

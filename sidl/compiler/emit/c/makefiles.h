@@ -1,0 +1,13 @@
+/* The files that tell make what was generated. */
+#ifndef SIDL_COMPILER_EMIT_C_MAKEFILES_H
+#define SIDL_COMPILER_EMIT_C_MAKEFILES_H
+
+#include "sidl/compiler/emit/output.h"
+
+/* Writes babel.make and its companions into each folder that got files, and the sample makefile if wanted. */
+void write_makefiles(struct output *output);
+
+/* Adds a path as one word of a makefile. */
+void text_add_make_word(struct text *text, const char *path);
+
+#endif
