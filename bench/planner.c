@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bench/measure.h"
-#include "redistrib/plan.h"
+#include "redistrib/plan/plan.h"
 
 enum { ROUNDS = 11, GRID = 100, COPY_BYTES = 16 << 20, FEW_INDICES = 400000 };
 

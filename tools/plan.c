@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "redistrib/grid.h"
-#include "redistrib/plan.h"
+#include "redistrib/layout/grid.h"
+#include "redistrib/plan/plan.h"
 #include "tools/tool.h"
 
 enum { MOST_RANKS = 4096 };

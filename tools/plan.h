@@ -2,7 +2,7 @@
 #ifndef TOOLS_PLAN_H
 #define TOOLS_PLAN_H
 
-#include "redistrib/exchange.h"
+#include "redistrib/layout/exchange.h"
 
 struct plan_report {
     int32_t dims;

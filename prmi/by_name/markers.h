@@ -4,7 +4,7 @@
 
 #include <prmi_group.h>
 
-#include "redistrib/numbers.h"
+#include "redistrib/copy/numbers.h"
 #include "sidl/runtime/marshal/marshal.h"
 
 /* How many calls the markers ask of `size` members. */

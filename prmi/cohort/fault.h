@@ -3,7 +3,7 @@
 #ifndef PRMI_COHORT_FAULT_H
 #define PRMI_COHORT_FAULT_H
 
-#include "redistrib/part.h"
+#include "redistrib/part/part.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/io/channel.h"
 #include "sidl_BaseInterface.h"

@@ -6,7 +6,7 @@
 
 #include "prmi/cohort/cohort.h"
 #include "prmi/cohort/fault.h"
-#include "redistrib/query.h"
+#include "redistrib/layout/query.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"

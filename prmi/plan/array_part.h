@@ -2,7 +2,7 @@
 #ifndef PRMI_PLAN_ARRAY_PART_H
 #define PRMI_PLAN_ARRAY_PART_H
 
-#include "redistrib/part.h"
+#include "redistrib/part/part.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl_prmi_ParallelArrayPart.h"
 

@@ -4,7 +4,7 @@
 #define PRMI_PLAN_LAYOUTS_H
 
 #include "prmi/plan/parts.h"
-#include "redistrib/exchange.h"
+#include "redistrib/layout/exchange.h"
 
 /* An offer is, for each laid-out parameter, a shape and a block with the part. `shapes` has just the former.
  */

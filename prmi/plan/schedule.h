@@ -4,7 +4,7 @@
 #define PRMI_PLAN_SCHEDULE_H
 
 #include "prmi/plan/layouts.h"
-#include "redistrib/plan.h"
+#include "redistrib/plan/plan.h"
 
 /* One for each parameter. A tangent's is empty: it has its primal's. */
 struct prmi_slot {

@@ -2,7 +2,7 @@
 #ifndef PRMI_PLAN_SHAPE_H
 #define PRMI_PLAN_SHAPE_H
 
-#include "redistrib/plan.h"
+#include "redistrib/plan/plan.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidlArray.h"
 #include "sidl_descriptor.h"

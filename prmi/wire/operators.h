@@ -2,7 +2,7 @@
 #ifndef PRMI_WIRE_OPERATORS_H
 #define PRMI_WIRE_OPERATORS_H
 
-#include "redistrib/numbers.h"
+#include "redistrib/copy/numbers.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl_descriptor.h"
 

@@ -2,8 +2,8 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#include "redistrib/exchange.h"
-#include "redistrib/query.h"
+#include "redistrib/layout/exchange.h"
+#include "redistrib/layout/query.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
 

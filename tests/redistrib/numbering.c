@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "redistrib/exchange.h"
+#include "redistrib/layout/exchange.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "redistrib/plan.h"
+#include "redistrib/plan/plan.h"
 #include "tests/support/layouts.h"
 #include "tests/support/runner.h"
 

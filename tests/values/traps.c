@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "prmi/wire/operators.h"
-#include "redistrib/plan.h"
+#include "redistrib/plan/plan.h"
 #include "tangent/dual.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"

@@ -1,0 +1,140 @@
+/* Each loop is written once, and inlined with its element size and direction as constants. */
+#include "redistrib/copy/kernels.h"
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define KERNEL static inline __attribute__((always_inline))
+
+enum { LINE = 64, SHORTEST_STREAM = 512, LOOK_AHEAD = 24 };
+
+struct flavour {
+    int64_t size;
+    bool unpacking;
+};
+
+KERNEL void move(char *array, char *packed, int64_t bytes, struct flavour flavour)
+{
+    memcpy(flavour.unpacking ? array : packed, flavour.unpacking ? packed : array, (size_t)bytes);
+}
+
+/* Writes whole cache lines without reading them first, and without pushing the packed chunks out of the
+ * cache. */
+static void stream(char *to, const char *from, size_t bytes)
+{
+#ifdef __SSE2__
+    const size_t head = -(uintptr_t)to % LINE;
+    memcpy(to, from, head);
+    for (to += head, from += head, bytes -= head; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE)
+        for (size_t i = 0; i < LINE; i += sizeof(__m128i))
+            _mm_stream_si128((__m128i *)(void *)(to + i),
+                             _mm_loadu_si128((const __m128i *)(const void *)(from + i)));
+#endif
+    memcpy(to, from, bytes);
+}
+
+KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, int64_t stride, bool streaming,
+                     struct flavour flavour)
+{
+    int64_t size = flavour.size;
+    array += run->position * stride;
+    if (run->list) {
+        const int32_t *list = run->list;
+        const int64_t count = run->count;
+        for (int64_t k = 0; k < count; k++) {
+            if (k + LOOK_AHEAD < count)
+                __builtin_prefetch(array + list[k + LOOK_AHEAD] * stride);
+            move(array + list[k] * stride, packed + k * size, size, flavour);
+        }
+        return;
+    }
+    int64_t step = run->step * stride;
+    for (int64_t done = 0, offset = 0; done < run->count; done += run->block, offset += run->jump * stride) {
+        int64_t count = redist_min(run->block, run->count - done);
+        if (step == size && flavour.unpacking && streaming && count * size >= SHORTEST_STREAM)
+            stream(array + offset, packed + done * size, (size_t)(count * size));
+        else if (step == size)
+            move(array + offset, packed + done * size, count * size, flavour);
+        else
+            for (int64_t k = 0; k < count; k++)
+                move(array + offset + k * step, packed + (done + k) * size, size, flavour);
+    }
+}
+
+KERNEL void copy_runs(const struct redist_panel *panel, const struct redist_run runs[], size_t count,
+                      int64_t stride, struct flavour flavour)
+{
+    for (int64_t row = 0; row < panel->row_count; row++) {
+        char *packed = panel->packed + row * panel->pitch;
+        for (size_t i = 0; i < count; packed += runs[i++].count * flavour.size)
+            copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, panel->streaming, flavour);
+    }
+}
+
+KERNEL void copy_rows(const struct redist_panel *panel, const int64_t columns[], int64_t count,
+                      struct flavour flavour)
+{
+    const struct redist_panel p = *panel;
+    for (int64_t row = 0; row < p.row_count; row++)
+        for (int64_t k = 0; k < count; k++)
+            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * flavour.size,
+                 flavour.size, flavour);
+}
+
+KERNEL void copy_columns(const struct redist_panel *panel, const int64_t columns[], int64_t count,
+                         struct flavour flavour)
+{
+    const struct redist_panel p = *panel;
+    for (int64_t k = 0; k < count; k++)
+        for (int64_t row = 0; row < p.row_count; row++)
+            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * flavour.size,
+                 flavour.size, flavour);
+}
+
+#define DEFINE_KERNELS(name, size, unpacking)                                                                \
+    static void name##_runs(const struct redist_panel *panel, const struct redist_run runs[], size_t count,  \
+                            int64_t stride)                                                                  \
+    {                                                                                                        \
+        copy_runs(panel, runs, count, stride, (struct flavour){size, unpacking});                            \
+    }                                                                                                        \
+    static void name##_rows(const struct redist_panel *panel, const int64_t columns[], int64_t count)        \
+    {                                                                                                        \
+        copy_rows(panel, columns, count, (struct flavour){size, unpacking});                                 \
+    }                                                                                                        \
+    static void name##_columns(const struct redist_panel *panel, const int64_t columns[], int64_t count)     \
+    {                                                                                                        \
+        copy_columns(panel, columns, count, (struct flavour){size, unpacking});                              \
+    }                                                                                                        \
+    static const struct redist_kernels name = {name##_runs, name##_rows, name##_columns}
+
+DEFINE_KERNELS(pack_1, 1, false);
+DEFINE_KERNELS(pack_4, 4, false);
+DEFINE_KERNELS(pack_8, 8, false);
+DEFINE_KERNELS(pack_16, 16, false);
+DEFINE_KERNELS(unpack_1, 1, true);
+DEFINE_KERNELS(unpack_4, 4, true);
+DEFINE_KERNELS(unpack_8, 8, true);
+DEFINE_KERNELS(unpack_16, 16, true);
+
+const struct redist_kernels *redist_kernels_for(size_t element_size, bool unpacking)
+{
+    switch (element_size) {
+    case 1:
+        return unpacking ? &unpack_1 : &pack_1;
+    case 4:
+        return unpacking ? &unpack_4 : &pack_4;
+    case 8:
+        return unpacking ? &unpack_8 : &pack_8;
+    default:
+        return unpacking ? &unpack_16 : &pack_16;
+    }
+}
+
+void redist_end_streaming(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
+}

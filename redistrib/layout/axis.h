@@ -1,0 +1,60 @@
+/* An axis: the global indices that one rank holds in one dimension, once the bounds are known. */
+#ifndef REDISTRIB_LAYOUT_AXIS_H
+#define REDISTRIB_LAYOUT_AXIS_H
+
+#include "redistrib/layout/bounds.h"
+#include "redistrib/layout/query.h"
+
+/* A regular span with its indices ascending. The k-th is at `position + direction * k`. */
+struct redist_comb {
+    int64_t first, last, count, block, period;
+    int64_t position, direction;
+    int64_t reach; /* the highest index of this comb and those before it */
+};
+
+struct redist_axis {
+    struct redist_list list;
+    int64_t lowest, highest; /* of the owned indices and the ghosts */
+    int32_t below, above;    /* the halo asked for, which an axis that owns nothing does not have */
+    bool periodic;
+
+    /* After redist_axis_index: the indices that are given, or those that are received. */
+    int64_t active;
+    struct redist_comb *combs; /* by their first index */
+    size_t comb_count;
+    int64_t *loose; /* the irregular ones, ascending */
+    int32_t *loose_positions;
+    size_t loose_count;
+    bool repeats; /* a loose index stands twice */
+
+    size_t number; /* among the axes of its side */
+};
+
+/* The axis of a seat. `shape` may be NULL. The error's text goes on from "the part of rank R". */
+struct redist_axis *redist_axis_create(const struct redist_seat *seat, const struct redist_shape *shape,
+                                       int32_t dim, struct redist_bounds bounds, struct redist_error *error);
+
+/* Prepares for intersecting. False if memory ran out. */
+bool redist_axis_index(struct redist_axis *axis, enum redist_role role);
+
+/* Its indices, halos included, are one ascending range, which begins at *first. */
+bool redist_axis_is_range(const struct redist_axis *axis, int64_t *first);
+
+static inline bool redist_axis_is_within(const struct redist_axis *axis, struct redist_bounds bounds)
+{
+    return axis->list.length == 0 || (axis->lowest >= bounds.lower && axis->highest <= bounds.upper);
+}
+
+/* How many of a comb's indices are below `index`, which is from its first to one past its last. */
+static inline int64_t redist_comb_below(const struct redist_comb *comb, int64_t index)
+{
+    int64_t distance = index - comb->first;
+    return distance / comb->period * comb->block + redist_min(distance % comb->period, comb->block);
+}
+
+static inline int64_t redist_comb_index(const struct redist_comb *comb, int64_t k)
+{
+    return comb->first + k / comb->block * comb->period + k % comb->block;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* What the planner's files share: refusals, growing arrays and a little arithmetic. */
+#ifndef REDISTRIB_PART_SUPPORT_H
+#define REDISTRIB_PART_SUPPORT_H
+
+#include "redistrib/part/part.h"
+
+#include <inttypes.h>
+
+/* Indices stay this near to zero, and bounds this near to each other, so that a halo cannot overflow. */
+#define REDIST_MAX_INDEX (INT64_MAX - (INT64_C(1) << 32))
+/* SIDL arrays have 32-bit bounds. */
+#define REDIST_MAX_LENGTH INT64_C(2147483647)
+/* So many of the largest elements still have a size in bytes. */
+#define REDIST_MAX_ELEMENTS (INT64_MAX / 16)
+
+void redist_say(struct redist_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Fills in the error, and is false. */
+#define redist_refuse(...) (redist_say(__VA_ARGS__), false)
+
+static inline bool redist_no_memory(struct redist_error *error)
+{
+    redist_say(error, "there is not enough memory to plan the transfer.");
+    error->out_of_memory = true;
+    return false;
+}
+
+struct redist_text {
+    char text[REDIST_MAX_DIMS * 23 + 1];
+};
+
+/* "3, 4" or "3 x 4", by the separator. */
+struct redist_text redist_join(const int64_t values[], int32_t count, const char *separator);
+
+/* Makes room for `needed` items in the array whose pointer is at `items`. False if memory ran out. */
+bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Sorts by the bits from `low` up to `high`, keeping the order of equals. False if memory ran out. */
+bool redist_sort(uint64_t *words, size_t count, int low, int high);
+
+/* Of positive numbers; 0 if it overflows. */
+int64_t redist_common_multiple(int64_t a, int64_t b);
+
+static inline int64_t redist_min(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t redist_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int redist_bits(uint64_t value)
+{
+    return value ? 64 - __builtin_clzll(value) : 0;
+}
+
+static inline bool redist_is_index(int64_t index)
+{
+    return index >= -REDIST_MAX_INDEX && index <= REDIST_MAX_INDEX;
+}
+
+/* Bounds may be empty, with `upper` one below `lower`. */
+static inline bool redist_are_bounds(int64_t lower, int64_t upper)
+{
+    int64_t distance;
+    return redist_is_index(lower) && redist_is_index(upper) &&
+           !__builtin_sub_overflow(upper, lower, &distance) && distance >= -1 && distance <= REDIST_MAX_INDEX;
+}
+
+#endif

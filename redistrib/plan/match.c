@@ -1,0 +1,191 @@
+/* Intersects regular spans in closed form, and loose indices by merging. */
+#include "redistrib/plan/match.h"
+
+#include <stdlib.h>
+
+/* Two combs. The walk goes over the blocks of the coarse one. */
+struct meeting {
+    const struct redist_comb *coarse, *fine, *mine;
+    struct redist_track *track; /* NULL to count only */
+};
+
+/* Adds the common indices from `low` to `high`, which lie in one coarse block, and returns their number. */
+static int64_t meet_in_block(const struct meeting *meeting, int64_t low, int64_t high)
+{
+    const struct redist_comb *fine = meeting->fine;
+    const struct redist_comb *mine = meeting->mine;
+    int64_t k = redist_comb_below(fine, low);
+    int64_t count = redist_comb_below(fine, high + 1) - k;
+    if (count == 0 || !meeting->track)
+        return count;
+    if (mine == fine) {
+        redist_track_add(meeting->track,
+                         redist_even_run(mine->position + mine->direction * k, count, mine->direction));
+        return count;
+    }
+    int64_t at_low = mine->position + mine->direction * redist_comb_below(mine, low);
+    int64_t head = redist_min(count, fine->block - k % fine->block) % fine->block;
+    const int64_t starts[] = {k, k + head, k + count};
+    for (int i = 0; i < 2; i++) {
+        struct redist_run run = {.count = starts[i + 1] - starts[i],
+                                 .block = fine->block,
+                                 .step = mine->direction,
+                                 .jump = mine->direction * fine->period};
+        if (run.count > 0)
+            run.position = at_low + mine->direction * (redist_comb_index(fine, starts[i]) - low);
+        redist_track_add(meeting->track, run);
+    }
+    return count;
+}
+
+static int64_t meet_between(const struct meeting *meeting, int64_t low, int64_t high)
+{
+    const struct redist_comb *coarse = meeting->coarse;
+    int64_t count = 0;
+    if (low > high)
+        return 0;
+    for (int64_t start = low - (low - coarse->first) % coarse->period;; start += coarse->period) {
+        int64_t end = start + redist_min(coarse->block - 1, high - start);
+        if (end >= low)
+            count += meet_in_block(meeting, redist_max(start, low), end);
+        if (high - start < coarse->period)
+            return count;
+    }
+}
+
+static void meet(const struct redist_comb *giver, const struct redist_comb *receiver, enum redist_role role,
+                 struct redist_track *track)
+{
+    int64_t low = redist_max(giver->first, receiver->first);
+    int64_t high = redist_min(giver->last, receiver->last);
+    if (low > high)
+        return;
+    bool giver_is_coarse = giver->block == giver->count ||
+                           (receiver->block != receiver->count && giver->period >= receiver->period);
+    struct meeting meeting = {giver_is_coarse ? giver : receiver, giver_is_coarse ? receiver : giver,
+                              role == REDIST_GIVER ? giver : receiver, track};
+    int64_t period = meeting.coarse->block == meeting.coarse->count
+                         ? 0
+                         : redist_common_multiple(giver->period, receiver->period);
+    int64_t extent = high - low + 1;
+    if (period == 0 || extent / period < 2) {
+        meet_between(&meeting, low, high);
+        return;
+    }
+    redist_track_begin_pattern(track);
+    int64_t count = meet_between(&meeting, low, low + period - 1) * (extent / period);
+    if (count == 0)
+        return;
+    meeting.track = NULL;
+    count += meet_between(&meeting, low, low + extent % period - 1);
+    redist_track_end_pattern(track, count,
+                             meeting.mine->direction * (period / meeting.mine->period) * meeting.mine->block);
+}
+
+static void match_combs(const struct redist_axis *giver, const struct redist_axis *receiver,
+                        enum redist_role role, struct redist_track *track)
+{
+    size_t from = 0;
+    for (size_t g = 0; g < giver->comb_count; g++) {
+        const struct redist_comb *comb = &giver->combs[g];
+        while (from < receiver->comb_count && receiver->combs[from].reach < comb->first)
+            from++;
+        for (size_t r = from; r < receiver->comb_count && receiver->combs[r].first <= comb->last; r++)
+            meet(comb, &receiver->combs[r], role, track);
+    }
+}
+
+/* The positions of common indices: the giver's in the high half of a word, the receiver's in the low half. */
+struct pairs {
+    uint64_t *words;
+    size_t count, capacity;
+    bool failed;
+};
+
+static inline void add_pair(struct pairs *pairs, int64_t giver, int64_t receiver)
+{
+    if (pairs->count == pairs->capacity && !pairs->failed)
+        pairs->failed =
+            !redist_reserve(&pairs->words, &pairs->capacity, pairs->count + 1, sizeof *pairs->words);
+    if (!pairs->failed)
+        pairs->words[pairs->count++] = (uint64_t)giver << 32 | (uint64_t)receiver;
+}
+
+/* The first loose index from number `from` on that is not below `index`; quick if it is near. */
+static inline size_t gallop(const struct redist_axis *axis, size_t from, int64_t index)
+{
+    size_t high = from;
+    for (size_t step = 1; high < axis->loose_count && axis->loose[high] < index; step *= 2) {
+        from = high + 1;
+        high += step;
+    }
+    if (high > axis->loose_count)
+        high = axis->loose_count;
+    while (from < high) {
+        size_t middle = from + (high - from) / 2;
+        if (axis->loose[middle] < index)
+            from = middle + 1;
+        else
+            high = middle;
+    }
+    return from;
+}
+
+static void pair_with_comb(const struct redist_axis *axis, const struct redist_comb *comb, bool comb_gives,
+                           struct pairs *pairs)
+{
+    for (size_t i = gallop(axis, 0, comb->first); i < axis->loose_count && axis->loose[i] <= comb->last;) {
+        int64_t k = redist_comb_below(comb, axis->loose[i]);
+        int64_t start = redist_comb_index(comb, k);
+        int64_t end = start + redist_min(comb->block - 1 - k % comb->block, comb->last - start);
+        for (i = gallop(axis, i, start); i < axis->loose_count && axis->loose[i] <= end; i++) {
+            int64_t position = comb->position + comb->direction * (k + (axis->loose[i] - start));
+            if (comb_gives)
+                add_pair(pairs, position, axis->loose_positions[i]);
+            else
+                add_pair(pairs, axis->loose_positions[i], position);
+        }
+    }
+}
+
+static void pair_loose(const struct redist_axis *giver, const struct redist_axis *receiver,
+                       struct pairs *pairs)
+{
+    size_t r = 0;
+    for (size_t g = 0; g < giver->loose_count && r < receiver->loose_count && !pairs->failed; g++) {
+        int64_t index = giver->loose[g];
+        r = gallop(receiver, r, index);
+        for (size_t same = r; same < receiver->loose_count && receiver->loose[same] == index; same++)
+            add_pair(pairs, giver->loose_positions[g], receiver->loose_positions[same]);
+    }
+}
+
+static bool add_pairs(struct pairs *pairs, const struct redist_axis *giver,
+                      const struct redist_axis *receiver, enum redist_role role, struct redist_track *track)
+{
+    (void)giver;
+    if (!redist_sort(pairs->words, pairs->count, 0, redist_bits((uint64_t)receiver->list.length)))
+        return false;
+    int32_t *list = malloc(pairs->count * sizeof *list);
+    if (!list)
+        return false;
+    for (size_t i = 0; i < pairs->count; i++)
+        list[i] = (int32_t)(uint32_t)(pairs->words[i] >> (role == REDIST_GIVER ? 32 : 0));
+    redist_track_add(track, (struct redist_run){.count = (int64_t)pairs->count, .list = list});
+    return true;
+}
+
+bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,
+                  struct redist_track *track)
+{
+    match_combs(giver, receiver, role, track);
+    struct pairs pairs = {0};
+    for (size_t i = 0; giver->loose_count && i < receiver->comb_count; i++)
+        pair_with_comb(giver, &receiver->combs[i], false, &pairs);
+    for (size_t i = 0; receiver->loose_count && i < giver->comb_count; i++)
+        pair_with_comb(receiver, &giver->combs[i], true, &pairs);
+    pair_loose(giver, receiver, &pairs);
+    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, giver, receiver, role, track));
+    free(pairs.words);
+    return done && !track->failed;
+}

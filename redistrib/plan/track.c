@@ -1,0 +1,196 @@
+/* Builds and reads tracks. */
+#include "redistrib/plan/track.h"
+
+#include <stdlib.h>
+
+/* A pattern of runs this short on average is copied faster from a list, which is made at least so long. */
+enum { SHORT_RUN = 8, LIST_LENGTH = 256 };
+
+static struct redist_run simplified(struct redist_run run)
+{
+    if (run.list)
+        return run;
+    if (run.count <= run.block || run.jump == run.block * run.step)
+        return redist_even_run(run.position, run.count, run.step);
+    return run.block == 1 ? redist_even_run(run.position, run.count, run.jump) : run;
+}
+
+static bool extend(struct redist_run *last, const struct redist_run *run)
+{
+    if (!redist_run_is_even(last) || !redist_run_is_even(run))
+        return false;
+    int64_t step = last->count > 1 ? last->step : run->count > 1 ? run->step : run->position - last->position;
+    if ((run->count > 1 && run->step != step) || run->position != last->position + last->count * step)
+        return false;
+    last->step = step;
+    last->count += run->count;
+    last->block = last->count;
+    return true;
+}
+
+static bool open_section(struct redist_track *track)
+{
+    if (!redist_reserve(&track->sections, &track->section_capacity, track->section_count + 1,
+                        sizeof *track->sections))
+        return false;
+    track->sections[track->section_count++] =
+        (struct redist_section){.before = track->count, .first_run = track->run_count};
+    track->open = true;
+    return true;
+}
+
+void redist_track_add(struct redist_track *track, struct redist_run run)
+{
+    if (run.count > 0 && !track->failed)
+        track->failed = (!track->open && !open_section(track)) ||
+                        !redist_reserve(&track->runs, &track->run_capacity, track->run_count + 1, sizeof run);
+    if (run.count == 0 || track->failed) {
+        free((void *)run.list);
+        return;
+    }
+    struct redist_section *section = &track->sections[track->section_count - 1];
+    run = simplified(run);
+    run.before = section->period;
+    if (section->runs == 0 || !extend(&track->runs[track->run_count - 1], &run)) {
+        track->runs[track->run_count++] = run;
+        section->runs++;
+    }
+    section->period += run.count;
+    section->count += run.count;
+    track->count += run.count;
+}
+
+void redist_track_begin_pattern(struct redist_track *track)
+{
+    track->open = false;
+}
+
+/* Replaces the runs of the last section by a list of some whole periods. */
+static void list_pattern(struct redist_track *track, struct redist_section *section)
+{
+    int64_t periods = redist_min((LIST_LENGTH - 1) / section->period + 1, section->count / section->period);
+    int64_t length = periods * section->period;
+    int32_t *list = malloc((size_t)length * sizeof *list);
+    if (!list) {
+        track->failed = true;
+        return;
+    }
+    int64_t positions[LIST_LENGTH];
+    for (int64_t from = 0; from < length; from += LIST_LENGTH) {
+        int64_t count = redist_min(LIST_LENGTH, length - from);
+        redist_track_expand(track, section->before + from, count, 1, positions);
+        for (int64_t k = 0; k < count; k++)
+            list[from + k] = (int32_t)positions[k];
+    }
+    track->runs[section->first_run] = (struct redist_run){.count = length, .list = list};
+    track->run_count = section->first_run + 1;
+    section->runs = 1;
+    section->period = length;
+    section->shift *= periods;
+}
+
+void redist_track_end_pattern(struct redist_track *track, int64_t count, int64_t shift)
+{
+    if (!track->open || track->failed)
+        return;
+    track->open = false;
+    struct redist_section *section = &track->sections[track->section_count - 1];
+    struct redist_run *first = &track->runs[section->first_run];
+    section->count = count;
+    section->shift = shift;
+    track->count = section->before + count;
+    if (section->runs == 1 && redist_run_is_even(first)) {
+        first->count = count;
+        first->jump = shift;
+        *first = simplified(*first);
+        section->period = count;
+    } else if (section->period < (int64_t)section->runs * SHORT_RUN) {
+        list_pattern(track, section);
+    }
+}
+
+void redist_track_clear(struct redist_track *track)
+{
+    for (size_t i = 0; i < track->run_count; i++)
+        free((void *)track->runs[i].list);
+    free(track->runs);
+    free(track->sections);
+    *track = (struct redist_track){0};
+}
+
+/* The last of `count` items whose `before`, an int64_t every `size` bytes from `befores`, is at most
+ * `wanted`. */
+static size_t last_not_after(const int64_t *befores, size_t size, size_t count, int64_t wanted)
+{
+    size_t low = 0;
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (befores[middle * (size / sizeof *befores)] <= wanted)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void redist_reader_start(struct redist_reader *reader, const struct redist_track *track, int64_t from)
+{
+    const struct redist_section *section = track->sections;
+    section += last_not_after(&section->before, sizeof *section, track->section_count, from);
+    const struct redist_run *runs = track->runs + section->first_run;
+    int64_t within = from - section->before;
+    int64_t within_pattern = within % section->period;
+    size_t run = last_not_after(&runs->before, sizeof *runs, section->runs, within_pattern);
+    *reader = (struct redist_reader){.track = track,
+                                     .section = section,
+                                     .run = run,
+                                     .shift = within / section->period * section->shift,
+                                     .within_run = within_pattern - runs[run].before,
+                                     .left_in_section = section->count - within};
+}
+
+struct redist_run redist_reader_next(struct redist_reader *reader, int64_t most)
+{
+    if (reader->left_in_section == 0)
+        *reader = (struct redist_reader){.track = reader->track,
+                                         .section = reader->section + 1,
+                                         .left_in_section = reader->section[1].count};
+    const struct redist_run *whole = &reader->track->runs[reader->section->first_run + reader->run];
+    struct redist_run run = *whole;
+    int64_t skipped = reader->within_run;
+    run.position += reader->shift;
+    run.count = redist_min(redist_min(run.count - skipped, most), reader->left_in_section);
+    if (run.list) {
+        run.list += skipped;
+    } else if (skipped) {
+        run.position += skipped / run.block * run.jump + skipped % run.block * run.step;
+        if (skipped % run.block)
+            run.count = redist_min(run.count, run.block - skipped % run.block);
+    }
+    reader->left_in_section -= run.count;
+    reader->within_run += run.count;
+    if (reader->within_run == whole->count) {
+        reader->within_run = 0;
+        if (++reader->run == reader->section->runs) {
+            reader->run = 0;
+            reader->shift += reader->section->shift;
+        }
+    }
+    return run;
+}
+
+void redist_track_expand(const struct redist_track *track, int64_t from, int64_t count, int64_t scale,
+                         int64_t positions[])
+{
+    struct redist_reader reader;
+    redist_reader_start(&reader, track, from);
+    while (count > 0) {
+        struct redist_run run = redist_reader_next(&reader, count);
+        count -= run.count;
+        for (int64_t k = 0; run.list && k < run.count; k++)
+            *positions++ = (run.position + run.list[k]) * scale;
+        for (int64_t left = run.count; !run.list && left > 0; left -= run.block, run.position += run.jump)
+            for (int64_t k = 0; k < redist_min(left, run.block); k++)
+                *positions++ = (run.position + k * run.step) * scale;
+    }
+}

@@ -1,0 +1,64 @@
+/* A track: the positions along one dimension of a local array that a piece visits, in the piece's order. Its
+ * size depends on the period of the two layouts, and not on the length of the array. */
+#ifndef REDISTRIB_PLAN_TRACK_H
+#define REDISTRIB_PLAN_TRACK_H
+
+#include "redistrib/part/support.h"
+
+/* The k-th of `count` positions is `position + k / block * jump + k % block * step`; or, if there is a list,
+ * `position + list[k]`. */
+struct redist_run {
+    int64_t position, count, block, step, jump;
+    const int32_t *list;
+    int64_t before; /* positions before it in its pattern */
+};
+
+/* A pattern of runs with `period` positions, repeated `shift` further on until there are `count`. */
+struct redist_section {
+    int64_t before, count, period, shift;
+    size_t first_run, runs;
+};
+
+struct redist_track {
+    int64_t count;
+    struct redist_section *sections;
+    struct redist_run *runs;
+    size_t section_count, section_capacity, run_count, run_capacity;
+    bool open;   /* the last section takes further runs */
+    bool failed; /* memory ran out while it was built */
+};
+
+static inline struct redist_run redist_even_run(int64_t position, int64_t count, int64_t step)
+{
+    return (struct redist_run){.position = position, .count = count, .block = count, .step = step};
+}
+
+static inline bool redist_run_is_even(const struct redist_run *run)
+{
+    return !run->list && run->count <= run->block;
+}
+
+/* Takes over the run's list. */
+void redist_track_add(struct redist_track *track, struct redist_run run);
+/* The runs that are added between these two are repeated until they have given `count` positions. */
+void redist_track_begin_pattern(struct redist_track *track);
+void redist_track_end_pattern(struct redist_track *track, int64_t count, int64_t shift);
+void redist_track_clear(struct redist_track *track);
+
+/* Reads a track from any of its positions on. */
+struct redist_reader {
+    const struct redist_track *track;
+    const struct redist_section *section;
+    size_t run;
+    int64_t shift, within_run, left_in_section;
+};
+
+void redist_reader_start(struct redist_reader *reader, const struct redist_track *track, int64_t from);
+/* The next positions, from one to `most` of them. There must be some. */
+struct redist_run redist_reader_next(struct redist_reader *reader, int64_t most);
+
+/* Writes `count` positions, from number `from` on, each times `scale`. */
+void redist_track_expand(const struct redist_track *track, int64_t from, int64_t count, int64_t scale,
+                         int64_t positions[]);
+
+#endif
