@@ -125,7 +125,7 @@ static void set_on_object(void *object, struct prmi_setting *setting, sidl_BaseI
     for (const struct prmi_setting *old = target->parts.newest; old; old = old->next)
         is_news &= old->hash != setting->hash || strcmp(old->name, setting->name) != 0;
     prmi_parts_set(&target->parts, setting);
-    for (struct prmi_session *session = prmi_site_order_of(target)->sessions; session && is_news;
+    for (struct prmi_session *session = prmi_order_of(target)->sessions; session && is_news;
          session = session->hh.next)
         if (session->target == target)
             prmi_session_tell(session, (struct prmi_header){.kind = PRMI_STALE}, (struct sidl_reader){0});

@@ -21,7 +21,7 @@ bool bos_is_in_method(void)
 
 uint64_t bos_changes(void)
 {
-    return executor.changes + prmi_site_changes();
+    return executor.changes + prmi_orders_changes();
 }
 
 void bos_stir(void)

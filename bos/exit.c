@@ -29,11 +29,11 @@
 enum { STATUS_MASK = 0xff };
 
 static struct {
-    atomic_bool is_watched, has_link;
-    atomic_bool is_due; /* the library has been used since it was last ended here */
-    bool is_forked;     /* from a process that used it */
-    bool is_orderly;    /* an exit with status 0 is under way, from outside the library */
-    bool has_own_link;  /* since the fork */
+    atomic_bool is_watched, has_channel;
+    atomic_bool is_due;   /* the library has been used since it was last ended here */
+    bool is_forked;       /* from a process that used it */
+    bool is_orderly;      /* an exit with status 0 is under way, from outside the library */
+    bool has_own_channel; /* since the fork */
     atomic_bool is_exiting;
     pthread_t leaver;
     bool has_failed;
@@ -90,7 +90,7 @@ static void finish(void)
     const bool may_be_shared = cohort && cohort->rank > 0 && prmi_world_is_running();
     sidl_BaseInterface thrown = NULL;
     prmi_finalize(&thrown);
-    ending.has_link = false;
+    ending.has_channel = false;
     fail(thrown, may_be_shared);
 }
 
@@ -106,7 +106,7 @@ static void finish_with_mpi(void)
 static void finish_in_child(void)
 {
     sidl_BaseInterface thrown = NULL;
-    ending.has_own_link = false;
+    ending.has_own_channel = false;
     prmi_proxies_flush(&thrown);
     sidl_ledgers_flush(&thrown);
     if (thrown)
@@ -124,7 +124,7 @@ void bos_exit_give_way(void)
 
 static void finish_at_exit(int status, SIDL_UNUSED void *unused)
 {
-    if (ending.has_own_link && (status & STATUS_MASK) == 0 && !is_inside_library())
+    if (ending.has_own_channel && (status & STATUS_MASK) == 0 && !is_inside_library())
         finish_in_child();
     ending.is_orderly = (status & STATUS_MASK) == 0 && !ending.is_forked && !is_inside_library();
     if (!ending.is_orderly)
@@ -204,8 +204,8 @@ static void watch_mpi(SIDL_UNUSED struct sidl_task *task)
 void bos_exit_note_link(void)
 {
     static struct sidl_task task = {.run = watch_mpi};
-    ending.has_own_link = ending.is_forked;
-    if (ending.is_forked || atomic_exchange(&ending.has_link, true))
+    ending.has_own_channel = ending.is_forked;
+    if (ending.is_forked || atomic_exchange(&ending.has_channel, true))
         return;
     if (!ending.is_due)
         bos_exit_watch();
@@ -215,7 +215,7 @@ void bos_exit_note_link(void)
 
 static void let_go_in_child(void)
 {
-    ending.has_own_link = ending.has_failed = false;
+    ending.has_own_channel = ending.has_failed = false;
     ending.is_exiting = false;
     ending.is_forked |= ending.is_watched || sidl_failures_uncollected() > 0;
 }

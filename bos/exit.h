@@ -5,7 +5,7 @@
 /* Has both call prmi_finalize; the exit does so before the handlers that there are now. With or without the
  * loop's lock. */
 void bos_exit_watch(void);
-/* Says that a link is about to be used, which does the same if it is the first. Needs the lock. */
+/* Says that a channel is about to be used, which does the same if it is the first. Needs the lock. */
 void bos_exit_note_link(void);
 /* Never returns on the main thread once another has called exit. That has ended its serve loop, and main
  * would otherwise go on to a second exit. */

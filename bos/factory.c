@@ -55,7 +55,7 @@ bool bos_factory_open(bool for_native, sidl_BaseInterface *ex)
     if (factory.object || (!for_native && (was_decided || !has_server_everywhere(ex))))
         return !*ex;
     factory.object = sidl_internal_collective_Factory__create(ex);
-    return prmi_site_export(factory.object, BOS_FACTORY_ID, ex);
+    return prmi_export_object(factory.object, BOS_FACTORY_ID, ex);
 }
 
 void bos_factory_close(void)
@@ -68,7 +68,7 @@ void bos_factory_close(void)
 struct sidl_string__array *bos_open_object_server(sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    char *text = prmi_cohort(ex) && bos_factory_open(true, ex) ? prmi_site_urls(factory.object) : NULL;
+    char *text = prmi_cohort(ex) && bos_factory_open(true, ex) ? prmi_export_urls(factory.object) : NULL;
     struct prmi_urls urls;
     struct sidl_string__array *array = NULL;
     if (text && prmi_urls_split(&urls, text, ex)) {

@@ -25,14 +25,14 @@ enum meeting { FLUSHED, CLOSED };
 
 static void let_neighbours_go(SIDL_UNUSED struct prmi_ballot *ballot)
 {
-    prmi_site_shared()->is_ending = true;
+    prmi_cohort_order()->is_ending = true;
 }
 
 /* Needs the lock. Callbacks run meanwhile, since other ranks may need them to get here. */
 static void meet(enum meeting meeting, bool stays, sidl_BaseInterface *ex)
 {
     static const unsigned char nobody[PRMI_UUID_SIZE];
-    struct prmi_order *order = prmi_site_shared();
+    struct prmi_order *order = prmi_cohort_order();
     if (!order)
         return;
     const struct prmi_motion motion = prmi_motion_of(PRMI_ON_ENDING, nobody, 0, meeting);
@@ -55,12 +55,12 @@ static bool has_answered(const struct prmi_order *order)
              lane = lane->sibling)
             if (lane->ring.head < lane->ran)
                 return false;
-    return order->unlinked == 0;
+    return order->unsent == 0;
 }
 
 static bool have_answered(SIDL_UNUSED void *context)
 {
-    return has_answered(prmi_site_solo()) && (!prmi_site_shared() || has_answered(prmi_site_shared()));
+    return has_answered(prmi_solo_order()) && (!prmi_cohort_order() || has_answered(prmi_cohort_order()));
 }
 
 /* Needs the lock. An outcome may still wait for its client to take back an object that it passed. */
@@ -85,14 +85,14 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
     sidl_loop_lock();
     answer_what_has_run();
     meet(FLUSHED, has_served, ex);
-    struct prmi_order *shared = prmi_site_shared();
+    struct prmi_order *shared = prmi_cohort_order();
     for (const struct prmi_session *session = shared ? shared->sessions : NULL; session;
          session = session->hh.next)
         if (prmi_target_find(session->object)->id && sidl_buffer_reserve(&objects, sizeof(void *)))
             sidl_put(&objects, &(void *){sidl_retain(session->object)}, sizeof(void *));
     if (shared)
         prmi_order_dismiss(shared);
-    prmi_order_dismiss(prmi_site_solo());
+    prmi_order_dismiss(prmi_solo_order());
     bos_cancel_jobs();
     sidl_loop_unlock();
     if (objects.size > 0)
@@ -117,7 +117,7 @@ static void close_all(sidl_BaseInterface *ex)
     sidl_loop_turn();
     meet(CLOSED, true, ex);
     bos_set_ending(false);
-    prmi_site_close();
+    prmi_orders_close();
     bos_cancel_jobs();
     sidl_channel_drain(PATIENCE_SECONDS);
     sidl_loop_unlock();

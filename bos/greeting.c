@@ -40,7 +40,7 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     }
     void *object = find_object(channel, id, faults);
     struct prmi_target *target = object ? prmi_target_find(object) : NULL;
-    struct prmi_order *order = target ? prmi_site_order_of(target) : NULL;
+    struct prmi_order *order = target ? prmi_order_of(target) : NULL;
     /* The object was there when that proxy connected, so this rank has lost its cohort, or has ended. */
     if (opening.joins && (!order || order->size != opening.callees)) {
         sidl_buffer_clear(faults);
@@ -75,7 +75,7 @@ static void locate(const struct sidl_channel *channel, const char *id, struct si
 {
     void *object = find_object(channel, id, faults);
     const struct prmi_target *target = object ? prmi_target_find(object) : NULL;
-    sidl_put_text(answer, target && prmi_site_order_of(target)->size > 1 ? target->urls : "");
+    sidl_put_text(answer, target && prmi_order_of(target)->size > 1 ? target->urls : "");
     prmi_release_later(object);
 }
 
@@ -83,10 +83,10 @@ static void describe(struct sidl_buffer *answer)
 {
     const struct prmi_cohort *cohort = prmi_cohort_started();
     struct prmi_status status = {.rank = cohort ? cohort->rank : 0, .ranks = cohort ? cohort->size : 1};
-    prmi_doing_describe(status.doing, sizeof status.doing);
-    if (prmi_site_shared())
-        prmi_order_describe(prmi_site_shared(), &status);
-    prmi_order_describe(prmi_site_solo(), &status);
+    prmi_activity_describe(status.activity, sizeof status.activity);
+    if (prmi_cohort_order())
+        prmi_order_describe(prmi_cohort_order(), &status);
+    prmi_order_describe(prmi_solo_order(), &status);
     sidl_put(answer, &status, sizeof status);
 }
 
@@ -126,7 +126,7 @@ static void lose(void *channel, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED con
     sidl_channel_close(channel, false);
 }
 
-bool bos_door_accept(struct sidl_channel *channel)
+bool bos_greeting_accept(struct sidl_channel *channel)
 {
     static const struct sidl_channel_handler handler = {take_first, lose};
     channel->handler = &handler;

@@ -7,6 +7,6 @@
 #include "sidl/runtime/io/channel.h"
 
 /* For sidl_channel_serve. */
-bool bos_door_accept(struct sidl_channel *channel);
+bool bos_greeting_accept(struct sidl_channel *channel);
 
 #endif

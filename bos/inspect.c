@@ -40,7 +40,7 @@ static bool is_over(void *context)
     return ((const struct question *)context)->is_over;
 }
 
-static bool ask(const char *url, enum prmi_message kind, double seconds, struct sidl_buffer *answer,
+static bool ask(const char *url, enum prmi_message_kind kind, double seconds, struct sidl_buffer *answer,
                 sidl_BaseInterface *ex)
 {
     static const struct sidl_channel_handler handler = {take_answer, lose};
@@ -92,7 +92,7 @@ bool bos_inspect_status(const char *url, double seconds, struct prmi_status *sta
     *ex = NULL;
     ask(url, PRMI_STATUS, seconds, &answer, ex);
     sidl_get(&(struct sidl_reader){answer.data, answer.size, false}, status, sizeof *status);
-    status->doing[sizeof status->doing - 1] = status->waiting[sizeof status->waiting - 1] = '\0';
+    status->activity[sizeof status->activity - 1] = status->waiting[sizeof status->waiting - 1] = '\0';
     sidl_buffer_free(&answer);
     return !*ex;
 }

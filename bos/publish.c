@@ -26,7 +26,7 @@ static bool has_published;
 
 static bool urls_of(void *object, struct prmi_urls *urls, sidl_BaseInterface *ex)
 {
-    char *text = prmi_site_export(object, NULL, ex) ? prmi_site_urls(object) : NULL;
+    char *text = prmi_export_object(object, NULL, ex) ? prmi_export_urls(object) : NULL;
     *urls = (struct prmi_urls){0};
     if (text)
         prmi_urls_split(urls, text, ex);
@@ -53,7 +53,7 @@ struct sidl_string__array *bos_parallel_urls(void *object, sidl_BaseInterface *e
 
 char *bos_register_parallel(void *object, sidl_BaseInterface *ex)
 {
-    const struct prmi_target *target = prmi_site_export(object, NULL, ex);
+    const struct prmi_target *target = prmi_export_object(object, NULL, ex);
     return target ? sidl_String_strdup_ex(target->id, ex) : NULL;
 }
 

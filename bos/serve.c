@@ -239,9 +239,9 @@ static bool is_answered(void *context)
     return loop->order->owed == 0 || prmi_faulty(&loop->order->broken) || is_forsaken(loop);
 }
 
-static bool is_linked(void *context)
+static bool has_channels(void *context)
 {
-    return ((const struct prmi_order *)context)->unlinked == 0;
+    return ((const struct prmi_order *)context)->unsent == 0;
 }
 
 static void mark_horizon(struct loop *loop)
@@ -265,7 +265,7 @@ static void see_calls_answered(struct loop *loop, struct bos_step *end)
         end->work = PRMI_WORK_NONE;
     }
     prmi_order_flush(order);
-    sidl_loop_wait(is_linked, order, DIAL_SECONDS);
+    sidl_loop_wait(has_channels, order, DIAL_SECONDS);
     sidl_channel_settle();
 }
 
@@ -302,13 +302,13 @@ static void raise_ending(const struct loop *loop, const struct bos_step *end, si
 static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
 {
     struct prmi_order *order = loop->order;
-    const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){.activity = PRMI_SERVING});
+    const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){.kind = PRMI_SERVING});
     sidl_loop_lock();
     server.is_in_loop = true;
     bos_set_serving(true);
     loop->number = ++server.loops;
     loop->stall_seconds = sidl_settings()->stall_seconds;
-    loop->solo = order->size > 1 ? prmi_site_solo() : NULL;
+    loop->solo = order->size > 1 ? prmi_solo_order() : NULL;
     loop->filter = (struct prmi_filter){.is_poll = loop->kind == LOOP_POLL,
                                         .runs_early = loop->kind <= LOOP_CLIENTS,
                                         .counted = loop->target,
@@ -330,7 +330,7 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     server.is_in_loop = false;
     sidl_loop_notify();
     sidl_loop_unlock();
-    prmi_doing_swap(before);
+    prmi_activity_swap(before);
 }
 
 static bool is_out_of_loop(SIDL_UNUSED void *context)
@@ -372,7 +372,7 @@ static bool prepare(struct loop *loop, int count, sidl_BaseInterface *ex)
     else if (prmi_world_check_transport(ex) && server.has_thread)
         await_other_loop(ex);
     loop->count = (size_t)count;
-    loop->order = *ex ? NULL : prmi_site_open(ex);
+    loop->order = *ex ? NULL : prmi_orders_open(ex);
     return loop->order && bos_factory_open(false, ex);
 }
 
@@ -474,8 +474,8 @@ bool bos_serve_finish(sidl_BaseInterface *ex)
     await_other_loop(ex);
     sidl_loop_lock();
     const uint64_t loops = server.loops;
-    if (prmi_site_shared())
-        ask_root(prmi_site_shared(), PRMI_UP_LAST_LOOP, loops);
+    if (prmi_cohort_order())
+        ask_root(prmi_cohort_order(), PRMI_UP_LAST_LOOP, loops);
     atomic_store(&server.is_stop_wanted, false);
     server.loops = server.stops = 0;
     server.has_seen_stop = false;

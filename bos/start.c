@@ -232,6 +232,6 @@ __attribute__((constructor)) static void fill_upcalls(void)
     native_calls_start();
     sidl_loop_lock();
     native_on_link(bos_exit_note_link);
-    sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_door_accept);
+    sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_greeting_accept);
     sidl_loop_unlock();
 }

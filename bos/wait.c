@@ -1,8 +1,8 @@
 /* Runs callbacks on the threads that wait.
  *
  * Those of a synchronous call run in the wait for it, which all its ranks are sure to be in. Those of any
- * other call run in any wait of its thread or on its proxy; if they are collective, once a muster has found
- * all ranks waiting.
+ * other call run in any wait of its thread or on its proxy; if they are collective, once a rendezvous has
+ * found all ranks waiting.
  */
 #include "bos/wait.h"
 
@@ -27,7 +27,7 @@ static struct {
     struct waiter *claimants; /* those in synchronous calls */
     bool is_serving, is_ending;
     pthread_t server;
-    uint64_t attended; /* the number of the muster that `attendee` is in; 0 for none */
+    uint64_t attended; /* the number of the rendezvous that `attendee` is in; 0 for none */
     pthread_t attendee;
 } waits;
 
@@ -59,7 +59,7 @@ static bool is_claimed_alone(const struct sidl_cause *cause, uint64_t within)
 
 static bool is_claimed_by_all(const struct sidl_cause *cause, uint64_t within)
 {
-    return (!cause && waits.attended && within == prmi_muster_token(waits.attended)) ||
+    return (!cause && waits.attended && within == prmi_rendezvous_token(waits.attended)) ||
            find_claimant(cause, within, true);
 }
 
@@ -138,11 +138,11 @@ static bool attends(void)
     return waits.attended && pthread_equal(waits.attendee, pthread_self());
 }
 
-/* Runs the step that the muster has led to, if it has ended. */
-static bool conclude_muster(struct prmi_order *order, const struct sidl_wait *wait)
+/* Runs the step that the rendezvous has led to, if it has ended. */
+static bool conclude_rendezvous(struct prmi_order *order, const struct sidl_wait *wait)
 {
-    const uint64_t token = prmi_muster_token(waits.attended);
-    if (order->muster.is_open && order->muster.number == waits.attended)
+    const uint64_t token = prmi_rendezvous_token(waits.attended);
+    if (order->rendezvous.is_open && order->rendezvous.number == waits.attended)
         return false;
     waits.attended = 0;
     bos_stir();
@@ -150,39 +150,39 @@ static bool conclude_muster(struct prmi_order *order, const struct sidl_wait *wa
     return true;
 }
 
-static bool join_muster(struct prmi_order *order, const struct sidl_wait *wait)
+static bool join_rendezvous(struct prmi_order *order, const struct sidl_wait *wait)
 {
-    const struct prmi_muster *muster = &order->muster;
-    if (order->rank == 0 && !muster->is_open && !order->steps && (order->listed || order->due)) {
+    const struct prmi_rendezvous *rendezvous = &order->rendezvous;
+    if (order->rank == 0 && !rendezvous->is_open && !order->steps && (order->listed || order->due)) {
         const uint64_t origin = prmi_order_find_callback(order, suits, wait);
         if (origin)
-            prmi_muster_call(order, origin);
+            prmi_rendezvous_call(order, origin);
     }
-    if (!muster->is_open || muster->taken != order->taken || !suits(wait, muster->origin))
+    if (!rendezvous->is_open || rendezvous->taken != order->taken || !suits(wait, rendezvous->origin))
         return false;
-    waits.attended = muster->number;
+    waits.attended = rendezvous->number;
     waits.attendee = pthread_self();
-    prmi_muster_attend(order, wait->place);
+    prmi_rendezvous_attend(order, wait->place);
     return true;
 }
 
-static bool follow_muster(struct prmi_order *order, const struct sidl_wait *wait)
+static bool follow_rendezvous(struct prmi_order *order, const struct sidl_wait *wait)
 {
     if (!waits.attended)
-        return join_muster(order, wait);
+        return join_rendezvous(order, wait);
     if (!attends())
         return false;
-    if (order->rank == 0 && prmi_muster_is_complete(order)) {
-        prmi_order_pick(
-            order, &(struct prmi_filter){prmi_muster_token(waits.attended), .origin = order->muster.origin});
-        prmi_muster_end(order, false);
+    if (order->rank == 0 && prmi_rendezvous_is_complete(order)) {
+        prmi_order_pick(order, &(struct prmi_filter){prmi_rendezvous_token(waits.attended),
+                                                     .origin = order->rendezvous.origin});
+        prmi_rendezvous_end(order, false);
     }
-    return conclude_muster(order, wait);
+    return conclude_rendezvous(order, wait);
 }
 
 static bool run_shared(struct prmi_order *order, const struct sidl_wait *wait)
 {
-    return follow_muster(order, wait) ||
+    return follow_rendezvous(order, wait) ||
            (wait->collective && !attends() && (order->steps || order->listed) &&
             run_own_callback(order, wait)) ||
            (wait->collective && attends() && order->rank == 0 &&
@@ -192,8 +192,8 @@ static bool run_shared(struct prmi_order *order, const struct sidl_wait *wait)
 
 static bool run_callbacks(const struct sidl_wait *wait)
 {
-    return bos_run_jobs((struct bos_choice){is_callback, wait}, false) || run_solo(prmi_site_solo(), wait) ||
-           (prmi_site_shared() && run_shared(prmi_site_shared(), wait)) ||
+    return bos_run_jobs((struct bos_choice){is_callback, wait}, false) || run_solo(prmi_solo_order(), wait) ||
+           (prmi_cohort_order() && run_shared(prmi_cohort_order(), wait)) ||
            (waits.is_ending && bos_run_jobs((struct bos_choice){is_stranded, NULL}, true));
 }
 
@@ -203,13 +203,13 @@ static bool has_changed(void *seen)
 }
 
 /* Rank 0 may count on this rank until it has answered. A wait that has failed does not stay long for that. */
-static void leave_muster(const struct sidl_wait *wait, bool is_in_haste)
+static void leave_rendezvous(const struct sidl_wait *wait, bool is_in_haste)
 {
-    struct prmi_order *order = prmi_site_shared();
+    struct prmi_order *order = prmi_cohort_order();
     const double deadline = is_in_haste ? sidl_now() + ABANDONED_WAIT_SECONDS : INFINITY;
     if (order)
-        prmi_muster_ask_to_leave(order, waits.attended);
-    while (order && !conclude_muster(order, wait)) {
+        prmi_rendezvous_ask_to_leave(order, waits.attended);
+    while (order && !conclude_rendezvous(order, wait)) {
         uint64_t seen = bos_changes();
         if (!sidl_loop_wait(has_changed, &seen, deadline - sidl_now()))
             break;
@@ -230,7 +230,7 @@ static bool has_callback_lanes(const struct prmi_order *order)
 
 void bos_abandon_wait(uint64_t call)
 {
-    struct prmi_order *order = prmi_site_shared();
+    struct prmi_order *order = prmi_cohort_order();
     const struct sidl_wait wait = {.call = call};
     if (!order || !has_callback_lanes(order))
         return;
@@ -264,8 +264,8 @@ static bool wait_once(struct waiter *waiter, double seconds)
 
 static double limit_of(const struct sidl_wait *wait)
 {
-    const struct prmi_order *order = wait->seconds > 0 ? NULL : prmi_site_shared();
-    return order && order->muster.is_wanted && !waits.is_serving ? LINGERING_SECONDS : wait->seconds;
+    const struct prmi_order *order = wait->seconds > 0 ? NULL : prmi_cohort_order();
+    return order && order->rendezvous.is_wanted && !waits.is_serving ? LINGERING_SECONDS : wait->seconds;
 }
 
 /* The clock is first read when the first stretch of waiting has not been enough. */
@@ -301,7 +301,7 @@ bool bos_wait(const struct sidl_wait *wait)
         DL_APPEND(waits.claimants, &waiter);
     bool is_done = wait_in_stretches(&waiter);
     while (attends()) {
-        leave_muster(wait, !is_done && wait->seconds > 0);
+        leave_rendezvous(wait, !is_done && wait->seconds > 0);
         /* A callback may have taken the room that was waited for. */
         if (is_done && !wait->done(wait->context))
             is_done = wait_in_stretches(&waiter);

@@ -26,20 +26,20 @@ int tool_status(int argc, char **argv)
         struct prmi_status status;
         const bool answers = bos_inspect_status(entry.urls[rank], TOOL_ANSWER_SECONDS, &status, &ex);
         if (SIDL_CATCH(ex, "sidl.rmi.TimeOutException"))
-            strcpy(status.doing, "does not answer: it may be stopped, as in a debugger");
+            strcpy(status.activity, "does not answer: it may be stopped, as in a debugger");
         else if (ex)
-            strcpy(status.doing, "cannot be reached");
+            strcpy(status.activity, "cannot be reached");
         if (ex)
             result = tool_report(ex, TOOL_UNREACHABLE);
         if (json)
             json_array_append_new(ranks, json_pack("{si sb sI sI sI so so}", "rank", rank, "answers", answers,
                                                    "clients", (json_int_t)status.clients, "queued",
                                                    (json_int_t)status.queued, "ran", (json_int_t)status.ran,
-                                                   "doing", tool_json_text(status.doing), "waiting",
+                                                   "doing", tool_json_text(status.activity), "waiting",
                                                    tool_json_text(*status.waiting ? status.waiting : NULL)));
         else
             printf("%4d %7u %7" PRIu64 " %9" PRIu64 "  %s%s%s\n", rank, status.clients, status.queued,
-                   status.ran, status.doing, *status.waiting ? "; " : "", status.waiting);
+                   status.ran, status.activity, *status.waiting ? "; " : "", status.waiting);
     }
     if (json && tool_print_json(json_pack("{so so sO}", "name", tool_json_text(entry.name), "type",
                                           tool_json_text(entry.type), "ranks", ranks)))

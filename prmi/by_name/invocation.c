@@ -89,14 +89,14 @@ sidl_bool impl_sidl_prmi_CollectiveInvocation_init(sidl_prmi_CollectiveInvocatio
 static void invoke(struct prmi_keyed *values, enum prmi_mode mode, sidl_BaseInterface *ex)
 {
     struct prmi_proxy *proxy = prmi_proxy_of(values->proxy);
-    struct prmi_workbench *workbench = prmi_workbench_take(ex);
-    if (!workbench)
+    struct prmi_scratch *scratch = prmi_scratch_take(ex);
+    if (!scratch)
         return;
-    struct prmi_call call = {.mode = mode, .reply = &workbench->reply};
-    if (prmi_proxy_start(proxy, &call, values->frame.method, values->frame.args, workbench, ex) &&
+    struct prmi_call call = {.mode = mode, .reply = &scratch->reply};
+    if (prmi_proxy_start(proxy, &call, values->frame.method, values->frame.args, scratch, ex) &&
         mode == PRMI_SYNCHRONOUS)
-        prmi_proxy_conclude(proxy, &call, values->frame.args, workbench, &values->thrown);
-    prmi_workbench_give(workbench);
+        prmi_proxy_conclude(proxy, &call, values->frame.args, scratch, &values->thrown);
+    prmi_scratch_give(scratch);
 }
 
 sidl_rmi_Response impl_sidl_prmi_CollectiveInvocation_invokeMethod(sidl_prmi_CollectiveInvocation self,

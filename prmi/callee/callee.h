@@ -16,9 +16,9 @@
 #include "prmi/plan/sender.h"
 #include "prmi/target/target.h"
 #include "prmi/tree/vote.h"
-#include "prmi/wire/digest.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
+#include "prmi/wire/summary.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/io/loop.h"
 
@@ -32,7 +32,7 @@ struct prmi_result {
     struct sidl_buffer
         shapes; /* for each rank whose parallel results have new bounds: u32 the rank, a block */
     bool is_marked;
-    struct prmi_tally marks; /* of the values that must be equal */
+    struct prmi_summary marks; /* of the values that must be equal */
     int32_t child;
     struct prmi_result *next;
 };
@@ -40,8 +40,8 @@ struct prmi_result {
 /* Lets the thread that ran a call watch its parallel results leave. */
 struct prmi_hold {
     bool is_answered;
-    bool is_excused;                /* the outcome waits for the caller, and the thread does not */
-    struct prmi_shipment *shipment; /* a reference, or NULL */
+    bool is_excused;            /* the outcome waits for the caller, and the thread does not */
+    struct prmi_sender *sender; /* a reference, or NULL */
 };
 
 /* A call, from its first message to its outcome. */
@@ -65,12 +65,12 @@ struct prmi_pending {
     uint64_t plan_id;
     struct prmi_plan *plan;
     struct prmi_ballot ballot;
-    struct prmi_tally tally;
-    struct prmi_offers offers;
+    struct prmi_summary summary;
+    struct prmi_caller_layouts caller_layouts;
     struct sidl_buffer failure;
     struct sidl_buffer values; /* the arguments; once it has run, the results */
     struct sidl_cause cause;
-    struct prmi_intake intake;
+    struct prmi_receiver receiver;
     struct prmi_result result, *results;
     struct redist_view *views; /* of the parallel results; their arrays follow in the same memory */
     struct sidl__array **arrays;
@@ -102,14 +102,15 @@ struct prmi_lane {
     uint64_t
         excused; /* until the calls before this have had their outcomes, no serve loop waits for the lane's */
     struct sidl_timer excuse;
-    struct prmi_single *singles; /* independent calls that wait for earlier collective ones */
+    struct prmi_independent_call
+        *independent_calls; /* independent calls that wait for earlier collective ones */
     struct prmi_pending *spares;
     struct sidl_task advance;
     struct prmi_lane *sibling, *prev, *next, *next_dirty;
 };
 
-/* The link to one caller rank. It has no channel before that rank has dialled, or after it has gone. */
-struct prmi_link {
+/* The channel to one caller rank. It has no channel before that rank has dialled, or after it has gone. */
+struct prmi_remote_caller {
     UT_hash_handle hh;
     struct prmi_session *session;
     struct sidl_channel *channel;
@@ -117,7 +118,7 @@ struct prmi_link {
     bool is_leaving, has_left;
     uint64_t process;
     uint64_t headers[2]; /* one more than the number of its last call, and of its last callback */
-    struct prmi_load *waiting;
+    struct prmi_outgoing *waiting;
 };
 
 /* An object in a reply, kept until the caller has connected to it. */
@@ -143,7 +144,7 @@ struct prmi_session {
     struct prmi_ranks partners, dependents;
     bool is_counted; /* among its target's proxies: a client's only once all its ranks have connected */
     bool is_foreign, is_lost, is_dropped, is_due, is_slow;
-    struct prmi_link *links;
+    struct prmi_remote_caller *remotes;
     struct prmi_lane *lanes;
     struct prmi_entry *entries;
     struct prmi_pin *pins;
@@ -167,7 +168,7 @@ struct prmi_step {
     struct prmi_session *session; /* a reference */
     struct prmi_lane *lane;
     uint64_t first, count; /* of the calls; or how many loops end */
-    uint64_t within;       /* the waiting call or the muster that it belongs to, or 0 for a serve loop */
+    uint64_t within;       /* the waiting call or the rendezvous that it belongs to, or 0 for a serve loop */
     unsigned ending;       /* enum prmi_ending */
     struct prmi_step *prev, *next;
 };
@@ -202,9 +203,9 @@ struct prmi_order {
     uint64_t stop, interrupt, kept_stop;
     const struct prmi_pending *preceding; /* on rank 0: being planned anew, and to run before any other */
     struct sidl_timer precedence;
-    struct prmi_muster muster;
+    struct prmi_rendezvous rendezvous;
     struct prmi_vote *votes;
-    size_t departed, owed, unlinked;
+    size_t departed, owed, unsent;
     uint64_t ran;
     uint64_t batch;
     double picked_at;
@@ -230,12 +231,12 @@ static inline struct prmi_party prmi_session_party(const struct prmi_session *se
 enum prmi_record_kind {
     /* Up */
     PRMI_UP_HELLO = 1, /* the sequence is the child's rank */
-    PRMI_UP_DIGEST,    /* a tally; the failure as a block; offers */
+    PRMI_UP_DIGEST,    /* a summary; the failure as a block; offers */
     PRMI_UP_READY,
-    PRMI_UP_RESULT, /* blocks: faults, reductions, shapes; perhaps a tally */
+    PRMI_UP_RESULT, /* blocks: faults, reductions, shapes; perhaps a summary */
     PRMI_UP_RAN,
     PRMI_UP_VOTE,       /* vote.c */
-    PRMI_UP_ATTENDANCE, /* muster.c */
+    PRMI_UP_ATTENDANCE, /* rendezvous.c */
     /* Up to rank 0, unchanged */
     PRMI_UP_FAIL, /* faults */
     PRMI_UP_LOST, /* faults; the flags say that the session is counted */
@@ -243,7 +244,7 @@ enum prmi_record_kind {
     PRMI_UP_INTERRUPT,
     PRMI_UP_KEPT_STOP,
     PRMI_UP_LAST_LOOP,
-    PRMI_UP_DISMISS, /* a muster */
+    PRMI_UP_DISMISS, /* a rendezvous */
     PRMI_UP_EXCUSE,
     PRMI_UP_QUERY,   /* u32: the caller rank that asks */
     PRMI_UP_WAITING, /* stall.c */
@@ -256,7 +257,7 @@ enum prmi_record_kind {
     PRMI_DOWN_REFUSE,    /* faults */
     PRMI_DOWN_STEP,      /* u64 count, u64 within, u64 ending; the flags are the kind */
     PRMI_DOWN_VERDICT,
-    PRMI_DOWN_MUSTER,
+    PRMI_DOWN_RENDEZVOUS,
     PRMI_DOWN_LAST_LOOP,
     PRMI_DOWN_EXCUSE,
     PRMI_DOWN_OUTCOME, /* an outcome */
@@ -310,7 +311,7 @@ struct prmi_session *prmi_session_find(const struct prmi_order *order, const uns
 void prmi_session_release(struct prmi_session *session);
 /* It is made if need be; NULL if it cannot be. */
 struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number);
-struct prmi_link *prmi_session_link(struct prmi_session *session, int32_t rank);
+struct prmi_remote_caller *prmi_session_remote(struct prmi_session *session, int32_t rank);
 /* NULL for an unknown key. */
 const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64_t key);
 /* Sends a message to the callers whose home this rank is. */
@@ -337,11 +338,11 @@ void prmi_session_end(struct prmi_session *session, struct sidl_reader faults,
 /* On rank 0: the same for a proxy that has reached only other ranks. */
 void prmi_order_drop_stranger(struct prmi_order *order, const unsigned char uuid[],
                               struct sidl_reader faults);
-/* Keeps a link that comes late from opening that proxy's session. */
+/* Keeps a channel that comes late from opening that proxy's session. */
 void prmi_order_bury(struct prmi_order *order, const unsigned char uuid[]);
 /* On every rank, for that record. */
 void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, bool in_callback);
-/* Cuts this rank's links at once, with whatever is queued on them, and tells rank 0. */
+/* Cuts this rank's channels at once, with whatever is queued on them, and tells rank 0. */
 void prmi_session_abort(struct prmi_session *session, const char *why);
 /* On rank 0: has a dropped session retired once its last call has had its outcome. */
 void prmi_session_check_due(struct prmi_session *session);
@@ -349,7 +350,7 @@ void prmi_session_check_due(struct prmi_session *session);
 void *prmi_session_retire(struct prmi_session *session);
 /* Releases the objects that were kept for a reply; for all with `lane` NULL. */
 void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence);
-/* Closes all links with these faults, and drops what has not run. */
+/* Closes all channels with these faults, and drops what has not run. */
 void prmi_order_break(struct prmi_order *order, struct sidl_reader faults);
 /* Ends this rank's share of all sessions, as every rank does when it is finalized. Their objects are released
  * later. */
@@ -363,9 +364,10 @@ void prmi_order_end(struct prmi_order *order);
 struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence);
 void prmi_pending_free(struct prmi_pending *call);
 void prmi_lane_free(struct prmi_lane *lane);
-void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size);
-struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,
-                                  size_t size);
+void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane, const void *bytes,
+                      size_t size);
+struct sidl_sink *prmi_take_piece(struct prmi_remote_caller *remote, struct prmi_lane *lane,
+                                  struct sidl_reader message, size_t size);
 void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record);
 /* Tells rank 0 that this rank cannot run the call. The first frees the faults. */
 void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults);
@@ -415,8 +417,8 @@ enum { PRMI_FOR_RELEASE = 2 };
 
 /* What a thread may run. */
 struct prmi_filter {
-    uint64_t within; /* only callbacks of this waiting call, or of this muster; 0 in a serve loop */
-    uint64_t origin; /* with a muster's `within`: whose callbacks */
+    uint64_t within; /* only callbacks of this waiting call, or of this rendezvous; 0 in a serve loop */
+    uint64_t origin; /* with a rendezvous's `within`: whose callbacks */
     bool is_poll;    /* only what was ready at prmi_order_mark */
     bool runs_early; /* relaxed calls need no go */
     const struct prmi_target *counted;
@@ -471,9 +473,10 @@ void prmi_result_free(struct prmi_result *result);
 
 /* single.c */
 
-void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message);
+void prmi_take_independent(struct prmi_remote_caller *remote, struct prmi_lane *lane,
+                           struct sidl_reader message);
 /* Hands the executor the independent calls whose turn has come; with `drops_the_rest`, frees the others. */
-void prmi_lane_release_singles(struct prmi_lane *lane, bool drops_the_rest);
+void prmi_lane_release_independent(struct prmi_lane *lane, bool drops_the_rest);
 
 /* stall.c */
 

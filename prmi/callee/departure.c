@@ -17,18 +17,18 @@ void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *la
     }
 }
 
-static void close_links(struct prmi_session *session, struct sidl_reader faults, bool linger)
+static void close_channels(struct prmi_session *session, struct sidl_reader faults, bool linger)
 {
-    for (struct prmi_link *link = session->links; link; link = link->hh.next) {
-        while (link->waiting) {
-            struct prmi_load *load = link->waiting;
-            DL_DELETE(link->waiting, load);
-            session->order->unlinked--;
-            load->source.done(&load->source);
+    for (struct prmi_remote_caller *remote = session->remotes; remote; remote = remote->hh.next) {
+        while (remote->waiting) {
+            struct prmi_outgoing *outgoing = remote->waiting;
+            DL_DELETE(remote->waiting, outgoing);
+            session->order->unsent--;
+            outgoing->source.done(&outgoing->source);
         }
-        struct sidl_channel *channel = link->channel;
-        link->channel = NULL;
-        link->has_left = true;
+        struct sidl_channel *channel = remote->channel;
+        remote->channel = NULL;
+        remote->has_left = true;
         if (!channel)
             continue;
         prmi_say(channel, (struct prmi_header){.kind = PRMI_FAREWELL}, faults.at, faults.left);
@@ -40,7 +40,7 @@ void prmi_session_abort(struct prmi_session *session, const char *why)
 {
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, PRMI_FAULT_MEMORY, "%s", why);
-    close_links(session, prmi_bytes_of(&faults), false);
+    close_channels(session, prmi_bytes_of(&faults), false);
     prmi_session_lose(session, &faults);
     sidl_buffer_free(&faults);
 }
@@ -60,7 +60,7 @@ static void cut_lane(struct prmi_lane *lane, uint64_t limit)
     lane->reported = smaller(lane->reported, lane->ring.tail);
     lane->ready = smaller(lane->ready, lane->ring.tail);
     prmi_lane_list(lane);
-    prmi_lane_release_singles(lane, false);
+    prmi_lane_release_independent(lane, false);
 }
 
 static uint64_t limit_in(struct sidl_reader limits, const struct prmi_lane *lane)
@@ -86,7 +86,7 @@ static void abandon_session(struct prmi_session *session, struct sidl_reader fau
             call->hold = NULL;
         }
     }
-    close_links(session, faults, true);
+    close_channels(session, faults, true);
 }
 
 void *prmi_session_retire(struct prmi_session *session)
@@ -95,13 +95,13 @@ void *prmi_session_retire(struct prmi_session *session)
     void *object = session->object;
     if (!object || !order->sessions)
         return NULL;
-    /* A link may have come after so many other proxies had gone that its own was forgotten. */
+    /* A channel may have come after so many other proxies had gone that its own was forgotten. */
     if (!session->is_dropped)
         abandon_session(session, nothing);
     if (session->is_counted && --session->target->proxies == 0)
         session->target->is_deserted = true;
     for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
-        prmi_lane_release_singles(lane, true);
+        prmi_lane_release_independent(lane, true);
     prmi_session_unpin(session, NULL, 0);
     session->object = NULL;
     session->target = NULL;
@@ -144,7 +144,7 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
         order->departed += session->role == PRMI_CLIENT && session->is_counted && order->rank == 0;
         release_with_call(prmi_session_retire(session), &waiter);
     }
-    close_links(session, faults, true);
+    close_channels(session, faults, true);
     order->changes++;
     prmi_session_release(session);
 }
@@ -236,7 +236,7 @@ void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
         abandon_session(session, prmi_bytes_of(&order->broken));
     prmi_order_clear_steps(order, false);
     prmi_probes_free(order);
-    prmi_take_muster(order, order->muster.number, 0, nothing);
+    prmi_take_rendezvous(order, order->rendezvous.number, 0, nothing);
     prmi_votes_void(order);
     order->due = NULL;
     order->changes++;

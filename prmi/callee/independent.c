@@ -9,37 +9,38 @@
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/references.h"
 
-struct prmi_single {
+struct prmi_independent_call {
     struct sidl_job job;
-    struct prmi_link *link;
+    struct prmi_remote_caller *remote;
     const struct prmi_entry *entry;
     void *object;
     struct prmi_header header; /* of its answer */
     uint64_t after;
     int32_t rank;              /* this one */
     struct sidl_buffer answer; /* while it is held back for its callbacks */
-    struct prmi_single *prev, *next;
+    struct prmi_independent_call *prev, *next;
     size_t size;
     unsigned char values[];
 };
 
-static void execute(struct prmi_single *single, struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+static void execute(struct prmi_independent_call *independent, struct prmi_scratch *scratch,
+                    sidl_BaseInterface *ex)
 {
-    const struct prmi_entry *entry = single->entry;
-    struct sidl_peer peer = {.is_native = !single->link->session->is_foreign, .is_caller = true};
+    const struct prmi_entry *entry = independent->entry;
+    struct sidl_peer peer = {.is_native = !independent->remote->session->is_foreign, .is_caller = true};
     const struct sidl_rules rules = sidl_ordinary_rules(&peer);
     struct sidl_frame frame;
     if (!sidl_frame_open(&frame, entry->method, ex))
         return;
     if (entry->traits.takes_values) {
-        sidl_decoder_aim(workbench->decoder, single->values, single->size, SIDL_DIALECT_NATIVE);
-        sidl_unpack_request(&frame, workbench->decoder, &rules, ex);
+        sidl_decoder_aim(scratch->decoder, independent->values, independent->size, SIDL_DIALECT_NATIVE);
+        sidl_unpack_request(&frame, scratch->decoder, &rules, ex);
     }
     if (!*ex)
-        sidl_frame_run(&frame, single->object, ex);
+        sidl_frame_run(&frame, independent->object, ex);
     if (!*ex && entry->traits.returns_values) {
-        sidl_encoder_aim(workbench->encoder, &workbench->reply, SIDL_DIALECT_NATIVE);
-        sidl_pack_reply(&frame, workbench->encoder, &rules, ex);
+        sidl_encoder_aim(scratch->encoder, &scratch->reply, SIDL_DIALECT_NATIVE);
+        sidl_pack_reply(&frame, scratch->encoder, &rules, ex);
     }
     sidl_frame_close(&frame);
 }
@@ -56,101 +57,104 @@ static void put_failure(struct sidl_buffer *to, struct prmi_header header, const
     sidl_buffer_free(faults);
 }
 
-static void answer(struct prmi_link *link, const struct sidl_buffer *message)
+static void answer(struct prmi_remote_caller *remote, const struct sidl_buffer *message)
 {
     if (message->failed)
-        prmi_session_fail(link->session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");
-    else if (link->channel)
-        sidl_channel_send(link->channel, message->data, message->size, NULL);
+        prmi_session_fail(remote->session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");
+    else if (remote->channel)
+        sidl_channel_send(remote->channel, message->data, message->size, NULL);
 }
 
-static void end_single(struct prmi_single *single)
+static void end_independent(struct prmi_independent_call *independent)
 {
-    sidl_chain_free(&single->job.cause.chain);
-    sidl_buffer_free(&single->answer);
-    prmi_session_release(single->link->session);
-    free(single);
+    sidl_chain_free(&independent->job.cause.chain);
+    sidl_buffer_free(&independent->answer);
+    prmi_session_release(independent->remote->session);
+    free(independent);
 }
 
 static void answer_late(struct sidl_cause *cause)
 {
-    struct prmi_single *single = SIDL_OWNER_OF(cause, struct prmi_single, job.cause);
-    answer(single->link, &single->answer);
-    end_single(single);
+    struct prmi_independent_call *independent = SIDL_OWNER_OF(cause, struct prmi_independent_call, job.cause);
+    answer(independent->remote, &independent->answer);
+    end_independent(independent);
 }
 
-static void run_method(struct prmi_single *single, struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+static void run_method(struct prmi_independent_call *independent, struct prmi_scratch *scratch,
+                       sidl_BaseInterface *ex)
 {
-    const struct prmi_doing before = prmi_doing_swap(
-        (struct prmi_doing){PRMI_RUNNING, single->link->session->type->name, single->entry->method->name});
-    sidl_put(&workbench->reply, &single->header, sizeof single->header);
-    sidl_cause_enter(&single->job.cause);
-    execute(single, workbench, ex);
-    sidl_cause_leave(&single->job.cause);
-    prmi_doing_swap(before);
+    const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){
+        PRMI_RUNNING, independent->remote->session->type->name, independent->entry->method->name});
+    sidl_put(&scratch->reply, &independent->header, sizeof independent->header);
+    sidl_cause_enter(&independent->job.cause);
+    execute(independent, scratch, ex);
+    sidl_cause_leave(&independent->job.cause);
+    prmi_activity_swap(before);
 }
 
-static void run_single(struct sidl_job *job, bool cancelled)
+static void run_independent(struct sidl_job *job, bool cancelled)
 {
-    struct prmi_single *single = SIDL_OWNER_OF(job, struct prmi_single, job);
+    struct prmi_independent_call *independent = SIDL_OWNER_OF(job, struct prmi_independent_call, job);
     sidl_BaseInterface ex = NULL;
     struct sidl_buffer faults = {0};
-    struct prmi_workbench *workbench = cancelled ? NULL : prmi_workbench_take(&ex);
-    struct sidl_buffer *message = workbench ? &workbench->reply : &single->answer;
-    if (workbench)
-        run_method(single, workbench, &ex);
+    struct prmi_scratch *scratch = cancelled ? NULL : prmi_scratch_take(&ex);
+    struct sidl_buffer *message = scratch ? &scratch->reply : &independent->answer;
+    if (scratch)
+        run_method(independent, scratch, &ex);
     if (cancelled)
-        prmi_fault_ended(&faults, single->rank);
+        prmi_fault_ended(&faults, independent->rank);
     else if (ex)
         prmi_fault_add(&faults, PRMI_NO_RANK, ex);
     faults.failed |= message->failed && !ex;
     if (prmi_faulty(&faults))
-        put_failure(message, single->header, single->entry, &faults);
+        put_failure(message, independent->header, independent->entry, &faults);
     sidl_release(ex);
-    sidl_release(single->object);
+    sidl_release(independent->object);
     sidl_loop_lock();
     if (job->cause.debts) {
-        single->answer = *message;
+        independent->answer = *message;
         *message = (struct sidl_buffer){0};
         job->cause.cleared = answer_late;
     } else {
-        answer(single->link, message);
-        end_single(single);
+        answer(independent->remote, message);
+        end_independent(independent);
     }
     sidl_channel_settle();
     sidl_loop_unlock();
-    prmi_workbench_give(workbench);
+    prmi_scratch_give(scratch);
 }
 
-void prmi_lane_release_singles(struct prmi_lane *lane, bool drops_the_rest)
+void prmi_lane_release_independent(struct prmi_lane *lane, bool drops_the_rest)
 {
-    struct prmi_single *single, *next;
-    DL_FOREACH_SAFE (lane->singles, single, next) {
+    struct prmi_independent_call *independent, *next;
+    DL_FOREACH_SAFE (lane->independent_calls, independent, next) {
         /* Its caller rank may be ahead of one whose call is further back in the queue. */
-        if (single->after > lane->ran && !drops_the_rest)
+        if (independent->after > lane->ran && !drops_the_rest)
             continue;
-        DL_DELETE(lane->singles, single);
-        if (single->after > lane->ran) {
-            end_single(single);
+        DL_DELETE(lane->independent_calls, independent);
+        if (independent->after > lane->ran) {
+            end_independent(independent);
             continue;
         }
-        single->object = sidl_retain(lane->session->object);
-        sidl_upcalls_loaded()->submit(&single->job);
+        independent->object = sidl_retain(lane->session->object);
+        sidl_upcalls_loaded()->submit(&independent->job);
     }
 }
 
-void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message)
+void prmi_take_independent(struct prmi_remote_caller *remote, struct prmi_lane *lane,
+                           struct sidl_reader message)
 {
     struct prmi_call_head head;
     sidl_get(&message, &head, sizeof head);
     head.header.kind = PRMI_ANSWER;
     const void *values = sidl_take(&message, head.values);
     const uint64_t after = sidl_get_u64(&message);
-    const struct prmi_entry *entry = prmi_session_entry(link->session, head.key);
-    struct prmi_single *single = message.failed ? NULL : malloc(sizeof *single + head.values);
+    const struct prmi_entry *entry = prmi_session_entry(remote->session, head.key);
+    struct prmi_independent_call *independent =
+        message.failed ? NULL : malloc(sizeof *independent + head.values);
     struct sidl_buffer faults = {0};
     struct sidl_chain chain = {0};
-    if (!single)
+    if (!independent)
         prmi_fault_say(&faults, PRMI_FAULT_MEMORY,
                        "the callee has no memory for the call, or it came damaged.");
     else if (!entry || (entry->method->flags & SIDL_METHOD_COLLECTIVE) || !entry->method->thunk ||
@@ -158,27 +162,27 @@ void prmi_take_single(struct prmi_link *link, struct prmi_lane *lane, struct sid
         prmi_fault_say(&faults, PRMI_FAULT_USAGE, "the object has no such independent method.");
     else if (!sidl_chain_get(&message, &chain))
         prmi_fault_say(&faults, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
-    if (!single || prmi_faulty(&faults)) {
+    if (!independent || prmi_faulty(&faults)) {
         struct sidl_buffer failure = {0};
         put_failure(&failure, head.header, entry, &faults);
-        answer(link, &failure);
+        answer(remote, &failure);
         sidl_buffer_free(&failure);
-        free(single);
+        free(independent);
         return;
     }
-    *single = (struct prmi_single){{.run = run_single, .cause.chain = chain},
-                                   link,
-                                   entry,
-                                   .header = head.header,
-                                   .after = after,
-                                   .rank = link->session->order->rank,
-                                   .size = head.values};
-    single->job.cause.caller = (struct sidl_waiter){
-        head.header.sequence, link->session->cohort, link->process, prmi_origin_id(link->session->uuid),
+    *independent = (struct prmi_independent_call){{.run = run_independent, .cause.chain = chain},
+                                                  remote,
+                                                  entry,
+                                                  .header = head.header,
+                                                  .after = after,
+                                                  .rank = remote->session->order->rank,
+                                                  .size = head.values};
+    independent->job.cause.caller = (struct sidl_waiter){
+        head.header.sequence, remote->session->cohort, remote->process, prmi_origin_id(remote->session->uuid),
         head.header.mode == PRMI_SYNCHRONOUS ? SIDL_PROCESS_WAITS : SIDL_NOBODY_WAITS};
     if (head.values > 0)
-        memcpy(single->values, values, head.values);
-    link->session->references++;
-    DL_APPEND(lane->singles, single);
-    prmi_lane_release_singles(lane, false);
+        memcpy(independent->values, values, head.values);
+    remote->session->references++;
+    DL_APPEND(lane->independent_calls, independent);
+    prmi_lane_release_independent(lane, false);
 }

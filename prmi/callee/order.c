@@ -6,7 +6,7 @@
 enum { LARGEST_BATCH = 64 };
 static const double QUICK_BATCH_SECONDS = 300e-6;
 
-/* Each call that passes objects has links to their owner until its outcome. */
+/* Each call that passes objects has channels to their owner until its outcome. */
 enum { MOST_LOANS = 16 };
 
 static bool runs_early(const struct prmi_lane *lane)
@@ -44,7 +44,7 @@ static inline void add_step(struct prmi_order *order, struct prmi_step model)
 {
     struct prmi_step *last = order->steps ? order->steps->prev : NULL;
     order->changes++;
-    order->muster.is_wanted = false;
+    order->rendezvous.is_wanted = false;
     /* Rank 0 may be any number of polls ahead. */
     if (model.kind == PRMI_STEP_END && last && last->kind == PRMI_STEP_END && !model.within &&
         !last->within && model.ending == last->ending) {
@@ -88,9 +88,9 @@ void prmi_order_clear_steps(struct prmi_order *order, bool ends_too)
 static inline void issue(struct prmi_order *order, struct prmi_step step)
 {
     if (order->size > 1) {
-        /* Who attends a muster takes no other step. */
-        if (order->muster.is_open && step.within != prmi_muster_token(order->muster.number))
-            prmi_muster_end(order, true);
+        /* Who attends a rendezvous takes no other step. */
+        if (order->rendezvous.is_open && step.within != prmi_rendezvous_token(order->rendezvous.number))
+            prmi_rendezvous_end(order, true);
         const struct prmi_record record = {PRMI_DOWN_STEP, step.lane ? step.lane->number : 0,
                                            (uint8_t)step.kind, .sequence = step.first};
         const uint64_t words[] = {step.count, step.within, step.ending};
@@ -150,7 +150,7 @@ static bool passes_objects(const struct prmi_pending *call)
 }
 
 /* Only its own client waits for this. */
-static bool must_wait_for_links(const struct prmi_pending *call)
+static bool must_wait_for_channels(const struct prmi_pending *call)
 {
     size_t loans = 0;
     for (uint64_t each = call->lane->ring.head; passes_objects(call) && each < call->sequence; each++)
@@ -165,7 +165,7 @@ static bool admits(const struct prmi_filter *filter, const struct prmi_pending *
     if (filter->within)
         return sidl_cause_has(&call->cause, filter->within);
     if (call->lane->number == 0)
-        return !must_wait_for_links(call);
+        return !must_wait_for_channels(call);
     return !filter->is_claimed || !filter->is_claimed(&call->cause, 0);
 }
 

@@ -102,7 +102,7 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     const struct prmi_traits *traits = &call->entry->traits;
     const bool is_awaited = call->mode != PRMI_ONEWAY;
     if (call->plan)
-        prmi_intake_clear(&call->intake);
+        prmi_receiver_clear(&call->receiver);
     if (shapes && shapes->size > 0 && !call->is_refused)
         note_shapes(call, prmi_bytes_of(shapes));
     if (call->cause.debts)
@@ -118,7 +118,7 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     lane->ran++;
     order->ran++;
     order->changes++;
-    if (!is_awaited && !lane->singles && lane->ran < lane->picked &&
+    if (!is_awaited && !lane->independent_calls && lane->ran < lane->picked &&
         !prmi_lane_at(lane, lane->ran)->is_refused)
         prmi_lane_advance_soon(lane);
     else
@@ -161,7 +161,7 @@ static void merge_results(struct prmi_pending *call)
         append(&merged->reductions, prmi_bytes_of(&result->reductions));
         append(&merged->shapes, prmi_bytes_of(&result->shapes));
         if (merged->is_marked && result->is_marked)
-            prmi_tally_merge(&merged->marks, &result->marks);
+            prmi_summary_merge(&merged->marks, &result->marks);
     }
     merged->faults.failed |= merged->reductions.failed || merged->shapes.failed;
 }
@@ -194,17 +194,19 @@ static void put_rich(struct sidl_buffer *to, const struct prmi_result *result, s
     sidl_put_block(to, shapes.at, shapes.left);
 }
 
-static void send_load(struct prmi_session *session, struct prmi_load *load)
+static void send_message(struct prmi_session *session, struct prmi_outgoing *outgoing)
 {
-    struct prmi_link *link = session->is_dropped ? NULL : prmi_session_link(session, load->parcel->peer);
-    if (link && link->channel && sidl_channel_queued(link->channel) <= sidl_settings()->max_queued_bytes) {
-        prmi_load_send(load, link->channel);
-    } else if (link && !link->channel && !link->has_left) {
-        DL_APPEND(link->waiting, load);
-        session->order->unlinked++;
+    struct prmi_remote_caller *remote =
+        session->is_dropped ? NULL : prmi_session_remote(session, outgoing->message->peer);
+    if (remote && remote->channel &&
+        sidl_channel_queued(remote->channel) <= sidl_settings()->max_queued_bytes) {
+        prmi_outgoing_send(outgoing, remote->channel);
+    } else if (remote && !remote->channel && !remote->has_left) {
+        DL_APPEND(remote->waiting, outgoing);
+        session->order->unsent++;
     } else {
-        load->source.done(&load->source);
-        if (!link || link->channel)
+        outgoing->source.done(&outgoing->source);
+        if (!remote || remote->channel)
             prmi_session_abort(
                 session, "the callee cannot hold more replies for this caller (PRMI_MAX_QUEUED_BYTES).");
     }
@@ -217,22 +219,22 @@ static void ship(struct prmi_pending *call)
     const struct prmi_piece_head head = {
         .header = {PRMI_PIECE, call->lane->number, .version = plan->version, .sequence = call->sequence},
         .plan = plan->id};
-    struct prmi_shipment *shipment =
-        plan->back ? prmi_shipment_create(plan->back, plan->method, call->views, head) : NULL;
-    if (!shipment) {
+    struct prmi_sender *sender =
+        plan->back ? prmi_sender_create(plan->back, plan->method, call->views, head) : NULL;
+    if (!sender) {
         prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its results.");
         return;
     }
     for (size_t i = 0; i <= plan->method->count; i++) {
-        shipment->arrays[i] = call->arrays[i];
+        sender->arrays[i] = call->arrays[i];
         call->arrays[i] = NULL;
     }
-    for (size_t i = 0; i < plan->back->parcel_count; i++)
-        send_load(session, &shipment->loads[i]);
+    for (size_t i = 0; i < plan->back->message_count; i++)
+        send_message(session, &sender->outgoing[i]);
     if (call->hold)
-        call->hold->shipment = shipment;
+        call->hold->sender = sender;
     else
-        prmi_shipment_release(shipment);
+        prmi_sender_release(sender);
 }
 
 void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence)
@@ -302,7 +304,7 @@ static void conclude(struct prmi_pending *call)
     const struct prmi_traits *traits = &call->entry->traits;
     struct prmi_result *result = &call->result;
     if (result->is_marked && result->marks.other.rank != PRMI_NO_RANK && !prmi_faulty(&result->faults))
-        prmi_tally_explain_results(&result->marks, call->entry->method, &result->faults);
+        prmi_summary_explain_results(&result->marks, call->entry->method, &result->faults);
     if (!traits->returns && !traits->reduces && !prmi_faulty(&call->result.faults)) {
         if (call->values.size > 0)
             announce(call, 0, prmi_bytes_of(&call->values));

@@ -8,12 +8,12 @@
  * overdraw windows. A number further off is damaged. */
 enum { QUEUE_SLACK = 4096 };
 
-static void arrived(struct prmi_intake *intake)
+static void arrived(struct prmi_receiver *receiver)
 {
-    struct prmi_pending *call = SIDL_OWNER_OF(intake, struct prmi_pending, intake);
+    struct prmi_pending *call = SIDL_OWNER_OF(receiver, struct prmi_pending, receiver);
     if (call->epoch)
         prmi_pending_follow_plan(call);
-    if (prmi_intake_is_whole(intake) || call->is_failed)
+    if (prmi_receiver_is_whole(receiver) || call->is_failed)
         prmi_lane_advance(call->lane);
 }
 
@@ -29,9 +29,9 @@ static bool add_call(struct prmi_lane *lane)
     *place = call;
     call->lane = lane;
     call->sequence = lane->ring.tail - 1;
-    call->intake.arrived = arrived;
-    call->intake.keeps_strays = true;
-    prmi_tally_start(&call->tally);
+    call->receiver.arrived = arrived;
+    call->receiver.keeps_strays = true;
+    prmi_summary_start(&call->summary);
     if (prmi_tracing)
         call->began = sidl_now();
     return true;
@@ -58,7 +58,7 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
 
 static void free_rarer_parts(struct prmi_pending *call)
 {
-    prmi_intake_clear(&call->intake);
+    prmi_receiver_clear(&call->receiver);
     for (size_t i = 0; call->arrays && i <= call->plan->method->count; i++)
         sidl__array_deleteRef(call->arrays[i]);
     free(call->views);
@@ -67,7 +67,7 @@ static void free_rarer_parts(struct prmi_pending *call)
     prmi_plan_release(call->plan);
     call->plan = NULL;
     prmi_pending_end_planning(call);
-    prmi_offers_free(&call->offers);
+    prmi_caller_layouts_free(&call->caller_layouts);
     sidl_buffer_free(&call->failure);
     sidl_chain_free(&call->cause.chain);
     prmi_result_free(&call->result);
@@ -83,7 +83,7 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->intake.arrivals || call->intake.starved || call->offers.has_usual ||
+    if (call->plan || call->receiver.arrivals || call->receiver.starved || call->caller_layouts.has_usual ||
         call->epoch || call->failure.data || call->cause.chain.count || call->results ||
         call->result.faults.data || call->result.reductions.data || call->failure.failed ||
         call->result.faults.failed || call->result.reductions.failed)
@@ -132,7 +132,7 @@ void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults)
 {
     if (!call->is_failed && !call->is_refused) {
         call->is_failed = true;
-        prmi_intake_clear(&call->intake);
+        prmi_receiver_clear(&call->receiver);
         prmi_fault_blame(faults, "callee", call->lane->session->order->rank);
         prmi_lane_post(call->lane, PRMI_UP_FAIL, 0, call->sequence, prmi_bytes_of(faults));
         prmi_pending_follow_plan(call);
@@ -147,15 +147,15 @@ void prmi_pending_fail_with(struct prmi_pending *call, enum prmi_fault_kind kind
     prmi_pending_fail(call, &faults);
 }
 
-/* `tally` may be the call's own, which was empty. */
-static inline void add_tally(struct prmi_pending *call, const struct prmi_tally *tally,
-                             struct sidl_reader failure)
+/* `summary` may be the call's own, which was empty. */
+static inline void add_summary(struct prmi_pending *call, const struct prmi_summary *summary,
+                               struct sidl_reader failure)
 {
-    if (call->tally.first.rank == PRMI_NO_RANK)
-        call->tally = *tally;
-    else if (tally != &call->tally)
-        prmi_tally_merge(&call->tally, tally);
-    if (tally->failed == PRMI_NO_RANK || call->tally.failed != tally->failed)
+    if (call->summary.first.rank == PRMI_NO_RANK)
+        call->summary = *summary;
+    else if (summary != &call->summary)
+        prmi_summary_merge(&call->summary, summary);
+    if (summary->failed == PRMI_NO_RANK || call->summary.failed != summary->failed)
         return;
     call->failure.size = 0;
     sidl_put(&call->failure, failure.at, failure.left);
@@ -176,27 +176,27 @@ void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
     struct prmi_pending *call = prmi_lane_pending(lane, sequence);
     if (!call)
         return;
-    struct prmi_tally tally;
-    sidl_get(&record, &tally, sizeof tally);
+    struct prmi_summary summary;
+    sidl_get(&record, &summary, sizeof summary);
     const struct sidl_reader failure = sidl_get_block(&record);
-    add_tally(call, &tally, failure);
+    add_summary(call, &summary, failure);
     if (!prmi_faulty(&call->failure))
         sidl_put(&call->failure, failure.at, failure.left);
     if (record.left > 0)
-        prmi_offers_merge(&call->offers, &record, callers_below(lane->session, child));
+        prmi_caller_layouts_merge(&call->caller_layouts, &record, callers_below(lane->session, child));
     call->digests++;
 }
 
-static void take_values(struct prmi_pending *call, const struct prmi_link *link,
+static void take_values(struct prmi_pending *call, const struct prmi_remote_caller *remote,
                         const struct prmi_call_head *head, struct sidl_reader values,
                         struct sidl_reader *chain)
 {
-    struct prmi_session *session = link->session;
+    struct prmi_session *session = remote->session;
     call->has_values = true;
     call->mode = head->header.mode;
     call->cause.caller =
         (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort,
-                             link->process, prmi_origin_id(session->uuid),
+                             remote->process, prmi_origin_id(session->uuid),
                              call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
     if (call->mode == PRMI_CLOSE && chain->left > 0)
         sidl_chain_get(chain, &call->cause.chain);
@@ -212,27 +212,28 @@ static void take_values(struct prmi_pending *call, const struct prmi_link *link,
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
-static void tally_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank,
-                         const void *marks, uint64_t plan, struct sidl_reader failure)
+static void summary_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank,
+                           const void *marks, uint64_t plan, struct sidl_reader failure)
 {
     static const struct prmi_marks unmarked;
-    struct prmi_tally later;
-    struct prmi_tally *tally = call->tally.first.rank == PRMI_NO_RANK ? &call->tally : &later;
-    prmi_tally_start(tally);
-    tally->first.key = head->key;
-    tally->first.plan = plan;
-    memcpy(&tally->first.marks, marks ? marks : &unmarked, sizeof unmarked);
-    tally->first.rank = rank;
-    tally->first.mode = head->header.mode;
-    tally->failed = head->header.flags & PRMI_CALL_FAILED ? rank : PRMI_NO_RANK;
-    tally->heard = head->header.version;
-    add_tally(call, tally, failure);
+    struct prmi_summary later;
+    struct prmi_summary *summary = call->summary.first.rank == PRMI_NO_RANK ? &call->summary : &later;
+    prmi_summary_start(summary);
+    summary->first.key = head->key;
+    summary->first.plan = plan;
+    memcpy(&summary->first.marks, marks ? marks : &unmarked, sizeof unmarked);
+    summary->first.rank = rank;
+    summary->first.mode = head->header.mode;
+    summary->failed = head->header.flags & PRMI_CALL_FAILED ? rank : PRMI_NO_RANK;
+    summary->heard = head->header.version;
+    add_summary(call, summary, failure);
 }
 
-void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void *bytes, size_t size)
+void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane, const void *bytes,
+                      size_t size)
 {
     struct sidl_reader message = sidl_reader_of(bytes, size);
-    const struct prmi_session *session = link->session;
+    const struct prmi_session *session = remote->session;
     struct prmi_call_head head;
     sidl_get(&message, &head, sizeof head);
     const unsigned flags = head.header.flags;
@@ -240,24 +241,26 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
     const void *marks = flags & PRMI_CALL_MARKED ? sidl_take(&message, sizeof(struct prmi_marks)) : NULL;
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
     const uint64_t plan = flags & PRMI_CALL_PLANNED ? sidl_get_u64(&message) : 0;
-    const struct sidl_reader last =
-        flags & (PRMI_CALL_OFFERS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
+    const struct sidl_reader last = flags & (PRMI_CALL_CALLER_LAYOUTS | PRMI_CALL_FAILED)
+                                        ? sidl_get_block(&message)
+                                        : (struct sidl_reader){0};
     if (message.failed || head.header.mode >= PRMI_MODES) {
-        prmi_session_fail(link->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
+        prmi_session_fail(remote->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
         return;
     }
     struct prmi_pending *call = prmi_lane_pending(lane, head.header.sequence);
     if (!call || call->sequence < lane->reported)
         return;
     call->headers++;
-    link->headers[lane->number > 0] = call->sequence + 1;
-    tally_header(call, &head, link->rank, marks, plan, last);
-    if (flags & (PRMI_CALL_OFFERS | PRMI_CALL_PLANNED))
-        prmi_offers_name(&call->offers, (struct prmi_ranks){link->rank, link->rank + 1}, plan);
-    if ((flags & PRMI_CALL_OFFERS) && prmi_among(session->dependents, link->rank))
-        prmi_offers_add(&call->offers, link->rank, last);
-    if (link->rank == session->partners.first && !call->has_values)
-        take_values(call, link, &head, values, &chain);
+    remote->headers[lane->number > 0] = call->sequence + 1;
+    summary_header(call, &head, remote->rank, marks, plan, last);
+    if (flags & (PRMI_CALL_CALLER_LAYOUTS | PRMI_CALL_PLANNED))
+        prmi_caller_layouts_name(&call->caller_layouts, (struct prmi_ranks){remote->rank, remote->rank + 1},
+                                 plan);
+    if ((flags & PRMI_CALL_CALLER_LAYOUTS) && prmi_among(session->dependents, remote->rank))
+        prmi_caller_layouts_add(&call->caller_layouts, remote->rank, last);
+    if (remote->rank == session->partners.first && !call->has_values)
+        take_values(call, remote, &head, values, &chain);
     if (plan && !call->plan_id) {
         call->plan_id = plan;
         prmi_pending_bind(call);
@@ -268,8 +271,8 @@ void prmi_take_header(struct prmi_link *link, struct prmi_lane *lane, const void
         prmi_lane_advance(lane);
 }
 
-struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane, struct sidl_reader message,
-                                  size_t size)
+struct sidl_sink *prmi_take_piece(struct prmi_remote_caller *remote, struct prmi_lane *lane,
+                                  struct sidl_reader message, size_t size)
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);
@@ -280,15 +283,15 @@ struct sidl_sink *prmi_take_piece(struct prmi_link *link, struct prmi_lane *lane
         call->plan_id = head.plan;
     prmi_pending_bind(call);
     const uint64_t tag = prmi_piece_tag(head.plan, head.header.version);
-    const bool is_expected = call->plan && tag == call->intake.tag;
+    const bool is_expected = call->plan && tag == call->receiver.tag;
     const bool will_come_again = (head.header.flags & PRMI_PIECE_KEPT) && !is_expected &&
                                  prmi_tag_is_past(tag, (uint16_t)(call->epoch + (call->plan != NULL)));
     struct sidl_sink *sink = NULL;
     if (!is_expected && size > sidl_settings()->max_array_bytes)
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "a piece is larger than PRMI_MAX_ARRAY_BYTES.");
     else if (!call->is_failed && !call->is_refused && !will_come_again)
-        sink = prmi_intake_accept(&call->intake, link->rank, tag, &head, size);
-    if (call->intake.starved)
+        sink = prmi_receiver_accept(&call->receiver, remote->rank, tag, &head, size);
+    if (call->receiver.starved)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     if (call->is_failed)
         prmi_lane_advance(lane);

@@ -38,19 +38,19 @@ static void end_bounce(struct sidl_source *source)
 static void bounce_strays(struct prmi_pending *call)
 {
     struct prmi_stray stray;
-    while (prmi_intake_take_stray(&call->intake, call->epoch, &stray)) {
-        const struct prmi_link *link = prmi_session_link(call->lane->session, stray.peer);
-        struct bounce *bounce = link && link->channel ? malloc(sizeof *bounce) : NULL;
+    while (prmi_receiver_take_stray(&call->receiver, call->epoch, &stray)) {
+        const struct prmi_remote_caller *remote = prmi_session_remote(call->lane->session, stray.peer);
+        struct bounce *bounce = remote && remote->channel ? malloc(sizeof *bounce) : NULL;
         if (!bounce) {
             prmi_pool_give(stray.bytes);
-            if (link && link->channel)
+            if (remote && remote->channel)
                 prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
             continue;
         }
         *bounce = (struct bounce){{stray.size, pull_bounce, NULL, end_bounce}, stray.bytes};
         const struct prmi_piece_head head = {{PRMI_BOUNCE, call->lane->number, .sequence = call->sequence},
                                              .orders = stray.orders};
-        sidl_channel_send(link->channel, &head, sizeof head, &bounce->source);
+        sidl_channel_send(remote->channel, &head, sizeof head, &bounce->source);
     }
 }
 
@@ -63,10 +63,10 @@ void prmi_pending_bind(struct prmi_pending *call)
         return;
     struct sidl_buffer faults = {0};
     call->plan = prmi_plan_retain(plan);
-    if (call->intake.starved)
+    if (call->receiver.starved)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
-    else if (!prmi_intake_bind(&call->intake, plan->there, prmi_piece_tag(plan->id, call->epoch),
-                               plan->method, PRMI_ALL_CREATED, NULL, &faults))
+    else if (!prmi_receiver_bind(&call->receiver, plan->there, prmi_piece_tag(plan->id, call->epoch),
+                                 plan->method, PRMI_ALL_CREATED, NULL, &faults))
         prmi_pending_fail(call, &faults);
 }
 
@@ -126,7 +126,7 @@ void prmi_pending_end_planning(struct prmi_pending *call)
 
 static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
 {
-    const bool has_room = prmi_intake_unbind(&call->intake);
+    const bool has_room = prmi_receiver_unbind(&call->receiver);
     prmi_plan_release(call->plan);
     call->plan = NULL;
     call->plan_id = id;
@@ -160,17 +160,17 @@ void prmi_lane_forget_plans(struct prmi_lane *lane, uint32_t heard)
     }
 }
 
-/* Makes or finds the plan, and passes the word on. `terms` are empty for one that all ranks have. */
+/* Makes or finds the plan, and passes the word on. `layouts` are empty for one that all ranks have. */
 static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_plan_head head,
-                       struct sidl_reader terms, struct sidl_buffer *faults)
+                       struct sidl_reader layouts, struct sidl_buffer *faults)
 {
     struct prmi_session *session = lane->session;
     const struct prmi_entry *entry = prmi_session_entry(session, head.key);
     struct prmi_plan *plan = NULL;
-    if (terms.left == 0)
+    if (layouts.left == 0)
         plan = prmi_plans_take(&lane->plans, head.id);
     else if (entry)
-        plan = prmi_plan_create(terms, entry->method, head.key, prmi_session_party(session), faults);
+        plan = prmi_plan_create(layouts, entry->method, head.key, prmi_session_party(session), faults);
     if (!plan) {
         faults->failed |= !prmi_faulty(faults);
         return false;
@@ -183,14 +183,14 @@ static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_pl
     if (session->order->rank == 0) {
         prmi_tree_post(session->order,
                        (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence}, session,
-                       first, terms);
+                       first, layouts);
         prmi_order_flush(session->order);
     }
     prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
-                           first, terms);
+                           first, layouts);
     if (prmi_ring_has(&lane->ring, sequence))
         assign_plan(prmi_lane_at(lane, sequence), head.id, (uint16_t)head.epoch);
-    for (uint64_t each = sequence + 1; terms.left > 0 && prmi_ring_has(&lane->ring, each); each++)
+    for (uint64_t each = sequence + 1; layouts.left > 0 && prmi_ring_has(&lane->ring, each); each++)
         prmi_pending_bind(prmi_lane_at(lane, each));
     return true;
 }
@@ -212,49 +212,51 @@ void prmi_take_plan_record(struct prmi_lane *lane, uint64_t sequence, struct sid
     sidl_buffer_free(&faults);
 }
 
-static struct prmi_plan *find_fitting(const struct prmi_pending *call, const struct sidl_buffer *offers)
+static struct prmi_plan *find_fitting(const struct prmi_pending *call,
+                                      const struct sidl_buffer *caller_layouts)
 {
     const uint64_t parts = prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
     struct prmi_plan *plan = call->lane->plans;
-    while (plan &&
-           (plan->key != call->entry->key || plan->parts != parts || plan->offers.size != offers->size ||
-            memcmp(plan->offers.data, offers->data, offers->size) != 0))
+    while (plan && (plan->key != call->entry->key || plan->parts != parts ||
+                    plan->caller_layouts.size != caller_layouts->size ||
+                    memcmp(plan->caller_layouts.data, caller_layouts->data, caller_layouts->size) != 0))
         plan = plan->next;
     return plan;
 }
 
 /* Nothing is sent that its receivers would refuse, or that the tree could not hold. */
-static bool can_send(struct prmi_order *order, const struct sidl_buffer *terms, struct sidl_buffer *faults)
+static bool can_send(struct prmi_order *order, const struct sidl_buffer *layouts, struct sidl_buffer *faults)
 {
-    const size_t size = terms->size + sizeof(struct prmi_record) + sizeof(struct prmi_plan_head);
-    if (terms->size > 0 && size > sidl_settings()->max_header_bytes)
+    const size_t size = layouts->size + sizeof(struct prmi_record) + sizeof(struct prmi_plan_head);
+    if (layouts->size > 0 && size > sidl_settings()->max_header_bytes)
         prmi_fault_too_large(faults, size);
-    else if (terms->failed || !prmi_tree_reserve(order, &order->down, size))
+    else if (layouts->failed || !prmi_tree_reserve(order, &order->down, size))
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
     return !prmi_faulty(faults);
 }
 
 /* On rank 0. Takes the offers of all callers, in rank order. */
-static void name_plan(struct prmi_pending *call, struct sidl_buffer *offers, struct sidl_buffer *faults)
+static void name_plan(struct prmi_pending *call, struct sidl_buffer *caller_layouts,
+                      struct sidl_buffer *faults)
 {
     struct prmi_lane *lane = call->lane;
     const struct prmi_session *session = lane->session;
-    const struct prmi_plan *known = offers->failed ? NULL : find_fitting(call, offers);
+    const struct prmi_plan *known = caller_layouts->failed ? NULL : find_fitting(call, caller_layouts);
     const struct prmi_plan_head head = {known ? known->id : ++lane->last_plan, call->entry->key,
                                         (uint16_t)(call->epoch + 1)};
-    struct sidl_buffer terms = {.failed = offers->failed};
+    struct sidl_buffer layouts = {.failed = caller_layouts->failed};
     if (!known)
-        prmi_terms_put(&terms,
-                       &(struct prmi_callee_layout){call->entry->method, &session->target->parts,
-                                                    prmi_type_grid(session->type)},
-                       prmi_bytes_of(offers));
-    if (can_send(session->order, &terms, faults) &&
-        adopt_plan(lane, call->sequence, head, prmi_bytes_of(&terms), faults) && !known) {
-        lane->plans->offers = *offers;
-        *offers = (struct sidl_buffer){0};
+        prmi_layouts_put(&layouts,
+                         &(struct prmi_callee_layout){call->entry->method, &session->target->parts,
+                                                      prmi_type_grid(session->type)},
+                         prmi_bytes_of(caller_layouts));
+    if (can_send(session->order, &layouts, faults) &&
+        adopt_plan(lane, call->sequence, head, prmi_bytes_of(&layouts), faults) && !known) {
+        lane->plans->caller_layouts = *caller_layouts;
+        *caller_layouts = (struct sidl_buffer){0};
     }
-    sidl_buffer_free(&terms);
-    sidl_buffer_free(offers);
+    sidl_buffer_free(&layouts);
+    sidl_buffer_free(caller_layouts);
 }
 
 static const struct prmi_plan *find_any(void *lane, uint64_t id)
@@ -266,23 +268,23 @@ static const struct prmi_plan *find_any(void *lane, uint64_t id)
 void prmi_pending_plan(struct prmi_pending *call, struct sidl_buffer *faults)
 {
     struct prmi_lane *lane = call->lane;
-    const struct prmi_plan *plan = prmi_plans_find(lane->plans, call->tally.first.plan);
-    if (!call->tally.split && plan && plan == call->plan && plan->key == call->entry->key)
+    const struct prmi_plan *plan = prmi_plans_find(lane->plans, call->summary.first.plan);
+    if (!call->summary.split && plan && plan == call->plan && plan->key == call->entry->key)
         return;
-    struct sidl_buffer offers = {0};
-    if (prmi_offers_resolve(&call->offers, lane->session->callers, call->entry->key, find_any, lane, &offers,
-                            faults))
-        name_plan(call, &offers, faults);
-    prmi_offers_free(&call->offers);
-    sidl_buffer_free(&offers);
+    struct sidl_buffer caller_layouts = {0};
+    if (prmi_caller_layouts_resolve(&call->caller_layouts, lane->session->callers, call->entry->key, find_any,
+                                    lane, &caller_layouts, faults))
+        name_plan(call, &caller_layouts, faults);
+    prmi_caller_layouts_free(&call->caller_layouts);
+    sidl_buffer_free(&caller_layouts);
 }
 
 static void plan_again(struct prmi_pending *call)
 {
-    struct sidl_buffer offers = {0};
+    struct sidl_buffer caller_layouts = {0};
     struct sidl_buffer faults = {0};
-    sidl_put(&offers, call->plan->offers.data, call->plan->offers.size);
-    name_plan(call, &offers, &faults);
+    sidl_put(&caller_layouts, call->plan->caller_layouts.data, call->plan->caller_layouts.size);
+    name_plan(call, &caller_layouts, &faults);
     if (prmi_faulty(&faults)) {
         stop_holding(call);
         prmi_pending_refuse(call, prmi_bytes_of(&faults));

@@ -12,7 +12,7 @@ void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
     if (lane->session->order->rank == 0)
         prmi_lane_post(lane, PRMI_DOWN_REFUSE, 0, call->sequence, faults);
     if (!lane->is_running || call->sequence != lane->ran)
-        prmi_intake_clear(&call->intake);
+        prmi_receiver_clear(&call->receiver);
     struct sidl_buffer outcome = {0};
     prmi_put_failure(&outcome,
                      &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
@@ -35,8 +35,8 @@ void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
 /* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
 static void spare_ids(struct prmi_pending *call)
 {
-    const struct prmi_tally *tally = &call->tally;
-    if (!tally->first.marks.objects || tally->has_odd_objects || tally->first.mode == PRMI_SYNCHRONOUS)
+    const struct prmi_summary *summary = &call->summary;
+    if (!summary->first.marks.objects || summary->has_odd_objects || summary->first.mode == PRMI_SYNCHRONOUS)
         return;
     prmi_lane_post(call->lane, PRMI_DOWN_VALID_IDS, 0, call->sequence, (struct sidl_reader){0});
     prmi_take_valid_ids(call->lane, call->sequence);
@@ -76,26 +76,26 @@ void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
 
 static void judge(struct prmi_pending *call)
 {
-    const struct prmi_tally *tally = &call->tally;
+    const struct prmi_summary *summary = &call->summary;
     struct prmi_lane *lane = call->lane;
-    const bool differs = tally->other.rank != PRMI_NO_RANK;
-    const bool closes = tally->first.mode == PRMI_CLOSE || (differs && tally->other.mode == PRMI_CLOSE);
+    const bool differs = summary->other.rank != PRMI_NO_RANK;
+    const bool closes = summary->first.mode == PRMI_CLOSE || (differs && summary->other.mode == PRMI_CLOSE);
     if (!differs && !closes && call->entry && !prmi_has_plans(&call->entry->traits) &&
         !prmi_faulty(&call->failure)) {
         accept(call);
         return;
     }
     spare_ids(call);
-    const uint32_t heard = tally->heard;
+    const uint32_t heard = summary->heard;
     struct sidl_buffer faults = {0};
-    if (differs && (closes || tally->failed == PRMI_NO_RANK))
-        prmi_tally_explain(tally, lane->session->type, &faults);
+    if (differs && (closes || summary->failed == PRMI_NO_RANK))
+        prmi_summary_explain(summary, lane->session->type, &faults);
     if (closes)
         prmi_session_end(lane->session, prmi_bytes_of(&faults), lane->number > 0 ? &call->cause : NULL);
     else if (!prmi_faulty(&faults) && (prmi_faulty(&call->failure) || !call->entry))
         prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure)
                                                               : sidl_reader_of("", 1));
-    else if (!prmi_faulty(&faults) && prmi_offers_check(&call->offers, &faults))
+    else if (!prmi_faulty(&faults) && prmi_caller_layouts_check(&call->caller_layouts, &faults))
         prmi_pending_plan(call, &faults);
     if (!closes && prmi_faulty(&faults))
         prmi_pending_refuse(call, prmi_bytes_of(&faults));
@@ -110,19 +110,19 @@ static void judge(struct prmi_pending *call)
 static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
 {
     struct prmi_order *order = call->lane->session->order;
-    const size_t size = call->offers.sent.size + call->offers.others.size;
+    const size_t size = call->caller_layouts.sent.size + call->caller_layouts.others.size;
     enum { HEAD_BYTES = 1024 };
     if (size > 0 && (!prmi_tree_reserve(order, record, size + HEAD_BYTES) ||
                      !prmi_tree_reserve(order, &order->up, size + HEAD_BYTES)))
-        call->offers.sent.failed = true;
-    const bool has_offers = call->offers.has_usual && !prmi_faulty(&call->failure) &&
-                            prmi_offers_check(&call->offers, &call->failure);
-    sidl_put(record, &call->tally, sizeof call->tally);
+        call->caller_layouts.sent.failed = true;
+    const bool has_caller_layouts = call->caller_layouts.has_usual && !prmi_faulty(&call->failure) &&
+                                    prmi_caller_layouts_check(&call->caller_layouts, &call->failure);
+    sidl_put(record, &call->summary, sizeof call->summary);
     prmi_put_faults(record, &call->failure);
-    if (has_offers)
-        prmi_offers_put(&call->offers, record);
+    if (has_caller_layouts)
+        prmi_caller_layouts_put(&call->caller_layouts, record);
     if (size > 0)
-        prmi_offers_free(&call->offers);
+        prmi_caller_layouts_free(&call->caller_layouts);
 }
 
 static void report(struct prmi_pending *call)
@@ -142,7 +142,7 @@ bool prmi_pending_is_here(const struct prmi_pending *call)
     if (call->is_refused || call->is_failed || call->sequence < call->lane->ran + call->lane->is_running)
         return true;
     return call->entry && (!prmi_has_plans(&call->entry->traits) ||
-                           (prmi_intake_is_whole(&call->intake) && call->plan->key == call->entry->key));
+                           (prmi_receiver_is_whole(&call->receiver) && call->plan->key == call->entry->key));
 }
 
 static uint64_t least(uint64_t own, const uint64_t children[], int32_t count)
@@ -205,8 +205,8 @@ void prmi_lane_advance(struct prmi_lane *lane)
     advance_reported(lane);
     advance_ready(lane);
     advance_gathered(lane);
-    if (lane->singles)
-        prmi_lane_release_singles(lane, false);
+    if (lane->independent_calls)
+        prmi_lane_release_independent(lane, false);
     prmi_lane_list(lane);
     if (session->is_dropped)
         prmi_session_check_due(session);

@@ -1,4 +1,4 @@
-/* Counts the ranks that attend a muster. */
+/* Counts the ranks that attend a rendezvous. */
 #include "prmi/callee/callee.h"
 
 /* Ranks that wait at different places in their program may have collective operations of their own between
@@ -9,18 +9,19 @@ enum { OPEN_FLAG = 1, WANTED_FLAG = 2 };
 
 static void pass_grace(struct sidl_timer *timer)
 {
-    struct prmi_order *order = SIDL_OWNER_OF(timer, struct prmi_order, muster.grace);
-    order->muster.is_overdue = true;
+    struct prmi_order *order = SIDL_OWNER_OF(timer, struct prmi_order, rendezvous.grace);
+    order->rendezvous.is_overdue = true;
     order->changes++;
 }
 
-void prmi_take_muster(struct prmi_order *order, uint64_t number, unsigned flags, struct sidl_reader record)
+void prmi_take_rendezvous(struct prmi_order *order, uint64_t number, unsigned flags,
+                          struct sidl_reader record)
 {
-    sidl_timer_stop(&order->muster.grace);
-    order->muster = (struct prmi_muster){number, .is_open = flags & OPEN_FLAG,
-                                         .is_wanted = flags & WANTED_FLAG, .grace.fire = pass_grace};
-    order->muster.origin = sidl_get_u64(&record);
-    order->muster.taken = sidl_get_u64(&record);
+    sidl_timer_stop(&order->rendezvous.grace);
+    order->rendezvous = (struct prmi_rendezvous){number, .is_open = flags & OPEN_FLAG,
+                                                 .is_wanted = flags & WANTED_FLAG, .grace.fire = pass_grace};
+    order->rendezvous.origin = sidl_get_u64(&record);
+    order->rendezvous.taken = sidl_get_u64(&record);
     order->changes++;
 }
 
@@ -28,48 +29,49 @@ static void announce(struct prmi_order *order, uint64_t number, unsigned flags, 
 {
     const uint64_t words[] = {origin, order->taken};
     const struct sidl_reader bytes = sidl_reader_of(words, sizeof words);
-    prmi_tree_post(order, (struct prmi_record){PRMI_DOWN_MUSTER, .flags = (uint8_t)flags, .sequence = number},
+    prmi_tree_post(order,
+                   (struct prmi_record){PRMI_DOWN_RENDEZVOUS, .flags = (uint8_t)flags, .sequence = number},
                    NULL, bytes, (struct sidl_reader){0});
-    prmi_take_muster(order, number, flags, bytes);
+    prmi_take_rendezvous(order, number, flags, bytes);
     prmi_order_flush(order);
 }
 
-void prmi_muster_call(struct prmi_order *order, uint64_t origin)
+void prmi_rendezvous_call(struct prmi_order *order, uint64_t origin)
 {
-    announce(order, order->muster.number + 1, OPEN_FLAG | WANTED_FLAG, origin);
+    announce(order, order->rendezvous.number + 1, OPEN_FLAG | WANTED_FLAG, origin);
 }
 
-void prmi_muster_end(struct prmi_order *order, bool is_still_wanted)
+void prmi_rendezvous_end(struct prmi_order *order, bool is_still_wanted)
 {
-    if (order->muster.is_open)
-        announce(order, order->muster.number, is_still_wanted ? WANTED_FLAG : 0, 0);
+    if (order->rendezvous.is_open)
+        announce(order, order->rendezvous.number, is_still_wanted ? WANTED_FLAG : 0, 0);
 }
 
-bool prmi_muster_is_complete(const struct prmi_order *order)
+bool prmi_rendezvous_is_complete(const struct prmi_order *order)
 {
-    const struct prmi_muster *muster = &order->muster;
-    return muster->is_open && muster->present > order->child_count &&
-           (!muster->attendance.is_scattered || muster->is_overdue);
+    const struct prmi_rendezvous *rendezvous = &order->rendezvous;
+    return rendezvous->is_open && rendezvous->present > order->child_count &&
+           (!rendezvous->attendance.is_scattered || rendezvous->is_overdue);
 }
 
 static void add_attendance(struct prmi_order *order, struct prmi_attendance attendance)
 {
-    struct prmi_muster *muster = &order->muster;
-    if (muster->present > 0)
+    struct prmi_rendezvous *rendezvous = &order->rendezvous;
+    if (rendezvous->present > 0)
         attendance.is_scattered |=
-            muster->attendance.is_scattered || muster->attendance.place != attendance.place;
-    muster->attendance = attendance;
-    if (++muster->present <= order->child_count)
+            rendezvous->attendance.is_scattered || rendezvous->attendance.place != attendance.place;
+    rendezvous->attendance = attendance;
+    if (++rendezvous->present <= order->child_count)
         return;
     order->changes++;
     if (order->rank > 0)
-        prmi_tree_post(order, (struct prmi_record){PRMI_UP_ATTENDANCE, .sequence = muster->number}, NULL,
+        prmi_tree_post(order, (struct prmi_record){PRMI_UP_ATTENDANCE, .sequence = rendezvous->number}, NULL,
                        sidl_reader_of(&attendance, sizeof attendance), (struct sidl_reader){0});
     else if (attendance.is_scattered)
-        sidl_timer_start(&muster->grace, SCATTERED_SECONDS);
+        sidl_timer_start(&rendezvous->grace, SCATTERED_SECONDS);
 }
 
-void prmi_muster_attend(struct prmi_order *order, uint64_t place)
+void prmi_rendezvous_attend(struct prmi_order *order, uint64_t place)
 {
     add_attendance(order, (struct prmi_attendance){place, false});
 }
@@ -78,11 +80,11 @@ void prmi_take_attendance(struct prmi_order *order, uint64_t number, struct sidl
 {
     struct prmi_attendance attendance;
     sidl_get(&record, &attendance, sizeof attendance);
-    if (order->muster.is_open && order->muster.number == number)
+    if (order->rendezvous.is_open && order->rendezvous.number == number)
         add_attendance(order, attendance);
 }
 
-void prmi_muster_ask_to_leave(struct prmi_order *order, uint64_t number)
+void prmi_rendezvous_ask_to_leave(struct prmi_order *order, uint64_t number)
 {
     prmi_tree_tell_root(order, (struct prmi_record){PRMI_UP_DISMISS, .sequence = number}, NULL,
                         (struct sidl_reader){0});

@@ -1,4 +1,4 @@
-/* Sessions and their links: who is connected, and where each message from a caller goes. */
+/* Sessions and their channels: who is connected, and where each message from a caller goes. */
 #include "prmi/callee/callee.h"
 
 #include <xxhash.h>
@@ -22,11 +22,11 @@ void prmi_session_release(struct prmi_session *session)
         next = lane->sibling;
         prmi_lane_free(lane);
     }
-    struct prmi_link *link = session->links;
-    HASH_CLEAR(hh, session->links);
-    for (struct prmi_link *next; link; link = next) {
-        next = link->hh.next;
-        free(link);
+    struct prmi_remote_caller *remote = session->remotes;
+    HASH_CLEAR(hh, session->remotes);
+    for (struct prmi_remote_caller *next; remote; remote = next) {
+        next = remote->hh.next;
+        free(remote);
     }
     prmi_session_unpin(session, NULL, 0);
     prmi_entries_free(session->entries);
@@ -50,19 +50,19 @@ struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number
     return *place;
 }
 
-struct prmi_link *prmi_session_link(struct prmi_session *session, int32_t rank)
+struct prmi_remote_caller *prmi_session_remote(struct prmi_session *session, int32_t rank)
 {
-    struct prmi_link *link = session->links;
-    if (link && link->rank != rank)
-        HASH_FIND(hh, session->links, &rank, sizeof rank, link);
-    if (link || !(link = calloc(1, sizeof *link)))
-        return link;
-    link->session = session;
-    link->rank = rank;
-    HASH_ADD(hh, session->links, rank, sizeof rank, link);
-    if (link->hh.tbl)
-        return link;
-    free(link);
+    struct prmi_remote_caller *remote = session->remotes;
+    if (remote && remote->rank != rank)
+        HASH_FIND(hh, session->remotes, &rank, sizeof rank, remote);
+    if (remote || !(remote = calloc(1, sizeof *remote)))
+        return remote;
+    remote->session = session;
+    remote->rank = rank;
+    HASH_ADD(hh, session->remotes, rank, sizeof rank, remote);
+    if (remote->hh.tbl)
+        return remote;
+    free(remote);
     return NULL;
 }
 
@@ -88,9 +88,9 @@ void prmi_session_tell_more(struct prmi_session *session, struct prmi_header hea
     const bool failed = message->failed;
     message->failed = false;
     for (int32_t rank = session->dependents.first; rank < session->dependents.end && !failed; rank++) {
-        const struct prmi_link *link = prmi_session_link(session, rank);
-        if (link && link->channel)
-            sidl_channel_send(link->channel, message->data, message->size, NULL);
+        const struct prmi_remote_caller *remote = prmi_session_remote(session, rank);
+        if (remote && remote->channel)
+            sidl_channel_send(remote->channel, message->data, message->size, NULL);
     }
     if (first.left > 0)
         sidl_buffer_clear(message);
@@ -140,34 +140,34 @@ void prmi_session_fail(struct prmi_session *session, enum prmi_fault_kind kind, 
     sidl_buffer_free(&faults);
 }
 
-static void lose_link(void *context, enum sidl_loss loss, const char *why)
+static void lose_remote(void *context, enum sidl_loss loss, const char *why)
 {
-    struct prmi_link *link = context;
-    sidl_channel_close(link->channel, false);
-    link->channel = NULL;
-    link->has_left = true;
-    if (link->is_leaving)
+    struct prmi_remote_caller *remote = context;
+    sidl_channel_close(remote->channel, false);
+    remote->channel = NULL;
+    remote->has_left = true;
+    if (remote->is_leaving)
         return;
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, loss == SIDL_LOSS_CLOSED ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
-                   "rank %d of the caller's %d was lost to callee rank %d: %s.", link->rank,
-                   link->session->callers, link->session->order->rank, why);
-    prmi_session_lose(link->session, &faults);
+                   "rank %d of the caller's %d was lost to callee rank %d: %s.", remote->rank,
+                   remote->session->callers, remote->session->order->rank, why);
+    prmi_session_lose(remote->session, &faults);
     sidl_buffer_free(&faults);
 }
 
-static void take_farewell(struct prmi_link *link, struct sidl_reader faults)
+static void take_farewell(struct prmi_remote_caller *remote, struct sidl_reader faults)
 {
-    link->is_leaving = true;
+    remote->is_leaving = true;
     if (faults.left > 0)
-        prmi_session_lose(link->session,
+        prmi_session_lose(remote->session,
                           &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
 }
 
 static struct sidl_sink *take_message(void *context, const void *bytes, size_t size, size_t body_size)
 {
-    struct prmi_link *link = context;
-    struct prmi_session *session = link->session;
+    struct prmi_remote_caller *remote = context;
+    struct prmi_session *session = remote->session;
     const struct sidl_reader message = sidl_reader_of(bytes, size);
     struct sidl_reader rest = message;
     struct prmi_header header;
@@ -177,21 +177,21 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
     if (!lane)
         return NULL;
     session->references++;
-    if (header.kind == PRMI_CALL && prmi_among(session->partners, link->rank))
-        prmi_take_header(link, lane, bytes, size);
+    if (header.kind == PRMI_CALL && prmi_among(session->partners, remote->rank))
+        prmi_take_header(remote, lane, bytes, size);
     else if (header.kind == PRMI_PIECE)
-        sink = prmi_take_piece(link, lane, message, body_size);
-    else if (header.kind == PRMI_SINGLE)
-        prmi_take_single(link, lane, message);
+        sink = prmi_take_piece(remote, lane, message, body_size);
+    else if (header.kind == PRMI_INDEPENDENT)
+        prmi_take_independent(remote, lane, message);
     else if (header.kind == PRMI_CONFIRM)
         prmi_session_count(session);
     else if (header.kind == PRMI_UNPIN)
         prmi_session_unpin(session, lane, header.sequence);
     else if (header.kind == PRMI_QUERY)
         prmi_lane_post(lane, PRMI_UP_QUERY, 0, header.sequence,
-                       sidl_reader_of(&link->rank, sizeof link->rank));
+                       sidl_reader_of(&remote->rank, sizeof remote->rank));
     else if (header.kind == PRMI_FAREWELL)
-        take_farewell(link, rest);
+        take_farewell(remote, rest);
     else
         prmi_session_fail(session, PRMI_FAULT_PROTOCOL, "the callee got a message that it does not know.");
     prmi_session_release(session);
@@ -234,9 +234,9 @@ static struct prmi_session *create(struct prmi_order *order, struct prmi_target 
     return session;
 }
 
-static void welcome(const struct prmi_link *link)
+static void welcome(const struct prmi_remote_caller *remote)
 {
-    const struct prmi_session *session = link->session;
+    const struct prmi_session *session = remote->session;
     const bool is_alone = session->order->size == 1;
     const char *id = session->target->id;
     const struct prmi_welcome welcome = {session->order->id, is_alone ? sidl_process_id() : 0,
@@ -244,28 +244,29 @@ static void welcome(const struct prmi_link *link)
                                          sidl_settings()->window_bytes};
     struct sidl_buffer bytes = {0};
     sidl_put(&bytes, &welcome, sizeof welcome);
-    if (prmi_among(session->dependents, link->rank))
+    if (prmi_among(session->dependents, remote->rank))
         sidl_description_encode(session->type, &bytes);
-    prmi_say(link->channel, (struct prmi_header){.kind = PRMI_WELCOME}, bytes.data,
+    prmi_say(remote->channel, (struct prmi_header){.kind = PRMI_WELCOME}, bytes.data,
              bytes.failed ? 0 : bytes.size);
     sidl_buffer_free(&bytes);
 }
 
-static void attach(struct prmi_link *link, struct sidl_channel *channel, const struct prmi_opening *opening)
+static void attach(struct prmi_remote_caller *remote, struct sidl_channel *channel,
+                   const struct prmi_opening *opening)
 {
-    static const struct sidl_channel_handler handler = {take_message, lose_link};
-    link->channel = channel;
-    link->process = opening->process;
-    link->session->is_foreign = channel->foreign;
+    static const struct sidl_channel_handler handler = {take_message, lose_remote};
+    remote->channel = channel;
+    remote->process = opening->process;
+    remote->session->is_foreign = channel->foreign;
     channel->handler = &handler;
-    channel->context = link;
+    channel->context = remote;
     if (!opening->joins)
-        welcome(link);
-    while (link->waiting) {
-        struct prmi_load *load = link->waiting;
-        DL_DELETE(link->waiting, load);
-        link->session->order->unlinked--;
-        prmi_load_send(load, channel);
+        welcome(remote);
+    while (remote->waiting) {
+        struct prmi_outgoing *outgoing = remote->waiting;
+        DL_DELETE(remote->waiting, outgoing);
+        remote->session->order->unsent--;
+        prmi_outgoing_send(outgoing, channel);
     }
 }
 
@@ -284,15 +285,15 @@ bool prmi_session_open(struct prmi_order *order, struct prmi_target *target, str
         return false;
     }
     session = session ? session : create(order, target, opening);
-    struct prmi_link *link = session ? prmi_session_link(session, opening->caller) : NULL;
-    if (!link)
+    struct prmi_remote_caller *remote = session ? prmi_session_remote(session, opening->caller) : NULL;
+    if (!remote)
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "callee rank %d has no memory for another proxy.",
                        order->rank);
-    else if (link->channel || link->has_left || session->callers != opening->callers ||
+    else if (remote->channel || remote->has_left || session->callers != opening->callers ||
              session->target != target)
         prmi_fault_say(faults, PRMI_FAULT_RANK, "caller rank %d has connected twice to callee rank %d.",
-                       link->rank, order->rank);
+                       remote->rank, order->rank);
     else
-        attach(link, channel, opening);
+        attach(remote, channel, opening);
     return !prmi_faulty(faults);
 }

@@ -25,7 +25,7 @@ static struct {
         stems; /* for each rank a block of two texts: what precedes an id in its native and its usual URLs */
 } site;
 
-struct prmi_order *prmi_site_solo(void)
+struct prmi_order *prmi_solo_order(void)
 {
     if (site.solo.size == 0)
         prmi_order_start(&site.solo, 0, 1, PRMI_MOST_CHILDREN, 0);
@@ -34,18 +34,18 @@ struct prmi_order *prmi_site_solo(void)
     return &site.solo;
 }
 
-struct prmi_order *prmi_site_shared(void)
+struct prmi_order *prmi_cohort_order(void)
 {
     return site.is_shared ? &site.shared : NULL;
 }
 
-struct prmi_order *prmi_site_order_of(const struct prmi_target *target)
+struct prmi_order *prmi_order_of(const struct prmi_target *target)
 {
     return site.is_shared && target->ranks > 1 && target->generation == site.generation ? &site.shared
-                                                                                        : prmi_site_solo();
+                                                                                        : prmi_solo_order();
 }
 
-uint64_t prmi_site_changes(void)
+uint64_t prmi_orders_changes(void)
 {
     return site.solo.changes + site.shared.changes;
 }
@@ -141,7 +141,7 @@ static void build_tree(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
-struct prmi_order *prmi_site_open(sidl_BaseInterface *ex)
+struct prmi_order *prmi_orders_open(sidl_BaseInterface *ex)
 {
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     if (cohort && cohort->size > 1 && !site.is_shared)
@@ -149,15 +149,15 @@ struct prmi_order *prmi_site_open(sidl_BaseInterface *ex)
     if (!cohort || *ex)
         return NULL;
     sidl_loop_lock();
-    struct prmi_order *order = site.is_shared ? &site.shared : prmi_site_solo();
+    struct prmi_order *order = site.is_shared ? &site.shared : prmi_solo_order();
     sidl_loop_unlock();
     return order;
 }
 
-bool prmi_site_prepare(sidl_BaseInterface *ex)
+bool prmi_export_prepare(sidl_BaseInterface *ex)
 {
     const bool was_built = site.is_shared;
-    return prmi_site_open(ex) && (!was_built || gather_stems(prmi_cohort_started(), ex));
+    return prmi_orders_open(ex) && (!was_built || gather_stems(prmi_cohort_started(), ex));
 }
 
 static const struct prmi_target *exported(const void *object)
@@ -166,7 +166,7 @@ static const struct prmi_target *exported(const void *object)
     return target && target->urls && target->generation == site.generation ? target : NULL;
 }
 
-char *prmi_site_urls(const void *object)
+char *prmi_export_urls(const void *object)
 {
     sidl_loop_lock();
     char *urls = exported(object) ? strdup(exported(object)->urls) : NULL;
@@ -211,7 +211,7 @@ static struct prmi_target *enter(void *object, const char *id, int32_t size, str
     return NULL;
 }
 
-struct prmi_target *prmi_site_adopt(void *object, const char *id, bool is_foreign, sidl_BaseInterface *ex)
+struct prmi_target *prmi_export_adopt(void *object, const char *id, bool is_foreign, sidl_BaseInterface *ex)
 {
     struct sidl_buffer urls = {0};
     register_id(object, id, site.shared.size, ex);
@@ -250,9 +250,9 @@ static void choose_id(const struct prmi_cohort *cohort, void *object, const char
                    cohort->rank, sidl_object_type(object)->name);
 }
 
-struct prmi_target *prmi_site_export(void *object, const char *wanted, sidl_BaseInterface *ex)
+struct prmi_target *prmi_export_object(void *object, const char *wanted, sidl_BaseInterface *ex)
 {
-    if (!prmi_site_prepare(ex))
+    if (!prmi_export_prepare(ex))
         return NULL;
     const struct prmi_cohort *cohort = prmi_cohort_started();
     struct sidl_buffer id = {0}, all = {0}, urls = {0};
@@ -278,7 +278,7 @@ struct prmi_target *prmi_site_export(void *object, const char *wanted, sidl_Base
     return *ex ? NULL : target;
 }
 
-void prmi_site_close(void)
+void prmi_orders_close(void)
 {
     if (site.shared.size > 0)
         prmi_order_end(&site.shared);

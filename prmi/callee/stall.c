@@ -13,7 +13,7 @@ enum { MOST_RUNS_SHOWN = 8 };
 struct waiting {
     int32_t rank;
     uint32_t has_run;
-    char doing[PRMI_STATUS_TEXT];
+    char activity[PRMI_STATUS_TEXT];
 };
 
 enum standing { SILENT, BEHIND, FINISHED };
@@ -35,18 +35,18 @@ static void list_missing(const struct prmi_lane *lane, uint64_t sequence, struct
         prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
     if (sequence < lane->ran + lane->is_running || (call && call->is_refused))
         return;
-    for (const struct prmi_link *link = session->links; link; link = link->hh.next)
-        if (prmi_among(session->partners, link->rank) && link->headers[lane->number > 0] <= sequence)
-            sidl_put_u32(ranks, (uint32_t)link->rank);
-    for (size_t i = 0; call && call->intake.schedule && i < call->intake.schedule->parcel_count; i++)
-        if (prmi_intake_awaits(&call->intake, call->intake.schedule->parcels[i].peer))
-            sidl_put_u32(ranks, (uint32_t)call->intake.schedule->parcels[i].peer);
+    for (const struct prmi_remote_caller *remote = session->remotes; remote; remote = remote->hh.next)
+        if (prmi_among(session->partners, remote->rank) && remote->headers[lane->number > 0] <= sequence)
+            sidl_put_u32(ranks, (uint32_t)remote->rank);
+    for (size_t i = 0; call && call->receiver.schedule && i < call->receiver.schedule->message_count; i++)
+        if (prmi_receiver_awaits(&call->receiver, call->receiver.schedule->messages[i].peer))
+            sidl_put_u32(ranks, (uint32_t)call->receiver.schedule->messages[i].peer);
 }
 
 void prmi_take_probe(struct prmi_lane *lane, uint64_t sequence)
 {
     struct waiting waiting = {lane->session->order->rank, sequence < lane->ran, ""};
-    prmi_doing_describe(waiting.doing, sizeof waiting.doing);
+    prmi_activity_describe(waiting.activity, sizeof waiting.activity);
     struct sidl_buffer record = {0};
     sidl_put(&record, &waiting, sizeof waiting);
     list_missing(lane, sequence, &record);
@@ -109,7 +109,7 @@ static void end_probe(struct sidl_timer *timer)
     else if (say_ranks(&text, "caller", probe->callers, session->callers, true))
         sidl_buffer_printf(&text, ", whose share of the call has not come");
     else if (say_ranks(&text, "callee", probe->callees, callees, BEHIND))
-        sidl_buffer_printf(&text, "; rank %d is %s", probe->laggard.rank, probe->laggard.doing);
+        sidl_buffer_printf(&text, "; rank %d is %s", probe->laggard.rank, probe->laggard.activity);
     else
         sidl_buffer_printf(&text, "its results, which are on their way");
     tell_asker(probe->lane, probe->sequence, probe->asker, sidl_buffer_text(&text));
@@ -150,7 +150,7 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
     sidl_get(&record, &waiting, sizeof waiting);
     if (!probe || waiting.rank < 0 || waiting.rank >= session->order->size)
         return;
-    waiting.doing[sizeof waiting.doing - 1] = '\0';
+    waiting.activity[sizeof waiting.activity - 1] = '\0';
     probe->callees[waiting.rank] = waiting.has_run ? FINISHED : BEHIND;
     if (!waiting.has_run && waiting.rank < probe->laggard.rank)
         probe->laggard = waiting;
@@ -166,10 +166,10 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
 void prmi_take_report(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
 {
     const int32_t asker = (int32_t)sidl_get_u32(&record);
-    const struct prmi_link *link =
-        prmi_among(lane->session->dependents, asker) ? prmi_session_link(lane->session, asker) : NULL;
-    if (link && link->channel)
-        prmi_say(link->channel, (struct prmi_header){PRMI_REPORT, lane->number, .sequence = sequence},
+    const struct prmi_remote_caller *remote =
+        prmi_among(lane->session->dependents, asker) ? prmi_session_remote(lane->session, asker) : NULL;
+    if (remote && remote->channel)
+        prmi_say(remote->channel, (struct prmi_header){PRMI_REPORT, lane->number, .sequence = sequence},
                  record.at, record.left);
 }
 
@@ -185,7 +185,7 @@ static void describe_lane(const struct prmi_lane *lane, struct prmi_status *stat
     status->queued += lane->ring.tail > next ? lane->ring.tail - next : 0;
     for (uint64_t sequence = lane->ready; sequence < lane->ring.tail && !*status->waiting; sequence++) {
         const struct prmi_pending *call = prmi_lane_at(lane, sequence);
-        const struct sidl_method *method = prmi_method_by_key(lane->session->type, call->tally.first.key);
+        const struct sidl_method *method = prmi_method_by_key(lane->session->type, call->summary.first.key);
         struct sidl_buffer ranks = {0};
         list_missing(lane, sequence, &ranks);
         struct sidl_reader first = prmi_bytes_of(&ranks);

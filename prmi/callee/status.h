@@ -14,7 +14,7 @@ struct prmi_status {
     uint64_t ran;     /* collective calls so far */
     /* "running heat.Solver.step", "waiting in its call of sea.Ocean.put", "serving, with nothing to run" or
      * "in no serve loop" */
-    char doing[PRMI_STATUS_TEXT];
+    char activity[PRMI_STATUS_TEXT];
     /* What keeps the oldest incomplete call: "heat.Solver.load waits for caller rank 1"; or "". */
     char waiting[PRMI_STATUS_TEXT];
 };

@@ -1,30 +1,30 @@
-/* A caller rank's links: opening, routing their messages, and what their ends mean. */
+/* A caller rank's channels: opening, routing their messages, and what their ends mean. */
 #include "prmi/caller/caller.h"
 
 #include <stdio.h>
 
 #include "sidl/runtime/base/settings.h"
 
-/* The home may still have replies on their way when another link ends. */
+/* The home may still have replies on their way when another channel ends. */
 static const double AILING_SECONDS = 1;
 static const double REPORT_SECONDS = 1;
 
-__attribute__((noinline)) static struct prmi_track *add_track(struct prmi_caller *caller, uint8_t number)
+__attribute__((noinline)) static struct prmi_caller_lane *add_lane(struct prmi_caller *caller, uint8_t number)
 {
-    struct prmi_track *track = calloc(1, sizeof *track);
-    if (!track)
+    struct prmi_caller_lane *lane = calloc(1, sizeof *lane);
+    if (!lane)
         return NULL;
-    *track = (struct prmi_track){.caller = caller, .number = number};
-    LL_APPEND(caller->tracks, track);
-    return track;
+    *lane = (struct prmi_caller_lane){.caller = caller, .number = number};
+    LL_APPEND(caller->lanes, lane);
+    return lane;
 }
 
-struct prmi_track *prmi_caller_track(struct prmi_caller *caller, uint8_t number)
+struct prmi_caller_lane *prmi_caller_lane(struct prmi_caller *caller, uint8_t number)
 {
-    struct prmi_track *track = caller->tracks;
-    while (track && track->number != number)
-        track = track->next;
-    return track ? track : add_track(caller, number);
+    struct prmi_caller_lane *lane = caller->lanes;
+    while (lane && lane->number != number)
+        lane = lane->next;
+    return lane ? lane : add_lane(caller, number);
 }
 
 static void note_faults(struct prmi_caller *caller, struct sidl_reader faults)
@@ -35,8 +35,8 @@ static void note_faults(struct prmi_caller *caller, struct sidl_reader faults)
 
 static void give_up(struct prmi_caller *caller)
 {
-    for (struct prmi_track *track = caller->tracks; track; track = track->next)
-        prmi_track_give_up(track);
+    for (struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
+        prmi_caller_lane_give_up(lane);
     prmi_caller_vote_on_connecting(caller);
     if (caller->is_broken) {
         prmi_caller_vote_on_loss(caller);
@@ -45,10 +45,10 @@ static void give_up(struct prmi_caller *caller)
     prmi_caller_tidy_soon(caller);
 }
 
-static void close_route(struct prmi_route *route, bool linger)
+static void close_remote(struct prmi_remote_callee *remote, bool linger)
 {
-    struct sidl_channel *channel = route->channel;
-    route->channel = NULL;
+    struct sidl_channel *channel = remote->channel;
+    remote->channel = NULL;
     if (channel)
         sidl_channel_close(channel, linger);
 }
@@ -60,12 +60,12 @@ void prmi_caller_break(struct prmi_caller *caller, struct sidl_reader faults)
     sidl_timer_stop(&caller->ailing);
     sidl_timer_stop(&caller->stall);
     const struct sidl_reader told = prmi_bytes_of(&caller->faults);
-    for (struct prmi_route *route = caller->routes; route; route = route->hh.next) {
+    for (struct prmi_remote_callee *remote = caller->remotes; remote; remote = remote->hh.next) {
         /* Pieces that are still queued read arrays which their owner is about to get back. */
-        const bool is_empty = route->channel && sidl_channel_queued(route->channel) == 0;
+        const bool is_empty = remote->channel && sidl_channel_queued(remote->channel) == 0;
         if (is_empty)
-            prmi_say(route->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, told.at, told.left);
-        close_route(route, is_empty);
+            prmi_say(remote->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, told.at, told.left);
+        close_remote(remote, is_empty);
     }
     give_up(caller);
     sidl_loop_notify();
@@ -86,36 +86,36 @@ static void stop_ailing(struct sidl_timer *timer)
     prmi_caller_break(SIDL_OWNER_OF(timer, struct prmi_caller, ailing), (struct sidl_reader){0});
 }
 
-static void end_route(struct prmi_route *route, struct sidl_reader faults)
+static void end_remote(struct prmi_remote_callee *remote, struct sidl_reader faults)
 {
-    struct prmi_caller *caller = route->caller;
+    struct prmi_caller *caller = remote->caller;
     note_faults(caller, faults);
     if (!prmi_faulty(&caller->faults))
         prmi_fault_say(&caller->faults, PRMI_FAULT_LOST, "the proxy has been closed.");
-    close_route(route, false);
-    caller->is_broken |= route == caller->home;
+    close_remote(remote, false);
+    caller->is_broken |= remote == caller->home;
     give_up(caller);
     if (!caller->is_broken && !caller->ailing.started)
         sidl_timer_start(&caller->ailing, AILING_SECONDS);
 }
 
-static void lose_route(void *context, enum sidl_loss loss, const char *why)
+static void lose_remote(void *context, enum sidl_loss loss, const char *why)
 {
-    struct prmi_route *route = context;
-    const struct prmi_caller *caller = route->caller;
+    struct prmi_remote_callee *remote = context;
+    const struct prmi_caller *caller = remote->caller;
     const bool is_connecting = caller->unwelcomed > 0;
     struct sidl_buffer faults = {0};
     prmi_fault_say(
         &faults, !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
-        "%s callee rank %d of %d (%s): %s.", is_connecting ? "cannot connect to" : "lost", route->rank,
-        caller->opening.callees, caller->urls[route->rank], why);
-    end_route(route, prmi_bytes_of(&faults));
+        "%s callee rank %d of %d (%s): %s.", is_connecting ? "cannot connect to" : "lost", remote->rank,
+        caller->opening.callees, caller->urls[remote->rank], why);
+    end_remote(remote, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
 
-static void take_welcome(struct prmi_route *route, struct sidl_reader bytes)
+static void take_welcome(struct prmi_remote_callee *remote, struct sidl_reader bytes)
 {
-    struct prmi_caller *caller = route->caller;
+    struct prmi_caller *caller = remote->caller;
     struct prmi_welcome welcome;
     sidl_get(&bytes, &welcome, sizeof welcome);
     if (caller->unwelcomed == 0)
@@ -130,10 +130,10 @@ static void take_welcome(struct prmi_route *route, struct sidl_reader bytes)
         prmi_welcome_narrow(&welcome, caller->welcome.window_calls, caller->welcome.window_bytes);
     prmi_welcome_narrow(&welcome, sidl_settings()->window_calls, sidl_settings()->window_bytes);
     caller->welcome = welcome;
-    if (route == caller->home && route->channel) {
+    if (remote == caller->home && remote->channel) {
         sidl_put(&caller->description, bytes.at, bytes.left);
-        caller->is_foreign = route->channel->foreign;
-        caller->is_asynchronous = route->channel->asynchronous;
+        caller->is_foreign = remote->channel->foreign;
+        caller->is_asynchronous = remote->channel->asynchronous;
     }
     if (caller->unwelcomed == 0)
         prmi_caller_vote_on_connecting(caller);
@@ -156,36 +156,35 @@ static void report_silence(struct sidl_timer *timer)
                 caller->stall_line);
 }
 
-void prmi_caller_stall(struct prmi_track *track, const char *line)
+void prmi_caller_stall(struct prmi_caller_lane *lane, const char *line)
 {
-    struct prmi_caller *caller = track->caller;
+    struct prmi_caller *caller = lane->caller;
     if (caller->is_broken)
         return;
     snprintf(caller->stall_line, sizeof caller->stall_line, "%s", line);
     caller->stall.fire = report_silence;
     sidl_timer_start(&caller->stall, REPORT_SECONDS);
-    const uint64_t sequence =
-        track->ring.head - (track->ring.head == track->ring.tail && track->ring.head > 0);
-    prmi_say(caller->home->channel, (struct prmi_header){PRMI_QUERY, track->number, .sequence = sequence},
+    const uint64_t sequence = lane->ring.head - (lane->ring.head == lane->ring.tail && lane->ring.head > 0);
+    prmi_say(caller->home->channel, (struct prmi_header){PRMI_QUERY, lane->number, .sequence = sequence},
              NULL, 0);
 }
 
-static void take_rarer(struct prmi_route *route, struct prmi_track *track, struct prmi_header header,
-                       struct sidl_reader rest)
+static void take_rarer(struct prmi_remote_callee *remote, struct prmi_caller_lane *lane,
+                       struct prmi_header header, struct sidl_reader rest)
 {
-    struct prmi_caller *caller = route->caller;
+    struct prmi_caller *caller = remote->caller;
     if (header.kind == PRMI_WELCOME) {
-        take_welcome(route, rest);
+        take_welcome(remote, rest);
     } else if (header.kind == PRMI_FAREWELL) {
-        end_route(route, rest);
+        end_remote(remote, rest);
     } else if (header.kind == PRMI_PLAN) {
-        prmi_take_plan(track, header.sequence, rest);
+        prmi_take_plan(lane, header.sequence, rest);
     } else if (header.kind == PRMI_STALE) {
-        for (track = caller->tracks; track; track = track->next)
-            for (struct prmi_plan *plan = track->plans; plan; plan = plan->next)
+        for (lane = caller->lanes; lane; lane = lane->next)
+            for (struct prmi_plan *plan = lane->plans; plan; plan = plan->next)
                 plan->is_stale = true;
     } else if (header.kind == PRMI_ACCEPT) {
-        prmi_take_accept(track, header.sequence);
+        prmi_take_accept(lane, header.sequence);
     } else if (header.kind == PRMI_REPORT) {
         sidl_timer_stop(&caller->stall);
         if (rest.left > 0)
@@ -198,33 +197,33 @@ static void take_rarer(struct prmi_route *route, struct prmi_track *track, struc
 
 static struct sidl_sink *take_message(void *context, const void *bytes, size_t size, size_t body_size)
 {
-    struct prmi_route *route = context;
+    struct prmi_remote_callee *remote = context;
     struct sidl_reader rest = sidl_reader_of(bytes, size);
     struct prmi_header header;
     sidl_get(&rest, &header, sizeof header);
-    struct prmi_track *track = prmi_caller_track(route->caller, header.lane);
-    if (!track)
-        prmi_caller_fail(route->caller, PRMI_FAULT_MEMORY, "out of memory for a reply.");
+    struct prmi_caller_lane *lane = prmi_caller_lane(remote->caller, header.lane);
+    if (!lane)
+        prmi_caller_fail(remote->caller, PRMI_FAULT_MEMORY, "out of memory for a reply.");
     else if (header.kind == PRMI_DONE)
-        prmi_track_settle(track, header.sequence);
+        prmi_caller_lane_settle(lane, header.sequence);
     else if (header.kind == PRMI_REPLY)
-        prmi_take_reply(track, header, rest);
+        prmi_take_reply(lane, header, rest);
     else if (header.kind == PRMI_ANSWER)
-        prmi_take_answer(track, header, rest);
+        prmi_take_answer(lane, header, rest);
     else if (header.kind == PRMI_PIECE)
-        return prmi_take_returned_piece(track, route->rank, sidl_reader_of(bytes, size), body_size);
+        return prmi_take_returned_piece(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
     else if (header.kind == PRMI_BOUNCE)
-        return prmi_take_bounce(track, route->rank, sidl_reader_of(bytes, size), body_size);
+        return prmi_take_bounce(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
     else
-        take_rarer(route, track, header, rest);
-    if (track && (track->until_quiet.debts || route->caller->is_closing))
-        prmi_caller_tidy_soon(route->caller);
+        take_rarer(remote, lane, header, rest);
+    if (lane && (lane->until_quiet.debts || remote->caller->is_closing))
+        prmi_caller_tidy_soon(remote->caller);
     return NULL;
 }
 
-static struct prmi_route *open_route(struct prmi_caller *caller, int32_t rank)
+static struct prmi_remote_callee *open_remote(struct prmi_caller *caller, int32_t rank)
 {
-    static const struct sidl_channel_handler handler = {take_message, lose_route};
+    static const struct sidl_channel_handler handler = {take_message, lose_remote};
     const char *url = caller->urls[rank];
     const char *slash = strrchr(url, '/');
     struct prmi_opening opening = caller->opening;
@@ -235,31 +234,31 @@ static struct prmi_route *open_route(struct prmi_caller *caller, int32_t rank)
     sidl_put(&message, &opening, sizeof opening);
     sidl_put_text(&message, slash && slash > url && slash[-1] != '/' ? slash + 1 : "");
     sidl_put_text(&message, caller->type);
-    struct prmi_route *route = message.failed ? NULL : calloc(1, sizeof *route);
-    if (route) {
-        *route = (struct prmi_route){.caller = caller, .rank = rank};
-        HASH_ADD(hh, caller->routes, rank, sizeof rank, route);
+    struct prmi_remote_callee *remote = message.failed ? NULL : calloc(1, sizeof *remote);
+    if (remote) {
+        *remote = (struct prmi_remote_callee){.caller = caller, .rank = rank};
+        HASH_ADD(hh, caller->remotes, rank, sizeof rank, remote);
     }
-    if (route && !route->hh.tbl) {
-        free(route);
-        route = NULL;
+    if (remote && !remote->hh.tbl) {
+        free(remote);
+        remote = NULL;
     }
-    if (route && (route->channel = caller->dial(url, SIDL_SERVICE_COLLECTIVE, &handler, route)))
-        sidl_channel_send(route->channel, message.data, message.size, NULL);
+    if (remote && (remote->channel = caller->dial(url, SIDL_SERVICE_COLLECTIVE, &handler, remote)))
+        sidl_channel_send(remote->channel, message.data, message.size, NULL);
     else
         prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a link.");
     sidl_buffer_free(&message);
-    return route;
+    return remote;
 }
 
 struct sidl_channel *prmi_caller_channel(struct prmi_caller *caller, int32_t rank)
 {
-    struct prmi_route *route = caller->home;
-    if (!route || route->rank != rank)
-        HASH_FIND(hh, caller->routes, &rank, sizeof rank, route);
-    if (!route && !caller->is_broken)
-        route = open_route(caller, rank);
-    return route ? route->channel : NULL;
+    struct prmi_remote_callee *remote = caller->home;
+    if (!remote || remote->rank != rank)
+        HASH_FIND(hh, caller->remotes, &rank, sizeof rank, remote);
+    if (!remote && !caller->is_broken)
+        remote = open_remote(caller, rank);
+    return remote ? remote->channel : NULL;
 }
 
 void prmi_caller_connect(struct prmi_caller *caller)
@@ -270,15 +269,15 @@ void prmi_caller_connect(struct prmi_caller *caller)
     caller->unwelcomed = caller->partners.end - caller->partners.first;
     caller->ailing.fire = stop_ailing;
     caller->is_dialled = true;
-    caller->home = open_route(caller, caller->partners.first);
+    caller->home = open_remote(caller, caller->partners.first);
     for (int32_t rank = caller->partners.first + 1; rank < caller->partners.end; rank++)
         prmi_caller_channel(caller, rank);
 }
 
 void prmi_caller_hang_up(struct prmi_caller *caller)
 {
-    for (struct prmi_route *route = caller->routes; route; route = route->hh.next)
-        close_route(route, true);
+    for (struct prmi_remote_callee *remote = caller->remotes; remote; remote = remote->hh.next)
+        close_remote(remote, true);
     if (!prmi_faulty(&caller->faults))
         prmi_fault_say(&caller->faults, PRMI_FAULT_USAGE,
                        "the proxy was closed, by its last deleteRef or by prmi_finalize.");
@@ -288,18 +287,18 @@ void prmi_caller_hang_up(struct prmi_caller *caller)
 
 void prmi_caller_free(struct prmi_caller *caller)
 {
-    struct prmi_route *route = caller->routes;
-    HASH_CLEAR(hh, caller->routes);
-    for (struct prmi_route *next; route; route = next) {
-        next = route->hh.next;
-        free(route);
+    struct prmi_remote_callee *remote = caller->remotes;
+    HASH_CLEAR(hh, caller->remotes);
+    for (struct prmi_remote_callee *next; remote; remote = next) {
+        next = remote->hh.next;
+        free(remote);
     }
-    for (struct prmi_track *track = caller->tracks, *next; track; track = next) {
-        next = track->next;
-        sidl_debts_pay(&track->until_quiet);
-        prmi_plans_free(track->plans);
-        free(track->ring.entries);
-        free(track);
+    for (struct prmi_caller_lane *lane = caller->lanes, *next; lane; lane = next) {
+        next = lane->next;
+        sidl_debts_pay(&lane->until_quiet);
+        prmi_plans_free(lane->plans);
+        free(lane->ring.entries);
+        free(lane);
     }
     sidl_buffer_free(&caller->description);
     sidl_buffer_free(&caller->faults);

@@ -1,4 +1,4 @@
-/* One caller rank's side of a parallel proxy: its links, its windows, and its calls on their way.
+/* One caller rank's side of a parallel proxy: its channels, its windows, and its calls on their way.
  *
  * It does no I/O but through channels, runs no user code, and never waits. All of it needs the loop's lock.
  */
@@ -9,7 +9,7 @@
 #include <uthash.h>
 #include <utlist.h>
 
-#include "prmi/caller/held.h"
+#include "prmi/caller/kept.h"
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/plan.h"
 #include "prmi/plan/receiver.h"
@@ -27,17 +27,17 @@ struct prmi_call {
     enum prmi_mode mode;
     struct sidl_buffer *reply; /* gets the outcome */
 
-    struct prmi_track *track;
+    struct prmi_caller_lane *lane;
     uint64_t sequence;
-    bool is_single, is_open, is_answered, is_lost;
-    bool has_keepsakes; /* its track had when it was closed */
-    unsigned flags;     /* of the reply */
+    bool is_independent, is_open, is_answered, is_lost;
+    bool has_kept_objects; /* its lane had when it was closed */
+    unsigned flags;        /* of the reply */
     uint64_t parts;
     struct sidl_reader shapes;       /* of its arguments, while it waits for a plan */
     const struct redist_view *given; /* its arrays, if it is synchronous */
     struct prmi_plan *plan;
-    struct prmi_shipment *shipment;
-    struct prmi_intake intake;
+    struct prmi_sender *sender;
+    struct prmi_receiver receiver;
     struct sidl_buffer faults; /* why this rank could not take the results */
     struct prmi_call *prev, *next;
 };
@@ -47,7 +47,7 @@ struct prmi_sent {
     const char *name;
     struct prmi_plan *plan;
     struct prmi_copy *copy; /* of its arrays, or NULL */
-    struct prmi_keepsake *keepsake;
+    struct prmi_kept *kept;
     size_t charge;
     uint16_t epoch;
     bool is_shipped;
@@ -57,22 +57,22 @@ struct prmi_sent {
 };
 
 /* The caller's end of a lane. */
-struct prmi_track {
+struct prmi_caller_lane {
     struct prmi_caller *caller;
     uint8_t number;
     struct prmi_ring ring; /* of struct prmi_sent */
-    size_t bytes, singles, single_bytes;
+    size_t bytes, independent_calls, independent_bytes;
     struct prmi_call *open;
     struct prmi_plan *plans;
-    uint32_t heard;                          /* of PLANs */
-    unsigned attempts;                       /* to pack references for the next number */
-    struct prmi_keepsake *keepsakes, *loans; /* the second for independent calls */
+    uint32_t heard;                 /* of PLANs */
+    unsigned attempts;              /* to pack references for the next number */
+    struct prmi_kept *kept, *loans; /* the second for independent calls */
     struct sidl_creditor until_quiet;
-    struct prmi_track *next;
+    struct prmi_caller_lane *next;
 };
 
-/* The link to one callee rank. */
-struct prmi_route {
+/* The channel to one callee rank. */
+struct prmi_remote_callee {
     UT_hash_handle hh;
     struct prmi_caller *caller;
     struct sidl_channel *channel; /* NULL once it has ended */
@@ -98,20 +98,20 @@ struct prmi_caller {
     void (*closed)(struct prmi_caller *caller); /* may be NULL, and may free it */
 
     struct prmi_ranks partners, dependents;
-    struct prmi_route *routes, *home;
+    struct prmi_remote_callee *remotes, *home;
     int32_t unwelcomed;
     struct prmi_welcome welcome;
     struct sidl_buffer description;
     bool is_foreign, is_asynchronous;
-    struct prmi_track *tracks;
+    struct prmi_caller_lane *lanes;
     struct sidl_origin origin;
 
     bool is_dialled, has_voted_on_connecting, is_connected;
     struct prmi_ballot connecting;
     struct sidl_buffer refusal; /* why it has not connected, the same on all ranks */
 
-    struct sidl_buffer faults; /* once any link has ended */
-    bool is_broken;            /* the home link has, so that nothing more is answered */
+    struct sidl_buffer faults; /* once any channel has ended */
+    bool is_broken;            /* the home channel has, so that nothing more is answered */
     bool gives_up_alone;       /* this rank has ended its own wait, and asks no other */
     bool has_voted_on_loss, is_loss_told;
     struct sidl_timer ailing;
@@ -123,7 +123,7 @@ struct prmi_caller {
     bool has_thrown; /* some are not from the loss */
 
     bool is_closing, has_said_last, is_closed;
-    struct prmi_track *last_track;
+    struct prmi_caller_lane *last_lane;
     struct sidl_buffer last_chain;
     struct sidl_creditor until_connected, until_closed;
     struct sidl_task tidy;
@@ -147,20 +147,20 @@ struct prmi_request {
 
 /* caller.c */
 
-/* Opens the links to the partners. In time it `is_connected`, or has a `refusal`. */
+/* Opens the channels to the partners. In time it `is_connected`, or has a `refusal`. */
 void prmi_caller_connect(struct prmi_caller *caller);
-/* Opens the link if need be. NULL if it has ended. */
+/* Opens the channel if need be. NULL if it has ended. */
 struct sidl_channel *prmi_caller_channel(struct prmi_caller *caller, int32_t rank);
 /* NULL if memory ran out. */
-struct prmi_track *prmi_caller_track(struct prmi_caller *caller, uint8_t number);
-/* Ends all links and calls. The callee ends the proxy, and tells the other ranks these faults. */
+struct prmi_caller_lane *prmi_caller_lane(struct prmi_caller *caller, uint8_t number);
+/* Ends all channels and calls. The callee ends the proxy, and tells the other ranks these faults. */
 void prmi_caller_break(struct prmi_caller *caller, struct sidl_reader faults);
 void prmi_caller_fail(struct prmi_caller *caller, enum prmi_fault_kind kind, const char *text);
-/* Lets go of the links. What is queued on them still leaves. */
+/* Lets go of the channels. What is queued on them still leaves. */
 void prmi_caller_hang_up(struct prmi_caller *caller);
 void prmi_caller_free(struct prmi_caller *caller);
 /* Has one rank of the cohort print `line`, and behind it what the lane's oldest call waits for. */
-void prmi_caller_stall(struct prmi_track *track, const char *line);
+void prmi_caller_stall(struct prmi_caller_lane *lane, const char *line);
 
 /* caller_votes.c */
 
@@ -181,8 +181,8 @@ enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller);
 
 /* caller_close.c */
 
-/* Sends the last call on that track, once all others are over, and then calls `closed`; perhaps at once. */
-void prmi_caller_close(struct prmi_caller *caller, struct prmi_track *track);
+/* Sends the last call on that lane, once all others are over, and then calls `closed`; perhaps at once. */
+void prmi_caller_close(struct prmi_caller *caller, struct prmi_caller_lane *lane);
 bool prmi_caller_has_calls(const struct prmi_caller *caller);
 /* Pays the debts that are due, and gets on with closing. */
 void prmi_caller_tidy(struct prmi_caller *caller);
@@ -192,8 +192,8 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller);
 
 /* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. */
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[]);
-void prmi_take_plan(struct prmi_track *track, uint64_t sequence, struct sidl_reader message);
-struct sidl_sink *prmi_take_bounce(struct prmi_track *track, int32_t peer, struct sidl_reader message,
+void prmi_take_plan(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_reader message);
+struct sidl_sink *prmi_take_bounce(struct prmi_caller_lane *lane, int32_t peer, struct sidl_reader message,
                                    size_t size);
 /* Ignores NULL. */
 void prmi_copy_free(struct prmi_copy *copy);
@@ -201,25 +201,25 @@ void prmi_copy_free(struct prmi_copy *copy);
 /* caller_calls.c */
 
 /* NULL once the call has had its outcome. */
-static inline struct prmi_sent *prmi_track_sent(const struct prmi_track *track, uint64_t sequence)
+static inline struct prmi_sent *prmi_caller_lane_sent(const struct prmi_caller_lane *lane, uint64_t sequence)
 {
-    return prmi_ring_has(&track->ring, sequence)
-               ? prmi_ring_at(&track->ring, sequence, sizeof(struct prmi_sent))
+    return prmi_ring_has(&lane->ring, sequence)
+               ? prmi_ring_at(&lane->ring, sequence, sizeof(struct prmi_sent))
                : NULL;
 }
 
 /* An empty window admits any call. Independent calls have their own, so that the other fills alike on all
  * ranks. */
-bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge);
+bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge);
 /* All its calls have had their outcomes, and all their results are here. */
-bool prmi_track_is_quiet(const struct prmi_track *track);
+bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane);
 /* Finds the call's plan for these shapes and parts, if there is one, and gives its charge. */
-size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes,
+size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, struct sidl_reader shapes,
                          uint64_t parts);
 /* Sends the header. A call that lacks a plan then waits until it has one, or is over. */
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
-void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
-                           const struct prmi_request *request);
+void prmi_call_send_independent(struct prmi_call *call, struct prmi_caller_lane *lane,
+                                const struct prmi_request *request);
 void prmi_call_let_go(struct prmi_call *call);
 /* Nobody waits for it any more. */
 void prmi_call_end(struct prmi_call *call);
@@ -231,15 +231,16 @@ static inline bool prmi_call_is_over(const struct prmi_call *call)
 
 /* caller_replies.c */
 
-struct prmi_call *prmi_track_open_call(const struct prmi_track *track, uint64_t sequence, bool is_single);
-void prmi_take_accept(struct prmi_track *track, uint64_t sequence);
-void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome);
-void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome);
-struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message,
-                                           size_t size);
-void prmi_track_settle(struct prmi_track *track, uint64_t sequence);
-/* Fails the calls that wait for a link that has ended. */
-void prmi_track_give_up(struct prmi_track *track);
+struct prmi_call *prmi_caller_lane_open_call(const struct prmi_caller_lane *lane, uint64_t sequence,
+                                             bool is_independent);
+void prmi_take_accept(struct prmi_caller_lane *lane, uint64_t sequence);
+void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome);
+void prmi_take_answer(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome);
+struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_t peer,
+                                           struct sidl_reader message, size_t size);
+void prmi_caller_lane_settle(struct prmi_caller_lane *lane, uint64_t sequence);
+/* Fails the calls that wait for a channel that has ended. */
+void prmi_caller_lane_give_up(struct prmi_caller_lane *lane);
 void prmi_call_close(struct prmi_call *call);
 /* Settles the calls of a broken caller, as far as it is known what the other ranks have seen of them. */
 void prmi_caller_write_off(struct prmi_caller *caller);
@@ -248,6 +249,6 @@ void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name);
 /* Nobody will take the call's outcome, so a failure is for prmi_flush. */
 void prmi_call_abandon(struct prmi_call *call);
 /* Tells the callee that it need keep the objects in that reply no longer. */
-void prmi_track_unpin(struct prmi_track *track, uint64_t sequence);
+void prmi_caller_lane_unpin(struct prmi_caller_lane *lane, uint64_t sequence);
 
 #endif

@@ -3,29 +3,29 @@
 
 #include "sidl/runtime/base/settings.h"
 
-bool prmi_track_admits(const struct prmi_track *track, bool is_single, size_t charge)
+bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge)
 {
-    const size_t calls = is_single ? track->singles : track->ring.tail - track->ring.head;
-    const size_t bytes = is_single ? track->single_bytes : track->bytes;
-    const struct prmi_welcome *window = &track->caller->welcome;
-    return calls == 0 || track->caller->is_broken ||
+    const size_t calls = is_independent ? lane->independent_calls : lane->ring.tail - lane->ring.head;
+    const size_t bytes = is_independent ? lane->independent_bytes : lane->bytes;
+    const struct prmi_welcome *window = &lane->caller->welcome;
+    return calls == 0 || lane->caller->is_broken ||
            (calls < window->window_calls && bytes + charge <= window->window_bytes);
 }
 
-bool prmi_track_is_quiet(const struct prmi_track *track)
+bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane)
 {
-    return track->ring.head == track->ring.tail && track->singles == 0 && !track->open;
+    return lane->ring.head == lane->ring.tail && lane->independent_calls == 0 && !lane->open;
 }
 
-size_t prmi_call_prepare(struct prmi_call *call, struct prmi_track *track, struct sidl_reader shapes,
+size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, struct sidl_reader shapes,
                          uint64_t parts)
 {
-    call->track = track;
+    call->lane = lane;
     call->shapes = shapes;
     call->parts = parts;
     prmi_plan_release(call->plan);
     call->plan = NULL;
-    for (struct prmi_plan *plan = track->plans; plan; plan = plan->next) {
+    for (struct prmi_plan *plan = lane->plans; plan; plan = plan->next) {
         if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts &&
             plan->shapes.size == shapes.left &&
             (shapes.left == 0 || memcmp(plan->shapes.data, shapes.at, shapes.left) == 0)) {
@@ -68,9 +68,9 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
         return flags;
     sidl_put_u64(to, 0);
     const size_t start = to->size;
-    prmi_offer_put(to, call->entry->method, call->shapes, request->parts);
+    prmi_caller_layout_put(to, call->entry->method, call->shapes, request->parts);
     put_as_block(to, start);
-    return flags | PRMI_CALL_OFFERS;
+    return flags | PRMI_CALL_CALLER_LAYOUTS;
 }
 
 /* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
@@ -97,19 +97,19 @@ static void send_to_partners(struct prmi_caller *caller, struct sidl_buffer *mes
 static void open_call(struct prmi_call *call)
 {
     call->is_open = true;
-    DL_APPEND(call->track->open, call);
+    DL_APPEND(call->lane->open, call);
 }
 
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
 {
-    struct prmi_track *track = call->track;
-    struct prmi_caller *caller = track->caller;
+    struct prmi_caller_lane *lane = call->lane;
+    struct prmi_caller *caller = lane->caller;
     struct sidl_buffer *message = request->message;
-    call->sequence = track->ring.tail;
+    call->sequence = lane->ring.tail;
     message->size = sizeof(struct prmi_call_head) + request->values;
     const unsigned flags = put_sections(call, request);
     struct prmi_sent *sent =
-        prmi_faulty(&caller->faults) || message->failed ? NULL : prmi_ring_extend(&track->ring, sizeof *sent);
+        prmi_faulty(&caller->faults) || message->failed ? NULL : prmi_ring_extend(&lane->ring, sizeof *sent);
     if (!sent) {
         if (!prmi_faulty(&caller->faults))
             prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a call.");
@@ -121,27 +121,27 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
                                .charge = request->values + (plan ? prmi_plan_charge(plan) : 0),
                                .defers = call->mode == PRMI_ONEWAY && !request->is_ignored};
     if (request->held && request->held->size > 0)
-        sent->keepsake = prmi_keepsake_add(track, call->sequence, request->held, request->stem);
-    track->attempts = 0;
-    track->bytes += sent->charge;
-    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_OFFERS))
+        sent->kept = prmi_kept_add(lane, call->sequence, request->held, request->stem);
+    lane->attempts = 0;
+    lane->bytes += sent->charge;
+    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_CALLER_LAYOUTS))
         open_call(call);
     *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
-        {PRMI_CALL, track->number, (uint8_t)call->mode, (uint8_t)flags, track->heard, call->sequence},
+        {PRMI_CALL, lane->number, (uint8_t)call->mode, (uint8_t)flags, lane->heard, call->sequence},
         call->entry->key,
         request->values};
     send_to_partners(caller, message);
 }
 
-void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
-                           const struct prmi_request *request)
+void prmi_call_send_independent(struct prmi_call *call, struct prmi_caller_lane *lane,
+                                const struct prmi_request *request)
 {
-    struct prmi_caller *caller = track->caller;
+    struct prmi_caller *caller = lane->caller;
     struct sidl_buffer *message = request->message;
-    call->track = track;
-    call->is_single = true;
+    call->lane = lane;
+    call->is_independent = true;
     call->sequence = sidl_new_call_id();
-    sidl_put_u64(message, track->ring.tail);
+    sidl_put_u64(message, lane->ring.tail);
     if (request->is_caused)
         sidl_chain_put(message, false);
     else
@@ -152,14 +152,14 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
         return;
     const uint32_t charge = request->values < UINT32_MAX ? (uint32_t)request->values : UINT32_MAX;
     const struct prmi_call_head head = {
-        {PRMI_SINGLE, track->number, (uint8_t)call->mode, 0, charge, call->sequence},
+        {PRMI_INDEPENDENT, lane->number, (uint8_t)call->mode, 0, charge, call->sequence},
         call->entry->key,
         request->values};
     memcpy(message->data, &head, sizeof head);
     if (request->held && request->held->size > 0)
-        prmi_keepsake_lend(track, call->sequence, request->held);
-    track->singles++;
-    track->single_bytes += charge;
+        prmi_kept_lend(lane, call->sequence, request->held);
+    lane->independent_calls++;
+    lane->independent_bytes += charge;
     if (call->mode != PRMI_ONEWAY)
         open_call(call);
     sidl_channel_send(caller->home->channel, message->data, message->size, NULL);
@@ -167,24 +167,24 @@ void prmi_call_send_single(struct prmi_call *call, struct prmi_track *track,
 
 void prmi_call_let_go(struct prmi_call *call)
 {
-    struct prmi_shipment *shipment = call->shipment;
-    if (!shipment)
+    struct prmi_sender *sender = call->sender;
+    if (!sender)
         return;
-    shipment->is_void = call->flags & PRMI_REPLY_REFUSED;
-    if (call->is_lost && shipment->loads_left > 0)
-        prmi_caller_break(call->track->caller, (struct sidl_reader){0});
-    if (shipment->loads_left > 0 && !shipment->is_void && !prmi_shipment_detach(shipment))
-        prmi_caller_fail(call->track->caller, PRMI_FAULT_MEMORY, "out of memory for a copy of its arrays.");
-    call->shipment = NULL;
-    prmi_shipment_release(shipment);
+    sender->is_void = call->flags & PRMI_REPLY_REFUSED;
+    if (call->is_lost && sender->messages_left > 0)
+        prmi_caller_break(call->lane->caller, (struct sidl_reader){0});
+    if (sender->messages_left > 0 && !sender->is_void && !prmi_sender_detach(sender))
+        prmi_caller_fail(call->lane->caller, PRMI_FAULT_MEMORY, "out of memory for a copy of its arrays.");
+    call->sender = NULL;
+    prmi_sender_release(sender);
 }
 
 void prmi_call_end(struct prmi_call *call)
 {
     prmi_call_close(call);
-    if (call->plan || call->intake.arrivals || prmi_faulty(&call->faults)) {
+    if (call->plan || call->receiver.arrivals || prmi_faulty(&call->faults)) {
         prmi_call_let_go(call);
-        prmi_intake_clear(&call->intake);
+        prmi_receiver_clear(&call->receiver);
         prmi_plan_release(call->plan);
         sidl_buffer_free(&call->faults);
     }

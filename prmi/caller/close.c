@@ -3,8 +3,8 @@
 
 static bool is_quiet(const struct prmi_caller *caller)
 {
-    for (const struct prmi_track *track = caller->tracks; track; track = track->next)
-        if (!prmi_track_is_quiet(track))
+    for (const struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
+        if (!prmi_caller_lane_is_quiet(lane))
             return false;
     return true;
 }
@@ -14,23 +14,23 @@ bool prmi_caller_has_calls(const struct prmi_caller *caller)
     return !is_quiet(caller);
 }
 
-/* Nothing answers it but the ends of the links. */
+/* Nothing answers it but the ends of the channels. */
 static void send_last_call(struct prmi_caller *caller)
 {
-    const struct prmi_track *track = caller->last_track;
+    const struct prmi_caller_lane *lane = caller->last_lane;
     struct sidl_buffer *chain = &caller->last_chain;
     struct sidl_buffer message = {0};
     struct prmi_call_head head = {
-        .header = {PRMI_CALL, track->number, PRMI_CLOSE, PRMI_CALL_CAUSED, track->heard, track->ring.tail}};
+        .header = {PRMI_CALL, lane->number, PRMI_CLOSE, PRMI_CALL_CAUSED, lane->heard, lane->ring.tail}};
     sidl_put(&message, &head, sizeof head);
     sidl_put_block(&message, chain->data, chain->failed ? 0 : chain->size);
     head.header.flags = 0;
-    for (struct prmi_route *route = caller->routes; route; route = route->hh.next) {
-        if (route->channel && prmi_among(caller->partners, route->rank))
-            sidl_channel_send(route->channel, message.failed ? (void *)&head : message.data,
+    for (struct prmi_remote_callee *remote = caller->remotes; remote; remote = remote->hh.next) {
+        if (remote->channel && prmi_among(caller->partners, remote->rank))
+            sidl_channel_send(remote->channel, message.failed ? (void *)&head : message.data,
                               message.failed ? sizeof head : message.size, NULL);
-        if (route->channel)
-            prmi_say(route->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
+        if (remote->channel)
+            prmi_say(remote->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
     }
     sidl_buffer_free(&message);
     caller->has_said_last = true;
@@ -38,8 +38,8 @@ static void send_last_call(struct prmi_caller *caller)
 
 static bool has_partner(const struct prmi_caller *caller)
 {
-    for (const struct prmi_route *route = caller->routes; route; route = route->hh.next)
-        if (route->channel && prmi_among(caller->partners, route->rank))
+    for (const struct prmi_remote_callee *remote = caller->remotes; remote; remote = remote->hh.next)
+        if (remote->channel && prmi_among(caller->partners, remote->rank))
             return true;
     return false;
 }
@@ -50,11 +50,11 @@ static bool is_closed(struct prmi_caller *caller)
 {
     if (!is_quiet(caller) || (caller->is_dialled && !caller->is_connected && !caller->is_broken))
         return false;
-    if (!caller->last_track || !caller->is_connected)
+    if (!caller->last_lane || !caller->is_connected)
         return true;
     if (!caller->has_said_last)
         send_last_call(caller);
-    return caller->last_track->number == 0 || !has_partner(caller);
+    return caller->last_lane->number == 0 || !has_partner(caller);
 }
 
 void prmi_caller_tidy(struct prmi_caller *caller)
@@ -62,9 +62,9 @@ void prmi_caller_tidy(struct prmi_caller *caller)
     sidl_task_cancel(&caller->tidy);
     if (caller->is_connected || caller->is_broken)
         sidl_debts_pay(&caller->until_connected);
-    for (struct prmi_track *track = caller->tracks; track; track = track->next)
-        if (prmi_track_is_quiet(track))
-            sidl_debts_pay(&track->until_quiet);
+    for (struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
+        if (prmi_caller_lane_is_quiet(lane))
+            sidl_debts_pay(&lane->until_quiet);
     if (!caller->is_closing || caller->is_closed || !is_closed(caller))
         return;
     prmi_caller_hang_up(caller);
@@ -88,11 +88,11 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller)
         sidl_task_defer(&caller->tidy);
 }
 
-void prmi_caller_close(struct prmi_caller *caller, struct prmi_track *track)
+void prmi_caller_close(struct prmi_caller *caller, struct prmi_caller_lane *lane)
 {
     caller->is_closing = true;
-    caller->last_track = track;
-    if (track && track->number > 0 && caller->is_dialled) {
+    caller->last_lane = lane;
+    if (lane && lane->number > 0 && caller->is_dialled) {
         sidl_chain_put(&caller->last_chain, false);
         sidl_debt_add(&caller->until_closed);
     }

@@ -1,10 +1,11 @@
 /* What comes back to a caller rank: outcomes, pieces and credit. */
 #include "prmi/caller/caller.h"
 
-struct prmi_call *prmi_track_open_call(const struct prmi_track *track, uint64_t sequence, bool is_single)
+struct prmi_call *prmi_caller_lane_open_call(const struct prmi_caller_lane *lane, uint64_t sequence,
+                                             bool is_independent)
 {
-    struct prmi_call *call = track->open;
-    while (call && (call->sequence != sequence || call->is_single != is_single))
+    struct prmi_call *call = lane->open;
+    while (call && (call->sequence != sequence || call->is_independent != is_independent))
         call = call->next;
     return call;
 }
@@ -13,9 +14,9 @@ void prmi_call_close(struct prmi_call *call)
 {
     if (!call->is_open)
         return;
-    DL_DELETE(call->track->open, call);
+    DL_DELETE(call->lane->open, call);
     call->is_open = false;
-    call->has_keepsakes = call->track->keepsakes != NULL;
+    call->has_kept_objects = call->lane->kept != NULL;
 }
 
 /* All ranks hear of a collective call's failure, and rank 0 prints it. */
@@ -29,16 +30,16 @@ static void defer(struct prmi_caller *caller, uint64_t number, bool is_collectiv
                           caller->echoes <= caller->failures.count);
 }
 
-static void defer_outcome(struct prmi_track *track, uint64_t sequence, const char *name,
+static void defer_outcome(struct prmi_caller_lane *lane, uint64_t sequence, const char *name,
                           struct sidl_reader faults)
 {
-    struct prmi_caller *caller = track->caller;
+    struct prmi_caller *caller = lane->caller;
     if (faults.left == 0)
         return;
     caller->has_thrown = true;
-    if (track->number == 0 && sequence >= caller->standing.failed)
+    if (lane->number == 0 && sequence >= caller->standing.failed)
         caller->standing.failed = sequence + 1;
-    defer(caller, track->number == 0 ? sequence + 1 : 0, true, name, faults);
+    defer(caller, lane->number == 0 ? sequence + 1 : 0, true, name, faults);
 }
 
 /* An exception that has told of the loss has collected all that the loss costs. */
@@ -53,13 +54,13 @@ void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name)
     defer_loss(caller, 0, true, name);
 }
 
-void prmi_track_unpin(struct prmi_track *track, uint64_t sequence)
+void prmi_caller_lane_unpin(struct prmi_caller_lane *lane, uint64_t sequence)
 {
-    struct prmi_caller *caller = track->caller;
+    struct prmi_caller *caller = lane->caller;
     for (int32_t rank = caller->dependents.first; rank < caller->dependents.end; rank++) {
         struct sidl_channel *channel = prmi_caller_channel(caller, rank);
         if (channel)
-            prmi_say(channel, (struct prmi_header){PRMI_UNPIN, track->number, .sequence = sequence}, NULL, 0);
+            prmi_say(channel, (struct prmi_header){PRMI_UNPIN, lane->number, .sequence = sequence}, NULL, 0);
     }
 }
 
@@ -70,17 +71,17 @@ static void abstain(const struct prmi_call *call)
         prmi_fault_say(&faults, PRMI_FAULT_MISMATCH,
                        "caller rank %d has dropped its ticket. All ranks or none must receive a call that "
                        "returns objects.",
-                       call->track->caller->opening.caller);
+                       call->lane->caller->opening.caller);
     prmi_call_vote_on_results(call, prmi_bytes_of(&faults), NULL);
     sidl_buffer_free(&faults);
 }
 
 void prmi_call_abandon(struct prmi_call *call)
 {
-    struct prmi_track *track = call->track;
+    struct prmi_caller_lane *lane = call->lane;
     const char *name = call->entry->method->name;
-    const bool unpins = !call->is_single && call->entry->traits.returns_references;
-    struct prmi_sent *sent = call->is_single ? NULL : prmi_track_sent(track, call->sequence);
+    const bool unpins = !call->is_independent && call->entry->traits.returns_references;
+    struct prmi_sent *sent = call->is_independent ? NULL : prmi_caller_lane_sent(lane, call->sequence);
     const struct sidl_reader faults =
         prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size)).faults;
     if (prmi_call_has_vote(call))
@@ -89,87 +90,87 @@ void prmi_call_abandon(struct prmi_call *call)
         sent->defers = true;
         sent->unpins = unpins;
     } else if (call->is_lost) {
-        defer_loss(track->caller, call->is_single || track->number > 0 ? 0 : call->sequence + 1,
-                   !call->is_single, name);
-    } else if (!call->is_single) {
+        defer_loss(lane->caller, call->is_independent || lane->number > 0 ? 0 : call->sequence + 1,
+                   !call->is_independent, name);
+    } else if (!call->is_independent) {
         if (!(call->flags & PRMI_REPLY_EARLY))
-            defer_outcome(track, call->sequence, name, faults);
+            defer_outcome(lane, call->sequence, name, faults);
         if (unpins)
-            prmi_track_unpin(track, call->sequence);
+            prmi_caller_lane_unpin(lane, call->sequence);
     } else if (faults.left > 0) {
-        track->caller->has_thrown = true;
-        defer(track->caller, 0, false, name, faults);
+        lane->caller->has_thrown = true;
+        defer(lane->caller, 0, false, name, faults);
     }
 }
 
 static void judge(const struct prmi_sent *sent, bool is_accepted)
 {
-    if (sent && sent->keepsake)
-        prmi_claims_judge(&sent->keepsake->objects, sent->keepsake->stem, is_accepted);
+    if (sent && sent->kept)
+        prmi_claims_judge(&sent->kept->objects, sent->kept->stem, is_accepted);
 }
 
-void prmi_take_accept(struct prmi_track *track, uint64_t sequence)
+void prmi_take_accept(struct prmi_caller_lane *lane, uint64_t sequence)
 {
-    judge(prmi_track_sent(track, sequence), true);
+    judge(prmi_caller_lane_sent(lane, sequence), true);
 }
 
-void prmi_track_settle(struct prmi_track *track, uint64_t sequence)
+void prmi_caller_lane_settle(struct prmi_caller_lane *lane, uint64_t sequence)
 {
-    while (track->ring.head < sequence && track->ring.head < track->ring.tail) {
-        struct prmi_sent *sent = prmi_ring_at(&track->ring, track->ring.head++, sizeof *sent);
-        track->bytes -= sent->charge;
+    while (lane->ring.head < sequence && lane->ring.head < lane->ring.tail) {
+        struct prmi_sent *sent = prmi_ring_at(&lane->ring, lane->ring.head++, sizeof *sent);
+        lane->bytes -= sent->charge;
         if (sent->plan) {
             prmi_copy_free(sent->copy);
             prmi_plan_release(sent->plan);
         }
         judge(sent, true);
         if (sent->unpins)
-            prmi_track_unpin(track, track->ring.head - 1);
+            prmi_caller_lane_unpin(lane, lane->ring.head - 1);
     }
     /* A call that is settled without a reply has succeeded, with nothing to say. */
-    for (struct prmi_call *call = track->open, *next;
-         call && (call->is_single || call->sequence < track->ring.head); call = next) {
+    for (struct prmi_call *call = lane->open, *next;
+         call && (call->is_independent || call->sequence < lane->ring.head); call = next) {
         next = call->next;
-        if (!call->is_single && !call->is_answered) {
+        if (!call->is_independent && !call->is_answered) {
             call->is_answered = true;
             prmi_call_close(call);
         }
     }
 }
 
-static void arrived(struct prmi_intake *intake)
+static void arrived(struct prmi_receiver *receiver)
 {
-    struct prmi_call *call = SIDL_OWNER_OF(intake, struct prmi_call, intake);
-    if (call->is_answered && prmi_intake_is_whole(intake))
+    struct prmi_call *call = SIDL_OWNER_OF(receiver, struct prmi_call, receiver);
+    if (call->is_answered && prmi_receiver_is_whole(receiver))
         prmi_call_close(call);
-    if (call->track->until_quiet.debts || call->track->caller->is_closing)
-        prmi_caller_tidy_soon(call->track->caller);
+    if (call->lane->until_quiet.debts || call->lane->caller->is_closing)
+        prmi_caller_tidy_soon(call->lane->caller);
 }
 
 static void bind_results(struct prmi_call *call)
 {
     const struct prmi_plan *plan = call->plan;
-    if (call->intake.schedule || prmi_faulty(&call->faults))
+    if (call->receiver.schedule || prmi_faulty(&call->faults))
         return;
-    call->intake.arrived = arrived;
-    prmi_intake_bind(&call->intake, plan->back, plan->version, call->entry->method,
-                     call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, &call->faults);
+    call->receiver.arrived = arrived;
+    prmi_receiver_bind(&call->receiver, plan->back, plan->version, call->entry->method,
+                       call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, &call->faults);
 }
 
-struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t peer, struct sidl_reader message,
-                                           size_t size)
+struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_t peer,
+                                           struct sidl_reader message, size_t size)
 {
     struct prmi_piece_head head;
     sidl_get(&message, &head, sizeof head);
-    struct prmi_call *call = prmi_track_open_call(track, head.header.sequence, false);
+    struct prmi_call *call = prmi_caller_lane_open_call(lane, head.header.sequence, false);
     if (!call || prmi_faulty(&call->faults))
         return NULL;
     /* Another rank's piece may overtake even the plan, which comes from the home rank. */
     if (call->plan && call->plan->id == head.plan && call->plan->back &&
         call->plan->version == head.header.version)
         bind_results(call);
-    struct sidl_sink *sink = prmi_intake_accept(&call->intake, peer, head.header.version, &head, size);
-    if (call->intake.starved) {
+    struct sidl_sink *sink = prmi_receiver_accept(&call->receiver, peer, head.header.version, &head, size);
+    if (call->receiver.starved) {
         call->faults.failed = true;
         prmi_call_close(call);
     }
@@ -180,14 +181,14 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_track *track, int32_t pee
 static bool plan_way_back(struct prmi_caller *caller, struct prmi_plan *plan, struct sidl_reader shapes)
 {
     struct sidl_buffer faults = {0};
-    if (!plan || !plan->terms || !prmi_plan_return(plan, shapes, &faults)) {
-        prmi_caller_break(caller, plan && plan->terms ? prmi_bytes_of(&faults) : sidl_reader_of("", 1));
+    if (!plan || !plan->layouts || !prmi_plan_return(plan, shapes, &faults)) {
+        prmi_caller_break(caller, plan && plan->layouts ? prmi_bytes_of(&faults) : sidl_reader_of("", 1));
         sidl_buffer_free(&faults);
         return false;
     }
     prmi_plan_retain(plan);
-    for (size_t i = 0; i < plan->back->parcel_count; i++)
-        prmi_caller_channel(caller, plan->back->parcels[i].peer);
+    for (size_t i = 0; i < plan->back->message_count; i++)
+        prmi_caller_channel(caller, plan->back->messages[i].peer);
     prmi_plan_release(plan);
     return !caller->is_broken;
 }
@@ -208,115 +209,115 @@ static void answer(struct prmi_call *call, unsigned flags, struct sidl_reader by
     keep_reply(call, flags, bytes);
     if (call->entry->traits.returns && !has_faults && call->plan && call->plan->back)
         bind_results(call);
-    if (!call->intake.schedule || prmi_intake_is_whole(&call->intake) || has_faults)
+    if (!call->receiver.schedule || prmi_receiver_is_whole(&call->receiver) || has_faults)
         prmi_call_close(call);
-    else if (prmi_faulty(&call->track->caller->faults))
-        prmi_track_give_up(call->track);
+    else if (prmi_faulty(&call->lane->caller->faults))
+        prmi_caller_lane_give_up(call->lane);
 }
 
-void prmi_take_reply(struct prmi_track *track, struct prmi_header header, struct sidl_reader bytes)
+void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader bytes)
 {
     if (header.flags & PRMI_REPLY_SETTLES)
-        prmi_track_settle(track, header.sequence);
-    struct prmi_sent *sent = prmi_track_sent(track, header.sequence);
+        prmi_caller_lane_settle(lane, header.sequence);
+    struct prmi_sent *sent = prmi_caller_lane_sent(lane, header.sequence);
     const struct prmi_outcome outcome = prmi_outcome_of(header.flags, bytes);
-    if (!sent || (outcome.shapes.left > 0 && !plan_way_back(track->caller, sent->plan, outcome.shapes)))
+    if (!sent || (outcome.shapes.left > 0 && !plan_way_back(lane->caller, sent->plan, outcome.shapes)))
         return;
     if (header.flags & PRMI_REPLY_REFUSED)
         judge(sent, false);
     /* A relaxed call's failure comes again when it is settled. */
     if (sent->defers && !(header.flags & PRMI_REPLY_EARLY)) {
         sent->defers = false;
-        track->caller->echoes += sent->is_echo;
-        defer_outcome(track, header.sequence, sent->name, outcome.faults);
+        lane->caller->echoes += sent->is_echo;
+        defer_outcome(lane, header.sequence, sent->name, outcome.faults);
     }
     sent->defers |= header.flags & PRMI_REPLY_EARLY;
-    struct prmi_call *call = prmi_track_open_call(track, header.sequence, false);
+    struct prmi_call *call = prmi_caller_lane_open_call(lane, header.sequence, false);
     if (call && (header.flags & PRMI_REPLY_EARLY))
         sent->is_echo = call->mode == PRMI_SYNCHRONOUS && outcome.faults.left > 0;
     if (call)
         answer(call, header.flags, bytes, outcome.faults.left > 0);
     if (header.flags & PRMI_REPLY_SETTLES)
-        prmi_track_settle(track, header.sequence + 1);
+        prmi_caller_lane_settle(lane, header.sequence + 1);
 }
 
-void prmi_take_answer(struct prmi_track *track, struct prmi_header header, struct sidl_reader outcome)
+void prmi_take_answer(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome)
 {
-    if (track->singles == 0)
+    if (lane->independent_calls == 0)
         return;
-    track->singles--;
-    track->single_bytes -= header.version;
-    if (track->loans)
-        prmi_keepsakes_end_loans(track, header.sequence);
+    lane->independent_calls--;
+    lane->independent_bytes -= header.version;
+    if (lane->loans)
+        prmi_kept_end_loans(lane, header.sequence);
     struct prmi_call *call =
-        header.mode == PRMI_ONEWAY ? NULL : prmi_track_open_call(track, header.sequence, true);
+        header.mode == PRMI_ONEWAY ? NULL : prmi_caller_lane_open_call(lane, header.sequence, true);
     if (call) {
         keep_reply(call, header.flags, outcome);
         prmi_call_close(call);
     } else if (header.flags & PRMI_REPLY_RICH) {
         struct prmi_outcome failure = prmi_outcome_of(header.flags, outcome);
-        track->caller->has_thrown = true;
-        defer(track->caller, 0, false, sidl_get_text(&failure.values), failure.faults);
+        lane->caller->has_thrown = true;
+        defer(lane->caller, 0, false, sidl_get_text(&failure.values), failure.faults);
     }
 }
 
-static bool awaits_an_ended_link(const struct prmi_call *call)
+static bool awaits_an_ended_channel(const struct prmi_call *call)
 {
-    const struct prmi_caller *caller = call->track->caller;
+    const struct prmi_caller *caller = call->lane->caller;
     if (!call->is_answered)
         return caller->is_broken;
-    for (size_t i = 0; i < call->intake.schedule->parcel_count; i++) {
-        const int32_t peer = call->intake.schedule->parcels[i].peer;
-        const struct prmi_route *route;
-        HASH_FIND(hh, caller->routes, &peer, sizeof peer, route);
-        if ((!route || !route->channel) && prmi_intake_awaits(&call->intake, peer))
+    for (size_t i = 0; i < call->receiver.schedule->message_count; i++) {
+        const int32_t peer = call->receiver.schedule->messages[i].peer;
+        const struct prmi_remote_callee *remote;
+        HASH_FIND(hh, caller->remotes, &peer, sizeof peer, remote);
+        if ((!remote || !remote->channel) && prmi_receiver_awaits(&call->receiver, peer))
             return true;
     }
     return false;
 }
 
-void prmi_track_give_up(struct prmi_track *track)
+void prmi_caller_lane_give_up(struct prmi_caller_lane *lane)
 {
-    struct prmi_caller *caller = track->caller;
-    size_t awaited_singles = 0;
-    for (struct prmi_call *call = track->open, *next; call; call = next) {
+    struct prmi_caller *caller = lane->caller;
+    size_t awaited_independent = 0;
+    for (struct prmi_call *call = lane->open, *next; call; call = next) {
         next = call->next;
-        awaited_singles += call->is_single;
-        call->is_lost = awaits_an_ended_link(call);
+        awaited_independent += call->is_independent;
+        call->is_lost = awaits_an_ended_channel(call);
         if (call->is_lost)
             prmi_call_close(call);
     }
     if (!caller->is_broken)
         return;
-    for (; track->singles > awaited_singles; track->singles--)
+    for (; lane->independent_calls > awaited_independent; lane->independent_calls--)
         defer_loss(caller, 0, false, "(an independent call)");
-    track->singles = 0;
-    prmi_keepsakes_end_loans(track, 0);
+    lane->independent_calls = 0;
+    prmi_kept_end_loans(lane, 0);
 }
 
-static void write_off_track(struct prmi_track *track)
+static void write_off_lane(struct prmi_caller_lane *lane)
 {
-    struct prmi_caller *caller = track->caller;
-    const bool is_voted_on = track->number == 0 && !caller->gives_up_alone && !caller->is_loss_told;
+    struct prmi_caller *caller = lane->caller;
+    const bool is_voted_on = lane->number == 0 && !caller->gives_up_alone && !caller->is_loss_told;
     bool defers = false;
-    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
-        judge(prmi_track_sent(track, sequence), true);
-        defers |= prmi_track_sent(track, sequence)->defers;
+    for (uint64_t sequence = lane->ring.head; sequence < lane->ring.tail; sequence++) {
+        judge(prmi_caller_lane_sent(lane, sequence), true);
+        defers |= prmi_caller_lane_sent(lane, sequence)->defers;
     }
     if (defers && is_voted_on && caller->losing.vote)
         return;
-    for (uint64_t sequence = track->ring.head; sequence < track->ring.tail; sequence++) {
-        const struct prmi_sent *sent = prmi_track_sent(track, sequence);
+    for (uint64_t sequence = lane->ring.head; sequence < lane->ring.tail; sequence++) {
+        const struct prmi_sent *sent = prmi_caller_lane_sent(lane, sequence);
         const bool has_succeeded =
             is_voted_on && sequence < caller->standing.settled && sequence + 1 != caller->standing.failed;
         if (sent->defers && !has_succeeded)
-            defer_loss(caller, track->number == 0 ? sequence + 1 : 0, true, sent->name);
+            defer_loss(caller, lane->number == 0 ? sequence + 1 : 0, true, sent->name);
     }
-    prmi_track_settle(track, track->ring.tail);
+    prmi_caller_lane_settle(lane, lane->ring.tail);
 }
 
 void prmi_caller_write_off(struct prmi_caller *caller)
 {
-    for (struct prmi_track *track = caller->tracks; caller->is_broken && track; track = track->next)
-        write_off_track(track);
+    for (struct prmi_caller_lane *lane = caller->lanes; caller->is_broken && lane; lane = lane->next)
+        write_off_lane(lane);
 }

@@ -113,17 +113,17 @@ void prmi_caller_vote_on_loss(struct prmi_caller *caller)
     if (caller->has_voted_on_loss || !caller->is_dialled)
         return;
     caller->has_voted_on_loss = true;
-    const struct prmi_track *track = caller->tracks;
-    while (track && track->number > 0)
-        track = track->next;
-    caller->standing.settled = track ? track->ring.head : 0;
+    const struct prmi_caller_lane *lane = caller->lanes;
+    while (lane && lane->number > 0)
+        lane = lane->next;
+    caller->standing.settled = lane ? lane->ring.head : 0;
     if (!caller->tree)
         return;
     /* Where the others vote only inside the library, waiting for them sooner than they would wait themselves
      * could keep them in a barrier. */
     const struct sidl_channel *neighbour =
         caller->tree->rank > 0 ? caller->tree->parent.channel : caller->tree->children[0].channel;
-    const uint64_t under_way = track ? track->ring.tail - track->ring.head : 0;
+    const uint64_t under_way = lane ? lane->ring.tail - lane->ring.head : 0;
     caller->standing.oneways = caller->oneways;
     if (neighbour && neighbour->needs_caller && under_way < caller->welcome.window_calls)
         caller->standing.oneways += caller->welcome.window_calls - under_way;
@@ -143,9 +143,9 @@ enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller)
 void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader faults,
                                struct prmi_ballot *ballot)
 {
-    const struct prmi_caller *caller = call->track->caller;
+    const struct prmi_caller *caller = call->lane->caller;
     const struct prmi_motion motion =
-        prmi_motion_of(PRMI_ON_RESULTS, caller->opening.uuid, call->track->number, call->sequence);
+        prmi_motion_of(PRMI_ON_RESULTS, caller->opening.uuid, call->lane->number, call->sequence);
     prmi_vote_cast(caller->tree, &motion, faults, ballot);
     prmi_order_flush(caller->tree);
 }
@@ -154,7 +154,7 @@ void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader 
 bool prmi_call_has_vote(const struct prmi_call *call)
 {
     const struct prmi_entry *entry = call->entry;
-    if (call->is_single || !call->track->caller->tree)
+    if (call->is_independent || !call->lane->caller->tree)
         return false;
     return entry->traits.returns_references ||
            (entry->traits.returns_copies && !(entry->method->flags & SIDL_METHOD_RELAXED)) ||

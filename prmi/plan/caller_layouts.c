@@ -11,31 +11,34 @@ struct range {
     uint64_t plan;
 };
 
-void prmi_offers_add_others(struct prmi_offers *offers, struct prmi_ranks ranks, uint64_t plan)
+void prmi_caller_layouts_add_others(struct prmi_caller_layouts *caller_layouts, struct prmi_ranks ranks,
+                                    uint64_t plan)
 {
-    sidl_put(&offers->others, &(struct range){ranks, plan}, sizeof(struct range));
+    sidl_put(&caller_layouts->others, &(struct range){ranks, plan}, sizeof(struct range));
 }
 
-void prmi_offers_add(struct prmi_offers *offers, int32_t rank, struct sidl_reader offer)
+void prmi_caller_layouts_add(struct prmi_caller_layouts *caller_layouts, int32_t rank,
+                             struct sidl_reader layout)
 {
-    sidl_put_u32(&offers->sent, (uint32_t)rank);
-    sidl_put_block(&offers->sent, offer.at, offer.left);
+    sidl_put_u32(&caller_layouts->sent, (uint32_t)rank);
+    sidl_put_block(&caller_layouts->sent, layout.at, layout.left);
 }
 
-void prmi_offers_put(const struct prmi_offers *offers, struct sidl_buffer *to)
+void prmi_caller_layouts_put(const struct prmi_caller_layouts *caller_layouts, struct sidl_buffer *to)
 {
-    sidl_put_u64(to, offers->usual);
-    sidl_put_block(to, offers->others.data, offers->others.size);
-    sidl_put_block(to, offers->sent.data, offers->sent.size);
+    sidl_put_u64(to, caller_layouts->usual);
+    sidl_put_block(to, caller_layouts->others.data, caller_layouts->others.size);
+    sidl_put_block(to, caller_layouts->sent.data, caller_layouts->sent.size);
 }
 
-void prmi_offers_merge(struct prmi_offers *offers, struct sidl_reader *from, struct prmi_ranks ranks)
+void prmi_caller_layouts_merge(struct prmi_caller_layouts *caller_layouts, struct sidl_reader *from,
+                               struct prmi_ranks ranks)
 {
-    prmi_offers_name(offers, ranks, sidl_get_u64(from));
+    prmi_caller_layouts_name(caller_layouts, ranks, sidl_get_u64(from));
     const struct sidl_reader others = sidl_get_block(from);
     const struct sidl_reader sent = sidl_get_block(from);
-    sidl_put(&offers->others, others.at, others.left);
-    sidl_put(&offers->sent, sent.at, sent.left);
+    sidl_put(&caller_layouts->others, others.at, others.left);
+    sidl_put(&caller_layouts->sent, sent.at, sent.left);
 }
 
 void prmi_fault_too_large(struct sidl_buffer *faults, size_t size)
@@ -47,12 +50,12 @@ void prmi_fault_too_large(struct sidl_buffer *faults, size_t size)
         size);
 }
 
-bool prmi_offers_check(const struct prmi_offers *offers, struct sidl_buffer *faults)
+bool prmi_caller_layouts_check(const struct prmi_caller_layouts *caller_layouts, struct sidl_buffer *faults)
 {
-    if (offers->others.failed || offers->sent.failed)
+    if (caller_layouts->others.failed || caller_layouts->sent.failed)
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "the callee has no memory for the layouts of all ranks.");
-    else if (offers->sent.size > sidl_settings()->max_header_bytes)
-        prmi_fault_too_large(faults, offers->sent.size);
+    else if (caller_layouts->sent.size > sidl_settings()->max_header_bytes)
+        prmi_fault_too_large(faults, caller_layouts->sent.size);
     else
         return true;
     return false;
@@ -60,25 +63,27 @@ bool prmi_offers_check(const struct prmi_offers *offers, struct sidl_buffer *fau
 
 struct source {
     uint64_t plan;
-    struct sidl_reader offer;
+    struct sidl_reader layout;
 };
 
 /* Takes from a list of offers those of the ranks that named `plan`. */
-static void take_offers(struct source sources[], int32_t callers, uint64_t plan, struct sidl_reader list)
+static void take_caller_layouts(struct source sources[], int32_t callers, uint64_t plan,
+                                struct sidl_reader list)
 {
     while (list.left > 0) {
         const uint32_t rank = sidl_get_u32(&list);
-        const struct sidl_reader offer = sidl_get_block(&list);
+        const struct sidl_reader layout = sidl_get_block(&list);
         if (rank < (uint32_t)callers && sources[rank].plan == plan)
-            sources[rank].offer = offer;
+            sources[rank].layout = layout;
     }
 }
 
-static void assign_plans(const struct prmi_offers *offers, struct source sources[], int32_t callers)
+static void assign_plans(const struct prmi_caller_layouts *caller_layouts, struct source sources[],
+                         int32_t callers)
 {
     for (int32_t rank = 0; rank < callers; rank++)
-        sources[rank].plan = offers->usual;
-    for (struct sidl_reader others = prmi_bytes_of(&offers->others); others.left > 0;) {
+        sources[rank].plan = caller_layouts->usual;
+    for (struct sidl_reader others = prmi_bytes_of(&caller_layouts->others); others.left > 0;) {
         struct range range;
         sidl_get(&others, &range, sizeof range);
         for (int32_t rank = range.ranks.first; rank >= 0 && rank < range.ranks.end && rank < callers; rank++)
@@ -86,34 +91,34 @@ static void assign_plans(const struct prmi_offers *offers, struct source sources
     }
 }
 
-bool prmi_offers_resolve(const struct prmi_offers *offers, int32_t callers, uint64_t key,
-                         const struct prmi_plan *(*find)(void *context, uint64_t id), void *context,
-                         struct sidl_buffer *to, struct sidl_buffer *faults)
+bool prmi_caller_layouts_resolve(const struct prmi_caller_layouts *caller_layouts, int32_t callers,
+                                 uint64_t key, const struct prmi_plan *(*find)(void *context, uint64_t id),
+                                 void *context, struct sidl_buffer *to, struct sidl_buffer *faults)
 {
     struct source *sources = calloc((size_t)callers, sizeof *sources);
     if (!sources) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return false;
     }
-    assign_plans(offers, sources, callers);
-    take_offers(sources, callers, 0, prmi_bytes_of(&offers->sent));
+    assign_plans(caller_layouts, sources, callers);
+    take_caller_layouts(sources, callers, 0, prmi_bytes_of(&caller_layouts->sent));
     for (int32_t rank = 0; rank < callers && !prmi_faulty(faults); rank++) {
-        const struct prmi_plan *plan = sources[rank].offer.at ? NULL : find(context, sources[rank].plan);
+        const struct prmi_plan *plan = sources[rank].layout.at ? NULL : find(context, sources[rank].plan);
         if (plan && plan->key == key)
-            take_offers(sources, callers, plan->id, prmi_bytes_of(&plan->offers));
-        if (!sources[rank].offer.at)
+            take_caller_layouts(sources, callers, plan->id, prmi_bytes_of(&plan->caller_layouts));
+        if (!sources[rank].layout.at)
             prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "caller rank %d names a plan that was never made.",
                            rank);
         sidl_put_u32(to, (uint32_t)rank);
-        sidl_put_block(to, sources[rank].offer.at, sources[rank].offer.left);
+        sidl_put_block(to, sources[rank].layout.at, sources[rank].layout.left);
     }
     free(sources);
     return !prmi_faulty(faults);
 }
 
-void prmi_offers_free(struct prmi_offers *offers)
+void prmi_caller_layouts_free(struct prmi_caller_layouts *caller_layouts)
 {
-    sidl_buffer_free(&offers->others);
-    sidl_buffer_free(&offers->sent);
-    *offers = (struct prmi_offers){0};
+    sidl_buffer_free(&caller_layouts->others);
+    sidl_buffer_free(&caller_layouts->sent);
+    *caller_layouts = (struct prmi_caller_layouts){0};
 }

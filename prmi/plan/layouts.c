@@ -1,4 +1,4 @@
-/* Writes and reads terms: u64 the hash of the object's parts; for each laid-out parameter, u8 whether SIDL
+/* Writes and reads layouts: u64 the hash of the object's parts; for each laid-out parameter, u8 whether SIDL
  * gives its layout, its deal, its grid and a block with the callee ranks' parts; then the offers. */
 #include "prmi/plan/layouts.h"
 
@@ -16,15 +16,15 @@ struct term {
     struct redist_shape *shapes;
 };
 
-struct prmi_terms {
+struct prmi_layouts {
     uint64_t hash;
     int32_t callers, callees;
     size_t count;
-    struct term terms[];
+    struct term layouts[];
 };
 
-void prmi_offer_put(struct sidl_buffer *to, const struct sidl_method *method, struct sidl_reader shapes,
-                    const struct prmi_parts *parts)
+void prmi_caller_layout_put(struct sidl_buffer *to, const struct sidl_method *method,
+                            struct sidl_reader shapes, const struct prmi_parts *parts)
 {
     for (size_t i = 0; i <= method->count; i++) {
         if (!prmi_is_laid_out(&method->params[i], SIDL_MODE_INOUT))
@@ -75,15 +75,15 @@ static void put_term(struct sidl_buffer *to, const struct prmi_callee_layout *ca
     sidl_put_block(to, setting ? setting->bytes.data : NULL, parts_size);
 }
 
-void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
-                    struct sidl_reader offers)
+void prmi_layouts_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
+                      struct sidl_reader caller_layouts)
 {
     sidl_put_u64(to, prmi_parts_hash(callee->parts, callee->method));
     for (size_t i = 0; i <= callee->method->count; i++) {
         if (prmi_is_laid_out(&callee->method->params[i], SIDL_MODE_INOUT))
             put_term(to, callee, i);
     }
-    sidl_put(to, offers.at, offers.left);
+    sidl_put(to, caller_layouts.at, caller_layouts.left);
 }
 
 /* An empty block is no part. */
@@ -100,20 +100,20 @@ static bool get_part(struct sidl_reader *from, struct redist_part **part, const 
     return *part != NULL;
 }
 
-static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, const struct sidl_param *param,
-                     struct term *term, struct sidl_buffer *faults)
+static bool get_term(struct sidl_reader *from, const struct prmi_layouts *layouts,
+                     const struct sidl_param *param, struct term *term, struct sidl_buffer *faults)
 {
     term->dims = param->dimen;
     term->in_place = param->mode == SIDL_MODE_INOUT;
-    term->caller_parts = calloc((size_t)terms->callers + 1, sizeof *term->caller_parts);
-    term->callee_parts = calloc((size_t)terms->callees, sizeof *term->callee_parts);
-    term->shapes = calloc((size_t)terms->callers + 1, sizeof *term->shapes);
+    term->caller_parts = calloc((size_t)layouts->callers + 1, sizeof *term->caller_parts);
+    term->callee_parts = calloc((size_t)layouts->callees, sizeof *term->callee_parts);
+    term->shapes = calloc((size_t)layouts->callers + 1, sizeof *term->shapes);
     if (!term->caller_parts || !term->callee_parts || !term->shapes) {
         prmi_fault_layout(faults, param->name, &(struct redist_error){.out_of_memory = true});
         return false;
     }
     term->callee = (struct redist_side){.callee = true,
-                                        .ranks = terms->callees,
+                                        .ranks = layouts->callees,
                                         .parts = (const struct redist_part *const *)term->callee_parts,
                                         .otherwise = REDIST_DEALT,
                                         .unnumbered = param->kind == SIDL_KIND_RARRAY};
@@ -121,7 +121,7 @@ static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, c
     sidl_get(from, term->callee.deal, sizeof term->callee.deal);
     sidl_get(from, term->callee.grid, sizeof term->callee.grid);
     struct sidl_reader parts = sidl_get_block(from);
-    for (int32_t rank = 0; parts.left > 0 && rank < terms->callees; rank++) {
+    for (int32_t rank = 0; parts.left > 0 && rank < layouts->callees; rank++) {
         if (!get_part(&parts, &term->callee_parts[rank], param->name, faults))
             return false;
     }
@@ -133,49 +133,49 @@ static bool get_term(struct sidl_reader *from, const struct prmi_terms *terms, c
     return parts.left == 0;
 }
 
-static bool get_offer(struct sidl_reader *from, struct prmi_terms *terms, const struct sidl_method *method,
-                      struct sidl_buffer *faults)
+static bool get_caller_layout(struct sidl_reader *from, struct prmi_layouts *layouts,
+                              const struct sidl_method *method, struct sidl_buffer *faults)
 {
     const uint32_t rank = sidl_get_u32(from);
-    struct sidl_reader offer = sidl_get_block(from);
-    from->failed |= rank >= (uint32_t)terms->callers;
-    for (size_t i = 0; i < terms->count && !from->failed; i++) {
-        struct term *term = &terms->terms[i];
+    struct sidl_reader layout = sidl_get_block(from);
+    from->failed |= rank >= (uint32_t)layouts->callers;
+    for (size_t i = 0; i < layouts->count && !from->failed; i++) {
+        struct term *term = &layouts->layouts[i];
         if (!term->dims)
             continue;
-        prmi_shape_get(&offer, &term->shapes[rank]);
-        if (!get_part(&offer, &term->caller_parts[rank], method->params[i].name, faults))
+        prmi_shape_get(&layout, &term->shapes[rank]);
+        if (!get_part(&layout, &term->caller_parts[rank], method->params[i].name, faults))
             return false;
-        from->failed |= offer.failed;
+        from->failed |= layout.failed;
     }
     return true;
 }
 
-struct prmi_terms *prmi_terms_get(struct sidl_reader from, const struct sidl_method *method, int32_t callers,
-                                  int32_t callees, struct sidl_buffer *faults)
+struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl_method *method,
+                                      int32_t callers, int32_t callees, struct sidl_buffer *faults)
 {
     const size_t count = (size_t)method->count + 1;
-    struct prmi_terms *terms = calloc(1, sizeof *terms + count * sizeof(struct term));
-    if (!terms) {
+    struct prmi_layouts *layouts = calloc(1, sizeof *layouts + count * sizeof(struct term));
+    if (!layouts) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return NULL;
     }
-    terms->hash = sidl_get_u64(&from);
-    terms->callers = callers;
-    terms->callees = callees;
-    terms->count = count;
+    layouts->hash = sidl_get_u64(&from);
+    layouts->callers = callers;
+    layouts->callees = callees;
+    layouts->count = count;
     bool good = true;
     for (size_t i = 0; good && i < count; i++) {
         if (prmi_is_laid_out(&method->params[i], SIDL_MODE_INOUT))
-            good = get_term(&from, terms, &method->params[i], &terms->terms[i], faults);
+            good = get_term(&from, layouts, &method->params[i], &layouts->layouts[i], faults);
     }
-    for (int32_t offers = 0; good && offers < callers; offers++)
-        good = get_offer(&from, terms, method, faults);
+    for (int32_t caller_layouts = 0; good && caller_layouts < callers; caller_layouts++)
+        good = get_caller_layout(&from, layouts, method, faults);
     if (good && !from.failed)
-        return terms;
+        return layouts;
     if (good)
         prmi_fault_say(faults, PRMI_FAULT_PROTOCOL, "the layouts of its arguments came damaged.");
-    prmi_terms_free(terms);
+    prmi_layouts_free(layouts);
     return NULL;
 }
 
@@ -188,28 +188,28 @@ static void free_parts(struct redist_part **parts, int32_t count)
     free(parts);
 }
 
-void prmi_terms_free(struct prmi_terms *terms)
+void prmi_layouts_free(struct prmi_layouts *layouts)
 {
-    for (size_t i = 0; terms && i < terms->count; i++) {
-        free_parts(terms->terms[i].caller_parts, terms->callers);
-        free_parts(terms->terms[i].callee_parts, terms->callees);
-        free(terms->terms[i].shapes);
+    for (size_t i = 0; layouts && i < layouts->count; i++) {
+        free_parts(layouts->layouts[i].caller_parts, layouts->callers);
+        free_parts(layouts->layouts[i].callee_parts, layouts->callees);
+        free(layouts->layouts[i].shapes);
     }
-    free(terms);
+    free(layouts);
 }
 
-uint64_t prmi_terms_hash(const struct prmi_terms *terms)
+uint64_t prmi_layouts_hash(const struct prmi_layouts *layouts)
 {
-    return terms->hash;
+    return layouts->hash;
 }
 
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees,
-                                            size_t index, const struct redist_shape *returned,
-                                            struct redist_error *error)
+struct redist_exchange *prmi_layouts_exchange(const struct prmi_layouts *layouts,
+                                              const struct prmi_layouts *callees, size_t index,
+                                              const struct redist_shape *returned, struct redist_error *error)
 {
-    const struct term *term = &terms->terms[index];
-    struct redist_side callee = callees->terms[index].callee;
-    struct redist_side caller = {.ranks = terms->callers,
+    const struct term *term = &layouts->layouts[index];
+    struct redist_side callee = callees->layouts[index].callee;
+    struct redist_side caller = {.ranks = layouts->callers,
                                  .parts = (const struct redist_part *const *)term->caller_parts,
                                  .shapes = term->shapes,
                                  .otherwise = REDIST_OWN_BOUNDS,
@@ -225,10 +225,10 @@ struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, cons
     return redist_exchange_create(term->dims, &callee, &caller, error);
 }
 
-bool prmi_terms_share(const struct prmi_terms *terms, size_t index, int32_t rank, const int64_t lower[],
-                      const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
-                      struct redist_error *error)
+bool prmi_layouts_share(const struct prmi_layouts *layouts, size_t index, int32_t rank, const int64_t lower[],
+                        const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
+                        struct redist_error *error)
 {
-    const struct term *term = &terms->terms[index];
+    const struct term *term = &layouts->layouts[index];
     return redist_share(term->dims, &term->callee, rank, lower, upper, shape, part, error);
 }

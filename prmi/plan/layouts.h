@@ -1,5 +1,5 @@
-/* Terms: the layouts of a method's parallel arguments on all ranks of both sides. Callee rank 0 draws them up
- * from the callers' offers, and every rank makes its plan from them. */
+/* Layouts: the layouts of a method's parallel arguments on all ranks of both sides. Callee rank 0 draws them
+ * up from the callers' offers, and every rank makes its plan from them. */
 #ifndef PRMI_PLAN_LAYOUTS_H
 #define PRMI_PLAN_LAYOUTS_H
 
@@ -8,10 +8,10 @@
 
 /* An offer is, for each laid-out parameter, a shape and a block with the part. `shapes` has just the former.
  */
-void prmi_offer_put(struct sidl_buffer *to, const struct sidl_method *method, struct sidl_reader shapes,
-                    const struct prmi_parts *parts);
+void prmi_caller_layout_put(struct sidl_buffer *to, const struct sidl_method *method,
+                            struct sidl_reader shapes, const struct prmi_parts *parts);
 
-/* What the callee brings to the terms. */
+/* What the callee brings to the layouts. */
 struct prmi_callee_layout {
     const struct sidl_method *method;
     const struct prmi_parts *parts;
@@ -19,26 +19,27 @@ struct prmi_callee_layout {
 };
 
 /* `offers` has, in any order, each caller's rank as u32 and its offer as a block. */
-void prmi_terms_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
-                    struct sidl_reader offers);
+void prmi_layouts_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
+                      struct sidl_reader caller_layouts);
 
-struct prmi_terms;
+struct prmi_layouts;
 
 /* NULL after a fault. With no callers, they are only the callee's side. */
-struct prmi_terms *prmi_terms_get(struct sidl_reader from, const struct sidl_method *method, int32_t callers,
-                                  int32_t callees, struct sidl_buffer *faults);
-void prmi_terms_free(struct prmi_terms *terms);
+struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl_method *method,
+                                      int32_t callers, int32_t callees, struct sidl_buffer *faults);
+void prmi_layouts_free(struct prmi_layouts *layouts);
 /* The prmi_parts_hash of the object's parts in them. */
-uint64_t prmi_terms_hash(const struct prmi_terms *terms);
+uint64_t prmi_layouts_hash(const struct prmi_layouts *layouts);
 
 /* The exchange that takes parameter `index` to the callee or, given its shape on each callee rank, back. The
  * callee's side is that of `callees`. */
-struct redist_exchange *prmi_terms_exchange(const struct prmi_terms *terms, const struct prmi_terms *callees,
-                                            size_t index, const struct redist_shape *returned,
-                                            struct redist_error *error);
+struct redist_exchange *prmi_layouts_exchange(const struct prmi_layouts *layouts,
+                                              const struct prmi_layouts *callees, size_t index,
+                                              const struct redist_shape *returned,
+                                              struct redist_error *error);
 /* As redist_share, for a callee rank. */
-bool prmi_terms_share(const struct prmi_terms *terms, size_t index, int32_t rank, const int64_t lower[],
-                      const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
-                      struct redist_error *error);
+bool prmi_layouts_share(const struct prmi_layouts *layouts, size_t index, int32_t rank, const int64_t lower[],
+                        const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
+                        struct redist_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Makes plans from terms, and keeps the newest few of each method. */
+/* Makes plans from layouts, and keeps the newest few of each method. */
 #include "prmi/plan/plan.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 enum { PLANS_FOR_EACH_METHOD = 8 };
 
-struct prmi_plan *prmi_plan_create(struct sidl_reader terms, const struct sidl_method *method, uint64_t key,
+struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl_method *method, uint64_t key,
                                    struct prmi_party party, struct sidl_buffer *faults)
 {
     const bool returns = prmi_traits_of(method).returns;
@@ -24,17 +24,17 @@ struct prmi_plan *prmi_plan_create(struct sidl_reader terms, const struct sidl_m
     }
     *plan = (struct prmi_plan){
         .references = 1, .key = key, .method = method, .party = party, .returned = returned};
-    plan->terms = prmi_terms_get(terms, method, party.callers, party.callees, faults);
-    if (plan->terms)
-        plan->there = prmi_schedule_create(plan->terms, method, party, NULL, faults);
+    plan->layouts = prmi_layouts_get(layouts, method, party.callers, party.callees, faults);
+    if (plan->layouts)
+        plan->there = prmi_schedule_create(plan->layouts, method, party, NULL, faults);
     if (!plan->there) {
         prmi_plan_release(plan);
         return NULL;
     }
-    plan->parts = prmi_terms_hash(plan->terms);
+    plan->parts = prmi_layouts_hash(plan->layouts);
     if (!returns) {
-        prmi_terms_free(plan->terms);
-        plan->terms = NULL;
+        prmi_layouts_free(plan->layouts);
+        plan->layouts = NULL;
     }
     return plan;
 }
@@ -47,17 +47,17 @@ void prmi_plan_release(struct prmi_plan *plan)
         sidl_buffer_free(&plan->returned[rank]);
     free(plan->returned);
     sidl_buffer_free(&plan->shapes);
-    sidl_buffer_free(&plan->offers);
+    sidl_buffer_free(&plan->caller_layouts);
     prmi_schedule_release(plan->there);
     prmi_schedule_release(plan->back);
-    prmi_terms_free(plan->terms);
+    prmi_layouts_free(plan->layouts);
     free(plan);
 }
 
 bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults)
 {
     struct prmi_schedule *back =
-        prmi_schedule_create(plan->terms, plan->method, plan->party, &returned, faults);
+        prmi_schedule_create(plan->layouts, plan->method, plan->party, &returned, faults);
     if (!back)
         return false;
     prmi_schedule_release(plan->back);

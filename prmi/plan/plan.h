@@ -11,8 +11,8 @@ struct prmi_plan {
     uint64_t key;
     const struct sidl_method *method;
     struct prmi_party party;
-    uint64_t parts;           /* the prmi_parts_hash of this side's parts */
-    struct prmi_terms *terms; /* kept only for a method with parallel results */
+    uint64_t parts;               /* the prmi_parts_hash of this side's parts */
+    struct prmi_layouts *layouts; /* kept only for a method with parallel results */
     struct prmi_schedule *there, *back;
     uint32_t version;          /* counts the ways back */
     struct sidl_buffer shapes; /* a caller's, for which it holds; the last that a callee rank returned */
@@ -21,7 +21,7 @@ struct prmi_plan {
     bool is_proven; /* a callee's: its rarrays have fitted their extents on all ranks */
 
     /* On callee rank 0: what it was made from, and when it left its lane's list. */
-    struct sidl_buffer offers;
+    struct sidl_buffer caller_layouts;
     uint32_t dropped_at;
 
     /* On callee rank 0: what each rank last returned, and whether `back` lags behind that. */
@@ -32,7 +32,7 @@ struct prmi_plan {
 };
 
 /* NULL after a fault. */
-struct prmi_plan *prmi_plan_create(struct sidl_reader terms, const struct sidl_method *method, uint64_t key,
+struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl_method *method, uint64_t key,
                                    struct prmi_party party, struct sidl_buffer *faults);
 /* Ignores NULL. */
 void prmi_plan_release(struct prmi_plan *plan);

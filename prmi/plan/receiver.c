@@ -1,4 +1,4 @@
-/* Takes parcels from channels. */
+/* Takes messages from channels. */
 #include "prmi/plan/receiver.h"
 
 #include <stdlib.h>
@@ -10,25 +10,25 @@
 #include "prmi/wire/method.h"
 #include "sidl/runtime/io/loop.h"
 
-struct prmi_arrival {
+struct prmi_incoming {
     struct sidl_sink sink;
-    struct prmi_intake *intake;       /* NULL once it is dropped: the channel's `done` then frees it */
-    const struct prmi_parcel *parcel; /* NULL for a stray, and for any before the intake is bound */
+    struct prmi_receiver *receiver;     /* NULL once it is dropped: the channel's `done` then frees it */
+    const struct prmi_message *message; /* NULL for a stray, and for any before the piece receiver is bound */
     int32_t peer;
     uint64_t tag, orders;
     size_t size, received;
     unsigned char *stash;
     bool ended, whole, is_kept;
-    struct prmi_arrival *next;
+    struct prmi_incoming *next;
 };
 
-static void unpack(const struct prmi_arrival *arrival, size_t offset, const unsigned char *from, size_t size)
+static void unpack(const struct prmi_incoming *arrival, size_t offset, const unsigned char *from, size_t size)
 {
-    const struct prmi_intake *intake = arrival->intake;
+    const struct prmi_receiver *receiver = arrival->receiver;
     while (size > 0) {
-        const struct prmi_stretch stretch = prmi_parcel_stretch(arrival->parcel, offset, size);
+        const struct prmi_stretch stretch = prmi_message_stretch(arrival->message, offset, size);
         const size_t param = stretch.segment->param;
-        redist_unpack(stretch.segment->piece, &intake->views[param], prmi_order_in(arrival->orders, param),
+        redist_unpack(stretch.segment->piece, &receiver->views[param], prmi_order_in(arrival->orders, param),
                       stretch.start, stretch.count, from);
         offset += stretch.size;
         from += stretch.size;
@@ -38,10 +38,10 @@ static void unpack(const struct prmi_arrival *arrival, size_t offset, const unsi
 
 static void push(struct sidl_sink *sink, size_t offset, const void *from, size_t size)
 {
-    struct prmi_arrival *arrival = SIDL_OWNER_OF(sink, struct prmi_arrival, sink);
+    struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
     if (arrival->stash)
         memcpy(arrival->stash + offset, from, size);
-    else if (arrival->intake)
+    else if (arrival->receiver)
         unpack(arrival, offset, from, size);
     arrival->received = offset + size;
 }
@@ -49,106 +49,107 @@ static void push(struct sidl_sink *sink, size_t offset, const void *from, size_t
 /* A stash that may yet be given up is only pushed into, so that `received` tells how much of it is there. */
 static size_t place(struct sidl_sink *sink, size_t offset, void **at)
 {
-    const struct prmi_arrival *arrival = SIDL_OWNER_OF(sink, struct prmi_arrival, sink);
-    if (!arrival->intake || !arrival->parcel)
+    const struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
+    if (!arrival->receiver || !arrival->message)
         return 0;
     if (!arrival->stash)
-        return prmi_parcel_run(arrival->parcel, arrival->intake->views, arrival->orders, offset, at);
+        return prmi_message_run(arrival->message, arrival->receiver->views, arrival->orders, offset, at);
     *at = arrival->stash + offset;
     return arrival->size - offset;
 }
 
 static void done(struct sidl_sink *sink, bool whole)
 {
-    struct prmi_arrival *arrival = SIDL_OWNER_OF(sink, struct prmi_arrival, sink);
-    struct prmi_intake *intake = arrival->intake;
-    if (!intake) {
+    struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
+    struct prmi_receiver *receiver = arrival->receiver;
+    if (!receiver) {
         free(arrival);
         return;
     }
     arrival->ended = true;
     arrival->whole = whole;
-    intake->missing -= whole && arrival->parcel;
-    if (whole && (arrival->parcel || intake->keeps_strays))
-        intake->arrived(intake);
+    receiver->missing -= whole && arrival->message;
+    if (whole && (arrival->message || receiver->keeps_strays))
+        receiver->arrived(receiver);
 }
 
-static void drop(struct prmi_arrival *arrival)
+static void drop(struct prmi_incoming *arrival)
 {
     prmi_pool_give(arrival->stash);
     arrival->stash = NULL;
-    arrival->intake = NULL;
+    arrival->receiver = NULL;
     if (arrival->ended)
         free(arrival);
 }
 
-static const struct prmi_parcel *parcel_for(const struct prmi_intake *intake, int32_t peer, uint64_t tag,
-                                            size_t size)
+static const struct prmi_message *message_for(const struct prmi_receiver *receiver, int32_t peer,
+                                              uint64_t tag, size_t size)
 {
-    const struct prmi_parcel *parcel =
-        tag == intake->tag ? prmi_schedule_parcel(intake->schedule, peer) : NULL;
-    return parcel && parcel->size == size ? parcel : NULL;
+    const struct prmi_message *message =
+        tag == receiver->tag ? prmi_schedule_message(receiver->schedule, peer) : NULL;
+    return message && message->size == size ? message : NULL;
 }
 
-static struct prmi_arrival *find_arrival(const struct prmi_intake *intake, int32_t peer, uint64_t tag)
+static struct prmi_incoming *find_arrival(const struct prmi_receiver *receiver, int32_t peer, uint64_t tag)
 {
-    struct prmi_arrival *arrival = intake->arrivals;
+    struct prmi_incoming *arrival = receiver->arrivals;
     while (arrival && (arrival->peer != peer || arrival->tag != tag))
         arrival = arrival->next;
     return arrival;
 }
 
-static struct prmi_arrival *arrival_from(const struct prmi_intake *intake, int32_t peer)
+static struct prmi_incoming *arrival_from(const struct prmi_receiver *receiver, int32_t peer)
 {
-    return find_arrival(intake, peer, intake->tag);
+    return find_arrival(receiver, peer, receiver->tag);
 }
 
-struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, uint64_t tag,
-                                     const struct prmi_piece_head *head, size_t size)
+struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
+                                       const struct prmi_piece_head *head, size_t size)
 {
-    const struct prmi_parcel *parcel = intake->schedule ? parcel_for(intake, peer, tag, size) : NULL;
-    const bool is_useless = intake->schedule && !parcel && (!intake->keeps_strays || tag == intake->tag);
-    if (size == 0 || is_useless || find_arrival(intake, peer, tag))
+    const struct prmi_message *message = receiver->schedule ? message_for(receiver, peer, tag, size) : NULL;
+    const bool is_useless =
+        receiver->schedule && !message && (!receiver->keeps_strays || tag == receiver->tag);
+    if (size == 0 || is_useless || find_arrival(receiver, peer, tag))
         return NULL;
-    const bool stashes = !parcel || intake->stashes;
-    struct prmi_arrival *arrival = malloc(sizeof *arrival);
+    const bool stashes = !message || receiver->stashes;
+    struct prmi_incoming *arrival = malloc(sizeof *arrival);
     unsigned char *stash = stashes ? prmi_pool_take(size) : NULL;
     if (!arrival || (stashes && !stash)) {
         free(arrival);
         prmi_pool_give(stash);
-        intake->starved = true;
+        receiver->starved = true;
         return NULL;
     }
-    *arrival = (struct prmi_arrival){.sink = {push, place, done},
-                                     .intake = intake,
-                                     .parcel = parcel,
-                                     .peer = peer,
-                                     .tag = tag,
-                                     .orders = head->orders,
-                                     .is_kept = head->header.flags & PRMI_PIECE_KEPT,
-                                     .size = size,
-                                     .stash = stash};
-    LL_PREPEND(intake->arrivals, arrival);
+    *arrival = (struct prmi_incoming){.sink = {push, place, done},
+                                      .receiver = receiver,
+                                      .message = message,
+                                      .peer = peer,
+                                      .tag = tag,
+                                      .orders = head->orders,
+                                      .is_kept = head->header.flags & PRMI_PIECE_KEPT,
+                                      .size = size,
+                                      .stash = stash};
+    LL_PREPEND(receiver->arrivals, arrival);
     return &arrival->sink;
 }
 
-static void adopt_early_arrivals(struct prmi_intake *intake)
+static void adopt_early_arrivals(struct prmi_receiver *receiver)
 {
-    struct prmi_arrival *early = intake->arrivals;
-    intake->arrivals = NULL;
+    struct prmi_incoming *early = receiver->arrivals;
+    receiver->arrivals = NULL;
     while (early) {
-        struct prmi_arrival *arrival = early;
+        struct prmi_incoming *arrival = early;
         early = early->next;
-        arrival->parcel = parcel_for(intake, arrival->peer, arrival->tag, arrival->size);
-        if (!arrival->parcel && (!intake->keeps_strays || arrival->tag == intake->tag)) {
+        arrival->message = message_for(receiver, arrival->peer, arrival->tag, arrival->size);
+        if (!arrival->message && (!receiver->keeps_strays || arrival->tag == receiver->tag)) {
             drop(arrival);
             continue;
         }
-        LL_PREPEND(intake->arrivals, arrival);
-        if (!arrival->parcel)
+        LL_PREPEND(receiver->arrivals, arrival);
+        if (!arrival->message)
             continue;
-        intake->missing -= arrival->whole;
-        if (!intake->stashes) {
+        receiver->missing -= arrival->whole;
+        if (!receiver->stashes) {
             unpack(arrival, 0, arrival->stash, arrival->received);
             prmi_pool_give(arrival->stash);
             arrival->stash = NULL;
@@ -156,20 +157,20 @@ static void adopt_early_arrivals(struct prmi_intake *intake)
     }
 }
 
-bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule, uint64_t tag,
-                      const struct sidl_method *method, enum prmi_homes homes,
-                      const struct redist_view given[], struct sidl_buffer *faults)
+bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
+                        const struct sidl_method *method, enum prmi_homes homes,
+                        const struct redist_view given[], struct sidl_buffer *faults)
 {
-    intake->views = calloc(schedule->slot_count, sizeof *intake->views + sizeof *intake->arrays);
-    if (!intake->views) {
+    receiver->views = calloc(schedule->slot_count, sizeof *receiver->views + sizeof *receiver->arrays);
+    if (!receiver->views) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its arrays.");
         return false;
     }
-    intake->arrays = (struct sidl__array **)(void *)&intake->views[schedule->slot_count];
-    intake->schedule = prmi_schedule_retain(schedule);
-    intake->tag = tag;
-    intake->missing = schedule->parcel_count;
-    intake->stashes = schedule->combines;
+    receiver->arrays = (struct sidl__array **)(void *)&receiver->views[schedule->slot_count];
+    receiver->schedule = prmi_schedule_retain(schedule);
+    receiver->tag = tag;
+    receiver->missing = schedule->message_count;
+    receiver->stashes = schedule->combines;
     for (size_t i = 0; i < schedule->slot_count; i++) {
         const struct prmi_slot *slot = &schedule->slots[prmi_primal(method, i)];
         if (!slot->plan)
@@ -177,26 +178,27 @@ bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule
         if (homes == PRMI_ALL_GIVEN ||
             (method->params[i].mode == SIDL_MODE_INOUT && homes != PRMI_ALL_CREATED)) {
             if (homes != PRMI_INOUT_LATER)
-                intake->views[i] = given[i];
-            intake->stashes |= homes == PRMI_INOUT_LATER;
+                receiver->views[i] = given[i];
+            receiver->stashes |= homes == PRMI_INOUT_LATER;
             continue;
         }
-        intake->arrays[i] =
+        receiver->arrays[i] =
             prmi_array_create(&method->params[i], &slot->shape, redist_plan_has_holes(slot->plan), faults);
-        if (!intake->arrays[i]) {
-            prmi_intake_clear(intake);
+        if (!receiver->arrays[i]) {
+            prmi_receiver_clear(receiver);
             return false;
         }
-        intake->views[i] = prmi_view_of(intake->arrays[i]);
+        receiver->views[i] = prmi_view_of(receiver->arrays[i]);
     }
-    adopt_early_arrivals(intake);
+    adopt_early_arrivals(receiver);
     return true;
 }
 
-bool prmi_intake_awaits(const struct prmi_intake *intake, int32_t peer)
+bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer)
 {
-    const struct prmi_arrival *arrival = arrival_from(intake, peer);
-    return intake->schedule && prmi_schedule_parcel(intake->schedule, peer) && !(arrival && arrival->whole);
+    const struct prmi_incoming *arrival = arrival_from(receiver, peer);
+    return receiver->schedule && prmi_schedule_message(receiver->schedule, peer) &&
+           !(arrival && arrival->whole);
 }
 
 static enum redist_number number_of(const struct sidl_param *param)
@@ -210,19 +212,19 @@ static enum redist_number number_of(const struct sidl_param *param)
 }
 
 /* Lists where the stashes hold each of a parameter's pieces. */
-static struct redist_gathered gather(const struct prmi_intake *intake, const struct redist_plan *plan,
+static struct redist_gathered gather(const struct prmi_receiver *receiver, const struct redist_plan *plan,
                                      size_t param, const void *pieces[], enum redist_order orders[])
 {
     for (size_t p = 0; p < redist_plan_pieces(plan); p++) {
-        const struct prmi_arrival *arrival =
-            arrival_from(intake, redist_piece_peer(redist_plan_piece(plan, p)));
-        const struct prmi_segment *segment = arrival->parcel->segments;
+        const struct prmi_incoming *arrival =
+            arrival_from(receiver, redist_piece_peer(redist_plan_piece(plan, p)));
+        const struct prmi_segment *segment = arrival->message->segments;
         while (segment->param != param)
             segment++;
         pieces[p] = arrival->stash + segment->offset;
         orders[p] = prmi_order_in(arrival->orders, param);
     }
-    return (struct redist_gathered){intake->views[param], pieces, orders};
+    return (struct redist_gathered){receiver->views[param], pieces, orders};
 }
 
 static void unpack_gathered(const struct redist_plan *plan, const struct redist_gathered *gathered)
@@ -234,10 +236,10 @@ static void unpack_gathered(const struct redist_plan *plan, const struct redist_
     }
 }
 
-static bool finish_argument(const struct prmi_intake *intake, const struct sidl_method *method, size_t param,
-                            struct redist_error *error)
+static bool finish_argument(const struct prmi_receiver *receiver, const struct sidl_method *method,
+                            size_t param, struct redist_error *error)
 {
-    const struct redist_plan *plan = intake->schedule->slots[param].plan;
+    const struct redist_plan *plan = receiver->schedule->slots[param].plan;
     const size_t count = redist_plan_pieces(plan);
     const void **pieces = calloc(2 * count + 1, sizeof *pieces);
     enum redist_order *orders = calloc(2 * count + 1, sizeof *orders);
@@ -246,10 +248,10 @@ static bool finish_argument(const struct prmi_intake *intake, const struct sidl_
     struct redist_gathered both[2];
     size_t rows = 0;
     if (good)
-        both[rows++] = gather(intake, plan, param, pieces, orders);
+        both[rows++] = gather(receiver, plan, param, pieces, orders);
     for (size_t i = 0; rows == 1 && i <= method->count; i++) {
         if (i != param && prmi_primal(method, i) == param)
-            both[rows++] = gather(intake, plan, i, pieces + count, orders + count);
+            both[rows++] = gather(receiver, plan, i, pieces + count, orders + count);
     }
     if (good && redist_plan_combines(plan)) {
         good =
@@ -263,74 +265,75 @@ static bool finish_argument(const struct prmi_intake *intake, const struct sidl_
     return good;
 }
 
-bool prmi_intake_finish(struct prmi_intake *intake, const struct sidl_method *method,
-                        struct sidl_buffer *faults)
+bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_method *method,
+                          struct sidl_buffer *faults)
 {
-    if (!intake->stashes)
+    if (!receiver->stashes)
         return true;
-    intake->stashes = false;
-    for (size_t i = 0; i < intake->schedule->slot_count; i++) {
+    receiver->stashes = false;
+    for (size_t i = 0; i < receiver->schedule->slot_count; i++) {
         struct redist_error error = {0};
-        if (intake->schedule->slots[i].plan && !finish_argument(intake, method, i, &error)) {
+        if (receiver->schedule->slots[i].plan && !finish_argument(receiver, method, i, &error)) {
             prmi_fault_layout(faults, method->params[i].name, &error);
             return false;
         }
     }
-    for (struct prmi_arrival *arrival = intake->arrivals; arrival; arrival = arrival->next) {
+    for (struct prmi_incoming *arrival = receiver->arrivals; arrival; arrival = arrival->next) {
         prmi_pool_give(arrival->stash);
         arrival->stash = NULL;
     }
     return true;
 }
 
-static void release_arrays(struct prmi_intake *intake)
+static void release_arrays(struct prmi_receiver *receiver)
 {
-    for (size_t i = 0; intake->schedule && i < intake->schedule->slot_count; i++)
-        sidl__array_deleteRef(intake->arrays[i]);
-    free(intake->views);
-    prmi_schedule_release(intake->schedule);
-    *intake = (struct prmi_intake){intake->arrived, intake->arrivals, .keeps_strays = intake->keeps_strays};
+    for (size_t i = 0; receiver->schedule && i < receiver->schedule->slot_count; i++)
+        sidl__array_deleteRef(receiver->arrays[i]);
+    free(receiver->views);
+    prmi_schedule_release(receiver->schedule);
+    *receiver =
+        (struct prmi_receiver){receiver->arrived, receiver->arrivals, .keeps_strays = receiver->keeps_strays};
 }
 
 /* What has not come yet is packed too, and overwritten when it does. */
-static bool pack_again(struct prmi_arrival *arrival)
+static bool pack_again(struct prmi_incoming *arrival)
 {
     if (!arrival->stash && (arrival->stash = prmi_pool_take(arrival->size)))
-        prmi_parcel_pack(arrival->parcel, arrival->intake->views, arrival->orders, 0, arrival->stash,
-                         arrival->size);
+        prmi_message_pack(arrival->message, arrival->receiver->views, arrival->orders, 0, arrival->stash,
+                          arrival->size);
     return arrival->stash != NULL;
 }
 
-static void drop_at(struct prmi_arrival **place)
+static void drop_at(struct prmi_incoming **place)
 {
-    struct prmi_arrival *arrival = *place;
+    struct prmi_incoming *arrival = *place;
     *place = arrival->next;
     drop(arrival);
 }
 
-bool prmi_intake_unbind(struct prmi_intake *intake)
+bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 {
-    bool has_room = !intake->starved;
-    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
-        struct prmi_arrival *arrival = *place;
-        if (arrival->parcel && !arrival->is_kept)
+    bool has_room = !receiver->starved;
+    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
+        struct prmi_incoming *arrival = *place;
+        if (arrival->message && !arrival->is_kept)
             has_room = has_room && pack_again(arrival);
-        if (arrival->parcel && (arrival->is_kept || !has_room)) {
+        if (arrival->message && (arrival->is_kept || !has_room)) {
             drop_at(place);
         } else {
-            arrival->parcel = NULL;
+            arrival->message = NULL;
             place = &arrival->next;
         }
     }
-    release_arrays(intake);
+    release_arrays(receiver);
     return has_room;
 }
 
-bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct prmi_stray *stray)
+bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray)
 {
-    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
-        struct prmi_arrival *arrival = *place;
-        if (arrival->parcel || !prmi_tag_is_past(arrival->tag, epoch) ||
+    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
+        struct prmi_incoming *arrival = *place;
+        if (arrival->message || !prmi_tag_is_past(arrival->tag, epoch) ||
             !(arrival->whole || arrival->is_kept)) {
             place = &arrival->next;
         } else if (arrival->is_kept) {
@@ -345,19 +348,19 @@ bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct p
     return false;
 }
 
-void prmi_intake_drop_strays(struct prmi_intake *intake)
+void prmi_receiver_drop_strays(struct prmi_receiver *receiver)
 {
-    for (struct prmi_arrival **place = &intake->arrivals; *place;) {
-        if ((*place)->parcel)
+    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
+        if ((*place)->message)
             place = &(*place)->next;
         else
             drop_at(place);
     }
 }
 
-void prmi_intake_clear(struct prmi_intake *intake)
+void prmi_receiver_clear(struct prmi_receiver *receiver)
 {
-    while (intake->arrivals)
-        drop_at(&intake->arrivals);
-    release_arrays(intake);
+    while (receiver->arrivals)
+        drop_at(&receiver->arrivals);
+    release_arrays(receiver);
 }

@@ -1,5 +1,6 @@
-/* An intake: the parcels that one rank receives in one call, unpacked straight into its arrays. What comes
- * before the plan is known is stashed until then. Unless it says otherwise, all of it needs the loop's lock.
+/* A piece receiver: the messages that one rank receives in one call, unpacked straight into its arrays. What
+ * comes before the plan is known is stashed until then. Unless it says otherwise, all of it needs the loop's
+ * lock.
  */
 #ifndef PRMI_PLAN_RECEIVER_H
 #define PRMI_PLAN_RECEIVER_H
@@ -9,11 +10,11 @@
 #include "sidlArray.h"
 
 /* All zeros but for `arrived` and `keeps_strays` is an empty one. */
-struct prmi_intake {
-    void (*arrived)(struct prmi_intake *intake); /* a parcel is whole */
-    struct prmi_arrival *arrivals;
-    bool starved;      /* a parcel found no memory */
-    bool keeps_strays; /* parcels of another plan are stashed too, and not dropped */
+struct prmi_receiver {
+    void (*arrived)(struct prmi_receiver *receiver); /* a message is whole */
+    struct prmi_incoming *arrivals;
+    bool starved;      /* a message found no memory */
+    bool keeps_strays; /* messages of another plan are stashed too, and not dropped */
 
     /* Once it is bound: */
     struct prmi_schedule *schedule;
@@ -24,36 +25,36 @@ struct prmi_intake {
     struct sidl__array **arrays; /* those that it created; their new owner sets them to NULL */
 };
 
-/* The sink for a parcel that was packed by the plan `tag`, or NULL if it is of no use. */
-struct sidl_sink *prmi_intake_accept(struct prmi_intake *intake, int32_t peer, uint64_t tag,
-                                     const struct prmi_piece_head *head, size_t size);
+/* The sink for a message that was packed by the plan `tag`, or NULL if it is of no use. */
+struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
+                                       const struct prmi_piece_head *head, size_t size);
 
 /* Where the elements go. */
 enum prmi_homes {
     PRMI_ALL_CREATED,
     PRMI_ALL_GIVEN,   /* the views are those of the arrays */
     PRMI_INOUT_GIVEN, /* those of the inout arrays; the others are created */
-    PRMI_INOUT_LATER  /* the owner sets those `views` before prmi_intake_finish */
+    PRMI_INOUT_LATER  /* the owner sets those `views` before prmi_receiver_finish */
 };
 
 /* Creates the arrays that the schedule fills. False after a fault. */
-bool prmi_intake_bind(struct prmi_intake *intake, struct prmi_schedule *schedule, uint64_t tag,
-                      const struct sidl_method *method, enum prmi_homes homes,
-                      const struct redist_view given[], struct sidl_buffer *faults);
+bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
+                        const struct sidl_method *method, enum prmi_homes homes,
+                        const struct redist_view given[], struct sidl_buffer *faults);
 
-static inline bool prmi_intake_is_whole(const struct prmi_intake *intake)
+static inline bool prmi_receiver_is_whole(const struct prmi_receiver *receiver)
 {
-    return intake->schedule && intake->missing == 0;
+    return receiver->schedule && receiver->missing == 0;
 }
 
-/* True if it is bound, and lacks some of that peer's parcel. */
-bool prmi_intake_awaits(const struct prmi_intake *intake, int32_t peer);
+/* True if it is bound, and lacks some of that peer's message. */
+bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer);
 
 /* Gives up the schedule and the arrays. What was unpacked into them is packed again as strays, unless its
  * sender has kept it. False if memory ran out. */
-bool prmi_intake_unbind(struct prmi_intake *intake);
+bool prmi_receiver_unbind(struct prmi_receiver *receiver);
 
-/* A parcel as it came. Its taker gives `bytes` back to the pool. */
+/* A message as it came. Its taker gives `bytes` back to the pool. */
 struct prmi_stray {
     int32_t peer;
     uint64_t orders;
@@ -62,13 +63,14 @@ struct prmi_stray {
 };
 
 /* Takes out a whole stray of an epoch before this one. False if there is none. */
-bool prmi_intake_take_stray(struct prmi_intake *intake, uint16_t epoch, struct prmi_stray *stray);
-void prmi_intake_drop_strays(struct prmi_intake *intake);
+bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray);
+void prmi_receiver_drop_strays(struct prmi_receiver *receiver);
 
-/* Unpacks and combines what a whole intake without strays has stashed. Needs no lock. False after a fault. */
-bool prmi_intake_finish(struct prmi_intake *intake, const struct sidl_method *method,
-                        struct sidl_buffer *faults);
-/* Makes it empty again. The rest of a parcel that is under way is dropped. */
-void prmi_intake_clear(struct prmi_intake *intake);
+/* Unpacks and combines what a whole piece receiver without strays has stashed. Needs no lock. False after a
+ * fault. */
+bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_method *method,
+                          struct sidl_buffer *faults);
+/* Makes it empty again. The rest of a message that is under way is dropped. */
+void prmi_receiver_clear(struct prmi_receiver *receiver);
 
 #endif

@@ -1,4 +1,4 @@
-/* Plans each argument, and gathers the pieces into parcels. */
+/* Plans each argument, and gathers the pieces into messages. */
 #include "prmi/plan/schedule.h"
 
 #include <stdlib.h>
@@ -51,8 +51,8 @@ static bool next_shapes(struct sidl_reader readers[], struct redist_shape shapes
     return good;
 }
 
-static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *terms,
-                       const struct prmi_terms *callees, const struct sidl_method *method,
+static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_layouts *layouts,
+                       const struct prmi_layouts *callees, const struct sidl_method *method,
                        struct prmi_party party, struct sidl_reader readers[], struct redist_shape shapes[],
                        struct sidl_buffer *faults)
 {
@@ -64,7 +64,7 @@ static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_terms *
             return false;
         }
         struct redist_error error = {0};
-        struct redist_exchange *exchange = prmi_terms_exchange(terms, callees, i, shapes, &error);
+        struct redist_exchange *exchange = prmi_layouts_exchange(layouts, callees, i, shapes, &error);
         const bool filled = exchange && fill_slot(&schedule->slots[i], exchange, party, shapes, &error);
         if (filled) {
             add_share(schedule, method, i, redist_exchange_largest(exchange));
@@ -108,44 +108,44 @@ static size_t list_segments(struct prmi_schedule *schedule, const struct sidl_me
     return count;
 }
 
-static bool make_parcels(struct prmi_schedule *schedule, const struct sidl_method *method)
+static bool make_messages(struct prmi_schedule *schedule, const struct sidl_method *method)
 {
     const size_t count = list_segments(schedule, method);
     schedule->segments = calloc(count + 1, sizeof *schedule->segments);
-    schedule->parcels = calloc(count + 1, sizeof *schedule->parcels);
-    if (!schedule->segments || !schedule->parcels || schedule->largest > SIZE_MAX / 2)
+    schedule->messages = calloc(count + 1, sizeof *schedule->messages);
+    if (!schedule->segments || !schedule->messages || schedule->largest > SIZE_MAX / 2)
         return false;
     list_segments(schedule, method);
     qsort(schedule->segments, count, sizeof *schedule->segments, compare_segments);
-    struct prmi_parcel *parcel = NULL;
+    struct prmi_message *message = NULL;
     for (size_t i = 0; i < count; i++) {
         struct prmi_segment *segment = &schedule->segments[i];
-        if (!parcel || parcel->peer != redist_piece_peer(segment->piece)) {
-            parcel = &schedule->parcels[schedule->parcel_count++];
-            *parcel = (struct prmi_parcel){.peer = redist_piece_peer(segment->piece), .segments = segment};
+        if (!message || message->peer != redist_piece_peer(segment->piece)) {
+            message = &schedule->messages[schedule->message_count++];
+            *message = (struct prmi_message){.peer = redist_piece_peer(segment->piece), .segments = segment};
         }
-        segment->offset = parcel->size;
+        segment->offset = message->size;
         segment->size = (size_t)redist_piece_elements(segment->piece) * segment->element_size;
-        parcel->size += (segment->size + SIDL_CHUNK_UNIT - 1) / SIDL_CHUNK_UNIT * SIDL_CHUNK_UNIT;
-        parcel->segment_count++;
+        message->size += (segment->size + SIDL_CHUNK_UNIT - 1) / SIDL_CHUNK_UNIT * SIDL_CHUNK_UNIT;
+        message->segment_count++;
     }
     return true;
 }
 
-/* The terms that follow rank 0's shapes; NULL if there are none, or after a fault. */
-static struct prmi_terms *read_new_terms(struct sidl_reader from, const struct sidl_method *method,
-                                         int32_t callees, struct sidl_buffer *faults)
+/* The layouts that follow rank 0's shapes; NULL if there are none, or after a fault. */
+static struct prmi_layouts *read_new_layouts(struct sidl_reader from, const struct sidl_method *method,
+                                             int32_t callees, struct sidl_buffer *faults)
 {
     struct redist_shape skipped;
     for (size_t i = 0; i <= method->count; i++)
         if (prmi_is_laid_out(&method->params[i], SIDL_MODE_OUT))
             prmi_shape_get(&from, &skipped);
-    return from.left > 0 ? prmi_terms_get(from, method, 0, callees, faults) : NULL;
+    return from.left > 0 ? prmi_layouts_get(from, method, 0, callees, faults) : NULL;
 }
 
-struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const struct sidl_method *method,
-                                           struct prmi_party party, const struct sidl_reader *returned,
-                                           struct sidl_buffer *faults)
+struct prmi_schedule *prmi_schedule_create(const struct prmi_layouts *layouts,
+                                           const struct sidl_method *method, struct prmi_party party,
+                                           const struct sidl_reader *returned, struct sidl_buffer *faults)
 {
     struct sidl_reader *readers = returned ? calloc((size_t)party.callees, sizeof *readers) : NULL;
     struct redist_shape *shapes = returned ? calloc((size_t)party.callees, sizeof *shapes) : NULL;
@@ -156,17 +156,17 @@ struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const
         schedule->slot_count = schedule->slots ? (size_t)method->count + 1 : 0;
     }
     bool good = schedule && schedule->slots && (!returned || (readers && shapes));
-    struct prmi_terms *newer = NULL;
+    struct prmi_layouts *newer = NULL;
     if (good && returned) {
         struct sidl_reader table = *returned;
         for (int32_t rank = 0; rank < party.callees; rank++)
             readers[rank] = sidl_get_block(&table);
-        newer = read_new_terms(readers[0], method, party.callees, faults);
+        newer = read_new_layouts(readers[0], method, party.callees, faults);
     }
     good = good && !prmi_faulty(faults) &&
-           fill_slots(schedule, terms, newer ? newer : terms, method, party, readers, shapes, faults) &&
-           make_parcels(schedule, method);
-    prmi_terms_free(newer);
+           fill_slots(schedule, layouts, newer ? newer : layouts, method, party, readers, shapes, faults) &&
+           make_messages(schedule, method);
+    prmi_layouts_free(newer);
     free(readers);
     free(shapes);
     if (good)
@@ -188,28 +188,29 @@ void prmi_schedule_release(struct prmi_schedule *schedule)
             redist_part_free(schedule->slots[i].part);
     }
     free(schedule->slots);
-    free(schedule->parcels);
+    free(schedule->messages);
     free(schedule->segments);
     free(schedule);
 }
 
-static int compare_peer(const void *peer, const void *parcel)
+static int compare_peer(const void *peer, const void *message)
 {
-    return *(const int32_t *)peer - ((const struct prmi_parcel *)parcel)->peer;
+    return *(const int32_t *)peer - ((const struct prmi_message *)message)->peer;
 }
 
-const struct prmi_parcel *prmi_schedule_parcel(const struct prmi_schedule *schedule, int32_t peer)
+const struct prmi_message *prmi_schedule_message(const struct prmi_schedule *schedule, int32_t peer)
 {
-    return bsearch(&peer, schedule->parcels, schedule->parcel_count, sizeof *schedule->parcels, compare_peer);
+    return bsearch(&peer, schedule->messages, schedule->message_count, sizeof *schedule->messages,
+                   compare_peer);
 }
 
-struct prmi_stretch prmi_parcel_stretch(const struct prmi_parcel *parcel, size_t offset, size_t size)
+struct prmi_stretch prmi_message_stretch(const struct prmi_message *message, size_t offset, size_t size)
 {
-    const struct prmi_segment *segment = parcel->segments;
-    const struct prmi_segment *last = segment + parcel->segment_count - 1;
+    const struct prmi_segment *segment = message->segments;
+    const struct prmi_segment *last = segment + message->segment_count - 1;
     while (segment < last && segment[1].offset <= offset)
         segment++;
-    const size_t room = (segment < last ? segment[1].offset : parcel->size) - offset;
+    const size_t room = (segment < last ? segment[1].offset : message->size) - offset;
     const size_t within = offset - segment->offset;
     size = size < room ? size : room;
     const size_t filled = size < segment->size - within ? size : segment->size - within;
@@ -217,11 +218,11 @@ struct prmi_stretch prmi_parcel_stretch(const struct prmi_parcel *parcel, size_t
                                  (int64_t)(filled / segment->element_size), size};
 }
 
-void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
-                      size_t offset, unsigned char *to, size_t size)
+void prmi_message_pack(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
+                       size_t offset, unsigned char *to, size_t size)
 {
     while (size > 0) {
-        const struct prmi_stretch stretch = prmi_parcel_stretch(parcel, offset, size);
+        const struct prmi_stretch stretch = prmi_message_stretch(message, offset, size);
         const struct prmi_segment *segment = stretch.segment;
         const size_t filled = (size_t)stretch.count * segment->element_size;
         redist_pack(segment->piece, &views[segment->param], prmi_order_in(orders, segment->param),
@@ -233,10 +234,10 @@ void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view
     }
 }
 
-size_t prmi_parcel_run(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
-                       size_t offset, void **at)
+size_t prmi_message_run(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
+                        size_t offset, void **at)
 {
-    const struct prmi_stretch stretch = prmi_parcel_stretch(parcel, offset, parcel->size - offset);
+    const struct prmi_stretch stretch = prmi_message_stretch(message, offset, message->size - offset);
     const struct prmi_segment *segment = stretch.segment;
     if (stretch.size < SHORTEST_RUN)
         return 0;

@@ -1,5 +1,5 @@
 /* A schedule: what one rank gives or receives in one direction of a call. All that it has for one peer, of
- * all arguments, travels as one parcel. Schedules never change; their counts need the loop's lock. */
+ * all arguments, travels as one message. Schedules never change; their counts need the loop's lock. */
 #ifndef PRMI_PLAN_SCHEDULE_H
 #define PRMI_PLAN_SCHEDULE_H
 
@@ -13,14 +13,14 @@ struct prmi_slot {
     struct redist_part *part;  /* what a callee receives, resolved */
 };
 
-/* One argument's piece within a parcel. It is padded to the channel's unit. */
+/* One argument's piece within a message. It is padded to the channel's unit. */
 struct prmi_segment {
     const struct redist_piece *piece;
     size_t param, element_size;
     size_t offset, size;
 };
 
-struct prmi_parcel {
+struct prmi_message {
     int32_t peer;
     size_t size;
     struct prmi_segment *segments;
@@ -30,9 +30,9 @@ struct prmi_parcel {
 struct prmi_schedule {
     size_t references;
     struct prmi_slot *slots;
-    struct prmi_parcel *parcels; /* peers ascending */
+    struct prmi_message *messages; /* peers ascending */
     struct prmi_segment *segments;
-    size_t slot_count, parcel_count;
+    size_t slot_count, message_count;
     size_t largest;   /* bytes that any one rank of either side holds */
     bool combines;    /* this rank does */
     bool may_combine; /* any rank may */
@@ -46,11 +46,11 @@ struct prmi_party {
 };
 
 /* The way to the callee or, given `returned`, back: that has each callee rank's shapes of the results, as a
- * block. If the method has set parts, rank 0's block goes on with terms without offers. Callee rank 0 also
+ * block. If the method has set parts, rank 0's block goes on with layouts without offers. Callee rank 0 also
  * checks the layouts for all. NULL after a fault. */
-struct prmi_schedule *prmi_schedule_create(const struct prmi_terms *terms, const struct sidl_method *method,
-                                           struct prmi_party party, const struct sidl_reader *returned,
-                                           struct sidl_buffer *faults);
+struct prmi_schedule *prmi_schedule_create(const struct prmi_layouts *layouts,
+                                           const struct sidl_method *method, struct prmi_party party,
+                                           const struct sidl_reader *returned, struct sidl_buffer *faults);
 /* Ignores NULL. */
 void prmi_schedule_release(struct prmi_schedule *schedule);
 
@@ -61,9 +61,9 @@ static inline struct prmi_schedule *prmi_schedule_retain(struct prmi_schedule *s
 }
 
 /* NULL if the peer has nothing in common with this rank. */
-const struct prmi_parcel *prmi_schedule_parcel(const struct prmi_schedule *schedule, int32_t peer);
+const struct prmi_message *prmi_schedule_message(const struct prmi_schedule *schedule, int32_t peer);
 
-/* The share of a range of a parcel's bytes that falls into one segment. */
+/* The share of a range of a message's bytes that falls into one segment. */
 struct prmi_stretch {
     const struct prmi_segment *segment;
     int64_t start, count; /* elements */
@@ -71,13 +71,14 @@ struct prmi_stretch {
 };
 
 /* The first stretch of the `size` bytes from `offset`. */
-struct prmi_stretch prmi_parcel_stretch(const struct prmi_parcel *parcel, size_t offset, size_t size);
+struct prmi_stretch prmi_message_stretch(const struct prmi_message *message, size_t offset, size_t size);
 /* Packs that range of its bytes from these arrays. */
-void prmi_parcel_pack(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
-                      size_t offset, unsigned char *to, size_t size);
-/* How many of a parcel's bytes from `offset` lie in a row in these arrays, at *at; 0 if too few to matter. */
-size_t prmi_parcel_run(const struct prmi_parcel *parcel, const struct redist_view views[], uint64_t orders,
-                       size_t offset, void **at);
+void prmi_message_pack(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
+                       size_t offset, unsigned char *to, size_t size);
+/* How many of a message's bytes from `offset` lie in a row in these arrays, at *at; 0 if too few to matter.
+ */
+size_t prmi_message_run(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
+                        size_t offset, void **at);
 
 static inline enum redist_order prmi_order_in(uint64_t orders, size_t param)
 {

@@ -46,15 +46,15 @@ static void forget_closed(struct prmi_caller *caller)
     drop_echoes(caller);
     sidl_failures_bequeath(&caller->failures);
     sidl_origin_close(&caller->origin);
-    for (struct prmi_track *track = caller->tracks; track; track = track->next)
-        prmi_keepsakes_abandon(prmi_keepsakes_take(track, UINT64_MAX));
+    for (struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
+        prmi_kept_abandon(prmi_kept_take(lane, UINT64_MAX));
     DL_DELETE(open_proxies, proxy);
     prmi_proxy_release(proxy);
 }
 
 static bool entrust(struct sidl_origin *origin, uint64_t call, void *object)
 {
-    return prmi_keepsake_entrust(SIDL_OWNER_OF(origin, struct prmi_caller, origin), call, object);
+    return prmi_kept_entrust(SIDL_OWNER_OF(origin, struct prmi_caller, origin), call, object);
 }
 
 void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type)
@@ -88,7 +88,7 @@ void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_Ba
 
 static bool is_quiet(void *context)
 {
-    return prmi_track_is_quiet(((const struct prmi_awaited *)context)->track);
+    return prmi_caller_lane_is_quiet(((const struct prmi_awaited *)context)->lane);
 }
 
 static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex)
@@ -98,8 +98,8 @@ static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex
     if (!prmi_world_check_transport(ex))
         return;
     sidl_loop_lock();
-    struct prmi_track *track = prmi_proxy_track(proxy, PRMI_SYNCHRONOUS, &is_caused, ex);
-    if (track && !prmi_proxy_await(proxy, &(struct prmi_awaited){is_quiet, track, .method = "(flush)"})) {
+    struct prmi_caller_lane *lane = prmi_proxy_lane(proxy, PRMI_SYNCHRONOUS, &is_caused, ex);
+    if (lane && !prmi_proxy_await(proxy, &(struct prmi_awaited){is_quiet, lane, .method = "(flush)"})) {
         sidl_loop_unlock();
         prmi_proxy_raise_loss(proxy, NULL, ex);
         return;
@@ -107,10 +107,10 @@ static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex
     if (is_last)
         drop_echoes(caller);
     struct sidl_failures failures = collect(caller);
-    struct prmi_keepsake *due = track ? prmi_keepsakes_take(track, UINT64_MAX) : NULL;
+    struct prmi_kept *due = lane ? prmi_kept_take(lane, UINT64_MAX) : NULL;
     sidl_orphans_destroy();
     sidl_loop_unlock();
-    prmi_keepsakes_release(due);
+    prmi_kept_release(due);
     const bool is_first = !*ex;
     if (failures.count > 0)
         prmi_fault_raise(failures.report.data, failures.report.size, caller->name, failures.method, ex);
@@ -126,17 +126,17 @@ void prmi_proxy_let_go(struct prmi_proxy *proxy)
 {
     struct prmi_caller *caller = &proxy->caller;
     sidl_BaseInterface ignored = NULL;
-    struct prmi_keepsake *due = NULL;
+    struct prmi_kept *due = NULL;
     bool is_caused;
     sidl_loop_lock();
     if (!caller->is_closing) {
-        struct prmi_track *track = prmi_proxy_track(proxy, PRMI_CLOSE, &is_caused, &ignored);
-        due = track && prmi_track_is_quiet(track) ? prmi_keepsakes_take(track, UINT64_MAX) : NULL;
-        prmi_caller_close(caller, track);
+        struct prmi_caller_lane *lane = prmi_proxy_lane(proxy, PRMI_CLOSE, &is_caused, &ignored);
+        due = lane && prmi_caller_lane_is_quiet(lane) ? prmi_kept_take(lane, UINT64_MAX) : NULL;
+        prmi_caller_close(caller, lane);
         sidl_channel_settle();
     }
     sidl_loop_unlock();
-    prmi_keepsakes_release(due);
+    prmi_kept_release(due);
     sidl_release(ignored);
 }
 
@@ -148,17 +148,17 @@ void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 
 static bool has_no_calls(void *context)
 {
-    return !prmi_caller_has_calls(((const struct prmi_awaited *)context)->track->caller);
+    return !prmi_caller_has_calls(((const struct prmi_awaited *)context)->lane->caller);
 }
 
 /* Its callbacks too, and even if its owner has let go of it. */
 static void flush_wholly(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    struct prmi_track *track = proxy->caller.tracks;
+    struct prmi_caller_lane *lane = proxy->caller.lanes;
     const bool is_owned = !proxy->caller.is_closing;
     const bool has_ended =
-        !track || prmi_proxy_await(proxy, &(struct prmi_awaited){has_no_calls, track, .method = "(flush)"});
+        !lane || prmi_proxy_await(proxy, &(struct prmi_awaited){has_no_calls, lane, .method = "(flush)"});
     sidl_loop_unlock();
     if (!has_ended)
         prmi_proxy_raise_loss(proxy, NULL, ex);

@@ -37,13 +37,13 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
                                          connection->type->name,
                                          connection->type->name,
                                          sidl_channel_open,
-                                         .routes = NULL};
+                                         .remotes = NULL};
     memcpy(proxy->caller.opening.uuid, uuid, PRMI_UUID_SIZE);
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
     prmi_meeting_start(&proxy->meeting, prmi_motion_of(PRMI_ON_PARTS, uuid, 0, 0));
     sidl_loop_lock();
-    proxy->caller.tree = cohort->size > 1 ? prmi_site_shared() : NULL;
+    proxy->caller.tree = cohort->size > 1 ? prmi_cohort_order() : NULL;
     void *object = prmi_proxy_open(proxy, connection->type);
     sidl_loop_unlock();
     if (!object)
@@ -176,7 +176,7 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
 {
     const struct prmi_cohort *cohort = connection->cohort;
     unsigned char uuid[PRMI_UUID_SIZE];
-    if (!agree_on_id(connection, uuid, ex) || (cohort->size > 1 && !prmi_site_open(ex)))
+    if (!agree_on_id(connection, uuid, ex) || (cohort->size > 1 && !prmi_orders_open(ex)))
         return NULL;
     void *object = prmi_proxy_prepare(connection, uuid, ex);
     struct prmi_proxy *proxy = prmi_proxy_of(object);
@@ -189,7 +189,7 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
         if (get_ready(proxy, connection->deadline > 0 ? fmax(left, 0.05) : sidl_settings()->connect_seconds,
                       ex) &&
             cohort->size > 1 && may_pass_references(proxy->description))
-            prmi_site_prepare(ex);
+            prmi_export_prepare(ex);
     }
     if (!*ex)
         return object;

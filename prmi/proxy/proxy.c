@@ -68,15 +68,15 @@ static bool answer_here(struct prmi_proxy *proxy, const struct sidl_method *meth
 
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
-    struct prmi_workbench *workbench = answer_here(state, method, args, ex) ? NULL : prmi_workbench_take(ex);
-    if (!workbench)
+    struct prmi_scratch *scratch = answer_here(state, method, args, ex) ? NULL : prmi_scratch_take(ex);
+    if (!scratch)
         return;
     const bool is_oneway = method->flags & SIDL_METHOD_ONEWAY;
-    struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS, .reply = &workbench->reply};
+    struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS, .reply = &scratch->reply};
     const double start = prmi_tracing ? sidl_now() : 0;
-    if (prmi_proxy_start(state, &own, method, args, workbench, ex) && !is_oneway)
-        prmi_proxy_conclude(state, &own, args, workbench, ex);
-    prmi_workbench_give(workbench);
+    if (prmi_proxy_start(state, &own, method, args, scratch, ex) && !is_oneway)
+        prmi_proxy_conclude(state, &own, args, scratch, ex);
+    prmi_scratch_give(scratch);
     if (prmi_tracing)
         prmi_proxy_trace(state, &own, method, start);
 }

@@ -76,16 +76,16 @@ void prmi_proxies_drop_arguments(void);
 
 /* proxy_wait.c; these need the lock */
 
-/* The track of this thread's calls of that mode: a callback has its own. NULL after an exception. */
-struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
-                                    sidl_BaseInterface *ex);
+/* The lane of this thread's calls of that mode: a callback has its own. NULL after an exception. */
+struct prmi_caller_lane *prmi_proxy_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                         sidl_BaseInterface *ex);
 
 /* Whether this thread runs a callback, of a call that the proxy's ranks have made. */
 bool prmi_proxy_is_called_back(const struct prmi_proxy *proxy);
 
 struct prmi_awaited {
     bool (*done)(void *awaited);
-    struct prmi_track *track;
+    struct prmi_caller_lane *lane;
     const struct prmi_call *call; /* or NULL */
     const char *method;
     size_t charge;
@@ -102,13 +102,13 @@ bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 /* Starts a call, whose `mode` and `reply` are set, and if it is synchronous waits until it is over. False
  * after an exception; otherwise, unless it is oneway, prmi_proxy_conclude or prmi_call_end must follow. */
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
-                      void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex);
+                      void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex);
 
 /* proxy_receive.c */
 
 /* Hands the outcome of a call that is over to its caller, and ends the call. */
 void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
-                         struct prmi_workbench *workbench, sidl_BaseInterface *ex);
+                         struct prmi_scratch *scratch, sidl_BaseInterface *ex);
 
 /* ticket.c */
 

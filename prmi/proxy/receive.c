@@ -38,7 +38,7 @@ static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_bu
             continue;
         if (param->kind == SIDL_KIND_ARRAY)
             supply_array(param, &sent[i], args[i], faults);
-        if (prmi_measure_one(param, args[i], args, &shape, &call->intake.views[i], faults) &&
+        if (prmi_measure_one(param, args[i], args, &shape, &call->receiver.views[i], faults) &&
             !prmi_same_lengths(&shape, &sent[i]))
             prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                            "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
@@ -52,8 +52,8 @@ static void take_arrays(struct prmi_call *call, void *const args[])
     for (size_t i = 0; i <= method->count; i++) {
         if (method->params[i].mode != SIDL_MODE_OUT || !prmi_moves(&method->params[i], SIDL_MODE_OUT))
             continue;
-        *(struct sidl__array **)args[i] = call->intake.arrays[i];
-        call->intake.arrays[i] = NULL;
+        *(struct sidl__array **)args[i] = call->receiver.arrays[i];
+        call->receiver.arrays[i] = NULL;
     }
 }
 
@@ -71,8 +71,7 @@ static bool is_decided(void *awaited)
 static void agree_on_results(struct prmi_proxy *proxy, const struct prmi_call *call, sidl_BaseInterface *ex)
 {
     const char *name = call->entry->method->name;
-    struct agreement agreement = {
-        .awaited = {is_decided, call->track, .method = name, .is_for_cohort = true}};
+    struct agreement agreement = {.awaited = {is_decided, call->lane, .method = name, .is_for_cohort = true}};
     struct sidl_buffer faults = {0};
     if (*ex)
         prmi_fault_add(&faults, PRMI_NO_RANK, *ex);
@@ -115,9 +114,9 @@ static void raise_loss(struct prmi_proxy *proxy, const struct prmi_call *call, s
 /* A relaxed call's failure comes again for the flush, which all ranks make. */
 static void note_echo(const struct prmi_call *call)
 {
-    struct prmi_caller *caller = call->track->caller;
+    struct prmi_caller *caller = call->lane->caller;
     sidl_loop_lock();
-    struct prmi_sent *sent = prmi_track_sent(call->track, call->sequence);
+    struct prmi_sent *sent = prmi_caller_lane_sent(call->lane, call->sequence);
     if (sent)
         sent->is_echo = true;
     else
@@ -130,10 +129,10 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
 {
     const struct prmi_entry *entry = call->entry;
     struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid, call->sequence,
-                                         .lane = call->track->number};
+                                         .lane = call->lane->number};
     struct sidl_peer peer = {0};
     const struct sidl_rules rules =
-        call->is_single ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
+        call->is_independent ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
     if (!*ex && entry->traits.returns_values) {
         sidl_decoder_aim(decoder, values.at, values.left, SIDL_DIALECT_NATIVE);
         sidl_unpack_reply(entry->method, args, decoder, &rules, ex);
@@ -157,19 +156,19 @@ static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call 
 }
 
 void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
-                         struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+                         struct prmi_scratch *scratch, sidl_BaseInterface *ex)
 {
     const struct prmi_traits traits = call->entry->traits;
     const struct prmi_outcome outcome =
         prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size));
     const bool has_succeeded = !call->is_lost && outcome.faults.left == 0;
     if (has_succeeded && traits.returns && !prmi_faulty(&call->faults)) {
-        if (!prmi_intake_is_whole(&call->intake))
+        if (!prmi_receiver_is_whole(&call->receiver))
             prmi_fault_say(&call->faults, PRMI_FAULT_PROTOCOL, "its parallel results did not come.");
         else if (call->mode == PRMI_NONBLOCKING)
             aim_inout(call, args, &call->faults);
         if (!prmi_faulty(&call->faults))
-            prmi_intake_finish(&call->intake, call->entry->method, &call->faults);
+            prmi_receiver_finish(&call->receiver, call->entry->method, &call->faults);
     }
     if (call->is_lost)
         raise_loss(proxy, call, ex);
@@ -178,25 +177,25 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
     if (!has_succeeded && (call->flags & PRMI_REPLY_EARLY) && call->mode != PRMI_SYNCHRONOUS)
         note_echo(call);
     if (has_succeeded && (traits.returns_values || traits.returns))
-        take_values(proxy, call, outcome.values, args, workbench->decoder, ex);
+        take_values(proxy, call, outcome.values, args, scratch->decoder, ex);
     if (!*ex && traits.reduces)
         prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);
     if (!*ex && traits.returns)
         take_arrays(call, args);
     const bool is_settled =
-        !call->is_single && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
-    if (call->plan || call->intake.arrivals || call->faults.data || traits.returns_references ||
-        call->has_keepsakes) {
+        !call->is_independent && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
+    if (call->plan || call->receiver.arrivals || call->faults.data || traits.returns_references ||
+        call->has_kept_objects) {
         sidl_loop_lock();
         if (call->flags & PRMI_REPLY_REFUSED)
-            prmi_keepsake_end_claims(call->track, call->sequence);
-        if (traits.returns_references && !call->is_single) {
-            prmi_track_unpin(call->track, call->sequence);
+            prmi_kept_end_claims(call->lane, call->sequence);
+        if (traits.returns_references && !call->is_independent) {
+            prmi_caller_lane_unpin(call->lane, call->sequence);
             sidl_channel_settle();
         }
-        struct prmi_keepsake *due = is_settled ? prmi_keepsakes_take(call->track, call->sequence + 1) : NULL;
+        struct prmi_kept *due = is_settled ? prmi_kept_take(call->lane, call->sequence + 1) : NULL;
         prmi_call_end(call);
         sidl_loop_unlock();
-        prmi_keepsakes_release(due);
+        prmi_kept_release(due);
     }
 }

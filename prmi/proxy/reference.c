@@ -28,21 +28,21 @@ struct passing {
 static bool has_verdict(void *context)
 {
     const struct passing *passing = SIDL_OWNER_OF(context, struct passing, awaited);
-    const struct prmi_track *track = passing->awaited.track;
-    return !prmi_claim_is_open(passing->target, track) || track->caller->is_broken;
+    const struct prmi_caller_lane *lane = passing->awaited.lane;
+    return !prmi_claim_is_open(passing->target, lane) || lane->caller->is_broken;
 }
 
-/* Only this track's verdict is waited for: other ranks may make another proxy's call after this one. */
+/* Only this lane's verdict is waited for: other ranks may make another proxy's call after this one. */
 static void settle_claim(struct prmi_references *references, void *object)
 {
-    struct prmi_track *track = references->track;
+    struct prmi_caller_lane *lane = references->caller_lane;
     sidl_loop_lock();
     struct prmi_target *target = prmi_target_find(object);
     if (target && target->claims) {
-        struct passing passing = {{has_verdict, track, .method = references->method}, target};
+        struct passing passing = {{has_verdict, lane, .method = references->method}, target};
         references->has_given_up |=
-            !prmi_proxy_await(SIDL_OWNER_OF(track->caller, struct prmi_proxy, caller), &passing.awaited);
-        prmi_claim_withdraw(target, track);
+            !prmi_proxy_await(SIDL_OWNER_OF(lane->caller, struct prmi_proxy, caller), &passing.awaited);
+        prmi_claim_withdraw(target, lane);
     }
     sidl_loop_unlock();
 }
@@ -53,7 +53,7 @@ static bool claim_id(const struct prmi_references *references, void *object, con
     sidl_loop_lock();
     struct prmi_target *target = prmi_target_of(object);
     bool is_claimed = target != NULL;
-    if (target && !references->track)
+    if (target && !references->caller_lane)
         prmi_claims_clear(target);
     else if (target && (is_new || target->claims))
         is_claimed = prmi_claim_add(target, stem);
@@ -66,9 +66,9 @@ static char *urls_on_all_ranks(struct prmi_references *references, void *object,
     char stem[PRMI_STEM_SIZE];
     char id[PRMI_STEM_SIZE + 16];
     prmi_references_stem(references, stem);
-    if (references->track)
+    if (references->caller_lane)
         settle_claim(references, object);
-    char *urls = prmi_site_urls(object);
+    char *urls = prmi_export_urls(object);
     if (!claim_id(references, object, stem, !urls)) {
         free(urls);
         return NULL;
@@ -76,12 +76,12 @@ static char *urls_on_all_ranks(struct prmi_references *references, void *object,
     if (urls)
         return urls;
     snprintf(id, sizeof id, "%s%u", stem, references->count);
-    return prmi_site_adopt(object, id, references->is_foreign, ex) ? prmi_site_urls(object) : NULL;
+    return prmi_export_adopt(object, id, references->is_foreign, ex) ? prmi_export_urls(object) : NULL;
 }
 
 static char *urls_on_one_rank(const struct prmi_references *references, void *object, sidl_BaseInterface *ex)
 {
-    char *urls = prmi_site_urls(object);
+    char *urls = prmi_export_urls(object);
     if (urls)
         return urls;
     char *id = sidl_instance_id(object);
@@ -106,14 +106,14 @@ static char *export_local(struct prmi_references *references, void *object, sidl
                                               : urls_on_one_rank(references, object, ex);
     if (!urls)
         sidl_raise_memory(ex, "a reference");
-    if (urls && references->track)
+    if (urls && references->caller_lane)
         references->hash = XXH3_64bits_withSeed(urls, strlen(urls), references->hash + references->count);
     const bool is_alone = urls && strchr(urls, '\n')[1] == '\0';
     sidl_loop_lock();
     struct prmi_target *target = references->is_request ? prmi_target_of(object) : NULL;
     if (target)
         target->is_lent = true;
-    const uint64_t cohort = prmi_site_solo()->id;
+    const uint64_t cohort = prmi_solo_order()->id;
     sidl_loop_unlock();
     return text_of(urls, cohort, is_alone ? sidl_process_id() : 0, ex);
 }

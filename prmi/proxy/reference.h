@@ -16,11 +16,11 @@ struct prmi_references {
     uint64_t sequence;
     uint8_t lane;
     bool is_foreign;
-    bool is_request;          /* the message has a call's arguments */
-    unsigned attempt;         /* tells calls apart that were packed for one number */
-    struct prmi_track *track; /* of a call that is being sent; else NULL */
-    const char *method;       /* of that call */
-    bool has_given_up;        /* the time limit or an interrupt has ended a wait, and broken the proxy */
+    bool is_request;                      /* the message has a call's arguments */
+    unsigned attempt;                     /* tells calls apart that were packed for one number */
+    struct prmi_caller_lane *caller_lane; /* of a call that is being sent; else NULL */
+    const char *method;                   /* of that call */
+    bool has_given_up; /* the time limit or an interrupt has ended a wait, and broken the proxy */
     unsigned count;
     uint64_t hash;           /* of the local objects that such a call passes */
     struct sidl_buffer held; /* a reference to each object that was exported */

@@ -4,7 +4,7 @@
 #include "prmi/cohort/context_world.h"
 #include "prmi/plan/shape.h"
 #include "prmi/proxy/reference.h"
-#include "prmi/wire/digest.h"
+#include "prmi/wire/summary.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/callbacks.h"
 #include "sidl/runtime/marshal/description.h"
@@ -17,14 +17,14 @@ struct sending {
     struct prmi_proxy *proxy;
     struct prmi_call *call;
     void *const *args;
-    struct prmi_workbench *workbench;
+    struct prmi_scratch *scratch;
     struct prmi_request request;
     struct prmi_marks marks;
     struct sidl_buffer faults, held;
     struct redist_view *views;
     char *stem;        /* of the ids that it gives, if it holds any objects */
     bool has_given_up; /* a wait has ended by the time limit, or by an interrupt */
-    struct prmi_keepsake *due;
+    struct prmi_kept *due;
 };
 
 static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
@@ -53,10 +53,10 @@ static void pack_collective(struct sending *sending, struct prmi_references *ref
     references->count = 0;
     const struct sidl_rules rules = prmi_reference_rules(references);
     message->size = sizeof(struct prmi_call_head);
-    sidl_encoder_aim(sending->workbench->encoder, message, dialect);
+    sidl_encoder_aim(sending->scratch->encoder, message, dialect);
     for (size_t i = 0; i < method->count && !*ex; i++) {
         const size_t start = message->size;
-        sidl_pack_argument(method, i, sending->args, sending->workbench->encoder, &rules, ex);
+        sidl_pack_argument(method, i, sending->args, sending->scratch->encoder, &rules, ex);
         if (marks && !*ex && message->size > start)
             prmi_marks_add(marks, i, message->data + start, message->size - start);
     }
@@ -71,23 +71,23 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
                                  .outlives_call = sending->call->mode != PRMI_SYNCHRONOUS,
                                  .held = &sending->held};
         const struct sidl_rules rules = sidl_ordinary_rules(&peer);
-        sidl_encoder_aim(sending->workbench->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
-        sidl_pack_request(entry->method, sending->args, sending->workbench->encoder, &rules, ex);
+        sidl_encoder_aim(sending->scratch->encoder, sending->request.message, SIDL_DIALECT_NATIVE);
+        sidl_pack_request(entry->method, sending->args, sending->scratch->encoder, &rules, ex);
         return;
     }
     struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid,
                                          .is_foreign = proxy->caller.is_foreign, .is_request = true};
     if (entry->traits.takes_references) {
         sidl_loop_lock();
-        struct prmi_track *track =
-            prmi_proxy_track(proxy, sending->call->mode, &sending->request.is_caused, ex);
-        if (track) {
-            references.sequence = track->ring.tail;
-            references.lane = track->number;
-            references.attempt = track->attempts++;
+        struct prmi_caller_lane *lane =
+            prmi_proxy_lane(proxy, sending->call->mode, &sending->request.is_caused, ex);
+        if (lane) {
+            references.sequence = lane->ring.tail;
+            references.lane = lane->number;
+            references.attempt = lane->attempts++;
         }
         sidl_loop_unlock();
-        references.track = track;
+        references.caller_lane = lane;
         references.method = entry->method->name;
         prmi_references_stem(&references, sending->stem);
     }
@@ -115,20 +115,20 @@ static void measure(struct sending *sending)
     }
     for (size_t i = 0; i < method->count; i++)
         if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
-            prmi_shape_put(&sending->workbench->shapes, &shapes[i]);
-    sending->faults.failed |= sending->workbench->shapes.failed;
+            prmi_shape_put(&sending->scratch->shapes, &shapes[i]);
+    sending->faults.failed |= sending->scratch->shapes.failed;
 }
 
 static bool has_room(void *context)
 {
     const struct prmi_awaited *awaited = context;
-    return prmi_track_admits(awaited->track, false, awaited->charge);
+    return prmi_caller_lane_admits(awaited->lane, false, awaited->charge);
 }
 
-static bool has_room_for_single(void *context)
+static bool has_room_for_independent(void *context)
 {
     const struct prmi_awaited *awaited = context;
-    return prmi_track_admits(awaited->track, true, awaited->charge);
+    return prmi_caller_lane_admits(awaited->lane, true, awaited->charge);
 }
 
 static bool is_planned(void *context)
@@ -144,37 +144,37 @@ static bool is_over(void *context)
 
 static bool has_fate(void *context)
 {
-    return prmi_caller_fate(((const struct prmi_awaited *)context)->track->caller) != PRMI_FATE_OPEN;
+    return prmi_caller_fate(((const struct prmi_awaited *)context)->lane->caller) != PRMI_FATE_OPEN;
 }
 
-static void await(struct sending *sending, bool (*done)(void *awaited), struct prmi_track *track,
+static void await(struct sending *sending, bool (*done)(void *awaited), struct prmi_caller_lane *lane,
                   const struct prmi_call *call, size_t charge)
 {
-    struct prmi_awaited awaited = {done, track, call, sending->call->entry->method->name, .charge = charge};
+    struct prmi_awaited awaited = {done, lane, call, sending->call->entry->method->name, .charge = charge};
     sending->has_given_up |= !prmi_proxy_await(sending->proxy, &awaited);
 }
 
-static inline void await_room(struct sending *sending, struct prmi_track *track, size_t charge)
+static inline void await_room(struct sending *sending, struct prmi_caller_lane *lane, size_t charge)
 {
-    const bool is_single = !(sending->call->entry->method->flags & SIDL_METHOD_COLLECTIVE);
-    if (prmi_track_admits(track, is_single, charge))
+    const bool is_independent = !(sending->call->entry->method->flags & SIDL_METHOD_COLLECTIVE);
+    if (prmi_caller_lane_admits(lane, is_independent, charge))
         return;
-    bool (*const done)(void *awaited) = is_single ? has_room_for_single : has_room;
+    bool (*const done)(void *awaited) = is_independent ? has_room_for_independent : has_room;
     if (prmi_proxy_is_called_back(sending->proxy))
-        sidl_callback_overdraw(charge, done, &(struct prmi_awaited){.track = track, .charge = charge});
+        sidl_callback_overdraw(charge, done, &(struct prmi_awaited){.lane = lane, .charge = charge});
     else
-        await(sending, done, track, NULL, charge);
+        await(sending, done, lane, NULL, charge);
 }
 
 /* False if the callee is lost, and the call is neither sent nor raised: the other ranks may have made it
  * already. */
-static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
+static bool is_to_be_made(struct sending *sending, struct prmi_caller_lane *lane)
 {
-    struct prmi_caller *caller = track->caller;
-    if (sending->call->mode != PRMI_ONEWAY || track->number > 0)
+    struct prmi_caller *caller = lane->caller;
+    if (sending->call->mode != PRMI_ONEWAY || lane->number > 0)
         return true;
     if (prmi_faulty(&caller->faults)) {
-        await(sending, has_fate, track, NULL, 0);
+        await(sending, has_fate, lane, NULL, 0);
         if (prmi_caller_fate(caller) == PRMI_FATE_RAISED)
             return true;
         prmi_caller_note_unsent(caller, sending->call->entry->method->name);
@@ -185,66 +185,66 @@ static bool is_to_be_made(struct sending *sending, struct prmi_track *track)
 
 static void let_pieces_go(struct prmi_call *call)
 {
-    const bool is_under_way = call->shipment->loads_left > 0;
+    const bool is_under_way = call->sender->messages_left > 0;
     prmi_call_let_go(call);
     if (is_under_way)
         sidl_loop_hand_over();
 }
 
 /* False if the call is to raise the loss at once. */
-static bool send_collective(struct sending *sending, struct prmi_track *track)
+static bool send_collective(struct sending *sending, struct prmi_caller_lane *lane)
 {
     struct prmi_call *call = sending->call;
     const bool has_arrays = prmi_has_plans(&call->entry->traits) && !prmi_faulty(&sending->faults);
-    call->track = track;
+    call->lane = lane;
     if (has_arrays) {
-        const struct sidl_reader shapes = prmi_bytes_of(&sending->workbench->shapes);
+        const struct sidl_reader shapes = prmi_bytes_of(&sending->scratch->shapes);
         const uint64_t parts = prmi_parts_hash(&sending->proxy->parts, call->entry->method);
-        await_room(sending, track, sending->request.values + prmi_call_prepare(call, track, shapes, parts));
+        await_room(sending, lane, sending->request.values + prmi_call_prepare(call, lane, shapes, parts));
         /* The plan may have been dropped meanwhile. */
-        prmi_call_prepare(call, track, shapes, parts);
+        prmi_call_prepare(call, lane, shapes, parts);
     } else {
-        await_room(sending, track, sending->request.values);
+        await_room(sending, lane, sending->request.values);
     }
-    if (!is_to_be_made(sending, track))
+    if (!is_to_be_made(sending, lane))
         return true;
     prmi_call_send(call, &sending->request);
     if (call->is_lost)
         return false;
     call->given = call->mode == PRMI_SYNCHRONOUS ? sending->views : NULL;
     if (has_arrays && !call->plan)
-        await(sending, is_planned, track, call, 0);
+        await(sending, is_planned, lane, call, 0);
     if (has_arrays && !call->is_lost)
         prmi_call_ship(call, sending->views);
     if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
-        await(sending, is_over, track, call, 0);
+        await(sending, is_over, lane, call, 0);
     call->given = NULL;
-    if (call->shipment)
+    if (call->sender)
         let_pieces_go(call);
     /* The window vouches for the calls before these, at the same point on every rank. */
-    if (track->keepsakes && call->sequence >= track->caller->welcome.window_calls &&
+    if (lane->kept && call->sequence >= lane->caller->welcome.window_calls &&
         !prmi_proxy_is_called_back(sending->proxy))
-        sending->due = prmi_keepsakes_take(track, call->sequence + 1 - track->caller->welcome.window_calls);
+        sending->due = prmi_kept_take(lane, call->sequence + 1 - lane->caller->welcome.window_calls);
     return true;
 }
 
-static bool send_single(struct sending *sending, struct prmi_track *track)
+static bool send_independent(struct sending *sending, struct prmi_caller_lane *lane)
 {
     struct prmi_call *call = sending->call;
-    await_room(sending, track, sending->request.values);
-    prmi_call_send_single(call, track, &sending->request);
+    await_room(sending, lane, sending->request.values);
+    prmi_call_send_independent(call, lane, &sending->request);
     const bool is_sent = !call->is_lost && !call->faults.failed;
     if (call->mode == PRMI_SYNCHRONOUS)
-        await(sending, is_over, track, call, 0);
+        await(sending, is_over, lane, call, 0);
     return is_sent;
 }
 
 /* An asynchronous callback finishes before the outcome of the call that has made it. */
-static void owe(struct prmi_track *track)
+static void owe(struct prmi_caller_lane *lane)
 {
-    if (!sidl_debt_add(&track->until_quiet))
-        prmi_caller_fail(track->caller, PRMI_FAULT_MEMORY, "out of memory for a callback.");
-    prmi_caller_tidy_soon(track->caller);
+    if (!sidl_debt_add(&lane->until_quiet))
+        prmi_caller_fail(lane->caller, PRMI_FAULT_MEMORY, "out of memory for a callback.");
+    prmi_caller_tidy_soon(lane->caller);
 }
 
 /* A call that could not be sent raises here if it is oneway, and else where its outcome is taken. */
@@ -254,17 +254,18 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
     struct prmi_call *call = sending->call;
     const bool is_asynchronous = call->mode != PRMI_SYNCHRONOUS;
     sidl_loop_lock();
-    struct prmi_track *track = prmi_proxy_track(proxy, call->mode, &sending->request.is_caused, ex);
-    if (!track) {
+    struct prmi_caller_lane *lane = prmi_proxy_lane(proxy, call->mode, &sending->request.is_caused, ex);
+    if (!lane) {
         sidl_loop_unlock();
         return;
     }
     proxy->caller.origin.thread = pthread_self();
     sending->request.held = is_asynchronous ? &sending->held : NULL;
-    const bool is_sent = call->entry->method->flags & SIDL_METHOD_COLLECTIVE ? send_collective(sending, track)
-                                                                             : send_single(sending, track);
-    if (is_asynchronous && track->number > 0)
-        owe(track);
+    const bool is_sent = call->entry->method->flags & SIDL_METHOD_COLLECTIVE
+                             ? send_collective(sending, lane)
+                             : send_independent(sending, lane);
+    if (is_asynchronous && lane->number > 0)
+        owe(lane);
     if (is_asynchronous)
         sidl_channel_settle();
     const bool is_starved = call->faults.failed;
@@ -294,7 +295,7 @@ static void refuse(struct sending *sending, const struct sidl_method *method, si
     sending->call->entry = NULL;
     sidl_release(ignored);
     sidl_buffer_free(&sending->faults);
-    prmi_keepsakes_release(sending->due);
+    prmi_kept_release(sending->due);
 }
 
 static void prepare(struct sending *sending, sidl_BaseInterface *ex)
@@ -329,21 +330,17 @@ static void end_claims(const struct sending *sending)
 }
 
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
-                      void *const args[], struct prmi_workbench *workbench, sidl_BaseInterface *ex)
+                      void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex)
 {
     struct redist_view views[method->count + 1];
     char stem[PRMI_STEM_SIZE];
-    struct sending sending = {proxy,
-                              call,
-                              args,
-                              workbench,
-                              {&workbench->message, .parts = &proxy->parts, .stem = stem},
-                              .views = views,
-                              .stem = stem};
+    struct sending sending = {
+        proxy,          call,        args, scratch, {&scratch->message, .parts = &proxy->parts, .stem = stem},
+        .views = views, .stem = stem};
     sending.request.faults = &sending.faults;
     if (!prmi_world_check_transport(ex))
         return false;
-    if (!sidl_buffer_extend(&workbench->message, sizeof(struct prmi_call_head))) {
+    if (!sidl_buffer_extend(&scratch->message, sizeof(struct prmi_call_head))) {
         sidl_raise_memory(ex, "a call");
         return false;
     }
@@ -368,7 +365,7 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     if (sending.held.data || sending.faults.data || sending.due) {
         prmi_release_all(&sending.held);
         sidl_buffer_free(&sending.faults);
-        prmi_keepsakes_release(sending.due);
+        prmi_kept_release(sending.due);
     }
     return !*ex;
 }

@@ -60,7 +60,7 @@ void impl_sidl_internal_collective_Ticket__dtor(sidl_internal_collective_Ticket 
         write_off(data);
         DL_DELETE(tickets, data);
         prmi_call_end(&data->call);
-        if (data->call.track->until_quiet.debts || data->proxy->caller.is_closing)
+        if (data->call.lane->until_quiet.debts || data->proxy->caller.is_closing)
             prmi_caller_tidy_soon(&data->proxy->caller);
         sidl_channel_settle();
         prmi_proxy_release(data->proxy);
@@ -74,12 +74,12 @@ void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *cons
                        sidl_BaseInterface *ex)
 {
     sidl_internal_collective_Ticket ticket = sidl_internal_collective_Ticket__create(ex);
-    struct prmi_workbench *workbench = ticket ? prmi_workbench_take(ex) : NULL;
-    if (workbench) {
+    struct prmi_scratch *scratch = ticket ? prmi_scratch_take(ex) : NULL;
+    if (scratch) {
         ticket_data *data = data_of(ticket, ex);
         data->call = (struct prmi_call){.mode = PRMI_NONBLOCKING, .reply = &data->reply};
         data->began = prmi_tracing ? sidl_now() : 0;
-        if (prmi_proxy_start(proxy, &data->call, method, args, workbench, ex)) {
+        if (prmi_proxy_start(proxy, &data->call, method, args, scratch, ex)) {
             sidl_loop_lock();
             data->proxy = proxy;
             data->proxy->users++;
@@ -87,7 +87,7 @@ void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *cons
             sidl_loop_unlock();
         }
     }
-    prmi_workbench_give(workbench);
+    prmi_scratch_give(scratch);
     if (!*ex)
         return ticket;
     sidl_release(ticket);
@@ -101,7 +101,7 @@ static bool is_over(void *context)
 
 static struct prmi_awaited awaited_of(const ticket_data *data)
 {
-    return (struct prmi_awaited){is_over, data->call.track, &data->call,
+    return (struct prmi_awaited){is_over, data->call.lane, &data->call,
                                  .method = data->call.entry->method->name};
 }
 
@@ -148,12 +148,12 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
     if (!prmi_world_check_transport(ex))
         return;
     await(data);
-    struct prmi_workbench *workbench = prmi_workbench_take(ex);
-    if (!workbench)
+    struct prmi_scratch *scratch = prmi_scratch_take(ex);
+    if (!scratch)
         return;
     data->is_received = true;
-    prmi_proxy_conclude(data->proxy, &data->call, args, workbench, ex);
-    prmi_workbench_give(workbench);
+    prmi_proxy_conclude(data->proxy, &data->call, args, scratch, ex);
+    prmi_scratch_give(scratch);
     sidl_buffer_free(&data->reply);
     if (prmi_tracing)
         prmi_proxy_trace(data->proxy, &data->call, method, data->began);

@@ -1,4 +1,4 @@
-/* Which track a proxy's user is on, and how it waits. */
+/* Which lane a proxy's user is on, and how it waits. */
 #include "prmi/proxy/proxy.h"
 
 #include <errno.h>
@@ -34,39 +34,39 @@ __attribute__((noinline)) static bool is_callback(const struct prmi_proxy *proxy
     return mode == PRMI_ONEWAY ? proxy->is_argument && !answers : proxy->is_argument || answers;
 }
 
-struct prmi_track *prmi_proxy_track(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
-                                    sidl_BaseInterface *ex)
+struct prmi_caller_lane *prmi_proxy_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                         sidl_BaseInterface *ex)
 {
     uint32_t depth = 0;
     const bool calls_back = sidl_cause_current() && is_callback(proxy, mode, &depth);
     const uint32_t number = !calls_back ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX;
-    struct prmi_track *track = prmi_caller_track(&proxy->caller, (uint8_t)number);
+    struct prmi_caller_lane *lane = prmi_caller_lane(&proxy->caller, (uint8_t)number);
     /* A oneway call's callbacks would come when those that caused it wait no more. */
     *is_caused = depth > 0 && (number > 0 || mode != PRMI_ONEWAY);
-    if (!track)
+    if (!lane)
         sidl_raise_memory(ex, "a call");
-    return track;
+    return lane;
 }
 
 static void report_stall(void *context, double seconds)
 {
     const struct prmi_awaited *awaited = context;
-    struct prmi_track *track = awaited->track;
-    const struct prmi_caller *caller = track->caller;
+    struct prmi_caller_lane *lane = awaited->lane;
+    const struct prmi_caller *caller = lane->caller;
     const time_t since = time(NULL) - (time_t)seconds;
     struct tm parts;
     char clock[16];
     char line[sizeof caller->stall_line];
     strftime(clock, sizeof clock, "%T", localtime_r(&since, &parts));
-    const struct prmi_sent *oldest = prmi_track_sent(track, track->ring.head);
-    const bool is_independent = !oldest && (!awaited->call || awaited->call->is_single);
+    const struct prmi_sent *oldest = prmi_caller_lane_sent(lane, lane->ring.head);
+    const bool is_independent = !oldest && (!awaited->call || awaited->call->is_independent);
     const bool is_behind = oldest && oldest->name != awaited->method;
     snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
              program_invocation_short_name, seconds, clock, caller->name, awaited->method,
              is_behind ? ", behind " : "", is_behind ? oldest->name : "");
     if (awaited->is_for_cohort)
         fprintf(stderr, "%s for the other caller ranks to receive its results\n", line);
-    else if (caller->tree && caller->tree->muster.is_open)
+    else if (caller->tree && caller->tree->rendezvous.is_open)
         fprintf(
             stderr,
             "%s for a collective callback, which needs all ranks of this program to wait in the library\n",
@@ -77,21 +77,21 @@ static void report_stall(void *context, double seconds)
         fprintf(stderr, "%s for callee rank %d, from caller rank %d\n", line, caller->partners.first,
                 caller->opening.caller);
     else
-        prmi_caller_stall(track, line);
+        prmi_caller_stall(lane, line);
 }
 
 static struct sidl_wait wait_of(const struct prmi_proxy *proxy, struct prmi_awaited *awaited)
 {
     const struct prmi_call *call = awaited->call;
-    const struct prmi_track *track = awaited->track;
+    const struct prmi_caller_lane *lane = awaited->lane;
     const unsigned char *uuid = proxy->caller.opening.uuid;
     struct sidl_wait wait = {awaited->done, report_stall, awaited, .seconds = proxy->seconds,
                              .origin = prmi_origin_id(uuid)};
-    if (!call || !call->is_single)
-        wait.place = prmi_call_id(uuid, track->number, call ? call->sequence : track->ring.tail);
+    if (!call || !call->is_independent)
+        wait.place = prmi_call_id(uuid, lane->number, call ? call->sequence : lane->ring.tail);
     if (call && call->mode == PRMI_SYNCHRONOUS) {
-        wait.call = call->is_single ? call->sequence : wait.place;
-        wait.collective = !call->is_single && proxy->cohort->size > 1;
+        wait.call = call->is_independent ? call->sequence : wait.place;
+        wait.collective = !call->is_independent && proxy->cohort->size > 1;
     }
     return wait;
 }
@@ -114,7 +114,7 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
         return true;
     const struct prmi_call *call = awaited->call;
     const struct sidl_wait wait = wait_of(proxy, awaited);
-    const struct prmi_doing before = prmi_doing_swap((struct prmi_doing){
+    const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){
         PRMI_CALLING, proxy->caller.type,
         call && call->entry->method->thunk ? awaited->method : "(a flush, a release or a full window)"});
     const bool is_done = sidl_upcalls_loaded()->wait(&wait);
@@ -122,7 +122,7 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
         give_up(proxy, awaited->method, sidl_is_interrupted(sidl_interrupt_mark()));
     if (wait.collective && call->is_lost)
         sidl_upcalls_loaded()->abandon_wait(wait.call);
-    prmi_doing_swap(before);
+    prmi_activity_swap(before);
     if (proxy->caller.stall.started)
         sidl_timer_stop(&proxy->caller.stall);
     return is_done;

@@ -83,9 +83,9 @@ static void give_arrays(struct prmi_running *run, struct sidl_frame *frame, sidl
         if (!prmi_is_laid_out(&method->params[i], SIDL_MODE_OUT))
             continue;
         add_global_bounds(run, i, &shapes[i]);
-        prmi_shape_put(&run->workbench->shapes, &shapes[i]);
+        prmi_shape_put(&run->scratch->shapes, &shapes[i]);
     }
-    call->result.faults.failed |= run->workbench->shapes.failed;
+    call->result.faults.failed |= run->scratch->shapes.failed;
 }
 
 static char *leave_out(SIDL_UNUSED void *context, SIDL_UNUSED void *object, SIDL_UNUSED enum sidl_count count,
@@ -98,24 +98,24 @@ static char *leave_out(SIDL_UNUSED void *context, SIDL_UNUSED void *object, SIDL
 static void mark_results(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     struct prmi_result *result = &run->call->result;
-    struct sidl_buffer *bytes = &run->workbench->message;
+    struct sidl_buffer *bytes = &run->scratch->message;
     const struct sidl_rules rules = {leave_out, .is_collective = true};
     result->is_marked = true;
-    prmi_tally_start(&result->marks);
+    prmi_summary_start(&result->marks);
     result->marks.first = (struct prmi_digest){.rank = run->references.cohort->rank};
     for (size_t i = 0; i <= frame->method->count && !*ex; i++) {
         if (!prmi_is_compared(&frame->method->params[i]))
             continue;
         bytes->size = 0;
-        sidl_encoder_aim(run->workbench->encoder, bytes, SIDL_DIALECT_CANONICAL);
-        sidl_pack_without_copies(frame, i, run->workbench->encoder, &rules, ex);
+        sidl_encoder_aim(run->scratch->encoder, bytes, SIDL_DIALECT_CANONICAL);
+        sidl_pack_without_copies(frame, i, run->scratch->encoder, &rules, ex);
         prmi_marks_add(&result->marks.first.marks, i, bytes->data, bytes->size);
     }
 }
 
 static void give_reductions(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
-    struct sidl_buffer *own = &run->workbench->reply;
+    struct sidl_buffer *own = &run->scratch->reply;
     struct sidl_buffer *shares = &run->call->result.reductions;
     prmi_reductions_put(frame->method, frame->args, own, ex);
     sidl_put_u32(shares, (uint32_t)run->call->lane->session->order->rank);
@@ -137,8 +137,8 @@ void prmi_give_results(struct prmi_running *run, struct sidl_frame *frame, sidl_
         (call->lane->session->order->rank == 0 || traits.returns_references ||
          (frame->method->flags & SIDL_METHOD_RELAXED))) {
         const struct sidl_rules rules = prmi_reference_rules(&run->references);
-        sidl_encoder_aim(run->workbench->encoder, &call->values, SIDL_DIALECT_NATIVE);
-        sidl_pack_reply(frame, run->workbench->encoder, &rules, ex);
+        sidl_encoder_aim(run->scratch->encoder, &call->values, SIDL_DIALECT_NATIVE);
+        sidl_pack_reply(frame, run->scratch->encoder, &rules, ex);
     }
     if (!*ex && traits.returns)
         give_arrays(run, frame, ex);
@@ -169,7 +169,7 @@ static bool is_answered(void *context)
 
 static bool has_left(void *hold)
 {
-    return ((const struct prmi_hold *)hold)->shipment->loads_left == 0;
+    return ((const struct prmi_hold *)hold)->sender->messages_left == 0;
 }
 
 /* The method's state may change before the call has its outcome. */
@@ -193,19 +193,19 @@ static void hold_results(struct prmi_session *session, struct prmi_pending *call
     sidl_loop_wait(is_answered, hold, INFINITY);
     if (!hold->is_answered)
         copy_results(call);
-    if (!hold->shipment)
+    if (!hold->sender)
         return;
     const double patience = session->is_slow ? SLOW_CLIENTS_SECONDS : PATIENCE_SECONDS;
-    for (size_t before = prmi_shipment_left(hold->shipment); !sidl_loop_wait(has_left, hold, patience);) {
-        const size_t left = prmi_shipment_left(hold->shipment);
+    for (size_t before = prmi_sender_left(hold->sender); !sidl_loop_wait(has_left, hold, patience);) {
+        const size_t left = prmi_sender_left(hold->sender);
         if ((double)left + PROGRESS_BYTES * patience / PATIENCE_SECONDS > (double)before)
             break;
         before = left;
     }
     session->is_slow = !has_left(hold);
-    if (session->is_slow && !prmi_shipment_detach(hold->shipment))
+    if (session->is_slow && !prmi_sender_detach(hold->sender))
         prmi_session_abort(session, "the callee has no memory for a reply that its caller does not take.");
-    prmi_shipment_release(hold->shipment);
+    prmi_sender_release(hold->sender);
 }
 
 void prmi_finish_running(struct prmi_running *run)
@@ -215,17 +215,17 @@ void prmi_finish_running(struct prmi_running *run)
     if (run->references.held.size > 0)
         pin_results(run);
     /* Parts that the method has set hold for its results. */
-    if (call->entry->traits.returns && session->order->rank == 0 && run->workbench) {
-        prmi_put_newer_terms(&run->workbench->shapes, run->object, run->method, run->plan);
-        call->result.faults.failed |= run->workbench->shapes.failed;
+    if (call->entry->traits.returns && session->order->rank == 0 && run->scratch) {
+        prmi_put_newer_layouts(&run->scratch->shapes, run->object, run->method, run->plan);
+        call->result.faults.failed |= run->scratch->shapes.failed;
     }
     const bool has_failed = prmi_faulty(&call->result.faults);
     const bool holds = run->must_hold && !has_failed;
     struct prmi_hold hold = {.is_excused = !call->is_owed};
     call->hold = holds ? &hold : NULL;
     session->references++;
-    prmi_pending_finish(call, has_failed ? NULL : &run->workbench->shapes);
-    prmi_workbench_give(run->workbench);
+    prmi_pending_finish(call, has_failed ? NULL : &run->scratch->shapes);
+    prmi_scratch_give(run->scratch);
     if (holds)
         hold_results(session, call, &hold);
     prmi_session_release(session);

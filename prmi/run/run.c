@@ -20,11 +20,11 @@ struct prmi_running *prmi_running(void)
 static void take_arrays(struct prmi_pending *call, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
-    if (!prmi_intake_finish(&call->intake, method, &call->result.faults))
+    if (!prmi_receiver_finish(&call->receiver, method, &call->result.faults))
         return;
     for (size_t i = 0; i < method->count && !*ex; i++) {
-        struct sidl__array *array = call->intake.arrays[i];
-        call->intake.arrays[i] = NULL;
+        struct sidl__array *array = call->receiver.arrays[i];
+        call->receiver.arrays[i] = NULL;
         if (array && method->params[i].kind == SIDL_KIND_RARRAY)
             sidl_frame_set_rarray(frame, i, array, ex);
         else if (array)
@@ -38,8 +38,8 @@ static void take_arguments(struct prmi_running *run, struct sidl_frame *frame, s
     const struct prmi_traits *traits = &call->entry->traits;
     if (!*ex && sidl_frame_open(frame, run->method, ex) && traits->takes_values) {
         const struct sidl_rules rules = prmi_reference_rules(&run->references);
-        sidl_decoder_aim(run->workbench->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
-        sidl_unpack_request(frame, run->workbench->decoder, &rules, ex);
+        sidl_decoder_aim(run->scratch->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
+        sidl_unpack_request(frame, run->scratch->decoder, &rules, ex);
     }
     if (!*ex && traits->gives)
         take_arrays(call, frame, ex);
@@ -148,8 +148,8 @@ static void run_unlocked(struct prmi_running *run)
     const struct prmi_session *session = call->lane->session;
     sidl_BaseInterface ex = NULL;
     struct prmi_running *outer = current;
-    const struct prmi_doing before =
-        prmi_doing_swap((struct prmi_doing){PRMI_RUNNING, session->type->name, run->method->name});
+    const struct prmi_activity before =
+        prmi_activity_swap((struct prmi_activity){PRMI_RUNNING, session->type->name, run->method->name});
     const bool is_shared = session->order->size > 1;
     struct prmi_meeting meeting;
     if (is_shared)
@@ -160,7 +160,7 @@ static void run_unlocked(struct prmi_running *run)
     call->cause.is_of_cohort =
         session->order->size > 1 && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
     sidl_cause_enter(&call->cause);
-    run->workbench = prmi_workbench_take(&ex);
+    run->scratch = prmi_scratch_take(&ex);
     execute(run, &ex);
     if (ex)
         note_exception(call, &ex);
@@ -168,7 +168,7 @@ static void run_unlocked(struct prmi_running *run)
     current = outer;
     if (is_shared)
         prmi_cohort_enter(outer_scope);
-    prmi_doing_swap(before);
+    prmi_activity_swap(before);
     if (run->shares)
         prmi_shares_free(run->shares);
 }
@@ -191,12 +191,12 @@ void prmi_run(struct prmi_pending *call)
     run.references.lane = call->lane->number;
     run.references.is_foreign = session->is_foreign;
     run.references.is_request = true;
-    run.references.track = NULL;
+    run.references.caller_lane = NULL;
     run.references.attempt = run.references.count = 0;
     run.references.held = run.references.made = (struct sidl_buffer){0};
     const double start = prmi_tracing ? sidl_now() : 0;
     if (call->plan)
-        prmi_intake_drop_strays(&call->intake);
+        prmi_receiver_drop_strays(&call->receiver);
     sidl_channel_settle();
     sidl_loop_unlock();
     run_unlocked(&run);
@@ -208,5 +208,5 @@ void prmi_run(struct prmi_pending *call)
         return;
     }
     prmi_pending_finish(call, NULL);
-    prmi_workbench_give(run.workbench);
+    prmi_scratch_give(run.scratch);
 }

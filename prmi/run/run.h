@@ -18,7 +18,7 @@ struct prmi_running {
     const struct prmi_plan *plan;
     struct sidl_activation *outer; /* the innermost before it began */
     struct prmi_shares *shares;
-    struct prmi_workbench *workbench;
+    struct prmi_scratch *scratch;
     struct prmi_references references;
     bool must_hold; /* some result is the method's own state, and is read in place */
 };

@@ -93,16 +93,16 @@ sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *e
     return NULL;
 }
 
-void prmi_put_newer_terms(struct sidl_buffer *to, void *object, const struct sidl_method *method,
-                          const struct prmi_plan *plan)
+void prmi_put_newer_layouts(struct sidl_buffer *to, void *object, const struct sidl_method *method,
+                            const struct prmi_plan *plan)
 {
     static const struct prmi_parts none;
     const struct prmi_target *target = prmi_target_find(object);
     const struct prmi_parts *parts = target ? &target->parts : &none;
     if (!plan || plan->parts != prmi_parts_hash(parts, method))
-        prmi_terms_put(to,
-                       &(struct prmi_callee_layout){method, parts, prmi_type_grid(sidl_object_type(object))},
-                       (struct sidl_reader){0});
+        prmi_layouts_put(
+            to, &(struct prmi_callee_layout){method, parts, prmi_type_grid(sidl_object_type(object))},
+            (struct sidl_reader){0});
 }
 
 /* In a local call it is the share that a remote call would give this rank of the cohort. */
@@ -113,19 +113,19 @@ static bool find_share(const struct argument *argument, const int64_t lower[], c
     const struct prmi_plan *plan = argument->plan;
     struct sidl_buffer bytes = {0};
     sidl_loop_lock();
-    prmi_put_newer_terms(&bytes, argument->object, argument->method, plan);
+    prmi_put_newer_layouts(&bytes, argument->object, argument->method, plan);
     sidl_loop_unlock();
-    struct prmi_terms *newer = prmi_faulty(&bytes)
-                                   ? prmi_terms_get(prmi_bytes_of(&bytes), argument->method, 0,
-                                                    plan ? plan->party.callees : cohort->size, faults)
-                                   : NULL;
+    struct prmi_layouts *newer = prmi_faulty(&bytes)
+                                     ? prmi_layouts_get(prmi_bytes_of(&bytes), argument->method, 0,
+                                                        plan ? plan->party.callees : cohort->size, faults)
+                                     : NULL;
     struct redist_error error = {0};
     if (!prmi_faulty(faults) &&
-        !prmi_terms_share(newer ? newer : plan->terms, prmi_primal(argument->method, argument->index),
-                          plan ? plan->party.rank : cohort->rank, lower, upper, &share->shape, &share->part,
-                          &error))
+        !prmi_layouts_share(newer ? newer : plan->layouts, prmi_primal(argument->method, argument->index),
+                            plan ? plan->party.rank : cohort->rank, lower, upper, &share->shape, &share->part,
+                            &error))
         prmi_fault_layout(faults, argument->method->params[argument->index].name, &error);
-    prmi_terms_free(newer);
+    prmi_layouts_free(newer);
     sidl_buffer_free(&bytes);
     return !prmi_faulty(faults);
 }

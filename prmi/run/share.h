@@ -17,9 +17,9 @@ struct prmi_shares {
 /* Ignores NULL. */
 void prmi_shares_free(void *shares);
 
-/* Writes the callee's side of the terms, unless the object's parts are those of `plan`, which may be NULL.
+/* Writes the callee's side of the layouts, unless the object's parts are those of `plan`, which may be NULL.
  * Needs the loop's lock. */
-void prmi_put_newer_terms(struct sidl_buffer *to, void *object, const struct sidl_method *method,
-                          const struct prmi_plan *plan);
+void prmi_put_newer_layouts(struct sidl_buffer *to, void *object, const struct sidl_method *method,
+                            const struct prmi_plan *plan);
 
 #endif

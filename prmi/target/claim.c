@@ -7,7 +7,7 @@
 
 struct prmi_claim {
     char stem[PRMI_STEM_SIZE];
-    const struct prmi_track *track; /* NULL for a call that is synchronous, or not yet sent */
+    const struct prmi_caller_lane *lane; /* NULL for a call that is synchronous, or not yet sent */
     bool is_refused;
     struct prmi_claim *next;
 };
@@ -30,10 +30,10 @@ static struct prmi_claim *claim_of_call(const struct prmi_target *target, const 
     return claim;
 }
 
-static struct prmi_claim *claim_on_track(const struct prmi_target *target, const struct prmi_track *track)
+static struct prmi_claim *claim_on_lane(const struct prmi_target *target, const struct prmi_caller_lane *lane)
 {
     struct prmi_claim *claim = target->claims;
-    while (claim && claim->track != track)
+    while (claim && claim->lane != lane)
         claim = claim->next;
     return claim;
 }
@@ -72,12 +72,13 @@ static void withdraw(struct prmi_target *target, struct prmi_claim *claim)
     target->ranks = 0;
 }
 
-void prmi_claims_send(const struct sidl_buffer *objects, const char *stem, const struct prmi_track *track)
+void prmi_claims_send(const struct sidl_buffer *objects, const char *stem,
+                      const struct prmi_caller_lane *lane)
 {
     for (size_t i = 0; i < count_of(objects); i++) {
         struct prmi_claim *claim = claim_of_call(target_at(objects, i), stem);
         if (claim)
-            claim->track = track;
+            claim->lane = lane;
     }
 }
 
@@ -105,15 +106,15 @@ void prmi_claims_end(const struct sidl_buffer *objects, const char *stem)
     }
 }
 
-bool prmi_claim_is_open(const struct prmi_target *target, const struct prmi_track *track)
+bool prmi_claim_is_open(const struct prmi_target *target, const struct prmi_caller_lane *lane)
 {
-    const struct prmi_claim *claim = claim_on_track(target, track);
+    const struct prmi_claim *claim = claim_on_lane(target, lane);
     return claim && !claim->is_refused;
 }
 
-void prmi_claim_withdraw(struct prmi_target *target, const struct prmi_track *track)
+void prmi_claim_withdraw(struct prmi_target *target, const struct prmi_caller_lane *lane)
 {
-    struct prmi_claim *claim = claim_on_track(target, track);
+    struct prmi_claim *claim = claim_on_lane(target, lane);
     if (claim && claim->is_refused)
         withdraw(target, claim);
 }

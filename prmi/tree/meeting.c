@@ -10,7 +10,7 @@
 /* These need the lock. */
 static void cast(const struct prmi_motion *motion, struct sidl_reader bytes, struct prmi_ballot *ballot)
 {
-    struct prmi_order *order = prmi_site_shared();
+    struct prmi_order *order = prmi_cohort_order();
     ballot->is_void = !order;
     if (!order)
         return;
@@ -21,7 +21,7 @@ static void cast(const struct prmi_motion *motion, struct sidl_reader bytes, str
 /* The result is on its way down before this rank can enter a barrier. */
 static void finish(struct prmi_ballot *ballot, struct sidl_buffer *faults)
 {
-    struct prmi_order *order = prmi_site_shared();
+    struct prmi_order *order = prmi_cohort_order();
     if (order)
         prmi_order_flush(order);
     sidl_channel_settle();

@@ -175,8 +175,8 @@ static void take_request(struct prmi_order *order, const struct prmi_record *rec
         raise_to(&order->kept_stop, record->sequence);
     else if (record->kind == PRMI_UP_LAST_LOOP)
         take_last_loop(order, record->sequence);
-    else if (record->sequence == order->muster.number)
-        prmi_muster_end(order, true);
+    else if (record->sequence == order->rendezvous.number)
+        prmi_rendezvous_end(order, true);
     order->changes++;
 }
 
@@ -299,8 +299,8 @@ static void take_record(struct prmi_neighbour *from, const struct prmi_record *r
         prmi_take_verdict(order, bytes);
     else if (record->kind == PRMI_UP_ATTENDANCE)
         prmi_take_attendance(order, record->sequence, bytes);
-    else if (record->kind == PRMI_DOWN_MUSTER)
-        prmi_take_muster(order, record->sequence, record->flags, bytes);
+    else if (record->kind == PRMI_DOWN_RENDEZVOUS)
+        prmi_take_rendezvous(order, record->sequence, record->flags, bytes);
     else if (record->kind == PRMI_DOWN_LAST_LOOP)
         take_last_loop(order, record->sequence);
     else if (record->kind >= PRMI_UP_FAIL && record->kind <= PRMI_UP_WAITING)

@@ -9,7 +9,7 @@ enum { PRMI_UUID_SIZE = 16, PRMI_MARKS = 16, PRMI_MOST_RANKS = 1 << 22, PRMI_LAN
 
 /* Every message begins with a prmi_header; the comments say what follows it. Blocks and texts are buffer.h's.
  */
-enum prmi_message {
+enum prmi_message_kind {
     /* A channel's first message is one of these four. */
     PRMI_OPEN = 1, /* prmi_opening; texts: the object's id, the type that the caller expects */
     PRMI_LOCATE,   /* text: an id. The ANSWER has the URL of each rank, as texts */
@@ -17,12 +17,12 @@ enum prmi_message {
     PRMI_STOP,
 
     /* To a callee. */
-    PRMI_CALL,    /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
-    PRMI_SINGLE,  /* an independent call: the same, then u64 the calls before it, a chain; it is numbered as
-                     its waiter */
-    PRMI_CONFIRM, /* all ranks have connected */
-    PRMI_UNPIN,   /* the caller has connected to the objects in that call's reply */
-    PRMI_QUERY,   /* what keeps the lane's oldest call? */
+    PRMI_CALL,        /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
+    PRMI_INDEPENDENT, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered
+                    as its waiter */
+    PRMI_CONFIRM,     /* all ranks have connected */
+    PRMI_UNPIN,       /* the caller has connected to the objects in that call's reply */
+    PRMI_QUERY,       /* what keeps the lane's oldest call? */
 
     /* Both ways. */
     PRMI_PIECE,    /* the rest of a prmi_piece_head; the body has the elements */
@@ -30,14 +30,15 @@ enum prmi_message {
 
     /* To a caller. */
     PRMI_WELCOME, /* prmi_welcome; the class's description */
-    PRMI_PLAN,    /* prmi_plan_head; terms, unless all ranks have that plan */
+    PRMI_PLAN,    /* prmi_plan_head; layouts, unless all ranks have that plan */
     PRMI_BOUNCE,  /* as a PIECE: one of the caller's own, which its call's new plan has no use for */
     PRMI_ACCEPT,  /* the ranks have given that call's objects the same ids */
     PRMI_REPLY,   /* an outcome */
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
-    PRMI_ANSWER,  /* to a SINGLE: an outcome, in which faults are followed by the method's name as a text */
-    PRMI_STALE,   /* the object has other parts now */
-    PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
+    PRMI_ANSWER, /* to an INDEPENDENT: an outcome, in which faults are followed by the method's name as a text
+                  */
+    PRMI_STALE,  /* the object has other parts now */
+    PRMI_REPORT  /* to a QUERY: a text for the one caller rank that prints it, else nothing */
 };
 
 struct prmi_header {
@@ -45,7 +46,7 @@ struct prmi_header {
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
     /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of
-     * its plan. In a SINGLE and its ANSWER, the charge. */
+     * its plan. In an INDEPENDENT and its ANSWER, the charge. */
     uint32_t version;
     uint64_t sequence;
 };
@@ -59,11 +60,11 @@ enum prmi_mode {
 };
 
 enum prmi_call_flag {
-    PRMI_CALL_MARKED = 1,  /* prmi_marks */
-    PRMI_CALL_PLANNED = 2, /* u64: the plan's id */
-    PRMI_CALL_CAUSED = 4,  /* a chain */
-    PRMI_CALL_OFFERS = 8,  /* a block: the offer of a rank that needs a plan */
-    PRMI_CALL_FAILED = 16  /* a block: the faults of a rank that could not make the call */
+    PRMI_CALL_MARKED = 1,         /* prmi_marks */
+    PRMI_CALL_PLANNED = 2,        /* u64: the plan's id */
+    PRMI_CALL_CAUSED = 4,         /* a chain */
+    PRMI_CALL_CALLER_LAYOUTS = 8, /* a block: the offer of a rank that needs a plan */
+    PRMI_CALL_FAILED = 16         /* a block: the faults of a rank that could not make the call */
 };
 
 struct prmi_call_head {
@@ -164,7 +165,7 @@ struct prmi_opening {
     uint64_t cohort, process; /* who waits in the proxy's calls, as in a sidl_waiter */
     int32_t callers, caller, callees, callee;
     uint32_t role;
-    uint32_t joins; /* a later link of a proxy that is connected */
+    uint32_t joins; /* a later channel of a proxy that is connected */
 };
 
 struct prmi_welcome {

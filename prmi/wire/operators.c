@@ -73,11 +73,11 @@ typedef void reducer(enum sidl_reduce op, struct prmi_numbers into, struct prmi_
                               struct redist_excess *excess)                                                  \
     {                                                                                                        \
         struct loose_##kind *held = into.values;                                                             \
-        const struct loose_##kind *offered = from.values;                                                    \
+        const struct loose_##kind *given_layouts = from.values;                                              \
         for (size_t i = 0, count = excess->count; i < count; i++) {                                          \
-            if (!redist_##kind##_wins(&offered[i], &held[i], op == SIDL_REDUCE_MIN))                         \
+            if (!redist_##kind##_wins(&given_layouts[i], &held[i], op == SIDL_REDUCE_MIN))                   \
                 continue;                                                                                    \
-            held[i] = offered[i];                                                                            \
+            held[i] = given_layouts[i];                                                                      \
             if (into.tangents)                                                                               \
                 AT(kind, into.tangents, i) = AT(kind, from.tangents, i);                                     \
         }                                                                                                    \

@@ -1,4 +1,4 @@
-/* Each thread keeps one spare workbench. */
+/* Each thread keeps one spare scratch. */
 #include "prmi/wire/scratch.h"
 
 #include <pthread.h>
@@ -7,19 +7,19 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/text.h"
 
-static _Thread_local struct prmi_workbench *spare __attribute__((tls_model("initial-exec")));
+static _Thread_local struct prmi_scratch *spare __attribute__((tls_model("initial-exec")));
 static pthread_key_t thread_end;
 
-__attribute__((noinline)) static void destroy(struct prmi_workbench *workbench)
+__attribute__((noinline)) static void destroy(struct prmi_scratch *scratch)
 {
-    if (!workbench)
+    if (!scratch)
         return;
-    sidl_release(workbench->encoder);
-    sidl_release(workbench->decoder);
-    sidl_buffer_free(&workbench->message);
-    sidl_buffer_free(&workbench->reply);
-    sidl_buffer_free(&workbench->shapes);
-    free(workbench);
+    sidl_release(scratch->encoder);
+    sidl_release(scratch->decoder);
+    sidl_buffer_free(&scratch->message);
+    sidl_buffer_free(&scratch->reply);
+    sidl_buffer_free(&scratch->shapes);
+    free(scratch);
 }
 
 static void end_thread(SIDL_UNUSED void *value)
@@ -33,32 +33,32 @@ __attribute__((constructor)) static void watch_threads(void)
     pthread_key_create(&thread_end, end_thread);
 }
 
-__attribute__((noinline)) static struct prmi_workbench *create(sidl_BaseInterface *ex)
+__attribute__((noinline)) static struct prmi_scratch *create(sidl_BaseInterface *ex)
 {
     pthread_setspecific(thread_end, &thread_end);
-    struct prmi_workbench *workbench = sidl_allocate(sizeof *workbench, "a call", ex);
-    if (workbench && (workbench->encoder = sidl_encoder_create(ex)) &&
-        (workbench->decoder = sidl_decoder_create(ex)))
-        return workbench;
-    destroy(workbench);
+    struct prmi_scratch *scratch = sidl_allocate(sizeof *scratch, "a call", ex);
+    if (scratch && (scratch->encoder = sidl_encoder_create(ex)) &&
+        (scratch->decoder = sidl_decoder_create(ex)))
+        return scratch;
+    destroy(scratch);
     return NULL;
 }
 
-struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex)
+struct prmi_scratch *prmi_scratch_take(sidl_BaseInterface *ex)
 {
-    struct prmi_workbench *workbench = spare;
+    struct prmi_scratch *scratch = spare;
     spare = NULL;
-    return workbench ? workbench : create(ex);
+    return scratch ? scratch : create(ex);
 }
 
-void prmi_workbench_give(struct prmi_workbench *workbench)
+void prmi_scratch_give(struct prmi_scratch *scratch)
 {
-    if (!workbench || spare) {
-        destroy(workbench);
+    if (!scratch || spare) {
+        destroy(scratch);
         return;
     }
-    sidl_buffer_clear(&workbench->message);
-    sidl_buffer_clear(&workbench->reply);
-    sidl_buffer_clear(&workbench->shapes);
-    spare = workbench;
+    sidl_buffer_clear(&scratch->message);
+    sidl_buffer_clear(&scratch->reply);
+    sidl_buffer_clear(&scratch->shapes);
+    spare = scratch;
 }

@@ -5,14 +5,14 @@
 
 #include "sidl/runtime/marshal/codec.h"
 
-struct prmi_workbench {
+struct prmi_scratch {
     sidl_io_Serializer encoder;
     sidl_io_Deserializer decoder;
     struct sidl_buffer message, reply, shapes;
 };
 
 /* One with empty buffers; NULL after an exception. */
-struct prmi_workbench *prmi_workbench_take(sidl_BaseInterface *ex);
-void prmi_workbench_give(struct prmi_workbench *workbench);
+struct prmi_scratch *prmi_scratch_take(sidl_BaseInterface *ex);
+void prmi_scratch_give(struct prmi_scratch *scratch);
 
 #endif

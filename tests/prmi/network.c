@@ -74,8 +74,8 @@ struct sidl_channel *network_open(int from, int to, const struct sidl_channel_ha
                *other = ends[end_count++] = malloc(sizeof *other);
     *near = (struct end){{&ops, handler, context, .asynchronous = true}, other, .node = from};
     *other = (struct end){{&ops, .asynchronous = true}, near, .node = to};
-    nodes[from].links++;
-    nodes[to].links++;
+    nodes[from].remotes++;
+    nodes[to].remotes++;
     if (nodes[to].is_dead)
         close_end(&other->channel, false);
     *far = &other->channel;

@@ -9,7 +9,7 @@ enum { NETWORK_NODES = 2048 };
 
 struct node {
     bool is_dead;
-    int links, messages; /* that it has had, and sent */
+    int remotes, messages; /* that it has had, and sent */
 };
 
 extern struct node nodes[NETWORK_NODES];

@@ -209,7 +209,7 @@ TEST(aligned_blocks_need_few_links_and_messages)
         start_proxy(callers, true);
         play(-1);
         for (int node = 0; node < callers + callees; node++)
-            CU_ASSERT(nodes[node].links <= scale + 1 && nodes[node].messages <= 3 * scale * MOST_CALLS);
+            CU_ASSERT(nodes[node].remotes <= scale + 1 && nodes[node].messages <= 3 * scale * MOST_CALLS);
         clear_world();
     }
     sidl_loop_unlock();

@@ -88,7 +88,7 @@ void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int nod
 void callees_start(sim_Subject subject);
 /* False if it can do nothing now. */
 bool callee_step(struct server *server);
-extern const struct sidl_channel_handler callee_door;
+extern const struct sidl_channel_handler callee_greeting;
 void callees_check_end(void);
 void callees_clear(void);
 

@@ -42,7 +42,7 @@ static struct sidl_sink *take_opening(void *channel, const void *bytes, SIDL_UNU
     return NULL;
 }
 
-const struct sidl_channel_handler callee_door = {take_opening, hang_up};
+const struct sidl_channel_handler callee_greeting = {take_opening, hang_up};
 
 /* Where a rank's part begins. */
 static int64_t border(int partition, int64_t rank)
@@ -90,7 +90,7 @@ static struct planned_call *planned_of(const struct prmi_pending *call)
 static void check_array(const struct server *server, const struct prmi_pending *call)
 {
     struct planned_call *planned = planned_of(call);
-    const struct sidl_long__array *a = (void *)call->intake.arrays[0];
+    const struct sidl_long__array *a = (void *)call->receiver.arrays[0];
     const int32_t lower = sidl_long__array_lower(a, 0), upper = sidl_long__array_upper(a, 0);
     for (int32_t i = lower; i <= upper; i++) {
         CHECK(sidlArrayElem1(a, i) == element_of(call->sequence, i));

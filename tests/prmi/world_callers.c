@@ -3,13 +3,13 @@
 #include "tests/prmi/world.h"
 
 static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service service,
-                                 const struct sidl_channel_handler *handler, void *route)
+                                 const struct sidl_channel_handler *handler, void *remote)
 {
-    const struct client *client = (const struct client *)((struct prmi_route *)route)->caller;
+    const struct client *client = (const struct client *)((struct prmi_remote_callee *)remote)->caller;
     struct sidl_channel *far;
     struct sidl_channel *near = network_open(world.callees + (int)(client - world.clients),
-                                             (int)strtol(url, NULL, 10), handler, route, &far);
-    far->handler = &callee_door;
+                                             (int)strtol(url, NULL, 10), handler, remote, &far);
+    far->handler = &callee_greeting;
     far->context = far;
     return near;
 }
@@ -35,15 +35,15 @@ static void fill_array(struct client *client, int layout)
     client->views[0] = (struct redist_view){client->values, sizeof *client->values, .stride = {1}};
 }
 
-static void send_header(struct client *client, struct prmi_track *track)
+static void send_header(struct client *client, struct prmi_caller_lane *lane)
 {
     const struct planned_call *planned = &client->proxy->calls[client->next];
     struct prmi_call *call = &client->calls[client->next];
     struct sidl_buffer message = {0};
-    *call = (struct prmi_call){world.methods[planned->method], planned->mode, .track = track};
+    *call = (struct prmi_call){world.methods[planned->method], planned->mode, .lane = lane};
     if (planned->method != PLAIN) {
         fill_array(client, planned->layout);
-        prmi_call_prepare(call, track, prmi_bytes_of(&client->shapes), 0);
+        prmi_call_prepare(call, lane, prmi_bytes_of(&client->shapes), 0);
     }
     sidl_buffer_extend(&message, sizeof(struct prmi_call_head));
     const struct prmi_marks marks = {.all = planned->odd_rank == client->caller.opening.caller};
@@ -59,15 +59,15 @@ static void go_on(struct client *client)
 }
 
 /* A oneway call that finds the callee lost is written off, or raises. */
-static bool begin_call(struct client *client, struct prmi_track *track)
+static bool begin_call(struct client *client, struct prmi_caller_lane *lane)
 {
     struct prmi_caller *caller = &client->caller;
     const bool is_oneway = client->proxy->calls[client->next].mode == PRMI_ONEWAY;
-    if (!prmi_track_admits(track, false, 0))
+    if (!prmi_caller_lane_admits(lane, false, 0))
         return false;
     if (!is_oneway || !prmi_faulty(&caller->faults)) {
         caller->oneways += is_oneway;
-        send_header(client, track);
+        send_header(client, lane);
         client->stage = PLANNING;
         return true;
     }
@@ -124,7 +124,7 @@ static void check_outcomes(struct client *client)
 bool caller_step(struct client *client)
 {
     struct prmi_caller *caller = &client->caller;
-    struct prmi_track *track = prmi_caller_track(caller, 0);
+    struct prmi_caller_lane *lane = prmi_caller_lane(caller, 0);
     struct prmi_call *call = &client->calls[client->next];
     if (client->stage == DIALLING) {
         prmi_caller_connect(caller);
@@ -134,14 +134,14 @@ bool caller_step(struct client *client)
         caller->welcome.window_calls = client->proxy->window;
         client->stage = caller->is_connected ? SENDING : DONE;
     } else if (client->stage == SENDING) {
-        return begin_call(client, track);
+        return begin_call(client, lane);
     } else if (client->stage == PLANNING && send_pieces(client, call)) {
         client->stage = WAITING;
     } else if (client->stage == WAITING && (call->mode != PRMI_SYNCHRONOUS || prmi_call_is_over(call))) {
         return_from_call(client, call);
-    } else if (client->stage == FLUSHING && prmi_track_is_quiet(track)) {
+    } else if (client->stage == FLUSHING && prmi_caller_lane_is_quiet(lane)) {
         check_outcomes(client);
-        prmi_caller_close(caller, track);
+        prmi_caller_close(caller, lane);
         client->stage = CLOSING;
     } else if (client->stage == CLOSING && caller->is_closed) {
         client->stage = DONE;

@@ -1,6 +1,6 @@
 /* What the ranks of one side said of one call, boiled down so that any number of them fit in a few bytes. */
-#ifndef PRMI_WIRE_DIGEST_H
-#define PRMI_WIRE_DIGEST_H
+#ifndef PRMI_WIRE_SUMMARY_H
+#define PRMI_WIRE_SUMMARY_H
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/messages.h"
@@ -15,7 +15,7 @@ struct prmi_digest {
 };
 
 /* It does not depend on the order of merging. */
-struct prmi_tally {
+struct prmi_summary {
     struct prmi_digest first,
         other;                /* the lowest rank's, and that of the lowest rank that made another call */
     int32_t failed;           /* the lowest rank that could not make the call */
@@ -24,21 +24,21 @@ struct prmi_tally {
     uint32_t heard;           /* the fewest PLANs that any has had */
 };
 
-static inline void prmi_tally_start(struct prmi_tally *tally)
+static inline void prmi_summary_start(struct prmi_summary *summary)
 {
-    tally->first.rank = tally->other.rank = tally->failed = PRMI_NO_RANK;
-    tally->split = tally->has_odd_objects = false;
+    summary->first.rank = summary->other.rank = summary->failed = PRMI_NO_RANK;
+    summary->split = summary->has_odd_objects = false;
 }
 
 /* Both have a first digest. */
-void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from);
+void prmi_summary_merge(struct prmi_summary *into, const struct prmi_summary *from);
 /* Says how `first` and `other` differ. */
-void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
-                        struct sidl_buffer *faults);
+void prmi_summary_explain(const struct prmi_summary *summary, const struct sidl_type *type,
+                          struct sidl_buffer *faults);
 
-/* The same for a tally of what the callee ranks have returned. */
-void prmi_tally_explain_results(const struct prmi_tally *tally, const struct sidl_method *method,
-                                struct sidl_buffer *faults);
+/* The same for a summary of what the callee ranks have returned. */
+void prmi_summary_explain_results(const struct prmi_summary *summary, const struct sidl_method *method,
+                                  struct sidl_buffer *faults);
 
 /* Adds the bytes of parameter `index`. */
 void prmi_marks_add(struct prmi_marks *marks, size_t index, const void *bytes, size_t size);

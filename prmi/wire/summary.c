@@ -1,5 +1,5 @@
 /* Merges digests, and words their differences. */
-#include "prmi/wire/digest.h"
+#include "prmi/wire/summary.h"
 
 #include <xxhash.h>
 
@@ -22,10 +22,10 @@ static bool is_before(int32_t rank, int32_t other)
     return rank != PRMI_NO_RANK && (other == PRMI_NO_RANK || rank < other);
 }
 
-void prmi_tally_merge(struct prmi_tally *into, const struct prmi_tally *from)
+void prmi_summary_merge(struct prmi_summary *into, const struct prmi_summary *from)
 {
-    const struct prmi_tally low = is_before(from->first.rank, into->first.rank) ? *from : *into;
-    const struct prmi_tally high = is_before(from->first.rank, into->first.rank) ? *into : *from;
+    const struct prmi_summary low = is_before(from->first.rank, into->first.rank) ? *from : *into;
+    const struct prmi_summary high = is_before(from->first.rank, into->first.rank) ? *into : *from;
     const struct prmi_digest *rival = is_same_call(&low.first, &high.first) ? &high.other : &high.first;
     *into = low;
     if (is_before(rival->rank, low.other.rank))
@@ -50,20 +50,20 @@ static void say_call(struct sidl_buffer *text, const struct prmi_digest *digest,
                            digest->mode == PRMI_NONBLOCKING ? "_send" : "");
 }
 
-static const char *differing_argument(const struct prmi_tally *tally, const struct sidl_method *method)
+static const char *differing_argument(const struct prmi_summary *summary, const struct sidl_method *method)
 {
     for (size_t i = 0; method && i < method->count; i++)
         if (sidl_is_in_request(method, i, &(struct sidl_rules){.is_collective = true}) &&
-            tally->first.marks.each[i % PRMI_MARKS] != tally->other.marks.each[i % PRMI_MARKS])
+            summary->first.marks.each[i % PRMI_MARKS] != summary->other.marks.each[i % PRMI_MARKS])
             return method->params[i].name;
     return NULL;
 }
 
-void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *type,
-                        struct sidl_buffer *faults)
+void prmi_summary_explain(const struct prmi_summary *summary, const struct sidl_type *type,
+                          struct sidl_buffer *faults)
 {
-    const struct prmi_digest *first = &tally->first;
-    const struct prmi_digest *other = &tally->other;
+    const struct prmi_digest *first = &summary->first;
+    const struct prmi_digest *other = &summary->other;
     struct sidl_buffer text = {0};
     if (first->key != other->key || first->mode != other->mode) {
         say_call(&text, first, type);
@@ -71,7 +71,7 @@ void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *
         say_call(&text, other, type);
         sidl_buffer_printf(&text, ". All ranks must make the same collective calls, in the same order.");
     } else {
-        const char *argument = differing_argument(tally, prmi_method_by_key(type, first->key));
+        const char *argument = differing_argument(summary, prmi_method_by_key(type, first->key));
         if (argument)
             sidl_buffer_printf(&text, "argument '%s': ", argument);
         sidl_buffer_printf(
@@ -84,18 +84,18 @@ void prmi_tally_explain(const struct prmi_tally *tally, const struct sidl_type *
     sidl_buffer_free(&text);
 }
 
-void prmi_tally_explain_results(const struct prmi_tally *tally, const struct sidl_method *method,
-                                struct sidl_buffer *faults)
+void prmi_summary_explain_results(const struct prmi_summary *summary, const struct sidl_method *method,
+                                  struct sidl_buffer *faults)
 {
     const char *argument = NULL;
     for (size_t i = 0; !argument && i <= method->count; i++)
         if (prmi_is_compared(&method->params[i]) &&
-            tally->first.marks.each[i % PRMI_MARKS] != tally->other.marks.each[i % PRMI_MARKS])
+            summary->first.marks.each[i % PRMI_MARKS] != summary->other.marks.each[i % PRMI_MARKS])
             argument = method->params[i].name;
     prmi_fault_say(
         faults, PRMI_FAULT_MISMATCH,
         "%s%s%sthe method ran, but callee ranks %d and %d return different values. Mark it in the SIDL "
         "with reduce[sum] or the like to combine them, or with reduce[first] to take rank 0's.",
-        argument ? "argument '" : "", argument ? argument : "", argument ? "': " : "", tally->first.rank,
-        tally->other.rank);
+        argument ? "argument '" : "", argument ? argument : "", argument ? "': " : "", summary->first.rank,
+        summary->other.rank);
 }
