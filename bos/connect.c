@@ -12,7 +12,11 @@
 #include "prmi/by_name/invocation.h"
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/callbacks.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/ledger.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_Exception.h"
 #include "sidl_internal_collective_Factory.h"
@@ -185,17 +189,17 @@ static void *connect_to_factory(struct sidl_string__array *servers, sidl_BaseInt
     return factory;
 }
 
-/* The proxy has the stubs' type, if there are any. */
-static void *create_object(const struct sidl_type *type, const char *name, struct sidl_string__array *servers,
-                           sidl_BaseInterface *ex)
+/* Takes the factory, or NULL. The new proxy has the stubs' type, if there are any. */
+static void *call_factory(void *factory, const char *method, const struct sidl_type *type, const char *name,
+                          sidl_BaseInterface *ex)
 {
-    void *factory = connect_to_factory(servers, ex);
     if (!factory)
         return NULL;
-    struct sidl_method create = *sidl_type_method(&sidl_internal_collective_Factory__type, "create");
+    struct sidl_method create = *sidl_type_method(&sidl_internal_collective_Factory__type, method);
     struct sidl_param params[] = {create.params[0], create.params[1]};
     params[1].type = type;
     create.params = params;
+    create.thunk = NULL; /* it is no lasting descriptor */
     void *object = NULL;
     sidl_call(factory, &create, (void *[]){(void *)&name, (void *)&object}, ex);
     sidl_release(factory);
@@ -205,21 +209,61 @@ static void *create_object(const struct sidl_type *type, const char *name, struc
 void *bos_create_parallel(const struct sidl_type *type, struct sidl_string__array *urls,
                           sidl_BaseInterface *ex)
 {
-    return create_object(type, type->name, urls, ex);
+    return call_factory(connect_to_factory(urls, ex), "create", type, type->name, ex);
 }
 
-void *bos_connect_alone(const struct sidl_type *type, const char *url, double time_limit,
-                        sidl_BaseInterface *ex)
+/* The call does not wait for the factory's welcome, as on a reference that has been passed on. */
+void *bos_create_ordinary(const struct sidl_type *type, const char *name, const char *url,
+                          sidl_BaseInterface *ex)
+{
+    if (!prmi_url_check(url, false, ex))
+        return NULL;
+    const char *server = strstr(url, "//") + strlen("//");
+    char *at = sidl_format(ex, "%.*s/" BOS_FACTORY_ID, (int)(server + strcspn(server, "/") - url), url);
+    void *factory = at ? sidl_upcalls_loaded()->connect_ordinary(&sidl_internal_collective_Factory__type, at,
+                                                                 false, SIDL_PASSED_ON, ex)
+                       : NULL;
+    free(at);
+    void *proxy = call_factory(factory, "createAlone", type, name, ex);
+    if (SIDL_CATCH(*ex, "sidl.rmi.ObjectDoesNotExistException")) {
+        SIDL_CLEAR(*ex);
+        sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",
+                   "the server at %s does not serve the class %.200s. Start `prmi serve` with the library "
+                   "that has it.",
+                   url, name ? name : "");
+    }
+    return proxy;
+}
+
+/* Calls by the companion must not overtake those by the direct proxy, unless those are waiting for this
+ * callback. */
+static void await_earlier_calls(void *direct, sidl_BaseInterface *ex)
+{
+    const struct sidl_cause *cause = sidl_cause_current();
+    struct sidl_ledger *ledger = sidl_ledger_of(sidl_proxy_handle(direct));
+    if (cause && sidl_chain_has_process(&cause->chain, sidl_process_id()))
+        return;
+    if (ledger)
+        sidl_ledger_drain(ledger, ex);
+    else if (prmi_proxy_of(direct))
+        prmi_proxy_drain(prmi_proxy_of(direct), ex);
+}
+
+void *bos_connect_companion(void *direct, double time_limit, sidl_BaseInterface *ex)
 {
     struct prmi_urls urls;
-    if (!bos_locate(url, &urls, ex)) {
-        if (!sidl_url_is_native(url) && SIDL_CATCH(*ex, "sidl.rmi.ProtocolException"))
-            SIDL_CLEAR(*ex);
-        return NULL;
+    void *proxy = NULL;
+    await_earlier_calls(direct, ex);
+    char *url = *ex ? NULL : sidl_rmi_url(direct, ex);
+    if (url && bos_locate(url, &urls, ex)) {
+        proxy = prmi_proxy_connect(
+            &(struct prmi_connection){sidl_object_type(direct), &urls, &prmi_alone, PRMI_GUEST, 0}, ex);
+        prmi_set_timeout(proxy, time_limit);
+        prmi_urls_free(&urls);
+    } else if (url && !sidl_url_is_native(url) && SIDL_CATCH(*ex, "sidl.rmi.ProtocolException")) {
+        SIDL_CLEAR(*ex);
     }
-    void *proxy = prmi_proxy_connect(&(struct prmi_connection){type, &urls, &prmi_alone, PRMI_GUEST, 0}, ex);
-    prmi_set_timeout(proxy, time_limit);
-    prmi_urls_free(&urls);
+    free(url);
     return proxy;
 }
 
@@ -249,9 +293,10 @@ static void *connect_or_create(struct sidl_string__array *urls, struct sidl_stri
         return connect_to(&sidl_BaseInterface__type, urls, "", role, ex);
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     char *name = cohort ? class_name_of(types, sidl_string__array_length(urls, 0), ex) : NULL;
-    void *proxy = cohort && prmi_cohort_agree(cohort, ex)
-                      ? create_object(&sidl_BaseInterface__type, name, urls, ex)
-                      : NULL;
+    void *proxy =
+        cohort && prmi_cohort_agree(cohort, ex)
+            ? call_factory(connect_to_factory(urls, ex), "create", &sidl_BaseInterface__type, name, ex)
+            : NULL;
     free(name);
     return proxy;
 }

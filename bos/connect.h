@@ -1,4 +1,4 @@
-/* The ways to get a parallel proxy. They answer the upcalls of the same names, and run without the loop's
+/* The ways to get a proxy. They answer the upcalls of the same names, and run without the loop's
  * lock. */
 #ifndef BOS_CONNECT_H
 #define BOS_CONNECT_H
@@ -11,8 +11,9 @@ void *bos_connect_parallel(const struct sidl_type *type, struct sidl_string__arr
                            sidl_BaseInterface *ex);
 void *bos_create_parallel(const struct sidl_type *type, struct sidl_string__array *urls,
                           sidl_BaseInterface *ex);
-void *bos_connect_alone(const struct sidl_type *type, const char *url, double time_limit,
-                        sidl_BaseInterface *ex);
+void *bos_create_ordinary(const struct sidl_type *type, const char *name, const char *url,
+                          sidl_BaseInterface *ex);
+void *bos_connect_companion(void *direct, double time_limit, sidl_BaseInterface *ex);
 void *bos_parallel_instance(struct sidl_string__array *urls, struct sidl_string__array *types,
                             sidl_BaseInterface *ex);
 void *bos_independent_instance(struct sidl_string__array *urls, struct sidl_string__array *types,

@@ -9,19 +9,23 @@
 #include "prmi/callee/site.h"
 #include "prmi/plan/array_part.h"
 #include "prmi/proxy/proxy.h"
-#include "protocols/native/calls.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/proxy.h"
+
+/* The proxy that a handle stands for; anything else as it is. */
+static void *behind_handle(void *object)
+{
+    return object && prmi_handle_proxy(object) ? prmi_handle_proxy(object) : object;
+}
 
 /* The parallel proxy that an object is, or has. */
 static struct prmi_proxy *proxy_behind(void *object, bool connect, sidl_BaseInterface *ex)
 {
-    if (!object || prmi_proxy_of(object))
-        return prmi_proxy_of(object);
-    return prmi_proxy_of(sidl_proxy_remote(object) ? sidl_proxy_companion(object, connect, ex)
-                                                   : prmi_handle_proxy(object));
+    object = behind_handle(object);
+    return prmi_proxy_of(sidl_proxy_direct(object) ? sidl_proxy_companion(object, connect, ex) : object);
 }
 
 void prmi_flush(void *proxy, sidl_BaseInterface *ex)
@@ -29,11 +33,13 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
     *ex = NULL;
     sidl_library_enter();
     struct prmi_proxy *parallel = proxy_behind(proxy, false, ex);
-    struct sidl_ledger *ledger =
-        proxy ? sidl_ledger_of(sidl_proxy_remote(proxy) ? sidl_proxy_handle(proxy) : proxy) : NULL;
+    void *direct = sidl_proxy_direct(behind_handle(proxy));
+    struct sidl_ledger *ledger = sidl_ledger_of(direct ? sidl_proxy_handle(direct) : proxy);
     sidl_BaseInterface later = NULL;
     if (ledger)
         sidl_ledger_flush(ledger, ex);
+    else if (prmi_proxy_of(direct))
+        prmi_proxy_flush(prmi_proxy_of(direct), ex);
     if (parallel)
         prmi_proxy_flush(parallel, &later);
     sidl_raise_also(ex, later);
@@ -58,14 +64,13 @@ int prmi_peer_size(void *proxy)
 void prmi_set_timeout(void *proxy, double seconds)
 {
     sidl_BaseInterface ignored = NULL;
-    struct prmi_proxy *parallel = proxy_behind(proxy, false, &ignored);
-    if (proxy) {
-        sidl_proxy_set_timeout(proxy, seconds);
-        native_handle_set_timeout(sidl_proxy_handle(proxy), seconds);
-    }
+    struct prmi_proxy *const both[] = {proxy_behind(proxy, false, &ignored),
+                                       prmi_proxy_of(sidl_proxy_direct(behind_handle(proxy)))};
+    sidl_proxy_set_timeout(behind_handle(proxy), seconds);
     sidl_loop_lock();
-    if (parallel)
-        parallel->seconds = seconds > 0 ? seconds : INFINITY;
+    for (size_t i = 0; i < 2; i++)
+        if (both[i])
+            both[i]->seconds = seconds > 0 ? seconds : INFINITY;
     sidl_loop_unlock();
 }
 

@@ -1,6 +1,8 @@
 /* Queues jobs, and runs them and the steps of orders. */
 #include "bos/executor.h"
 
+#include "sidl/runtime/object/orphans.h"
+
 #include "prmi/callee/site.h"
 #include "prmi/run/run.h"
 #include "prmi/tree/meeting.h"
@@ -40,6 +42,8 @@ static void run_job(struct sidl_job *job, bool cancelled)
 {
     DL_DELETE(executor.jobs, job);
     executor.queued--;
+    /* An object that a client gave up before this call is gone by the time that the call runs. */
+    sidl_orphans_destroy();
     sidl_channel_settle();
     sidl_loop_unlock();
     depth++;

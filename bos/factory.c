@@ -1,11 +1,11 @@
-/* Creates parallel objects for clients. */
+/* Creates objects for clients. */
 #include "bos/factory.h"
 
+#include "bos/access.h"
 #include "bos/inspect.h"
 #include "prmi/callee/site.h"
 #include "prmi/run/run.h"
 #include "prmi/wire/urls.h"
-#include "protocols/native/calls.h"
 #include "sidl/runtime/loader/loader.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
@@ -17,19 +17,32 @@ static struct {
     bool is_decided;
 } factory;
 
-sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self,
-                                                            const char *name, sidl_BaseInterface *ex)
+static void *create(const char *name, bool is_allowed, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const bool is_allowed = name && (prmi_running() && prmi_running()->references.is_foreign
-                                         ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
-                                               strncmp(name, "sidlx.", strlen("sidlx.")) != 0
-                                         : native_class_is_served(name));
     void *object = is_allowed ? sidl_create_by_name(name, ex) : NULL;
     if (!object)
         sidl_raise(ex, "sidl.rmi.ObjectDoesNotExistException",
                    "the server does not serve the class %.200s. Start it with the library that has that.",
                    name ? name : "");
+    return object;
+}
+
+sidl_BaseClass
+impl_sidl_internal_collective_Factory_createAlone(SIDL_UNUSED sidl_internal_collective_Factory self,
+                                                  const char *name, sidl_BaseInterface *ex)
+{
+    return create(name, name && bos_class_is_served(name), ex);
+}
+
+sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self,
+                                                            const char *name, sidl_BaseInterface *ex)
+{
+    const bool is_allowed = name && (prmi_running() && prmi_running()->references.is_foreign
+                                         ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
+                                               strncmp(name, "sidlx.", strlen("sidlx.")) != 0
+                                         : bos_class_is_served(name));
+    void *object = create(name, is_allowed, ex);
     if (object && prmi_type_check_ranks(sidl_object_type(object), prmi_cohort_started()->size, ex))
         return object;
     sidl_release(object);

@@ -1,4 +1,4 @@
-/* The object through which clients create parallel objects on this cohort. */
+/* The object through which clients create objects on this cohort: parallel ones, or on one of its ranks. */
 #ifndef BOS_FACTORY_H
 #define BOS_FACTORY_H
 

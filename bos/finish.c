@@ -12,10 +12,11 @@
 #include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
-#include "protocols/native/calls.h"
 #include "protocols/native/native.h"
+#include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/failures.h"
+#include "sidl/runtime/rmi/ledger.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;
@@ -94,6 +95,7 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
         prmi_order_dismiss(shared);
     prmi_order_dismiss(prmi_solo_order());
     bos_cancel_jobs();
+    sidl_orphans_destroy();
     sidl_loop_unlock();
     if (objects.size > 0)
         qsort(objects.data, objects.size / sizeof(void *), sizeof(void *), compare_ids);
@@ -106,19 +108,19 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
 static void flush_all(sidl_BaseInterface *ex)
 {
     prmi_proxies_flush(ex);
-    native_calls_flush(ex);
+    sidl_ledgers_flush(ex);
 }
 
 static void close_all(sidl_BaseInterface *ex)
 {
     prmi_proxies_close(ex);
-    native_calls_finish();
     sidl_loop_lock();
     sidl_loop_turn();
     meet(CLOSED, true, ex);
     bos_set_ending(false);
     prmi_orders_close();
     bos_cancel_jobs();
+    sidl_orphans_destroy();
     sidl_channel_drain(PATIENCE_SECONDS);
     sidl_loop_unlock();
     native_shutdown(0);

@@ -3,16 +3,16 @@
 
 #include <prmi.h>
 
+#include "bos/access.h"
 #include "prmi/callee/site.h"
 #include "prmi/cohort/activity.h"
-#include "protocols/native/calls.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/instances.h"
 
 /* A new reference, or NULL after a fault. */
 static void *find_object(const struct sidl_channel *channel, const char *id, struct sidl_buffer *faults)
 {
-    void *object = channel->foreign || native_is_exposed(id) ? sidl_instance_find(id) : NULL;
+    void *object = channel->foreign || bos_is_exposed(id) ? sidl_instance_find(id) : NULL;
     if (object && !sidl_proxy_remote(object) && prmi_target_of(object))
         return object;
     prmi_release_later(object);
@@ -40,7 +40,8 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     }
     void *object = find_object(channel, id, faults);
     struct prmi_target *target = object ? prmi_target_find(object) : NULL;
-    struct prmi_order *order = target ? prmi_order_of(target) : NULL;
+    const bool is_ordinary = opening.role == PRMI_ORDINARY;
+    struct prmi_order *order = !target ? NULL : is_ordinary ? prmi_solo_order() : prmi_order_of(target);
     /* The object was there when that proxy connected, so this rank has lost its cohort, or has ended. */
     if (opening.joins && (!order || order->size != opening.callees)) {
         sidl_buffer_clear(faults);
@@ -50,7 +51,8 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     }
     if (!order)
         return false;
-    if (!sidl_type_is(sidl_object_type(object), type))
+    /* An ordinary proxy compares the types itself: to it, a wrong one is no failure. */
+    if (!is_ordinary && !sidl_type_is(sidl_object_type(object), type))
         prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.",
                        sidl_object_type(object)->name, type);
     else if (opening.callees != order->size)
@@ -63,8 +65,8 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
         prmi_fault_say(faults, PRMI_FAULT_RANK,
                        "entry %d of the list is the URL of rank %d. Give the URLs in rank order.",
                        opening.callee, order->rank);
-    else
-        prmi_session_open(order, target, channel, &opening, faults);
+    else if (prmi_session_open(order, target, channel, &opening, faults) && is_ordinary)
+        sidl_end_count(object, opening.was_given, opening.process);
     prmi_release_later(object);
     return !prmi_faulty(faults);
 }

@@ -46,7 +46,7 @@ static bool ask(const char *url, enum prmi_message_kind kind, double seconds, st
     static const struct sidl_channel_handler handler = {take_answer, lose};
     struct question question = {.url = url, .answer = answer};
     struct sidl_buffer id = {0};
-    sidl_put_text(&id, strrchr(url, '/') ? strrchr(url, '/') + 1 : "");
+    sidl_put_text(&id, prmi_id_in_url(url));
     sidl_loop_lock();
     struct sidl_channel *channel = sidl_channel_open(url, SIDL_SERVICE_COLLECTIVE, &handler, &question);
     question.faults.failed = !channel;

@@ -10,7 +10,7 @@
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/proxy.h"
 #include "sidl_String.h"
 
 struct publication {
@@ -39,7 +39,7 @@ static bool urls_of(void *object, struct prmi_urls *urls, sidl_BaseInterface *ex
 struct sidl_string__array *bos_parallel_urls(void *object, sidl_BaseInterface *ex)
 {
     const struct prmi_proxy *proxy =
-        object ? prmi_proxy_of(sidl_proxy_handle(object) ? sidl_proxy_companion(object, true, ex) : object)
+        object ? prmi_proxy_of(sidl_proxy_direct(object) ? sidl_proxy_companion(object, true, ex) : object)
                : NULL;
     if (proxy)
         return prmi_urls_to_array(&proxy->urls, ex);

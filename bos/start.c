@@ -3,6 +3,7 @@
 #include <prmi.h>
 #include <stdio.h>
 
+#include "bos/access.h"
 #include "bos/connect.h"
 #include "bos/control.h"
 #include "bos/executor.h"
@@ -20,7 +21,6 @@
 #include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
-#include "protocols/native/calls.h"
 #include "protocols/native/native.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
@@ -45,11 +45,17 @@ static void note_link(void)
     sidl_loop_unlock();
 }
 
-static void *connect_alone(const struct sidl_type *type, const char *url, double time_limit,
-                           sidl_BaseInterface *ex)
+static void *connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
+                              enum sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     note_link();
-    return bos_connect_alone(type, url, time_limit, ex);
+    return prmi_proxy_connect_ordinary(type, url, was_given, arrival, ex);
+}
+
+static void *connect_companion(void *direct, double time_limit, sidl_BaseInterface *ex)
+{
+    note_link();
+    return bos_connect_companion(direct, time_limit, ex);
 }
 
 static char *native_url(const char *id, sidl_BaseInterface *ex)
@@ -61,7 +67,7 @@ static char *native_url(const char *id, sidl_BaseInterface *ex)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
     else if (!server)
         raise_failure(&failure, ex);
-    else if (!native_expose(id))
+    else if (!bos_expose(id))
         sidl_raise_memory(ex, "an object's id");
     return *ex ? NULL : sidl_format(ex, "%s/%s", server, id);
 }
@@ -224,12 +230,13 @@ __attribute__((constructor)) static void fill_upcalls(void)
                                                 .create_parallel = bos_create_parallel,
                                                 .parallel_urls = bos_parallel_urls,
                                                 .set_parts = bos_set_parts,
-                                                .connect_alone = connect_alone,
+                                                .connect_ordinary = connect_ordinary,
+                                                .create_ordinary = bos_create_ordinary,
+                                                .connect_companion = connect_companion,
                                                 .parallel_instance = bos_parallel_instance,
                                                 .independent_instance = bos_independent_instance,
                                                 .register_parallel = bos_register_parallel};
     sidl_upcalls_fill(&upcalls);
-    native_calls_start();
     sidl_loop_lock();
     native_on_link(bos_exit_note_link);
     sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_greeting_accept);

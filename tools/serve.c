@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "bos/access.h"
 #include "bos/inspect.h"
-#include "protocols/native/calls.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
 #include "tools/tool.h"
@@ -18,7 +18,7 @@ static void serve_class(const char *name)
 {
     if (strncmp(name, "sidl.", strlen("sidl.")) != 0 && strncmp(name, "sidlx.", strlen("sidlx.")) != 0 &&
         strncmp(name, "prmicheck.", strlen("prmicheck.")) != 0)
-        served += native_serve_class(name);
+        served += bos_serve_class(name);
 }
 
 static int load(char **libraries)

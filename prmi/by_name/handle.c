@@ -4,13 +4,19 @@
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl_String.h"
+#include "sidl_internal_collective_Handle_Impl.h"
 #include "sidl_prmi_ParallelInstanceHandle_Impl.h"
 
 void *prmi_handle_proxy(void *object)
 {
-    const bool is_handle = !sidl_proxy_remote(object) &&
-                           sidl_type_is(sidl_object_type(object), "sidl.prmi.ParallelInstanceHandle");
-    return is_handle ? sidl_prmi_ParallelInstanceHandle__get_data(object) : NULL;
+    const struct sidl_type *type = sidl_object_type(object);
+    if (sidl_proxy_remote(object))
+        return NULL;
+    if (type == &sidl_internal_collective_Handle__type)
+        return sidl_internal_collective_Handle__get_data(object);
+    return sidl_type_is(type, "sidl.prmi.ParallelInstanceHandle")
+               ? sidl_prmi_ParallelInstanceHandle__get_data(object)
+               : NULL;
 }
 
 sidl_prmi_ParallelInstanceHandle prmi_handle_create(void *proxy, sidl_BaseInterface *ex)

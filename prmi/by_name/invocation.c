@@ -1,5 +1,6 @@
-/* The class sidl.prmi.CollectiveInvocation: it collects a call's arguments, and then makes the call as a stub
- * does. Its data is the call's values, until it is invoked. */
+/* The class sidl.prmi.CollectiveInvocation, and the native Invocation, which extends it. Each collects a
+ * call's arguments, and then makes the call as a stub does. Its data is the call's values, until it is
+ * invoked. */
 #include "prmi/by_name/invocation.h"
 
 #include "prmi/by_name/keyed.h"
@@ -7,7 +8,11 @@
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/exec.h"
+#include "sidl/runtime/rmi/proxy.h"
+#include "sidl_String.h"
 #include "sidl_internal_Addressed.h"
+#include "sidl_internal_collective_Invocation_Impl.h"
 #include "sidl_prmi_CollectiveInvocation_Impl.h"
 
 static struct prmi_keyed *values_of(sidl_prmi_CollectiveInvocation self, sidl_BaseInterface *ex)
@@ -16,7 +21,7 @@ static struct prmi_keyed *values_of(sidl_prmi_CollectiveInvocation self, sidl_Ba
     *ex = NULL;
     if (!values)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
-                   "a CollectiveInvocation is used once, after createCollectiveInvocation or init.");
+                   "an invocation is used once, after createInvocation, createCollectiveInvocation or init.");
     return values;
 }
 
@@ -59,6 +64,39 @@ sidl_prmi_CollectiveInvocation prmi_invocation_create(void *proxy, const char *n
     return NULL;
 }
 
+sidl_rmi_Invocation prmi_ordinary_invocation_create(void *proxy, const char *name, sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = prmi_proxy_of(sidl_proxy_direct(proxy))->description;
+    const struct sidl_method *method =
+        sidl_common_method(name) ? sidl_common_method(name) : sidl_type_method(type, name);
+    if (!method || (method->flags & SIDL_METHOD_STATIC)) {
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s has no method '%.200s' that can be called on an object.",
+                   type->name, name ? name : "");
+        return NULL;
+    }
+    void *self = sidl_internal_collective_Invocation__create(ex);
+    if (self)
+        sidl_prmi_CollectiveInvocation__set_data(self, (void *)prmi_keyed_create(method, proxy, ex));
+    if (!*ex)
+        return self;
+    sidl_release(self);
+    return NULL;
+}
+
+char *impl_sidl_internal_collective_Invocation_getTargetURL(sidl_internal_collective_Invocation self,
+                                                            sidl_BaseInterface *ex)
+{
+    const struct prmi_keyed *values = values_of((void *)self, ex);
+    return values ? sidl_rmi_url(values->proxy, ex) : NULL;
+}
+
+char *impl_sidl_internal_collective_Invocation_getMethodName(sidl_internal_collective_Invocation self,
+                                                             sidl_BaseInterface *ex)
+{
+    const struct prmi_keyed *values = values_of((void *)self, ex);
+    return values ? sidl_String_strdup_ex(values->frame.method->name, ex) : NULL;
+}
+
 static char *url_of_invocation(void *invocation, sidl_BaseInterface *ex)
 {
     if (sidl_type_is(sidl_object_type(invocation), "sidl.internal.Addressed"))
@@ -86,17 +124,32 @@ sidl_bool impl_sidl_prmi_CollectiveInvocation_init(sidl_prmi_CollectiveInvocatio
     return !*ex;
 }
 
+/* NULL after an exception. */
+static struct prmi_proxy *proxy_of(const struct prmi_keyed *values, sidl_BaseInterface *ex)
+{
+    const struct sidl_method *method = values->frame.method;
+    void *direct = sidl_proxy_direct(values->proxy);
+    if (!direct)
+        return prmi_proxy_of(values->proxy);
+    void *companion = sidl_method_is_common(method)
+                          ? NULL
+                          : sidl_proxy_companion(values->proxy, method->flags & SIDL_METHOD_COLLECTIVE, ex);
+    return *ex ? NULL : prmi_proxy_of(companion ? companion : direct);
+}
+
+/* The loss of an independent call is the protocol's failure, and not the method's. */
 static void invoke(struct prmi_keyed *values, enum prmi_mode mode, sidl_BaseInterface *ex)
 {
-    struct prmi_proxy *proxy = prmi_proxy_of(values->proxy);
-    struct prmi_scratch *scratch = prmi_scratch_take(ex);
-    if (!scratch)
-        return;
-    struct prmi_call call = {.mode = mode, .reply = &scratch->reply};
-    if (prmi_proxy_start(proxy, &call, values->frame.method, values->frame.args, scratch, ex) &&
+    sidl_library_enter();
+    struct prmi_proxy *proxy = proxy_of(values, ex);
+    struct prmi_scratch *scratch = proxy ? prmi_scratch_take(ex) : NULL;
+    struct prmi_call call = {.mode = mode, .reply = scratch ? &scratch->reply : NULL};
+    if (scratch && prmi_proxy_start(proxy, &call, values->frame.method, values->frame.args, scratch, ex) &&
         mode == PRMI_SYNCHRONOUS)
-        prmi_proxy_conclude(proxy, &call, values->frame.args, scratch, &values->thrown);
+        prmi_proxy_conclude(proxy, &call, values->frame.args, scratch,
+                            call.is_independent && call.is_lost ? ex : &values->thrown);
     prmi_scratch_give(scratch);
+    sidl_library_leave();
 }
 
 sidl_rmi_Response impl_sidl_prmi_CollectiveInvocation_invokeMethod(sidl_prmi_CollectiveInvocation self,
@@ -124,9 +177,10 @@ sidl_rmi_Ticket impl_sidl_prmi_CollectiveInvocation_invokeNonblocking(sidl_prmi_
                                                                       sidl_BaseInterface *ex)
 {
     struct prmi_keyed *values = take_values(self, ex);
-    void *ticket =
-        values ? prmi_ticket_send(prmi_proxy_of(values->proxy), values->frame.method, values->frame.args, ex)
-               : NULL;
+    sidl_library_enter();
+    struct prmi_proxy *proxy = values ? proxy_of(values, ex) : NULL;
+    void *ticket = proxy ? prmi_ticket_send(proxy, values->frame.method, values->frame.args, ex) : NULL;
+    sidl_library_leave();
     if (!ticket || !sidl_attach(ticket, &prmi_keyed_key, values, prmi_keyed_release))
         prmi_keyed_release(values);
     return ticket;

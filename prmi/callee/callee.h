@@ -19,8 +19,10 @@
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
 #include "prmi/wire/summary.h"
+#include "prmi/wire/whole.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/io/loop.h"
+#include "sidl/runtime/rmi/instances.h"
 
 enum { PRMI_MOST_CHILDREN = 32, PRMI_TOMBSTONES = 64 };
 
@@ -117,6 +119,7 @@ struct prmi_remote_caller {
     int32_t rank;
     bool is_leaving, has_left;
     uint64_t process;
+    struct sidl_offers offers;
     uint64_t headers[2]; /* one more than the number of its last call, and of its last callback */
     struct prmi_outgoing *waiting;
 };
@@ -148,6 +151,8 @@ struct prmi_session {
     struct prmi_lane *lanes;
     struct prmi_entry *entries;
     struct prmi_pin *pins;
+    size_t independent_calls;           /* that are not answered */
+    struct prmi_independent_call *held; /* those that have run, and wait for their callbacks */
     struct sidl_task report_loss;
     struct sidl_buffer loss;
     struct prmi_session *next_due;
@@ -473,8 +478,12 @@ void prmi_result_free(struct prmi_result *result);
 
 /* single.c */
 
-void prmi_take_independent(struct prmi_remote_caller *remote, struct prmi_lane *lane,
-                           struct sidl_reader message);
+/* Its context is the prmi_remote_caller. */
+prmi_whole_reader prmi_take_independent;
+/* Sends the answers that are held back for callbacks. */
+void prmi_session_answer_held(struct prmi_session *session);
+/* Ends an ordinary session whose caller has said farewell, once its calls are answered. */
+void prmi_session_end_if_done(struct prmi_session *session);
 /* Hands the executor the independent calls whose turn has come; with `drops_the_rest`, frees the others. */
 void prmi_lane_release_independent(struct prmi_lane *lane, bool drops_the_rest);
 

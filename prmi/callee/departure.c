@@ -1,6 +1,8 @@
 /* How sessions end: by closing, by a loss, or with the whole order. */
 #include "prmi/callee/callee.h"
 
+#include "sidl/runtime/object/orphans.h"
+
 static const struct sidl_reader nothing;
 
 void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence)
@@ -19,6 +21,7 @@ void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *la
 
 static void close_channels(struct prmi_session *session, struct sidl_reader faults, bool linger)
 {
+    prmi_session_answer_held(session);
     for (struct prmi_remote_caller *remote = session->remotes; remote; remote = remote->hh.next) {
         while (remote->waiting) {
             struct prmi_outgoing *outgoing = remote->waiting;
@@ -134,13 +137,16 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
     /* The outcomes that are known go out first. */
     prmi_order_flush(order);
     session->is_dropped = true;
-    prmi_order_bury(order, session->uuid);
+    if (session->role != PRMI_ORDINARY)
+        prmi_order_bury(order, session->uuid);
     const struct sidl_reader faults = sidl_get_block(&record);
     struct sidl_waiter waiter;
     sidl_get(&record, &waiter, sizeof waiter);
     for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
         cut_lane(lane, limit_in(record, lane));
-    if (in_callback) {
+    if (session->role == PRMI_ORDINARY) {
+        sidl_release_later(prmi_session_retire(session));
+    } else if (in_callback) {
         order->departed += session->role == PRMI_CLIENT && session->is_counted && order->rank == 0;
         release_with_call(prmi_session_retire(session), &waiter);
     }
@@ -203,6 +209,12 @@ void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, c
     prmi_session_drop(session, prmi_bytes_of(&record), in_callback);
     prmi_session_check_due(session);
     prmi_session_release(session);
+}
+
+void prmi_session_end_if_done(struct prmi_session *session)
+{
+    if (session->role == PRMI_ORDINARY && session->independent_calls == 0)
+        prmi_session_end(session, nothing, NULL);
 }
 
 static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *last_word)

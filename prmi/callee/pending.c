@@ -241,9 +241,8 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
     const void *marks = flags & PRMI_CALL_MARKED ? sidl_take(&message, sizeof(struct prmi_marks)) : NULL;
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
     const uint64_t plan = flags & PRMI_CALL_PLANNED ? sidl_get_u64(&message) : 0;
-    const struct sidl_reader last = flags & (PRMI_CALL_CALLER_LAYOUTS | PRMI_CALL_FAILED)
-                                        ? sidl_get_block(&message)
-                                        : (struct sidl_reader){0};
+    const struct sidl_reader last =
+        flags & (PRMI_CALL_LAYOUTS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
     if (message.failed || head.header.mode >= PRMI_MODES) {
         prmi_session_fail(remote->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
         return;
@@ -254,10 +253,10 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
     call->headers++;
     remote->headers[lane->number > 0] = call->sequence + 1;
     summary_header(call, &head, remote->rank, marks, plan, last);
-    if (flags & (PRMI_CALL_CALLER_LAYOUTS | PRMI_CALL_PLANNED))
+    if (flags & (PRMI_CALL_LAYOUTS | PRMI_CALL_PLANNED))
         prmi_caller_layouts_name(&call->caller_layouts, (struct prmi_ranks){remote->rank, remote->rank + 1},
                                  plan);
-    if ((flags & PRMI_CALL_CALLER_LAYOUTS) && prmi_among(session->dependents, remote->rank))
+    if ((flags & PRMI_CALL_LAYOUTS) && prmi_among(session->dependents, remote->rank))
         prmi_caller_layouts_add(&call->caller_layouts, remote->rank, last);
     if (remote->rank == session->partners.first && !call->has_values)
         take_values(call, remote, &head, values, &chain);

@@ -26,6 +26,7 @@ void prmi_session_release(struct prmi_session *session)
     HASH_CLEAR(hh, session->remotes);
     for (struct prmi_remote_caller *next; remote; remote = next) {
         next = remote->hh.next;
+        sidl_offers_withdraw(&remote->offers);
         free(remote);
     }
     prmi_session_unpin(session, NULL, 0);
@@ -72,7 +73,8 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
         if (entry->key == key)
             return entry;
     const struct sidl_method *method = prmi_method_by_key(session->type, key);
-    return method && !(method->flags & SIDL_METHOD_STATIC) ? prmi_entry_add(&session->entries, method) : NULL;
+    return method && !(method->flags & SIDL_METHOD_STATIC) ? prmi_entry_add(&session->entries, method, false)
+                                                           : NULL;
 }
 
 void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first,
@@ -162,6 +164,7 @@ static void take_farewell(struct prmi_remote_caller *remote, struct sidl_reader 
     if (faults.left > 0)
         prmi_session_lose(remote->session,
                           &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
+    prmi_session_end_if_done(remote->session);
 }
 
 static struct sidl_sink *take_message(void *context, const void *bytes, size_t size, size_t body_size)
@@ -181,8 +184,10 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         prmi_take_header(remote, lane, bytes, size);
     else if (header.kind == PRMI_PIECE)
         sink = prmi_take_piece(remote, lane, message, body_size);
+    else if (header.kind == PRMI_INDEPENDENT && body_size > 0)
+        sink = prmi_whole_gather(header, body_size, prmi_take_independent, remote);
     else if (header.kind == PRMI_INDEPENDENT)
-        prmi_take_independent(remote, lane, message);
+        prmi_take_independent(remote, &(struct prmi_whole){header, .rest = rest});
     else if (header.kind == PRMI_CONFIRM)
         prmi_session_count(session);
     else if (header.kind == PRMI_UNPIN)
@@ -256,7 +261,7 @@ static void attach(struct prmi_remote_caller *remote, struct sidl_channel *chann
 {
     static const struct sidl_channel_handler handler = {take_message, lose_remote};
     remote->channel = channel;
-    remote->process = opening->process;
+    remote->process = remote->offers.process = opening->process;
     remote->session->is_foreign = channel->foreign;
     channel->handler = &handler;
     channel->context = remote;

@@ -1,6 +1,8 @@
 /* A caller rank's channels: opening, routing their messages, and what their ends mean. */
 #include "prmi/caller/caller.h"
 
+#include "prmi/wire/urls.h"
+
 #include <stdio.h>
 
 #include "sidl/runtime/base/settings.h"
@@ -75,7 +77,8 @@ void prmi_caller_fail(struct prmi_caller *caller, enum prmi_fault_kind kind, con
 {
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, kind, "%s", text);
-    prmi_fault_blame(&faults, "caller", caller->opening.caller);
+    if (!prmi_caller_is_ordinary(caller))
+        prmi_fault_blame(&faults, "caller", caller->opening.caller);
     caller->gives_up_alone |= kind == PRMI_FAULT_TIMEOUT || kind == PRMI_FAULT_INTERRUPTED;
     prmi_caller_break(caller, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
@@ -105,10 +108,14 @@ static void lose_remote(void *context, enum sidl_loss loss, const char *why)
     const struct prmi_caller *caller = remote->caller;
     const bool is_connecting = caller->unwelcomed > 0;
     struct sidl_buffer faults = {0};
-    prmi_fault_say(
-        &faults, !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss),
-        "%s callee rank %d of %d (%s): %s.", is_connecting ? "cannot connect to" : "lost", remote->rank,
-        caller->opening.callees, caller->urls[remote->rank], why);
+    const enum prmi_fault_kind kind =
+        !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss);
+    const char *verb = is_connecting ? "cannot connect to" : "lost";
+    if (prmi_caller_is_ordinary(caller))
+        prmi_fault_say(&faults, kind, "%s the server of %s: %s.", verb, caller->urls[0], why);
+    else
+        prmi_fault_say(&faults, kind, "%s callee rank %d of %d (%s): %s.", verb, remote->rank,
+                       caller->opening.callees, caller->urls[remote->rank], why);
     end_remote(remote, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
@@ -129,7 +136,11 @@ static void take_welcome(struct prmi_remote_callee *remote, struct sidl_reader b
     if (!is_first)
         prmi_welcome_narrow(&welcome, caller->welcome.window_calls, caller->welcome.window_bytes);
     prmi_welcome_narrow(&welcome, sidl_settings()->window_calls, sidl_settings()->window_bytes);
+    /* Its calls are callbacks only to that process, and not to the rest of its cohort. */
+    welcome.cohort = prmi_caller_is_ordinary(caller) ? 0 : welcome.cohort;
     caller->welcome = welcome;
+    if (prmi_caller_is_ordinary(caller))
+        prmi_caller_forgive_debts(caller);
     if (remote == caller->home && remote->channel) {
         sidl_put(&caller->description, bytes.at, bytes.left);
         caller->is_foreign = remote->channel->foreign;
@@ -208,8 +219,10 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         prmi_caller_lane_settle(lane, header.sequence);
     else if (header.kind == PRMI_REPLY)
         prmi_take_reply(lane, header, rest);
+    else if (header.kind == PRMI_ANSWER && body_size > 0)
+        return prmi_whole_gather(header, body_size, prmi_take_answer, remote->caller);
     else if (header.kind == PRMI_ANSWER)
-        prmi_take_answer(lane, header, rest);
+        prmi_take_answer(remote->caller, &(struct prmi_whole){header, .rest = rest});
     else if (header.kind == PRMI_PIECE)
         return prmi_take_returned_piece(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
     else if (header.kind == PRMI_BOUNCE)
@@ -225,14 +238,13 @@ static struct prmi_remote_callee *open_remote(struct prmi_caller *caller, int32_
 {
     static const struct sidl_channel_handler handler = {take_message, lose_remote};
     const char *url = caller->urls[rank];
-    const char *slash = strrchr(url, '/');
     struct prmi_opening opening = caller->opening;
     opening.callee = rank;
     opening.joins = !prmi_among(caller->partners, rank);
     struct sidl_buffer message = {0};
     sidl_put(&message, &(struct prmi_header){.kind = PRMI_OPEN}, sizeof(struct prmi_header));
     sidl_put(&message, &opening, sizeof opening);
-    sidl_put_text(&message, slash && slash > url && slash[-1] != '/' ? slash + 1 : "");
+    sidl_put_text(&message, prmi_id_in_url(url));
     sidl_put_text(&message, caller->type);
     struct prmi_remote_callee *remote = message.failed ? NULL : calloc(1, sizeof *remote);
     if (remote) {
@@ -243,10 +255,11 @@ static struct prmi_remote_callee *open_remote(struct prmi_caller *caller, int32_
         free(remote);
         remote = NULL;
     }
-    if (remote && (remote->channel = caller->dial(url, SIDL_SERVICE_COLLECTIVE, &handler, remote)))
+    if (remote && (remote->channel = caller->dial(url, SIDL_SERVICE_COLLECTIVE, &handler, remote))) {
         sidl_channel_send(remote->channel, message.data, message.size, NULL);
-    else
-        prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a link.");
+    } else {
+        prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a channel.");
+    }
     sidl_buffer_free(&message);
     return remote;
 }

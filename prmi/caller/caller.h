@@ -1,4 +1,4 @@
-/* One caller rank's side of a parallel proxy: its channels, its windows, and its calls on their way.
+/* One caller rank's side of a proxy: its channels, its windows, and its calls on their way.
  *
  * It does no I/O but through channels, runs no user code, and never waits. All of it needs the loop's lock.
  */
@@ -17,6 +17,7 @@
 #include "prmi/tree/vote.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
+#include "prmi/wire/whole.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/rmi/failures.h"
@@ -28,7 +29,8 @@ struct prmi_call {
     struct sidl_buffer *reply; /* gets the outcome */
 
     struct prmi_caller_lane *lane;
-    uint64_t sequence;
+    uint64_t sequence; /* or the id of an independent call */
+    uint64_t number;   /* of an independent call, among all of them, from 1 */
     bool is_independent, is_open, is_answered, is_lost;
     bool has_kept_objects; /* its lane had when it was closed */
     unsigned flags;        /* of the reply */
@@ -56,17 +58,30 @@ struct prmi_sent {
     bool unpins;  /* nobody will take the objects that it returns */
 };
 
+/* The same for an asynchronous independent call. */
+struct prmi_unanswered {
+    uint64_t id, number;
+    const struct sidl_method *method;
+    size_t charge;
+    struct sidl_buffer objects; /* references to its arguments */
+    struct sidl_creditor until_answered;
+    const struct sidl_cause *debtor; /* the call that owes that, while any does */
+    struct prmi_unanswered *prev, *next;
+};
+
 /* The caller's end of a lane. */
 struct prmi_caller_lane {
     struct prmi_caller *caller;
     uint8_t number;
     struct prmi_ring ring; /* of struct prmi_sent */
-    size_t bytes, independent_calls, independent_bytes;
+    size_t bytes;
+    struct prmi_unanswered *unanswered; /* oldest first */
+    size_t unanswered_calls, unanswered_bytes;
     struct prmi_call *open;
     struct prmi_plan *plans;
-    uint32_t heard;                 /* of PLANs */
-    unsigned attempts;              /* to pack references for the next number */
-    struct prmi_kept *kept, *loans; /* the second for independent calls */
+    uint32_t heard;    /* of PLANs */
+    unsigned attempts; /* to pack references for the next number */
+    struct prmi_kept *kept;
     struct sidl_creditor until_quiet;
     struct prmi_caller_lane *next;
 };
@@ -118,6 +133,7 @@ struct prmi_caller {
     struct prmi_ballot losing;
     struct prmi_standing standing;
     uint64_t oneways; /* collective ones of lane 0, whether or not they could be sent */
+    uint64_t independent_calls;
     struct sidl_failures failures;
     uint64_t echoes; /* of those, that this rank has raised already */
     bool has_thrown; /* some are not from the loss */
@@ -132,16 +148,22 @@ struct prmi_caller {
     char stall_line[256];
 };
 
+static inline bool prmi_caller_is_ordinary(const struct prmi_caller *caller)
+{
+    return caller->opening.role == PRMI_ORDINARY;
+}
+
 /* A header: `message` has room for a prmi_call_head, and then `values` bytes. */
 struct prmi_request {
     struct sidl_buffer *message;
     size_t values;
-    const struct prmi_marks *marks;   /* or NULL */
-    bool is_caused;                   /* it carries this thread's chain */
-    const struct prmi_parts *parts;   /* for an offer */
+    const struct prmi_marks *marks; /* or NULL */
+    bool is_caused; /* it carries this thread's chain; an ordinary one always has the calls that are waited in
+                     */
+    const struct prmi_parts *parts;   /* for its layouts */
     const struct sidl_buffer *faults; /* if there are any, the call fails on all ranks */
     bool is_ignored;                  /* its owner has raised those already */
-    struct sidl_buffer *held;         /* objects for a keepsake, which takes them; or NULL */
+    struct sidl_buffer *held;         /* objects to keep, which the call takes; or NULL */
     const char *stem;
 };
 
@@ -162,7 +184,7 @@ void prmi_caller_free(struct prmi_caller *caller);
 /* Has one rank of the cohort print `line`, and behind it what the lane's oldest call waits for. */
 void prmi_caller_stall(struct prmi_caller_lane *lane, const char *line);
 
-/* caller_votes.c */
+/* votes.c */
 
 /* This rank has been welcomed, or has failed; it is broken. Each counts once. */
 void prmi_caller_vote_on_connecting(struct prmi_caller *caller);
@@ -179,7 +201,7 @@ void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader 
 enum prmi_fate { PRMI_FATE_OPEN, PRMI_FATE_WRITTEN_OFF, PRMI_FATE_RAISED };
 enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller);
 
-/* caller_close.c */
+/* close.c */
 
 /* Sends the last call on that lane, once all others are over, and then calls `closed`; perhaps at once. */
 void prmi_caller_close(struct prmi_caller *caller, struct prmi_caller_lane *lane);
@@ -188,7 +210,7 @@ bool prmi_caller_has_calls(const struct prmi_caller *caller);
 void prmi_caller_tidy(struct prmi_caller *caller);
 void prmi_caller_tidy_soon(struct prmi_caller *caller);
 
-/* caller_resend.c */
+/* resend.c */
 
 /* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. */
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[]);
@@ -198,7 +220,7 @@ struct sidl_sink *prmi_take_bounce(struct prmi_caller_lane *lane, int32_t peer, 
 /* Ignores NULL. */
 void prmi_copy_free(struct prmi_copy *copy);
 
-/* caller_calls.c */
+/* calls.c */
 
 /* NULL once the call has had its outcome. */
 static inline struct prmi_sent *prmi_caller_lane_sent(const struct prmi_caller_lane *lane, uint64_t sequence)
@@ -218,24 +240,60 @@ size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, 
                          uint64_t parts);
 /* Sends the header. A call that lacks a plan then waits until it has one, or is over. */
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
-void prmi_call_send_independent(struct prmi_call *call, struct prmi_caller_lane *lane,
-                                const struct prmi_request *request);
 void prmi_call_let_go(struct prmi_call *call);
 /* Nobody waits for it any more. */
 void prmi_call_end(struct prmi_call *call);
+
+static inline void prmi_call_open(struct prmi_call *call)
+{
+    call->is_open = true;
+    DL_APPEND(call->lane->open, call);
+}
+
+static inline void prmi_call_keep_reply(struct prmi_call *call, unsigned flags, struct sidl_reader outcome)
+{
+    call->is_answered = true;
+    call->flags = flags;
+    if (!call->reply)
+        return;
+    call->reply->size = 0;
+    sidl_put(call->reply, outcome.at, outcome.left);
+    call->faults.failed |= call->reply->failed;
+}
 
 static inline bool prmi_call_is_over(const struct prmi_call *call)
 {
     return !call->is_open;
 }
 
-/* caller_replies.c */
+/* independent.c */
+
+/* Sends the call to the home rank. An asynchronous one that `owes` holds back the outcome of the call that
+ * this thread runs. */
+void prmi_call_send_independent(struct prmi_call *call, struct prmi_caller_lane *lane,
+                                const struct prmi_request *request, bool owes);
+/* Its context is the caller. */
+prmi_whole_reader prmi_take_answer;
+/* Ends the unanswered calls of a broken caller. */
+void prmi_caller_lane_lose_unanswered(struct prmi_caller_lane *lane);
+/* How many there are on all lanes. */
+size_t prmi_caller_unanswered(const struct prmi_caller *caller);
+/* Nobody will take the outcome of this independent call, which is over. */
+void prmi_call_abandon_independent(const struct prmi_call *call, struct sidl_reader faults);
+/* For an ordinary proxy whose welcome has named its server: what is no callback holds back no outcome. */
+void prmi_caller_forgive_debts(struct prmi_caller *caller);
+
+/* replies.c */
+
+/* Keeps the failure of a call that nobody waits for; the loss unless `faults` has any. `number` is 0 for
+ * none. */
+void prmi_caller_defer(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name,
+                       struct sidl_reader faults);
 
 struct prmi_call *prmi_caller_lane_open_call(const struct prmi_caller_lane *lane, uint64_t sequence,
                                              bool is_independent);
 void prmi_take_accept(struct prmi_caller_lane *lane, uint64_t sequence);
 void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome);
-void prmi_take_answer(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome);
 struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_t peer,
                                            struct sidl_reader message, size_t size);
 void prmi_caller_lane_settle(struct prmi_caller_lane *lane, uint64_t sequence);
@@ -244,8 +302,6 @@ void prmi_caller_lane_give_up(struct prmi_caller_lane *lane);
 void prmi_call_close(struct prmi_call *call);
 /* Settles the calls of a broken caller, as far as it is known what the other ranks have seen of them. */
 void prmi_caller_write_off(struct prmi_caller *caller);
-/* Counts a call as failed that the loss has kept from being sent. */
-void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name);
 /* Nobody will take the call's outcome, so a failure is for prmi_flush. */
 void prmi_call_abandon(struct prmi_call *call);
 /* Tells the callee that it need keep the objects in that reply no longer. */

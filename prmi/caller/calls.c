@@ -5,8 +5,8 @@
 
 bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge)
 {
-    const size_t calls = is_independent ? lane->independent_calls : lane->ring.tail - lane->ring.head;
-    const size_t bytes = is_independent ? lane->independent_bytes : lane->bytes;
+    const size_t calls = is_independent ? lane->unanswered_calls : lane->ring.tail - lane->ring.head;
+    const size_t bytes = is_independent ? lane->unanswered_bytes : lane->bytes;
     const struct prmi_welcome *window = &lane->caller->welcome;
     return calls == 0 || lane->caller->is_broken ||
            (calls < window->window_calls && bytes + charge <= window->window_bytes);
@@ -14,7 +14,7 @@ bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_indepe
 
 bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane)
 {
-    return lane->ring.head == lane->ring.tail && lane->independent_calls == 0 && !lane->open;
+    return lane->ring.head == lane->ring.tail && !lane->unanswered && !lane->open;
 }
 
 size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, struct sidl_reader shapes,
@@ -70,7 +70,7 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
     const size_t start = to->size;
     prmi_caller_layout_put(to, call->entry->method, call->shapes, request->parts);
     put_as_block(to, start);
-    return flags | PRMI_CALL_CALLER_LAYOUTS;
+    return flags | PRMI_CALL_LAYOUTS;
 }
 
 /* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
@@ -92,12 +92,6 @@ static void send_to_partners(struct prmi_caller *caller, struct sidl_buffer *mes
             memcpy(message->data + skipped, &covered, sizeof head);
         }
     }
-}
-
-static void open_call(struct prmi_call *call)
-{
-    call->is_open = true;
-    DL_APPEND(call->lane->open, call);
 }
 
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
@@ -124,45 +118,13 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
         sent->kept = prmi_kept_add(lane, call->sequence, request->held, request->stem);
     lane->attempts = 0;
     lane->bytes += sent->charge;
-    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_CALLER_LAYOUTS))
-        open_call(call);
+    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_LAYOUTS))
+        prmi_call_open(call);
     *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
         {PRMI_CALL, lane->number, (uint8_t)call->mode, (uint8_t)flags, lane->heard, call->sequence},
         call->entry->key,
         request->values};
     send_to_partners(caller, message);
-}
-
-void prmi_call_send_independent(struct prmi_call *call, struct prmi_caller_lane *lane,
-                                const struct prmi_request *request)
-{
-    struct prmi_caller *caller = lane->caller;
-    struct sidl_buffer *message = request->message;
-    call->lane = lane;
-    call->is_independent = true;
-    call->sequence = sidl_new_call_id();
-    sidl_put_u64(message, lane->ring.tail);
-    if (request->is_caused)
-        sidl_chain_put(message, false);
-    else
-        sidl_put_u32(message, 0);
-    call->faults.failed = message->failed;
-    call->is_lost = prmi_faulty(&caller->faults);
-    if (call->is_lost || message->failed)
-        return;
-    const uint32_t charge = request->values < UINT32_MAX ? (uint32_t)request->values : UINT32_MAX;
-    const struct prmi_call_head head = {
-        {PRMI_INDEPENDENT, lane->number, (uint8_t)call->mode, 0, charge, call->sequence},
-        call->entry->key,
-        request->values};
-    memcpy(message->data, &head, sizeof head);
-    if (request->held && request->held->size > 0)
-        prmi_kept_lend(lane, call->sequence, request->held);
-    lane->independent_calls++;
-    lane->independent_bytes += charge;
-    if (call->mode != PRMI_ONEWAY)
-        open_call(call);
-    sidl_channel_send(caller->home->channel, message->data, message->size, NULL);
 }
 
 void prmi_call_let_go(struct prmi_call *call)

@@ -44,10 +44,21 @@ static bool has_partner(const struct prmi_caller *caller)
     return false;
 }
 
+/* The farewell follows its calls at once, and the callee closes the channel when it has answered them. */
+static bool is_ordinary_closed(struct prmi_caller *caller)
+{
+    if (!caller->has_said_last && has_partner(caller))
+        prmi_say(caller->home->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
+    caller->has_said_last = true;
+    return !has_partner(caller);
+}
+
 /* In a callback it lasts until the callee has let go of its object, which the call that waits then releases.
  */
 static bool is_closed(struct prmi_caller *caller)
 {
+    if (prmi_caller_is_ordinary(caller))
+        return is_ordinary_closed(caller);
     if (!is_quiet(caller) || (caller->is_dialled && !caller->is_connected && !caller->is_broken))
         return false;
     if (!caller->last_lane || !caller->is_connected)
@@ -88,13 +99,25 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller)
         sidl_task_defer(&caller->tidy);
 }
 
+/* Whether the outcome of the call that this thread runs waits for all of the caller's calls already. */
+static bool owes_all_calls(const struct prmi_caller *caller)
+{
+    for (const struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
+        for (const struct prmi_unanswered *sent = lane->unanswered; sent; sent = sent->next)
+            if (!sent->until_answered.debts || sent->debtor != sidl_cause_current())
+                return false;
+    return true;
+}
+
 void prmi_caller_close(struct prmi_caller *caller, struct prmi_caller_lane *lane)
 {
     caller->is_closing = true;
     caller->last_lane = lane;
     if (lane && lane->number > 0 && caller->is_dialled) {
-        sidl_chain_put(&caller->last_chain, false);
-        sidl_debt_add(&caller->until_closed);
+        if (!prmi_caller_is_ordinary(caller))
+            sidl_chain_put(&caller->last_chain, false);
+        if (!prmi_caller_is_ordinary(caller) || owes_all_calls(caller))
+            sidl_debt_add(&caller->until_closed);
     }
     prmi_caller_tidy(caller);
 }

@@ -6,7 +6,7 @@
 #include "prmi/caller/caller.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/target/target.h"
-#include "sidl/runtime/object/orphans.h"
+#include "sidl/runtime/object/object.h"
 
 static size_t count_objects(const struct prmi_kept *kept)
 {
@@ -18,7 +18,8 @@ static void *object_at(const struct prmi_kept *kept, size_t index)
     return ((void **)(void *)kept->objects.data)[index];
 }
 
-static struct prmi_kept *create(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_buffer *objects)
+struct prmi_kept *prmi_kept_add(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_buffer *objects,
+                                const char *stem)
 {
     struct prmi_kept *kept = malloc(sizeof *kept);
     if (kept)
@@ -26,34 +27,6 @@ static struct prmi_kept *create(struct prmi_caller_lane *lane, uint64_t sequence
     else
         sidl_buffer_free(objects);
     *objects = (struct sidl_buffer){0};
-    return kept;
-}
-
-void prmi_kept_lend(struct prmi_caller_lane *lane, uint64_t call, struct sidl_buffer *objects)
-{
-    struct prmi_kept *kept = create(lane, call, objects);
-    if (kept)
-        DL_APPEND(lane->loans, kept);
-}
-
-void prmi_kept_end_loans(struct prmi_caller_lane *lane, uint64_t call)
-{
-    struct prmi_kept *loan, *next;
-    DL_FOREACH_SAFE (lane->loans, loan, next) {
-        if (call && loan->sequence != call)
-            continue;
-        DL_DELETE(lane->loans, loan);
-        sidl_release_all_later(&loan->objects);
-        free(loan);
-        if (call)
-            return;
-    }
-}
-
-struct prmi_kept *prmi_kept_add(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_buffer *objects,
-                                const char *stem)
-{
-    struct prmi_kept *kept = create(lane, sequence, objects);
     if (!kept)
         return NULL;
     snprintf(kept->stem, sizeof kept->stem, "%s", stem);

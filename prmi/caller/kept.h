@@ -1,4 +1,4 @@
-/* Keepsakes: the objects that a proxy keeps for its calls. They are released where every rank knows that the
+/* The objects that a proxy keeps for its collective calls. They are released where every rank knows that the
  * call is over, so that their destructors run together. */
 #ifndef PRMI_CALLER_KEPT_H
 #define PRMI_CALLER_KEPT_H
@@ -20,9 +20,6 @@ struct prmi_kept {
 /* Takes the objects of an asynchronous call. NULL, and they stay for good, if memory ran out. */
 struct prmi_kept *prmi_kept_add(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_buffer *objects,
                                 const char *stem);
-/* The same for an independent call, until prmi_kept_end_loans for its id, or for 0. */
-void prmi_kept_lend(struct prmi_caller_lane *lane, uint64_t call, struct sidl_buffer *objects);
-void prmi_kept_end_loans(struct prmi_caller_lane *lane, uint64_t call);
 /* Takes an object that the callee has let go of in that call, as a sidl_origin's `entrust` does. */
 bool prmi_kept_entrust(struct prmi_caller *caller, uint64_t call, void *object);
 /* The program has learnt that this call was refused, though earlier ones may not be over. */

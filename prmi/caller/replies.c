@@ -20,10 +20,15 @@ void prmi_call_close(struct prmi_call *call)
 }
 
 /* All ranks hear of a collective call's failure, and rank 0 prints it. */
-static void defer(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name,
-                  struct sidl_reader faults)
+void prmi_caller_defer(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name,
+                       struct sidl_reader faults)
 {
     char why[SIDL_FAILURE_TEXT];
+    /* An exception that has told of the loss has collected all that the loss costs. */
+    if (faults.left == 0 && caller->is_loss_told)
+        return;
+    caller->has_thrown |= faults.left > 0;
+    faults = faults.left > 0 ? faults : prmi_bytes_of(&caller->faults);
     prmi_fault_summarize(faults, why, sizeof why);
     sidl_failures_add(&caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults},
                       (!is_collective || caller->opening.caller == 0) &&
@@ -36,22 +41,15 @@ static void defer_outcome(struct prmi_caller_lane *lane, uint64_t sequence, cons
     struct prmi_caller *caller = lane->caller;
     if (faults.left == 0)
         return;
-    caller->has_thrown = true;
     if (lane->number == 0 && sequence >= caller->standing.failed)
         caller->standing.failed = sequence + 1;
-    defer(caller, lane->number == 0 ? sequence + 1 : 0, true, name, faults);
+    prmi_caller_defer(caller, lane->number == 0 ? sequence + 1 : 0, true, name, faults);
 }
 
-/* An exception that has told of the loss has collected all that the loss costs. */
-static void defer_loss(struct prmi_caller *caller, uint64_t number, bool is_collective, const char *name)
+static void defer_loss(const struct prmi_caller_lane *lane, uint64_t sequence, const char *name)
 {
-    if (!caller->is_loss_told)
-        defer(caller, number, is_collective, name, prmi_bytes_of(&caller->faults));
-}
-
-void prmi_caller_note_unsent(struct prmi_caller *caller, const char *name)
-{
-    defer_loss(caller, 0, true, name);
+    prmi_caller_defer(lane->caller, lane->number == 0 ? sequence + 1 : 0, true, name,
+                      (struct sidl_reader){0});
 }
 
 void prmi_caller_lane_unpin(struct prmi_caller_lane *lane, uint64_t sequence)
@@ -80,26 +78,26 @@ void prmi_call_abandon(struct prmi_call *call)
 {
     struct prmi_caller_lane *lane = call->lane;
     const char *name = call->entry->method->name;
-    const bool unpins = !call->is_independent && call->entry->traits.returns_references;
-    struct prmi_sent *sent = call->is_independent ? NULL : prmi_caller_lane_sent(lane, call->sequence);
+    const bool unpins = call->entry->traits.returns_references;
     const struct sidl_reader faults =
         prmi_outcome_of(call->flags, sidl_reader_of(call->reply->data, call->reply->size)).faults;
+    if (call->is_independent) {
+        prmi_call_abandon_independent(call, faults);
+        return;
+    }
+    struct prmi_sent *sent = prmi_caller_lane_sent(lane, call->sequence);
     if (prmi_call_has_vote(call))
         abstain(call);
     if (sent && !(call->flags & PRMI_REPLY_REFUSED)) {
         sent->defers = true;
         sent->unpins = unpins;
     } else if (call->is_lost) {
-        defer_loss(lane->caller, call->is_independent || lane->number > 0 ? 0 : call->sequence + 1,
-                   !call->is_independent, name);
-    } else if (!call->is_independent) {
+        defer_loss(lane, call->sequence, name);
+    } else {
         if (!(call->flags & PRMI_REPLY_EARLY))
             defer_outcome(lane, call->sequence, name, faults);
         if (unpins)
             prmi_caller_lane_unpin(lane, call->sequence);
-    } else if (faults.left > 0) {
-        lane->caller->has_thrown = true;
-        defer(lane->caller, 0, false, name, faults);
     }
 }
 
@@ -193,20 +191,9 @@ static bool plan_way_back(struct prmi_caller *caller, struct prmi_plan *plan, st
     return !caller->is_broken;
 }
 
-static void keep_reply(struct prmi_call *call, unsigned flags, struct sidl_reader outcome)
-{
-    call->is_answered = true;
-    call->flags = flags;
-    if (!call->reply)
-        return;
-    call->reply->size = 0;
-    sidl_put(call->reply, outcome.at, outcome.left);
-    call->faults.failed |= call->reply->failed;
-}
-
 static void answer(struct prmi_call *call, unsigned flags, struct sidl_reader bytes, bool has_faults)
 {
-    keep_reply(call, flags, bytes);
+    prmi_call_keep_reply(call, flags, bytes);
     if (call->entry->traits.returns && !has_faults && call->plan && call->plan->back)
         bind_results(call);
     if (!call->receiver.schedule || prmi_receiver_is_whole(&call->receiver) || has_faults)
@@ -241,26 +228,6 @@ void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, s
         prmi_caller_lane_settle(lane, header.sequence + 1);
 }
 
-void prmi_take_answer(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader outcome)
-{
-    if (lane->independent_calls == 0)
-        return;
-    lane->independent_calls--;
-    lane->independent_bytes -= header.version;
-    if (lane->loans)
-        prmi_kept_end_loans(lane, header.sequence);
-    struct prmi_call *call =
-        header.mode == PRMI_ONEWAY ? NULL : prmi_caller_lane_open_call(lane, header.sequence, true);
-    if (call) {
-        keep_reply(call, header.flags, outcome);
-        prmi_call_close(call);
-    } else if (header.flags & PRMI_REPLY_RICH) {
-        struct prmi_outcome failure = prmi_outcome_of(header.flags, outcome);
-        lane->caller->has_thrown = true;
-        defer(lane->caller, 0, false, sidl_get_text(&failure.values), failure.faults);
-    }
-}
-
 static bool awaits_an_ended_channel(const struct prmi_call *call)
 {
     const struct prmi_caller *caller = call->lane->caller;
@@ -278,21 +245,14 @@ static bool awaits_an_ended_channel(const struct prmi_call *call)
 
 void prmi_caller_lane_give_up(struct prmi_caller_lane *lane)
 {
-    struct prmi_caller *caller = lane->caller;
-    size_t awaited_independent = 0;
+    if (lane->caller->is_broken)
+        prmi_caller_lane_lose_unanswered(lane);
     for (struct prmi_call *call = lane->open, *next; call; call = next) {
         next = call->next;
-        awaited_independent += call->is_independent;
         call->is_lost = awaits_an_ended_channel(call);
         if (call->is_lost)
             prmi_call_close(call);
     }
-    if (!caller->is_broken)
-        return;
-    for (; lane->independent_calls > awaited_independent; lane->independent_calls--)
-        defer_loss(caller, 0, false, "(an independent call)");
-    lane->independent_calls = 0;
-    prmi_kept_end_loans(lane, 0);
 }
 
 static void write_off_lane(struct prmi_caller_lane *lane)
@@ -311,7 +271,7 @@ static void write_off_lane(struct prmi_caller_lane *lane)
         const bool has_succeeded =
             is_voted_on && sequence < caller->standing.settled && sequence + 1 != caller->standing.failed;
         if (sent->defers && !has_succeeded)
-            defer_loss(caller, lane->number == 0 ? sequence + 1 : 0, true, sent->name);
+            defer_loss(lane, sequence, sent->name);
     }
     prmi_caller_lane_settle(lane, lane->ring.tail);
 }

@@ -15,6 +15,8 @@ static void cast(struct prmi_caller *caller, enum prmi_topic topic, struct sidl_
 static void confirm(struct prmi_caller *caller)
 {
     caller->is_connected = true;
+    if (prmi_caller_is_ordinary(caller))
+        return;
     for (int32_t rank = caller->partners.first; rank < caller->partners.end; rank++) {
         struct sidl_channel *channel = prmi_caller_channel(caller, rank);
         if (channel)

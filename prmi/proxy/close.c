@@ -2,11 +2,15 @@
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/cohort/context_world.h"
-#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/waiting.h"
+
+/* How long a release, or the library's end, waits for clients while none of them answers. */
+static const double PATIENCE_SECONDS = 2;
 
 static struct prmi_proxy *open_proxies;
+static struct prmi_proxy *next_to_flush; /* for prmi_proxies_flush */
 
 void prmi_proxy_release(struct prmi_proxy *proxy)
 {
@@ -16,7 +20,6 @@ void prmi_proxy_release(struct prmi_proxy *proxy)
     prmi_entries_free(proxy->entries);
     prmi_parts_free(&proxy->parts);
     prmi_urls_free(&proxy->urls);
-    sidl_description_free(proxy->description);
     free(proxy);
 }
 
@@ -48,6 +51,7 @@ static void forget_closed(struct prmi_caller *caller)
     sidl_origin_close(&caller->origin);
     for (struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next)
         prmi_kept_abandon(prmi_kept_take(lane, UINT64_MAX));
+    next_to_flush = next_to_flush == proxy ? proxy->next : next_to_flush;
     DL_DELETE(open_proxies, proxy);
     prmi_proxy_release(proxy);
 }
@@ -67,7 +71,7 @@ void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type)
     }
     proxy->users++;
     proxy->caller.closed = forget_closed;
-    proxy->caller.origin.entrust = entrust;
+    proxy->caller.origin.entrust = prmi_caller_is_ordinary(&proxy->caller) ? NULL : entrust;
     sidl_origin_open(&proxy->caller.origin, prmi_origin_id(proxy->caller.opening.uuid));
     DL_APPEND(open_proxies, proxy);
     return object;
@@ -86,24 +90,42 @@ void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_Ba
     sidl_failures_tell(&earlier, *ex, false);
 }
 
-static bool is_quiet(void *context)
+/* An ordinary proxy's flush covers the calls of all its lanes, and none that other threads wait in. */
+static bool is_flushed(void *context)
 {
-    return prmi_caller_lane_is_quiet(((const struct prmi_awaited *)context)->lane);
+    const struct prmi_caller_lane *lane = ((const struct prmi_awaited *)context)->lane;
+    return prmi_caller_is_ordinary(lane->caller) ? prmi_caller_unanswered(lane->caller) == 0
+                                                 : prmi_caller_lane_is_quiet(lane);
 }
 
-static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex)
+static bool is_closed(void *context)
 {
-    struct prmi_caller *caller = &proxy->caller;
+    return ((const struct prmi_awaited *)context)->lane->caller->is_closed;
+}
+
+/* Gives the lane that it has waited on; NULL if it has raised. */
+static struct prmi_caller_lane *await(struct prmi_proxy *proxy, bool (*done)(void *awaited), const char *what,
+                                      sidl_BaseInterface *ex)
+{
     bool is_caused;
     if (!prmi_world_check_transport(ex))
-        return;
+        return NULL;
     sidl_loop_lock();
     struct prmi_caller_lane *lane = prmi_proxy_lane(proxy, PRMI_SYNCHRONOUS, &is_caused, ex);
-    if (lane && !prmi_proxy_await(proxy, &(struct prmi_awaited){is_quiet, lane, .method = "(flush)"})) {
-        sidl_loop_unlock();
+    const bool has_given_up =
+        lane && !prmi_proxy_await(proxy, &(struct prmi_awaited){done, lane, .method = what});
+    sidl_loop_unlock();
+    if (has_given_up)
         prmi_proxy_raise_loss(proxy, NULL, ex);
-        return;
-    }
+    return has_given_up ? NULL : lane;
+}
+
+/* Lets go of the objects that the lane keeps, if it is not NULL, and raises what has failed. */
+static void raise_failures(struct prmi_proxy *proxy, struct prmi_caller_lane *lane, bool is_last,
+                           sidl_BaseInterface *ex)
+{
+    struct prmi_caller *caller = &proxy->caller;
+    sidl_loop_lock();
     if (is_last)
         drop_echoes(caller);
     struct sidl_failures failures = collect(caller);
@@ -117,9 +139,53 @@ static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex
     sidl_failures_tell(&failures, *ex, is_first);
 }
 
+static void flush(struct prmi_proxy *proxy, bool is_last, sidl_BaseInterface *ex)
+{
+    struct prmi_caller_lane *lane = await(proxy, is_flushed, "(flush)", ex);
+    if (lane)
+        raise_failures(proxy, lane, is_last, ex);
+}
+
 void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     flush(proxy, false, ex);
+}
+
+/* This process does not depend on a client, who may stop or go. */
+static bool is_ordinary_to_client(const struct prmi_proxy *proxy)
+{
+    return proxy->is_clients && prmi_caller_is_ordinary(&proxy->caller);
+}
+
+struct progress {
+    const struct prmi_caller *caller;
+    size_t unanswered;
+};
+
+static bool has_progressed(void *context)
+{
+    const struct progress *progress = context;
+    return prmi_caller_unanswered(progress->caller) < progress->unanswered;
+}
+
+/* Needs the lock. Each answer puts the deadline off. */
+static void await_client(const struct prmi_proxy *proxy, double *deadline)
+{
+    struct progress progress = {.caller = &proxy->caller};
+    while ((progress.unanswered = prmi_caller_unanswered(&proxy->caller)) > 0 &&
+           sidl_wait_quietly(has_progressed, &progress, *deadline - sidl_now()))
+        *deadline = sidl_now() + PATIENCE_SECONDS;
+}
+
+void prmi_proxy_drain(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+{
+    if (!is_ordinary_to_client(proxy)) {
+        await(proxy, is_flushed, "(flush)", ex);
+        return;
+    }
+    sidl_loop_lock();
+    await_client(proxy, &(double){sidl_now() + PATIENCE_SECONDS});
+    sidl_loop_unlock();
 }
 
 void prmi_proxy_let_go(struct prmi_proxy *proxy)
@@ -140,8 +206,34 @@ void prmi_proxy_let_go(struct prmi_proxy *proxy)
     sidl_release(ignored);
 }
 
+static bool has_news(struct prmi_proxy *proxy)
+{
+    sidl_loop_lock();
+    const bool has = !proxy->caller.is_closing && (!proxy->is_clients || proxy->caller.has_thrown);
+    sidl_loop_unlock();
+    return has;
+}
+
+/* When this returns the server has let go of the object, unless it is a client's, or a method has released
+ * one that was passed to it: the outcome of its call waits instead. */
+static void close_ordinary(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+{
+    const bool waits = !(proxy->is_argument && sidl_cause_current());
+    if (waits)
+        prmi_proxy_drain(proxy, ex);
+    if (has_news(proxy))
+        raise_failures(proxy, NULL, true, ex);
+    prmi_proxy_let_go(proxy);
+    if (waits && !proxy->is_clients)
+        await(proxy, is_closed, "deleteRef", ex);
+}
+
 void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
+    if (prmi_caller_is_ordinary(&proxy->caller)) {
+        close_ordinary(proxy, ex);
+        return;
+    }
     flush(proxy, true, ex);
     prmi_proxy_let_go(proxy);
 }
@@ -168,10 +260,9 @@ static void flush_wholly(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 
 static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
-    const bool has_news = !proxy->caller.is_closing && (!proxy->is_clients || proxy->caller.has_thrown);
-    sidl_loop_unlock();
-    if (has_news)
+    if (has_news(proxy) && is_ordinary_to_client(proxy))
+        raise_failures(proxy, NULL, true, ex);
+    else if (has_news(proxy))
         flush(proxy, true, ex);
     prmi_proxy_let_go(proxy);
     sidl_loop_lock();
@@ -193,22 +284,23 @@ static void visit(struct prmi_proxy *proxy, void (*action)(struct prmi_proxy *pr
     prmi_proxy_release(proxy);
 }
 
-static struct prmi_proxy *find_unflushed(void)
-{
-    struct prmi_proxy *proxy = open_proxies;
-    while (proxy && proxy->is_flushed)
-        proxy = proxy->next;
-    return proxy;
-}
-
+/* After a fork, some are the parent's. */
 void prmi_proxies_flush(sidl_BaseInterface *ex)
 {
+    double deadline = 0;
     sidl_loop_lock();
-    for (struct prmi_proxy *proxy = open_proxies; proxy; proxy = proxy->next)
-        proxy->is_flushed = proxy->caller.opening.process != sidl_process_id(); /* after a fork */
-    for (struct prmi_proxy *proxy; (proxy = find_unflushed());) {
-        proxy->is_flushed = true;
-        visit(proxy, flush_wholly, ex);
+    for (struct prmi_proxy *proxy = open_proxies; proxy; proxy = next_to_flush) {
+        const bool is_own = proxy->caller.opening.process == sidl_process_id();
+        next_to_flush = proxy;
+        proxy->users++;
+        if (is_own && is_ordinary_to_client(proxy)) {
+            deadline = deadline > 0 ? deadline : sidl_now() + PATIENCE_SECONDS;
+            await_client(proxy, &deadline);
+        } else if (is_own) {
+            visit(proxy, flush_wholly, ex);
+        }
+        next_to_flush = next_to_flush == proxy ? proxy->next : next_to_flush;
+        prmi_proxy_release(proxy);
     }
     prmi_tickets_write_off();
     sidl_loop_unlock();

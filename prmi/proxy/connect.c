@@ -1,4 +1,4 @@
-/* Makes parallel proxies, and sees them connected. */
+/* Makes proxies, and sees them connected. */
 #include "prmi/proxy/proxy.h"
 
 #include <errno.h>
@@ -9,10 +9,11 @@
 
 #include "prmi/callee/site.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/object/upcalls.h"
+#include "sidl/runtime/rmi/described.h"
+#include "sidl/runtime/rmi/references.h"
 
 void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
                          sidl_BaseInterface *ex)
@@ -70,19 +71,25 @@ static void report_stall(void *context, double seconds)
                 program_invocation_short_name, seconds, caller->type, caller->urls[0]);
 }
 
+/* Only the program's own connecting to a parallel object has PRMI_CONNECT_SECONDS. */
+static bool waits_as_a_call(const struct prmi_proxy *proxy)
+{
+    return proxy->is_argument || prmi_caller_is_ordinary(&proxy->caller);
+}
+
 /* Needs the lock. A rank whose time runs out says so to the others, and all raise that. */
 static void await_connection(struct prmi_proxy *proxy, double seconds)
 {
     struct prmi_caller *caller = &proxy->caller;
     const unsigned mark = sidl_interrupt_mark();
     struct sidl_wait wait = {is_welcome, report_stall, caller, .seconds = seconds,
-                             .place = caller->origin.id};
+                             .place = prmi_caller_is_ordinary(caller) ? 0 : caller->origin.id};
     if (!sidl_upcalls_loaded()->wait(&wait) && !sidl_is_interrupted(mark)) {
         struct sidl_buffer faults = {0};
         prmi_fault_say(&faults, PRMI_FAULT_TIMEOUT, "the server at %s did not answer within %g s (%s).",
                        caller->urls[caller->partners.first],
-                       proxy->is_argument ? seconds : sidl_settings()->connect_seconds,
-                       proxy->is_argument ? "the proxy's time limit" : "PRMI_CONNECT_SECONDS");
+                       waits_as_a_call(proxy) ? seconds : sidl_settings()->connect_seconds,
+                       waits_as_a_call(proxy) ? "the proxy's time limit" : "PRMI_CONNECT_SECONDS");
         prmi_caller_break(caller, prmi_bytes_of(&faults));
         sidl_buffer_free(&faults);
     }
@@ -103,7 +110,7 @@ static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterfa
     const bool is_connected = caller->is_connected;
     if (is_connected && !proxy->description) {
         const struct sidl_type *type =
-            sidl_description_decode(caller->description.data, caller->description.size);
+            sidl_described_type(caller->description.data, caller->description.size);
         caller->name = type ? type->name : caller->name;
         __atomic_store_n(&proxy->description, type, __ATOMIC_RELEASE);
         sidl_buffer_free(&caller->description);
@@ -123,7 +130,7 @@ static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterfa
 bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     return __atomic_load_n(&proxy->description, __ATOMIC_ACQUIRE) ||
-           get_ready(proxy, proxy->is_argument ? proxy->seconds : sidl_settings()->connect_seconds, ex);
+           get_ready(proxy, waits_as_a_call(proxy) ? proxy->seconds : sidl_settings()->connect_seconds, ex);
 }
 
 /* All ranks take rank 0's id, if they have the same URLs. */
@@ -181,9 +188,7 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
     void *object = prmi_proxy_prepare(connection, uuid, ex);
     struct prmi_proxy *proxy = prmi_proxy_of(object);
     if (prmi_cohort_agree(cohort, ex) && proxy) {
-        sidl_loop_lock();
-        prmi_caller_connect(&proxy->caller);
-        sidl_loop_unlock();
+        prmi_proxy_dial(proxy);
         const double left = connection->deadline - sidl_now();
         /* Objects among the arguments then become parallel ones without a word between the ranks. */
         if (get_ready(proxy, connection->deadline > 0 ? fmax(left, 0.05) : sidl_settings()->connect_seconds,
@@ -192,6 +197,58 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
             prmi_export_prepare(ex);
     }
     if (!*ex)
+        return object;
+    sidl_release(object);
+    return NULL;
+}
+
+bool prmi_url_check(const char *url, bool names_object, sidl_BaseInterface *ex)
+{
+    const char *server = sidl_url_is_native(url) ? strstr(url, "//") + strlen("//") : "";
+    if (!memchr(server, ':', strcspn(server, "/")) || strchr(server, '\n'))
+        sidl_raise(ex, "sidl.rmi.MalformedURLException", "'%s' does not have the form prmi://host:port/id.",
+                   url ? url : "");
+    else if (names_object && !*prmi_id_in_url(url))
+        sidl_raise(ex, "sidl.rmi.MalformedURLException",
+                   "'%s' names a server and no object. An object's URL has the form prmi://host:port/id.",
+                   url);
+    else if (sidl_settings()->error)
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
+    return !*ex;
+}
+
+/* An argument's owner may be stopped, or busy, and so nothing waits for it but the call's outcome. */
+void prmi_proxy_dial(struct prmi_proxy *proxy)
+{
+    struct prmi_caller *caller = &proxy->caller;
+    sidl_loop_lock();
+    prmi_caller_connect(caller);
+    if (proxy->is_argument && !sidl_debt_add(&caller->until_connected))
+        prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a reference.");
+    prmi_caller_tidy_soon(caller);
+    sidl_loop_unlock();
+}
+
+void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
+                                  enum sidl_arrival arrival, sidl_BaseInterface *ex)
+{
+    if (!prmi_url_check(url, true, ex))
+        return NULL;
+    const uint64_t uuid[] = {2 * sidl_new_call_id(), sidl_process_id()};
+    const struct prmi_urls urls = {(char **)&url, 1};
+    void *object = prmi_proxy_prepare(&(struct prmi_connection){type, &urls, &prmi_alone, PRMI_ORDINARY, 0},
+                                      (const unsigned char *)uuid, ex);
+    struct prmi_proxy *proxy = prmi_proxy_of(object);
+    if (!proxy)
+        return NULL;
+    proxy->is_argument = arrival != SIDL_CONNECTED_TO;
+    proxy->is_clients = arrival == SIDL_PASSED_BY_OWNER;
+    proxy->caller.opening.was_given = was_given;
+    proxy->caller.welcome.window_calls = sidl_settings()->window_calls;
+    proxy->caller.welcome.window_bytes = sidl_settings()->window_bytes;
+    prmi_proxy_dial(proxy);
+    if (proxy->is_argument ||
+        (prmi_proxy_get_ready(proxy, ex) && sidl_type_is(proxy->description, type->name)))
         return object;
     sidl_release(object);
     return NULL;

@@ -1,9 +1,8 @@
-/* What a parallel proxy does for its stubs. */
+/* What a proxy does for its stubs. */
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/callee/site.h"
 #include "prmi/cohort/trace.h"
-#include "sidl/runtime/rmi/handle.h"
 #include "sidl_ClassInfoI.h"
 #include "sidl_String.h"
 
@@ -52,10 +51,12 @@ static sidl_ClassInfoI class_info(const struct sidl_type *type, sidl_BaseInterfa
     return info;
 }
 
-/* The proxy knows the answers to these two, whether or not the callee serves. */
+/* A parallel proxy knows the answers to these two, whether or not the callee serves. */
 static bool answer_here(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
                         sidl_BaseInterface *ex)
 {
+    if (prmi_caller_is_ordinary(&proxy->caller))
+        return false;
     if (method->name[0] == 'i' && strcmp(method->name, "isSame") == 0)
         *(sidl_bool *)args[1] = is_same(proxy, *(void **)args[0], ex);
     else if (method->name[0] == 'g' && strcmp(method->name, "getClassInfo") == 0)
@@ -101,15 +102,5 @@ static bool is_type(void *state, const char *name, sidl_BaseInterface *ex)
     return type && sidl_type_is(type, name);
 }
 
-static void add_reference(void *state, sidl_BaseInterface *ex)
-{
-    char *home = url(state, ex);
-    void *ordinary = home ? sidl_rmi_connect(&sidl_BaseInterface__type, home, ex) : NULL;
-    if (ordinary)
-        sidl_rmi_add_reference(ordinary, ex);
-    sidl_release(ordinary);
-    free(home);
-}
-
-const struct sidl_remote prmi_proxy_remote = {
-    call, prmi_ticket_send, prmi_ticket_receive, is_type, url, add_reference, describe, close_proxy};
+const struct sidl_remote prmi_proxy_remote = {call, prmi_ticket_send, prmi_ticket_receive, is_type,
+                                              url,  describe,         close_proxy};

@@ -1,4 +1,5 @@
-/* The parallel proxy, as users' threads see it. Unless it says otherwise, nothing here is called with the
+/* A proxy, as users' threads see it: a parallel one, or the direct proxy of an ordinary one, which is the
+ * same with one rank on each side. Unless it says otherwise, nothing here is called with the
  * loop's lock.
  */
 #ifndef PRMI_PROXY_PROXY_H
@@ -10,6 +11,7 @@
 #include "prmi/wire/scratch.h"
 #include "prmi/wire/urls.h"
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/upcalls.h"
 
 struct prmi_proxy {
     struct prmi_caller caller;
@@ -23,7 +25,6 @@ struct prmi_proxy {
     size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
     bool is_argument; /* it came as one */
     bool is_clients;  /* and the object is that client's own */
-    bool is_flushed;  /* by prmi_finalize */
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
 
@@ -38,12 +39,12 @@ struct prmi_connection {
 /* proxy.c */
 
 extern const struct sidl_remote prmi_proxy_remote;
-/* NULL unless the object is a parallel proxy. */
+/* NULL unless the object is such a proxy. */
 struct prmi_proxy *prmi_proxy_of(const void *object);
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
                       const struct sidl_method *method, double start);
 
-/* proxy_connect.c */
+/* connect.c */
 
 /* A new proxy object. Collective, also with an exception pending. */
 void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInterface *ex);
@@ -51,16 +52,26 @@ void *prmi_proxy_connect(const struct prmi_connection *connection, sidl_BaseInte
  * dial. */
 void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigned char uuid[],
                          sidl_BaseInterface *ex);
+/* Has a prepared one connect, and does not wait. */
+void prmi_proxy_dial(struct prmi_proxy *proxy);
+/* The upcall connect_ordinary. Local. */
+void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
+                                  enum sidl_arrival arrival, sidl_BaseInterface *ex);
+/* Raises unless this is the native URL of an object, or at least of a server, and the settings are sound. */
+bool prmi_url_check(const char *url, bool names_object, sidl_BaseInterface *ex);
 /* Waits until all ranks have connected, and it has its description. False after an exception. */
 bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
 
-/* proxy_close.c */
+/* close.c */
 
 /* Takes the proxy, and gives its object; NULL if memory ran out. These two need the lock. */
 void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type);
 void prmi_proxy_release(struct prmi_proxy *proxy);
 /* Raises why the proxy is broken, which collects its earlier failures. `method` may be NULL. */
 void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_BaseInterface *ex);
+/* Waits for the calls that a flush covers. Those of an ordinary proxy to a client are given up on once it has
+ * answered none for a while. */
+void prmi_proxy_drain(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
 /* With an exception pending, this adds the failures to its note. */
 void prmi_proxy_flush(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
 /* Has it close once its calls are over, without waiting; and the same after a flush. It stays its owner's to
@@ -74,7 +85,7 @@ void prmi_proxies_close(sidl_BaseInterface *ex);
 /* Breaks those that came as arguments, and still wait for their senders to open or close. Needs the lock. */
 void prmi_proxies_drop_arguments(void);
 
-/* proxy_wait.c; these need the lock */
+/* wait.c; these need the lock */
 
 /* The lane of this thread's calls of that mode: a callback has its own. NULL after an exception. */
 struct prmi_caller_lane *prmi_proxy_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
@@ -97,14 +108,14 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 /* Runs the callbacks that are ready. True if the wait would be over. */
 bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 
-/* proxy_send.c */
+/* send.c */
 
 /* Starts a call, whose `mode` and `reply` are set, and if it is synchronous waits until it is over. False
  * after an exception; otherwise, unless it is oneway, prmi_proxy_conclude or prmi_call_end must follow. */
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
                       void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex);
 
-/* proxy_receive.c */
+/* receive.c */
 
 /* Hands the outcome of a call that is over to its caller, and ends the call. */
 void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],

@@ -203,20 +203,12 @@ struct sidl_rules prmi_reference_rules(struct prmi_references *references)
     return (struct sidl_rules){export_reference, import_reference, references, true};
 }
 
-/* An argument's sender may be stopped, or busy, and so nothing waits for it but the call's outcome. */
 void prmi_references_connect(struct prmi_references *references, sidl_BaseInterface *ex)
 {
     void *const *made = (void **)(void *)references->made.data;
     const size_t count = references->made.size / sizeof *made;
-    sidl_loop_lock();
-    for (size_t i = 0; i < count; i++) {
-        struct prmi_caller *caller = &prmi_proxy_of(made[i])->caller;
-        prmi_caller_connect(caller);
-        if (references->is_request && !sidl_debt_add(&caller->until_connected))
-            prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a reference.");
-        prmi_caller_tidy_soon(caller);
-    }
-    sidl_loop_unlock();
+    for (size_t i = 0; i < count; i++)
+        prmi_proxy_dial(prmi_proxy_of(made[i]));
     for (size_t i = 0; i < count && !references->is_request && !*ex; i++)
         prmi_proxy_get_ready(prmi_proxy_of(made[i]), ex);
 }

@@ -10,6 +10,7 @@
 #include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/exec.h"
 #include "sidl/runtime/rmi/references.h"
 
 /* One call while it is being sent. */
@@ -28,16 +29,29 @@ struct sending {
 };
 
 static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
-                                           sidl_BaseInterface *ex)
+                                           bool is_unchecked)
 {
-    for (const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE); entry;
-         entry = entry->next)
-        if (entry->method == method)
-            return entry;
-    if (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex))
+    const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE);
+    while (entry && (entry->method != method || entry->is_unchecked != is_unchecked))
+        entry = entry->next;
+    return entry;
+}
+
+/* An ordinary proxy's calls do not wait for its welcome. The methods that every object has need no check. */
+static const struct prmi_entry *add_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
+                                          sidl_BaseInterface *ex)
+{
+    const bool needs_check = !sidl_method_is_common(method);
+    sidl_loop_lock();
+    const bool is_unchecked =
+        needs_check && prmi_caller_is_ordinary(&proxy->caller) && !proxy->caller.is_connected;
+    sidl_loop_unlock();
+    if (needs_check && !is_unchecked &&
+        (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex)))
         return NULL;
     sidl_loop_lock();
-    const struct prmi_entry *entry = prmi_entry_add(&proxy->entries, method);
+    const struct prmi_entry *entry = find_entry(proxy, method, is_unchecked);
+    entry = entry ? entry : prmi_entry_add(&proxy->entries, method, is_unchecked);
     sidl_loop_unlock();
     if (!entry)
         sidl_raise_memory(ex, "a call");
@@ -177,7 +191,7 @@ static bool is_to_be_made(struct sending *sending, struct prmi_caller_lane *lane
         await(sending, has_fate, lane, NULL, 0);
         if (prmi_caller_fate(caller) == PRMI_FATE_RAISED)
             return true;
-        prmi_caller_note_unsent(caller, sending->call->entry->method->name);
+        prmi_caller_defer(caller, 0, true, sending->call->entry->method->name, (struct sidl_reader){0});
     }
     caller->oneways++;
     return !prmi_faulty(&caller->faults);
@@ -228,14 +242,26 @@ static bool send_collective(struct sending *sending, struct prmi_caller_lane *la
     return true;
 }
 
+static bool is_over_with_earlier(void *context)
+{
+    const struct prmi_call *call = ((const struct prmi_awaited *)context)->call;
+    const struct prmi_unanswered *oldest = call->lane->unanswered;
+    return prmi_call_is_over(call) && (!oldest || oldest->number >= call->number);
+}
+
+/* The answers to earlier calls may be held back for their callbacks. A synchronous call returns after them,
+ * unless they may be waiting for it. */
 static bool send_independent(struct sending *sending, struct prmi_caller_lane *lane)
 {
     struct prmi_call *call = sending->call;
-    await_room(sending, lane, sending->request.values);
-    prmi_call_send_independent(call, lane, &sending->request);
-    const bool is_sent = !call->is_lost && !call->faults.failed;
+    const bool is_upkeep = sidl_method_is_upkeep(call->entry->method);
+    if (call->mode != PRMI_SYNCHRONOUS && !is_upkeep)
+        await_room(sending, lane, sending->request.values);
+    prmi_call_send_independent(call, lane, &sending->request, lane->number > 0 || is_upkeep);
+    const bool is_sent = !call->is_lost;
+    const bool follows = lane->unanswered && !is_upkeep && !prmi_proxy_is_called_back(sending->proxy);
     if (call->mode == PRMI_SYNCHRONOUS)
-        await(sending, is_over, lane, call, 0);
+        await(sending, follows ? is_over_with_earlier : is_over, lane, call, 0);
     return is_sent;
 }
 
@@ -264,7 +290,7 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
     const bool is_sent = call->entry->method->flags & SIDL_METHOD_COLLECTIVE
                              ? send_collective(sending, lane)
                              : send_independent(sending, lane);
-    if (is_asynchronous && lane->number > 0)
+    if (is_asynchronous && lane->number > 0 && !call->is_independent)
         owe(lane);
     if (is_asynchronous)
         sidl_channel_settle();
@@ -344,7 +370,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         sidl_raise_memory(ex, "a call");
         return false;
     }
-    call->entry = find_entry(proxy, method, ex);
+    call->entry = find_entry(proxy, method, false);
+    call->entry = call->entry ? call->entry : add_entry(proxy, method, ex);
     if (call->mode != PRMI_SYNCHRONOUS && !*ex && !proxy->caller.is_asynchronous &&
         (method->flags & SIDL_METHOD_COLLECTIVE))
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,

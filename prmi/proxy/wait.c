@@ -8,6 +8,7 @@
 
 #include "prmi/callee/callee.h"
 #include "prmi/cohort/activity.h"
+#include "sidl/runtime/io/callbacks.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 
@@ -34,15 +35,34 @@ __attribute__((noinline)) static bool is_callback(const struct prmi_proxy *proxy
     return mode == PRMI_ONEWAY ? proxy->is_argument && !answers : proxy->is_argument || answers;
 }
 
-struct prmi_caller_lane *prmi_proxy_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
-                                         sidl_BaseInterface *ex)
+/* No other rank has to come to the same answer, so any call to a process that has led to the running call is
+ * a callback. Until the welcome has named the process, it may be any. */
+static struct prmi_caller_lane *ordinary_lane(struct prmi_caller *caller, enum prmi_mode mode,
+                                              bool *is_caused)
+{
+    const uint64_t process = caller->welcome.process;
+    uint32_t depth;
+    *is_caused = sidl_cause_current() && !(mode == PRMI_ONEWAY && sidl_oneways_begin_anew());
+    return prmi_caller_lane(caller,
+                            *is_caused && (sidl_cause_find(0, process, false, &depth) || process == 0));
+}
+
+static struct prmi_caller_lane *parallel_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused)
 {
     uint32_t depth = 0;
     const bool calls_back = sidl_cause_current() && is_callback(proxy, mode, &depth);
     const uint32_t number = !calls_back ? 0 : depth < UINT8_MAX ? depth : UINT8_MAX;
-    struct prmi_caller_lane *lane = prmi_caller_lane(&proxy->caller, (uint8_t)number);
     /* A oneway call's callbacks would come when those that caused it wait no more. */
     *is_caused = depth > 0 && (number > 0 || mode != PRMI_ONEWAY);
+    return prmi_caller_lane(&proxy->caller, (uint8_t)number);
+}
+
+struct prmi_caller_lane *prmi_proxy_lane(struct prmi_proxy *proxy, enum prmi_mode mode, bool *is_caused,
+                                         sidl_BaseInterface *ex)
+{
+    struct prmi_caller_lane *lane = prmi_caller_is_ordinary(&proxy->caller)
+                                        ? ordinary_lane(&proxy->caller, mode, is_caused)
+                                        : parallel_lane(proxy, mode, is_caused);
     if (!lane)
         sidl_raise_memory(ex, "a call");
     return lane;
@@ -64,7 +84,9 @@ static void report_stall(void *context, double seconds)
     snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
              program_invocation_short_name, seconds, clock, caller->name, awaited->method,
              is_behind ? ", behind " : "", is_behind ? oldest->name : "");
-    if (awaited->is_for_cohort)
+    if (prmi_caller_is_ordinary(caller))
+        fprintf(stderr, "%s for the server of %s\n", line, caller->urls[0]);
+    else if (awaited->is_for_cohort)
         fprintf(stderr, "%s for the other caller ranks to receive its results\n", line);
     else if (caller->tree && caller->tree->rendezvous.is_open)
         fprintf(
@@ -87,7 +109,7 @@ static struct sidl_wait wait_of(const struct prmi_proxy *proxy, struct prmi_awai
     const unsigned char *uuid = proxy->caller.opening.uuid;
     struct sidl_wait wait = {awaited->done, report_stall, awaited, .seconds = proxy->seconds,
                              .origin = prmi_origin_id(uuid)};
-    if (!call || !call->is_independent)
+    if (call ? !call->is_independent : !prmi_caller_is_ordinary(&proxy->caller))
         wait.place = prmi_call_id(uuid, lane->number, call ? call->sequence : lane->ring.tail);
     if (call && call->mode == PRMI_SYNCHRONOUS) {
         wait.call = call->is_independent ? call->sequence : wait.place;

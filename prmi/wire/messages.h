@@ -18,8 +18,8 @@ enum prmi_message_kind {
 
     /* To a callee. */
     PRMI_CALL,        /* the rest of a prmi_call_head; values; the sections of enum prmi_call_flag */
-    PRMI_INDEPENDENT, /* an independent call: the same, then u64 the calls before it, a chain; it is numbered
-                    as its waiter */
+    PRMI_INDEPENDENT, /* the rest of a prmi_call_head; values; u64 the collective calls before it; a chain;
+                         perhaps a description */
     PRMI_CONFIRM,     /* all ranks have connected */
     PRMI_UNPIN,       /* the caller has connected to the objects in that call's reply */
     PRMI_QUERY,       /* what keeps the lane's oldest call? */
@@ -35,10 +35,9 @@ enum prmi_message_kind {
     PRMI_ACCEPT,  /* the ranks have given that call's objects the same ids */
     PRMI_REPLY,   /* an outcome */
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
-    PRMI_ANSWER, /* to an INDEPENDENT: an outcome, in which faults are followed by the method's name as a text
-                  */
-    PRMI_STALE,  /* the object has other parts now */
-    PRMI_REPORT  /* to a QUERY: a text for the one caller rank that prints it, else nothing */
+    PRMI_ANSWER,  /* to an INDEPENDENT, whose id it has as its `sequence`: an outcome */
+    PRMI_STALE,   /* the object has other parts now */
+    PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
 };
 
 struct prmi_header {
@@ -46,7 +45,7 @@ struct prmi_header {
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
     /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of
-     * its plan. In an INDEPENDENT and its ANSWER, the charge. */
+     * its plan. In a message whose body is its own rest, the padding. */
     uint32_t version;
     uint64_t sequence;
 };
@@ -60,11 +59,13 @@ enum prmi_mode {
 };
 
 enum prmi_call_flag {
-    PRMI_CALL_MARKED = 1,         /* prmi_marks */
-    PRMI_CALL_PLANNED = 2,        /* u64: the plan's id */
-    PRMI_CALL_CAUSED = 4,         /* a chain */
-    PRMI_CALL_CALLER_LAYOUTS = 8, /* a block: the offer of a rank that needs a plan */
-    PRMI_CALL_FAILED = 16         /* a block: the faults of a rank that could not make the call */
+    PRMI_CALL_MARKED = 1,  /* prmi_marks */
+    PRMI_CALL_PLANNED = 2, /* u64: the plan's id */
+    PRMI_CALL_CAUSED = 4,  /* a chain */
+    PRMI_CALL_LAYOUTS = 8, /* a block: the offer of a rank that needs a plan */
+    PRMI_CALL_FAILED = 16, /* a block: the faults of a rank that could not make the call */
+    PRMI_CALL_UNCHECKED =
+        32 /* a block: a type with just this method, as a caller knows it that has had no welcome */
 };
 
 struct prmi_call_head {
@@ -157,6 +158,7 @@ enum prmi_role {
     PRMI_CLIENT, /* made by _connectNamed or _connectParallel */
     PRMI_GUEST,  /* came as a reference, or by creating the object */
     PRMI_TOOL,
+    PRMI_ORDINARY, /* one process to one, for independent calls alone; even if the object has more ranks */
     PRMI_ROLES
 };
 
@@ -165,7 +167,8 @@ struct prmi_opening {
     uint64_t cohort, process; /* who waits in the proxy's calls, as in a sidl_waiter */
     int32_t callers, caller, callees, callee;
     uint32_t role;
-    uint32_t joins; /* a later channel of a proxy that is connected */
+    uint16_t joins;     /* a later channel of a proxy that is connected */
+    uint16_t was_given; /* a count, with the URL of an ordinary proxy */
 };
 
 struct prmi_welcome {

@@ -1,6 +1,8 @@
 /* Reads the traits of methods, and finds methods by their keys. */
 #include "prmi/wire/method.h"
 
+#include "sidl/runtime/rmi/exec.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -77,16 +79,21 @@ const struct sidl_method *prmi_method_by_key(const struct sidl_type *type, uint6
             return prmi_method_key(implemented) == key ? implemented : &owner->methods[m];
         }
     }
+    for (size_t i = 0; i < SIDL_COMMON_COUNT; i++)
+        if (prmi_method_key(&sidl_common_methods[i]) == key)
+            return &sidl_common_methods[i];
     const struct sidl_method *hooks = sidl_type_method(type, "_set_hooks");
     return prmi_method_key(hooks) == key ? hooks : NULL;
 }
 
-const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method)
+const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method,
+                                        bool is_unchecked)
 {
     struct prmi_entry *entry = malloc(sizeof *entry);
     if (!entry)
         return NULL;
-    *entry = (struct prmi_entry){method, prmi_method_key(method), prmi_traits_of(method), *entries};
+    *entry =
+        (struct prmi_entry){method, prmi_method_key(method), prmi_traits_of(method), is_unchecked, *entries};
     __atomic_store_n(entries, entry, __ATOMIC_RELEASE);
     return entry;
 }

@@ -69,11 +69,13 @@ struct prmi_entry {
     const struct sidl_method *method;
     uint64_t key;
     struct prmi_traits traits;
+    bool is_unchecked; /* the proxy has not seen the callee's description, so the callee compares the two */
     struct prmi_entry *next;
 };
 
 /* NULL if memory ran out. */
-const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method);
+const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method,
+                                        bool is_unchecked);
 void prmi_entries_free(struct prmi_entry *entries);
 
 #endif

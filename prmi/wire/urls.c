@@ -7,6 +7,7 @@
 #include "prmi/wire/messages.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/references.h"
 
 bool prmi_urls_split(struct prmi_urls *urls, const char *text, sidl_BaseInterface *ex)
 {
@@ -79,4 +80,12 @@ void prmi_urls_free(struct prmi_urls *urls)
 {
     free((void *)urls->items);
     *urls = (struct prmi_urls){0};
+}
+
+/* A native id may have slashes; another protocol may have them before its id. */
+const char *prmi_id_in_url(const char *url)
+{
+    const char *server = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
+    const char *slash = sidl_url_is_native(url) ? strchr(server, '/') : strrchr(server, '/');
+    return slash ? slash + 1 : "";
 }

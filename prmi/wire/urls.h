@@ -21,4 +21,7 @@ bool prmi_urls_from_array(struct prmi_urls *urls, const struct sidl_string__arra
 struct sidl_string__array *prmi_urls_to_array(const struct prmi_urls *urls, sidl_BaseInterface *ex);
 void prmi_urls_free(struct prmi_urls *urls);
 
+/* The object's id, in place; "" if the URL names only a server. */
+const char *prmi_id_in_url(const char *url);
+
 #endif

@@ -57,7 +57,7 @@ void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInter
 {
     struct sidl_ledger *ledger = exchange->target.ledger;
     if (ledger && exchange->link.is_interrupted)
-        ledger->breakage = SIDL_INTERRUPTED;
+        ledger->is_interrupted = true;
     if (exchange->number > 0)
         sidl_ledger_collect(ledger, ex);
 }

@@ -119,7 +119,7 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
         sidl_raise_memory(ex, "a request");
     sidlx_link_heed_interrupts(&exchange->link);
     struct sidl_ledger *ledger = data->target.ledger;
-    if (ledger && !sidl_exec_is_quiet(data->method)) {
+    if (ledger && !sidl_method_is_upkeep(sidl_common_method(data->method))) {
         exchange->number = ++ledger->calls;
         sidl_ledger_check(ledger, data->method, ex);
     }

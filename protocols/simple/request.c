@@ -141,7 +141,7 @@ static bool is_kept_from_peers(const char *name)
  */
 static void lend(struct sidlx_request *request, void *object, sidl_BaseInterface *ex)
 {
-    request->has_lent = sidl_lend(NULL, object);
+    request->has_lent = sidl_lend(object);
     if (!request->has_lent)
         sidl_raise_memory(ex, "an object's id");
 }
@@ -182,7 +182,7 @@ static void answer_call(struct sidlx_request *request, bool serial, sidl_BaseInt
                    request->id);
         return;
     }
-    sidl_exec_for(NULL, object, serial ? "_serialize" : request->method, request->call, request->reply, ex);
+    sidl_exec_for_peer(object, serial ? "_serialize" : request->method, request->call, request->reply, ex);
     /* The client of a SERIAL goes on to send deleteRef. */
     if (serial && !*ex && !reply_data(request->reply)->threw)
         lend(request, object, ex);
@@ -224,8 +224,8 @@ void sidlx_request_close(struct sidlx_request *request, bool delivered)
 {
     const bool received = delivered && request->reply && !reply_data(request->reply)->threw;
     void *unclaimed = request->has_lent && !received ? sidl_instance_find(request->id) : NULL;
-    if (unclaimed && sidl_reclaim(NULL, unclaimed))
-        sidl_release(unclaimed);
+    if (unclaimed)
+        sidl_end_count(unclaimed, true, 0);
     sidl_release(unclaimed);
     sidl_release(request->call);
     sidl_release(request->reply);

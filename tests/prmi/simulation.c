@@ -153,7 +153,8 @@ static void begin_world(uint64_t seed, int callees, int fan_out, sim_Subject sub
     world.callees = callees;
     world.fan_out = fan_out;
     for (int i = 0; i < METHODS; i++)
-        world.methods[i] = prmi_entry_add(&world.entries, sidl_type_method(&sim_Subject__type, names[i]));
+        world.methods[i] =
+            prmi_entry_add(&world.entries, sidl_type_method(&sim_Subject__type, names[i]), false);
     callees_start(subject);
 }
 

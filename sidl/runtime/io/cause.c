@@ -190,15 +190,34 @@ static void remove_debt(struct sidl_debt *debt)
     free(debt);
 }
 
+static void pay(struct sidl_debt *debt)
+{
+    struct sidl_cause *debtor = debt->debtor;
+    remove_debt(debt);
+    if (!debtor->debts && debtor->cleared)
+        debtor->cleared(debtor);
+}
+
 void sidl_debts_pay(struct sidl_creditor *creditor)
 {
-    while (creditor->debts) {
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a removed debt has left the list */
-        struct sidl_cause *debtor = creditor->debts->debtor;
-        remove_debt(creditor->debts);
-        if (!debtor->debts && debtor->cleared)
-            debtor->cleared(debtor);
-    }
+    while (creditor->debts)
+        pay(creditor->debts); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
+}
+
+static bool has_process(const struct sidl_cause *cause, uint64_t process_id)
+{
+    for (uint32_t i = 0; i < count_waiters(cause); i++)
+        if (waiter_at(cause, i)->process == process_id)
+            return true;
+    return false;
+}
+
+void sidl_debts_forgive(struct sidl_creditor *creditor, uint64_t process_id)
+{
+    struct sidl_debt *debt, *next;
+    DL_FOREACH_SAFE2 (creditor->debts, debt, next, next_claimed)
+        if (!has_process(debt->debtor, process_id))
+            pay(debt);
 }
 
 void sidl_cause_cancel_debts(struct sidl_cause *cause)

@@ -87,6 +87,8 @@ struct sidl_creditor {
 /* Has this thread's call, if any, owe the creditor. False if memory ran out. */
 bool sidl_debt_add(struct sidl_creditor *creditor);
 void sidl_debts_pay(struct sidl_creditor *creditor);
+/* Pays those of the calls that nothing from that process has led to. */
+void sidl_debts_forgive(struct sidl_creditor *creditor, uint64_t process);
 /* For a cause that ends with debts. */
 void sidl_cause_cancel_debts(struct sidl_cause *cause);
 

@@ -65,8 +65,6 @@ struct sidl_remote {
                     sidl_BaseInterface *ex);
     bool (*is_type)(void *state, const char *name, sidl_BaseInterface *ex);
     char *(*url)(void *state, sidl_BaseInterface *ex);
-    /* Adds a reference to the real object. */
-    void (*add_reference)(void *state, sidl_BaseInterface *ex);
     /* The real object's class, as its own process describes it; it lives as long as the proxy. */
     const struct sidl_type *(*describe)(void *state, sidl_BaseInterface *ex);
     /* The last release: frees the state. Unless it `is_heard`, as the program's own deleteRef is, what it

@@ -32,6 +32,10 @@ struct sidl_wait {
     uint64_t place; /* the same on ranks that wait at the same place in their program; 0 if they wait alone */
 };
 
+/* How a reference has reached this process. One that is passed has come as an argument of the call that this
+ * thread runs, and nothing waits for its owner but that call's outcome. */
+enum sidl_arrival { SIDL_CONNECTED_TO, SIDL_PASSED_BY_OWNER, SIDL_PASSED_ON };
+
 struct sidl_upcalls {
     /* The executor; these need the loop's lock. `wait` is false if its limit passed, or if
      * sidl_is_interrupted. */
@@ -66,10 +70,16 @@ struct sidl_upcalls {
     void (*set_parts)(void *object, bool proxy, const char *argument,
                       struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *ex);
 
-    /* A parallel proxy of this process alone, for an ordinary proxy's first collective call. NULL with no
-     * exception if the server knows nothing of collective calls. */
-    void *(*connect_alone)(const struct sidl_type *type, const char *url, double time_limit,
-                           sidl_BaseInterface *ex);
+    /* The direct proxy of a prmi:// URL; NULL with no exception if the object is of another type. It takes
+     * over the count that `was_given` with the URL. */
+    void *(*connect_ordinary)(const struct sidl_type *type, const char *url, bool was_given,
+                              enum sidl_arrival arrival, sidl_BaseInterface *ex);
+    /* An ordinary proxy of a new instance of the class `name`, on the server at a prmi:// URL. */
+    void *(*create_ordinary)(const struct sidl_type *type, const char *name, const char *url,
+                             sidl_BaseInterface *ex);
+    /* A parallel proxy of this process alone to the object of a direct one. NULL with no exception if the
+     * server knows nothing of collective calls. */
+    void *(*connect_companion)(void *direct, double time_limit, sidl_BaseInterface *ex);
 
     /* ProtocolFactory's and InstanceRegistry's parallel methods. `types` is NULL to connect. The first two
      * give a ParallelInstanceHandle and an InstanceHandle. */

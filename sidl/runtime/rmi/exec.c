@@ -1,4 +1,4 @@
-/* Runs an ordinary call that a peer has made. */
+/* Runs a call that comes by its method's name, and implements the methods that every object has. */
 #include "sidl/runtime/rmi/exec.h"
 
 #include <stdlib.h>
@@ -10,62 +10,52 @@
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_io_Serializable.h"
 
-/* What the thunks of the common methods get as their object. */
-struct visit {
-    struct sidl_holder *holder;
-    void *object;
-    bool is_trusted; /* its deleteRef needs no count that was lent */
-};
-
-static bool has_type(const struct visit *visit, void *const args[])
-{
-    return sidl_type_is(sidl_object_type(visit->object), *(char **)args[0]);
-}
-
 static void require_memory(bool is_there, sidl_BaseInterface *ex)
 {
     if (!is_there)
         sidl_raise_memory(ex, "a reference");
 }
 
+/* False unless the object has the type that the first argument names. */
+static bool connect_peer(void *self, void *const args[], bool was_given, sidl_BaseInterface *ex)
+{
+    if (!sidl_type_is(sidl_object_type(self), *(char **)args[0]))
+        return false;
+    sidl_end_count(self, was_given, 0);
+    require_memory(sidl_lend(self), ex);
+    return true;
+}
+
 static void cast(void *self, void *const args[], sidl_BaseInterface *ex)
 {
-    const struct visit *visit = self;
-    if (!has_type(visit, args))
-        return;
-    require_memory(sidl_acquire(visit->holder, visit->object), ex);
-    memcpy(args[1], &(uintptr_t){1}, sizeof(void *));
+    if (connect_peer(self, args, false, ex))
+        memcpy(args[1], &(uintptr_t){1}, sizeof(void *));
 }
 
 static void adopt(void *self, void *const args[], sidl_BaseInterface *ex)
 {
-    const struct visit *visit = self;
-    *(sidl_bool *)args[1] = has_type(visit, args);
-    if (has_type(visit, args))
-        require_memory(sidl_adopt(visit->holder, visit->object), ex);
+    *(sidl_bool *)args[1] = connect_peer(self, args, true, ex);
 }
 
 static void add_reference(void *self, SIDL_UNUSED void *const args[], sidl_BaseInterface *ex)
 {
-    require_memory(sidl_lend(NULL, ((struct visit *)self)->object), ex);
+    require_memory(sidl_lend(self), ex);
 }
 
 static void delete_reference(void *self, SIDL_UNUSED void *const args[], SIDL_UNUSED sidl_BaseInterface *ex)
 {
-    const struct visit *visit = self;
-    if (sidl_reclaim(visit->holder, visit->object) || visit->is_trusted)
-        sidl_release(visit->object);
+    sidl_end_count(self, true, 0);
 }
 
 static void pin(void *self, SIDL_UNUSED void *const args[], sidl_BaseInterface *ex)
 {
-    require_memory(sidl_pin(((struct visit *)self)->object), ex);
+    require_memory(sidl_pin(self), ex);
 }
 
 static void describe(void *self, void *const args[], sidl_BaseInterface *ex)
 {
     struct sidl_buffer bytes = {0};
-    sidl_description_encode(sidl_object_type(((struct visit *)self)->object), &bytes);
+    sidl_description_encode(sidl_object_type(self), &bytes);
     struct sidl_char__array *array =
         bytes.failed ? NULL : sidl_char__array_create1dInit((int32_t)bytes.size, (char *)bytes.data);
     require_memory(array, ex);
@@ -75,12 +65,12 @@ static void describe(void *self, void *const args[], sidl_BaseInterface *ex)
 
 static void serialize(void *self, void *const args[], SIDL_UNUSED sidl_BaseInterface *ex)
 {
-    *(void **)args[0] = sidl_retain(((struct visit *)self)->object);
+    *(void **)args[0] = sidl_retain(self);
 }
 
 static void is_type(void *self, void *const args[], sidl_BaseInterface *ex)
 {
-    *(sidl_bool *)args[1] = sidl_BaseInterface_isType(((struct visit *)self)->object, *(char **)args[0], ex);
+    *(sidl_bool *)args[1] = sidl_BaseInterface_isType(self, *(char **)args[0], ex);
 }
 
 #define NAME                                                                                                 \
@@ -99,33 +89,22 @@ static const struct sidl_param to_copy[] = {
     RESULT(SIDL_KIND_OBJECT, .flags = SIDL_PARAM_COPY, .type = &sidl_io_Serializable__type)};
 
 const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT] = {
-    [SIDL_CAST] = {"_cast", "", name_to_opaque, cast, 1, 0},
-    [SIDL_ADOPT] = {"_adopt", "", name_to_bool, adopt, 1, 0},
-    [SIDL_ADD_REF] = {"addRef", "", nothing, add_reference, 0, 0},
-    [SIDL_DELETE_REF] = {"deleteRef", "", nothing, delete_reference, 0, 0},
-    [SIDL_PIN] = {"_pin", "", nothing, pin, 0, 0},
-    [SIDL_DESCRIBE] = {"_describe", "", to_bytes, describe, 0, 0},
-    [SIDL_SERIALIZE] = {"_serialize", "", to_copy, serialize, 0, 0},
-    [SIDL_IS_TYPE] = {"isType", "", name_to_bool, is_type, 1, 0}};
+    [SIDL_CAST] = {"_cast", "_cast", name_to_opaque, cast, 1, 0},
+    [SIDL_ADOPT] = {"_adopt", "_adopt", name_to_bool, adopt, 1, 0},
+    [SIDL_ADD_REF] = {"addRef", "addRef", nothing, add_reference, 0, 0},
+    [SIDL_ADD_REF_SOON] = {"addRef", "addRef", nothing, add_reference, 0, SIDL_METHOD_ONEWAY},
+    [SIDL_DELETE_REF] = {"deleteRef", "deleteRef", nothing, delete_reference, 0, 0},
+    [SIDL_PIN] = {"_pin", "_pin", nothing, pin, 0, 0},
+    [SIDL_DESCRIBE] = {"_describe", "_describe", to_bytes, describe, 0, 0},
+    [SIDL_SERIALIZE] = {"_serialize", "_serialize", to_copy, serialize, 0, 0},
+    [SIDL_IS_TYPE] = {"isType", "isType", name_to_bool, is_type, 1, 0}};
 
-static const struct sidl_method *find_common(const char *name)
+const struct sidl_method *sidl_common_method(const char *name)
 {
     for (size_t i = 0; name && i < SIDL_COMMON_COUNT; i++)
         if (name[0] == sidl_common_methods[i].name[0] && strcmp(name, sidl_common_methods[i].name) == 0)
             return &sidl_common_methods[i];
     return NULL;
-}
-
-bool sidl_exec_is_quiet(const char *method)
-{
-    const struct sidl_method *common = find_common(method);
-    return common && common <= &sidl_common_methods[SIDL_DESCRIBE];
-}
-
-bool sidl_exec_adds_count(const char *method)
-{
-    const struct sidl_method *common = find_common(method);
-    return common && common <= &sidl_common_methods[SIDL_ADD_REF];
 }
 
 static const struct sidl_method *find_method(void *object, const char *name, sidl_BaseInterface *ex)
@@ -145,43 +124,25 @@ static const struct sidl_method *find_method(void *object, const char *name, sid
     return *ex ? NULL : method;
 }
 
-static bool check_signature(void *object, const char *name, sidl_rmi_Call call, sidl_BaseInterface *ex)
+void sidl_exec_for_peer(void *object, const char *name, sidl_rmi_Call call, sidl_rmi_Return reply,
+                        sidl_BaseInterface *ex)
 {
-    struct sidl_char__array *bytes = NULL;
-    sidl_rmi_Call_unpackCharArray(call, SIDL_EXPECTED_KEY, &bytes, sidl_column_major_order, 1, FALSE, ex);
-    const struct sidl_type *expected =
-        bytes ? sidl_description_decode(sidl_char__array_first(bytes), (size_t)sidlLength(bytes, 0)) : NULL;
-    if (expected && expected->method_count == 1 && strcmp(expected->methods->name, name) == 0)
-        sidl_description_check(sidl_object_type(object), expected->methods, ex);
-    else
-        sidl_raise(ex, "sidl.rmi.ProtocolException", "the description of the method '%.200s' came damaged.",
-                   name);
-    sidl_description_free(expected);
-    sidl_char__array_deleteRef(bytes);
-    return !*ex;
-}
-
-static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_rmi_Return reply,
-                sidl_BaseInterface *ex)
-{
+    *ex = NULL;
     if (name && strcmp(name, SIDL_ADAPTER_METHOD) == 0) {
         sidl_adapter_exec(call, reply, ex);
         return;
     }
-    if (name && name[0] == SIDL_UNCHECKED_MARK && !check_signature(visit->object, ++name, call, ex))
-        return;
-    const struct sidl_method *common = find_common(name);
-    const struct sidl_method *method = common ? common : find_method(visit->object, name, ex);
+    const struct sidl_method *common = sidl_common_method(name);
+    const struct sidl_method *method = common ? common : find_method(object, name, ex);
     struct sidl_frame frame;
     if (!method || !sidl_frame_open(&frame, method, ex))
         return;
-    struct sidl_peer peer = {
-        .holder = visit->holder, .is_native = visit->holder != NULL, .is_caller = visit->holder != NULL};
+    struct sidl_peer peer = {0};
     const struct sidl_rules rules = sidl_ordinary_rules(&peer);
     sidl_BaseInterface thrown = NULL;
     sidl_unpack_request(&frame, (sidl_io_Deserializer)call, &rules, &thrown);
     if (!thrown)
-        sidl_frame_run(&frame, common ? (void *)visit : visit->object, &thrown);
+        sidl_frame_run(&frame, object, &thrown);
     if (!thrown)
         sidl_pack_reply(&frame, (sidl_io_Serializer)reply, &rules, &thrown);
     sidl_frame_close(&frame);
@@ -190,18 +151,15 @@ static void run(struct visit *visit, const char *name, sidl_rmi_Call call, sidl_
     sidl_release(thrown);
 }
 
-void sidl_exec_for(struct sidl_holder *holder, void *object, const char *method, sidl_rmi_Call call,
-                   sidl_rmi_Return reply, sidl_BaseInterface *ex)
-{
-    *ex = NULL;
-    run(&(struct visit){holder, object, false}, method, call, reply, ex);
-}
-
+/* The program's own _exec is trusted: its deleteRef needs no count that was lent. */
 void sidl_rmi_exec(void *object, const char *method, sidl_rmi_Call in, sidl_rmi_Return out,
                    sidl_BaseInterface *ex)
 {
     *ex = NULL;
     sidl_retain(object);
-    run(&(struct visit){NULL, object, true}, method, in, out, ex);
+    if (sidl_common_method(method) != &sidl_common_methods[SIDL_DELETE_REF])
+        sidl_exec_for_peer(object, method, in, out, ex);
+    else if (!sidl_end_count(object, true, 0))
+        sidl_release(object);
     sidl_release(object);
 }

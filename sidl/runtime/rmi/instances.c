@@ -9,6 +9,7 @@
 #include <utlist.h>
 
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl_rmi_InstanceRegistry_Impl.h"
@@ -25,16 +26,15 @@ struct entry {
     void *object;
     struct id *ids; /* the latest first */
     size_t loose, pinned;
+    struct sidl_offer *offers;
 };
 
-struct holding {
-    UT_hash_handle hh;
-    void *object;
-    size_t owned, offered;
-};
-
-struct sidl_holder {
-    struct holding *holdings;
+/* It is in two lists. */
+struct sidl_offer {
+    struct entry *entry;
+    struct sidl_offers *owner;
+    struct sidl_offer *prev, *next; /* the entry's */
+    struct sidl_offer *prev_of_owner, *next_of_owner;
 };
 
 static struct {
@@ -148,111 +148,85 @@ void *sidl_instance_find(const char *id)
     return find_object(id, false);
 }
 
-struct sidl_holder *sidl_holder_create(void)
-{
-    return calloc(1, sizeof(struct sidl_holder));
-}
-
-void sidl_holder_close(struct sidl_holder *holder)
-{
-    struct holding *holding = holder->holdings;
-    HASH_CLEAR(hh, holder->holdings);
-    for (struct holding *next; holding; holding = next) {
-        next = holding->hh.next;
-        for (size_t count = holding->owned + holding->offered; count > 0; count--)
-            sidl_release(holding->object);
-        free(holding);
-    }
-    free(holder);
-}
-
-static struct holding *holding_of(struct sidl_holder *holder, void *object)
-{
-    struct holding *holding;
-    HASH_FIND_PTR(holder->holdings, &object, holding);
-    if (holding || !(holding = calloc(1, sizeof *holding)))
-        return holding;
-    holding->object = object;
-    HASH_ADD_PTR(holder->holdings, object, holding);
-    if (holding->hh.tbl)
-        return holding;
-    free(holding);
-    return NULL;
-}
-
-enum change { LEND, OFFER, ADOPT, PIN, ACQUIRE, RECLAIM };
-
-/* A count moves from `from` to `to`. Where `from` is empty, a new one is made; where `to` is NULL, the
- * caller's. */
-static bool move_count(struct entry *entry, struct holding *holding, enum change change)
-{
-    size_t none = 0;
-    size_t *owned = holding ? &holding->owned : &entry->loose;
-    size_t *offered = holding ? &holding->offered : &entry->loose;
-    size_t *from = &none;
-    size_t *to = change == OFFER     ? offered
-                 : change == PIN     ? &entry->pinned
-                 : change == RECLAIM ? NULL
-                                     : owned;
-    if (change == ADOPT)
-        from = *offered ? offered : &entry->loose;
-    else if (change == ACQUIRE)
-        from = &entry->pinned;
-    else if (change == RECLAIM)
-        from = *owned ? owned : &entry->loose;
-    if (!to && !*from)
-        return false;
-    if (*from)
-        --*from;
-    else
-        sidl_retain(entry->object);
-    if (to)
-        ++*to;
-    return true;
-}
-
-static bool change_counts(struct sidl_holder *holder, void *object, enum change change)
+static bool add_count(void *object, bool is_pin)
 {
     pthread_mutex_lock(&registry.lock);
     struct entry *entry = entry_of(object);
-    struct holding *holding = holder ? holding_of(holder, sidl_local_behind(object)) : NULL;
-    const bool changed = entry && (holding || !holder) && move_count(entry, holding, change);
-    if (holding && holding->owned + holding->offered == 0) {
-        HASH_DEL(holder->holdings, holding);
-        free(holding);
+    if (entry) {
+        sidl_retain(entry->object);
+        ++*(is_pin ? &entry->pinned : &entry->loose);
     }
     pthread_mutex_unlock(&registry.lock);
-    return changed;
+    return entry != NULL;
 }
 
-bool sidl_lend(struct sidl_holder *holder, void *object)
+bool sidl_lend(void *object)
 {
-    return change_counts(holder, object, LEND);
-}
-
-bool sidl_offer(struct sidl_holder *holder, void *object)
-{
-    return change_counts(holder, object, OFFER);
-}
-
-bool sidl_adopt(struct sidl_holder *holder, void *object)
-{
-    return change_counts(holder, object, ADOPT);
+    return add_count(object, false);
 }
 
 bool sidl_pin(void *object)
 {
-    return change_counts(NULL, object, PIN);
+    return add_count(object, true);
 }
 
-bool sidl_acquire(struct sidl_holder *holder, void *object)
+bool sidl_offer(struct sidl_offers *offers, void *object)
 {
-    return change_counts(holder, object, ACQUIRE);
+    pthread_mutex_lock(&registry.lock);
+    struct entry *entry = entry_of(object);
+    struct sidl_offer *offer = entry ? malloc(sizeof *offer) : NULL;
+    if (offer) {
+        *offer = (struct sidl_offer){.entry = entry, .owner = offers};
+        sidl_retain(entry->object);
+        DL_APPEND(entry->offers, offer);
+        DL_APPEND2(offers->list, offer, prev_of_owner, next_of_owner);
+    }
+    pthread_mutex_unlock(&registry.lock);
+    return offer != NULL;
 }
 
-bool sidl_reclaim(struct sidl_holder *holder, void *object)
+/* Gives its reference. */
+static void *remove_offer(struct sidl_offer *offer)
 {
-    return change_counts(holder, object, RECLAIM);
+    struct entry *entry = offer->entry;
+    DL_DELETE(entry->offers, offer);
+    DL_DELETE2(offer->owner->list, offer, prev_of_owner, next_of_owner);
+    free(offer);
+    return entry->object;
+}
+
+void sidl_offers_withdraw(struct sidl_offers *offers)
+{
+    pthread_mutex_lock(&registry.lock);
+    while (offers->list)
+        sidl_release_later(
+            remove_offer(offers->list)); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
+    pthread_mutex_unlock(&registry.lock);
+}
+
+static bool take_count(struct entry *entry, bool was_given, uint64_t process)
+{
+    struct sidl_offer *offer = was_given ? entry->offers : NULL;
+    while (offer && offer->owner->process != process)
+        offer = offer->next;
+    if (offer)
+        return remove_offer(offer);
+    size_t *counts = was_given ? &entry->loose : &entry->pinned;
+    if (*counts == 0)
+        return false;
+    --*counts;
+    return true;
+}
+
+bool sidl_end_count(void *object, bool was_given, uint64_t process)
+{
+    pthread_mutex_lock(&registry.lock);
+    struct entry *entry = sidl_attached(object, &registry);
+    const bool has_ended = entry && take_count(entry, was_given, process);
+    pthread_mutex_unlock(&registry.lock);
+    if (has_ended)
+        sidl_release(entry->object);
+    return has_ended;
 }
 
 char *impl_sidl_rmi_InstanceRegistry_registerInstanceByString(sidl_BaseClass instance, const char *instanceID,

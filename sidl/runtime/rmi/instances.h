@@ -4,6 +4,7 @@
 #define SIDL_RUNTIME_RMI_INSTANCES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The object's id as a new string, registering it if need be; NULL if memory ran out. An id holds no count,
  * and is forgotten with its object. */
@@ -11,24 +12,26 @@ char *sidl_instance_id(void *object);
 /* A new reference to the object of that id, or NULL. */
 void *sidl_instance_find(const char *id);
 
-/* The counts that one peer owns. Where a holder is NULL, a count is loose: some peer owns it. */
-struct sidl_holder;
-/* NULL if memory ran out. */
-struct sidl_holder *sidl_holder_create(void);
-/* Releases all that the peer still owns, which may run destructors, and frees the holder. */
-void sidl_holder_close(struct sidl_holder *holder);
+/* A count is a reference that this process keeps for a peer. One that no peer is known to own is loose. These
+ * give false if memory ran out. */
 
-/* Adds a count that the peer owns, registering the object if need be; false if memory ran out. */
-bool sidl_lend(struct sidl_holder *holder, void *object);
-/* The same for a count that travels in a reply to the holder, who is yet to adopt it. */
-bool sidl_offer(struct sidl_holder *holder, void *object);
-/* Gives the holder a count that was offered to it, else a loose one, else a new one. */
-bool sidl_adopt(struct sidl_holder *holder, void *object);
-/* Adds a count that keeps the object until a peer next acquires one, and is then that peer's. */
+/* Adds a loose count, registering the object if need be. */
+bool sidl_lend(void *object);
+/* Adds a count that keeps the object until a peer next connects to it. */
 bool sidl_pin(void *object);
-/* Gives the holder a pinned count, else a new one. */
-bool sidl_acquire(struct sidl_holder *holder, void *object);
-/* Makes one of the holder's counts, else a loose one, the caller's to release; false if there is none. */
-bool sidl_reclaim(struct sidl_holder *holder, void *object);
+
+/* The counts that have left in replies to one process, which has yet to take them. */
+struct sidl_offers {
+    uint64_t process;
+    struct sidl_offer *list;
+};
+bool sidl_offer(struct sidl_offers *offers, void *object);
+/* Leaves those that were never taken to sidl_release_later. Needs the loop's lock. */
+void sidl_offers_withdraw(struct sidl_offers *offers);
+
+/* For a peer that connects, and then holds the object by a reference of its own. If a count `was_given` with
+ * the URL, this ends one that was offered to `process`, or else a loose one; otherwise it ends a pin. False
+ * if there is none. The caller has a reference, so no destructor runs. */
+bool sidl_end_count(void *object, bool was_given, uint64_t process);
 
 #endif

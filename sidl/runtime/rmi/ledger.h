@@ -1,31 +1,22 @@
-/* What an ordinary proxy of a built-in protocol knows of its calls: which are under way with nobody waiting,
- * which of those have failed, and whether a wait has broken the proxy. Unless it says otherwise, all here
- * needs the loop's lock, which a function that waits gives up meanwhile. */
+/* What a simhandle:// proxy or a local object knows of the calls that nobody waits for: which are under way,
+ * and which have failed. Unless it says otherwise, all here needs the loop's lock. */
 #ifndef SIDL_RUNTIME_RMI_LEDGER_H
 #define SIDL_RUNTIME_RMI_LEDGER_H
 
 #include <stdatomic.h>
 
-#include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/failures.h"
-
-enum sidl_breakage { SIDL_SOUND, SIDL_TIMED_OUT, SIDL_INTERRUPTED };
 
 struct sidl_ledger {
     atomic_uint users;
     const char *type, *url;
-    double seconds; /* the limit of a wait, or INFINITY */
-    _Atomic enum sidl_breakage breakage;
-    bool is_guest;    /* the proxy came as an argument, and nothing has waited for its peer */
-    bool is_clients;  /* that peer passed it. This process does not depend on a client, who may stop or go. */
-    uint64_t process; /* that made it */
-    bool is_unheard;  /* its handle's close can raise to nobody */
+    atomic_bool is_interrupted; /* a wait was, which has broken the proxy */
+    uint64_t process;           /* that made it */
+    bool is_unheard;            /* its handle's close can raise to nobody */
     atomic_uint_fast64_t calls;
     size_t pending;
-    uint64_t excused; /* calls lost since the last flush that the process need not answer for */
     struct sidl_failures failures;
     struct sidl_errand *unheard; /* those that have failed, and whose tickets may yet tell of it */
-    struct sidl_origin origin;   /* open while any are pending */
     struct sidl_ledger *prev, *next;
 };
 
@@ -39,7 +30,7 @@ struct sidl_ledger *sidl_ledger_create(void *handle, const char *type, const cha
 struct sidl_ledger *sidl_ledger_of(const void *handle);
 /* Tells of the failures so far: in the exception that *ex holds, or else by raising the earliest. */
 void sidl_ledger_collect(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
-/* Waits for the pending calls. Those to a client are given up on once it has answered none for a while. */
+/* Waits for the pending calls. */
 void sidl_ledger_drain(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
 /* Waits for all of them, and then collects. */
 void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
@@ -48,24 +39,12 @@ void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
 void sidl_ledger_release(struct sidl_ledger *ledger);
 
 /* For the library's end, without the lock: flushes all ledgers, and counts the tickets that were never
- * received as dropped. It soon gives up on clients. *ex may hold an exception already. */
+ * received as dropped. *ex may hold an exception already. */
 void sidl_ledgers_flush(sidl_BaseInterface *ex);
 
 /* Takes an exception, or NULL. If *ex holds one already, that one tells of both. Without the lock. */
 void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown);
 
-/* One wait on a proxy. `done` gets this struct. */
-struct sidl_vigil {
-    struct sidl_ledger *ledger;
-    bool (*done)(void *vigil);
-    const void *subject;
-    uint64_t call;                /* whose callbacks run meanwhile, beside the ledger's own; or 0 */
-    const char *method, *awaited; /* for the stall line */
-};
-/* False, with an exception, if the proxy is broken: already, or by its time limit or an interrupt. */
-bool sidl_ledger_await(struct sidl_vigil *vigil, sidl_BaseInterface *ex);
-/* Runs the callbacks that are ready. True if sidl_ledger_await would return at once. */
-bool sidl_ledger_test(struct sidl_vigil *vigil);
 /* Raises if the proxy is broken. Needs no lock. */
 bool sidl_ledger_check(const struct sidl_ledger *ledger, const char *method, sidl_BaseInterface *ex);
 

@@ -10,13 +10,12 @@
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/proxy.h"
 #include "sidl_rmi_ProtocolFactory.h"
 #include "sidl_rmi_ServerRegistry.h"
 
 /* Ends the URL of a native argument that is not its sender's own object. */
 #define PASSED_ON "#passed-on"
-
-enum standing { CONNECTED_TO, THIRD_PARTYS, CLIENTS };
 
 bool sidl_url_is_native(const char *url)
 {
@@ -66,29 +65,29 @@ char *sidl_rmi_url(void *object, sidl_BaseInterface *ex)
     return object ? url_of(object, NULL, ex) : NULL;
 }
 
+static void call_owner(void *proxy, enum sidl_common method, sidl_BaseInterface *ex)
+{
+    sidl_proxy_remote(proxy)->call(sidl_proxy_state(proxy), &sidl_common_methods[method], (void *[]){NULL},
+                                   ex);
+}
+
 void sidl_rmi_add_reference(void *object, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const struct sidl_remote *remote = sidl_proxy_remote(object);
     sidl_library_enter();
-    if (remote)
-        remote->add_reference(sidl_proxy_state(object), ex);
-    else if (!sidl_lend(NULL, object))
+    if (sidl_proxy_remote(object))
+        call_owner(object, SIDL_ADD_REF, ex);
+    else if (!sidl_lend(object))
         sidl_raise_memory(ex, "a reference");
     sidl_library_leave();
 }
 
-static void give_count(const struct sidl_peer *peer, void *object, sidl_BaseInterface *ex)
+static void give_count(const struct sidl_peer *peer, void *object, const char *url, sidl_BaseInterface *ex)
 {
-    sidl_rmi_InstanceHandle handle = sidl_proxy_handle(object);
-    if (!sidl_proxy_remote(object)) {
-        if (!sidl_offer(peer->holder, object))
-            sidl_raise_memory(ex, "a reference");
-    } else if (peer->is_caller && handle && sidl_handle_is_native(handle)) {
-        sidl_handle_post(handle, &sidl_common_methods[SIDL_ADD_REF], (void *[]){NULL}, ex);
-    } else {
-        sidl_rmi_add_reference(object, ex);
-    }
+    if (sidl_proxy_remote(object))
+        call_owner(object, peer->is_caller && sidl_url_is_native(url) ? SIDL_ADD_REF_SOON : SIDL_ADD_REF, ex);
+    else if (!(peer->offers ? sidl_offer(peer->offers, object) : sidl_lend(object)))
+        sidl_raise_memory(ex, "a reference");
 }
 
 static void keep_for_receiver(const struct sidl_peer *peer, void *object, const char *url,
@@ -104,7 +103,7 @@ static void keep_for_receiver(const struct sidl_peer *peer, void *object, const 
         if (!sidl_pin(object))
             sidl_raise_memory(ex, "a reference");
     } else if (sidl_url_is_native(url)) {
-        sidl_proxy_pin(object, ex);
+        call_owner(object, SIDL_PIN, ex);
     }
 }
 
@@ -113,7 +112,7 @@ static char *export_reference(void *context, void *object, enum sidl_count count
     const struct sidl_peer *peer = context;
     char *url = url_of(object, peer, ex);
     if (url && count == SIDL_COUNT_GIVEN)
-        give_count(peer, object, ex);
+        give_count(peer, object, url, ex);
     else if (url && (count != SIDL_COUNT_KEPT || peer->outlives_call))
         keep_for_receiver(peer, object, url, ex);
     if (!sidl_proxy_remote(object) || !peer->is_native || peer->is_caller || !sidl_url_is_native(url))
@@ -132,27 +131,34 @@ static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
     return object;
 }
 
+static void *connect_remotely(const char *url, const struct sidl_type *type, bool was_given,
+                              enum sidl_arrival arrival, sidl_BaseInterface *ex)
+{
+    void *direct;
+    sidl_library_enter();
+    if (sidl_url_is_native(url))
+        direct = sidl_upcalls(ex) ? sidl_upcalls_loaded()->connect_ordinary(type, url, was_given, arrival, ex)
+                                  : NULL;
+    else
+        direct = sidl_handle_proxy(
+            type, sidl_rmi_ProtocolFactory_connectInstance(url, type->name, !was_given, ex), ex);
+    sidl_library_leave();
+    return sidl_ordinary_proxy(direct, ex);
+}
+
 static void *reach_unmarked(const char *url, const struct sidl_type *type, enum sidl_count count,
-                            enum standing standing, sidl_BaseInterface *ex)
+                            enum sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     char *id = sidl_id_in_url(url, ex);
     if (*ex)
         return NULL;
-    if (!id) {
-        const bool adds = count != SIDL_COUNT_GIVEN;
-        sidl_library_enter();
-        sidl_rmi_InstanceHandle handle =
-            standing != CONNECTED_TO && sidl_url_is_native(url)
-                ? sidl_handle_of_guest(url, type->name, standing == CLIENTS, adds, ex)
-                : sidl_rmi_ProtocolFactory_connectInstance(url, type->name, adds, ex);
-        sidl_library_leave();
-        return handle ? sidl_proxy_of_handle(type, handle, ex) : NULL;
-    }
+    if (!id)
+        return connect_remotely(url, type, count == SIDL_COUNT_GIVEN, arrival, ex);
     void *object = find_local(id, url, ex);
     free(id);
     /* The count that came along, or the pin that kept the object, is not needed at home. */
-    if (object && (count == SIDL_COUNT_GIVEN || sidl_acquire(NULL, object)) && sidl_reclaim(NULL, object))
-        sidl_release(object);
+    if (object)
+        sidl_end_count(object, count == SIDL_COUNT_GIVEN, sidl_process_id());
     if (!object || sidl_type_is(sidl_object_type(object), type->name))
         return object;
     sidl_release(object);
@@ -160,14 +166,15 @@ static void *reach_unmarked(const char *url, const struct sidl_type *type, enum 
 }
 
 static void *reach(const char *text, const struct sidl_type *type, enum sidl_count count,
-                   enum standing standing, sidl_BaseInterface *ex)
+                   enum sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     const char *mark = sidl_url_is_native(text) ? strstr(text, PASSED_ON) : NULL;
     if (!mark)
-        return reach_unmarked(text, type, count, standing, ex);
+        return reach_unmarked(text, type, count, arrival, ex);
     char *url = sidl_format(ex, "%.*s", (int)(mark - text), text);
     void *object =
-        url ? reach_unmarked(url, type, count, standing == CLIENTS ? THIRD_PARTYS : standing, ex) : NULL;
+        url ? reach_unmarked(url, type, count, arrival == SIDL_PASSED_BY_OWNER ? SIDL_PASSED_ON : arrival, ex)
+            : NULL;
     free(url);
     return object;
 }
@@ -176,7 +183,8 @@ static void *import_reference(void *context, const char *url, const struct sidl_
                               enum sidl_count count, sidl_BaseInterface *ex)
 {
     const struct sidl_peer *peer = context;
-    return sidl_guard_rank(reach(url, type, count, peer->is_caller ? CLIENTS : CONNECTED_TO, ex), ex);
+    return sidl_guard_rank(
+        reach(url, type, count, peer->is_caller ? SIDL_PASSED_BY_OWNER : SIDL_CONNECTED_TO, ex), ex);
 }
 
 struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
@@ -186,13 +194,13 @@ struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
 
 void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
-    return sidl_guard_rank(reach(url, type, SIDL_COUNT_KEPT, THIRD_PARTYS, ex), ex);
+    return sidl_guard_rank(reach(url, type, SIDL_COUNT_KEPT, SIDL_PASSED_ON, ex), ex);
 }
 
 void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return url ? reach(url, type, SIDL_COUNT_KEPT, CONNECTED_TO, ex) : NULL;
+    return url ? reach(url, type, SIDL_COUNT_KEPT, SIDL_CONNECTED_TO, ex) : NULL;
 }
 
 void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
@@ -202,10 +210,16 @@ void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseI
 
 void *sidl_rmi_create(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
+    void *proxy;
+    *ex = NULL;
     sidl_library_enter();
-    sidl_rmi_InstanceHandle handle = sidl_rmi_ProtocolFactory_createInstance(url, type->name, ex);
+    if (sidl_url_is_native(url))
+        proxy = sidl_upcalls(ex) ? sidl_upcalls_loaded()->create_ordinary(type, type->name, url, ex) : NULL;
+    else
+        proxy = sidl_ordinary_proxy(
+            sidl_handle_proxy(type, sidl_rmi_ProtocolFactory_createInstance(url, type->name, ex), ex), ex);
     sidl_library_leave();
-    return handle ? sidl_proxy_of_handle(type, handle, ex) : NULL;
+    return proxy;
 }
 
 static sidl_io_Serializable copy_locally(sidl_io_Serializable object, sidl_BaseInterface *ex)

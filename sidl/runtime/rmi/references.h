@@ -8,7 +8,8 @@
 
 /* The other side of a call. */
 struct sidl_peer {
-    struct sidl_holder *holder; /* of a client that is being answered, or NULL */
+    struct sidl_offers
+        *offers; /* to a client that is being answered; with NULL, the counts given are loose */
     bool is_native;
     bool outlives_call; /* the call is oneway or nonblocking, so its caller may let go of the arguments */
     /* This thread runs the peer's call, whose outcome is held back while it has debts. References then come

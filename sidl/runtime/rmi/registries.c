@@ -14,7 +14,7 @@
 #include "sidl_rmi_ProtocolFactory_Impl.h"
 #include "sidl_rmi_ServerRegistry_Impl.h"
 
-#define NATIVE_HANDLE "sidl.internal.native.Handle"
+#define NATIVE_HANDLE "sidl.internal.collective.Handle"
 
 struct pair {
     struct pair *next;

@@ -1,5 +1,5 @@
-/* What peers of the native protocol may reach: the exposed objects and the served classes. */
-#include "protocols/native/calls.h"
+/* Keeps the ids that are exposed and the classes that are served. */
+#include "bos/access.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static void withdraw(void *data)
     pthread_mutex_unlock(&permits.mutex);
 }
 
-bool native_expose(const char *id)
+bool bos_expose(const char *id)
 {
     void *object = sidl_instance_find(id);
     pthread_mutex_lock(&permits.mutex);
@@ -76,12 +76,12 @@ bool native_expose(const char *id)
     return permit != NULL;
 }
 
-bool native_is_exposed(const char *id)
+bool bos_is_exposed(const char *id)
 {
     return is_granted(&permits.ids, id);
 }
 
-bool native_serve_class(const char *name)
+bool bos_serve_class(const char *name)
 {
     pthread_mutex_lock(&permits.mutex);
     const bool granted = grant(&permits.classes, name) != NULL;
@@ -89,7 +89,7 @@ bool native_serve_class(const char *name)
     return granted;
 }
 
-bool native_class_is_served(const char *name)
+bool bos_class_is_served(const char *name)
 {
     return is_granted(&permits.classes, name);
 }
