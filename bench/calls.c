@@ -2,6 +2,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -21,14 +22,38 @@ static void call_collective(const struct world *world, SIDL_UNUSED void *state)
 }
 
 /* The last call is collective, to end the serve loop. */
-static void call_independent(const struct world *world, SIDL_UNUSED void *state)
+static void call_alone(const struct world *world, bench_Target proxy)
 {
     sidl_BaseInterface ex;
     for (int i = 1; world->is_caller && i <= CALLS; i++) {
-        (i < CALLS ? bench_Target_nopAlone : bench_Target_nop)(world->target, &ex);
+        if (i < CALLS)
+            bench_Target_nopAlone(proxy, &ex);
+        else
+            bench_Target_nop(world->target, &ex);
         must(ex);
     }
     world_serve(world, 1);
+}
+
+static void call_independent(const struct world *world, SIDL_UNUSED void *state)
+{
+    call_alone(world, world->target);
+}
+
+static void call_ordinary(const struct world *world, void *state)
+{
+    call_alone(world, *(bench_Target *)state);
+}
+
+static bench_Target connect_by_url(const struct world *world)
+{
+    sidl_BaseInterface ex;
+    char *url = bench_Target__getURL(world->target, &ex);
+    must(ex);
+    bench_Target proxy = bench_Target__connect(url, &ex);
+    must(ex);
+    free(url);
+    return proxy;
 }
 
 static void check_calls(const struct world *world, SIDL_UNUSED void *state)
@@ -107,19 +132,24 @@ static void bounce_by_tcp(const struct world *world, void *state)
 void bench_call(struct world *world, const char *variant)
 {
     int link = -1;
-    struct way ways[4] = {{"collective", call_collective, .check = check_calls}};
+    bench_Target ordinary = NULL;
+    struct way ways[5] = {{"collective", call_collective, .check = check_calls}};
     if (world->size > 2) {
         ways[1] = (struct way){"barrier", .run = meet_at_barriers};
     } else {
         ways[1] = (struct way){"independent", call_independent, .check = check_calls};
         ways[2] = (struct way){"mpi", .run = bounce_by_mpi};
+        ways[3] = (struct way){"ordinary", call_ordinary, .check = check_calls, .state = (void *)&ordinary};
     }
     if (strcmp(variant, "tcp") == 0) {
         link = connect_sides(world);
         ways[2] = (struct way){"tcp", bounce_by_tcp, .state = &link};
     }
     world_connect(world);
+    ordinary = world->is_caller && world->size == 2 ? connect_by_url(world) : NULL;
     world_compare(world, ways, ROUNDS, CALLS);
+    if (ordinary)
+        bench_Target_deleteRef(ordinary, &(sidl_BaseInterface){NULL});
     if (link >= 0)
         close(link);
 }

@@ -4,6 +4,7 @@
 
 #include <prmi.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 #include "desk_Clerk.h"
 #include "desk_Field.h"
@@ -23,6 +24,19 @@ void require_raised(const char *class_name, const char *words, const char *file,
 
 /* A new proxy for a server's clerk, whose URL is in the file of that name. */
 desk_Clerk connect_to(const char *server);
+void release(void *object);
+
+/* Each gets a new proxy, and releases it. These are in sessions.c. */
+void values_of_any_length_arrive(desk_Clerk clerk);
+void what_is_too_long_fails_only_its_call(desk_Clerk clerk);
+void objects_go_with_their_proxies(desk_Clerk clerk);
+void connecting_tells_types_and_urls(desk_Clerk clerk);
+void calls_can_be_made_by_hand(desk_Clerk clerk);
+void a_lost_independent_call_is_named(desk_Clerk clerk);
+void the_last_call_is_answered(desk_Clerk clerk);
+/* Gives the server's process id. */
+pid_t stop_server(desk_Clerk clerk);
+
 /* False if there is no such scene. */
 bool play(const char *scene, const char *server);
 

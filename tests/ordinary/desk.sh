@@ -62,6 +62,18 @@ a_call_to_a_third_party_is_not_lost_in_silence() {
     expect_match '^raised: ' middle.log
 }
 
+what_is_too_long_fails_only_its_call() {
+    PRMI_MAX_HEADER_BYTES=64K serve_alone narrow
+    PRMI_MAX_HEADER_BYTES=1M play narrow.0 what_is_too_long_fails_only_its_call the_last_call_is_answered
+    finish narrow
+}
+
+objects_go_with_their_proxies() {
+    serve_alone busy
+    (ulimit -n 256 && play busy.0 objects_go_with_their_proxies ends_the_server)
+    finish busy
+}
+
 serve_alone one
 for server in one.0 one.simple; do
     test_case failures_are_printed_once "$server"
@@ -73,13 +85,18 @@ done
 test_case play one.simple interrupts_spare_idle_proxies
 test_case the_end_collects_the_rest
 for scene in callbacks_run_in_any_wait callbacks_run_in_a_ticket_book callbacks_finish_before_the_outcome \
-    local_tickets_fail_together rallies_go_on arguments_are_let_go parallel_proxies_let_arguments_go; do
+    local_tickets_fail_together rallies_go_on arguments_are_let_go parallel_proxies_let_arguments_go \
+    values_of_any_length_arrive connecting_tells_types_and_urls calls_can_be_made_by_hand; do
     test_case play one.0 "$scene"
 done
 test_case a_stopped_client_holds_up_nobody
 test_case ranks_stay_parallel
 test_case the_server_ends_well
 
+test_case what_is_too_long_fails_only_its_call
+test_case objects_go_with_their_proxies
+serve_alone lost
+test_case play lost.0 a_lost_independent_call_is_named
 serve_alone doomed
 test_case play doomed.0 a_loss_collects_earlier_failures
 test_case two_programs_do_not_wait_for_each_other_at_their_ends

@@ -188,3 +188,36 @@ int32_t impl_desk_Clerk_cellsAt(SIDL_UNUSED desk_Clerk self, const char *url, si
     desk_Field_deleteRef(field, &(sidl_BaseInterface){NULL});
     return cells;
 }
+
+struct sidl_char__array *impl_desk_Clerk_reverse(SIDL_UNUSED desk_Clerk self, struct sidl_char__array *bytes,
+                                                 sidl_BaseInterface *_ex)
+{
+    const int32_t length = sidlLength(bytes, 0);
+    struct sidl_char__array *reversed = impl_desk_Clerk_blank(self, length, _ex);
+    for (int32_t i = 0; i < length; i++)
+        sidlArrayElem1(reversed, i) = sidlArrayElem1(bytes, length - 1 - i);
+    return reversed;
+}
+
+struct sidl_char__array *impl_desk_Clerk_blank(SIDL_UNUSED desk_Clerk self, int32_t length,
+                                               sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    return sidl_char__array_create1d(length);
+}
+
+desk_Clerk impl_desk_Clerk_hire(SIDL_UNUSED desk_Clerk self, sidl_BaseInterface *_ex)
+{
+    return desk_Clerk__create(_ex);
+}
+
+int32_t impl_desk_Clerk_clerks(SIDL_UNUSED desk_Clerk self, sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    return clerks_alive;
+}
+
+void impl_desk_Clerk_stopWith(desk_Clerk self, SIDL_UNUSED desk_Clerk other, sidl_BaseInterface *_ex)
+{
+    impl_desk_Clerk_stop(self, _ex);
+}

@@ -10,7 +10,7 @@
 
 static const char *server;
 
-static void release(void *object)
+void release(void *object)
 {
     MUST(sidl_BaseInterface_deleteRef(object, &ex));
 }
@@ -32,8 +32,7 @@ static bool is_stopped(pid_t process)
     return strstr(text, ") T ") != NULL;
 }
 
-/* Gives the server's process id. */
-static pid_t stop_server(desk_Clerk clerk)
+pid_t stop_server(desk_Clerk clerk)
 {
     pid_t process;
     MUST(process = desk_Clerk_processId(clerk, &ex));
@@ -278,7 +277,10 @@ static void parallel_proxies_let_arguments_go(desk_Clerk clerk)
             MUST(desk_Clerk_ignore(parallel, mine, &ex));
         release(mine);
         pause_if(round < 4);
-        MUST(prmi_flush(parallel, &ex));
+        if (round % 3 == 0)
+            MUST(prmi_flush(parallel, &ex));
+        else
+            MUST(desk_Clerk_processId(parallel, &ex));
         REQUIRE(clerks_alive == before);
     }
     receive_after_a_pause(parallel);
@@ -444,7 +446,14 @@ bool play(const char *scene, const char *server_file)
                   SCENE(ends_the_server),
                   SCENE(interrupts_end_waits),
                   SCENE(interrupts_spare_idle_proxies),
-                  SCENE(ranks_stay_parallel)};
+                  SCENE(ranks_stay_parallel),
+                  SCENE(values_of_any_length_arrive),
+                  SCENE(what_is_too_long_fails_only_its_call),
+                  SCENE(objects_go_with_their_proxies),
+                  SCENE(connecting_tells_types_and_urls),
+                  SCENE(calls_can_be_made_by_hand),
+                  SCENE(a_lost_independent_call_is_named),
+                  SCENE(the_last_call_is_answered)};
     server = server_file;
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(scenes[i].name, scene) == 0) {
