@@ -15,9 +15,9 @@
 
 #include "bos/executor.h"
 #include "prmi/cohort/cohort.h"
-#include "prmi/cohort/context_end.h"
-#include "prmi/cohort/context_neighbours.h"
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/end.h"
+#include "prmi/cohort/mpi/neighbours.h"
+#include "prmi/cohort/mpi/world.h"
 #include "prmi/proxy/proxy.h"
 #include "protocols/native/native.h"
 #include "sidl/runtime/io/interrupt.h"

@@ -12,7 +12,7 @@
 #include "bos/wait.h"
 #include "prmi/callee/site.h"
 #include "prmi/cohort/activity.h"
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"

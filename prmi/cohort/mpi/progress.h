@@ -1,7 +1,7 @@
 /* Keeps the program's own MPI operations moving while its threads wait in the library. Nothing here is called
  * with the loop's lock. */
-#ifndef PRMI_COHORT_CONTEXT_PROGRESS_H
-#define PRMI_COHORT_CONTEXT_PROGRESS_H
+#ifndef PRMI_COHORT_MPI_PROGRESS_H
+#define PRMI_COHORT_MPI_PROGRESS_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* The built-in parallel contexts, beyond what SIDL can say of them. */
-#ifndef PRMI_COHORT_CONTEXT_H
-#define PRMI_COHORT_CONTEXT_H
+#ifndef PRMI_COHORT_MPI_CONTEXT_H
+#define PRMI_COHORT_MPI_CONTEXT_H
 
 #include <mpi.h>
 

@@ -1,5 +1,5 @@
 /* Waits for MPI inside the loop, and gives up exchanges that were interrupted. */
-#include "prmi/cohort/context_wait.h"
+#include "prmi/cohort/mpi/wait.h"
 
 #include <math.h>
 #include <stdatomic.h>

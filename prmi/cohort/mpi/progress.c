@@ -2,7 +2,7 @@
  *
  * MPI tells neither whether anything is under way nor whether a test has moved it. But a test that moves data
  * takes longer than one that finds none, so the processor time that the tests take sets their pace. */
-#include "prmi/cohort/context_progress.h"
+#include "prmi/cohort/mpi/progress.h"
 
 #include <math.h>
 #include <mpi.h>

@@ -1,9 +1,9 @@
 /* MPI as a whole: its start, which threads may call it, and this program's place in it. Unless it says
  * otherwise, nothing here is called with the loop's lock. */
-#ifndef PRMI_COHORT_CONTEXT_WORLD_H
-#define PRMI_COHORT_CONTEXT_WORLD_H
+#ifndef PRMI_COHORT_MPI_WORLD_H
+#define PRMI_COHORT_MPI_WORLD_H
 
-#include "prmi/cohort/context_wait.h"
+#include "prmi/cohort/mpi/wait.h"
 
 /* True between MPI_Init and MPI_Finalize. */
 bool prmi_world_is_running(void);

@@ -1,6 +1,6 @@
 /* Learns of MPI_Finalize through an attribute of MPI_COMM_SELF, and calls it where the library started MPI.
  */
-#include "prmi/cohort/context_end.h"
+#include "prmi/cohort/mpi/end.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <utlist.h>
 
-#include "prmi/cohort/context_progress.h"
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/progress.h"
+#include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/object/raise.h"

@@ -1,14 +1,14 @@
 /* The class sidl.prmi.MPIParallelContext: a cohort on duplicates of one communicator. */
-#include "prmi/cohort/context.h"
+#include "prmi/cohort/mpi/context.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "prmi/cohort/context_end.h"
-#include "prmi/cohort/context_neighbours.h"
-#include "prmi/cohort/context_world.h"
 #include "prmi/cohort/fault.h"
+#include "prmi/cohort/mpi/end.h"
+#include "prmi/cohort/mpi/neighbours.h"
+#include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"

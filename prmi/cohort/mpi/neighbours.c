@@ -1,5 +1,5 @@
 /* Knows the other ranks on this host by their processes. One that waits to exit says so by its name. */
-#include "prmi/cohort/context_neighbours.h"
+#include "prmi/cohort/mpi/neighbours.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

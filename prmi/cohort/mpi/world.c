@@ -1,5 +1,5 @@
 /* Starts MPI, knows which threads may call it, and finds this program's ranks. */
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/world.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "prmi/cohort/context_neighbours.h"
 #include "prmi/cohort/fault.h"
+#include "prmi/cohort/mpi/neighbours.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/raise.h"

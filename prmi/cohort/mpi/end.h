@@ -1,11 +1,11 @@
 /* MPI's end, whether the program or the library brings it about. Each cohort meets there once more. Nothing
  * here is called with the loop's lock. */
-#ifndef PRMI_COHORT_CONTEXT_END_H
-#define PRMI_COHORT_CONTEXT_END_H
+#ifndef PRMI_COHORT_MPI_END_H
+#define PRMI_COHORT_MPI_END_H
 
 #include <stdint.h>
 
-#include "prmi/cohort/context_wait.h"
+#include "prmi/cohort/mpi/wait.h"
 
 /* Sets what the program's own MPI_Finalize does first. */
 void prmi_end_on_finalize(void (*finish)(void));

@@ -1,7 +1,7 @@
 /* Waits for MPI that drive the loop, leave the core to others, and end at an interrupt. Nothing here is
  * called with the loop's lock. */
-#ifndef PRMI_COHORT_CONTEXT_WAIT_H
-#define PRMI_COHORT_CONTEXT_WAIT_H
+#ifndef PRMI_COHORT_MPI_WAIT_H
+#define PRMI_COHORT_MPI_WAIT_H
 
 #include <mpi.h>
 #include <stdbool.h>
