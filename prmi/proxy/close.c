@@ -1,7 +1,7 @@
 /* The open proxies, and their ends: flushing, closing, and what prmi_finalize does to all. */
 #include "prmi/proxy/proxy.h"
 
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"

@@ -1,7 +1,7 @@
 /* Turns a call's arguments into a header and pieces, and sees them off. */
 #include "prmi/proxy/proxy.h"
 
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/world.h"
 #include "prmi/plan/shape.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/summary.h"

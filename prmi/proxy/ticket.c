@@ -2,7 +2,7 @@
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/by_name/keyed.h"
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/world.h"
 #include "prmi/cohort/trace.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
