@@ -57,30 +57,28 @@ char *bos_register_parallel(void *object, sidl_BaseInterface *ex)
     return target ? sidl_String_strdup_ex(target->id, ex) : NULL;
 }
 
-/* Gathers each rank's host, and checks that all give one name. */
-static bool gather_hosts(const struct prmi_cohort *cohort, const char *name, struct prmi_urls *hosts,
-                         sidl_BaseInterface *ex)
+/* Raises only on the ranks whose name is not rank 0's. */
+static void compare_names(const struct prmi_cohort *cohort, const char *name, sidl_BaseInterface *ex)
+{
+    struct sidl_buffer first = {0};
+    if (bos_name_check(name, ex))
+        sidl_put(&first, name, strlen(name) + 1);
+    if (prmi_cohort_broadcast(cohort, &first, ex) && strcmp(name, sidl_buffer_text(&first)) != 0)
+        sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.",
+                   sidl_buffer_text(&first), cohort->rank, name);
+    sidl_buffer_free(&first);
+}
+
+static bool gather_hosts(const struct prmi_cohort *cohort, struct prmi_urls *hosts, sidl_BaseInterface *ex)
 {
     char host[HOST_NAME_MAX + 1] = "";
-    struct sidl_buffer mine = {0}, all = {0}, text = {0};
+    struct sidl_buffer all = {0}, text = {0};
     gethostname(host, sizeof host - 1);
-    sidl_put_text(&mine, bos_name_check(name, ex) ? name : "");
-    sidl_put_text(&mine, host);
-    prmi_cohort_gather(cohort, mine.data, mine.size, &all, ex);
-    struct sidl_reader each = prmi_bytes_of(&all);
-    const char *first = NULL;
-    for (int32_t rank = 0; rank < cohort->size && !*ex; rank++) {
-        struct sidl_reader theirs = sidl_get_block(&each);
-        const char *its_name = sidl_get_text(&theirs);
-        first = first ? first : its_name;
-        if (strcmp(its_name, first) != 0)
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
-                       "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.", first, rank, its_name);
-        sidl_buffer_printf(&text, "%s\n", sidl_get_text(&theirs));
-    }
+    prmi_cohort_gather(cohort, host, strlen(host) + 1, &all, ex);
+    for (struct sidl_reader each = prmi_bytes_of(&all); !*ex && each.left > 0;)
+        sidl_buffer_printf(&text, "%s\n", sidl_get_text(&each));
     if (!*ex)
         prmi_urls_split(hosts, sidl_buffer_text(&text), ex);
-    sidl_buffer_free(&mine);
     sidl_buffer_free(&all);
     sidl_buffer_free(&text);
     return !*ex;
@@ -90,7 +88,10 @@ static void publish(void *object, const char *name, sidl_BaseInterface *ex)
 {
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     struct prmi_urls hosts = {0}, urls = {0};
-    if (!cohort || !gather_hosts(cohort, name, &hosts, ex))
+    if (!cohort)
+        return;
+    compare_names(cohort, name, ex);
+    if (!gather_hosts(cohort, &hosts, ex))
         return;
     struct publication *publication =
         urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex)

@@ -1,13 +1,18 @@
-/* This process's cohort, and gatherings of any size over the context's one exchange. */
+/* Keeps this process's cohort, and makes the exchanges among its ranks. */
 #include "prmi/cohort/cohort.h"
 
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "prmi/cohort/collectives.h"
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/marshal/codec.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
+
+static const char EXCHANGE[] = "an exchange within the cohort";
 
 const struct prmi_cohort prmi_alone = {.size = 1};
 
@@ -21,152 +26,202 @@ struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope)
     return before;
 }
 
-/* The first exchange: small offerings need no second one. */
-struct notice {
-    uint64_t size;
-    uint64_t raised;
-    unsigned char bytes[112];
+/* What one rank brings to an exchange. */
+struct share {
+    bool is_for_gather; /* else all ranks get the bytes of the lowest rank that has any */
+    bool is_exception;  /* the bytes are one, and the lowest rank's is raised on all */
+    struct sidl_reader bytes;
 };
 
-/* Every rank's `size` bytes, padded to `width`, one after another. */
-static struct sidl_char__array *exchange(const struct prmi_cohort *cohort, const void *mine, size_t size,
-                                         size_t width, sidl_BaseInterface *ex)
+/* One vote does it all. A rank with nothing to say casts nothing, and so costs the others nothing. */
+static void exchange_in_scope(struct share mine, struct sidl_buffer *result, sidl_BaseInterface *ex)
 {
-    if (width > INT32_MAX / (size_t)cohort->size) {
-        sidl_raise(ex, "sidl.MemAllocException", "the ranks of a cohort can exchange at most 2 GiB at once.");
-        return NULL;
-    }
-    struct sidl_char__array *sent = sidl_char__array_create1d((int32_t)width);
-    if (!sent) {
-        sidl_raise_memory(ex, "an exchange within the cohort");
-        return NULL;
-    }
-    memset(sent->d_firstElement, 0, width);
-    if (size)
-        memcpy(sent->d_firstElement, mine, size);
-    if (cohort->size == 1)
-        return sent;
-    struct sidl_char__array *got = sidl_prmi_ParallelContext_allGather(cohort->context, sent, ex);
-    sidl_char__array_deleteRef(sent);
-    if (*ex)
-        return NULL;
-    struct sidl_char__array *dense = sidl_char__array_ensure(got, 1, sidl_column_major_order);
-    sidl_char__array_deleteRef(got);
-    if (dense && (size_t)sidlLength(dense, 0) == width * (size_t)cohort->size)
-        return dense;
-    sidl_raise(ex, PRMI_RANK_EXCEPTION,
-               "the context's allGather gave %d bytes, not %zu from each of %d ranks.",
-               sidl_char__array_length(dense, 0), width, cohort->size);
-    sidl_char__array_deleteRef(dense);
-    return NULL;
-}
-
-static struct notice notice_of(const struct sidl_char__array *notices, int32_t rank)
-{
-    struct notice notice;
-    memcpy(&notice, notices->d_firstElement + (size_t)rank * sizeof notice, sizeof notice);
-    return notice;
-}
-
-static void gather_in_scope(const void *mine, size_t size, bool raised, struct sidl_buffer *all,
-                            sidl_BaseInterface *ex)
-{
-    struct sidl_buffer share = {0};
-    struct sidl_buffer shares = {0};
-    sidl_put_u8(&share, raised);
-    sidl_put(&share, mine, size);
+    struct sidl_buffer cast = {0}, votes = {0};
+    if (mine.is_for_gather || mine.is_exception || mine.bytes.left > 0)
+        sidl_put_u8(&cast, mine.is_exception);
+    sidl_put(&cast, mine.bytes.at, mine.bytes.left);
     present_scope->gather(present_scope,
-                          share.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(share.data, share.size),
-                          &shares, ex);
-    for (struct sidl_reader each = sidl_reader_of(shares.data, shares.size); !*ex && each.left > 0;) {
+                          cast.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(cast.data, cast.size),
+                          &votes, ex);
+    for (struct sidl_reader each = sidl_reader_of(votes.data, votes.size); !*ex && each.left > 0;) {
         sidl_get_u32(&each);
         struct sidl_reader bytes = sidl_get_block(&each);
         if (sidl_get_u8(&bytes))
             *ex = sidl_exception_decode(bytes.at, bytes.left);
-        else
-            sidl_put_block(all, bytes.at, bytes.left);
+        else if (mine.is_for_gather)
+            sidl_put_block(result, bytes.at, bytes.left);
+        else if (result->size == 0)
+            sidl_put(result, bytes.at, bytes.left);
     }
-    if (all->failed)
-        sidl_raise_memory(ex, "an exchange within the cohort");
-    sidl_buffer_free(&share);
-    sidl_buffer_free(&shares);
+    sidl_buffer_free(&cast);
+    sidl_buffer_free(&votes);
 }
 
-static void gather(const struct prmi_cohort *cohort, const void *mine, size_t size, bool raised,
-                   struct sidl_buffer *all, sidl_BaseInterface *ex)
+/* Gives the result its size on all ranks, or raises on all. This is also what stops a rank that comes after
+ * another has been interrupted: the first reduction may still complete then, but no second one. */
+static bool make_room(const struct prmi_cohort *cohort, struct sidl_buffer *result, size_t size,
+                      sidl_BaseInterface *ex)
 {
-    if (present_scope && cohort->size > 1) {
-        gather_in_scope(mine, size, raised, all, ex);
+    if (size >= INT32_MAX) {
+        sidl_raise(ex, "sidl.MemAllocException", "the ranks of a cohort can exchange at most 2 GiB at once.");
+        return false;
+    }
+    int64_t lacks_room = size > 0 && !sidl_buffer_extend(result, size);
+    if (cohort->collectives->reduce(cohort, &lacks_room, 1, ex) && lacks_room)
+        sidl_raise_memory(ex, EXCHANGE);
+    return !*ex;
+}
+
+/* A bid is a number whose greatest over all ranks tells whose bytes count, and their size: an exception goes
+ * before other bytes, and a lower rank before a higher one. A rank with nothing to broadcast bids 0. */
+enum { BID_RANK_SHIFT = 31, BID_EXCEPTION_SHIFT = 62 };
+
+static int64_t bid_of(struct share share, int32_t rank)
+{
+    if (!share.is_exception && (share.is_for_gather || share.bytes.left == 0))
+        return 0;
+    return (int64_t)share.is_exception << BID_EXCEPTION_SHIFT |
+           (int64_t)(INT32_MAX - rank) << BID_RANK_SHIFT | (int64_t)MIN(share.bytes.left, INT32_MAX);
+}
+
+static void broadcast_winner(const struct prmi_cohort *cohort, int64_t bid, struct sidl_reader mine,
+                             struct sidl_buffer *result, sidl_BaseInterface *ex)
+{
+    const int32_t root = INT32_MAX - (int32_t)(bid >> BID_RANK_SHIFT & INT32_MAX);
+    const size_t size = (size_t)(bid & INT32_MAX);
+    if (!make_room(cohort, result, size, ex))
         return;
+    if (size > 0 && cohort->rank == root)
+        sidl_get(&mine, result->data, size);
+    if ((size == 0 || cohort->collectives->broadcast(cohort, root, result, ex)) && bid >> BID_EXCEPTION_SHIFT)
+        *ex = sidl_exception_decode(result->data, size);
+}
+
+/* The ranks gather their sizes, which tell where each block goes, and then the blocks. */
+static void gather_blocks(const struct prmi_cohort *cohort, struct sidl_reader mine,
+                          struct sidl_buffer *sizes, int32_t starts[], struct sidl_buffer *result,
+                          sidl_BaseInterface *ex)
+{
+    const uint64_t size = mine.left;
+    for (int32_t rank = 0; rank <= cohort->size; rank++)
+        starts[rank] = rank * (int32_t)sizeof size;
+    memcpy(sizes->data + starts[cohort->rank], &size, sizeof size);
+    if (!cohort->collectives->gather(cohort, starts, sizes, ex))
+        return;
+    struct sidl_reader each = sidl_reader_of(sizes->data, sizes->size);
+    size_t total = 0;
+    for (int32_t rank = 0; rank < cohort->size; rank++) {
+        total += sizeof size + sidl_get_u64(&each);
+        starts[rank + 1] = (int32_t)MIN(total, INT32_MAX);
     }
-    struct notice notice = {.size = size, .raised = raised};
-    if (size > 0 && size <= sizeof notice.bytes)
-        memcpy(notice.bytes, mine, size);
-    struct sidl_char__array *notices = exchange(cohort, &notice, sizeof notice, sizeof notice, ex);
-    size_t width = 0;
-    for (int32_t rank = 0; notices && rank < cohort->size; rank++) {
-        notice = notice_of(notices, rank);
-        width = notice.size > width ? notice.size : width;
-    }
-    struct sidl_char__array *rest =
-        width > sizeof notice.bytes ? exchange(cohort, mine, size, width, ex) : NULL;
-    for (int32_t rank = 0; !*ex && rank < cohort->size; rank++) {
-        notice = notice_of(notices, rank);
-        const void *bytes = rest ? (const void *)(rest->d_firstElement + (size_t)rank * width) : notice.bytes;
-        if (notice.raised)
-            *ex = sidl_exception_decode(bytes, notice.size);
+    if (!make_room(cohort, result, total, ex))
+        return;
+    result->size = (size_t)starts[cohort->rank];
+    sidl_put_block(result, mine.at, mine.left);
+    result->size = total;
+    cohort->collectives->gather(cohort, starts, result, ex);
+}
+
+/* Every exchange begins with the same reduction, so a rank that has failed may join whichever the others are
+ * in. */
+static void exchange_in_context(const struct prmi_cohort *cohort, struct share mine,
+                                struct sidl_buffer *result, sidl_BaseInterface *ex)
+{
+    enum { BID, GATHERS, DOES_NOT_GATHER, LACKS_ROOM, COUNT };
+    const size_t ranks = (size_t)cohort->size;
+    struct sidl_buffer sizes = {0};
+    int32_t *starts = mine.is_for_gather ? malloc((ranks + 1) * sizeof *starts) : NULL;
+    const bool may_gather = starts && sidl_buffer_extend(&sizes, ranks * sizeof(uint64_t));
+    int64_t most[COUNT] = {[BID] = bid_of(mine, cohort->rank),
+                           [GATHERS] = mine.is_for_gather,
+                           [DOES_NOT_GATHER] = !mine.is_for_gather,
+                           [LACKS_ROOM] = mine.is_for_gather && !may_gather};
+    if (cohort->collectives->reduce(cohort, most, COUNT, ex)) {
+        if (most[BID] >> BID_EXCEPTION_SHIFT || !most[GATHERS])
+            broadcast_winner(cohort, most[BID], mine.bytes, result, ex);
+        else if (most[DOES_NOT_GATHER])
+            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                       "the ranks of this cohort are in different collective functions. All must call the "
+                       "same ones, in the same order.");
+        else if (most[LACKS_ROOM] || !may_gather)
+            sidl_raise_memory(ex, EXCHANGE);
         else
-            sidl_put_block(all, bytes, notice.size);
+            gather_blocks(cohort, mine.bytes, &sizes, starts, result, ex);
     }
-    if (all->failed)
-        sidl_raise_memory(ex, "an exchange within the cohort");
-    sidl_char__array_deleteRef(notices);
-    sidl_char__array_deleteRef(rest);
+    sidl_buffer_free(&sizes);
+    free(starts);
+}
+
+/* For a cohort of several ranks. A pending exception takes the place of this rank's bytes. */
+static bool exchange(const struct prmi_cohort *cohort, struct share mine, struct sidl_buffer *result,
+                     sidl_BaseInterface *ex)
+{
+    struct sidl_buffer thrown = {0};
+    if (*ex) {
+        sidl_exception_encode(*ex, &thrown);
+        sidl_release(*ex);
+        *ex = NULL;
+        mine = (struct share){.is_exception = true, .bytes = sidl_reader_of(thrown.data, thrown.size)};
+    }
+    if (present_scope)
+        exchange_in_scope(mine, result, ex);
+    else
+        exchange_in_context(cohort, mine, result, ex);
+    if (result->failed)
+        sidl_raise_memory(ex, EXCHANGE);
+    if (*ex)
+        sidl_buffer_free(result);
+    sidl_buffer_free(&thrown);
+    return !*ex;
 }
 
 bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size_t size,
                         struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
-    if (!*ex) {
-        gather(cohort, mine, size, false, all, ex);
-    } else if (cohort->size > 1) {
-        struct sidl_buffer thrown = {0};
-        sidl_exception_encode(*ex, &thrown);
-        sidl_release(*ex);
-        *ex = NULL;
-        gather(cohort, thrown.data, thrown.size, true, all, ex);
-        sidl_buffer_free(&thrown);
-    }
-    return !*ex;
-}
-
-bool prmi_cohort_agree(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
-{
-    struct sidl_buffer all = {0};
-    prmi_cohort_gather(cohort, NULL, 0, &all, ex);
-    sidl_buffer_free(&all);
+    if (cohort->size > 1)
+        return exchange(cohort, (struct share){.is_for_gather = true, .bytes = sidl_reader_of(mine, size)},
+                        all, ex);
+    if (!*ex)
+        sidl_put_block(all, mine, size);
+    if (all->failed)
+        sidl_raise_memory(ex, EXCHANGE);
     return !*ex;
 }
 
 bool prmi_cohort_broadcast(const struct prmi_cohort *cohort, struct sidl_buffer *bytes,
                            sidl_BaseInterface *ex)
 {
-    struct sidl_buffer all = {0};
-    if (!bytes->failed && prmi_cohort_gather(cohort, bytes->data, cohort->rank ? 0 : bytes->size, &all, ex)) {
-        struct sidl_reader reader = sidl_reader_of(all.data, all.size);
-        const struct sidl_reader first = sidl_get_block(&reader);
-        sidl_buffer_clear(bytes);
-        sidl_put(bytes, first.at, first.left);
-    }
+    const struct share mine = {.bytes = sidl_reader_of(bytes->data, cohort->rank == 0 ? bytes->size : 0)};
+    struct sidl_buffer result = {0};
     if (bytes->failed)
-        sidl_raise_memory(ex, "an exchange within the cohort");
-    sidl_buffer_free(&all);
+        sidl_raise_memory(ex, EXCHANGE);
+    if (cohort->size > 1 && exchange(cohort, mine, &result, ex)) {
+        sidl_buffer_free(bytes);
+        *bytes = result;
+    }
     return !*ex;
 }
 
-void prmi_cohort_adopt(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex)
+bool prmi_cohort_any(const struct prmi_cohort *cohort, bool holds, sidl_BaseInterface *ex)
 {
-    struct prmi_cohort cohort = {.context = context};
+    struct sidl_buffer result = {0};
+    if (cohort->size > 1)
+        holds = exchange(cohort, (struct share){.bytes = sidl_reader_of("", holds)}, &result, ex) &&
+                result.size > 0;
+    sidl_buffer_free(&result);
+    return holds && !*ex;
+}
+
+bool prmi_cohort_agree(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
+{
+    prmi_cohort_any(cohort, false, ex);
+    return !*ex;
+}
+
+void prmi_cohort_adopt(sidl_prmi_ParallelContext context, const struct prmi_collectives *collectives,
+                       sidl_BaseInterface *ex)
+{
+    struct prmi_cohort cohort = {.context = context, .collectives = collectives};
     cohort.rank = sidl_prmi_ParallelContext_getRank(context, ex);
     if (!*ex)
         cohort.size = sidl_prmi_ParallelContext_getSize(context, ex);

@@ -14,6 +14,8 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_MPIParallelContext_Impl.h"
 
+static const char CLASS_NAME[] = "sidl.prmi.MPIParallelContext";
+
 /* It exists from initialize to finalize. */
 struct sidl_prmi_MPIParallelContext__data {
     struct prmi_series own;
@@ -137,7 +139,7 @@ static struct prmi_users_comm no_comm(void)
 
 struct prmi_users_comm prmi_mpi_context_comm(sidl_prmi_ParallelContext context)
 {
-    if (!context || !sidl_type_is(sidl_object_type(context), "sidl.prmi.MPIParallelContext"))
+    if (!context || !sidl_type_is(sidl_object_type(context), CLASS_NAME))
         return no_comm();
     const context_data *data = sidl_prmi_MPIParallelContext__get_data((sidl_prmi_MPIParallelContext)context);
     return data && prmi_world_is_running() ? data->users : no_comm();
@@ -243,24 +245,15 @@ sidl_bool impl_sidl_prmi_MPIParallelContext_isThreadSafe(SIDL_UNUSED sidl_prmi_M
 }
 
 /* MPI would hang or truncate where lengths differ, or where one rank has no room. */
-static bool agree_on_length(context_data *data, int length, bool has_room, sidl_BaseInterface *ex)
+static bool agree_on_length(context_data *data, int64_t length, bool has_room, sidl_BaseInterface *ex)
 {
-    int most[] = {length, -length, !has_room};
-    int *buffer = prmi_series_allocate(&data->own, sizeof most, ex);
-    if (!buffer)
-        return false;
-    memcpy(buffer, most, sizeof most);
-    MPI_Request request;
-    const int code = MPI_Iallreduce(MPI_IN_PLACE, buffer, 3, MPI_INT, MPI_MAX, data->own.comm, &request);
-    if (prmi_mpi_complete(&data->own, code, &request, ex))
-        memcpy(most, buffer, sizeof most);
-    prmi_series_free(&data->own, buffer);
-    if (*ex)
+    int64_t most[] = {length, -length, !has_room};
+    if (!prmi_mpi_reduce(&data->own, most, 3, ex))
         return false;
     if (most[0] != -most[1])
         sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
                    "the ranks gave allGather between %d and %d bytes. All must give the same number.",
-                   -most[1], most[0]);
+                   (int)-most[1], (int)most[0]);
     else if (most[2])
         sidl_raise_memory(ex, "allGather, whose result must also be under 2 GiB");
     return !*ex;
@@ -290,4 +283,64 @@ struct sidl_char__array *impl_sidl_prmi_MPIParallelContext_allGather(sidl_prmi_M
         return all;
     sidl_char__array_deleteRef(all);
     return NULL;
+}
+
+static bool reduce(const struct prmi_cohort *cohort, int64_t values[], int count, sidl_BaseInterface *ex)
+{
+    context_data *data = take_turn((sidl_prmi_MPIParallelContext)cohort->context, ex);
+    if (!data)
+        return false;
+    prmi_mpi_reduce(&data->own, values, count, ex);
+    end_turn(data);
+    return !*ex;
+}
+
+/* Ends the turn of an operation on `bytes`, which stay MPI's if it is abandoned. */
+static bool end_turn_on(context_data *data, struct sidl_buffer *bytes, sidl_BaseInterface *ex)
+{
+    if (data->own.is_abandoned)
+        *bytes = (struct sidl_buffer){0};
+    end_turn(data);
+    return !*ex;
+}
+
+static bool broadcast(const struct prmi_cohort *cohort, int32_t root, struct sidl_buffer *bytes,
+                      sidl_BaseInterface *ex)
+{
+    context_data *data = take_turn((sidl_prmi_MPIParallelContext)cohort->context, ex);
+    if (!data)
+        return false;
+    MPI_Request request;
+    const int code = MPI_Ibcast(bytes->data, (int)bytes->size, MPI_BYTE, root, data->own.comm, &request);
+    prmi_mpi_complete(&data->own, code, &request, ex);
+    return end_turn_on(data, bytes, ex);
+}
+
+static bool gather(const struct prmi_cohort *cohort, const int32_t starts[], struct sidl_buffer *bytes,
+                   sidl_BaseInterface *ex)
+{
+    context_data *data = take_turn((sidl_prmi_MPIParallelContext)cohort->context, ex);
+    if (!data)
+        return false;
+    /* MPI may read both lists for as long as the operation is pending. */
+    int *counts = prmi_series_allocate(&data->own, 2 * (size_t)data->size * sizeof *counts, ex);
+    if (counts) {
+        int *offsets = counts + data->size;
+        for (int rank = 0; rank < data->size; rank++) {
+            counts[rank] = starts[rank + 1] - starts[rank];
+            offsets[rank] = starts[rank];
+        }
+        MPI_Request request;
+        const int code = MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_BYTE, bytes->data, counts, offsets, MPI_BYTE,
+                                         data->own.comm, &request);
+        prmi_mpi_complete(&data->own, code, &request, ex);
+        prmi_series_free(&data->own, counts);
+    }
+    return end_turn_on(data, bytes, ex);
+}
+
+const struct prmi_collectives *prmi_collectives_for(sidl_prmi_ParallelContext context)
+{
+    static const struct prmi_collectives own = {reduce, broadcast, gather};
+    return strcmp(sidl_object_type(context)->name, CLASS_NAME) == 0 ? &own : &prmi_general_collectives;
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
@@ -143,6 +144,21 @@ void prmi_series_free(const struct prmi_series *series, void *buffer)
 {
     if (!series->is_abandoned)
         free(buffer);
+}
+
+bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex)
+{
+    const size_t size = (size_t)count * sizeof *values;
+    int64_t *copy = prmi_series_allocate(series, size, ex);
+    if (!copy)
+        return false;
+    memcpy(copy, values, size);
+    MPI_Request request;
+    const int code = MPI_Iallreduce(MPI_IN_PLACE, copy, count, MPI_INT64_T, MPI_MAX, series->comm, &request);
+    if (prmi_mpi_complete(series, code, &request, ex))
+        memcpy(values, copy, size);
+    prmi_series_free(series, copy);
+    return !*ex;
 }
 
 MPI_Comm prmi_mpi_duplicate(struct prmi_series *series, MPI_Comm comm, sidl_BaseInterface *ex)

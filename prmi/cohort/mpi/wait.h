@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "sidl_BaseInterface.h"
 
@@ -26,6 +27,8 @@ bool prmi_mpi_check(int code, sidl_BaseInterface *ex);
 int prmi_mpi_wait(struct prmi_series *series, MPI_Request *request, double seconds);
 /* Completes the request of a nonblocking call that returned `code`, or abandons the series and raises. */
 bool prmi_mpi_complete(struct prmi_series *series, int code, MPI_Request *request, sidl_BaseInterface *ex);
+/* Replaces each value by the greatest that any rank of the series' communicator has in its place. */
+bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex);
 /* MPI_Comm_dup with such a wait; MPI_COMM_NULL after an exception. */
 MPI_Comm prmi_mpi_duplicate(struct prmi_series *series, MPI_Comm comm, sidl_BaseInterface *ex);
 
