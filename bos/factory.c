@@ -39,13 +39,8 @@ sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_int
 static bool has_server_everywhere(sidl_BaseInterface *ex)
 {
     sidl_rmi_ServerInfo server = sidl_rmi_ServerRegistry_getServer(ex);
-    struct sidl_buffer all = {0};
     sidl_release(server);
-    const struct prmi_cohort *cohort = prmi_cohort_started();
-    prmi_cohort_gather(cohort, "", server != NULL, &all, ex);
-    const bool is_everywhere = all.size == (size_t)cohort->size * (sizeof(uint64_t) + 1);
-    sidl_buffer_free(&all);
-    return is_everywhere;
+    return !prmi_cohort_any(prmi_cohort_started(), !server, ex) && !*ex;
 }
 
 bool bos_factory_open(bool for_native, sidl_BaseInterface *ex)

@@ -100,7 +100,7 @@ static void start_mpi_transport(sidl_BaseInterface *ex)
 static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
-    struct sidl_buffer hosts = {0};
+    struct sidl_buffer first_host = {0};
     if (settings->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", settings->error);
     else if (settings->transport == SIDL_TRANSPORT_MPI)
@@ -109,18 +109,18 @@ static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *
     if (settings->trace && !prmi_tracing)
         sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",
                          settings->trace);
-    spans_hosts = false;
-    prmi_cohort_gather(cohort, native_host(), NATIVE_HOST_SIZE, &hosts, ex);
-    for (struct sidl_reader each = prmi_bytes_of(&hosts); !*ex && each.left > 0;)
-        spans_hosts |= memcmp(sidl_get_block(&each).at, native_host(), NATIVE_HOST_SIZE) != 0;
-    sidl_buffer_free(&hosts);
+    sidl_put(&first_host, native_host(), NATIVE_HOST_SIZE);
+    const bool is_elsewhere = prmi_cohort_broadcast(cohort, &first_host, ex) &&
+                              memcmp(first_host.data, native_host(), NATIVE_HOST_SIZE) != 0;
+    spans_hosts = !*ex && prmi_cohort_any(cohort, is_elsewhere, ex);
+    sidl_buffer_free(&first_host);
 }
 
 /* Takes the reference to an initialized context. */
 static void start_with(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex)
 {
     if (!*ex)
-        prmi_cohort_adopt(context, ex);
+        prmi_cohort_adopt(context, prmi_collectives_for(context), ex);
     sidl_release(context);
     if (*ex)
         return;

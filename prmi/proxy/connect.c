@@ -133,29 +133,24 @@ static bool agree_on_id(const struct prmi_connection *connection, unsigned char 
     struct {
         unsigned char uuid[PRMI_UUID_SIZE];
         uint64_t urls;
-    } mine = {{0}, 0}, theirs;
+    } mine = {{0}, 0};
     char *text = *ex ? NULL : prmi_urls_join(connection->urls, ex);
     uuid_generate_random(mine.uuid);
     mine.urls = text ? XXH3_64bits(text, strlen(text)) : 0;
     free(text);
     if (sidl_settings()->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
-    struct sidl_buffer all = {0};
-    prmi_cohort_gather(connection->cohort, &mine, sizeof mine, &all, ex);
-    struct sidl_reader each = prmi_bytes_of(&all);
-    for (int32_t rank = 0; rank < connection->cohort->size && !*ex; rank++) {
-        struct sidl_reader block = sidl_get_block(&each);
-        sidl_get(&block, &theirs, sizeof theirs);
-        if (rank == 0)
-            mine = theirs;
-        else if (theirs.urls != mine.urls)
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
-                       "caller ranks 0 and %d connect to different objects. All must give the same URLs.",
-                       rank);
-    }
-    memcpy(uuid, mine.uuid, sizeof mine.uuid);
-    sidl_buffer_free(&all);
-    return !*ex;
+    struct sidl_buffer first = {0};
+    sidl_put(&first, &mine, sizeof mine);
+    prmi_cohort_broadcast(connection->cohort, &first, ex);
+    struct sidl_reader theirs = prmi_bytes_of(&first);
+    sidl_get(&theirs, uuid, PRMI_UUID_SIZE);
+    if (!*ex && sidl_get_u64(&theirs) != mine.urls)
+        sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+                   "caller ranks 0 and %d connect to different objects. All must give the same URLs.",
+                   connection->cohort->rank);
+    sidl_buffer_free(&first);
+    return prmi_cohort_agree(connection->cohort, ex);
 }
 
 static bool may_pass_references(const struct sidl_type *type)
