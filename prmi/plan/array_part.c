@@ -1,4 +1,4 @@
-/* The class sidl.prmi.ParallelArrayPart: a planner's part, and what has been asked of it. */
+/* The class sidl.prmi.ParallelArrayPart: a part of redistrib's, and a cache for queries about its indices. */
 #include "prmi/plan/array_part.h"
 
 #include <stdatomic.h>

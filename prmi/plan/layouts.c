@@ -1,5 +1,9 @@
-/* Writes and reads layouts: u64 the hash of the object's parts; for each laid-out parameter, u8 whether SIDL
- * gives its layout, its deal, its grid and a block with the callee ranks' parts; then the offers. */
+/* Writes and reads a method's layouts. Their bytes are:
+ *
+ *   u64 the hash of the object's parts;
+ *   for each laid-out parameter, u8 whether SIDL declares its layout, how each dimension is dealt out, the
+ * grid, and a block with the callee ranks' parts; for each caller rank, u32 the rank and a block with its
+ * layout. */
 #include "prmi/plan/layouts.h"
 
 #include <stdlib.h>
@@ -8,7 +12,8 @@
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
 
-struct term {
+/* One parameter's layout on both sides. `dims` is 0 unless it is laid out. */
+struct argument {
     int32_t dims;
     bool declared, in_place;
     struct redist_side callee;
@@ -20,7 +25,7 @@ struct prmi_layouts {
     uint64_t hash;
     int32_t callers, callees;
     size_t count;
-    struct term layouts[];
+    struct argument arguments[];
 };
 
 void prmi_caller_layout_put(struct sidl_buffer *to, const struct sidl_method *method,
@@ -55,7 +60,7 @@ static void spread_grid(const char *attribute, const bool dealt[], size_t dims, 
         grid[d] = dealt[d] ? entries[next++] : 0;
 }
 
-static void put_term(struct sidl_buffer *to, const struct prmi_callee_layout *callee, size_t index)
+static void put_callee_layout(struct sidl_buffer *to, const struct prmi_callee_layout *callee, size_t index)
 {
     const struct sidl_param *param = &callee->method->params[index];
     const struct prmi_setting *setting = prmi_parts_find(callee->parts, callee->method, index);
@@ -81,13 +86,13 @@ void prmi_layouts_put(struct sidl_buffer *to, const struct prmi_callee_layout *c
     sidl_put_u64(to, prmi_parts_hash(callee->parts, callee->method));
     for (size_t i = 0; i <= callee->method->count; i++) {
         if (prmi_is_laid_out(&callee->method->params[i], SIDL_MODE_INOUT))
-            put_term(to, callee, i);
+            put_callee_layout(to, callee, i);
     }
     sidl_put(to, caller_layouts.at, caller_layouts.left);
 }
 
 /* An empty block is no part. */
-static bool get_part(struct sidl_reader *from, struct redist_part **part, const char *argument,
+static bool get_part(struct sidl_reader *from, struct redist_part **part, const char *name,
                      struct sidl_buffer *faults)
 {
     const struct sidl_reader bytes = sidl_get_block(from);
@@ -96,33 +101,35 @@ static bool get_part(struct sidl_reader *from, struct redist_part **part, const 
         return true;
     *part = redist_part_decode(bytes.at, bytes.left, &error);
     if (!*part)
-        prmi_fault_layout(faults, argument, &error);
+        prmi_fault_layout(faults, name, &error);
     return *part != NULL;
 }
 
-static bool get_term(struct sidl_reader *from, const struct prmi_layouts *layouts,
-                     const struct sidl_param *param, struct term *term, struct sidl_buffer *faults)
+static bool get_callee_layout(struct sidl_reader *from, const struct prmi_layouts *layouts,
+                              const struct sidl_param *param, struct argument *argument,
+                              struct sidl_buffer *faults)
 {
-    term->dims = param->dimen;
-    term->in_place = param->mode == SIDL_MODE_INOUT;
-    term->caller_parts = calloc((size_t)layouts->callers + 1, sizeof *term->caller_parts);
-    term->callee_parts = calloc((size_t)layouts->callees, sizeof *term->callee_parts);
-    term->shapes = calloc((size_t)layouts->callers + 1, sizeof *term->shapes);
-    if (!term->caller_parts || !term->callee_parts || !term->shapes) {
+    argument->dims = param->dimen;
+    argument->in_place = param->mode == SIDL_MODE_INOUT;
+    argument->caller_parts = calloc((size_t)layouts->callers + 1, sizeof *argument->caller_parts);
+    argument->callee_parts = calloc((size_t)layouts->callees, sizeof *argument->callee_parts);
+    argument->shapes = calloc((size_t)layouts->callers + 1, sizeof *argument->shapes);
+    if (!argument->caller_parts || !argument->callee_parts || !argument->shapes) {
         prmi_fault_layout(faults, param->name, &(struct redist_error){.out_of_memory = true});
         return false;
     }
-    term->callee = (struct redist_side){.callee = true,
-                                        .ranks = layouts->callees,
-                                        .parts = (const struct redist_part *const *)term->callee_parts,
-                                        .otherwise = REDIST_DEALT,
-                                        .unnumbered = param->kind == SIDL_KIND_RARRAY};
-    term->declared = sidl_get_u8(from);
-    sidl_get(from, term->callee.deal, sizeof term->callee.deal);
-    sidl_get(from, term->callee.grid, sizeof term->callee.grid);
+    argument->callee =
+        (struct redist_side){.callee = true,
+                             .ranks = layouts->callees,
+                             .parts = (const struct redist_part *const *)argument->callee_parts,
+                             .otherwise = REDIST_DEALT,
+                             .unnumbered = param->kind == SIDL_KIND_RARRAY};
+    argument->declared = sidl_get_u8(from);
+    sidl_get(from, argument->callee.deal, sizeof argument->callee.deal);
+    sidl_get(from, argument->callee.grid, sizeof argument->callee.grid);
     struct sidl_reader parts = sidl_get_block(from);
     for (int32_t rank = 0; parts.left > 0 && rank < layouts->callees; rank++) {
-        if (!get_part(&parts, &term->callee_parts[rank], param->name, faults))
+        if (!get_part(&parts, &argument->callee_parts[rank], param->name, faults))
             return false;
     }
     if (parts.left > 0)
@@ -140,11 +147,11 @@ static bool get_caller_layout(struct sidl_reader *from, struct prmi_layouts *lay
     struct sidl_reader layout = sidl_get_block(from);
     from->failed |= rank >= (uint32_t)layouts->callers;
     for (size_t i = 0; i < layouts->count && !from->failed; i++) {
-        struct term *term = &layouts->layouts[i];
-        if (!term->dims)
+        struct argument *argument = &layouts->arguments[i];
+        if (!argument->dims)
             continue;
-        prmi_shape_get(&layout, &term->shapes[rank]);
-        if (!get_part(&layout, &term->caller_parts[rank], method->params[i].name, faults))
+        prmi_shape_get(&layout, &argument->shapes[rank]);
+        if (!get_part(&layout, &argument->caller_parts[rank], method->params[i].name, faults))
             return false;
         from->failed |= layout.failed;
     }
@@ -155,7 +162,7 @@ struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl
                                       int32_t callers, int32_t callees, struct sidl_buffer *faults)
 {
     const size_t count = (size_t)method->count + 1;
-    struct prmi_layouts *layouts = calloc(1, sizeof *layouts + count * sizeof(struct term));
+    struct prmi_layouts *layouts = calloc(1, sizeof *layouts + count * sizeof(struct argument));
     if (!layouts) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return NULL;
@@ -167,9 +174,9 @@ struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl
     bool good = true;
     for (size_t i = 0; good && i < count; i++) {
         if (prmi_is_laid_out(&method->params[i], SIDL_MODE_INOUT))
-            good = get_term(&from, layouts, &method->params[i], &layouts->layouts[i], faults);
+            good = get_callee_layout(&from, layouts, &method->params[i], &layouts->arguments[i], faults);
     }
-    for (int32_t caller_layouts = 0; good && caller_layouts < callers; caller_layouts++)
+    for (int32_t i = 0; good && i < callers; i++)
         good = get_caller_layout(&from, layouts, method, faults);
     if (good && !from.failed)
         return layouts;
@@ -191,9 +198,9 @@ static void free_parts(struct redist_part **parts, int32_t count)
 void prmi_layouts_free(struct prmi_layouts *layouts)
 {
     for (size_t i = 0; layouts && i < layouts->count; i++) {
-        free_parts(layouts->layouts[i].caller_parts, layouts->callers);
-        free_parts(layouts->layouts[i].callee_parts, layouts->callees);
-        free(layouts->layouts[i].shapes);
+        free_parts(layouts->arguments[i].caller_parts, layouts->callers);
+        free_parts(layouts->arguments[i].callee_parts, layouts->callees);
+        free(layouts->arguments[i].shapes);
     }
     free(layouts);
 }
@@ -207,28 +214,28 @@ struct redist_exchange *prmi_layouts_exchange(const struct prmi_layouts *layouts
                                               const struct prmi_layouts *callees, size_t index,
                                               const struct redist_shape *returned, struct redist_error *error)
 {
-    const struct term *term = &layouts->layouts[index];
-    struct redist_side callee = callees->layouts[index].callee;
+    const struct argument *argument = &layouts->arguments[index];
+    struct redist_side callee = callees->arguments[index].callee;
     struct redist_side caller = {.ranks = layouts->callers,
-                                 .parts = (const struct redist_part *const *)term->caller_parts,
-                                 .shapes = term->shapes,
+                                 .parts = (const struct redist_part *const *)argument->caller_parts,
+                                 .shapes = argument->shapes,
                                  .otherwise = REDIST_OWN_BOUNDS,
                                  .unnumbered = callee.unnumbered};
     if (!returned)
-        return redist_exchange_create(term->dims, &caller, &callee, error);
+        return redist_exchange_create(argument->dims, &caller, &callee, error);
     callee.shapes = returned;
-    if (!term->in_place) {
-        callee.otherwise = term->declared ? REDIST_DEALT : REDIST_OWN_BOUNDS;
+    if (!argument->in_place) {
+        callee.otherwise = argument->declared ? REDIST_DEALT : REDIST_OWN_BOUNDS;
         caller.otherwise = REDIST_EVERYTHING;
         caller.shapes = NULL;
     }
-    return redist_exchange_create(term->dims, &callee, &caller, error);
+    return redist_exchange_create(argument->dims, &callee, &caller, error);
 }
 
 bool prmi_layouts_share(const struct prmi_layouts *layouts, size_t index, int32_t rank, const int64_t lower[],
                         const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
                         struct redist_error *error)
 {
-    const struct term *term = &layouts->layouts[index];
-    return redist_share(term->dims, &term->callee, rank, lower, upper, shape, part, error);
+    const struct argument *argument = &layouts->arguments[index];
+    return redist_share(argument->dims, &argument->callee, rank, lower, upper, shape, part, error);
 }

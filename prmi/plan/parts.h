@@ -5,6 +5,7 @@
 #include "sidl/runtime/base/buffer.h"
 #include "sidl_descriptor.h"
 
+/* The parts that were set for one name. */
 struct prmi_setting {
     char *name;               /* "u" or "load.u" */
     struct sidl_buffer bytes; /* a proxy's: this rank's part. An object's: each rank's, as a block */

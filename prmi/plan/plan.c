@@ -13,10 +13,10 @@ struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl
                                    struct prmi_party party, struct sidl_buffer *faults)
 {
     const bool returns = prmi_traits_of(method).returns;
-    const bool judges = party.callee && party.rank == 0 && returns;
+    const bool keeps_returned = party.callee && party.rank == 0 && returns;
     struct prmi_plan *plan = malloc(sizeof *plan);
-    struct sidl_buffer *returned = judges ? calloc((size_t)party.callees, sizeof *returned) : NULL;
-    if (!plan || (judges && !returned)) {
+    struct sidl_buffer *returned = keeps_returned ? calloc((size_t)party.callees, sizeof *returned) : NULL;
+    if (!plan || (keeps_returned && !returned)) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         free(plan);
         free(returned);

@@ -1,5 +1,5 @@
-/* One rank's plan for a method's parallel arguments, there and back, and the plans that a lane keeps. Both
- * sides keep the same ones: they add them in the same order. */
+/* One rank's plan for a method's parallel arguments, to the callee and back, and the plans that a lane keeps.
+ * Both sides keep the same ones: they add them in the same order. */
 #ifndef PRMI_PLAN_PLAN_H
 #define PRMI_PLAN_PLAN_H
 
@@ -14,8 +14,8 @@ struct prmi_plan {
     uint64_t parts;               /* the prmi_parts_hash of this side's parts */
     struct prmi_layouts *layouts; /* kept only for a method with parallel results */
     struct prmi_schedule *there, *back;
-    uint32_t version;          /* counts the ways back */
-    struct sidl_buffer shapes; /* a caller's, for which it holds; the last that a callee rank returned */
+    uint32_t version;          /* counts how often `back` has been planned */
+    struct sidl_buffer shapes; /* on a caller, those it was made for; on a callee, the last returned */
 
     bool is_stale;  /* a caller's: the object may have other parts now */
     bool is_proven; /* a callee's: its rarrays have fitted their extents on all ranks */
@@ -43,16 +43,17 @@ static inline struct prmi_plan *prmi_plan_retain(struct prmi_plan *plan)
     return plan;
 }
 
-/* What a call by the plan takes of its window. */
+/* The bytes that a call by this plan takes of the lane's window. */
 static inline size_t prmi_plan_charge(const struct prmi_plan *plan)
 {
     return plan->there->largest + (plan->back ? plan->back->largest : 0);
 }
 
-/* Plans the way back anew, from what each callee rank has returned, as a block. */
+/* Plans the way back anew. `returned` has a block for each callee rank, with the shapes of its results. */
 bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults);
 
-/* Takes the plan, as the newest. If the method then has too many, this gives up its oldest; else NULL. */
+/* Takes the plan, as the newest. If its method then has too many, takes out and gives the oldest; else NULL.
+ */
 struct prmi_plan *prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan);
 /* The plan with that id, or NULL. The second takes it out of the list. */
 struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id);

@@ -1,4 +1,4 @@
-/* Takes messages from channels. */
+/* Unpacks or stashes the pieces of incoming messages as their channels deliver them. */
 #include "prmi/plan/receiver.h"
 
 #include <stdlib.h>
@@ -10,25 +10,28 @@
 #include "prmi/wire/method.h"
 #include "sidl/runtime/io/loop.h"
 
+/* One message that is coming, or has come. */
 struct prmi_incoming {
     struct sidl_sink sink;
     struct prmi_receiver *receiver;     /* NULL once it is dropped: the channel's `done` then frees it */
-    const struct prmi_message *message; /* NULL for a stray, and for any before the piece receiver is bound */
+    const struct prmi_message *message; /* NULL for a stray, and until the receiver is bound */
     int32_t peer;
     uint64_t tag, orders;
     size_t size, received;
     unsigned char *stash;
-    bool ended, whole, is_kept;
+    bool ended, whole;
+    bool is_kept; /* by its sender, who can send it again */
     struct prmi_incoming *next;
 };
 
-static void unpack(const struct prmi_incoming *arrival, size_t offset, const unsigned char *from, size_t size)
+static void unpack(const struct prmi_incoming *incoming, size_t offset, const unsigned char *from,
+                   size_t size)
 {
-    const struct prmi_receiver *receiver = arrival->receiver;
+    const struct prmi_receiver *receiver = incoming->receiver;
     while (size > 0) {
-        const struct prmi_stretch stretch = prmi_message_stretch(arrival->message, offset, size);
+        const struct prmi_stretch stretch = prmi_message_stretch(incoming->message, offset, size);
         const size_t param = stretch.segment->param;
-        redist_unpack(stretch.segment->piece, &receiver->views[param], prmi_order_in(arrival->orders, param),
+        redist_unpack(stretch.segment->piece, &receiver->views[param], prmi_order_in(incoming->orders, param),
                       stretch.start, stretch.count, from);
         offset += stretch.size;
         from += stretch.size;
@@ -38,48 +41,48 @@ static void unpack(const struct prmi_incoming *arrival, size_t offset, const uns
 
 static void push(struct sidl_sink *sink, size_t offset, const void *from, size_t size)
 {
-    struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
-    if (arrival->stash)
-        memcpy(arrival->stash + offset, from, size);
-    else if (arrival->receiver)
-        unpack(arrival, offset, from, size);
-    arrival->received = offset + size;
+    struct prmi_incoming *incoming = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
+    if (incoming->stash)
+        memcpy(incoming->stash + offset, from, size);
+    else if (incoming->receiver)
+        unpack(incoming, offset, from, size);
+    incoming->received = offset + size;
 }
 
 /* A stash that may yet be given up is only pushed into, so that `received` tells how much of it is there. */
 static size_t place(struct sidl_sink *sink, size_t offset, void **at)
 {
-    const struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
-    if (!arrival->receiver || !arrival->message)
+    const struct prmi_incoming *incoming = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
+    if (!incoming->receiver || !incoming->message)
         return 0;
-    if (!arrival->stash)
-        return prmi_message_run(arrival->message, arrival->receiver->views, arrival->orders, offset, at);
-    *at = arrival->stash + offset;
-    return arrival->size - offset;
+    if (!incoming->stash)
+        return prmi_message_run(incoming->message, incoming->receiver->views, incoming->orders, offset, at);
+    *at = incoming->stash + offset;
+    return incoming->size - offset;
 }
 
 static void done(struct sidl_sink *sink, bool whole)
 {
-    struct prmi_incoming *arrival = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
-    struct prmi_receiver *receiver = arrival->receiver;
+    struct prmi_incoming *incoming = SIDL_OWNER_OF(sink, struct prmi_incoming, sink);
+    struct prmi_receiver *receiver = incoming->receiver;
     if (!receiver) {
-        free(arrival);
+        free(incoming);
         return;
     }
-    arrival->ended = true;
-    arrival->whole = whole;
-    receiver->missing -= whole && arrival->message;
-    if (whole && (arrival->message || receiver->keeps_strays))
+    incoming->ended = true;
+    incoming->whole = whole;
+    receiver->missing -= whole && incoming->message;
+    if (whole && (incoming->message || receiver->keeps_strays))
         receiver->arrived(receiver);
 }
 
-static void drop(struct prmi_incoming *arrival)
+static void drop(struct prmi_incoming *incoming)
 {
-    prmi_pool_give(arrival->stash);
-    arrival->stash = NULL;
-    arrival->receiver = NULL;
-    if (arrival->ended)
-        free(arrival);
+    prmi_pool_give(incoming->stash);
+    incoming->stash = NULL;
+    incoming->receiver = NULL;
+    if (incoming->ended)
+        free(incoming);
 }
 
 static const struct prmi_message *message_for(const struct prmi_receiver *receiver, int32_t peer,
@@ -90,17 +93,17 @@ static const struct prmi_message *message_for(const struct prmi_receiver *receiv
     return message && message->size == size ? message : NULL;
 }
 
-static struct prmi_incoming *find_arrival(const struct prmi_receiver *receiver, int32_t peer, uint64_t tag)
+static struct prmi_incoming *find_incoming(const struct prmi_receiver *receiver, int32_t peer, uint64_t tag)
 {
-    struct prmi_incoming *arrival = receiver->arrivals;
-    while (arrival && (arrival->peer != peer || arrival->tag != tag))
-        arrival = arrival->next;
-    return arrival;
+    struct prmi_incoming *incoming = receiver->arrivals;
+    while (incoming && (incoming->peer != peer || incoming->tag != tag))
+        incoming = incoming->next;
+    return incoming;
 }
 
-static struct prmi_incoming *arrival_from(const struct prmi_receiver *receiver, int32_t peer)
+static struct prmi_incoming *incoming_from(const struct prmi_receiver *receiver, int32_t peer)
 {
-    return find_arrival(receiver, peer, receiver->tag);
+    return find_incoming(receiver, peer, receiver->tag);
 }
 
 struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
@@ -109,56 +112,56 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
     const struct prmi_message *message = receiver->schedule ? message_for(receiver, peer, tag, size) : NULL;
     const bool is_useless =
         receiver->schedule && !message && (!receiver->keeps_strays || tag == receiver->tag);
-    if (size == 0 || is_useless || find_arrival(receiver, peer, tag))
+    if (size == 0 || is_useless || find_incoming(receiver, peer, tag))
         return NULL;
     const bool stashes = !message || receiver->stashes;
-    struct prmi_incoming *arrival = malloc(sizeof *arrival);
+    struct prmi_incoming *incoming = malloc(sizeof *incoming);
     unsigned char *stash = stashes ? prmi_pool_take(size) : NULL;
-    if (!arrival || (stashes && !stash)) {
-        free(arrival);
+    if (!incoming || (stashes && !stash)) {
+        free(incoming);
         prmi_pool_give(stash);
         receiver->starved = true;
         return NULL;
     }
-    *arrival = (struct prmi_incoming){.sink = {push, place, done},
-                                      .receiver = receiver,
-                                      .message = message,
-                                      .peer = peer,
-                                      .tag = tag,
-                                      .orders = head->orders,
-                                      .is_kept = head->header.flags & PRMI_PIECE_KEPT,
-                                      .size = size,
-                                      .stash = stash};
-    LL_PREPEND(receiver->arrivals, arrival);
-    return &arrival->sink;
+    *incoming = (struct prmi_incoming){.sink = {push, place, done},
+                                       .receiver = receiver,
+                                       .message = message,
+                                       .peer = peer,
+                                       .tag = tag,
+                                       .orders = head->orders,
+                                       .is_kept = head->header.flags & PRMI_PIECE_KEPT,
+                                       .size = size,
+                                       .stash = stash};
+    LL_PREPEND(receiver->arrivals, incoming);
+    return &incoming->sink;
 }
 
-static void adopt_early_arrivals(struct prmi_receiver *receiver)
+static void adopt_early_messages(struct prmi_receiver *receiver)
 {
     struct prmi_incoming *early = receiver->arrivals;
     receiver->arrivals = NULL;
     while (early) {
-        struct prmi_incoming *arrival = early;
+        struct prmi_incoming *incoming = early;
         early = early->next;
-        arrival->message = message_for(receiver, arrival->peer, arrival->tag, arrival->size);
-        if (!arrival->message && (!receiver->keeps_strays || arrival->tag == receiver->tag)) {
-            drop(arrival);
+        incoming->message = message_for(receiver, incoming->peer, incoming->tag, incoming->size);
+        if (!incoming->message && (!receiver->keeps_strays || incoming->tag == receiver->tag)) {
+            drop(incoming);
             continue;
         }
-        LL_PREPEND(receiver->arrivals, arrival);
-        if (!arrival->message)
+        LL_PREPEND(receiver->arrivals, incoming);
+        if (!incoming->message)
             continue;
-        receiver->missing -= arrival->whole;
+        receiver->missing -= incoming->whole;
         if (!receiver->stashes) {
-            unpack(arrival, 0, arrival->stash, arrival->received);
-            prmi_pool_give(arrival->stash);
-            arrival->stash = NULL;
+            unpack(incoming, 0, incoming->stash, incoming->received);
+            prmi_pool_give(incoming->stash);
+            incoming->stash = NULL;
         }
     }
 }
 
 bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
-                        const struct sidl_method *method, enum prmi_homes homes,
+                        const struct sidl_method *method, enum prmi_destination destination,
                         const struct redist_view given[], struct sidl_buffer *faults)
 {
     receiver->views = calloc(schedule->slot_count, sizeof *receiver->views + sizeof *receiver->arrays);
@@ -175,11 +178,11 @@ bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *sc
         const struct prmi_slot *slot = &schedule->slots[prmi_primal(method, i)];
         if (!slot->plan)
             continue;
-        if (homes == PRMI_ALL_GIVEN ||
-            (method->params[i].mode == SIDL_MODE_INOUT && homes != PRMI_ALL_CREATED)) {
-            if (homes != PRMI_INOUT_LATER)
+        if (destination == PRMI_ALL_GIVEN ||
+            (method->params[i].mode == SIDL_MODE_INOUT && destination != PRMI_ALL_CREATED)) {
+            if (destination != PRMI_INOUT_LATER)
                 receiver->views[i] = given[i];
-            receiver->stashes |= homes == PRMI_INOUT_LATER;
+            receiver->stashes |= destination == PRMI_INOUT_LATER;
             continue;
         }
         receiver->arrays[i] =
@@ -190,15 +193,15 @@ bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *sc
         }
         receiver->views[i] = prmi_view_of(receiver->arrays[i]);
     }
-    adopt_early_arrivals(receiver);
+    adopt_early_messages(receiver);
     return true;
 }
 
 bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer)
 {
-    const struct prmi_incoming *arrival = arrival_from(receiver, peer);
+    const struct prmi_incoming *incoming = incoming_from(receiver, peer);
     return receiver->schedule && prmi_schedule_message(receiver->schedule, peer) &&
-           !(arrival && arrival->whole);
+           !(incoming && incoming->whole);
 }
 
 static enum redist_number number_of(const struct sidl_param *param)
@@ -216,13 +219,13 @@ static struct redist_gathered gather(const struct prmi_receiver *receiver, const
                                      size_t param, const void *pieces[], enum redist_order orders[])
 {
     for (size_t p = 0; p < redist_plan_pieces(plan); p++) {
-        const struct prmi_incoming *arrival =
-            arrival_from(receiver, redist_piece_peer(redist_plan_piece(plan, p)));
-        const struct prmi_segment *segment = arrival->message->segments;
+        const struct prmi_incoming *incoming =
+            incoming_from(receiver, redist_piece_peer(redist_plan_piece(plan, p)));
+        const struct prmi_segment *segment = incoming->message->segments;
         while (segment->param != param)
             segment++;
-        pieces[p] = arrival->stash + segment->offset;
-        orders[p] = prmi_order_in(arrival->orders, param);
+        pieces[p] = incoming->stash + segment->offset;
+        orders[p] = prmi_order_in(incoming->orders, param);
     }
     return (struct redist_gathered){receiver->views[param], pieces, orders};
 }
@@ -278,9 +281,9 @@ bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_meth
             return false;
         }
     }
-    for (struct prmi_incoming *arrival = receiver->arrivals; arrival; arrival = arrival->next) {
-        prmi_pool_give(arrival->stash);
-        arrival->stash = NULL;
+    for (struct prmi_incoming *incoming = receiver->arrivals; incoming; incoming = incoming->next) {
+        prmi_pool_give(incoming->stash);
+        incoming->stash = NULL;
     }
     return true;
 }
@@ -296,33 +299,33 @@ static void release_arrays(struct prmi_receiver *receiver)
 }
 
 /* What has not come yet is packed too, and overwritten when it does. */
-static bool pack_again(struct prmi_incoming *arrival)
+static bool pack_again(struct prmi_incoming *incoming)
 {
-    if (!arrival->stash && (arrival->stash = prmi_pool_take(arrival->size)))
-        prmi_message_pack(arrival->message, arrival->receiver->views, arrival->orders, 0, arrival->stash,
-                          arrival->size);
-    return arrival->stash != NULL;
+    if (!incoming->stash && (incoming->stash = prmi_pool_take(incoming->size)))
+        prmi_message_pack(incoming->message, incoming->receiver->views, incoming->orders, 0, incoming->stash,
+                          incoming->size);
+    return incoming->stash != NULL;
 }
 
 static void drop_at(struct prmi_incoming **place)
 {
-    struct prmi_incoming *arrival = *place;
-    *place = arrival->next;
-    drop(arrival);
+    struct prmi_incoming *incoming = *place;
+    *place = incoming->next;
+    drop(incoming);
 }
 
 bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 {
     bool has_room = !receiver->starved;
     for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
-        struct prmi_incoming *arrival = *place;
-        if (arrival->message && !arrival->is_kept)
-            has_room = has_room && pack_again(arrival);
-        if (arrival->message && (arrival->is_kept || !has_room)) {
+        struct prmi_incoming *incoming = *place;
+        if (incoming->message && !incoming->is_kept)
+            has_room = has_room && pack_again(incoming);
+        if (incoming->message && (incoming->is_kept || !has_room)) {
             drop_at(place);
         } else {
-            arrival->message = NULL;
-            place = &arrival->next;
+            incoming->message = NULL;
+            place = &incoming->next;
         }
     }
     release_arrays(receiver);
@@ -332,15 +335,15 @@ bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray)
 {
     for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
-        struct prmi_incoming *arrival = *place;
-        if (arrival->message || !prmi_tag_is_past(arrival->tag, epoch) ||
-            !(arrival->whole || arrival->is_kept)) {
-            place = &arrival->next;
-        } else if (arrival->is_kept) {
+        struct prmi_incoming *incoming = *place;
+        if (incoming->message || !prmi_tag_is_past(incoming->tag, epoch) ||
+            !(incoming->whole || incoming->is_kept)) {
+            place = &incoming->next;
+        } else if (incoming->is_kept) {
             drop_at(place);
         } else {
-            *stray = (struct prmi_stray){arrival->peer, arrival->orders, arrival->stash, arrival->size};
-            arrival->stash = NULL;
+            *stray = (struct prmi_stray){incoming->peer, incoming->orders, incoming->stash, incoming->size};
+            incoming->stash = NULL;
             drop_at(place);
             return true;
         }

@@ -1,6 +1,7 @@
-/* A piece receiver: the messages that one rank receives in one call, unpacked straight into its arrays. What
- * comes before the plan is known is stashed until then. Unless it says otherwise, all of it needs the loop's
- * lock.
+/* A piece receiver: the messages that one rank receives in one call, unpacked straight into its arrays.
+ *
+ * A message that cannot be unpacked yet is stashed, which is to keep its bytes as they came. A stray is one
+ * that was packed by another plan than the receiver's. Unless it says otherwise, all needs the loop's lock.
  */
 #ifndef PRMI_PLAN_RECEIVER_H
 #define PRMI_PLAN_RECEIVER_H
@@ -12,15 +13,15 @@
 /* All zeros but for `arrived` and `keeps_strays` is an empty one. */
 struct prmi_receiver {
     void (*arrived)(struct prmi_receiver *receiver); /* a message is whole */
-    struct prmi_incoming *arrivals;
-    bool starved;      /* a message found no memory */
-    bool keeps_strays; /* messages of another plan are stashed too, and not dropped */
+    struct prmi_incoming *arrivals;                  /* the messages that have begun to come */
+    bool starved;                                    /* a message found no memory */
+    bool keeps_strays;                               /* they are stashed, and not dropped */
 
-    /* Once it is bound: */
+    /* Once it is bound to a schedule: */
     struct prmi_schedule *schedule;
     uint64_t tag;
-    size_t missing;
-    bool stashes;
+    size_t missing;              /* messages that are not whole yet */
+    bool stashes;                /* it unpacks only in prmi_receiver_finish */
     struct redist_view *views;   /* for each parameter */
     struct sidl__array **arrays; /* those that it created; their new owner sets them to NULL */
 };
@@ -30,7 +31,7 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
                                        const struct prmi_piece_head *head, size_t size);
 
 /* Where the elements go. */
-enum prmi_homes {
+enum prmi_destination {
     PRMI_ALL_CREATED,
     PRMI_ALL_GIVEN,   /* the views are those of the arrays */
     PRMI_INOUT_GIVEN, /* those of the inout arrays; the others are created */
@@ -39,7 +40,7 @@ enum prmi_homes {
 
 /* Creates the arrays that the schedule fills. False after a fault. */
 bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
-                        const struct sidl_method *method, enum prmi_homes homes,
+                        const struct sidl_method *method, enum prmi_destination destination,
                         const struct redist_view given[], struct sidl_buffer *faults);
 
 static inline bool prmi_receiver_is_whole(const struct prmi_receiver *receiver)
@@ -54,7 +55,7 @@ bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer);
  * sender has kept it. False if memory ran out. */
 bool prmi_receiver_unbind(struct prmi_receiver *receiver);
 
-/* A message as it came. Its taker gives `bytes` back to the pool. */
+/* A stray's bytes. Its taker gives `bytes` back to the pool. */
 struct prmi_stray {
     int32_t peer;
     uint64_t orders;
@@ -66,8 +67,8 @@ struct prmi_stray {
 bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray);
 void prmi_receiver_drop_strays(struct prmi_receiver *receiver);
 
-/* Unpacks and combines what a whole piece receiver without strays has stashed. Needs no lock. False after a
- * fault. */
+/* Unpacks and combines what is stashed. The receiver is whole, and has no strays. Needs no lock. False after
+ * a fault. */
 bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_method *method,
                           struct sidl_buffer *faults);
 /* Makes it empty again. The rest of a message that is under way is dropped. */

@@ -20,6 +20,7 @@ struct prmi_segment {
     size_t offset, size;
 };
 
+/* All the pieces for one peer, or from it. */
 struct prmi_message {
     int32_t peer;
     size_t size;
@@ -34,20 +35,20 @@ struct prmi_schedule {
     struct prmi_segment *segments;
     size_t slot_count, message_count;
     size_t largest;   /* bytes that any one rank of either side holds */
-    bool combines;    /* this rank does */
+    bool combines;    /* this rank reduces elements that several givers hold */
     bool may_combine; /* any rank may */
     bool leaves_out;  /* a giver has elements that nobody wants */
 };
 
-/* Who makes a schedule. */
+/* The rank that a schedule is for, and the sizes of both cohorts. */
 struct prmi_party {
     bool callee;
     int32_t rank, callers, callees;
 };
 
 /* The way to the callee or, given `returned`, back: that has each callee rank's shapes of the results, as a
- * block. If the method has set parts, rank 0's block goes on with layouts without offers. Callee rank 0 also
- * checks the layouts for all. NULL after a fault. */
+ * block. If the method has set parts, rank 0's block goes on with the callee's new layouts. Callee rank 0
+ * also checks the layouts for all. NULL after a fault. */
 struct prmi_schedule *prmi_schedule_create(const struct prmi_layouts *layouts,
                                            const struct sidl_method *method, struct prmi_party party,
                                            const struct sidl_reader *returned, struct sidl_buffer *faults);
@@ -75,11 +76,11 @@ struct prmi_stretch prmi_message_stretch(const struct prmi_message *message, siz
 /* Packs that range of its bytes from these arrays. */
 void prmi_message_pack(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
                        size_t offset, unsigned char *to, size_t size);
-/* How many of a message's bytes from `offset` lie in a row in these arrays, at *at; 0 if too few to matter.
- */
+/* How many of a message's bytes from `offset` are contiguous in these arrays, at *at; 0 if only a few. */
 size_t prmi_message_run(const struct prmi_message *message, const struct redist_view views[], uint64_t orders,
                         size_t offset, void **at);
 
+/* The order in which a parameter is packed, from the two bits that `orders` has for each. */
 static inline enum redist_order prmi_order_in(uint64_t orders, size_t param)
 {
     return param < 32 ? (enum redist_order)(orders >> 2 * param & 3) : REDIST_FIRST_FASTEST;

@@ -1,4 +1,4 @@
-/* Feeds messages to channels. */
+/* Packs the pieces of outgoing messages as their channels ask for them. */
 #include "prmi/plan/sender.h"
 
 #include <stdlib.h>

@@ -12,9 +12,9 @@ struct prmi_outgoing {
     struct sidl_source source;
     struct prmi_sender *sender;
     const struct prmi_message *message;
-    size_t reached; /* the channel will ask for nothing before this */
-    size_t asked;   /* where it last looked, which tells of its progress */
-    unsigned char *copy;
+    size_t reached;      /* the channel will ask for nothing before this */
+    size_t asked;        /* where it last looked, which tells of its progress */
+    unsigned char *copy; /* of the bytes from `copied_from`, once the sender is detached */
     size_t copied_from;
     bool finished;
     struct prmi_outgoing *prev, *next; /* for a channel that is not open yet */
@@ -34,7 +34,7 @@ struct prmi_sender {
 /* Copies the views, one for each parameter. NULL if memory ran out. */
 struct prmi_sender *prmi_sender_create(struct prmi_schedule *schedule, const struct sidl_method *method,
                                        const struct redist_view views[], struct prmi_piece_head head);
-/* Ignores NULL. Loads that are under way keep it. */
+/* Ignores NULL. Its outgoing messages keep it until they are done. */
 void prmi_sender_release(struct prmi_sender *sender);
 
 static inline void prmi_outgoing_send(struct prmi_outgoing *outgoing, struct sidl_channel *channel)
