@@ -35,9 +35,9 @@ static struct {
     bool is_orderly;      /* an exit with status 0 is under way, from outside the library */
     bool has_own_channel; /* since the fork */
     atomic_bool is_exiting;
-    pthread_t leaver;
+    pthread_t exiting_thread;
     bool has_failed;
-    struct sidl_buffer untold; /* a failure that rank 0 may have too */
+    struct sidl_buffer unreported; /* a failure that rank 0 may have too */
 } ending;
 
 static bool is_inside_library(void)
@@ -58,28 +58,28 @@ static void describe(sidl_BaseInterface thrown, struct sidl_buffer *text)
     sidl_release(failures[1]);
 }
 
-static void tell(void)
+static void report(void)
 {
-    if (ending.untold.size > 0 || ending.untold.failed)
+    if (ending.unreported.size > 0 || ending.unreported.failed)
         fprintf(stderr, "prmi: %s fails at its end: %s", program_invocation_short_name,
-                ending.untold.failed ? "out of memory\n" : sidl_buffer_text(&ending.untold));
-    sidl_buffer_free(&ending.untold);
+                ending.unreported.failed ? "out of memory\n" : sidl_buffer_text(&ending.unreported));
+    sidl_buffer_free(&ending.unreported);
 }
 
-/* Takes the exception. Only the cohort's meeting at MPI's end shows whether rank 0 has told of the same. */
+/* Takes the exception. Only the cohort's reduction at MPI's end shows whether rank 0 reports the same. */
 static void fail(sidl_BaseInterface thrown, bool may_be_shared)
 {
     if (!thrown)
         return;
-    if (!prmi_end_is_spoken_for())
-        tell();
-    sidl_buffer_free(&ending.untold);
+    if (!prmi_end_root_reports_failure())
+        report();
+    sidl_buffer_free(&ending.unreported);
     ending.has_failed = true;
-    describe(thrown, &ending.untold);
+    describe(thrown, &ending.unreported);
     sidl_release(thrown);
-    prmi_end_confide(XXH3_64bits(ending.untold.data, ending.untold.size) | 1);
+    prmi_end_note_failure(XXH3_64bits(ending.unreported.data, ending.unreported.size) | 1);
     if (!may_be_shared)
-        tell();
+        report();
 }
 
 static void finish(void)
@@ -110,15 +110,15 @@ static void finish_in_child(void)
     prmi_proxies_flush(&thrown);
     sidl_ledgers_flush(&thrown);
     if (thrown)
-        describe(thrown, &ending.untold);
+        describe(thrown, &ending.unreported);
     ending.has_failed = thrown != NULL;
     sidl_release(thrown);
-    tell();
+    report();
 }
 
 void bos_exit_give_way(void)
 {
-    while (ending.is_exiting && !pthread_equal(ending.leaver, pthread_self()) && gettid() == getpid())
+    while (ending.is_exiting && !pthread_equal(ending.exiting_thread, pthread_self()) && gettid() == getpid())
         pause();
 }
 
@@ -129,7 +129,7 @@ static void finish_at_exit(int status, SIDL_UNUSED void *unused)
     ending.is_orderly = (status & STATUS_MASK) == 0 && !ending.is_forked && !is_inside_library();
     if (!ending.is_orderly)
         return;
-    ending.leaver = pthread_self();
+    ending.exiting_thread = pthread_self();
     ending.is_exiting = true;
     prmi_end_announce();
     finish();
@@ -154,8 +154,8 @@ static void settle_status(int status, SIDL_UNUSED void *unused)
         exit(EXIT_FAILURE);
     if (ending.is_forked)
         return;
-    if (!prmi_end_is_spoken_for())
-        tell();
+    if (!prmi_end_root_reports_failure())
+        report();
     const uint64_t uncollected = sidl_failures_uncollected();
     if ((status & STATUS_MASK) != 0 || (!ending.has_failed && uncollected == 0))
         return;
@@ -201,7 +201,7 @@ static void watch_mpi(SIDL_UNUSED struct sidl_task *task)
     sidl_loop_lock();
 }
 
-void bos_exit_note_link(void)
+void bos_exit_note_channel(void)
 {
     static struct sidl_task task = {.run = watch_mpi};
     ending.has_own_channel = ending.is_forked;
@@ -213,7 +213,7 @@ void bos_exit_note_link(void)
     sidl_task_defer_to_caller(&task);
 }
 
-static void let_go_in_child(void)
+static void note_fork(void)
 {
     ending.has_own_channel = ending.has_failed = false;
     ending.is_exiting = false;
@@ -222,6 +222,6 @@ static void let_go_in_child(void)
 
 __attribute__((constructor)) static void hook_into_process(void)
 {
-    pthread_atfork(NULL, NULL, let_go_in_child);
+    pthread_atfork(NULL, NULL, note_fork);
     prmi_end_on_finalize(finish_with_mpi);
 }

@@ -6,7 +6,7 @@
  * loop's lock. */
 void bos_exit_watch(void);
 /* Says that a channel is about to be used, which does the same if it is the first. Needs the lock. */
-void bos_exit_note_link(void);
+void bos_exit_note_channel(void);
 /* Never returns on the main thread once another has called exit. That has ended its serve loop, and main
  * would otherwise go on to a second exit. */
 void bos_exit_give_way(void);

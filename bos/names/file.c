@@ -104,8 +104,7 @@ static bool is_still_at(const char *path, const struct stat *status)
     return lstat(path, &now) == 0 && is_same_file(&now, status);
 }
 
-/* A file being looked at. */
-struct look {
+struct open_file {
     int descriptor;
     bool ours, alive;
     struct stat status;
@@ -126,69 +125,69 @@ static bool is_usable(const char *path, const struct stat *status, sidl_BaseInte
     return false;
 }
 
-/* False with no exception if the file is missing. Needs the mutex until close_look. */
-static bool open_look(const char *path, int access, struct look *look, sidl_BaseInterface *ex)
+/* False with no exception if the file is missing. Needs the mutex until close_file. */
+static bool open_file(const char *path, int access, struct open_file *opened, sidl_BaseInterface *ex)
 {
-    if (lstat(path, &look->status) != 0) {
+    if (lstat(path, &opened->status) != 0) {
         if (errno != ENOENT)
             raise_failure(ex, "read", path, errno);
         return false;
     }
     const struct bos_claim *claim;
     DL_FOREACH (files.claims, claim) {
-        if (claim->holder == getpid() && is_same_file(&claim->status, &look->status)) {
-            look->descriptor = claim->descriptor;
-            look->ours = look->alive = true;
+        if (claim->holder == getpid() && is_same_file(&claim->status, &opened->status)) {
+            opened->descriptor = claim->descriptor;
+            opened->ours = opened->alive = true;
             return true;
         }
     }
-    if (!is_usable(path, &look->status, ex))
+    if (!is_usable(path, &opened->status, ex))
         return false;
-    look->descriptor = open(path, access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    opened->descriptor = open(path, access | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = LIFE_BYTE, .l_len = 1};
-    if (look->descriptor < 0 || fstat(look->descriptor, &look->status) != 0 ||
-        fcntl(look->descriptor, F_GETLK, &lock) != 0) {
+    if (opened->descriptor < 0 || fstat(opened->descriptor, &opened->status) != 0 ||
+        fcntl(opened->descriptor, F_GETLK, &lock) != 0) {
         if (errno != ENOENT)
             raise_failure(ex, "read", path, errno);
-    } else if (is_usable(path, &look->status, ex)) {
-        look->ours = false;
-        look->alive = lock.l_type != F_UNLCK;
+    } else if (is_usable(path, &opened->status, ex)) {
+        opened->ours = false;
+        opened->alive = lock.l_type != F_UNLCK;
         return true;
     }
-    if (look->descriptor >= 0)
-        close(look->descriptor);
+    if (opened->descriptor >= 0)
+        close(opened->descriptor);
     return false;
 }
 
-static void close_look(const struct look *look)
+static void close_file(const struct open_file *opened)
 {
-    if (!look->ours)
-        close(look->descriptor);
+    if (!opened->ours)
+        close(opened->descriptor);
 }
 
 /* NULL, or what is wrong with the file. */
-static const char *parse_look(const struct look *look, struct bos_name *entry)
+static const char *parse_file(const struct open_file *opened, struct bos_name *entry)
 {
-    const size_t size = (size_t)look->status.st_size;
+    const size_t size = (size_t)opened->status.st_size;
     char *bytes = malloc(size + 1);
-    const ssize_t got = bytes ? pread(look->descriptor, bytes, size, 0) : -1;
+    const ssize_t got = bytes ? pread(opened->descriptor, bytes, size, 0) : -1;
     const char *fault = got < 0 ? strerror(errno) : bos_name_parse(bytes, (size_t)got, entry);
     free(bytes);
-    entry->alive = !fault && look->alive;
+    entry->alive = !fault && opened->alive;
     return fault;
 }
 
 bool bos_file_read(const char *file, struct bos_name *entry, sidl_BaseInterface *ex)
 {
     char path[PATH_SIZE];
-    struct look look;
+    struct open_file opened;
     join_path(path, "", file);
     *entry = (struct bos_name){0};
     pthread_mutex_lock(&files.mutex);
-    const bool found = open_look(path, O_RDONLY, &look, ex);
-    const char *fault = found ? parse_look(&look, entry) : NULL;
+    const bool found = open_file(path, O_RDONLY, &opened, ex);
+    const char *fault = found ? parse_file(&opened, entry) : NULL;
     if (found)
-        close_look(&look);
+        close_file(&opened);
     pthread_mutex_unlock(&files.mutex);
     if (fault)
         sidl_raise(ex, "sidl.io.IOException", "the name file %s is damaged: %s. Remove it, or publish again.",
@@ -201,22 +200,22 @@ bool bos_file_read(const char *file, struct bos_name *entry, sidl_BaseInterface 
 static bool clear_if_dead(const char *file, bool move_damaged, sidl_BaseInterface *ex)
 {
     char path[PATH_SIZE];
-    struct look look;
+    struct open_file opened;
     join_path(path, "", file);
-    if (!open_look(path, O_RDWR, &look, ex))
+    if (!open_file(path, O_RDWR, &opened, ex))
         return true;
-    if (!look.alive && lock_byte(look.descriptor, REMOVAL_BYTE) && is_still_at(path, &look.status)) {
+    if (!opened.alive && lock_byte(opened.descriptor, REMOVAL_BYTE) && is_still_at(path, &opened.status)) {
         struct bos_name entry = {0};
         char aside[PATH_SIZE];
         join_path(aside, ASIDE_PREFIX, file);
-        if (strncmp(file, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 || !parse_look(&look, &entry))
+        if (strncmp(file, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0 || !parse_file(&opened, &entry))
             unlink(path);
         else if (move_damaged && rename(path, aside) != 0)
             raise_failure(ex, "move the damaged file", path, errno);
         bos_name_free(&entry);
     }
-    close_look(&look);
-    return !look.alive;
+    close_file(&opened);
+    return !opened.alive;
 }
 
 static bool write_all(int descriptor, const unsigned char *bytes, size_t size)

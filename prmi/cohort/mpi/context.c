@@ -28,7 +28,7 @@ typedef struct sidl_prmi_MPIParallelContext__data context_data;
 
 /* Where the library started MPI, the first context ends it. */
 static atomic_bool has_one_that_ends_mpi;
-static struct prmi_users_comm bequest = {.comm = MPI_COMM_NULL};
+static struct prmi_users_comm last_comm = {.comm = MPI_COMM_NULL};
 
 /* What cannot be freed now is left to MPI_Finalize. */
 static void free_data(context_data *data)
@@ -75,7 +75,7 @@ static void duplicate_cohort(context_data *data, MPI_Comm cohort, sidl_BaseInter
     if (*ex)
         return;
     MPI_Comm_set_errhandler(own->comm, MPI_ERRORS_RETURN);
-    prmi_end_enrol(own, ex);
+    prmi_end_add_cohort(own, ex);
     if (!*ex && cohort != MPI_COMM_NULL)
         prmi_neighbours_find(own, own->comm, ex);
 }
@@ -145,9 +145,9 @@ struct prmi_users_comm prmi_mpi_context_comm(sidl_prmi_ParallelContext context)
     return data && prmi_world_is_running() ? data->users : no_comm();
 }
 
-struct prmi_users_comm prmi_mpi_context_bequest(void)
+struct prmi_users_comm prmi_mpi_context_last_comm(void)
 {
-    return bequest.comm != MPI_COMM_NULL && prmi_world_is_running() ? bequest : no_comm();
+    return last_comm.comm != MPI_COMM_NULL && prmi_world_is_running() ? last_comm : no_comm();
 }
 
 static context_data *initialized(sidl_prmi_MPIParallelContext self, sidl_BaseInterface *ex)
@@ -202,7 +202,7 @@ void impl_sidl_prmi_MPIParallelContext_finalize(sidl_prmi_MPIParallelContext sel
     if (!data || !prmi_world_check_thread(ex))
         return;
     if (prmi_end_is_announced())
-        bequest = data->users;
+        last_comm = data->users;
     const bool ends_mpi = data->ends_mpi && !prmi_end_is_announced();
     sidl_prmi_MPIParallelContext__set_data(self, NULL);
     free_data(data);

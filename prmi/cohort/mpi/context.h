@@ -25,6 +25,6 @@ struct prmi_users_comm {
  * context of another class, or one that is not initialized. */
 struct prmi_users_comm prmi_mpi_context_comm(sidl_prmi_ParallelContext context);
 /* That of the context which was finalized as the process or MPI began to end. */
-struct prmi_users_comm prmi_mpi_context_bequest(void);
+struct prmi_users_comm prmi_mpi_context_last_comm(void);
 
 #endif

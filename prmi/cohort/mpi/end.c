@@ -18,61 +18,62 @@
 /* Long enough for ranks that have to hear of an abandoned exchange first. */
 static const double PATIENCE_SECONDS = 3 * PRMI_GRACE_SECONDS;
 
-/* It outlasts its context, since ranks may leave the library in different ways, and long before MPI ends. */
-struct meeting {
+/* A cohort's last one. It outlasts the context, since ranks may leave the library in different ways, and long
+ * before MPI ends. */
+struct reduction {
     MPI_Comm comm;
     MPI_Request request;
     bool has_begun;
     int64_t most[2]; /* of the digests, and of their complements */
-    struct meeting *next;
+    struct reduction *next;
 };
 
 static struct {
     void (*finish)(void);
     pthread_mutex_t mutex; /* guards the start of the watch, and the list while it grows */
     atomic_bool is_watched, is_announced, is_over, is_forked;
-    bool is_ours_to_end, is_spoken_for;
-    struct meeting *meetings;
+    bool is_ours_to_end, root_reports_failure;
+    struct reduction *reductions;
     uint64_t digest;
 } end = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-static void begin_meeting(struct meeting *meeting)
+static void begin_reduction(struct reduction *reduction)
 {
-    meeting->has_begun = true;
-    meeting->most[0] = (int64_t)end.digest;
-    meeting->most[1] = ~meeting->most[0];
-    if (MPI_Iallreduce(MPI_IN_PLACE, meeting->most, 2, MPI_INT64_T, MPI_MAX, meeting->comm,
-                       &meeting->request) != MPI_SUCCESS)
-        meeting->request = MPI_REQUEST_NULL;
+    reduction->has_begun = true;
+    reduction->most[0] = (int64_t)end.digest;
+    reduction->most[1] = ~reduction->most[0];
+    if (MPI_Iallreduce(MPI_IN_PLACE, reduction->most, 2, MPI_INT64_T, MPI_MAX, reduction->comm,
+                       &reduction->request) != MPI_SUCCESS)
+        reduction->request = MPI_REQUEST_NULL;
 }
 
-static void close_meeting(struct meeting *meeting)
+static void close_reduction(struct reduction *reduction)
 {
     int rank;
-    MPI_Comm_rank(meeting->comm, &rank);
-    end.is_spoken_for |= rank > 0 && end.digest != 0 && meeting->most[0] == (int64_t)end.digest &&
-                         meeting->most[1] == ~meeting->most[0];
-    MPI_Comm_free(&meeting->comm);
-    LL_DELETE(end.meetings, meeting);
-    free(meeting);
+    MPI_Comm_rank(reduction->comm, &rank);
+    end.root_reports_failure |= rank > 0 && end.digest != 0 && reduction->most[0] == (int64_t)end.digest &&
+                                reduction->most[1] == ~reduction->most[0];
+    MPI_Comm_free(&reduction->comm);
+    LL_DELETE(end.reductions, reduction);
+    free(reduction);
 }
 
 /* MPI_Finalize would wait for the same ranks, but spin meanwhile. `series` and `seconds` are as for
  * prmi_mpi_wait. After false it can be taken up again. */
-static bool meet(struct prmi_series *series, double seconds)
+static bool await_cohorts(struct prmi_series *series, double seconds)
 {
-    for (struct meeting *meeting = end.meetings; meeting; meeting = meeting->next)
-        if (!meeting->has_begun)
-            begin_meeting(meeting);
-    while (end.meetings) {
+    for (struct reduction *reduction = end.reductions; reduction; reduction = reduction->next)
+        if (!reduction->has_begun)
+            begin_reduction(reduction);
+    while (end.reductions) {
         /* A signal handler may call MPI_Finalize while its thread has the loop's lock. */
         if (sidl_loop_is_mine())
-            MPI_Wait(&end.meetings->request, MPI_STATUS_IGNORE);
-        else if (prmi_mpi_wait(series, &end.meetings->request, seconds) == MPI_ERR_PENDING)
+            MPI_Wait(&end.reductions->request, MPI_STATUS_IGNORE);
+        else if (prmi_mpi_wait(series, &end.reductions->request, seconds) == MPI_ERR_PENDING)
             break;
-        close_meeting(end.meetings);
+        close_reduction(end.reductions);
     }
-    return !end.meetings;
+    return !end.reductions;
 }
 
 /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the newest first. */
@@ -87,7 +88,7 @@ static int see_mpi_end(SIDL_UNUSED MPI_Comm self, SIDL_UNUSED int key, SIDL_UNUS
         if (end.finish)
             end.finish();
     }
-    meet(NULL, INFINITY);
+    await_cohorts(NULL, INFINITY);
     pthread_mutex_lock(&end.mutex);
     prmi_progress_end();
     pthread_mutex_unlock(&end.mutex);
@@ -139,41 +140,41 @@ static double tend(double idle)
     return prmi_progress_tend(idle);
 }
 
-static bool is_enrolled(MPI_Comm comm)
+static bool has_cohort(MPI_Comm comm)
 {
     int likeness = MPI_UNEQUAL;
     pthread_mutex_lock(&end.mutex);
-    for (struct meeting *each = end.meetings; each && likeness == MPI_UNEQUAL; each = each->next)
+    for (struct reduction *each = end.reductions; each && likeness == MPI_UNEQUAL; each = each->next)
         MPI_Comm_compare(each->comm, comm, &likeness);
     pthread_mutex_unlock(&end.mutex);
     return likeness != MPI_UNEQUAL;
 }
 
-void prmi_end_enrol(struct prmi_series *series, sidl_BaseInterface *ex)
+void prmi_end_add_cohort(struct prmi_series *series, sidl_BaseInterface *ex)
 {
-    if (end.is_over || is_enrolled(series->comm))
+    if (end.is_over || has_cohort(series->comm))
         return;
-    struct meeting *meeting = prmi_series_allocate(series, sizeof *meeting, ex);
-    if (meeting)
-        meeting->comm = prmi_mpi_duplicate(series, series->comm, ex);
-    if (!meeting || *ex) {
-        free(meeting);
+    struct reduction *reduction = prmi_series_allocate(series, sizeof *reduction, ex);
+    if (reduction)
+        reduction->comm = prmi_mpi_duplicate(series, series->comm, ex);
+    if (!reduction || *ex) {
+        free(reduction);
         return;
     }
     pthread_mutex_lock(&end.mutex);
-    LL_APPEND(end.meetings, meeting);
+    LL_APPEND(end.reductions, reduction);
     pthread_mutex_unlock(&end.mutex);
 }
 
-void prmi_end_confide(uint64_t digest)
+void prmi_end_note_failure(uint64_t digest)
 {
     end.digest = digest;
-    end.is_spoken_for = false;
+    end.root_reports_failure = false;
 }
 
-bool prmi_end_is_spoken_for(void)
+bool prmi_end_root_reports_failure(void)
 {
-    return end.is_spoken_for;
+    return end.root_reports_failure;
 }
 
 void prmi_end_announce(void)
@@ -193,8 +194,8 @@ static bool have_all_come(void)
     if (prmi_world_is_half_started())
         return false;
     if (prmi_series_was_any_abandoned())
-        return meet(NULL, PATIENCE_SECONDS);
-    if (meet(&series, INFINITY) || meet(NULL, PRMI_GRACE_SECONDS))
+        return await_cohorts(NULL, PATIENCE_SECONDS);
+    if (await_cohorts(&series, INFINITY) || await_cohorts(NULL, PRMI_GRACE_SECONDS))
         return true;
     prmi_series_abandon(&series);
     return false;
@@ -216,7 +217,7 @@ void prmi_end_mpi(sidl_BaseInterface *ex)
 }
 
 /* A child that was forked before MPI started may start its own. */
-static void let_go_in_child(void)
+static void note_fork(void)
 {
     end.is_forked = end.is_forked || end.is_watched || prmi_world_is_running();
     prmi_progress_disown();
@@ -224,6 +225,6 @@ static void let_go_in_child(void)
 
 __attribute__((constructor)) static void hook_into_process(void)
 {
-    pthread_atfork(NULL, NULL, let_go_in_child);
+    pthread_atfork(NULL, NULL, note_fork);
     sidl_loop_on_idle(tend);
 }

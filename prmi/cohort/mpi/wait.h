@@ -12,8 +12,8 @@
 /* How long an interrupted exchange still waits for the other ranks. */
 #define PRMI_GRACE_SECONDS 1.0
 
-/* A series of exchanges among some ranks. MPI cannot take one back, so the series ends once a rank has left
- * one pending. That exchange's buffers, and its communicator, must then never be freed. */
+/* A series of collective operations among some ranks. MPI cannot take one back, so the series ends once a
+ * rank has left one pending. That operation's buffers, and its communicator, must then never be freed. */
 struct prmi_series {
     MPI_Comm comm; /* the library's own, on which the others are told of that; or MPI_COMM_NULL */
     bool is_abandoned;
