@@ -41,7 +41,7 @@ static void raise_failure(const struct native_failure *failure, sidl_BaseInterfa
 static void note_link(void)
 {
     sidl_loop_lock();
-    bos_exit_note_link();
+    bos_exit_note_channel();
     sidl_loop_unlock();
 }
 
@@ -185,7 +185,7 @@ static struct prmi_users_comm users_comm(const char *function)
 {
     /* An exit handler of the program's does not start the library again. */
     if (!prmi_cohort_started() && prmi_end_is_announced())
-        return prmi_mpi_context_bequest();
+        return prmi_mpi_context_last_comm();
     sidl_BaseInterface ex = NULL;
     const struct prmi_cohort *cohort = prmi_cohort(&ex);
     if (ex) {
@@ -231,7 +231,7 @@ __attribute__((constructor)) static void fill_upcalls(void)
     sidl_upcalls_fill(&upcalls);
     native_calls_start();
     sidl_loop_lock();
-    native_on_link(bos_exit_note_link);
+    native_on_link(bos_exit_note_channel);
     sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_greeting_accept);
     sidl_loop_unlock();
 }
