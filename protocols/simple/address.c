@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl_String.h"

@@ -2,7 +2,7 @@
 #ifndef PROTOCOLS_SIMPLE_CLIENT_H
 #define PROTOCOLS_SIMPLE_CLIENT_H
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/rmi/ledger.h"
 #include "sidl_rmi_Invocation.h"

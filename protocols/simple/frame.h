@@ -2,7 +2,7 @@
 #ifndef PROTOCOLS_SIMPLE_FRAME_H
 #define PROTOCOLS_SIMPLE_FRAME_H
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"

@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "protocols/simple/retries.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"

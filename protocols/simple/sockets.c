@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"

@@ -1,7 +1,7 @@
 /* One TCP connection. Nothing here raises SIGPIPE or is disturbed by a signal. Functions that take `ex` need
  * it to be NULL. */
-#ifndef PROTOCOLS_SIMPLE_LINK_H
-#define PROTOCOLS_SIMPLE_LINK_H
+#ifndef PROTOCOLS_SIMPLE_CONNECTION_H
+#define PROTOCOLS_SIMPLE_CONNECTION_H
 
 #include <stdbool.h>
 #include <stddef.h>

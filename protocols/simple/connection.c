@@ -1,5 +1,5 @@
 /* Connects, reads and writes, with deadlines, and turns errno into exceptions. */
-#include "protocols/simple/link.h"
+#include "protocols/simple/connection.h"
 
 #include <errno.h>
 #include <math.h>
