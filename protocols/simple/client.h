@@ -24,7 +24,7 @@ enum sidlx_verb { SIDLX_EXEC, SIDLX_CREATE, SIDLX_SERIAL };
 
 /* A request that has been sent. It owns all that is in it. */
 struct sidlx_exchange {
-    struct sidlx_link link;
+    struct sidlx_connection connection;
     struct sidl_buffer frame; /* as much of the reply as has come */
     struct sidlx_target target;
     char *method;
@@ -35,7 +35,8 @@ struct sidlx_exchange {
 sidl_rmi_Invocation sidlx_invocation_create(const struct sidlx_target *target, enum sidlx_verb verb,
                                             const char *method, sidl_BaseInterface *ex);
 
-/* Reads the reply. Without `wait` it may be false with no exception. Closes the link once the reply is in. */
+/* Reads the reply. Without `wait` it may be false with no exception. Closes the connection once the reply is
+ * in. */
 bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseInterface *ex);
 /* For an exchange that has raised to the program. An interrupt breaks the proxy, and the exception tells of
  * the proxy's earlier failures. */

@@ -18,7 +18,7 @@
 
 /* Most waits are shorter than this, and so save the system calls that switch keep-alive on. */
 static const double SECONDS_BEFORE_PROBING = 0.5;
-/* What is left of a link's patience once its server stops. */
+/* What is left of a connection's patience once its server stops. */
 static const double SECONDS_OF_GRACE = 0.5;
 static const double LONGEST_POLL_SECONDS = 3600;
 /* An interrupt may come from another thread, and then does not end a poll. */
@@ -88,117 +88,121 @@ bool sidlx_wait_for(int descriptor, short events, double seconds)
     return poll_for(&(struct pollfd){.fd = descriptor, .events = events}, 1, seconds);
 }
 
-struct sidlx_link sidlx_link_of(int descriptor, const char *peer)
+struct sidlx_connection sidlx_connection_of(int descriptor, const char *peer)
 {
-    return (struct sidlx_link){.descriptor = descriptor, .peer = peer, .patience = INFINITY, .stop = -1};
+    return (struct sidlx_connection){
+        .descriptor = descriptor, .peer = peer, .patience = INFINITY, .stop = -1};
 }
 
-void sidlx_link_heed_interrupts(struct sidlx_link *link)
+void sidlx_connection_heed_interrupts(struct sidlx_connection *connection)
 {
-    link->heeds_interrupts = sidl_thread_heeds_interrupts();
-    link->mark = sidl_interrupt_mark();
+    connection->heeds_interrupts = sidl_thread_heeds_interrupts();
+    connection->mark = sidl_interrupt_mark();
 }
 
-/* As poll_for, and false too once the link is interrupted. */
-static bool poll_link(struct sidlx_link *link, struct pollfd watched[], nfds_t count, double seconds)
+/* As poll_for, and false too once the connection is interrupted. */
+static bool poll_connection(struct sidlx_connection *connection, struct pollfd watched[], nfds_t count,
+                            double seconds)
 {
-    if (!link->heeds_interrupts)
+    if (!connection->heeds_interrupts)
         return poll_for(watched, count, seconds);
     const double deadline = sidl_now() + seconds;
     while (!poll_for(watched, count, fmin(seconds, SECONDS_BETWEEN_LOOKS))) {
-        link->is_interrupted = sidl_is_interrupted(link->mark);
+        connection->is_interrupted = sidl_is_interrupted(connection->mark);
         seconds = deadline - sidl_now();
-        if (link->is_interrupted || seconds <= 0)
+        if (connection->is_interrupted || seconds <= 0)
             return false;
     }
     return true;
 }
 
-static void raise_interrupt(const struct sidlx_link *link, sidl_BaseInterface *ex)
+static void raise_interrupt(const struct sidlx_connection *connection, sidl_BaseInterface *ex)
 {
     sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
                "prmi_interrupt has ended the wait for %s. A call that was sent may still run. The proxy is "
                "broken: release it and connect again.",
-               link->peer);
+               connection->peer);
 }
 
 /* Has the kernel end the connection if the peer's host is silent for PRMI_VANISH_SECONDS. */
-static void start_probing(struct sidlx_link *link)
+static void start_probing(struct sidlx_connection *connection)
 {
     const int seconds = (int)sidl_settings()->vanish_seconds;
     const int interval = seconds < 8 ? 1 : seconds / 4;
     const int probes = seconds / interval - 1;
-    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPIDLE, &interval, sizeof interval);
-    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPINTVL, &interval, sizeof interval);
-    setsockopt(link->descriptor, IPPROTO_TCP, TCP_KEEPCNT, &probes, sizeof probes);
-    setsockopt(link->descriptor, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
-    link->probing = true;
+    setsockopt(connection->descriptor, IPPROTO_TCP, TCP_KEEPIDLE, &interval, sizeof interval);
+    setsockopt(connection->descriptor, IPPROTO_TCP, TCP_KEEPINTVL, &interval, sizeof interval);
+    setsockopt(connection->descriptor, IPPROTO_TCP, TCP_KEEPCNT, &probes, sizeof probes);
+    setsockopt(connection->descriptor, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    connection->probing = true;
 }
 
-static bool await(struct sidlx_link *link, short events, sidl_BaseInterface *ex)
+static bool await(struct sidlx_connection *connection, short events, sidl_BaseInterface *ex)
 {
-    for (double left = link->patience; left > 0;) {
-        struct pollfd watched[] = {{.fd = link->descriptor, .events = events},
-                                   {.fd = link->stop, .events = POLLIN}};
-        const double seconds = link->probing ? left : fmin(left, SECONDS_BEFORE_PROBING);
-        const bool is_ready = poll_link(link, watched, 2, seconds);
-        if (link->is_interrupted) {
-            raise_interrupt(link, ex);
+    for (double left = connection->patience; left > 0;) {
+        struct pollfd watched[] = {{.fd = connection->descriptor, .events = events},
+                                   {.fd = connection->stop, .events = POLLIN}};
+        const double seconds = connection->probing ? left : fmin(left, SECONDS_BEFORE_PROBING);
+        const bool is_ready = poll_connection(connection, watched, 2, seconds);
+        if (connection->is_interrupted) {
+            raise_interrupt(connection, ex);
             return false;
         }
         if (!is_ready) {
             left -= seconds;
-            start_probing(link);
+            start_probing(connection);
         } else if (watched[1].revents) {
-            link->stop = -1;
-            link->patience = left = fmin(left, SECONDS_OF_GRACE);
+            connection->stop = -1;
+            connection->patience = left = fmin(left, SECONDS_OF_GRACE);
         } else {
             return true;
         }
     }
-    link->timed_out = true;
-    sidl_raise(ex, "sidlx.rmi.TimeoutException", "%s has %s nothing for %g s", link->peer,
-               events == POLLIN ? "sent" : "read", link->patience);
+    connection->timed_out = true;
+    sidl_raise(ex, "sidlx.rmi.TimeoutException", "%s has %s nothing for %g s", connection->peer,
+               events == POLLIN ? "sent" : "read", connection->patience);
     return false;
 }
 
-bool sidlx_link_write(struct sidlx_link *link, const void *bytes, size_t size, sidl_BaseInterface *ex)
+bool sidlx_connection_write(struct sidlx_connection *connection, const void *bytes, size_t size,
+                            sidl_BaseInterface *ex)
 {
     for (size_t done = 0; done < size && !*ex;) {
-        const ssize_t count =
-            send(link->descriptor, (const char *)bytes + done, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+        const ssize_t count = send(connection->descriptor, (const char *)bytes + done, size - done,
+                                   MSG_DONTWAIT | MSG_NOSIGNAL);
         if (count >= 0)
             done += (size_t)count;
         else if (errno == EAGAIN)
-            await(link, POLLOUT, ex);
+            await(connection, POLLOUT, ex);
         else if (errno != EINTR)
-            sidlx_raise_system(ex, errno, "write to", link->peer);
+            sidlx_raise_system(ex, errno, "write to", connection->peer);
     }
     return !*ex;
 }
 
-size_t sidlx_link_read(struct sidlx_link *link, void *bytes, size_t size, bool wait, sidl_BaseInterface *ex)
+size_t sidlx_connection_read(struct sidlx_connection *connection, void *bytes, size_t size, bool wait,
+                             sidl_BaseInterface *ex)
 {
     while (!*ex) {
-        const ssize_t count = recv(link->descriptor, bytes, size, MSG_DONTWAIT);
-        link->ended = count == 0;
+        const ssize_t count = recv(connection->descriptor, bytes, size, MSG_DONTWAIT);
+        connection->ended = count == 0;
         if (count >= 0)
             return (size_t)count;
         if (errno == EAGAIN && !wait)
             break;
         if (errno == EAGAIN)
-            await(link, POLLIN, ex);
+            await(connection, POLLIN, ex);
         else if (errno != EINTR)
-            sidlx_raise_system(ex, errno, "read from", link->peer);
+            sidlx_raise_system(ex, errno, "read from", connection->peer);
     }
     return 0;
 }
 
-void sidlx_link_close(struct sidlx_link *link)
+void sidlx_connection_close(struct sidlx_connection *connection)
 {
-    if (link->descriptor >= 0)
-        close(link->descriptor);
-    link->descriptor = -1;
+    if (connection->descriptor >= 0)
+        close(connection->descriptor);
+    connection->descriptor = -1;
 }
 
 /* TCP joins a socket to itself if it happens to get the very port at which nobody listens. */
@@ -210,23 +214,25 @@ static bool is_joined_to_itself(int descriptor, const struct sockaddr_in *peer)
 }
 
 /* 0, or an errno, which is EINPROGRESS if the deadline passed or an interrupt came. */
-static int connect_once(struct sidlx_link *link, const struct sockaddr_in *peer, double deadline)
+static int connect_once(struct sidlx_connection *connection, const struct sockaddr_in *peer, double deadline)
 {
-    link->descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (link->descriptor < 0)
+    connection->descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (connection->descriptor < 0)
         return errno;
-    int error = connect(link->descriptor, (const struct sockaddr *)peer, sizeof *peer) == 0 ? 0 : errno;
-    if (error == EINPROGRESS && poll_link(link, &(struct pollfd){.fd = link->descriptor, .events = POLLOUT},
-                                          1, deadline - sidl_now()))
-        getsockopt(link->descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
-    if (!error && is_joined_to_itself(link->descriptor, peer))
+    int error = connect(connection->descriptor, (const struct sockaddr *)peer, sizeof *peer) == 0 ? 0 : errno;
+    if (error == EINPROGRESS &&
+        poll_connection(connection, &(struct pollfd){.fd = connection->descriptor, .events = POLLOUT}, 1,
+                        deadline - sidl_now()))
+        getsockopt(connection->descriptor, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){sizeof error});
+    if (!error && is_joined_to_itself(connection->descriptor, peer))
         error = ECONNREFUSED;
     if (error)
-        sidlx_link_close(link);
+        sidlx_connection_close(connection);
     return error;
 }
 
-bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port, sidl_BaseInterface *ex)
+bool sidlx_connection_connect(struct sidlx_connection *connection, uint32_t address, uint16_t port,
+                              sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
     if (settings->error) {
@@ -238,24 +244,24 @@ bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port
     const double deadline = sidl_now() + settings->connect_seconds;
     int32_t retries = 0;
     int error;
-    while ((error = connect_once(link, &peer, deadline)) != 0 && error != EINPROGRESS) {
+    while ((error = connect_once(connection, &peer, deadline)) != 0 && error != EINPROGRESS) {
         const double delay = sidlx_retry_delay(SIDLX_CONNECT, retries);
         const double left = deadline - sidl_now();
         if (delay < 0 || left <= 0)
             break;
-        poll_link(link, NULL, 0, fmin(delay, left));
-        if (link->is_interrupted)
+        poll_connection(connection, NULL, 0, fmin(delay, left));
+        if (connection->is_interrupted)
             break;
         retries++;
     }
     sidlx_retry_count(SIDLX_CONNECT, retries, !error);
-    if (link->is_interrupted)
-        raise_interrupt(link, ex);
+    if (connection->is_interrupted)
+        raise_interrupt(connection, ex);
     else if (error == EINPROGRESS || (error && retries > 0 && sidl_now() >= deadline))
         sidl_raise_errno(ex, "sidl.rmi.TimeOutException", error == EINPROGRESS ? ETIMEDOUT : error,
-                         "cannot connect to %s within %g s (PRMI_CONNECT_SECONDS)", link->peer,
+                         "cannot connect to %s within %g s (PRMI_CONNECT_SECONDS)", connection->peer,
                          settings->connect_seconds);
     else if (error)
-        sidlx_raise_system(ex, error, "connect to", link->peer);
+        sidlx_raise_system(ex, error, "connect to", connection->peer);
     return !error;
 }

@@ -11,7 +11,7 @@
 
 #define SIDLX_UNRECOVERABLE "sidlx.rmi.UnrecoverableException"
 
-struct sidlx_link {
+struct sidlx_connection {
     int descriptor;
     const char *peer; /* for notes; borrowed */
     double patience;  /* the seconds that one wait may take */
@@ -24,20 +24,24 @@ struct sidlx_link {
     unsigned mark;
 };
 
-/* A link that waits for as long as the peer's host answers. */
-struct sidlx_link sidlx_link_of(int descriptor, const char *peer);
-/* Has interrupts of this thread's library call end the link's waits, unless the thread is the library's own.
+/* A connection that waits for as long as the peer's host answers. */
+struct sidlx_connection sidlx_connection_of(int descriptor, const char *peer);
+/* Has interrupts of this thread's library call end the connection's waits, unless the thread is the library's
+ * own.
  */
-void sidlx_link_heed_interrupts(struct sidlx_link *link);
+void sidlx_connection_heed_interrupts(struct sidlx_connection *connection);
 /* Sets the descriptor, which does not block. Tries again as sidlx.rmi.Settings says. */
-bool sidlx_link_connect(struct sidlx_link *link, uint32_t address, uint16_t port, sidl_BaseInterface *ex);
+bool sidlx_connection_connect(struct sidlx_connection *connection, uint32_t address, uint16_t port,
+                              sidl_BaseInterface *ex);
 /* Does nothing if it is closed already. */
-void sidlx_link_close(struct sidlx_link *link);
+void sidlx_connection_close(struct sidlx_connection *connection);
 
-bool sidlx_link_write(struct sidlx_link *link, const void *bytes, size_t size, sidl_BaseInterface *ex);
+bool sidlx_connection_write(struct sidlx_connection *connection, const void *bytes, size_t size,
+                            sidl_BaseInterface *ex);
 /* Reads up to `size` bytes, which must not be 0. Gives 0 at the end, after an exception and, without `wait`,
  * if there are none yet. */
-size_t sidlx_link_read(struct sidlx_link *link, void *bytes, size_t size, bool wait, sidl_BaseInterface *ex);
+size_t sidlx_connection_read(struct sidlx_connection *connection, void *bytes, size_t size, bool wait,
+                             sidl_BaseInterface *ex);
 
 /* Waits for poll's `events` on a descriptor, which may be -1 for a plain sleep. False once the time is up. */
 bool sidlx_wait_for(int descriptor, short events, double seconds);

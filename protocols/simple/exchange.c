@@ -34,11 +34,11 @@ static pid_t reading_process;
 bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseInterface *ex)
 {
     struct sidl_buffer *frame = &exchange->frame;
-    if (!sidlx_frame_read(&exchange->link, frame, SIDLX_LENGTH_SIZE, wait, ex) ||
+    if (!sidlx_frame_read(&exchange->connection, frame, SIDLX_LENGTH_SIZE, wait, ex) ||
         !sidlx_frame_is_allowed(sidlx_frame_size(frame->data), ex) ||
-        !sidlx_frame_read(&exchange->link, frame, SIZE_MAX, wait, ex))
+        !sidlx_frame_read(&exchange->connection, frame, SIZE_MAX, wait, ex))
         return false;
-    sidlx_link_close(&exchange->link);
+    sidlx_connection_close(&exchange->connection);
     return true;
 }
 
@@ -56,7 +56,7 @@ void sidlx_target_free(struct sidlx_target *target)
 void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInterface *ex)
 {
     struct sidl_ledger *ledger = exchange->target.ledger;
-    if (ledger && exchange->link.is_interrupted)
+    if (ledger && exchange->connection.is_interrupted)
         ledger->breakage = SIDL_INTERRUPTED;
     if (exchange->number > 0)
         sidl_ledger_collect(ledger, ex);
@@ -185,14 +185,14 @@ static void finish_at_exit(void)
     sidl_loop_unlock();
 }
 
-/* Takes the link's descriptor, unless the reply is over or cannot be watched. */
+/* Takes the connection's descriptor, unless the reply is over or cannot be watched. */
 static void read_in_background(struct sidlx_exchange *exchange, bool is_reported)
 {
     const size_t size = strlen(exchange->method) + 1;
     struct unwanted *reply = calloc(1, sizeof *reply + size);
     if (!reply)
         return;
-    reply->watch = (struct sidl_watch){.ready = on_ready, .descriptor = exchange->link.descriptor};
+    reply->watch = (struct sidl_watch){.ready = on_ready, .descriptor = exchange->connection.descriptor};
     reply->errand = (struct sidl_errand){.number = exchange->number,
                                          .method = memcpy(reply->method, exchange->method, size)};
     add_bytes(reply, exchange->frame.data, exchange->frame.size);
@@ -203,7 +203,7 @@ static void read_in_background(struct sidlx_exchange *exchange, bool is_reported
         sidl_errand_begin(&reply->errand, exchange->target.ledger);
     }
     if (!is_over && sidl_watch_start(&reply->watch, EPOLLIN)) {
-        exchange->link.descriptor = -1;
+        exchange->connection.descriptor = -1;
         unwanted_count++;
         if (!reading_process && atexit(finish_at_exit) == 0)
             reading_process = getpid();
@@ -217,18 +217,18 @@ static void read_in_background(struct sidlx_exchange *exchange, bool is_reported
 void sidlx_exchange_abandon(struct sidlx_exchange *exchange)
 {
     read_in_background(exchange, exchange->number > 0);
-    sidlx_link_close(&exchange->link);
+    sidlx_connection_close(&exchange->connection);
 }
 
 void sidlx_exchange_free(struct sidlx_exchange *exchange)
 {
     const struct sidl_buffer *frame = &exchange->frame;
     const bool over = frame->size >= SIDLX_LENGTH_SIZE && frame->size >= sidlx_frame_size(frame->data);
-    if (exchange->link.descriptor >= 0 && !over)
+    if (exchange->connection.descriptor >= 0 && !over)
         read_in_background(exchange, false);
-    sidlx_link_close(&exchange->link);
+    sidlx_connection_close(&exchange->connection);
     sidl_buffer_free(&exchange->frame);
     sidlx_target_free(&exchange->target);
     free(exchange->method);
-    *exchange = (struct sidlx_exchange){.link.descriptor = -1};
+    *exchange = (struct sidlx_exchange){.connection.descriptor = -1};
 }

@@ -65,20 +65,22 @@ bool sidlx_frame_is_allowed(size_t size, sidl_BaseInterface *ex)
     return false;
 }
 
-static void raise_early_close(const struct sidlx_link *link, size_t received, sidl_BaseInterface *ex)
+static void raise_early_close(const struct sidlx_connection *connection, size_t received,
+                              sidl_BaseInterface *ex)
 {
     if (received > 0)
         sidl_raise(ex, "sidlx.rmi.UnexpectedCloseException",
-                   "%s closed the connection after %zu bytes of a longer message", link->peer, received);
+                   "%s closed the connection after %zu bytes of a longer message", connection->peer,
+                   received);
     else
         sidl_raise(ex, SIDLX_UNRECOVERABLE,
                    "%s closed the connection without a reply. A server does so if the cookie is wrong, if it "
                    "cannot create the class, or if it ends; its getExceptions tells which.",
-                   link->peer);
+                   connection->peer);
 }
 
 /* A connection carries one frame each way, so reading too far loses nothing. */
-static bool fill(struct sidlx_link *link, struct sidl_buffer *frame, size_t size, bool wait,
+static bool fill(struct sidlx_connection *connection, struct sidl_buffer *frame, size_t size, bool wait,
                  sidl_BaseInterface *ex)
 {
     while (frame->size < size) {
@@ -87,10 +89,10 @@ static bool fill(struct sidlx_link *link, struct sidl_buffer *frame, size_t size
             sidl_raise_memory(ex, "a message");
             return false;
         }
-        const size_t count =
-            sidlx_link_read(link, frame->data + frame->size, frame->capacity - frame->size, wait, ex);
-        if (link->ended)
-            raise_early_close(link, frame->size, ex);
+        const size_t count = sidlx_connection_read(connection, frame->data + frame->size,
+                                                   frame->capacity - frame->size, wait, ex);
+        if (connection->ended)
+            raise_early_close(connection, frame->size, ex);
         if (count == 0)
             return false;
         frame->size += count;
@@ -98,18 +100,18 @@ static bool fill(struct sidlx_link *link, struct sidl_buffer *frame, size_t size
     return true;
 }
 
-bool sidlx_frame_read(struct sidlx_link *link, struct sidl_buffer *frame, size_t size, bool wait,
+bool sidlx_frame_read(struct sidlx_connection *connection, struct sidl_buffer *frame, size_t size, bool wait,
                       sidl_BaseInterface *ex)
 {
-    if (!fill(link, frame, SIDLX_LENGTH_SIZE, wait, ex))
+    if (!fill(connection, frame, SIDLX_LENGTH_SIZE, wait, ex))
         return false;
     const size_t whole = sidlx_frame_size(frame->data);
     if (whole == 0) {
         sidl_raise(ex, SIDLX_UNRECOVERABLE, "%s does not speak the Simple Protocol: a length is not positive",
-                   link->peer);
+                   connection->peer);
         return false;
     }
-    return fill(link, frame, MIN(size, whole), wait, ex);
+    return fill(connection, frame, MIN(size, whole), wait, ex);
 }
 
 void sidlx_cookie_set(struct sidl_buffer *cookie, const char *bytes, int32_t length, sidl_BaseInterface *ex)

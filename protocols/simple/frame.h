@@ -22,7 +22,7 @@ size_t sidlx_frame_size(const unsigned char *length);
 bool sidlx_frame_is_allowed(size_t size, sidl_BaseInterface *ex);
 /* Reads until the buffer has at least `size` bytes, or the whole frame if that is smaller. Memory is taken
  * as the bytes come. Without `wait` it may be false with no exception. */
-bool sidlx_frame_read(struct sidlx_link *link, struct sidl_buffer *frame, size_t size, bool wait,
+bool sidlx_frame_read(struct sidlx_connection *connection, struct sidl_buffer *frame, size_t size, bool wait,
                       sidl_BaseInterface *ex);
 
 /* Replaces a cookie by a copy of the bytes. A failure changes nothing. */

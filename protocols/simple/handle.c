@@ -1,4 +1,4 @@
-/* sidlx.rmi.SimHandle: a client's link to one object. */
+/* sidlx.rmi.SimHandle: a client's handle of one object. */
 #include <stdlib.h>
 
 #include "protocols/simple/address.h"

@@ -106,7 +106,7 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
 {
     *ex = NULL;
     struct sidl_internal_simple_Invocation__data *data = sidl_internal_simple_Invocation__get_data(self);
-    *exchange = (struct sidlx_exchange){.link.descriptor = -1};
+    *exchange = (struct sidlx_exchange){.connection.descriptor = -1};
     if (data->sent || !data->method) {
         sidl_raise(ex, "sidl.rmi.ProtocolException",
                    "an Invocation is sent once; ask its handle for another");
@@ -114,21 +114,21 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
     }
     exchange->target = copy_target(&data->target);
     exchange->method = strdup(data->method);
-    exchange->link = sidlx_link_of(-1, exchange->target.url);
+    exchange->connection = sidlx_connection_of(-1, exchange->target.url);
     if (!exchange->target.url || !exchange->method)
         sidl_raise_memory(ex, "a request");
-    sidlx_link_heed_interrupts(&exchange->link);
+    sidlx_connection_heed_interrupts(&exchange->connection);
     struct sidl_ledger *ledger = data->target.ledger;
     if (ledger && !sidl_exec_is_quiet(data->method)) {
         exchange->number = ++ledger->calls;
         sidl_ledger_check(ledger, data->method, ex);
     }
     if (*ex || !sidlx_frame_end(&data->frame, ex) ||
-        !sidlx_link_connect(&exchange->link, data->target.address, data->target.port, ex))
+        !sidlx_connection_connect(&exchange->connection, data->target.address, data->target.port, ex))
         return false;
     data->sent = true;
-    if (!sidlx_link_write(&exchange->link, data->frame.data, data->frame.size, ex)) {
-        sidlx_link_close(&exchange->link);
+    if (!sidlx_connection_write(&exchange->connection, data->frame.data, data->frame.size, ex)) {
+        sidlx_connection_close(&exchange->connection);
         return false;
     }
     /* A reply is often as large as its request, and fresh pages cost more than the copy into them. */

@@ -31,7 +31,7 @@ struct sidlx_rmi_SimpleOrb__data {
 struct visit {
     struct sidlx_rmi_SimpleOrb__data *orb;
     struct sidlx_pool *pool;
-    struct sidlx_link link;
+    struct sidlx_connection connection;
     struct sidlx_request request;
     size_t held_bytes;
 };
@@ -63,7 +63,7 @@ static bool read_head(struct visit *visit, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimpleOrb__data *orb = visit->orb;
     const size_t size = SIDLX_LENGTH_SIZE + orb->cookie.size + HEAD_BYTES;
-    if (!sidlx_frame_read(&visit->link, &visit->request.frame, size, true, ex))
+    if (!sidlx_frame_read(&visit->connection, &visit->request.frame, size, true, ex))
         return false;
     if (sidlx_request_open(&visit->request, &orb->cookie, ex))
         return true;
@@ -96,7 +96,7 @@ static const struct sidl_buffer *answer(struct visit *visit, sidl_BaseInterface 
     struct sidlx_request *request = &visit->request;
     if (!admit(visit, ex))
         return sidlx_request_refuse(request, ex);
-    if (!sidlx_frame_read(&visit->link, &request->frame, SIZE_MAX, true, ex))
+    if (!sidlx_frame_read(&visit->connection, &request->frame, SIZE_MAX, true, ex))
         return NULL;
     /* A channel's calls run no user code, and wait for as long as it has nothing to say. */
     if (strcmp(request->method, SIDL_ADAPTER_METHOD) == 0)
@@ -120,7 +120,7 @@ static void skip_rest(struct visit *visit)
     sidl_BaseInterface failure = NULL;
     for (size_t done = frame->size, count = 1; done < size && count > 0; done += count) {
         char bytes[16384];
-        count = sidlx_link_read(&visit->link, bytes, sizeof bytes, true, &failure);
+        count = sidlx_connection_read(&visit->connection, bytes, sizeof bytes, true, &failure);
     }
     sidl_release(failure);
 }
@@ -128,24 +128,25 @@ static void skip_rest(struct visit *visit)
 void impl_sidlx_rmi_SimpleOrb_serviceRequest(sidlx_rmi_SimpleOrb self, sidlx_rmi_Socket socket,
                                              sidl_BaseInterface *ex)
 {
-    struct visit visit = {.orb = sidlx_rmi_SimpleOrb__get_data(self),
-                          .pool = &server_of(self)->pool,
-                          .link = sidlx_link_of(sidlx_rmi_Socket_getFileDescriptor(socket, ex), "a client")};
+    struct visit visit = {
+        .orb = sidlx_rmi_SimpleOrb__get_data(self),
+        .pool = &server_of(self)->pool,
+        .connection = sidlx_connection_of(sidlx_rmi_Socket_getFileDescriptor(socket, ex), "a client")};
     if (*ex)
         return;
-    visit.link.stop = visit.pool->stop;
-    visit.link.patience = sidl_settings()->connect_seconds;
+    visit.connection.stop = visit.pool->stop;
+    visit.connection.patience = sidl_settings()->connect_seconds;
     const struct sidl_buffer *reply = read_head(&visit, ex) ? answer(&visit, ex) : NULL;
-    if (!visit.link.timed_out)
+    if (!visit.connection.timed_out)
         skip_rest(&visit);
 
     /* The holder of a ticket reads when it likes. */
-    if (visit.link.stop >= 0)
-        visit.link.patience = INFINITY;
-    const bool delivered = reply && sidlx_link_write(&visit.link, reply->data, reply->size, ex);
+    if (visit.connection.stop >= 0)
+        visit.connection.patience = INFINITY;
+    const bool delivered = reply && sidlx_connection_write(&visit.connection, reply->data, reply->size, ex);
     /* The child of a fork may hold the descriptor too, so closing alone would not end the stream. */
     if (delivered)
-        shutdown(visit.link.descriptor, SHUT_WR);
+        shutdown(visit.connection.descriptor, SHUT_WR);
     /* Babel connects before it packs the arguments, and may then send nothing. */
     if (visit.request.frame.size == 0) {
         sidl_release(*ex);

@@ -18,7 +18,7 @@ enum { USUAL_SLOTS = 1024, MOST_IDLE_WORKERS = 4 };
 static const double SECONDS_OF_REST = 0.05;
 
 /* The pool that this thread works for. */
-static _Thread_local struct sidlx_pool *employer;
+static _Thread_local struct sidlx_pool *own_pool;
 
 void sidlx_pool_init(struct sidlx_pool *pool)
 {
@@ -147,7 +147,7 @@ static void serve_connection(struct sidlx_pool *pool, int descriptor)
 
 static void *work(void *context)
 {
-    struct sidlx_pool *pool = employer = context;
+    struct sidlx_pool *pool = own_pool = context;
     pthread_mutex_lock(&pool->lock);
     while (pool->phase == SIDLX_POOL_RUNNING && pool->accepting <= MOST_IDLE_WORKERS) {
         pthread_mutex_unlock(&pool->lock);
@@ -158,7 +158,7 @@ static void *work(void *context)
     }
     pool->accepting--;
     pool->workers--;
-    employer = NULL;
+    own_pool = NULL;
     leave(pool);
     return NULL;
 }
@@ -217,7 +217,7 @@ void sidlx_pool_stop(struct sidlx_pool *pool, bool wait)
     const bool ours = pool->process == getpid();
     if (ours)
         begin_to_stop(pool);
-    if (ours && wait && employer == pool) {
+    if (ours && wait && own_pool == pool) {
         pool->stoppers++;
         pthread_cond_broadcast(&pool->changed);
         while (pool->workers > pool->stoppers)

@@ -100,7 +100,7 @@ void impl_sidl_internal_simple_Ticket__ctor(sidl_internal_simple_Ticket self, si
 {
     struct sidl_internal_simple_Ticket__data *data = sidl_allocate(sizeof *data, "a ticket", ex);
     if (data)
-        data->exchange.link = sidlx_link_of(-1, "a ticket of no call");
+        data->exchange.connection = sidlx_connection_of(-1, "a ticket of no call");
     sidl_internal_simple_Ticket__set_data(self, data);
 }
 
@@ -109,7 +109,7 @@ sidl_rmi_Ticket sidlx_ticket_create(struct sidlx_exchange *exchange, sidl_BaseIn
     sidl_internal_simple_Ticket self = sidl_internal_simple_Ticket__create(ex);
     if (self) {
         sidl_internal_simple_Ticket__get_data(self)->exchange = *exchange;
-        *exchange = (struct sidlx_exchange){.link.descriptor = -1};
+        *exchange = (struct sidlx_exchange){.connection.descriptor = -1};
     }
     return (sidl_rmi_Ticket)self;
 }
@@ -123,9 +123,9 @@ static struct sidl_internal_simple_Ticket__data *advance(sidl_internal_simple_Ti
     if (data->ready)
         return data;
     struct sidlx_exchange *exchange = &data->exchange;
-    sidlx_link_heed_interrupts(&exchange->link);
+    sidlx_connection_heed_interrupts(&exchange->connection);
     data->ready = sidlx_exchange_read(exchange, wait, &data->failure) || data->failure;
-    if (exchange->link.is_interrupted) {
+    if (exchange->connection.is_interrupted) {
         sidlx_exchange_raised(exchange, &data->failure);
         data->is_heard = true;
         *ex = sidl_retain(data->failure);

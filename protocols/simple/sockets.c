@@ -15,20 +15,20 @@
 #include "sidlx_rmi_IPv4Socket_Impl.h"
 
 struct sidlx_rmi_IPv4Socket__data {
-    struct sidlx_link link;
+    struct sidlx_connection connection;
 };
 
-static struct sidlx_link *link_of(sidlx_rmi_IPv4Socket self, sidl_BaseInterface *ex)
+static struct sidlx_connection *connection_of(sidlx_rmi_IPv4Socket self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return &sidlx_rmi_IPv4Socket__get_data(self)->link;
+    return &sidlx_rmi_IPv4Socket__get_data(self)->connection;
 }
 
 void impl_sidlx_rmi_IPv4Socket__ctor(sidlx_rmi_IPv4Socket self, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_IPv4Socket__data *data = sidl_allocate(sizeof *data, "a socket", ex);
     if (data)
-        data->link = sidlx_link_of(-1, "the socket's peer");
+        data->connection = sidlx_connection_of(-1, "the socket's peer");
     sidlx_rmi_IPv4Socket__set_data(self, data);
 }
 
@@ -37,50 +37,50 @@ void impl_sidlx_rmi_IPv4Socket__dtor(sidlx_rmi_IPv4Socket self, sidl_BaseInterfa
     *ex = NULL;
     struct sidlx_rmi_IPv4Socket__data *data = sidlx_rmi_IPv4Socket__get_data(self);
     if (data)
-        sidlx_link_close(&data->link);
+        sidlx_connection_close(&data->connection);
     free(data);
 }
 
 int32_t impl_sidlx_rmi_IPv4Socket_close(sidlx_rmi_IPv4Socket self, sidl_BaseInterface *ex)
 {
-    sidlx_link_close(link_of(self, ex));
+    sidlx_connection_close(connection_of(self, ex));
     return 0;
 }
 
 void impl_sidlx_rmi_IPv4Socket_setFileDescriptor(sidlx_rmi_IPv4Socket self, int32_t descriptor,
                                                  sidl_BaseInterface *ex)
 {
-    struct sidlx_link *link = link_of(self, ex);
-    if (link->descriptor != descriptor)
-        sidlx_link_close(link);
-    *link = sidlx_link_of(descriptor, link->peer);
+    struct sidlx_connection *connection = connection_of(self, ex);
+    if (connection->descriptor != descriptor)
+        sidlx_connection_close(connection);
+    *connection = sidlx_connection_of(descriptor, connection->peer);
 }
 
 int32_t impl_sidlx_rmi_IPv4Socket_getFileDescriptor(sidlx_rmi_IPv4Socket self, sidl_BaseInterface *ex)
 {
-    return link_of(self, ex)->descriptor;
+    return connection_of(self, ex)->descriptor;
 }
 
 sidl_bool impl_sidlx_rmi_IPv4Socket_test(sidlx_rmi_IPv4Socket self, int32_t seconds, int32_t microseconds,
                                          sidl_BaseInterface *ex)
 {
-    const struct sidlx_link *link = link_of(self, ex);
-    if (link->descriptor < 0) {
-        sidlx_raise_system(ex, EBADF, "wait for", link->peer);
+    const struct sidlx_connection *connection = connection_of(self, ex);
+    if (connection->descriptor < 0) {
+        sidlx_raise_system(ex, EBADF, "wait for", connection->peer);
         return FALSE;
     }
     const bool endless = seconds < 0 || microseconds < 0;
-    return sidlx_wait_for(link->descriptor, POLLIN, endless ? INFINITY : seconds + microseconds / 1e6);
+    return sidlx_wait_for(connection->descriptor, POLLIN, endless ? INFINITY : seconds + microseconds / 1e6);
 }
 
 /* Reads `size` bytes, or up to the end of the stream, or with `one_line` through the first newline. */
-static int32_t read_bytes(struct sidlx_link *link, char *bytes, int32_t size, bool one_line,
+static int32_t read_bytes(struct sidlx_connection *connection, char *bytes, int32_t size, bool one_line,
                           sidl_BaseInterface *ex)
 {
     int32_t done = 0;
     while (done < size && !(one_line && done > 0 && bytes[done - 1] == '\n')) {
         const size_t count =
-            sidlx_link_read(link, bytes + done, one_line ? 1 : (size_t)(size - done), true, ex);
+            sidlx_connection_read(connection, bytes + done, one_line ? 1 : (size_t)(size - done), true, ex);
         if (count == 0)
             break;
         done += (int32_t)count;
@@ -110,31 +110,32 @@ static char *make_room(struct sidl_char__array **array, int32_t size, bool exact
 int32_t impl_sidlx_rmi_IPv4Socket_readn(sidlx_rmi_IPv4Socket self, int32_t size,
                                         struct sidl_char__array **data, sidl_BaseInterface *ex)
 {
-    struct sidlx_link *link = link_of(self, ex);
+    struct sidlx_connection *connection = connection_of(self, ex);
     char *bytes = make_room(data, size, false, ex);
-    return bytes ? read_bytes(link, bytes, size, false, ex) : 0;
+    return bytes ? read_bytes(connection, bytes, size, false, ex) : 0;
 }
 
 int32_t impl_sidlx_rmi_IPv4Socket_readline(sidlx_rmi_IPv4Socket self, int32_t size,
                                            struct sidl_char__array **data, sidl_BaseInterface *ex)
 {
-    struct sidlx_link *link = link_of(self, ex);
+    struct sidlx_connection *connection = connection_of(self, ex);
     char *bytes = make_room(data, size, false, ex);
-    return bytes ? read_bytes(link, bytes, size, true, ex) : 0;
+    return bytes ? read_bytes(connection, bytes, size, true, ex) : 0;
 }
 
-static bool read_exactly(struct sidlx_link *link, void *bytes, int32_t size, sidl_BaseInterface *ex)
+static bool read_exactly(struct sidlx_connection *connection, void *bytes, int32_t size,
+                         sidl_BaseInterface *ex)
 {
-    if (read_bytes(link, bytes, size, false, ex) < size)
+    if (read_bytes(connection, bytes, size, false, ex) < size)
         sidl_raise(ex, "sidlx.rmi.UnexpectedCloseException", "%s closed the connection before %d bytes came",
-                   link->peer, size);
+                   connection->peer, size);
     return !*ex;
 }
 
 int32_t impl_sidlx_rmi_IPv4Socket_readint(sidlx_rmi_IPv4Socket self, int32_t *value, sidl_BaseInterface *ex)
 {
     uint32_t bytes = 0;
-    if (!read_exactly(link_of(self, ex), &bytes, sizeof bytes, ex))
+    if (!read_exactly(connection_of(self, ex), &bytes, sizeof bytes, ex))
         return 0;
     *value = (int32_t)ntohl(bytes);
     return sizeof bytes;
@@ -152,7 +153,7 @@ static int32_t read_string(sidlx_rmi_IPv4Socket self, int32_t most, bool exact,
         return 0;
     }
     char *bytes = make_room(data, size, exact, ex);
-    return bytes && read_exactly(link_of(self, ex), bytes, size, ex) ? size : 0;
+    return bytes && read_exactly(connection_of(self, ex), bytes, size, ex) ? size : 0;
 }
 
 int32_t impl_sidlx_rmi_IPv4Socket_readstring(sidlx_rmi_IPv4Socket self, int32_t size,
@@ -170,19 +171,20 @@ int32_t impl_sidlx_rmi_IPv4Socket_readstring_alloc(sidlx_rmi_IPv4Socket self, st
 int32_t impl_sidlx_rmi_IPv4Socket_writeint(sidlx_rmi_IPv4Socket self, int32_t value, sidl_BaseInterface *ex)
 {
     const uint32_t bytes = htonl((uint32_t)value);
-    return sidlx_link_write(link_of(self, ex), &bytes, sizeof bytes, ex) ? (int32_t)sizeof bytes : 0;
+    return sidlx_connection_write(connection_of(self, ex), &bytes, sizeof bytes, ex) ? (int32_t)sizeof bytes
+                                                                                     : 0;
 }
 
 static int32_t write_array(sidlx_rmi_IPv4Socket self, int32_t size, bool counted,
                            struct sidl_char__array *data, sidl_BaseInterface *ex)
 {
-    struct sidlx_link *link = link_of(self, ex);
+    struct sidlx_connection *connection = connection_of(self, ex);
     struct sidl_char__array *dense = sidl_ordered_array(data, 1, sidl_column_major_order, ex);
     const int32_t length = sidl_char__array_length(dense, 0);
     size = size < 0 || size > length ? length : size;
     if (counted && !*ex)
         impl_sidlx_rmi_IPv4Socket_writeint(self, size, ex);
-    sidlx_link_write(link, sidl_char__array_first(dense), (size_t)size, ex);
+    sidlx_connection_write(connection, sidl_char__array_first(dense), (size_t)size, ex);
     sidl_char__array_deleteRef(dense);
     return *ex ? 0 : size;
 }
@@ -202,7 +204,7 @@ int32_t impl_sidlx_rmi_IPv4Socket_writestring(sidlx_rmi_IPv4Socket self, int32_t
 static int32_t get_end(sidlx_rmi_IPv4Socket self, bool own, int32_t *address, int32_t *port,
                        sidl_BaseInterface *ex)
 {
-    const int descriptor = link_of(self, ex)->descriptor;
+    const int descriptor = connection_of(self, ex)->descriptor;
     struct sockaddr_in end = {0};
     socklen_t size = sizeof end;
     const int status = own ? getsockname(descriptor, (struct sockaddr *)&end, &size)
@@ -234,13 +236,13 @@ int32_t impl_sidlx_rmi_ClientSocket_init(sidlx_rmi_ClientSocket self, int32_t ad
     char peer[2 * INET_ADDRSTRLEN];
     inet_ntop(AF_INET, &(struct in_addr){htonl((uint32_t)address)}, host, sizeof host);
     snprintf(peer, sizeof peer, "%s:%d", host, port);
-    struct sidlx_link link = sidlx_link_of(-1, peer);
+    struct sidlx_connection connection = sidlx_connection_of(-1, peer);
     if (port < 1 || port > UINT16_MAX)
         sidlx_raise_system(ex, EINVAL, "connect to", peer);
-    if (*ex || !sidlx_link_connect(&link, (uint32_t)address, (uint16_t)port, ex))
+    if (*ex || !sidlx_connection_connect(&connection, (uint32_t)address, (uint16_t)port, ex))
         return -1;
     /* A program that takes the descriptor expects it to block. */
-    fcntl(link.descriptor, F_SETFL, 0);
-    impl_sidlx_rmi_IPv4Socket_setFileDescriptor((sidlx_rmi_IPv4Socket)self, link.descriptor, ex);
+    fcntl(connection.descriptor, F_SETFL, 0);
+    impl_sidlx_rmi_IPv4Socket_setFileDescriptor((sidlx_rmi_IPv4Socket)self, connection.descriptor, ex);
     return 0;
 }
