@@ -14,9 +14,9 @@
 #include "bos/publish.h"
 #include "bos/wait.h"
 #include "prmi/callee/site.h"
-#include "prmi/cohort/context.h"
-#include "prmi/cohort/context_end.h"
-#include "prmi/cohort/context_world.h"
+#include "prmi/cohort/mpi/context.h"
+#include "prmi/cohort/mpi/end.h"
+#include "prmi/cohort/mpi/world.h"
 #include "prmi/cohort/trace.h"
 #include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
@@ -41,7 +41,7 @@ static void raise_failure(const struct native_failure *failure, sidl_BaseInterfa
 static void note_link(void)
 {
     sidl_loop_lock();
-    bos_exit_note_link();
+    bos_exit_note_channel();
     sidl_loop_unlock();
 }
 
@@ -106,7 +106,7 @@ static void start_mpi_transport(sidl_BaseInterface *ex)
 static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
-    struct sidl_buffer hosts = {0};
+    struct sidl_buffer first_host = {0};
     if (settings->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", settings->error);
     else if (settings->transport == SIDL_TRANSPORT_MPI)
@@ -115,18 +115,18 @@ static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *
     if (settings->trace && !prmi_tracing)
         sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",
                          settings->trace);
-    spans_hosts = false;
-    prmi_cohort_gather(cohort, native_host(), NATIVE_HOST_SIZE, &hosts, ex);
-    for (struct sidl_reader each = prmi_bytes_of(&hosts); !*ex && each.left > 0;)
-        spans_hosts |= memcmp(sidl_get_block(&each).at, native_host(), NATIVE_HOST_SIZE) != 0;
-    sidl_buffer_free(&hosts);
+    sidl_put(&first_host, native_host(), NATIVE_HOST_SIZE);
+    const bool is_elsewhere = prmi_cohort_broadcast(cohort, &first_host, ex) &&
+                              memcmp(first_host.data, native_host(), NATIVE_HOST_SIZE) != 0;
+    spans_hosts = !*ex && prmi_cohort_any(cohort, is_elsewhere, ex);
+    sidl_buffer_free(&first_host);
 }
 
 /* Takes the reference to an initialized context. */
 static void start_with(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex)
 {
     if (!*ex)
-        prmi_cohort_adopt(context, ex);
+        prmi_cohort_adopt(context, prmi_collectives_for(context), ex);
     sidl_release(context);
     if (*ex)
         return;
@@ -191,7 +191,7 @@ static struct prmi_users_comm users_comm(const char *function)
 {
     /* An exit handler of the program's does not start the library again. */
     if (!prmi_cohort_started() && prmi_end_is_announced())
-        return prmi_mpi_context_bequest();
+        return prmi_mpi_context_last_comm();
     sidl_BaseInterface ex = NULL;
     const struct prmi_cohort *cohort = prmi_cohort(&ex);
     if (ex) {
@@ -238,7 +238,7 @@ __attribute__((constructor)) static void fill_upcalls(void)
                                                 .register_parallel = bos_register_parallel};
     sidl_upcalls_fill(&upcalls);
     sidl_loop_lock();
-    native_on_link(bos_exit_note_link);
+    native_on_link(bos_exit_note_channel);
     sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_greeting_accept);
     sidl_loop_unlock();
 }

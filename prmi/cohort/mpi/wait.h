@@ -1,18 +1,19 @@
 /* Waits for MPI that drive the loop, leave the core to others, and end at an interrupt. Nothing here is
  * called with the loop's lock. */
-#ifndef PRMI_COHORT_CONTEXT_WAIT_H
-#define PRMI_COHORT_CONTEXT_WAIT_H
+#ifndef PRMI_COHORT_MPI_WAIT_H
+#define PRMI_COHORT_MPI_WAIT_H
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "sidl_BaseInterface.h"
 
 /* How long an interrupted exchange still waits for the other ranks. */
 #define PRMI_GRACE_SECONDS 1.0
 
-/* A series of exchanges among some ranks. MPI cannot take one back, so the series ends once a rank has left
- * one pending. That exchange's buffers, and its communicator, must then never be freed. */
+/* A series of collective operations among some ranks. MPI cannot take one back, so the series ends once a
+ * rank has left one pending. That operation's buffers, and its communicator, must then never be freed. */
 struct prmi_series {
     MPI_Comm comm; /* the library's own, on which the others are told of that; or MPI_COMM_NULL */
     bool is_abandoned;
@@ -26,6 +27,8 @@ bool prmi_mpi_check(int code, sidl_BaseInterface *ex);
 int prmi_mpi_wait(struct prmi_series *series, MPI_Request *request, double seconds);
 /* Completes the request of a nonblocking call that returned `code`, or abandons the series and raises. */
 bool prmi_mpi_complete(struct prmi_series *series, int code, MPI_Request *request, sidl_BaseInterface *ex);
+/* Replaces each value by the greatest that any rank of the series' communicator has in its place. */
+bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex);
 /* MPI_Comm_dup with such a wait; MPI_COMM_NULL after an exception. */
 MPI_Comm prmi_mpi_duplicate(struct prmi_series *series, MPI_Comm comm, sidl_BaseInterface *ex);
 
