@@ -32,9 +32,7 @@ struct sidl__array *sidl_array_ensure(struct sidl__array *array, int32_t dimen, 
 struct sidl__array *sidl_array_slice(struct sidl__array *source, int32_t dimen, const int32_t counts[],
                                      const int32_t starts[], const int32_t steps[], const int32_t lower[]);
 
-/* Put a copy of the string, or a new reference, in an element, and release what was there. The first is
- * false, and changes nothing, if memory ran out. */
-bool sidl_array_store_string(char **element, const char *value);
+/* Puts a new reference in an element, and releases what was there. */
 void sidl_array_store_object(struct sidl_BaseInterface__object **element,
                              struct sidl_BaseInterface__object *value);
 

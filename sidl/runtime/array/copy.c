@@ -4,6 +4,7 @@
 
 #include "sidl/runtime/array/array.h"
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/text.h"
 
 /* A transposing copy goes in strips this wide, so that the lines that it reads stay in the cache. */
 enum { STRIP_ELEMENTS = 64 };
@@ -22,16 +23,6 @@ struct nest {
     const char *from;
     char *to;
 };
-
-bool sidl_array_store_string(char **element, const char *value)
-{
-    char *copy = value ? strdup(value) : NULL;
-    if (value && !copy)
-        return false;
-    free(*element);
-    *element = copy;
-    return true;
-}
 
 void sidl_array_store_object(sidl_BaseInterface *element, sidl_BaseInterface value)
 {
@@ -116,8 +107,8 @@ static bool copy_run(const struct nest *nest, char *to, const char *from, struct
     bool copied = true;
     if (nest->type == sidl_string_array) {
         for (ptrdiff_t i = 0; i < run.count && copied; i++)
-            copied = sidl_array_store_string((char **)(to + i * run.to_step),
-                                             *(char *const *)(from + i * run.from_step));
+            copied =
+                sidl_store_text((char **)(to + i * run.to_step), *(char *const *)(from + i * run.from_step));
     } else if (nest->type == sidl_interface_array) {
         for (ptrdiff_t i = 0; i < run.count; i++)
             sidl_array_store_object((sidl_BaseInterface *)(to + i * run.to_step),

@@ -1,6 +1,7 @@
 /* The functions sidl_T__array_* of each basic type, as thin wrappers of the generic ones. */
 #include "sidl/runtime/array/array.h"
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
 #include "sidl_header.h"
 
@@ -156,4 +157,4 @@ DEFINE_OPEN_ARRAY(sidl_int, int32_t, AS_IT_IS, ASSIGN)
 DEFINE_OPEN_ARRAY(sidl_long, int64_t, AS_IT_IS, ASSIGN)
 DEFINE_OPEN_ARRAY(sidl_opaque, void *, AS_IT_IS, ASSIGN)
 DEFINE_OPEN_ARRAY(sidl_interface, struct sidl_BaseInterface__object *, sidl_retain, sidl_array_store_object)
-DEFINE_ARRAY(sidl_string, char *, const char *, const void *, sidl_String_strdup, sidl_array_store_string)
+DEFINE_ARRAY(sidl_string, char *, const char *, const void *, sidl_String_strdup, sidl_store_text)

@@ -1,8 +1,6 @@
 /* Reads the PRMI_* settings from the environment. */
 #include "sidl/runtime/base/settings.h"
 
-#include "sidl/runtime/io/channel.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>

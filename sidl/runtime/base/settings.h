@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* On a channel, a body's size and a chunk's offset, size and address are multiples of this. */
+enum { SIDL_CHUNK_UNIT = 16 };
+
 enum sidl_transport { SIDL_TRANSPORT_AUTO, SIDL_TRANSPORT_SHM, SIDL_TRANSPORT_TCP, SIDL_TRANSPORT_MPI };
 
 struct sidl_settings {

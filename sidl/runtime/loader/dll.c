@@ -158,13 +158,19 @@ void *impl_sidl_DLL_lookupSymbol(sidl_DLL self, const char *symbol, sidl_BaseInt
     return handle && symbol ? dlsym(handle, symbol) : NULL;
 }
 
+char *sidl_class_symbol(const char *class_name, sidl_BaseInterface *ex)
+{
+    char *symbol = sidl_String_concat2_ex(class_name, "__set_epv", ex);
+    sidl_String_replace(symbol, '.', '_');
+    return symbol;
+}
+
 static bool implements(sidl_DLL self, const char *class_name, sidl_BaseInterface *ex)
 {
     /* A program's own symbols are seldom exported. */
     if (sidl_String_equals(sidl_DLL__get_data(self)->uri, PROGRAM))
         return sidl_class_is_present(class_name);
-    char *symbol = sidl_String_concat2_ex(class_name, "__set_epv", ex);
-    sidl_String_replace(symbol, '.', '_');
+    char *symbol = sidl_class_symbol(class_name, ex);
     const bool found = symbol && impl_sidl_DLL_lookupSymbol(self, symbol, ex);
     free(symbol);
     return found;

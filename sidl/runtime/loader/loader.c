@@ -69,10 +69,7 @@ void impl_sidl_Loader_unloadLibraries(sidl_BaseInterface *ex)
     struct sidl_buffer kept = loader.libraries;
     loader.libraries = (struct sidl_buffer){0};
     pthread_mutex_unlock(&loader.lock);
-    const sidl_DLL *libraries = (const void *)kept.data;
-    for (size_t i = 0; i < kept.size / sizeof(sidl_DLL); i++)
-        sidl_release(libraries[i]);
-    sidl_buffer_free(&kept);
+    sidl_release_all(&kept);
 }
 
 static bool is_loaded_as(sidl_DLL library, const char *uri, bool global, bool lazy, sidl_BaseInterface *ex)
@@ -186,9 +183,9 @@ static void *look_in(sidl_DLL library, const char *symbol)
     return failure ? NULL : address;
 }
 
-void *sidl_loader_find(const char *class_name, const char *symbol)
+/* Looks in the program, then in the kept libraries, then in the one that the finder names. */
+static void *find_symbol(const char *class_name, const char *symbol)
 {
-    problem[0] = '\0';
     void *address = dlsym(RTLD_DEFAULT, symbol);
     sidl_DLL library;
     for (size_t i = 0; !address && (library = kept_library(i)); i++)
@@ -206,4 +203,20 @@ void *sidl_loader_find(const char *class_name, const char *symbol)
     if (library && !address)
         sidl_loader_set_problem("the library that is listed for it lacks the symbol %s", symbol);
     return address;
+}
+
+static const char *seek_class(const char *name, sidl_BaseInterface *ex)
+{
+    problem[0] = '\0';
+    char *symbol = sidl_class_symbol(name, ex);
+    sidl_function register_class = symbol ? (sidl_function)find_symbol(name, symbol) : NULL;
+    free(symbol);
+    if (register_class)
+        register_class();
+    return problem;
+}
+
+SIDL_AT_LOAD static void offer_to_seek_classes(void)
+{
+    sidl_set_class_seeker(seek_class);
 }

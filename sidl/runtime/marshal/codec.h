@@ -22,6 +22,10 @@ sidl_io_Deserializer sidl_decoder_create(sidl_BaseInterface *ex);
 void sidl_decoder_aim(sidl_io_Deserializer decoder, const void *bytes, size_t size,
                       enum sidl_dialect dialect);
 
+/* A copy of a remote object comes as its URL. This fetches the copy; it is set as libsidl loads. */
+typedef struct sidl_io_Serializable__object *sidl_url_copier(const char *url, sidl_BaseInterface *ex);
+void sidl_set_url_copier(sidl_url_copier *copier);
+
 /* What is left to read, for a protocol that has bytes of its own between the values. */
 struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer decoder);
 

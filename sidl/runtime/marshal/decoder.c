@@ -6,7 +6,6 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/references.h"
 #include "sidl_internal_Decoder_Impl.h"
 
 struct sidl_internal_Decoder__data {
@@ -15,6 +14,13 @@ struct sidl_internal_Decoder__data {
     enum sidl_dialect dialect;
 };
 typedef struct sidl_internal_Decoder__data decoder;
+
+static sidl_url_copier *copy_from_url;
+
+void sidl_set_url_copier(sidl_url_copier *copier)
+{
+    copy_from_url = copier;
+}
 
 void impl_sidl_internal_Decoder__ctor(sidl_internal_Decoder self, sidl_BaseInterface *ex)
 {
@@ -132,7 +138,7 @@ static sidl_io_Serializable get_object(sidl_internal_Decoder self, bool is_excep
     char *text = get_string(self, ex);
     sidl_io_Serializable object = NULL;
     if (!*ex && by_url) {
-        object = text && *text ? sidl_copy_from_url(text, ex) : NULL;
+        object = text && *text ? copy_from_url(text, ex) : NULL;
     } else if (!text || data->depth >= sidl_settings()->max_depth) {
         refuse(self, text ? "copied objects are nested deeper than PRMI_MAX_DEPTH" : "a copy has no class",
                ex);

@@ -7,7 +7,6 @@
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/rmi/references.h"
 
 enum { LONGEST_KEY = 256 };
 
@@ -356,23 +355,4 @@ void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh
     sidl_discard(SIDL_KIND_STRUCT, type, old);
     memcpy(old, fresh, type->size);
     memset(fresh, 0, type->size);
-}
-
-void sidl_struct_serialize(const struct sidl_type *type, const void *value, sidl_io_Serializer to,
-                           const char *name, int copy, sidl_BaseInterface *ex)
-{
-    *ex = NULL;
-    const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
-    pack_struct(type, value, to, &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
-}
-
-void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
-                             const char *name, int copy, sidl_BaseInterface *ex)
-{
-    *ex = NULL;
-    const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
-    memset(value, 0, type->size);
-    unpack_struct(type, value, from, &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
-    if (*ex)
-        sidl_discard(SIDL_KIND_STRUCT, type, value);
 }

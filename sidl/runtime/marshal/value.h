@@ -1,4 +1,4 @@
-/* Moves one value through a serializer. For the marshaller's own files. */
+/* Moves one value through a serializer. */
 #ifndef SIDL_RUNTIME_MARSHAL_VALUE_H
 #define SIDL_RUNTIME_MARSHAL_VALUE_H
 
@@ -29,7 +29,7 @@ void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deseria
 void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex);
 void marshal_free_blocks(struct sidl_block *blocks);
 
-/* marshal_references.c */
+/* references.c */
 
 /* The object that the text names; NULL for none. */
 void *marshal_import(const struct sidl_param *param, const char *text, const struct passage *passage,

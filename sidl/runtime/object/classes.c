@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidl/runtime/loader/loader.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl/runtime/object/upcalls.h"
@@ -14,35 +13,24 @@ static pthread_cond_t load_ended = PTHREAD_COND_INITIALIZER;
 /* Its address names the thread. */
 static _Thread_local char this_thread;
 
-/* Has the loader look for the function that registers the class. */
-static void seek_implementation(const char *name, sidl_BaseInterface *ex)
+static sidl_class_seeker *seek_class;
+
+void sidl_set_class_seeker(sidl_class_seeker *seeker)
 {
-    static const char suffix[] = "__set_epv";
-    size_t length = strlen(name);
-    char *symbol = malloc(length + sizeof suffix);
-    if (!symbol) {
-        sidl_raise_memory(ex, "the name of a class");
-        return;
-    }
-    for (size_t i = 0; i < length; i++)
-        symbol[i] = name[i] == '.' ? '_' : name[i];
-    memcpy(symbol + length, suffix, sizeof suffix);
-    sidl_function set_epv = (sidl_function)sidl_loader_find(name, symbol);
-    free(symbol);
-    if (set_epv)
-        set_epv();
+    seek_class = seeker;
 }
 
-/* NULL with no exception if there is none. */
-static struct sidl_class *find_implementation(const char *name, sidl_BaseInterface *ex)
+/* NULL with no exception if there is none; `problem` may then tell why. */
+static struct sidl_class *find_implementation(const char *name, const char **problem, sidl_BaseInterface *ex)
 {
-    if (sidl_class_is_present(name))
-        return sidl_class_by_name(name);
+    struct sidl_class *implementation = sidl_class_by_name(name);
+    if (implementation)
+        return implementation;
     /* The stubs of these are in libsidl, so the linker may have seen no need for libprmi. */
     if (strncmp(name, "sidl.prmi.", strlen("sidl.prmi.")) == 0 && sidl_type_by_name(name))
         sidl_upcalls(ex);
     else
-        seek_implementation(name, ex);
+        *problem = seek_class(name, ex);
     return *ex ? NULL : sidl_class_by_name(name);
 }
 
@@ -54,14 +42,14 @@ static struct sidl_class *implementation_of(const struct sidl_type *type, sidl_B
     struct sidl_class *implementation = __atomic_load_n(&link->implementation, __ATOMIC_ACQUIRE);
     if (implementation)
         return implementation;
-    implementation = find_implementation(type->name, ex);
+    const char *problem = "";
+    implementation = find_implementation(type->name, &problem, ex);
     if (implementation && implementation->type->link->first == link)
         return implementation;
     if (implementation) {
         sidl_raise_stale(ex, type->name);
         return NULL;
     }
-    const char *problem = sidl_loader_problem();
     sidl_raise(
         ex, "sidl.NotImplementedException",
         "No implementation of %s was found%s%s%s. Link its _IOR, _Skel and _Impl files into the program, "
@@ -225,7 +213,8 @@ sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_
 void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const struct sidl_class *implementation = name ? find_implementation(name, ex) : NULL;
+    const char *problem;
+    const struct sidl_class *implementation = name ? find_implementation(name, &problem, ex) : NULL;
     return implementation ? sidl_create(implementation->type, NULL, ex) : NULL;
 }
 

@@ -149,6 +149,13 @@ void sidl_release(void *object)
     }
 }
 
+void sidl_release_all(struct sidl_buffer *objects)
+{
+    for (size_t i = 0; i < objects->size / sizeof(void *); i++)
+        sidl_release(((void **)(void *)objects->data)[i]);
+    sidl_buffer_free(objects);
+}
+
 void *sidl_try_retain(void *object)
 {
     atomic_size_t *references = &((struct sidl_instance *)object)->references;

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/buffer.h"
 #include "sidl_BaseInterface.h"
 #include "sidl_glue.h"
 
@@ -17,6 +18,8 @@ const struct sidl_method *sidl_type_method(const struct sidl_type *type, const c
 /* Both ignore NULL. The last release runs destructors, and drops what they throw. */
 void *sidl_retain(void *object);
 void sidl_release(void *object);
+/* Releases each reference in a buffer of them, and frees the buffer. */
+void sidl_release_all(struct sidl_buffer *objects);
 /* For a table that holds no reference: NULL if the object's last release has begun. */
 void *sidl_try_retain(void *object);
 /* Releases a reference and runs no user code; false, and nothing changes, if it is the last. */
@@ -29,6 +32,10 @@ void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
 bool sidl_class_is_present(const char *name);
 /* Gives the name of each such class. */
 void sidl_classes_visit(void (*visit)(const char *name));
+/* Looks for a class that is not in memory, and has it register itself. Gives what went wrong, or "". The
+ * loader, whose own parts are objects, sets it as libsidl loads. */
+typedef const char *sidl_class_seeker(const char *name, sidl_BaseInterface *ex);
+void sidl_set_class_seeker(sidl_class_seeker *seeker);
 /* The descriptor of a class or interface whose stubs are in memory, or NULL. */
 const struct sidl_type *sidl_type_by_name(const char *name);
 

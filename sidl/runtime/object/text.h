@@ -1,7 +1,9 @@
-/* Strings and memory for the built-in classes. Each function clears *ex, and raises if memory runs out. */
+/* Strings and memory for the built-in classes. A function with `ex` clears it, and raises if memory runs out.
+ */
 #ifndef SIDL_RUNTIME_OBJECT_TEXT_H
 #define SIDL_RUNTIME_OBJECT_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "sidl_BaseInterface.h"
@@ -12,5 +14,7 @@ void *sidl_allocate(size_t size, const char *what, sidl_BaseInterface *ex);
 char *sidl_format(sidl_BaseInterface *ex, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Frees *text and puts a copy of `value`, which may be NULL, in its place. A failure changes nothing. */
 void sidl_replace_text(char **text, const char *value, sidl_BaseInterface *ex);
+/* The same; false if memory ran out. */
+bool sidl_store_text(char **text, const char *value);
 
 #endif
