@@ -10,8 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A body's size, and every offset and size of a chunk, is a multiple of this; so is a chunk's address. */
-enum { SIDL_CHUNK_UNIT = 16 };
+#include "sidl/runtime/base/settings.h"
 
 struct sidl_source {
     size_t size;
