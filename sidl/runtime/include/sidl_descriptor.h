@@ -1,4 +1,4 @@
-/* The constant tables that sidlc emits for each type. Only generated code and the libraries read them. */
+/* The constant tables that sidlc emits for each type. sidl_dynamic.h calls and implements by them. */
 #ifndef included_sidl_descriptor_h
 #define included_sidl_descriptor_h
 
@@ -99,7 +99,7 @@ struct sidl_method {
      * reduce[first]: "collective nonblocking reduce[max] double step(in double)". */
     const char *signature;
     const struct sidl_param *params; /* count + 1: the last is the result, of kind void if there is none */
-    sidl_thunk *thunk;               /* makes the call; NULL in a description read from a peer */
+    sidl_thunk *thunk;               /* libsidl's way to the stub; NULL in a description read from a peer */
     uint16_t count;
     uint16_t flags; /* enum sidl_method_flag */
 };

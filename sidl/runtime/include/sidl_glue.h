@@ -1,4 +1,4 @@
-/* What generated code needs from libsidl. Programs use the generated functions, never these.
+/* What generated code needs from libsidl. Programs use the generated functions, or else sidl_dynamic.h.
  *
  * Each type owns a slot, given out as its stubs are loaded. An object begins with a pointer to its views: for
  * each slot, the functions that answer the methods which that type's descriptor lists. So all handles of an

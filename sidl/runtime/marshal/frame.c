@@ -1,4 +1,4 @@
-/* Storage for the values of one call, on the side that runs it. */
+/* Storage for the values of one call. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,8 +108,7 @@ __attribute__((noinline)) static void check_rarray(const struct sidl_frame *fram
                        param->flags & SIDL_PARAM_PARALLEL ? "sidl.prmi.LayoutException"
                                                           : "sidl.rmi.ProtocolException",
                        "%s, argument '%s': dimension %d has %d elements here, but its extent comes to %lld. "
-                       "Rarrays that "
-                       "share an extent must have lengths to match.",
+                       "Rarrays that share an extent must have lengths to match.",
                        frame->method->name, param->name, dim, length, (long long)extent);
     }
 }
@@ -128,15 +127,23 @@ void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
     check_rarrays(frame, ex);
 }
 
+void sidl_clear_results(const struct sidl_method *method, void *const args[])
+{
+    for (size_t i = 0; i <= method->count; i++)
+        if (method->params[i].mode == SIDL_MODE_OUT && method->params[i].kind != SIDL_KIND_VOID)
+            memset(args[i], 0, sidl_value_size(&method->params[i], false));
+}
+
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
     check_rarrays(frame, ex);
-    if (!*ex)
+    if (!*ex && method->thunk && method->thunk != sidl_no_thunk)
         method->thunk(self, frame->args, ex);
-    for (size_t i = 0; *ex && i <= method->count; i++)
-        if (method->params[i].mode == SIDL_MODE_OUT)
-            memset(frame->args[i], 0, sidl_value_size(&method->params[i], false));
+    else if (!*ex)
+        sidl_call_any(self, method, frame->args, ex);
+    if (*ex)
+        sidl_clear_results(method, frame->args);
 }
 
 __attribute__((noinline)) static void release_values(const struct sidl_frame *frame)

@@ -1,5 +1,5 @@
-/* The calls that no typed function answers: those on proxies and stand-ins, and the controls of hooks and
- * contracts. */
+/* The calls that no typed function answers: those on proxies, stand-ins and untyped classes, and the controls
+ * of hooks and contracts. */
 #include <string.h>
 
 #include "sidl/runtime/io/interrupt.h"
@@ -84,21 +84,6 @@ static void call_proxy(struct sidl_instance *proxy, const struct sidl_method *me
     }
 }
 
-static void raise_unanswered(const struct sidl_instance *instance, const struct sidl_method *method,
-                             sidl_BaseInterface *ex)
-{
-    if (instance->understudy)
-        sidl_raise(ex, "sidl.NotImplementedException",
-                   "%s.%s cannot be called: the exception came from another process, and its class has no "
-                   "implementation in this one. Link the class's implementation into the program.",
-                   instance->type->name, method->name);
-    else
-        sidl_raise(ex, "sidl.NotImplementedException",
-                   "%s has no implementation of %s. In a constructor or destructor, a call reaches only the "
-                   "methods of that class and of its ancestors.",
-                   instance->stage->implementation->type->name, method->name);
-}
-
 static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_method *method,
                           void *const args[], sidl_BaseInterface *ex)
 {
@@ -113,7 +98,10 @@ static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_meth
     else if (real && strcmp(real->signature, method->signature) == 0)
         real->thunk(stand_in->understudy, args, ex);
     else
-        raise_unanswered(stand_in, method, ex);
+        sidl_raise(ex, "sidl.NotImplementedException",
+                   "%s.%s cannot be called: the exception came from another process, and its class has no "
+                   "implementation in this one. Link the class's implementation into the program.",
+                   stand_in->type->name, method->name);
 }
 
 void sidl_call(void *object, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
@@ -131,8 +119,27 @@ void sidl_call(void *object, const struct sidl_method *method, void *const args[
     } else if (instance->understudy) {
         call_stand_in(instance, method, args, ex);
     } else {
-        raise_unanswered(instance, method, ex);
+        sidl_class_call(instance->stage, instance, method, args, true, ex);
     }
+}
+
+void sidl_call_any(void *object, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+{
+    const struct sidl_instance *instance = object;
+    if (method == &sidl_set_hooks_method)
+        method->thunk(object, args, ex);
+    else if (instance->stage)
+        sidl_class_call(instance->stage, object, method, args, false, ex);
+    else
+        sidl_call(object, method, args, ex);
+}
+
+void sidl_no_thunk(void *self, SIDL_UNUSED void *const args[], sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    sidl_raise(ex, "sidl.NotImplementedException",
+               "This call of a method of %s needs its stubs, but the method was defined at run time.",
+               sidl_object_type(self)->name);
 }
 
 struct sidl_rmi_Ticket__object *sidl_send(void *object, const struct sidl_method *method, void *const args[],

@@ -63,35 +63,78 @@ static int compare_names(const void *name, const void *entry)
     return strcmp(name, ((const struct sidl_implementation *)entry)->name);
 }
 
-/* The nearest implementation of the method; NULL if it is abstract. */
-static sidl_function find_function(const struct sidl_loaded_class *class, const char *name)
+const struct sidl_implementation sidl_no_table[1];
+
+/* What answers a method: a class, and its typed function if it has such. Both are NULL for an abstract one.
+ */
+struct answer {
+    const struct sidl_class *owner;
+    sidl_function function;
+};
+
+/* The nearest class that has the method. An untyped class also takes what its ancestors leave abstract. */
+static struct answer find_answer(const struct sidl_loaded_class *class, const char *name, bool skips_typed)
 {
+    const struct sidl_class *last_resort = NULL;
     for (; class; class = class->parent) {
         const struct sidl_class *table = class->implementation;
-        if (table->method_count == 0)
-            continue;
-        const struct sidl_implementation *found =
-            bsearch(name, table->methods, table->method_count, sizeof *found, compare_names);
-        if (found)
-            return found->function;
+        if (table->methods == sidl_no_table) {
+            if (sidl_type_own_method(table->type, name))
+                return (struct answer){table, NULL};
+            if (!last_resort && sidl_type_method(table->type, name))
+                last_resort = table;
+        } else if (table->method_count > 0 && !skips_typed) {
+            const struct sidl_implementation *found =
+                bsearch(name, table->methods, table->method_count, sizeof *found, compare_names);
+            if (found)
+                return (struct answer){table, found->function};
+        }
     }
-    return NULL;
+    return (struct answer){last_resort, NULL};
 }
 
+void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
+                     void *const args[], bool from_fallback, sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = class->implementation->type;
+    const char *name = sidl_type_answer_method(type, method);
+    const struct answer answer = name ? find_answer(class, name, from_fallback) : (struct answer){0};
+    if (answer.function)
+        sidl_type_method(answer.owner->type, name)->thunk(self, args, ex);
+    else if (answer.owner)
+        ((const struct sidl_untyped_class *)answer.owner)
+            ->call(answer.owner, self, sidl_type_method(answer.owner->type, name), args, ex);
+    else if (!name && !from_fallback)
+        sidl_raise(ex, "sidl.PreViolation", "%s has no method '%s'.", type->name, method->signature);
+    else
+        sidl_raise(ex, "sidl.NotImplementedException",
+                   "%s has no implementation of %s. In a constructor or destructor, a call reaches only the "
+                   "methods of that class and of its ancestors.",
+                   type->name, method->name);
+}
+
+/* Where no copy of `seen_as` has stubs, nothing can call through the view, and it may have gaps. */
 static void fill_view(const struct sidl_loaded_class *class, const struct sidl_type *seen_as,
                       sidl_function *view)
 {
+    sidl_view fallbacks = seen_as->link->fallbacks;
+    if (!fallbacks)
+        fallbacks = __atomic_load_n(&sidl_fallback_views[seen_as->link->slot], __ATOMIC_RELAXED);
     for (uint32_t i = 0; i < seen_as->method_count; i++) {
         const char *name = sidl_type_answer(class->implementation->type, seen_as, seen_as->methods[i].name);
-        sidl_function function = find_function(class, name);
-        view[i] = function ? function : seen_as->link->fallbacks[i];
+        sidl_function function = find_answer(class, name, false).function;
+        view[i] = function || !fallbacks ? function : fallbacks[i];
     }
 }
 
-/* The type itself, and then its ancestors. */
-static const struct sidl_type *lineage(const struct sidl_type *type, uint32_t i)
+void sidl_class_complete_view(const struct sidl_class *implementation, const struct sidl_type *seen_as)
 {
-    return i == 0 ? type : type->ancestors[i - 1];
+    pthread_mutex_lock(&lock);
+    const struct sidl_loaded_class *class = implementation->loaded;
+    const size_t slot = seen_as->link->slot;
+    if (class && slot < class->view_count && class->views[slot])
+        fill_view(class, seen_as, (sidl_function *)class->views[slot]);
+    pthread_mutex_unlock(&lock);
 }
 
 static struct sidl_loaded_class *build_views(struct sidl_class *implementation,
@@ -102,7 +145,7 @@ static struct sidl_loaded_class *build_views(struct sidl_class *implementation,
     size_t view_count = type->link->slot + 1;
     size_t function_count = 0;
     for (uint32_t i = 0; i <= type->ancestor_count; i++)
-        function_count += lineage(type, i)->method_count;
+        function_count += sidl_type_lineage(type, i)->method_count;
     struct sidl_loaded_class *class =
         calloc(1, sizeof *class + view_count * sizeof(sidl_view) + function_count * sizeof(sidl_function));
     if (!class)
@@ -114,7 +157,7 @@ static struct sidl_loaded_class *build_views(struct sidl_class *implementation,
 
     sidl_function *view = (sidl_function *)(void *)&class->views[view_count];
     for (uint32_t i = 0; i <= type->ancestor_count; i++) {
-        const struct sidl_type *seen_as = lineage(type, i);
+        const struct sidl_type *seen_as = sidl_type_lineage(type, i);
         fill_view(class, seen_as, view);
         class->views[seen_as->link->slot] = view;
         view += seen_as->method_count;
@@ -201,12 +244,13 @@ sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_
         /* Until `load` has ended, other threads' calls must go on coming here, to wait for it. */
         if (!atomic_load(&class->loading_thread))
             __atomic_store_n(&type->link->statics, view, __ATOMIC_RELEASE);
-        function = find_function(class, type->methods[index].name);
+        function = find_answer(class, type->methods[index].name, false).function;
     }
     if (!function)
         sidl_raise(ex, "sidl.NotImplementedException",
-                   "The static method %s.%s has no implementation. Only a class can give it one.", type->name,
-                   type->methods[index].name);
+                   "The static method %s.%s has no implementation that a stub can call. Only a class can "
+                   "give it one, and that of a dispatch function needs sidl_invoke_static.",
+                   type->name, type->methods[index].name);
     return function;
 }
 

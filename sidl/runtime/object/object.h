@@ -1,23 +1,12 @@
-/* What the libraries may do with any object or proxy. Every handle of one object is the same address. */
+/* What the libraries may do with any object or proxy, beyond sidl_dynamic.h. Every handle of one object is
+ * the same address. */
 #ifndef SIDL_RUNTIME_OBJECT_OBJECT_H
 #define SIDL_RUNTIME_OBJECT_OBJECT_H
 
-#include <stdbool.h>
-
 #include "sidl/runtime/base/buffer.h"
 #include "sidl_BaseInterface.h"
-#include "sidl_glue.h"
+#include "sidl_dynamic.h"
 
-/* A local object's class, or the type that a proxy was made as. */
-const struct sidl_type *sidl_object_type(const void *object);
-bool sidl_type_is(const struct sidl_type *type, const char *name);
-/* The method of that long name in the type or its ancestors, or NULL. Every type also answers
- * "_set_hooks", whose one parameter is `in bool enable`. */
-const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name);
-
-/* Both ignore NULL. The last release runs destructors, and drops what they throw. */
-void *sidl_retain(void *object);
-void sidl_release(void *object);
 /* Releases each reference in a buffer of them, and frees the buffer. */
 void sidl_release_all(struct sidl_buffer *objects);
 /* For a table that holds no reference: NULL if the object's last release has begun. */
@@ -25,9 +14,12 @@ void *sidl_try_retain(void *object);
 /* Releases a reference and runs no user code; false, and nothing changes, if it is the last. */
 bool sidl_release_unless_last(void *object);
 
-/* Creates a class by its dotted name, from the program's own symbols or through the loader. Gives NULL
- * with no exception if there is no implementation. */
-void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
+/* sidl_invoke, without its checks and its clearing. */
+void sidl_call_any(void *object, const struct sidl_method *method, void *const args[],
+                   sidl_BaseInterface *ex);
+/* The thunk of a method that was defined at run time, which only sidl_call_any can call. It raises. */
+sidl_thunk sidl_no_thunk;
+
 /* Whether the class's implementation is in memory. It loads nothing. */
 bool sidl_class_is_present(const char *name);
 /* Gives the name of each such class. */
@@ -36,8 +28,6 @@ void sidl_classes_visit(void (*visit)(const char *name));
  * loader, whose own parts are objects, sets it as libsidl loads. */
 typedef const char *sidl_class_seeker(const char *name, sidl_BaseInterface *ex);
 void sidl_set_class_seeker(sidl_class_seeker *seeker);
-/* The descriptor of a class or interface whose stubs are in memory, or NULL. */
-const struct sidl_type *sidl_type_by_name(const char *name);
 
 /* A local exception that stands in for a class with no implementation here. `names` are that class and then
  * its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them. Its other

@@ -45,7 +45,7 @@ void sidl_call_rank(struct sidl_instance *rank, const struct sidl_method *method
 {
     const struct sidl_cause *cause = sidl_cause_current();
     if (!(method->flags & SIDL_METHOD_COLLECTIVE) || (cause && cause->is_of_cohort))
-        method->thunk(rank, args, ex);
+        sidl_call_any(rank, method, args, ex);
     else
         sidl_raise(
             ex, "sidl.PreViolation",

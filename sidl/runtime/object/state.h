@@ -17,6 +17,14 @@ struct sidl_loaded_class {
     sidl_view views[]; /* by slot; NULL for the types that it is not */
 };
 
+/* A class whose methods have no typed functions. Its views hold fallbacks, which lead to `call`. */
+struct sidl_untyped_class {
+    struct sidl_class base; /* its `methods` are sidl_no_table */
+    void (*call)(const struct sidl_class *base, void *self, const struct sidl_method *method,
+                 void *const args[], sidl_BaseInterface *ex);
+};
+extern const struct sidl_implementation sidl_no_table[];
+
 struct sidl_attachment;
 
 /* An object, a proxy or a stand-in. */
@@ -37,23 +45,39 @@ struct sidl_instance {
     struct sidl_instance *rank;
 };
 
-/* object_types.c */
+/* types.c */
 
-/* The views of proxies and stand-ins: the fallbacks of every type. */
+/* The type itself, and then its ancestors. */
+static inline const struct sidl_type *sidl_type_lineage(const struct sidl_type *type, uint32_t i)
+{
+    return i == 0 ? type : type->ancestors[i - 1];
+}
+
+/* The views of proxies and stand-ins: the fallbacks of every type that has stubs in memory. */
 extern sidl_view sidl_fallback_views[];
-/* The link that speaks for all copies of the type; NULL, with an exception, if there are too many types. */
+/* The link that speaks for all copies of the type; NULL after an exception. */
 struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterface *ex);
 /* The implementation of the class of that name, whichever copy of its stubs it came with; or NULL. */
 struct sidl_class *sidl_class_by_name(const char *name);
 /* The name under which `type` answers a method of itself or of an ancestor. */
 const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_type *ancestor,
                              const char *name);
+/* The same for a method of any copy of those descriptors; NULL if none of them declares it. */
+const char *sidl_type_answer_method(const struct sidl_type *type, const struct sidl_method *method);
+/* The method of that name among those that the type lists itself, or NULL. */
+const struct sidl_method *sidl_type_own_method(const struct sidl_type *type, const char *name);
 void sidl_raise_stale(sidl_BaseInterface *ex, const char *type_name);
 
-/* object_classes.c */
+/* classes.c */
 
 /* Finds and loads the class. NULL after an exception. */
 const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, sidl_BaseInterface *ex);
+/* Runs a method as the class answers it. A call that is `from_fallback` passes over typed functions: its stub
+ * has found none, or has asked for a parent's method. */
+void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
+                     void *const args[], bool from_fallback, sidl_BaseInterface *ex);
+/* Fills the gaps in a class's view of a type whose stubs have come after the class was loaded. */
+void sidl_class_complete_view(const struct sidl_class *implementation, const struct sidl_type *seen_as);
 
 /* object.c */
 
@@ -62,13 +86,13 @@ struct sidl_instance *sidl_instance_create(const struct sidl_type *type, size_t 
 /* deleteRef. */
 void sidl_instance_release(struct sidl_instance *instance, sidl_BaseInterface *ex);
 
-/* object_rank.c */
+/* rank.c */
 
 /* A call on the stand-in for that object. */
 void sidl_call_rank(struct sidl_instance *rank, const struct sidl_method *method, void *const args[],
                     sidl_BaseInterface *ex);
 
-/* object_calls.c */
+/* calls.c */
 
 extern const struct sidl_method sidl_set_hooks_method;
 

@@ -53,6 +53,16 @@ static bool same_declaration(const struct sidl_type *one, const struct sidl_type
     return true;
 }
 
+/* A type that was defined at run time has no fallbacks, until a copy with stubs brings them. */
+static void supply_fallbacks(const struct sidl_type *stubs)
+{
+    __atomic_store_n(&sidl_fallback_views[stubs->link->slot], stubs->link->fallbacks, __ATOMIC_RELAXED);
+    for (size_t i = 0; i < BUCKET_COUNT; i++)
+        for (const struct sidl_type *type = atomic_load(&types.buckets[i]); type; type = type->link->next)
+            if (type->link->implementation)
+                sidl_class_complete_view(type->link->implementation, stubs);
+}
+
 static bool register_locked(const struct sidl_type *type)
 {
     struct sidl_link *link = type->link;
@@ -67,6 +77,8 @@ static bool register_locked(const struct sidl_type *type)
         earlier = first_named(earlier->link->next, type->name);
     if (earlier) {
         link->slot = earlier->link->slot;
+        if (link->fallbacks && !sidl_fallback_views[link->slot])
+            supply_fallbacks(type);
         __atomic_store_n(&link->first, earlier->link, __ATOMIC_RELEASE);
         return true;
     }
@@ -100,6 +112,13 @@ void sidl_register_class(struct sidl_class *implementation)
 
 struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterface *ex)
 {
+    if (!type->link) {
+        sidl_raise(ex, "sidl.PreViolation",
+                   "This descriptor of %s is a server's, or was never given to sidl_define_type, so it "
+                   "cannot be used here.",
+                   type->name);
+        return NULL;
+    }
     struct sidl_link *first = __atomic_load_n(&type->link->first, __ATOMIC_ACQUIRE);
     if (first)
         return first;
@@ -164,12 +183,27 @@ const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_typ
     return name;
 }
 
-static const struct sidl_method *own_method(const struct sidl_type *type, const char *name)
+const struct sidl_method *sidl_type_own_method(const struct sidl_type *type, const char *name)
 {
     for (uint32_t i = 0; i < type->method_count; i++)
         if (type->methods[i].name[0] == name[0] && strcmp(type->methods[i].name, name) == 0)
             return &type->methods[i];
     return NULL;
+}
+
+const char *sidl_type_answer_method(const struct sidl_type *type, const struct sidl_method *method)
+{
+    const struct sidl_type *declarer = NULL;
+    for (uint32_t i = 0; i <= type->ancestor_count; i++) {
+        const struct sidl_type *each = sidl_type_lineage(type, i);
+        const struct sidl_method *own = sidl_type_own_method(each, method->name);
+        /* Only the address tells two ancestors' equal methods apart, which matters if one is renamed. */
+        if (own == method || (own && !declarer && strcmp(own->signature, method->signature) == 0))
+            declarer = each;
+        if (declarer && type->rename_count == 0)
+            break;
+    }
+    return declarer ? sidl_type_answer(type, declarer, method->name) : NULL;
 }
 
 static const struct sidl_method *inherited_method(const struct sidl_type *type, enum sidl_category category,
@@ -178,7 +212,7 @@ static const struct sidl_method *inherited_method(const struct sidl_type *type, 
     const struct sidl_method *method = NULL;
     for (uint32_t i = 0; !method && i < type->ancestor_count; i++)
         if (type->ancestors[i]->category == category)
-            method = own_method(type->ancestors[i], name);
+            method = sidl_type_own_method(type->ancestors[i], name);
     return method;
 }
 
@@ -187,7 +221,7 @@ const struct sidl_method *sidl_type_method(const struct sidl_type *type, const c
     if (!name)
         return NULL;
     /* Classes come first: the declaration that is implemented has the layouts that count. */
-    const struct sidl_method *method = own_method(type, name);
+    const struct sidl_method *method = sidl_type_own_method(type, name);
     if (!method)
         method = inherited_method(type, SIDL_CATEGORY_CLASS, name);
     if (!method)

@@ -1,0 +1,83 @@
+/* Checks a class or interface that was built at run time, and registers it. */
+#include "sidl/runtime/object/state.h"
+#include "sidl/runtime/object/text.h"
+
+/* What generated stubs keep in static storage. */
+struct definition {
+    struct sidl_link link;
+    struct sidl_method methods[];
+};
+
+/* What is wrong with the type itself, or NULL. */
+static const char *flaw_of(const struct sidl_type *type)
+{
+    if (!type->version || type->category > SIDL_CATEGORY_INTERFACE)
+        return "it must be a class or an interface, and have a version";
+    if (type->link)
+        return "it is defined already";
+    for (uint32_t i = 0; i < type->method_count; i++)
+        if (!type->methods[i].name || !type->methods[i].signature || !type->methods[i].params)
+            return "each method needs a name, a signature and parameters that end with its result";
+    for (uint32_t i = 0; i < type->ancestor_count; i++)
+        if (!type->ancestors[i] || !type->ancestors[i]->link)
+            return "define its ancestors first";
+    if (type->category == SIDL_CATEGORY_CLASS && !sidl_type_is(type, "sidl.BaseClass"))
+        return "its ancestors must include sidl.BaseClass";
+    return sidl_type_is(type, "sidl.BaseInterface") ? NULL : "its ancestors must include sidl.BaseInterface";
+}
+
+static bool take_same_values(const struct sidl_method *one, const struct sidl_method *other)
+{
+    bool same = one->count == other->count;
+    for (size_t i = 0; same && i <= one->count; i++) {
+        const struct sidl_param *ours = &one->params[i], *theirs = &other->params[i];
+        same = ours->kind == theirs->kind && ours->mode == theirs->mode && ours->element == theirs->element &&
+               sidl_value_size(ours, false) == sidl_value_size(theirs, false);
+    }
+    return same;
+}
+
+static void check_ancestor(const struct sidl_type *type, const struct sidl_type *ancestor,
+                           sidl_BaseInterface *ex)
+{
+    for (uint32_t i = 0; i < ancestor->ancestor_count; i++)
+        if (!sidl_type_is(type, ancestor->ancestors[i]->name))
+            sidl_raise(ex, "sidl.PreViolation",
+                       "%s cannot be defined: its ancestors must include %s, as %s's do.", type->name,
+                       ancestor->ancestors[i]->name, ancestor->name);
+    for (uint32_t i = 0; i < ancestor->method_count; i++) {
+        const struct sidl_method *method = &ancestor->methods[i];
+        const struct sidl_method *answer =
+            sidl_type_method(type, sidl_type_answer(type, ancestor, method->name));
+        if (!(method->flags & SIDL_METHOD_STATIC) && (!answer || !take_same_values(answer, method)))
+            sidl_raise(ex, "sidl.PreViolation",
+                       "%s cannot be defined: its method %s must agree with %s's '%s'.", type->name,
+                       method->name, ancestor->name, method->signature);
+    }
+}
+
+void sidl_define_type(struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const bool is_named = type && type->name;
+    const char *flaw = is_named ? flaw_of(type) : "it needs a name";
+    if (flaw) {
+        sidl_raise(ex, "sidl.PreViolation", "%s cannot be defined: %s.", is_named ? type->name : "A type",
+                   flaw);
+        return;
+    }
+    for (uint32_t i = 0; i < type->ancestor_count; i++)
+        check_ancestor(type, type->ancestors[i], ex);
+    struct definition *definition =
+        *ex ? NULL
+            : sidl_allocate(sizeof *definition + type->method_count * sizeof *type->methods, "a type", ex);
+    if (!definition)
+        return;
+    for (uint32_t i = 0; i < type->method_count; i++) {
+        definition->methods[i] = type->methods[i];
+        definition->methods[i].thunk = sidl_no_thunk;
+    }
+    type->methods = definition->methods;
+    type->link = &definition->link;
+    sidl_type_link(type, ex);
+}
