@@ -1,11 +1,12 @@
-/* prmi call */
+/* prmi call: calls one method of a published object, with arguments from the command line. */
 #include <getopt.h>
 #include <prmi.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "sidl/runtime/base/buffer.h"
-#include "sidl/runtime/marshal/marshal.h"
-#include "sidl/runtime/object/object.h"
+#include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "tools/npy.h"
 #include "tools/tool.h"
 #include "tools/values.h"
@@ -128,15 +129,13 @@ static json_t *save_array(const struct request *request, size_t index)
         tool_fail(TOOL_FAILED, "'%s' is not an array of numbers", name_of(param));
         return NULL;
     }
-    struct sidl_buffer usual = {0};
-    sidl_buffer_printf(&usual, "%s-%s.npy", request->method->name, name_of(param));
-    for (char *slash; usual.data && (slash = strchr((char *)usual.data, '/'));)
-        *slash = '_';
-    const char *path = sidl_buffer_text(&usual);
+    char *usual = sidl_String_concat4(request->method->name, "-", name_of(param), ".npy");
+    sidl_String_replace(usual, '/', '_');
+    const char *path = usual ? usual : "";
     for (int i = 0; i < request->out_count; i++)
         path = file_for(request->outs[i], param) ? file_for(request->outs[i], param) : path;
     json_t *name = npy_write(path, array) ? tool_json_text(path) : NULL;
-    sidl_buffer_free(&usual);
+    free(usual);
     return name;
 }
 
@@ -182,7 +181,7 @@ static int call(sidl_BaseInterface proxy, struct request *request)
         status = read_arguments(request, &ex);
     prmi_set_timeout(proxy, request->seconds);
     if (!status && !ex)
-        sidl_call(proxy, request->method, request->frame.args, &ex);
+        sidl_invoke(proxy, request->method, request->frame.args, &ex);
     if (!status && !ex)
         prmi_flush(proxy, &ex);
     if (!status)

@@ -1,4 +1,4 @@
-/* prmi doctor */
+/* prmi doctor: checks that this machine can run servers and clients. */
 #include <errno.h>
 #include <ifaddrs.h>
 #include <libgen.h>

@@ -1,4 +1,4 @@
-/* prmi ls */
+/* prmi ls: lists the published names. */
 #include <stdio.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* prmi new */
+/* prmi new: writes a project to start from. */
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/base/buffer.h"
+#include "sidl_dynamic.h"
 #include "tools/tool.h"
 
 #define MAGIC "\x93NUMPY"
@@ -145,9 +145,10 @@ static void write_header(FILE *file, const struct sidl__array *array)
 bool npy_write(const char *path, struct sidl__array *array)
 {
     const int32_t type = sidl__array_type(array);
-    struct sidl__array *dense =
-        sidl_array_ensure(array, sidlArrayDim(array),
-                          sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
+    sidl_BaseInterface ex = NULL;
+    struct sidl__array *dense = sidl_ordered_array(
+        array, 0, sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order, &ex);
+    sidl_release(ex);
     FILE *file = dense ? fopen(path, "wbe") : NULL;
     bool is_written = false;
     if (file) {

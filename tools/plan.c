@@ -1,4 +1,4 @@
-/* prmi plan */
+/* prmi plan: shows what would move between two layouts. */
 #include "tools/plan.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* prmi serve */
+/* prmi serve: creates and serves objects of the classes in some libraries. */
 #include <dlfcn.h>
 #include <getopt.h>
 #include <prmi.h>

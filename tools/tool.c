@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "bos/inspect.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl_Exception.h"
+#include "sidl_dynamic.h"
 
 const char *tool_name = "";
 
@@ -110,6 +110,6 @@ int tool_connect(const char *name, sidl_BaseInterface *proxy, const struct sidl_
     *proxy = status ? NULL : bos_inspect_connect(entry.urls, entry.ranks, &ex);
     bos_name_free(&entry);
     if (*proxy)
-        *type = sidl_proxy_remote(*proxy)->describe(sidl_proxy_state(*proxy), &ex);
+        *type = sidl_object_class(*proxy, &ex);
     return ex ? tool_report(ex, TOOL_UNREACHABLE) : status;
 }

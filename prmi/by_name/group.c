@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/object/text.h"
+#include "sidl_dynamic.h"
 #include "sidl_prmi_Group_Impl.h"
 
 struct sidl_prmi_Group__data {
@@ -22,7 +20,10 @@ static list *list_of(sidl_prmi_Group self, sidl_BaseInterface *ex)
 
 void impl_sidl_prmi_Group__ctor(sidl_prmi_Group self, sidl_BaseInterface *ex)
 {
-    sidl_prmi_Group__set_data(self, sidl_allocate(sizeof(list), "a group", ex));
+    *ex = NULL;
+    sidl_prmi_Group__set_data(self, calloc(1, sizeof(list)));
+    if (!sidl_prmi_Group__get_data(self))
+        sidl_raise_memory(ex, "a group");
 }
 
 void impl_sidl_prmi_Group_clear(sidl_prmi_Group self, sidl_BaseInterface *ex)
@@ -102,11 +103,11 @@ void impl_sidl_prmi_Group_removeAt(sidl_prmi_Group self, int32_t rank, sidl_Base
 /* Two proxies are one member if they have one URL. That asks no server, so a lost member can be removed. */
 static bool has_same_url(sidl_BaseInterface one, sidl_BaseInterface other)
 {
-    if (!one || !sidl_proxy_remote(one) || !sidl_proxy_remote(other))
+    sidl_BaseInterface thrown;
+    if (!sidl_is_remote(one, &thrown) || !sidl_is_remote(other, &thrown))
         return false;
-    sidl_BaseInterface thrown = NULL;
-    char *mine = sidl_proxy_remote(one)->url(sidl_proxy_state(one), &thrown);
-    char *theirs = thrown ? NULL : sidl_proxy_remote(other)->url(sidl_proxy_state(other), &thrown);
+    char *mine = sidl_rmi_url(one, &thrown);
+    char *theirs = thrown ? NULL : sidl_rmi_url(other, &thrown);
     const bool same = mine && theirs && strcmp(mine, theirs) == 0;
     free(mine);
     free(theirs);

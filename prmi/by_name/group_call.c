@@ -1,18 +1,18 @@
-/* prmi_group_call. Each member has one call under way at a time, and gets its next as soon as it has
- * answered. */
+/* Makes the calls of one prmi_group_call. Each member has one call under way at a time, and gets its next as
+ * soon as it has answered. */
 #include <stdlib.h>
 
 #include "prmi/by_name/markers.h"
 #include "prmi/cohort/causes.h"
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
+#include "sidl_dynamic.h"
+#include "sidl_rmi_Ticket.h"
+#include "sidl_rmi_TicketBook.h"
 
 struct member {
     sidl_BaseInterface object;
     const struct sidl_method *method;
+    bool is_remote;
     sidl_BaseInterface unreachable; /* why it could not be asked for its methods */
 };
 
@@ -33,10 +33,10 @@ struct round {
 /* A proxy's own type may be only an interface of the object, so the server is asked for the rest. */
 static void find_method(struct member *member, int64_t rank, const char *name, sidl_BaseInterface *ex)
 {
-    const struct sidl_remote *remote = sidl_proxy_remote(member->object);
+    member->is_remote = sidl_is_remote(member->object, ex);
     const struct sidl_type *type = sidl_object_type(member->object);
-    if (remote && !sidl_type_method(type, name))
-        type = remote->describe(sidl_proxy_state(member->object), &member->unreachable);
+    if (!sidl_type_method(type, name))
+        type = sidl_object_class(member->object, &member->unreachable);
     if (member->unreachable)
         return;
     member->method = sidl_type_method(type, name);
@@ -44,7 +44,7 @@ static void find_method(struct member *member, int64_t rank, const char *name, s
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "member %d, a %s, has no method '%s'.", (int)rank, type->name,
                    name);
     else if (member->method->flags & SIDL_METHOD_STATIC ||
-             (remote && member->method->flags & SIDL_METHOD_LOCAL))
+             (member->is_remote && member->method->flags & SIDL_METHOD_LOCAL))
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "a group cannot call '%s' on member %d.",
                    member->method->signature, (int)rank);
 }
@@ -71,16 +71,15 @@ static bool start(const struct round *round, int64_t index)
     sidl_BaseInterface *ex = &call->thrown;
     *ex = sidl_retain(member->unreachable);
     if (!*ex && sidl_frame_open(&call->frame, member->method, ex))
-        call->args =
-            (void **)sidl_allocate((member->method->count + 1U) * sizeof(void *), "a group call", ex);
+        call->args = (void **)calloc(member->method->count + 1U, sizeof(void *));
+    if (!call->args)
+        sidl_raise_memory(ex, "a group call");
     if (!*ex)
         prmi_markers_deal(round->markers, index, &call->frame, call->args, ex);
     if (*ex)
         return false;
-    if (!sidl_proxy_remote(member->object))
-        member->method->thunk(member->object, call->args, ex);
-    else if (member->method->flags & SIDL_METHOD_ONEWAY)
-        sidl_call(member->object, member->method, call->args, ex);
+    if (!member->is_remote || member->method->flags & SIDL_METHOD_ONEWAY)
+        sidl_invoke(member->object, member->method, call->args, ex);
     else
         call->ticket = sidl_send(member->object, member->method, call->args, ex);
     return call->ticket != NULL;
@@ -106,23 +105,27 @@ static void finish(const struct round *round, int64_t index)
 }
 
 /* The book holds the calls whose members have more to do. One that it cannot take is finished in order. */
-static void enter(const struct round *round, sidl_rmi_TicketBook book, int64_t index)
+static void enter(const struct round *round, sidl_rmi_TicketBook *book, int64_t index)
 {
+    if (index + round->size >= round->count || index > INT32_MAX)
+        return;
     sidl_BaseInterface ignored = NULL;
-    if (book && index + round->size < round->count && index <= INT32_MAX)
-        sidl_rmi_TicketBook_insertWithID(book, round->calls[index].ticket, (int32_t)index, &ignored);
+    if (!*book)
+        *book = sidl_rmi_Ticket_createEmptyTicketBook(round->calls[index].ticket, &ignored);
+    if (*book)
+        sidl_rmi_TicketBook_insertWithID(*book, round->calls[index].ticket, (int32_t)index, &ignored);
     sidl_release(ignored);
 }
 
 static void run(const struct round *round)
 {
     sidl_BaseInterface failure = NULL;
-    sidl_rmi_TicketBook book = round->count > round->size ? sidl_ticket_book_create(&failure) : NULL;
+    sidl_rmi_TicketBook book = NULL;
     for (int64_t rank = 0; rank < round->size; rank++)
-        if (sidl_proxy_remote(round->members[rank].object))
-            enter(round, book, advance(round, rank));
+        if (round->members[rank].is_remote)
+            enter(round, &book, advance(round, rank));
     for (int64_t rank = 0; rank < round->size; rank++)
-        if (!sidl_proxy_remote(round->members[rank].object))
+        if (!round->members[rank].is_remote)
             advance(round, rank);
     while (book && !failure && !sidl_rmi_TicketBook_isEmpty(book, &failure)) {
         sidl_rmi_Ticket ticket = NULL;
@@ -131,7 +134,7 @@ static void run(const struct round *round)
         if (failure)
             break;
         finish(round, index);
-        enter(round, book, advance(round, index + round->size));
+        enter(round, &book, advance(round, index + round->size));
     }
     sidl_release(failure);
     sidl_release(book);

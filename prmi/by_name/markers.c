@@ -1,3 +1,4 @@
+/* Checks a group call's markers, and moves values between them and the calls. */
 #include "prmi/by_name/markers.h"
 
 #include <inttypes.h>
@@ -6,10 +7,7 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/operators.h"
-#include "sidl/runtime/array/array.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/object/text.h"
+#include "sidl_String.h"
 
 static const char *const role_names[] = {"", "prmi_same", "prmi_each", "prmi_gather", "prmi_reduce"};
 
@@ -154,7 +152,7 @@ static struct sidl__array *clone_array(const struct sidl__array *array, sidl_Bas
 static void copy_value(const struct sidl_param *param, const void *from, void *to, sidl_BaseInterface *ex)
 {
     if (param->kind == SIDL_KIND_STRING)
-        sidl_replace_text((char **)to, *(char *const *)from, ex);
+        *(char **)to = sidl_String_strdup_ex(*(char *const *)from, ex);
     else if (param->kind == SIDL_KIND_OBJECT)
         *(void **)to = sidl_retain(*(void *const *)from);
     else if (param->kind == SIDL_KIND_ARRAY)
@@ -233,7 +231,9 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
     const bool is_first = !totals->excesses;
     if (is_first && has_reduction(markers)) {
         totals->method = frame->method;
-        totals->excesses = sidl_allocate(count * sizeof *totals->excesses, "a group's reductions", ex);
+        totals->excesses = calloc(count, sizeof *totals->excesses);
+        if (!totals->excesses)
+            sidl_raise_memory(ex, "a group's reductions");
     }
     for (size_t i = 0; totals->excesses && i < count; i++) {
         const struct sidl_param *param = &frame->method->params[i];

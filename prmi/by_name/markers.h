@@ -5,7 +5,7 @@
 #include <prmi_group.h>
 
 #include "redistrib/copy/numbers.h"
-#include "sidl/runtime/marshal/marshal.h"
+#include "sidl_dynamic.h"
 
 /* How many calls the markers ask of `size` members. */
 int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *method, int32_t size,
