@@ -15,7 +15,7 @@ void sidl_struct_serialize(const struct sidl_type *type, const void *value, sidl
     *ex = NULL;
     const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
     marshal_pack(&(struct sidl_param){.kind = SIDL_KIND_STRUCT, .type = type}, value, to,
-                 &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
+                 &(struct marshal_options){.rules = &rules, .key = name, .copy = copy}, ex);
 }
 
 void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
@@ -25,7 +25,7 @@ void sidl_struct_deserialize(const struct sidl_type *type, void *value, sidl_io_
     const struct sidl_rules rules = sidl_ordinary_rules(&(struct sidl_peer){0});
     memset(value, 0, type->size);
     marshal_unpack(&(struct sidl_param){.kind = SIDL_KIND_STRUCT, .type = type}, value, from,
-                   &(struct passage){.rules = &rules, .key = name, .copy = copy}, ex);
+                   &(struct marshal_options){.rules = &rules, .key = name, .copy = copy}, ex);
     if (*ex)
         sidl_discard(SIDL_KIND_STRUCT, type, value);
 }

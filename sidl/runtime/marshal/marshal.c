@@ -39,12 +39,12 @@ bool sidl_is_in_reply(const struct sidl_param *param, const struct sidl_rules *r
            !(rules->is_collective && ((param->flags & SIDL_PARAM_PARALLEL) || param->reduce));
 }
 
-static struct passage passage_of(const struct sidl_param *param, const struct sidl_rules *rules)
+static struct marshal_options options_of(const struct sidl_param *param, const struct sidl_rules *rules)
 {
-    return (struct passage){.rules = rules,
-                            .key = param->name,
-                            .count = param->mode == SIDL_MODE_IN ? SIDL_COUNT_KEPT : SIDL_COUNT_GIVEN,
-                            .copy = param->flags & SIDL_PARAM_COPY};
+    return (struct marshal_options){.rules = rules,
+                                    .key = param->name,
+                                    .count = param->mode == SIDL_MODE_IN ? SIDL_COUNT_KEPT : SIDL_COUNT_GIVEN,
+                                    .copy = param->flags & SIDL_PARAM_COPY};
 }
 
 /* A reply has the result first. */
@@ -59,14 +59,14 @@ void sidl_pack_argument(const struct sidl_method *method, size_t index, void *co
     if (!is_in_request(method, index, rules))
         return;
     const struct sidl_param *param = &method->params[index];
-    const struct passage passage = passage_of(param, rules);
+    const struct marshal_options options = options_of(param, rules);
     if (param->kind != SIDL_KIND_RARRAY) {
-        marshal_pack(param, args[index], to, &passage, ex);
+        marshal_pack(param, args[index], to, &options, ex);
         return;
     }
     struct sidl__array *view = sidl_rarray_view(param, *(void **)args[index], args, ex);
     if (view)
-        marshal_pack(param, (void *)&view, to, &passage, ex);
+        marshal_pack(param, (void *)&view, to, &options, ex);
     sidl__array_deleteRef(view);
 }
 
@@ -85,11 +85,11 @@ void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, co
         if (!is_in_request(method, i, rules))
             continue;
         const struct sidl_param *param = &method->params[i];
-        struct passage passage = passage_of(param, rules);
-        passage.blocks = &frame->blocks;
+        struct marshal_options options = options_of(param, rules);
+        options.blocks = &frame->blocks;
         struct sidl__array *array = NULL;
         marshal_unpack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&array : frame->args[i], from,
-                       &passage, ex);
+                       &options, ex);
         if (param->kind == SIDL_KIND_RARRAY && !*ex)
             sidl_frame_set_rarray(frame, i, array, ex);
     }
@@ -103,10 +103,10 @@ void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const stru
         const struct sidl_param *param = &frame->method->params[i];
         if (!sidl_is_in_reply(param, rules))
             continue;
-        struct passage passage = passage_of(param, rules);
-        passage.reuse = param->mode == SIDL_MODE_INOUT;
+        struct marshal_options options = options_of(param, rules);
+        options.reuse = param->mode == SIDL_MODE_INOUT;
         marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[i] : frame->args[i], to,
-                     &passage, ex);
+                     &options, ex);
     }
 }
 
@@ -114,22 +114,22 @@ void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Se
                               const struct sidl_rules *rules, sidl_BaseInterface *ex)
 {
     const struct sidl_param *param = &frame->method->params[index];
-    struct passage passage = passage_of(param, rules);
-    passage.copy = false;
+    struct marshal_options options = options_of(param, rules);
+    options.copy = false;
     marshal_pack(param, param->kind == SIDL_KIND_RARRAY ? (void *)&frame->rarrays[index] : frame->args[index],
-                 to, &passage, ex);
+                 to, &options, ex);
 }
 
 static void unpack_inout_struct(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
-                                struct passage *passage, sidl_BaseInterface *ex)
+                                struct marshal_options *options, sidl_BaseInterface *ex)
 {
     struct sidl_block *blocks = NULL;
     void *fresh = sidl_allocate(param->type->size + 1, "a struct", ex);
     if (!fresh)
         return;
-    passage->blocks = &blocks;
-    marshal_unpack(param, fresh, from, passage, ex);
-    passage->blocks = NULL;
+    options->blocks = &blocks;
+    marshal_unpack(param, fresh, from, options, ex);
+    options->blocks = NULL;
     if (!*ex)
         marshal_replace_struct(param->type, value, fresh, ex);
     sidl_discard(SIDL_KIND_STRUCT, param->type, fresh);
@@ -140,16 +140,16 @@ static void unpack_inout_struct(const struct sidl_param *param, void *value, sid
 static void unpack_result(const struct sidl_param *param, void *value, void *const args[],
                           sidl_io_Deserializer from, const struct sidl_rules *rules, sidl_BaseInterface *ex)
 {
-    struct passage passage = passage_of(param, rules);
+    struct marshal_options options = options_of(param, rules);
     if (param->kind == SIDL_KIND_STRUCT && param->mode == SIDL_MODE_INOUT) {
-        unpack_inout_struct(param, value, from, &passage, ex);
+        unpack_inout_struct(param, value, from, &options, ex);
     } else if (param->kind == SIDL_KIND_RARRAY) {
         struct sidl__array *view = sidl_rarray_view(param, *(void **)value, args, ex);
         if (view)
-            marshal_unpack(param, (void *)&view, from, &passage, ex);
+            marshal_unpack(param, (void *)&view, from, &options, ex);
         sidl__array_deleteRef(view);
     } else {
-        marshal_unpack(param, value, from, &passage, ex);
+        marshal_unpack(param, value, from, &options, ex);
     }
 }
 

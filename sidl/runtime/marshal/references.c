@@ -5,15 +5,15 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 
-void *marshal_import(const struct sidl_param *param, const char *text, const struct passage *passage,
+void *marshal_import(const struct sidl_param *param, const char *text, const struct marshal_options *options,
                      sidl_BaseInterface *ex)
 {
     if (!text || !*text)
         return NULL;
     /* A type that a peer described has no stubs, and does not last. */
     const struct sidl_type *type = param->type->link ? param->type : sidl_type_by_name(param->type->name);
-    return passage->rules->import_reference(passage->rules->context, text,
-                                            type ? type : &sidl_BaseInterface__type, passage->count, ex);
+    return options->rules->import_reference(options->rules->context, text,
+                                            type ? type : &sidl_BaseInterface__type, options->count, ex);
 }
 
 /* An array with the same bounds, and its number of elements. NULL for NULL, and after an exception. */
@@ -32,7 +32,7 @@ static struct sidl__array *create_like(const struct sidl__array *model, int32_t 
 }
 
 void marshal_pack_references(const struct sidl_param *param, void *array, sidl_io_Serializer to,
-                             const struct passage *passage, sidl_BaseInterface *ex)
+                             const struct marshal_options *options, sidl_BaseInterface *ex)
 {
     size_t count;
     struct sidl__array *texts = create_like(array, sidl_string_array, sidl_row_major_order, &count, ex);
@@ -41,19 +41,19 @@ void marshal_pack_references(const struct sidl_param *param, void *array, sidl_i
         void *object = *(void **)codec_walk_next(&walk);
         if (object)
             ((char **)sidl_array_first(texts))[i] =
-                passage->rules->export_reference(passage->rules->context, object, passage->count, ex);
+                options->rules->export_reference(options->rules->context, object, options->count, ex);
     }
     if (!*ex)
-        sidl_io_Serializer_packStringArray(to, passage->key, (void *)texts, sidl_general_order, param->dimen,
+        sidl_io_Serializer_packStringArray(to, options->key, (void *)texts, sidl_general_order, param->dimen,
                                            false, ex);
     sidl__array_deleteRef(texts);
 }
 
 void marshal_unpack_references(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
-                               const struct passage *passage, sidl_BaseInterface *ex)
+                               const struct marshal_options *options, sidl_BaseInterface *ex)
 {
     struct sidl_string__array *strings = NULL;
-    sidl_io_Deserializer_unpackStringArray(from, passage->key, &strings, sidl_general_order, param->dimen,
+    sidl_io_Deserializer_unpackStringArray(from, options->key, &strings, sidl_general_order, param->dimen,
                                            false, ex);
     struct sidl__array *texts = sidl_array_cast(strings);
     size_t count;
@@ -62,7 +62,7 @@ void marshal_unpack_references(const struct sidl_param *param, void *place, sidl
         struct codec_walk from_texts = codec_walk_of(texts, true), to_objects = codec_walk_of(objects, true);
         for (size_t i = 0; i < count && !*ex; i++)
             *(void **)codec_walk_next(&to_objects) =
-                marshal_import(param, *(char **)codec_walk_next(&from_texts), passage, ex);
+                marshal_import(param, *(char **)codec_walk_next(&from_texts), options, ex);
     }
     sidl__array_deleteRef(texts);
     sidl__array_deleteRef(*ex ? objects : *(struct sidl__array **)place);

@@ -85,65 +85,65 @@ static void list_fields(const struct sidl_type *type, const void *value, void *f
         fields[i] = (char *)value + type->fields[i].offset;
 }
 
-static struct passage field_passage(const struct passage *outer, const struct sidl_param *field,
-                                    char key[LONGEST_KEY])
+static struct marshal_options field_options(const struct marshal_options *outer,
+                                            const struct sidl_param *field, char key[LONGEST_KEY])
 {
     snprintf(key, LONGEST_KEY, "%.200s.%.50s", outer->key ? outer->key : "", field->name);
-    struct passage passage = *outer;
-    passage.key = key;
-    passage.count = outer->count == SIDL_COUNT_KEPT ? SIDL_COUNT_KEPT : SIDL_COUNT_LEFT;
-    passage.reuse = false;
-    passage.is_field = true;
-    return passage;
+    struct marshal_options options = *outer;
+    options.key = key;
+    options.count = outer->count == SIDL_COUNT_KEPT ? SIDL_COUNT_KEPT : SIDL_COUNT_LEFT;
+    options.reuse = false;
+    options.is_field = true;
+    return options;
 }
 
 static void pack_struct(const struct sidl_type *type, const void *value, sidl_io_Serializer to,
-                        const struct passage *outer, sidl_BaseInterface *ex)
+                        const struct marshal_options *outer, sidl_BaseInterface *ex)
 {
     void *fields[type->field_count + 1];
     list_fields(type, value, fields);
     for (uint32_t i = 0; i < type->field_count && !*ex; i++) {
         const struct sidl_param *field = &type->fields[i];
         char key[LONGEST_KEY];
-        const struct passage passage = field_passage(outer, field, key);
+        const struct marshal_options options = field_options(outer, field, key);
         if (field->kind != SIDL_KIND_RARRAY) {
-            marshal_pack(field, fields[i], to, &passage, ex);
+            marshal_pack(field, fields[i], to, &options, ex);
             continue;
         }
         struct sidl__array *view =
             sidl_rarray_view(field, is_inline(field) ? fields[i] : pointer_at(fields[i]), fields, ex);
         if (view)
-            marshal_pack(field, (void *)&view, to, &passage, ex);
+            marshal_pack(field, (void *)&view, to, &options, ex);
         sidl__array_deleteRef(view);
     }
 }
 
 static void pack_array(const struct sidl_param *param, void *array, sidl_io_Serializer to,
-                       const struct passage *passage, sidl_BaseInterface *ex)
+                       const struct marshal_options *options, sidl_BaseInterface *ex)
 {
 #define PACK_ARRAY(Name, tag, type)                                                                          \
     case sidl_##type##_array:                                                                                \
-        sidl_io_Serializer_pack##Name##Array(to, passage->key, array, param->ordering, param->dimen,         \
-                                             passage->reuse, ex);                                            \
+        sidl_io_Serializer_pack##Name##Array(to, options->key, array, param->ordering, param->dimen,         \
+                                             options->reuse, ex);                                            \
         break;
     switch (sidl_param_array_type(param)) {
         CODEC_ARRAYS(PACK_ARRAY)
     default:
-        sidl_io_Serializer_packGenericArray(to, passage->key, array, passage->reuse, ex);
+        sidl_io_Serializer_packGenericArray(to, options->key, array, options->reuse, ex);
     }
 }
 
-static void pack_object(void *object, sidl_io_Serializer to, const struct passage *passage,
+static void pack_object(void *object, sidl_io_Serializer to, const struct marshal_options *options,
                         sidl_BaseInterface *ex)
 {
-    if (passage->copy) {
-        sidl_io_Serializer_packSerializable(to, passage->key, object, ex);
+    if (options->copy) {
+        sidl_io_Serializer_packSerializable(to, options->key, object, ex);
         return;
     }
-    const struct sidl_rules *rules = passage->rules;
-    char *text = object ? rules->export_reference(rules->context, object, passage->count, ex) : NULL;
+    const struct sidl_rules *rules = options->rules;
+    char *text = object ? rules->export_reference(rules->context, object, options->count, ex) : NULL;
     if (!*ex)
-        sidl_io_Serializer_packString(to, passage->key, text, ex);
+        sidl_io_Serializer_packString(to, options->key, text, ex);
     free(text);
 }
 
@@ -160,61 +160,61 @@ static void pack_object(void *object, sidl_io_Serializer to, const struct passag
     SCALAR(STRING, String, char *)
 
 void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Serializer to,
-                  const struct passage *passage, sidl_BaseInterface *ex)
+                  const struct marshal_options *options, sidl_BaseInterface *ex)
 {
 #define PACK_SCALAR(KIND, Name, Value)                                                                       \
     case SIDL_KIND_##KIND:                                                                                   \
-        sidl_io_Serializer_pack##Name(to, passage->key, *(__typeof__(Value) const *)value, ex);              \
+        sidl_io_Serializer_pack##Name(to, options->key, *(__typeof__(Value) const *)value, ex);              \
         break;
     switch (param->kind) {
         SCALARS(PACK_SCALAR)
     case SIDL_KIND_ENUM:
-        sidl_io_Serializer_packLong(to, passage->key,
-                                    passage->is_field ? *(const int64_t *)value : *(const int *)value, ex);
+        sidl_io_Serializer_packLong(to, options->key,
+                                    options->is_field ? *(const int64_t *)value : *(const int *)value, ex);
         break;
     case SIDL_KIND_OBJECT:
-        pack_object(pointer_at(value), to, passage, ex);
+        pack_object(pointer_at(value), to, options, ex);
         break;
     case SIDL_KIND_STRUCT:
-        pack_struct(param->type, value, to, passage, ex);
+        pack_struct(param->type, value, to, options, ex);
         break;
     default:
-        (marshal_has_references(param, passage) ? marshal_pack_references
-                                                : pack_array)(param, pointer_at(value), to, passage, ex);
+        (marshal_has_references(param, options) ? marshal_pack_references
+                                                : pack_array)(param, pointer_at(value), to, options, ex);
     }
 }
 
 static void unpack_array(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
-                         const struct passage *passage, sidl_BaseInterface *ex)
+                         const struct marshal_options *options, sidl_BaseInterface *ex)
 {
     const bool is_in_place = param->kind == SIDL_KIND_RARRAY && pointer_at(place);
 #define UNPACK_ARRAY(Name, tag, type)                                                                        \
     case sidl_##type##_array:                                                                                \
-        sidl_io_Deserializer_unpack##Name##Array(from, passage->key, place, param->ordering, param->dimen,   \
+        sidl_io_Deserializer_unpack##Name##Array(from, options->key, place, param->ordering, param->dimen,   \
                                                  is_in_place, ex);                                           \
         break;
     switch (sidl_param_array_type(param)) {
         CODEC_ARRAYS(UNPACK_ARRAY)
     default:
-        sidl_io_Deserializer_unpackGenericArray(from, passage->key, place, ex);
+        sidl_io_Deserializer_unpackGenericArray(from, options->key, place, ex);
     }
 }
 
 static void unpack_object(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
-                          const struct passage *passage, sidl_BaseInterface *ex)
+                          const struct marshal_options *options, sidl_BaseInterface *ex)
 {
     void *object = NULL;
-    if (passage->copy) {
+    if (options->copy) {
         sidl_io_Serializable copy = NULL;
-        sidl_io_Deserializer_unpackSerializable(from, passage->key, &copy, ex);
+        sidl_io_Deserializer_unpackSerializable(from, options->key, &copy, ex);
         object = copy;
         if (copy && !sidl_type_is(sidl_object_type(copy), param->type->name))
             sidl_raise(ex, "sidl.CastException", "'%s' must be a %s, but a copy of a %s has come.",
                        param->name, param->type->name, sidl_object_type(copy)->name);
     } else {
         char *text = NULL;
-        sidl_io_Deserializer_unpackString(from, passage->key, &text, ex);
-        object = *ex ? NULL : marshal_import(param, text, passage, ex);
+        sidl_io_Deserializer_unpackString(from, options->key, &text, ex);
+        object = *ex ? NULL : marshal_import(param, text, options, ex);
         free(text);
     }
     sidl_release(*ex ? object : pointer_at(place));
@@ -271,19 +271,19 @@ static void store_rarray(const struct sidl_param *field, void *place, struct sid
 }
 
 static void unpack_struct(const struct sidl_type *type, void *value, sidl_io_Deserializer from,
-                          const struct passage *outer, sidl_BaseInterface *ex)
+                          const struct marshal_options *outer, sidl_BaseInterface *ex)
 {
     void *fields[type->field_count + 1];
     struct sidl__array *rarrays[type->field_count + 1];
     list_fields(type, value, fields);
     for (uint32_t i = 0; i < type->field_count; i++) {
         char key[LONGEST_KEY];
-        const struct passage passage = field_passage(outer, &type->fields[i], key);
+        const struct marshal_options options = field_options(outer, &type->fields[i], key);
         rarrays[i] = NULL;
         if (!*ex)
             marshal_unpack(&type->fields[i],
                            type->fields[i].kind == SIDL_KIND_RARRAY ? (void *)&rarrays[i] : fields[i], from,
-                           &passage, ex);
+                           &options, ex);
     }
     /* An extent may follow its rarray. */
     for (uint32_t i = 0; i < type->field_count; i++) {
@@ -294,29 +294,29 @@ static void unpack_struct(const struct sidl_type *type, void *value, sidl_io_Des
 }
 
 void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
-                    const struct passage *passage, sidl_BaseInterface *ex)
+                    const struct marshal_options *options, sidl_BaseInterface *ex)
 {
 #define UNPACK_SCALAR(KIND, Name, Value)                                                                     \
     case SIDL_KIND_##KIND:                                                                                   \
-        sidl_io_Deserializer_unpack##Name(from, passage->key, value, ex);                                    \
+        sidl_io_Deserializer_unpack##Name(from, options->key, value, ex);                                    \
         break;
     int64_t enumerator = 0;
     switch (param->kind) {
         SCALARS(UNPACK_SCALAR)
     case SIDL_KIND_ENUM:
-        sidl_io_Deserializer_unpackLong(from, passage->key, passage->is_field ? value : &enumerator, ex);
-        if (!passage->is_field)
+        sidl_io_Deserializer_unpackLong(from, options->key, options->is_field ? value : &enumerator, ex);
+        if (!options->is_field)
             *(int *)value = (int)enumerator;
         break;
     case SIDL_KIND_OBJECT:
-        unpack_object(param, value, from, passage, ex);
+        unpack_object(param, value, from, options, ex);
         break;
     case SIDL_KIND_STRUCT:
-        unpack_struct(param->type, value, from, passage, ex);
+        unpack_struct(param->type, value, from, options, ex);
         break;
     default:
-        (marshal_has_references(param, passage) ? marshal_unpack_references
-                                                : unpack_array)(param, value, from, passage, ex);
+        (marshal_has_references(param, options) ? marshal_unpack_references
+                                                : unpack_array)(param, value, from, options, ex);
     }
 }
 

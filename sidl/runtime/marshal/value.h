@@ -9,8 +9,8 @@ struct sidl_block {
     max_align_t elements[];
 };
 
-/* One value on its way. */
-struct passage {
+/* How one value is packed or unpacked. */
+struct marshal_options {
     const struct sidl_rules *rules;
     const char *key;
     enum sidl_count count;
@@ -20,10 +20,10 @@ struct passage {
 
 /* An rarray is packed as its view, and unpacked as an array. */
 void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Serializer to,
-                  const struct passage *passage, sidl_BaseInterface *ex);
+                  const struct marshal_options *options, sidl_BaseInterface *ex);
 /* Replaces a valid value. A struct must be zeroed. */
 void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
-                    const struct passage *passage, sidl_BaseInterface *ex);
+                    const struct marshal_options *options, sidl_BaseInterface *ex);
 /* Moves a struct into one whose rarrays keep their memory. It fails, and changes nothing, if one has grown.
  */
 void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex);
@@ -32,19 +32,20 @@ void marshal_free_blocks(struct sidl_block *blocks);
 /* references.c */
 
 /* The object that the text names; NULL for none. */
-void *marshal_import(const struct sidl_param *param, const char *text, const struct passage *passage,
+void *marshal_import(const struct sidl_param *param, const char *text, const struct marshal_options *options,
                      sidl_BaseInterface *ex);
 
 /* Babel copies the elements of an array of objects. In a collective call they are references, unless marked
  * copy. */
-static inline bool marshal_has_references(const struct sidl_param *param, const struct passage *passage)
+static inline bool marshal_has_references(const struct sidl_param *param,
+                                          const struct marshal_options *options)
 {
-    return param->element == SIDL_KIND_OBJECT && !passage->copy && passage->rules->is_collective;
+    return param->element == SIDL_KIND_OBJECT && !options->copy && options->rules->is_collective;
 }
 
 void marshal_pack_references(const struct sidl_param *param, void *array, sidl_io_Serializer to,
-                             const struct passage *passage, sidl_BaseInterface *ex);
+                             const struct marshal_options *options, sidl_BaseInterface *ex);
 void marshal_unpack_references(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
-                               const struct passage *passage, sidl_BaseInterface *ex);
+                               const struct marshal_options *options, sidl_BaseInterface *ex);
 
 #endif

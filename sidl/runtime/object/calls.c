@@ -88,7 +88,7 @@ static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_meth
                           void *const args[], sidl_BaseInterface *ex)
 {
     sidl_BaseClass self = (sidl_BaseClass)stand_in;
-    const struct sidl_method *real = sidl_type_method(stand_in->understudy->type, method->name);
+    const struct sidl_method *real = sidl_type_method(stand_in->delegate->type, method->name);
     if (is_named(method, "isType"))
         *(sidl_bool *)args[1] = impl_sidl_BaseClass_isType(self, *(const char **)args[0], ex);
     else if (is_named(method, "isSame"))
@@ -96,7 +96,7 @@ static void call_stand_in(struct sidl_instance *stand_in, const struct sidl_meth
     else if (is_named(method, "getClassInfo"))
         *(sidl_ClassInfo *)args[0] = impl_sidl_BaseClass_getClassInfo(self, ex);
     else if (real && strcmp(real->signature, method->signature) == 0)
-        real->thunk(stand_in->understudy, args, ex);
+        real->thunk(stand_in->delegate, args, ex);
     else
         sidl_raise(ex, "sidl.NotImplementedException",
                    "%s.%s cannot be called: the exception came from another process, and its class has no "
@@ -116,7 +116,7 @@ void sidl_call(void *object, const struct sidl_method *method, void *const args[
         sidl_library_leave();
     } else if (instance->rank) {
         sidl_call_rank(instance->rank, method, args, ex);
-    } else if (instance->understudy) {
+    } else if (instance->delegate) {
         call_stand_in(instance, method, args, ex);
     } else {
         sidl_class_call(instance->stage, instance, method, args, true, ex);

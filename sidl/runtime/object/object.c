@@ -117,7 +117,7 @@ static void destroy(struct sidl_instance *instance, bool is_heard, sidl_BaseInte
         next = each->next;
         free(each);
     }
-    sidl_release(instance->understudy);
+    sidl_release(instance->delegate);
     sidl_release(instance->rank);
     free(instance);
 }

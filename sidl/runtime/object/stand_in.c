@@ -1,13 +1,13 @@
 /* Exceptions that stand in for a class with no implementation in this process.
  *
- * A stand-in has a descriptor made of names, and passes its calls to a built-in exception, its understudy. */
+ * A stand-in has a descriptor made of names, and passes its calls to a built-in exception, its delegate. */
 #include <string.h>
 
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl_SIDLException.h"
 
-static const struct sidl_type *understudy_class(const char *const names[], size_t count)
+static const struct sidl_type *delegate_class(const char *const names[], size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         bool is_builtin = strncmp(names[i], "sidl.", strlen("sidl.")) == 0;
@@ -19,68 +19,69 @@ static const struct sidl_type *understudy_class(const char *const names[], size_
 }
 
 /* The parts of a stand-in's one block of memory that are still to be filled. */
-struct room {
+struct unfilled {
     struct sidl_type *types;
     const struct sidl_type **ancestors;
     char *text;
 };
 
-static struct sidl_type *add_named_type(struct room *room, const char *name)
+static struct sidl_type *add_named_type(struct unfilled *unfilled, const char *name)
 {
     const struct sidl_type *known = sidl_type_by_name(name);
-    struct sidl_type *type = room->types++;
-    *type = (struct sidl_type){.name = room->text, .version = known ? known->version : "0"};
-    room->text = stpcpy(room->text, name) + 1;
+    struct sidl_type *type = unfilled->types++;
+    *type = (struct sidl_type){.name = unfilled->text, .version = known ? known->version : "0"};
+    unfilled->text = stpcpy(unfilled->text, name) + 1;
     return type;
 }
 
-static void add_ancestor(struct room *room, struct sidl_type *type, const struct sidl_type *ancestor)
+static void add_ancestor(struct unfilled *unfilled, struct sidl_type *type, const struct sidl_type *ancestor)
 {
     if (!sidl_type_is(type, ancestor->name))
-        room->ancestors[type->ancestor_count++] = ancestor;
+        unfilled->ancestors[type->ancestor_count++] = ancestor;
 }
 
-static void add_with_ancestors(struct room *room, struct sidl_type *type, const struct sidl_type *ancestor)
+static void add_with_ancestors(struct unfilled *unfilled, struct sidl_type *type,
+                               const struct sidl_type *ancestor)
 {
-    add_ancestor(room, type, ancestor);
+    add_ancestor(unfilled, type, ancestor);
     for (uint32_t i = 0; i < ancestor->ancestor_count; i++)
-        add_ancestor(room, type, ancestor->ancestors[i]);
+        add_ancestor(unfilled, type, ancestor->ancestors[i]);
 }
 
-static const struct sidl_type *describe(struct room *room, const char *const names[], size_t count,
-                                        const struct sidl_type *understudy)
+static const struct sidl_type *describe(struct unfilled *unfilled, const char *const names[], size_t count,
+                                        const struct sidl_type *delegate)
 {
-    struct sidl_type *type = add_named_type(room, names[0]);
-    type->ancestors = room->ancestors;
+    struct sidl_type *type = add_named_type(unfilled, names[0]);
+    type->ancestors = unfilled->ancestors;
     for (size_t i = 1; i < count; i++) {
         const struct sidl_type *known = sidl_type_by_name(names[i]);
-        add_ancestor(room, type, known ? known : add_named_type(room, names[i]));
+        add_ancestor(unfilled, type, known ? known : add_named_type(unfilled, names[i]));
     }
-    add_with_ancestors(room, type, understudy);
+    add_with_ancestors(unfilled, type, delegate);
     return type;
 }
 
 void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex)
 {
-    const struct sidl_type *class = understudy_class(names, count);
-    struct sidl_instance *understudy = sidl_create(class, NULL, ex);
-    if (!understudy || count == 0)
-        return understudy;
+    const struct sidl_type *class = delegate_class(names, count);
+    struct sidl_instance *delegate = sidl_create(class, NULL, ex);
+    if (!delegate || count == 0)
+        return delegate;
 
-    size_t ancestor_room = count + class->ancestor_count;
-    size_t size = count * sizeof(struct sidl_type) + ancestor_room * sizeof(struct sidl_type *);
+    size_t most_ancestors = count + class->ancestor_count;
+    size_t size = count * sizeof(struct sidl_type) + most_ancestors * sizeof(struct sidl_type *);
     for (size_t i = 0; i < count; i++)
         size += strlen(names[i]) + 1;
     struct sidl_instance *stand_in = sidl_instance_create(NULL, size);
     if (!stand_in) {
-        sidl_release(understudy);
+        sidl_release(delegate);
         sidl_raise_memory(ex, "an exception");
         return NULL;
     }
-    struct room room = {.types = (struct sidl_type *)(stand_in + 1)};
-    room.ancestors = (const struct sidl_type **)(room.types + count);
-    room.text = (char *)(room.ancestors + ancestor_room);
-    stand_in->type = describe(&room, names, count, class);
-    stand_in->understudy = understudy;
+    struct unfilled unfilled = {.types = (struct sidl_type *)(stand_in + 1)};
+    unfilled.ancestors = (const struct sidl_type **)(unfilled.types + count);
+    unfilled.text = (char *)(unfilled.ancestors + most_ancestors);
+    stand_in->type = describe(&unfilled, names, count, class);
+    stand_in->delegate = delegate;
     return stand_in;
 }

@@ -40,7 +40,7 @@ struct sidl_instance {
     const struct sidl_remote *remote;
     void *state;
     /* Of a stand-in: the real exception behind it. */
-    struct sidl_instance *understudy;
+    struct sidl_instance *delegate;
     /* Of a stand-in for one rank of a parallel object: that local object. */
     struct sidl_instance *rank;
 };

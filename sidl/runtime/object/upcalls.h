@@ -1,4 +1,4 @@
-/* What libsidl and the protocols need from the floors above them. libprmi fills the table as it loads. */
+/* What libsidl and the protocols need from the library above them. libprmi fills the table as it loads. */
 #ifndef SIDL_RUNTIME_OBJECT_UPCALLS_H
 #define SIDL_RUNTIME_OBJECT_UPCALLS_H
 
