@@ -10,7 +10,7 @@ library() {
     tree_cc -shared -fPIC -Igen -o "lib$1.so" "$1.c"
 }
 
-sidlc --server=c --by-hand -o gen "$sources"/{base,field}.sidl
+sidlc --server=c --by-hand -o gen "$sources.sidl"
 library base gen/dyn_Base_{Stub,IOR,Skel}.c "$sources/base.c"
 library typed gen/dyn_{Named,Refused,Field,Child}_Stub.c gen/dyn_Child_{IOR,Skel}.c "$sources/typed.c"
 tree_cc "${strict[@]}" -o scenes "$sources"/{main,field}.c -ldl

@@ -255,14 +255,14 @@ static void store_rarray(const struct sidl_param *field, void *place, struct sid
                    "the rarray '%s' has come with other lengths than its extents.", field->name);
         return;
     }
-    void *elements = is_inline(field)
-                         ? place
-                         : allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks);
+    const bool is_apart = !is_inline(field);
+    void *elements =
+        is_apart ? allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks) : place;
     if (!elements) {
         sidl_raise_memory(ex, "an rarray");
         return;
     }
-    if (!is_inline(field))
+    if (is_apart)
         memcpy(place, (void *)&elements, sizeof elements);
     struct sidl__array *view = sidl_rarray_view(field, elements, fields, ex);
     if (view)

@@ -53,7 +53,7 @@ static inline void *half_of(void *whole)
     return sidl_double__array_slice(whole, 1, (int32_t[]){LENGTH / 2}, start, NULL, start);
 }
 
-/* Defines the types of field.sidl but dyn.Child. dyn.Base must be in memory. */
+/* Defines the types of dynamic.sidl but dyn.Child and dyn.Base, which must be in memory. */
 void field_define(void);
 /* Implements dyn.Field and dyn.Refused, by whichever descriptors have those names. */
 void field_implement(void);
