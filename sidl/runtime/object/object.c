@@ -117,7 +117,7 @@ static void destroy(struct sidl_instance *instance, bool is_heard, sidl_BaseInte
         next = each->next;
         free(each);
     }
-    sidl_release(instance->understudy);
+    sidl_release(instance->delegate);
     sidl_release(instance->rank);
     free(instance);
 }
@@ -147,6 +147,13 @@ void sidl_release(void *object)
         release(object, false, &thrown);
         object = thrown;
     }
+}
+
+void sidl_release_all(struct sidl_buffer *objects)
+{
+    for (size_t i = 0; i < objects->size / sizeof(void *); i++)
+        sidl_release(((void **)(void *)objects->data)[i]);
+    sidl_buffer_free(objects);
 }
 
 void *sidl_try_retain(void *object)
