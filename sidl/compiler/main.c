@@ -1,9 +1,9 @@
 /* sidlc: reads, checks, and generates each target. */
 #include "sidl/compiler/base/files.h"
+#include "sidl/compiler/emit/backup.h"
 #include "sidl/compiler/emit/c/emit.h"
-#include "sidl/compiler/emit/c/makefiles.h"
+#include "sidl/compiler/emit/makefiles.h"
 #include "sidl/compiler/front/inputs.h"
-#include "sidl/compiler/splice/backup.h"
 
 #include <regex.h>
 #include <signal.h>

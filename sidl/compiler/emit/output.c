@@ -3,7 +3,7 @@
 
 #include "sidl/compiler/base/files.h"
 #include "sidl/compiler/base/source.h"
-#include "sidl/compiler/splice/backup.h"
+#include "sidl/compiler/emit/backup.h"
 
 #include <string.h>
 

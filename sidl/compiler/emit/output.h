@@ -3,8 +3,8 @@
 #define SIDL_COMPILER_EMIT_OUTPUT_H
 
 #include "sidl/compiler/base/model.h"
-#include "sidl/compiler/base/options.h"
 #include "sidl/compiler/base/text.h"
+#include "sidl/compiler/options.h"
 
 /* A symbol's files, in the order of babel.make's variables. */
 enum file_role {

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 static const char builtin_text[] = {
-#include "sidl/compiler/builtin_text.inc"
+#include "sidl/compiler/front/builtin_text.inc"
     0};
 
 struct reading {

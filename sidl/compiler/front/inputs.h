@@ -2,8 +2,8 @@
 #ifndef SIDL_COMPILER_FRONT_INPUTS_H
 #define SIDL_COMPILER_FRONT_INPUTS_H
 
-#include "sidl/compiler/base/options.h"
 #include "sidl/compiler/front/check/analysis.h"
+#include "sidl/compiler/options.h"
 
 struct inputs {
     unit_list units;

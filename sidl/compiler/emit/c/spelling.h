@@ -2,7 +2,7 @@
 #ifndef SIDL_COMPILER_EMIT_C_SPELLING_H
 #define SIDL_COMPILER_EMIT_C_SPELLING_H
 
-#include "sidl/compiler/emit/writer.h"
+#include "sidl/compiler/emit/c/writer.h"
 
 /* The functions that a method gives rise to differ in which parameters they take, and how. */
 enum form {

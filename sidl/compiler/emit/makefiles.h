@@ -1,6 +1,6 @@
 /* The files that tell make what was generated. */
-#ifndef SIDL_COMPILER_EMIT_C_MAKEFILES_H
-#define SIDL_COMPILER_EMIT_C_MAKEFILES_H
+#ifndef SIDL_COMPILER_EMIT_MAKEFILES_H
+#define SIDL_COMPILER_EMIT_MAKEFILES_H
 
 #include "sidl/compiler/emit/output.h"
 

@@ -1,6 +1,6 @@
 /* The file that is being generated, and what all generated files have: comments, includes, long lists. */
-#ifndef SIDL_COMPILER_EMIT_WRITER_H
-#define SIDL_COMPILER_EMIT_WRITER_H
+#ifndef SIDL_COMPILER_EMIT_C_WRITER_H
+#define SIDL_COMPILER_EMIT_C_WRITER_H
 
 #include "sidl/compiler/emit/output.h"
 

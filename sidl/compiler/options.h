@@ -1,6 +1,6 @@
 /* The command line of sidlc. */
-#ifndef SIDL_COMPILER_BASE_OPTIONS_H
-#define SIDL_COMPILER_BASE_OPTIONS_H
+#ifndef SIDL_COMPILER_OPTIONS_H
+#define SIDL_COMPILER_OPTIONS_H
 
 #include "sidl/compiler/base/arena.h"
 

@@ -1,5 +1,5 @@
 /* Writes what all generated files have: comments, includes and long lists. */
-#include "sidl/compiler/emit/writer.h"
+#include "sidl/compiler/emit/c/writer.h"
 
 #include <stdlib.h>
 #include <string.h>

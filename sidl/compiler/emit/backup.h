@@ -1,6 +1,6 @@
 /* Copies of files that hold users' text and are about to be replaced. */
-#ifndef SIDL_COMPILER_SPLICE_BACKUP_H
-#define SIDL_COMPILER_SPLICE_BACKUP_H
+#ifndef SIDL_COMPILER_EMIT_BACKUP_H
+#define SIDL_COMPILER_EMIT_BACKUP_H
 
 #include "sidl/compiler/base/diagnostics.h"
 

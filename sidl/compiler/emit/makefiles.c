@@ -1,5 +1,5 @@
 /* Writes babel.make, babel.make.depends, babel.make.package and the sample makefile. */
-#include "sidl/compiler/emit/c/makefiles.h"
+#include "sidl/compiler/emit/makefiles.h"
 
 #include "sidl/compiler/base/source.h"
 

@@ -1,5 +1,5 @@
 /* Keeps a file before it is replaced, and tells the user. */
-#include "sidl/compiler/splice/backup.h"
+#include "sidl/compiler/emit/backup.h"
 
 #include "sidl/compiler/base/bounds.h"
 #include "sidl/compiler/base/files.h"

@@ -1,5 +1,5 @@
 /* Reads the command line, which is Babel's. */
-#include "sidl/compiler/base/options.h"
+#include "sidl/compiler/options.h"
 
 #include <getopt.h>
 #include <stdio.h>
