@@ -1,9 +1,9 @@
 /* sidlc: reads, checks, and generates each target. */
 #include "sidl/compiler/base/files.h"
 #include "sidl/compiler/emit/backup.h"
-#include "sidl/compiler/emit/c/emit.h"
 #include "sidl/compiler/emit/makefiles.h"
 #include "sidl/compiler/front/inputs.h"
+#include "sidl/compiler/options.h"
 
 #include <regex.h>
 #include <signal.h>
@@ -23,7 +23,6 @@ static void exclude(const struct model *model, const char *pattern, struct diagn
         return;
     }
     FOR_EACH (symbol, model->symbols) {
-
         if (regexec(&expression, symbol->name, 0, NULL, 0) == 0)
             symbol->is_selected = false;
     }
@@ -52,12 +51,7 @@ static void generate(const struct model *model, const struct target *target, con
     select_symbols(model, target, diagnostics);
     if (diagnostics->errors || target->action == ACTION_CHECK)
         return;
-    if (target->action == ACTION_TEXT)
-        emit_sidl(&output);
-    else
-        emit_c(&output);
-    if (target->action != ACTION_TEXT && !diagnostics->errors)
-        write_makefiles(&output);
+    target->language->emit(&output);
     if (options->list_outputs)
         FOR_EACH (file, output.files)
             puts(file->path);
@@ -88,7 +82,7 @@ static void compile(const struct options *options, struct diagnostics *diagnosti
     struct inputs inputs = {0};
     struct model model = {0};
     struct analysis analysis = {.arena = diagnostics->arena, .diagnostics = diagnostics, .model = &model};
-    inputs_read(&inputs, options, diagnostics);
+    inputs_read(&inputs, options->inputs, options->repositories, options->builtin, diagnostics);
     if (!inputs.is_incomplete)
         analyse(&analysis, inputs.units, inputs.names.items, inputs.names.count);
     if (analysis.first_contract && !options->targets.items[0]->suppress_contracts)

@@ -1,9 +1,18 @@
 /* Reads the command line, which is Babel's. */
 #include "sidl/compiler/options.h"
 
+#include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/emit/sidl/emit.h"
+
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+
+/* A line for each folder of emit/. */
+static const struct language languages[] = {
+    {.name = "c", .emit = emit_c},
+    {.name = "sidl", .emit = emit_sidl, .is_text = true},
+};
 
 static const char help[] =
     "Usage: sidlc ACTION [OPTION...] INPUT...\n"
@@ -118,23 +127,33 @@ static bool refuse(const char *message)
     return false;
 }
 
-static bool add_target(struct reader *reader, enum action action, const char *language)
+static const struct language *find_language(enum action action, const char *name)
 {
-    if (action == ACTION_TEXT && strcasecmp(language, "sidl") != 0)
+    for (size_t i = 0; name && i < sizeof languages / sizeof *languages; i++)
+        if (strcasecmp(name, languages[i].name) == 0 && languages[i].is_text == (action == ACTION_TEXT))
+            return &languages[i];
+    return NULL;
+}
+
+static bool add_target(struct reader *reader, enum action action, const char *name)
+{
+    const struct language *language = find_language(action, name);
+    if (!language && action == ACTION_TEXT)
         return refuse(
             arena_format(reader->arena,
                          "sidlc does not write %s. Use --text=sidl: a folder of .sidl files is a repository "
                          "for -R, and the generated headers carry the documentation.",
-                         language));
-    if ((action == ACTION_CLIENT || action == ACTION_SERVER) && strcasecmp(language, "c") != 0)
+                         name));
+    if (!language && action != ACTION_CHECK)
         return refuse(
             arena_format(reader->arena,
                          "sidlc does not generate %s, only C. Use --%s=c: C++ can include its headers, and "
                          "Fortran, Python and Java can call it as any C library.",
-                         language, action == ACTION_CLIENT ? "client" : "server"));
+                         name, action == ACTION_CLIENT ? "client" : "server"));
     struct target *target = arena_alloc(reader->arena, sizeof *target);
     *target = reader->current;
     target->action = action;
+    target->language = language;
     LIST_ADD(reader->arena, reader->options->targets, target);
     reader->has_trailing_option = false;
     return true;
@@ -230,6 +249,7 @@ static bool finish(struct reader *reader)
         return refuse("with --multi, options stand before the action that they are for");
     if (!reader->is_multi) {
         reader->current.action = options->targets.items[0]->action;
+        reader->current.language = options->targets.items[0]->language;
         *options->targets.items[0] = reader->current;
     }
     FOR_EACH (target, options->targets)

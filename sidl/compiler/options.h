@@ -1,33 +1,8 @@
-/* The command line of sidlc. */
+/* The command line of sidlc: what to read, and the targets to generate from it. */
 #ifndef SIDL_COMPILER_OPTIONS_H
 #define SIDL_COMPILER_OPTIONS_H
 
-#include "sidl/compiler/base/arena.h"
-
-typedef LIST_OF(const char) string_list;
-
-enum action { ACTION_NONE, ACTION_CHECK, ACTION_CLIENT, ACTION_SERVER, ACTION_TEXT };
-
-/* One thing to generate. A run has several with --multi. */
-struct target {
-    enum action action;
-    const char *output_directory; /* or NULL */
-    const char *vpath;            /* or NULL */
-    const char *make_prefix;      /* or NULL */
-    string_list excludes;
-    bool update_vpath; /* Impl files are written there too */
-    bool include_referenced;
-    bool hooks;            /* --generate-hooks */
-    bool cca_mode;         /* fresh method bodies throw sidl.NotImplementedException */
-    bool package_folders;  /* --generate-subdirs */
-    bool language_folders; /* --language-subdirs */
-    bool hide_glue;
-    bool short_file_names;
-    bool suppress_ior, suppress_stubs, suppress_contracts;
-    bool makefile;
-    bool by_hand; /* the implementation is plain C that includes a generated X_Impl.h */
-    bool builtin; /* the inputs are the built-in declarations */
-};
+#include "sidl/compiler/emit/output.h"
 
 struct options {
     LIST_OF(struct target) targets;

@@ -1,5 +1,6 @@
 /* SIDL text, through parsing, checking and generating. Nothing is written. */
 #include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/emit/sidl/emit.h"
 #include "sidl/compiler/front/inputs.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -35,6 +35,8 @@ _Noreturn void out_of_memory(void);
         (list).items[(list).count++] = (item);                                                               \
     } while (0)
 
+typedef LIST_OF(const char) string_list;
+
 /* Declares `item` and runs the next statement for each member of the list. `break` and `continue` work. */
 #define FOR_EACH(item, list)                                                                                 \
     for (__typeof__(**(list).items) *item = NULL, **item##_at = (list).items;                                \

@@ -1,11 +1,10 @@
-/* Writes babel.make, babel.make.depends, babel.make.package and the sample makefile. */
+/* Writes babel.make, babel.make.depends and babel.make.package. */
 #include "sidl/compiler/emit/makefiles.h"
 
 #include "sidl/compiler/base/source.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef LIST_OF(struct output_file) file_list;
 
@@ -27,13 +26,11 @@ static int compare_files(const void *left, const void *right)
     const struct output_file *a = *(struct output_file *const *)left;
     const struct output_file *b = *(struct output_file *const *)right;
     int order = strcmp(a->folder, b->folder);
-    return order ? order : a->role != b->role ? (int)a->role - (int)b->role : strcmp(a->name, b->name);
+    return order ? order : a->kind != b->kind ? (int)(a->kind - b->kind) : strcmp(a->name, b->name);
 }
 
 static void write_fragments(struct output *output, file_list files)
 {
-    static const char *const variables[] = {"IMPLHDRS", "IMPLSRCS", "IORHDRS", "IORSRCS",
-                                            "SKELSRCS", "STUBHDRS", "STUBSRCS"};
     const char *prefix = output->target->make_prefix ? output->target->make_prefix : "";
     struct text lists = {0};
     struct text depends = {0};
@@ -43,10 +40,10 @@ static void write_fragments(struct output *output, file_list files)
     text_format(&packages, "%s%sSIDLPACKAGES =", banner, prefix);
     for (size_t i = 0; i < files.count; i++) {
         const struct output_file *file = files.items[i];
-        if (i == 0 || files.items[i - 1]->role != file->role)
-            text_format(&lists, "%s%s%s =", i ? "\n" : "", prefix, variables[file->role]);
+        if (i == 0 || files.items[i - 1]->kind != file->kind)
+            text_format(&lists, "%s%s%s =", i ? "\n" : "", prefix, file->kind->variable);
         text_format(&lists, " \\\n  %s", file->name);
-        if (file->symbol->kind == SYMBOL_PACKAGE && file->role == FILE_STUB_HEADER)
+        if (file->symbol->kind == SYMBOL_PACKAGE && file->kind->group == GROUP_STUB)
             text_format(&packages, " %s", file->symbol->name);
         if (file->symbol->is_builtin)
             continue;
@@ -62,25 +59,6 @@ static void write_fragments(struct output *output, file_list files)
     output_write_path(output, arena_format(output->arena, "%s.package", path), &packages);
 }
 
-/* It is the user's to edit, so one that exists is left alone. */
-static void write_sample(struct output *output)
-{
-    const char *path = arena_format(output->arena, "%sGNUmakefile", output_folder(output));
-    if (access(path, F_OK) == 0)
-        return;
-    struct text text = {0};
-    text_add(
-        &text,
-        "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
-        "LIBRARY = libimpl.so\n"
-        "SOURCES = $(shell find . -name '*.c')\n"
-        "CFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
-        "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
-        "$(LIBRARY): $(SOURCES:.c=.o)\n\t$(CC) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
-        "clean:\n\trm -f $(LIBRARY) $(SOURCES:.c=.o)\n.PHONY: clean\n");
-    output_write_path(output, path, &text);
-}
-
 void write_makefiles(struct output *output)
 {
     file_list files = {0};
@@ -94,6 +72,4 @@ void write_makefiles(struct output *output)
             end++;
         write_fragments(output, (file_list){files.items + first, end - first});
     }
-    if (output->target->makefile)
-        write_sample(output);
 }

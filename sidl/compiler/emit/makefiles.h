@@ -4,7 +4,7 @@
 
 #include "sidl/compiler/emit/output.h"
 
-/* Writes babel.make and its companions into each folder that got files, and the sample makefile if wanted. */
+/* Writes babel.make and its companions into each folder that got files. */
 void write_makefiles(struct output *output);
 
 /* Adds a path as one word of a makefile. */

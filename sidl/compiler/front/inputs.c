@@ -111,21 +111,22 @@ static bool is_symbol_name(const char *input)
     return !is_file && !strchr(input, '/') && !has_suffix(input, ".sidl") && !has_suffix(input, ".idl");
 }
 
-void inputs_read(struct inputs *inputs, const struct options *options, struct diagnostics *diagnostics)
+void inputs_read(struct inputs *inputs, string_list given, string_list repositories, bool are_builtin,
+                 struct diagnostics *diagnostics)
 {
     struct reading reading = {inputs, diagnostics, {0}};
-    if (!options->builtin)
+    if (!are_builtin)
         LIST_ADD(diagnostics->arena, inputs->units, parse_builtin_unit(diagnostics));
-    FOR_EACH (input, options->inputs) {
+    FOR_EACH (input, given) {
         if (is_symbol_name(input)) {
             LIST_ADD(diagnostics->arena, inputs->names, input);
         } else if (is_new(&reading, input)) {
-            struct unit *unit = parse_path(input, options->builtin ? UNIT_BUILTIN : UNIT_INPUT, diagnostics);
+            struct unit *unit = parse_path(input, are_builtin ? UNIT_BUILTIN : UNIT_INPUT, diagnostics);
             if (unit)
                 add_unit(&reading, unit);
             inputs->is_incomplete |= !unit;
         }
     }
-    FOR_EACH (folder, options->repositories)
+    FOR_EACH (folder, repositories)
         read_repository(&reading, folder);
 }

@@ -3,7 +3,6 @@
 #define SIDL_COMPILER_FRONT_INPUTS_H
 
 #include "sidl/compiler/front/check/analysis.h"
-#include "sidl/compiler/options.h"
 
 struct inputs {
     unit_list units;
@@ -12,7 +11,10 @@ struct inputs {
     bool is_incomplete;
 };
 
-void inputs_read(struct inputs *inputs, const struct options *options, struct diagnostics *diagnostics);
+/* `given` has paths and dotted names. With `are_builtin`, they take the place of the built-in declarations.
+ */
+void inputs_read(struct inputs *inputs, string_list given, string_list repositories, bool are_builtin,
+                 struct diagnostics *diagnostics);
 
 /* The declarations of the packages sidl and sidlx. */
 struct unit *parse_builtin_unit(struct diagnostics *diagnostics);

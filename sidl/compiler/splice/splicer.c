@@ -13,7 +13,7 @@
 struct splicer {
     struct output *output;
     const struct symbol *symbol;
-    enum file_role role;
+    const struct file_kind *kind;
     const char *path;     /* in the output folder; NULL if the file has no blocks or is not written */
     const char *original; /* in the --vpath folder, if that is another file; or NULL */
     struct blocks blocks; /* of the user's file; without a source if there is none */
@@ -53,15 +53,15 @@ static bool read_file(struct splicer *splicer, const char *path, struct blocks *
     return true;
 }
 
-struct splicer *splicer_open(struct output *output, const struct symbol *symbol, enum file_role role)
+struct splicer *splicer_open(struct output *output, const struct symbol *symbol, const struct file_kind *kind)
 {
     const struct target *target = output->target;
     struct splicer *splicer = arena_alloc(output->arena, sizeof *splicer);
-    *splicer = (struct splicer){.output = output, .symbol = symbol, .role = role};
+    *splicer = (struct splicer){.output = output, .symbol = symbol, .kind = kind};
     if (output->names_only || target->builtin || target->by_hand)
         return splicer;
-    splicer->path = output_path(output, target->output_directory, symbol, role);
-    const char *original = target->vpath ? output_path(output, target->vpath, symbol, role) : NULL;
+    splicer->path = output_path(output, target->output_directory, symbol, kind);
+    const char *original = target->vpath ? output_path(output, target->vpath, symbol, kind) : NULL;
     splicer->original = original && !file_is_same(original, splicer->path) ? original : NULL;
     if (!splicer->original || !read_file(splicer, original, &splicer->blocks)) {
         read_file(splicer, splicer->path, &splicer->blocks);
@@ -221,5 +221,5 @@ void splicer_write(struct splicer *splicer, struct text *text)
         output_replace(output->diagnostics, splicer->original, text, true);
     if (splicer->path)
         shadow_record(output->arena, splicer->path, splicer->shadow.path ? text : NULL);
-    output_write(output, splicer->symbol, splicer->role, text);
+    output_write(output, splicer->symbol, splicer->kind, text);
 }

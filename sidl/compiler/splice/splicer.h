@@ -1,6 +1,6 @@
 /* Carries users' code from an Impl file into its next generation.
  *
- *     struct splicer *splicer = splicer_open(output, class, FILE_IMPL_SOURCE);
+ *     struct splicer *splicer = splicer_open(output, class, kind);
  *     ... splicer_block(splicer, &text, "        ", "geo.Mesh.refine", "        (fresh body)\n"); ...
  *     splicer_write(splicer, &text);
  */
@@ -15,7 +15,8 @@
 
 /* Reads the blocks of the class's existing Impl file, if there is one. Never NULL: if the file is damaged or
  * unreadable that is reported, and splicer_write leaves it alone. Old block names are understood. */
-struct splicer *splicer_open(struct output *output, const struct symbol *symbol, enum file_role role);
+struct splicer *splicer_open(struct output *output, const struct symbol *symbol,
+                             const struct file_kind *kind);
 
 /* Adds a block: its two markers behind `indent`, and between them the user's lines or, for a new block,
  * `fresh` (whole lines, with their own indentation; may be empty). */

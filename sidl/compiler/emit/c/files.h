@@ -5,7 +5,7 @@
 
 #include "sidl/compiler/emit/c/spelling.h"
 
-/* emit_header.c: X_IOR.h and X.h. */
+/* header.c: X_IOR.h and X.h. */
 void emit_headers(struct writer *writer);
 
 /* The groups of built-in functions that a type has. */
@@ -14,25 +14,25 @@ struct builtins {
 };
 struct builtins builtins_of(const struct symbol *type);
 
-/* emit_stub.c: X_Stub.c. */
+/* stub.c: X_Stub.c. */
 void emit_stub(struct writer *writer);
 /* Whether the method has m_send and m_recv, and those two. */
 bool has_send(const struct method *method);
 struct function send_function(struct writer *writer, const struct method *method);
 struct function receive_function(struct writer *writer, const struct method *method);
 
-/* emit_descriptor.c: the table of methods, which needs their thunks before it; and X__type. */
+/* descriptor.c: the table of methods, which needs their thunks before it; and X__type. */
 void put_method_descriptors(struct writer *writer);
 void put_type_descriptor(struct writer *writer);
 
-/* emit_skeleton.c: X_Skel.c and X_IOR.c. */
+/* skeleton.c: X_Skel.c and X_IOR.c. */
 void emit_skeleton(struct writer *writer);
 
-/* emit_impl.c: X_Impl.h and X_Impl.c. */
+/* impl.c: X_Impl.h and X_Impl.c. */
 void emit_impl(struct writer *writer);
 bool has_hooks(const struct writer *writer);
 
-/* emit_super.c: how a class calls the methods that it overrides. */
+/* super.c: how a class calls the methods that it overrides. */
 bool overrides(const struct symbol *type);
 void put_super_functions(struct writer *writer, const char *name_prefix);
 /* Impl files that Babel wrote call them through a table. These put its type, and X__inherit, which fills it.

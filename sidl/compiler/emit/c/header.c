@@ -284,7 +284,8 @@ static void emit_package_header(struct writer *writer, enum file_role role)
             continue;
         /* Another run may or may not have generated it. */
         if (!member->is_selected)
-            put(writer, "#if __has_include(\"%s\")\n", output_include_name(writer->output, member, role));
+            put(writer, "#if __has_include(\"%s\")\n",
+                output_include_name(writer->output, member, &c_files[role]));
         put_include(writer, member, role);
         if (!member->is_selected)
             put(writer, "#endif\n");

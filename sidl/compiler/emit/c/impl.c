@@ -89,7 +89,7 @@ static void put_prototypes(struct writer *writer)
 
 static void emit_impl_header(struct writer *writer)
 {
-    struct splicer *splicer = splicer_open(writer->output, writer->symbol, FILE_IMPL_HEADER);
+    struct splicer *splicer = splicer_open(writer->output, writer->symbol, &c_files[FILE_IMPL_HEADER]);
     bool by_hand = is_by_hand(writer);
     begin_file(writer, FILE_IMPL_HEADER, "The private data and the functions that implement");
     put_include(writer, writer->symbol, FILE_STUB_HEADER);
@@ -199,7 +199,7 @@ static void put_methods(struct writer *writer, struct splicer *splicer, bool sta
 
 static void emit_impl_source(struct writer *writer)
 {
-    struct splicer *splicer = splicer_open(writer->output, writer->symbol, FILE_IMPL_SOURCE);
+    struct splicer *splicer = splicer_open(writer->output, writer->symbol, &c_files[FILE_IMPL_SOURCE]);
     begin_file(writer, FILE_IMPL_SOURCE, "The implementation of");
     put_doc(writer, "", writer->symbol->doc);
     put_include(writer, writer->symbol, FILE_IMPL_HEADER);

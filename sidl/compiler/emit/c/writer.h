@@ -1,8 +1,20 @@
-/* The file that is being generated, and what all generated files have: comments, includes, long lists. */
+/* The C file that is being generated, and what all such files have: comments, includes, long lists. */
 #ifndef SIDL_COMPILER_EMIT_C_WRITER_H
 #define SIDL_COMPILER_EMIT_C_WRITER_H
 
 #include "sidl/compiler/emit/output.h"
+
+/* A symbol's files. */
+enum file_role {
+    FILE_IMPL_HEADER,
+    FILE_IMPL_SOURCE,
+    FILE_IOR_HEADER,
+    FILE_IOR_SOURCE,
+    FILE_SKEL_SOURCE,
+    FILE_STUB_HEADER,
+    FILE_STUB_SOURCE
+};
+extern const struct file_kind c_files[]; /* by role */
 
 struct writer {
     struct output *output;

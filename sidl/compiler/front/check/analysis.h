@@ -46,20 +46,20 @@ const char *signature_difference(struct arena *arena, const struct method *a, co
 void check_override(struct analysis *analysis, const struct method *method, const struct method *inherited);
 void check_slots(struct analysis *analysis, const struct symbol *type);
 
-/* check_names.c */
+/* names.c */
 void check_name(struct analysis *analysis, const char *name, struct place place, const struct symbol *owner);
 /* Refuses a name that the table has, whatever its case. `place` must last. */
 void check_unique(struct analysis *analysis, struct table *names, const char *name,
                   const struct place *place);
 
-/* check_extents.c: works out the extents of the rarrays among these. */
+/* extents.c: works out the extents of the rarrays among these. */
 void check_extents(struct analysis *analysis, param_list *params, bool are_fields);
 
-/* check_types.c */
+/* types.c */
 void check_values(struct analysis *analysis, struct symbol *enum_or_struct);
 void check_methods(struct analysis *analysis, struct symbol *type);
 
-/* check_contracts.c */
+/* contracts.c */
 void check_contracts(struct analysis *analysis, const struct symbol *type);
 
 #endif

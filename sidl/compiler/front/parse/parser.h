@@ -51,7 +51,7 @@ bool parse_plain_integer(struct parser *parser, const char *what, int32_t *value
 /* The last doc comment from that token up to the next one to read; or NULL. */
 const char *doc_since(const struct parser *parser, const struct token *start);
 
-/* parse_attributes.c */
+/* attributes.c */
 
 /* Adds to the list; `seen` starts zeroed for each declaration. */
 bool parse_attributes(struct parser *parser, attribute_list *list, struct table *seen);
@@ -64,14 +64,14 @@ void fold_param_attributes(struct parser *parser, struct param *param);
 void fold_method_attributes(struct parser *parser, struct method *method);
 void fold_symbol_attributes(struct parser *parser, struct symbol *symbol);
 
-/* parse_members.c */
+/* members.c */
 
 /* The kind of the basic type that the token names; void for any other token. */
 enum sidl_kind basic_kind(const struct parser *parser, const struct token *token);
 struct param *parse_field(struct parser *parser);
 struct method *parse_method(struct parser *parser, struct symbol *owner);
 
-/* parse_expressions.c */
+/* expressions.c */
 
 struct expression *parse_expression(struct parser *parser);
 /* The checks behind require, ensure or invariant. False if one was broken, and skipped. */
