@@ -1,9 +1,10 @@
-/* prmi describe */
+/* `prmi describe`: prints a running object's methods as SIDL. */
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "prmi/wire/method.h"
+#include "sidl/compiler/base/words.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
 #include "tools/tool.h"
@@ -26,10 +27,8 @@ static void put_layout(struct sidl_buffer *to, const struct sidl_param *param)
 
 static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
 {
-    static const char *const reductions[] = {"", "sum", "prod", "min", "max", "and", "or"};
-    static const char *const orders[] = {"", ",column-major", ",row-major"};
     if (param->reduce)
-        sidl_buffer_printf(to, "reduce[%s] ", reductions[param->reduce]);
+        sidl_buffer_printf(to, "reduce[%s] ", reduce_word(param->reduce));
     if (param->flags & SIDL_PARAM_FIRST)
         sidl_buffer_printf(to, "reduce[first] ");
     if (param->flags & SIDL_PARAM_PARALLEL)
@@ -41,7 +40,7 @@ static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
     else
         sidl_buffer_printf(to, "%sarray<%s,%d%s>", param->kind == SIDL_KIND_RARRAY ? "r" : "",
                            value_type_name(param->element, param->type), param->dimen,
-                           param->kind == SIDL_KIND_ARRAY ? orders[param->ordering] : "");
+                           param->kind == SIDL_KIND_ARRAY ? ordering_suffix(param->ordering) : "");
 }
 
 static void put_extent(struct sidl_buffer *to, const struct sidl_method *method,
@@ -63,26 +62,14 @@ static void put_extent(struct sidl_buffer *to, const struct sidl_method *method,
 
 static void put_method(struct sidl_buffer *to, const struct sidl_method *method)
 {
-    static const struct {
-        unsigned flag;
-        const char *word;
-    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed}"},
-                     {SIDL_METHOD_STATIC, "static"},
-                     {SIDL_METHOD_LOCAL, "local"},
-                     {SIDL_METHOD_COLLECTIVE, "collective"},
-                     {SIDL_METHOD_ONEWAY, "oneway"},
-                     {SIDL_METHOD_NONBLOCKING, "nonblocking"}};
-    static const char *const modes[] = {"", "in", "out", "inout"};
-    for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
-        if (method->flags & modifiers[i].flag)
-            sidl_buffer_printf(to, "%s ", modifiers[i].word);
-    sidl_buffer_printf(to, "%s", method->params[method->count].flags & SIDL_PARAM_COPY ? "copy " : "");
+    sidl_buffer_printf(to, "%s%s", modifier_words(method->flags).text,
+                       method->params[method->count].flags & SIDL_PARAM_COPY ? "copy " : "");
     put_type(to, &method->params[method->count]);
     sidl_buffer_printf(to, " %s(", method->name);
     for (size_t i = 0; i < method->count; i++) {
         const struct sidl_param *param = &method->params[i];
         sidl_buffer_printf(to, "%s%s%s ", i ? ", " : "", param->flags & SIDL_PARAM_COPY ? "copy " : "",
-                           modes[param->mode]);
+                           mode_word(param->mode));
         put_type(to, param);
         sidl_buffer_printf(to, " %s", param->name);
         for (int dim = 0; param->kind == SIDL_KIND_RARRAY && dim < param->dimen; dim++) {

@@ -53,25 +53,6 @@ bool symbol_has_method_with(const struct symbol *type, unsigned flags)
     return false;
 }
 
-const char *kind_word(enum sidl_kind kind)
-{
-    static const char *const words[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string"};
-    return kind <= SIDL_KIND_STRING ? words[kind] : "";
-}
-
-const char *mode_word(enum sidl_mode mode)
-{
-    static const char *const words[] = {"", "in", "out", "inout"};
-    return words[mode];
-}
-
-const char *reduce_word(enum sidl_reduce reduce)
-{
-    static const char *const words[] = {"", "sum", "prod", "min", "max", "and", "or"};
-    return words[reduce];
-}
-
 const char *reduction_of(const struct param *param)
 {
     if (param->flags & SIDL_PARAM_FIRST)
@@ -87,7 +68,6 @@ const char *symbol_kind_word(enum symbol_kind kind)
 
 const char *type_spelling(struct arena *arena, const struct type *type)
 {
-    static const char *const orderings[] = {"", ",column-major", ",row-major"};
     const char *name = type->symbol ? type->symbol->name : type->name;
     if (type->kind == SIDL_KIND_RARRAY)
         return arena_format(arena, "rarray<%s,%d>", name ? name : kind_word(type->element), type->dimen);
@@ -96,7 +76,7 @@ const char *type_spelling(struct arena *arena, const struct type *type)
     if (type->element == SIDL_KIND_VOID)
         return "array<>";
     return arena_format(arena, "array<%s,%d%s>", name ? name : kind_word(type->element), type->dimen,
-                        orderings[type->ordering]);
+                        ordering_suffix(type->ordering));
 }
 
 static void add_qualified_type(struct arena *arena, struct text *text, const struct param *param)
@@ -110,19 +90,8 @@ static void add_qualified_type(struct arena *arena, struct text *text, const str
 
 const char *method_signature(struct arena *arena, const struct method *method)
 {
-    static const struct {
-        unsigned flag;
-        const char *word;
-    } modifiers[] = {{SIDL_METHOD_RELAXED, "%attrib{relaxed} "},
-                     {SIDL_METHOD_STATIC, "static "},
-                     {SIDL_METHOD_COLLECTIVE, "collective "},
-                     {SIDL_METHOD_LOCAL, "local "},
-                     {SIDL_METHOD_ONEWAY, "oneway "},
-                     {SIDL_METHOD_NONBLOCKING, "nonblocking "}};
     struct text text = {0};
-    for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
-        if (method->flags & modifiers[i].flag)
-            text_add(&text, modifiers[i].word);
+    text_add(&text, modifier_words(method->flags).text);
     if (method->result.flags & SIDL_PARAM_COPY)
         text_add(&text, "copy ");
     add_qualified_type(arena, &text, &method->result);

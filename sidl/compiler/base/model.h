@@ -4,7 +4,7 @@
 #define SIDL_COMPILER_BASE_MODEL_H
 
 #include "sidl/compiler/base/arena.h"
-#include "sidl/runtime/include/sidl_descriptor.h"
+#include "sidl/compiler/base/words.h"
 
 #include <stdint.h>
 
@@ -201,10 +201,7 @@ const struct slot *symbol_dispatch(const struct symbol *type, const struct slot 
 /* Whether any of its slots' methods has one of these flags (enum sidl_method_flag). */
 bool symbol_has_method_with(const struct symbol *type, unsigned flags);
 
-/* SIDL's words: "dcomplex" (void and basic kinds only), "inout", "max", "interface". */
-const char *kind_word(enum sidl_kind kind);
-const char *mode_word(enum sidl_mode mode);
-const char *reduce_word(enum sidl_reduce reduce);
+/* "interface", and the like. */
 const char *symbol_kind_word(enum symbol_kind kind);
 
 /* What stands in the value's reduce[...], "first" too; NULL if it has none. */

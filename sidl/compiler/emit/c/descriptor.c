@@ -21,18 +21,30 @@ static const char *kind_constant(struct writer *writer, enum sidl_kind kind)
                     kind < SIDL_KIND_OBJECT ? kind_word(kind) : words[kind - SIDL_KIND_OBJECT]);
 }
 
-/* `words` name the bits from the lowest up. */
-static const char *flag_constants(struct writer *writer, const char *prefix, const char *const words[],
-                                  unsigned flags)
+/* `flags` is "0" at first. */
+static const char *with_flag(struct writer *writer, const char *flags, const char *prefix, const char *word)
 {
-    const char *all = NULL;
-    for (unsigned bit = 0; words[bit]; bit++) {
-        if (!(flags & 1U << bit))
-            continue;
-        const char *one = spell(writer, "%s%s", prefix, words[bit]);
-        all = all ? spell(writer, "%s | %s", all, one) : one;
-    }
-    return all ? all : "0";
+    const char *flag = constant(writer, prefix, word);
+    return strcmp(flags, "0") == 0 ? flag : spell(writer, "%s | %s", flags, flag);
+}
+
+static const char *param_flags(struct writer *writer, const struct param *param)
+{
+    static const char *const bits[] = {"copy", "parallel", "extent", "tangent", "first"};
+    const char *flags = "0";
+    for (unsigned bit = 0; bit < sizeof bits / sizeof *bits; bit++)
+        if (param->flags & 1U << bit)
+            flags = with_flag(writer, flags, "SIDL_PARAM_", bits[bit]);
+    return flags;
+}
+
+static const char *method_flags(struct writer *writer, const struct method *method)
+{
+    const char *flags = "0";
+    for (const struct modifier *modifier = method_modifiers; modifier->word; modifier++)
+        if (method->flags & modifier->flag)
+            flags = with_flag(writer, flags, "SIDL_METHOD_", modifier->word);
+    return flags;
 }
 
 static const char *quoted(struct writer *writer, const char *string)
@@ -84,15 +96,13 @@ static void add_type_members(struct writer *writer, string_list *members, const 
 
 static void put_param(struct writer *writer, const char *table, size_t index, const struct param *param)
 {
-    static const char *const flags[] = {"COPY", "PARALLEL", "EXTENT", "TANGENT", "FIRST", NULL};
     string_list members = {0};
     add_item(writer, &members, spell(writer, ".name = \"%s\"", param->name));
     add_item(writer, &members,
              spell(writer, ".mode = %s", constant(writer, "SIDL_MODE_", mode_word(param->mode))));
     add_type_members(writer, &members, &param->type);
     if (param->flags)
-        add_item(writer, &members,
-                 spell(writer, ".flags = %s", flag_constants(writer, "SIDL_PARAM_", flags, param->flags)));
+        add_item(writer, &members, spell(writer, ".flags = %s", param_flags(writer, param)));
     if (param->reduce != SIDL_REDUCE_NONE)
         add_item(writer, &members,
                  spell(writer, ".reduce = %s", constant(writer, "SIDL_REDUCE_", reduce_word(param->reduce))));
@@ -128,8 +138,6 @@ static void put_params(struct writer *writer, const char *table, param_list para
 
 void put_method_descriptors(struct writer *writer)
 {
-    static const char *const flags[] = {"STATIC",     "LOCAL",   "ONEWAY", "NONBLOCKING",
-                                        "COLLECTIVE", "RELAXED", NULL};
     FOR_EACH (method, writer->symbol->methods)
         put_params(writer, spell(writer, "%s__params_%s", writer->name, method->name), method->params,
                    &method->result);
@@ -141,7 +149,7 @@ void put_method_descriptors(struct writer *writer)
         add_item(writer, &members, spell(writer, "%s__params_%s", writer->name, method->name));
         add_item(writer, &members, spell(writer, "%s__thunk_%s", writer->name, method->name));
         add_item(writer, &members, spell(writer, "%zu", method->params.count));
-        add_item(writer, &members, flag_constants(writer, "SIDL_METHOD_", flags, method->flags));
+        add_item(writer, &members, method_flags(writer, method));
         put_list(writer, "    {", members, "},\n");
     }
     put(writer, "};\n");

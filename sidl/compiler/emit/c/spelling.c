@@ -237,16 +237,7 @@ static void add_sidl_type(struct writer *writer, struct text *text, const struct
 
 static void add_sidl_declaration(struct writer *writer, struct text *text, const struct method *method)
 {
-    static const struct {
-        unsigned flag;
-        const char *word;
-    } modifiers[] = {{SIDL_METHOD_STATIC, "static "},
-                     {SIDL_METHOD_LOCAL, "local "},
-                     {SIDL_METHOD_COLLECTIVE, "collective "},
-                     {SIDL_METHOD_ONEWAY, "oneway "},
-                     {SIDL_METHOD_NONBLOCKING, "nonblocking "}};
-    for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
-        text_add(text, method->flags & modifiers[i].flag ? modifiers[i].word : "");
+    text_add(text, modifier_words(method->flags & ~(unsigned)SIDL_METHOD_RELAXED).text);
     add_sidl_type(writer, text, &method->result);
     text_format(text, "%s(", method->name);
     size_t line_start = text->length;

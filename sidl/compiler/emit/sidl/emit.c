@@ -93,14 +93,11 @@ static void print_checks(struct printer *printer, check_list checks)
 
 static void print_method(struct printer *printer, const struct method *method)
 {
-    static const char *const flags[] = {"static ",      "local ",      "oneway ",
-                                        "nonblocking ", "collective ", "%attrib{relaxed} "};
     begin_member(printer, method->doc, method->attributes);
     print(printer, "%s%s", method->is_final ? "final " : "",
           method->is_abstract && method->owner->kind == SYMBOL_CLASS ? "abstract " : "");
-    for (unsigned bit = sizeof flags / sizeof *flags; bit-- > 0;)
-        print(printer, "%s", method->flags & 1U << bit ? flags[bit] : "");
-    print(printer, "%s", method->result.flags & SIDL_PARAM_COPY ? "copy " : "");
+    print(printer, "%s%s", modifier_words(method->flags).text,
+          method->result.flags & SIDL_PARAM_COPY ? "copy " : "");
     print_type(printer, &method->result);
     print(printer, *method->suffix ? "%s[%s](" : "%s%s(", method->short_name, method->suffix);
     printer->indent += 4;

@@ -221,25 +221,11 @@ static bool parse_params(struct parser *parser, struct method *method)
     return accept(parser, ")") || fail_expecting(parser, "',' or ')'");
 }
 
-enum modifier_group { GROUP_BINDING, GROUP_REMOTE, GROUP_COLLECTIVE, GROUP_COUNT };
-
-static const struct modifier {
-    const char *word;
-    enum modifier_group group; /* a method has one of each at most */
-    unsigned flag;
-} modifiers[] = {{"static", GROUP_BINDING, SIDL_METHOD_STATIC},
-                 {"final", GROUP_BINDING, 0},
-                 {"abstract", GROUP_BINDING, 0},
-                 {"local", GROUP_REMOTE, SIDL_METHOD_LOCAL},
-                 {"oneway", GROUP_REMOTE, SIDL_METHOD_ONEWAY},
-                 {"nonblocking", GROUP_REMOTE, SIDL_METHOD_NONBLOCKING},
-                 {"collective", GROUP_COLLECTIVE, SIDL_METHOD_COLLECTIVE}};
-
 static const struct modifier *next_modifier(const struct parser *parser)
 {
-    for (size_t i = 0; i < sizeof modifiers / sizeof *modifiers; i++)
-        if (at_qualifier(parser, modifiers[i].word))
-            return &modifiers[i];
+    for (const struct modifier *modifier = method_modifiers; modifier->word; modifier++)
+        if (modifier->group != MODIFIER_ATTRIBUTE && at_qualifier(parser, modifier->word))
+            return modifier;
     return NULL;
 }
 
@@ -259,7 +245,7 @@ static void apply_modifier(struct parser *parser, struct method *method, const s
 /* {modifier | qualifiers} */
 static bool parse_modifiers(struct parser *parser, struct method *method)
 {
-    const struct modifier *chosen[GROUP_COUNT] = {0};
+    const struct modifier *chosen[MODIFIER_GROUPS] = {0};
     struct table seen = {0};
     while (parse_qualifiers(parser, &method->result, &method->attributes, &seen)) {
         const struct modifier *modifier = next_modifier(parser);
