@@ -103,11 +103,11 @@ static void merge_element(const struct merging *merging, const int64_t at[PLACES
 static void merge_along(const struct merging *merging, int32_t dim, const int64_t from[PLACES])
 {
     enum { BATCH = 256 };
-    const struct redist_track *track = merging->piece->tracks[dim];
+    const struct redist_selection *selection = merging->piece->selections[dim];
     int64_t positions[BATCH];
-    for (int64_t k = 0; k < track->count; k++) {
+    for (int64_t k = 0; k < selection->count; k++) {
         if (k % BATCH == 0)
-            redist_track_expand(track, k, redist_min(BATCH, track->count - k), 1, positions);
+            redist_selection_expand(selection, k, redist_min(BATCH, selection->count - k), 1, positions);
         int64_t at[PLACES];
         for (int place = 0; place < PLACES; place++)
             at[place] =
@@ -126,7 +126,7 @@ static void set_packed_strides(struct merging *merging, int place, enum redist_o
     for (int32_t i = 0; i < piece->dims; i++) {
         int32_t dim = order == REDIST_LAST_FASTEST ? piece->dims - 1 - i : i;
         merging->strides[place][dim] = stride;
-        stride *= piece->tracks[dim]->count;
+        stride *= piece->selections[dim]->count;
     }
 }
 

@@ -16,7 +16,7 @@ enum {
 
 /* One of the nested loops over a piece. */
 struct level {
-    const struct redist_track *track; /* NULL if the positions are 0, 1, 2, ... */
+    const struct redist_selection *selection; /* NULL if the positions are 0, 1, 2, ... */
     int64_t count;
     int64_t stride; /* bytes */
 };
@@ -33,19 +33,21 @@ struct walk {
     bool streaming;
 };
 
-static void add_level(struct walk *walk, const struct redist_track *track, int64_t stride, bool may_merge)
+static void add_level(struct walk *walk, const struct redist_selection *selection, int64_t stride,
+                      bool may_merge)
 {
-    struct level level = {track, track->count, stride};
-    const struct redist_run *run = track->runs;
-    if (track->count == 1 ||
-        (track->run_count == 1 && run->count == track->count && redist_run_is_even(run))) {
+    struct level level = {selection, selection->count, stride};
+    const struct redist_run *run = selection->runs;
+    if (selection->count == 1 ||
+        (selection->run_count == 1 && run->count == selection->count && redist_run_is_even(run))) {
         walk->array += (run->position + (run->list ? run->list[0] : 0)) * stride;
-        level = (struct level){NULL, track->count, run->step * stride};
+        level = (struct level){NULL, selection->count, run->step * stride};
     }
     if (level.count == 1)
         return;
     struct level *inner = walk->depth ? &walk->levels[walk->depth - 1] : NULL;
-    if (may_merge && inner && !inner->track && !level.track && inner->count * inner->stride == level.stride)
+    if (may_merge && inner && !inner->selection && !level.selection &&
+        inner->count * inner->stride == level.stride)
         inner->count *= level.count;
     else
         walk->levels[walk->depth++] = level;
@@ -61,7 +63,7 @@ static void bind(struct walk *walk, const struct redist_piece *piece, const stru
     walk->depth = 0;
     for (int32_t i = 0; i < piece->dims; i++) {
         int32_t dim = reversed ? piece->dims - 1 - i : i;
-        add_level(walk, piece->tracks[dim], view->stride[dim] * walk->size, !strips);
+        add_level(walk, piece->selections[dim], view->stride[dim] * walk->size, !strips);
     }
     strips &= walk->depth > 1;
     while (walk->depth < 2)
@@ -78,8 +80,8 @@ static void bind(struct walk *walk, const struct redist_piece *piece, const stru
 
 static void expand(const struct level *level, int64_t from, int64_t count, int64_t offsets[])
 {
-    if (level->track)
-        redist_track_expand(level->track, from, count, level->stride, offsets);
+    if (level->selection)
+        redist_selection_expand(level->selection, from, count, level->stride, offsets);
     else
         for (int64_t k = 0; k < count; k++)
             offsets[k] = (from + k) * level->stride;
@@ -89,13 +91,13 @@ static void copy_by_runs(const struct walk *walk, struct redist_panel panel, int
 {
     const struct level *level = &walk->levels[0];
     struct redist_run runs[MOST_RUNS];
-    if (!level->track) {
+    if (!level->selection) {
         runs[0] = redist_even_run(column, count, 1);
         walk->kernels->runs(&panel, runs, 1, level->stride);
         return;
     }
     struct redist_reader reader;
-    redist_reader_start(&reader, level->track, column);
+    redist_reader_start(&reader, level->selection, column);
     while (count > 0) {
         size_t used = 0;
         int64_t taken = 0;
@@ -199,9 +201,9 @@ int64_t redist_run(const struct redist_piece *piece, const struct redist_view *v
     const struct level *level = &walk.levels[0];
     struct place place = locate(&walk, start);
     struct redist_run run = redist_even_run(place.column, place.width - place.across, 1);
-    if (level->track) {
+    if (level->selection) {
         struct redist_reader reader;
-        redist_reader_start(&reader, level->track, place.column);
+        redist_reader_start(&reader, level->selection, place.column);
         run = redist_reader_next(&reader, run.count);
     }
     int64_t row;

@@ -1,4 +1,4 @@
-/* Each loop is written once, and inlined with its element size and direction as constants. */
+/* The copy loops. Each is written once, and inlined with its element size and direction as constants. */
 #include "redistrib/copy/kernels.h"
 
 #include <string.h>

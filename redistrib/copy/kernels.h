@@ -2,7 +2,7 @@
 #ifndef REDISTRIB_COPY_KERNELS_H
 #define REDISTRIB_COPY_KERNELS_H
 
-#include "redistrib/plan/track.h"
+#include "redistrib/plan/selection.h"
 
 /* Some rows of an array, and their packed copies. All offsets and strides count bytes. */
 struct redist_panel {

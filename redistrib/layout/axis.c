@@ -10,36 +10,38 @@ enum {
     SHORT_SPAN = 8
 };
 
-static struct redist_span deal(struct redist_bounds bounds, int64_t block, const struct redist_seat *seat)
+static struct redist_span deal(struct redist_bounds bounds, int64_t block,
+                               const struct redist_placement *placement)
 {
     int64_t extent = bounds.upper - bounds.lower + 1;
     int64_t blocks = extent ? (extent - 1) / block + 1 : 0;
-    if (seat->coordinate >= blocks)
+    if (placement->coordinate >= blocks)
         return redist_range(0, 0, REDIST_OWNED);
-    int64_t further = (blocks - 1 - seat->coordinate) / seat->across;
-    int64_t last_start = (seat->coordinate + further * seat->across) * block;
-    return (struct redist_span){.first = bounds.lower + seat->coordinate * block,
+    int64_t further = (blocks - 1 - placement->coordinate) / placement->across;
+    int64_t last_start = (placement->coordinate + further * placement->across) * block;
+    return (struct redist_span){.first = bounds.lower + placement->coordinate * block,
                                 .count = further * block + redist_min(block, extent - last_start),
                                 .block = block,
-                                .period = further ? block * seat->across : block};
+                                .period = further ? block * placement->across : block};
 }
 
 /* The indices that follow from the bounds, or from the rank's own array. */
-static struct redist_span share_of(const struct redist_seat *seat, const struct redist_shape *shape,
+static struct redist_span share_of(const struct redist_placement *placement, const struct redist_shape *shape,
                                    int32_t dim, struct redist_bounds bounds)
 {
     int64_t extent = bounds.upper - bounds.lower + 1;
-    if (!seat->rule)
+    if (!placement->rule)
         return redist_range(shape ? shape->lower[dim] : 0, shape ? shape->length[dim] : 0, REDIST_OWNED);
-    switch (seat->rule->kind) {
+    switch (placement->rule->kind) {
     case REDIST_LISTED:
         return redist_range(0, 0, REDIST_OWNED);
     case REDIST_BLOCKS:
-        return deal(bounds, redist_max(extent - 1, 0) / seat->across + 1, seat);
+        return deal(bounds, redist_max(extent - 1, 0) / placement->across + 1, placement);
     case REDIST_CYCLIC:
-        return deal(bounds, seat->rule->size, seat);
+        return deal(bounds, placement->rule->size, placement);
     case REDIST_LENGTH:
-        return redist_range(bounds.lower + redist_min(seat->before, extent), seat->rule->size, REDIST_OWNED);
+        return redist_range(bounds.lower + redist_min(placement->before, extent), placement->rule->size,
+                            REDIST_OWNED);
     default:
         return redist_range(bounds.lower, extent, REDIST_OWNED);
     }
@@ -126,13 +128,14 @@ static bool fill(struct redist_axis *axis, const struct redist_rule *rule, struc
     return (!axis->below && !axis->above) || surround(axis, dim, bounds, error);
 }
 
-struct redist_axis *redist_axis_create(const struct redist_seat *seat, const struct redist_shape *shape,
-                                       int32_t dim, struct redist_bounds bounds, struct redist_error *error)
+struct redist_axis *redist_axis_create(const struct redist_placement *placement,
+                                       const struct redist_shape *shape, int32_t dim,
+                                       struct redist_bounds bounds, struct redist_error *error)
 {
     struct redist_axis *axis = calloc(1, sizeof *axis);
     if (!axis)
         redist_no_memory(error);
-    else if (fill(axis, seat->rule, share_of(seat, shape, dim, bounds), dim, bounds, error))
+    else if (fill(axis, placement->rule, share_of(placement, shape, dim, bounds), dim, bounds, error))
         return axis;
     redist_axis_free(axis);
     return NULL;
@@ -143,7 +146,7 @@ void redist_axis_free(struct redist_axis *axis)
     if (!axis)
         return;
     redist_list_clear(&axis->list);
-    free(axis->combs);
+    free(axis->slices);
     free(axis->loose);
     free(axis->loose_positions);
     free(axis);
@@ -175,27 +178,27 @@ static bool is_loose(const struct redist_list *list, const struct redist_span *s
     return !span->block || (list->span_count > MANY_SPANS && span->count < SHORT_SPAN);
 }
 
-static struct redist_comb comb_of(const struct redist_span *span)
+static struct redist_slice slice_of(const struct redist_span *span)
 {
     int64_t end = redist_span_index(NULL, span, span->count - 1);
     if (span->period > 0)
-        return (struct redist_comb){span->first, end, span->count, span->block, span->period, span->position,
-                                    1,           0};
+        return (struct redist_slice){span->first, end, span->count, span->block, span->period, span->position,
+                                     1,           0};
     int64_t block = span->period == -1 ? span->count : 1;
-    return (struct redist_comb){end,
-                                span->first,
-                                span->count,
-                                block,
-                                redist_max(block, -span->period),
-                                span->position + span->count - 1,
-                                -1,
-                                0};
+    return (struct redist_slice){end,
+                                 span->first,
+                                 span->count,
+                                 block,
+                                 redist_max(block, -span->period),
+                                 span->position + span->count - 1,
+                                 -1,
+                                 0};
 }
 
-static int compare_combs(const void *left, const void *right)
+static int compare_slices(const void *left, const void *right)
 {
-    const struct redist_comb *a = left;
-    const struct redist_comb *b = right;
+    const struct redist_slice *a = left;
+    const struct redist_slice *b = right;
     if (a->first != b->first)
         return a->first < b->first ? -1 : 1;
     return (a->position > b->position) - (a->position < b->position);
@@ -257,14 +260,14 @@ bool redist_axis_index(struct redist_axis *axis, enum redist_role role)
         axis->active += span->count;
         if (is_loose(list, span))
             axis->loose_count += (size_t)span->count;
-        else if (redist_reserve(&axis->combs, &capacity, axis->comb_count + 1, sizeof *axis->combs))
-            axis->combs[axis->comb_count++] = comb_of(span);
+        else if (redist_reserve(&axis->slices, &capacity, axis->slice_count + 1, sizeof *axis->slices))
+            axis->slices[axis->slice_count++] = slice_of(span);
         else
             return false;
     }
-    if (axis->comb_count > 1)
-        qsort(axis->combs, axis->comb_count, sizeof *axis->combs, compare_combs);
-    for (size_t i = 0; i < axis->comb_count; i++)
-        axis->combs[i].reach = redist_max(axis->combs[i].last, i ? axis->combs[i - 1].reach : INT64_MIN);
+    if (axis->slice_count > 1)
+        qsort(axis->slices, axis->slice_count, sizeof *axis->slices, compare_slices);
+    for (size_t i = 0; i < axis->slice_count; i++)
+        axis->slices[i].reach = redist_max(axis->slices[i].last, i ? axis->slices[i - 1].reach : INT64_MIN);
     return axis->loose_count == 0 || index_loose(axis, role);
 }

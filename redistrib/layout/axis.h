@@ -5,11 +5,11 @@
 #include "redistrib/layout/bounds.h"
 #include "redistrib/layout/query.h"
 
-/* A regular span with its indices ascending. The k-th is at `position + direction * k`. */
-struct redist_comb {
+/* A slice: a regular span with its indices ascending. The k-th is at `position + direction * k`. */
+struct redist_slice {
     int64_t first, last, count, block, period;
     int64_t position, direction;
-    int64_t reach; /* the highest index of this comb and those before it */
+    int64_t reach; /* the highest index of this slice and those before it */
 };
 
 struct redist_axis {
@@ -20,8 +20,8 @@ struct redist_axis {
 
     /* After redist_axis_index: the indices that are given, or those that are received. */
     int64_t active;
-    struct redist_comb *combs; /* by their first index */
-    size_t comb_count;
+    struct redist_slice *slices; /* by their first index */
+    size_t slice_count;
     int64_t *loose; /* the irregular ones, ascending */
     int32_t *loose_positions;
     size_t loose_count;
@@ -30,9 +30,10 @@ struct redist_axis {
     size_t number; /* among the axes of its side */
 };
 
-/* The axis of a seat. `shape` may be NULL. The error's text goes on from "the part of rank R". */
-struct redist_axis *redist_axis_create(const struct redist_seat *seat, const struct redist_shape *shape,
-                                       int32_t dim, struct redist_bounds bounds, struct redist_error *error);
+/* The axis of a placement. `shape` may be NULL. The error's text goes on from "the part of rank R". */
+struct redist_axis *redist_axis_create(const struct redist_placement *placement,
+                                       const struct redist_shape *shape, int32_t dim,
+                                       struct redist_bounds bounds, struct redist_error *error);
 
 /* Prepares for intersecting. False if memory ran out. */
 bool redist_axis_index(struct redist_axis *axis, enum redist_role role);
@@ -45,16 +46,16 @@ static inline bool redist_axis_is_within(const struct redist_axis *axis, struct 
     return axis->list.length == 0 || (axis->lowest >= bounds.lower && axis->highest <= bounds.upper);
 }
 
-/* How many of a comb's indices are below `index`, which is from its first to one past its last. */
-static inline int64_t redist_comb_below(const struct redist_comb *comb, int64_t index)
+/* How many of a slice's indices are below `index`, which is from its first to one past its last. */
+static inline int64_t redist_slice_below(const struct redist_slice *slice, int64_t index)
 {
-    int64_t distance = index - comb->first;
-    return distance / comb->period * comb->block + redist_min(distance % comb->period, comb->block);
+    int64_t distance = index - slice->first;
+    return distance / slice->period * slice->block + redist_min(distance % slice->period, slice->block);
 }
 
-static inline int64_t redist_comb_index(const struct redist_comb *comb, int64_t k)
+static inline int64_t redist_slice_index(const struct redist_slice *slice, int64_t k)
 {
-    return comb->first + k / comb->block * comb->period + k % comb->block;
+    return slice->first + k / slice->block * slice->period + k % slice->block;
 }
 
 #endif

@@ -26,10 +26,10 @@ static bool add_claim(struct claim *first, struct claim claim, int32_t dim, stru
                          claim.rank, claim.bounds.lower, claim.bounds.upper);
 }
 
-static bool find_claims(const struct redist_seating *seating, struct claim claims[],
+static bool find_claims(const struct redist_arrangement *arrangement, struct claim claims[],
                         struct redist_error *error)
 {
-    const struct redist_side *side = seating->side;
+    const struct redist_side *side = arrangement->side;
     const char *name = redist_side_name(side->callee);
     if (!side->parts && !side->shapes)
         return true;
@@ -37,7 +37,7 @@ static bool find_claims(const struct redist_seating *seating, struct claim claim
         const struct redist_part *part = redist_part_at(side, rank);
         const struct redist_shape *shape =
             side->shapes && side->shapes[rank].has_global ? &side->shapes[rank] : NULL;
-        for (int32_t dim = 0; (part || shape) && dim < seating->dims; dim++) {
+        for (int32_t dim = 0; (part || shape) && dim < arrangement->dims; dim++) {
             const struct redist_rule *rule = part ? &part->rules[dim] : NULL;
             if (rule && rule->has_bounds &&
                 !add_claim(&claims[dim], (struct claim){name, rank, {rule->lower, rule->upper}}, dim, error))
@@ -60,10 +60,10 @@ struct evidence {
     int32_t first;                /* the first rank that is dealt anything, or -1 */
 };
 
-static void weigh(struct evidence *evidence, int32_t rank, const struct redist_seat *seat,
+static void weigh(struct evidence *evidence, int32_t rank, const struct redist_placement *placement,
                   const struct redist_shape *shape, int32_t dim)
 {
-    const struct redist_rule *rule = seat->rule;
+    const struct redist_rule *rule = placement->rule;
     int64_t length = shape ? shape->length[dim] : 0;
     if (!rule && length > 0) {
         evidence->indices.lower = redist_min(evidence->indices.lower, shape->lower[dim]);
@@ -79,14 +79,14 @@ static void weigh(struct evidence *evidence, int32_t rank, const struct redist_s
         return;
     int64_t share = redist_dealt_length(rule, length);
     if (rule->kind == REDIST_LENGTH)
-        evidence->uneven = redist_max(evidence->uneven, seat->before + rule->size);
-    else if (evidence->lengths[seat->coordinate] == 0)
-        evidence->lengths[seat->coordinate] = share;
+        evidence->uneven = redist_max(evidence->uneven, placement->before + rule->size);
+    else if (evidence->lengths[placement->coordinate] == 0)
+        evidence->lengths[placement->coordinate] = share;
     if (share > 0 && evidence->first < 0)
         evidence->first = rank;
 }
 
-static bool infer(const struct redist_seating *givers, int32_t dim, struct redist_bounds *bounds,
+static bool infer(const struct redist_arrangement *givers, int32_t dim, struct redist_bounds *bounds,
                   struct redist_error *error)
 {
     const struct redist_side *side = givers->side;
@@ -100,7 +100,7 @@ static bool infer(const struct redist_seating *givers, int32_t dim, struct redis
     for (int32_t rank = 0; rank < side->ranks; rank++) {
         /* The other lengths of an empty array count only if all are empty, so that 0 x 5 arrives as 0 x 5. */
         const struct redist_shape *shape = redist_shape_at(side, rank);
-        weigh(&evidence, rank, &redist_seats_of(givers, rank)[dim],
+        weigh(&evidence, rank, &redist_placements_of(givers, rank)[dim],
               !any_held || redist_holds_any(shape) ? shape : NULL, dim);
     }
     int64_t counted = 0;
@@ -128,7 +128,7 @@ static bool infer(const struct redist_seating *givers, int32_t dim, struct redis
     return true;
 }
 
-bool redist_find_bounds(const struct redist_seating *givers, const struct redist_seating *receivers,
+bool redist_find_bounds(const struct redist_arrangement *givers, const struct redist_arrangement *receivers,
                         struct redist_bounds bounds[], struct redist_error *error)
 {
     struct claim claims[REDIST_MAX_DIMS] = {0};

@@ -9,7 +9,7 @@ struct redist_bounds {
 };
 
 /* Those that either side sets, else those that follow from what the givers hold. */
-bool redist_find_bounds(const struct redist_seating *givers, const struct redist_seating *receivers,
+bool redist_find_bounds(const struct redist_arrangement *givers, const struct redist_arrangement *receivers,
                         struct redist_bounds bounds[], struct redist_error *error);
 
 #endif

@@ -5,7 +5,7 @@
 
 /* One side while it is resolved. */
 struct resolving {
-    const struct redist_seating *seating;
+    const struct redist_arrangement *arrangement;
     const struct redist_bounds *bounds;
     enum redist_role role;
     struct redist_error *error;
@@ -13,16 +13,16 @@ struct resolving {
 
 static const char *name_of(const struct resolving *resolving)
 {
-    return redist_side_name(resolving->seating->side->callee);
+    return redist_side_name(resolving->arrangement->side->callee);
 }
 
 static struct redist_axis *create_axis(const struct resolving *resolving, int32_t rank, int32_t dim)
 {
-    const struct redist_seating *seating = resolving->seating;
+    const struct redist_arrangement *arrangement = resolving->arrangement;
     struct redist_error cause;
     struct redist_axis *axis =
-        redist_axis_create(&redist_seats_of(seating, rank)[dim], redist_shape_at(seating->side, rank), dim,
-                           resolving->bounds[dim], &cause);
+        redist_axis_create(&redist_placements_of(arrangement, rank)[dim],
+                           redist_shape_at(arrangement->side, rank), dim, resolving->bounds[dim], &cause);
     if (!axis && cause.out_of_memory)
         redist_no_memory(resolving->error);
     else if (!axis)
@@ -35,7 +35,7 @@ static bool refuse_outside(const struct resolving *resolving, int32_t rank,
 {
     struct redist_bounds bounds = resolving->bounds[dim];
     int64_t element[REDIST_MAX_DIMS];
-    for (int32_t other = 0; other < resolving->seating->dims; other++)
+    for (int32_t other = 0; other < resolving->arrangement->dims; other++)
         element[other] = axes[other]->lowest;
     if (element[dim] >= bounds.lower)
         element[dim] = axes[dim]->highest;
@@ -43,7 +43,7 @@ static bool refuse_outside(const struct resolving *resolving, int32_t rank,
                          "%s rank %d %s element (%s), which is outside the global bounds %" PRId64
                          "..%" PRId64 " of dimension %d. Change its part, or the bounds.",
                          name_of(resolving), rank, resolving->role == REDIST_GIVER ? "has" : "wants",
-                         redist_join(element, resolving->seating->dims, ", ").text, bounds.lower,
+                         redist_join(element, resolving->arrangement->dims, ", ").text, bounds.lower,
                          bounds.upper, dim);
 }
 
@@ -51,7 +51,7 @@ static bool refuse_outside(const struct resolving *resolving, int32_t rank,
 static bool measure(const struct resolving *resolving, int32_t rank, const struct redist_axis *const axes[],
                     int64_t *elements)
 {
-    int32_t dims = resolving->seating->dims;
+    int32_t dims = resolving->arrangement->dims;
     int64_t lengths[REDIST_MAX_DIMS];
     *elements = 0;
     for (int32_t dim = 0; dim < dims; dim++) {
@@ -76,9 +76,9 @@ static bool measure(const struct resolving *resolving, int32_t rank, const struc
 static bool check_lengths(const struct resolving *resolving, int32_t rank,
                           const struct redist_axis *const axes[], int64_t elements)
 {
-    const struct redist_side *side = resolving->seating->side;
+    const struct redist_side *side = resolving->arrangement->side;
     const struct redist_shape *shape = redist_shape_at(side, rank);
-    int32_t dims = resolving->seating->dims;
+    int32_t dims = resolving->arrangement->dims;
     if (!side->shapes || (!shape && resolving->role == REDIST_RECEIVER) ||
         (!elements && !redist_holds_any(shape)))
         return true;
@@ -101,10 +101,11 @@ static bool check_lengths(const struct resolving *resolving, int32_t rank,
         redist_join(lengths, dims, " x ").text);
 }
 
-static bool same_indices(const struct redist_seat *seat, const struct redist_seat *other)
+static bool same_indices(const struct redist_placement *placement, const struct redist_placement *other)
 {
-    return seat->rule && other->rule && seat->across == other->across && seat->before == other->before &&
-           (seat->rule == other->rule || redist_rule_equal(seat->rule, other->rule));
+    return placement->rule && other->rule && placement->across == other->across &&
+           placement->before == other->before &&
+           (placement->rule == other->rule || redist_rule_equal(placement->rule, other->rule));
 }
 
 static const struct redist_axis *add_axis(const struct resolving *resolving, struct redist_layout *layout,
@@ -132,17 +133,17 @@ static const struct redist_axis *add_axis(const struct resolving *resolving, str
 static bool resolve_dimension(const struct resolving *resolving, struct redist_layout *layout, int32_t dim,
                               int32_t *latest)
 {
-    const struct redist_seating *seating = resolving->seating;
-    size_t dims = (size_t)seating->dims;
+    const struct redist_arrangement *arrangement = resolving->arrangement;
+    size_t dims = (size_t)arrangement->dims;
     const struct redist_axis **of_rank = layout->of_rank + dim;
     for (int32_t rank = 0; rank < layout->ranks; rank++) {
-        const struct redist_seat *seat = &redist_seats_of(seating, rank)[dim];
-        int32_t twin = latest[seat->coordinate] - 1;
-        if (twin >= 0 && same_indices(seat, &redist_seats_of(seating, twin)[dim])) {
+        const struct redist_placement *placement = &redist_placements_of(arrangement, rank)[dim];
+        int32_t twin = latest[placement->coordinate] - 1;
+        if (twin >= 0 && same_indices(placement, &redist_placements_of(arrangement, twin)[dim])) {
             of_rank[(size_t)rank * dims] = of_rank[(size_t)twin * dims];
             continue;
         }
-        latest[seat->coordinate] = rank + 1;
+        latest[placement->coordinate] = rank + 1;
         of_rank[(size_t)rank * dims] = add_axis(resolving, layout, rank, dim);
         if (!of_rank[(size_t)rank * dims])
             return false;
@@ -152,11 +153,11 @@ static bool resolve_dimension(const struct resolving *resolving, struct redist_l
 
 static bool resolve_side(struct redist_exchange *exchange, const struct resolving *resolving)
 {
-    const struct redist_side *side = resolving->seating->side;
+    const struct redist_side *side = resolving->arrangement->side;
     struct redist_layout *layout = &exchange->layouts[resolving->role];
     layout->callee = side->callee;
     layout->ranks = side->ranks;
-    layout->tiled = resolving->seating->tiled;
+    layout->tiled = resolving->arrangement->tiled;
     layout->of_rank = malloc((size_t)side->ranks * (size_t)exchange->dims * sizeof *layout->of_rank);
     if (!layout->of_rank)
         return redist_no_memory(resolving->error);
@@ -284,19 +285,19 @@ struct redist_exchange *redist_exchange_create(int32_t dims, const struct redist
         return NULL;
     }
     exchange->dims = dims;
-    struct redist_seating giving = {0};
-    struct redist_seating receiving = {0};
+    struct redist_arrangement giving = {0};
+    struct redist_arrangement receiving = {0};
     bool done =
-        redist_seat_side(&giving, dims, givers, error) &&
-        redist_seat_side(&receiving, dims, receivers, error) &&
+        redist_arrange_side(&giving, dims, givers, error) &&
+        redist_arrange_side(&receiving, dims, receivers, error) &&
         find_combination(exchange, (const struct redist_side *[]){givers, receivers}, error) &&
         redist_find_bounds(&giving, &receiving, exchange->bounds, error) &&
         resolve_side(exchange, &(struct resolving){&giving, exchange->bounds, REDIST_GIVER, error}) &&
         check_lower_bounds(exchange, givers, error) &&
         resolve_side(exchange, &(struct resolving){&receiving, exchange->bounds, REDIST_RECEIVER, error}) &&
         check_repeats(exchange, error);
-    free(giving.seats);
-    free(receiving.seats);
+    free(giving.placements);
+    free(receiving.placements);
     if (done)
         return exchange;
     redist_exchange_free(exchange);
@@ -401,13 +402,13 @@ bool redist_share(int32_t dims, const struct redist_side *side, int32_t rank, co
                   const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
                   struct redist_error *error)
 {
-    struct redist_seating seating;
+    struct redist_arrangement arrangement;
     struct redist_bounds bounds[REDIST_MAX_DIMS];
     struct redist_axis *axes[REDIST_MAX_DIMS] = {0};
     const struct redist_axis *const *made = (const struct redist_axis *const *)axes;
     const struct redist_part *given = redist_part_at(side, rank);
-    struct resolving resolving = {&seating, bounds, REDIST_RECEIVER, error};
-    bool done = redist_seat_side(&seating, dims, side, error);
+    struct resolving resolving = {&arrangement, bounds, REDIST_RECEIVER, error};
+    bool done = redist_arrange_side(&arrangement, dims, side, error);
     for (int32_t dim = 0; done && dim < dims; dim++) {
         bounds[dim] = (struct redist_bounds){lower[dim], upper[dim]};
         axes[dim] = adopt_bounds(given, dim, bounds[dim], error) ? create_axis(&resolving, rank, dim) : NULL;
@@ -423,6 +424,6 @@ bool redist_share(int32_t dims, const struct redist_side *side, int32_t rank, co
     }
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
         redist_axis_free(axes[dim]);
-    free(seating.seats);
+    free(arrangement.placements);
     return done;
 }

@@ -1,4 +1,4 @@
-/* Factors a cohort into a grid, and seats its ranks on it in row-major order. */
+/* Factors a cohort into a grid, and places its ranks on it in row-major order. */
 #include "redistrib/layout/grid.h"
 
 #include <stdlib.h>
@@ -103,10 +103,10 @@ bool redist_part_grid(const struct redist_part *part, int32_t ranks, const int32
                          redist_join(given, given_count, " x ").text, ranks);
 }
 
-static bool check_part(const struct redist_seating *seating, int32_t rank, const struct redist_part *part,
-                       struct redist_error *error)
+static bool check_part(const struct redist_arrangement *arrangement, int32_t rank,
+                       const struct redist_part *part, struct redist_error *error)
 {
-    const char *side = redist_side_name(seating->side->callee);
+    const char *side = redist_side_name(arrangement->side->callee);
     int32_t set = -1;
     int32_t unset = -1;
     for (int32_t dim = REDIST_MAX_DIMS; dim-- > 0;) {
@@ -115,17 +115,17 @@ static bool check_part(const struct redist_seating *seating, int32_t rank, const
             return redist_refuse(error,
                                  "the part of %s rank %d has %s in dimension %d. Set that dimension again.",
                                  side, rank, redist_flaw_name(rule->flaw), dim);
-        if (dim >= seating->dims && rule->kind != REDIST_UNSET)
+        if (dim >= arrangement->dims && rule->kind != REDIST_UNSET)
             return redist_refuse(error,
                                  "the part of %s rank %d sets dimension %d, but the array has %d. Dimensions "
                                  "count from 0.",
-                                 side, rank, dim, seating->dims);
+                                 side, rank, dim, arrangement->dims);
         if (rule->kind != REDIST_UNSET)
             set = dim;
-        else if (dim < seating->dims)
+        else if (dim < arrangement->dims)
             unset = dim;
     }
-    if (!seating->side->callee || set < 0 || unset < 0)
+    if (!arrangement->side->callee || set < 0 || unset < 0)
         return true;
     return redist_refuse(error,
                          "the part of callee rank %d sets dimension %d but not dimension %d. Set every one; "
@@ -133,15 +133,16 @@ static bool check_part(const struct redist_seating *seating, int32_t rank, const
                          rank, set, unset);
 }
 
-static bool check_shape(const struct redist_seating *seating, int32_t rank, struct redist_error *error)
+static bool check_shape(const struct redist_arrangement *arrangement, int32_t rank,
+                        struct redist_error *error)
 {
-    const struct redist_shape *shape = redist_shape_at(seating->side, rank);
+    const struct redist_shape *shape = redist_shape_at(arrangement->side, rank);
     if (!shape)
         return true;
-    const char *side = redist_side_name(seating->side->callee);
-    if (shape->dims != seating->dims)
+    const char *side = redist_side_name(arrangement->side->callee);
+    if (shape->dims != arrangement->dims)
         return redist_refuse(error, "the array of %s rank %d has %d dimensions, and should have %d.", side,
-                             rank, shape->dims, seating->dims);
+                             rank, shape->dims, arrangement->dims);
     for (int32_t dim = 0; dim < shape->dims; dim++)
         if (shape->length[dim] < 0 || shape->length[dim] > REDIST_MAX_LENGTH ||
             !redist_is_index(shape->lower[dim]) || !redist_is_index(shape->lower[dim] + shape->length[dim]))
@@ -150,11 +151,11 @@ static bool check_shape(const struct redist_seating *seating, int32_t rank, stru
     return true;
 }
 
-static void make_default(struct redist_seating *seating)
+static void make_default(struct redist_arrangement *arrangement)
 {
-    const struct redist_side *side = seating->side;
-    for (int32_t dim = 0; dim < seating->dims; dim++) {
-        struct redist_rule *rule = &seating->otherwise.rules[dim];
+    const struct redist_side *side = arrangement->side;
+    for (int32_t dim = 0; dim < arrangement->dims; dim++) {
+        struct redist_rule *rule = &arrangement->otherwise.rules[dim];
         int64_t deal = side->otherwise == REDIST_DEALT ? side->deal[dim] : REDIST_WHOLE;
         rule->kind = deal > 0 ? REDIST_CYCLIC : deal == REDIST_WHOLE ? REDIST_ALL : REDIST_BLOCKS;
         rule->size = redist_max(deal, 0);
@@ -185,61 +186,61 @@ static bool tiles(const struct redist_part *part, int32_t dims, const int32_t gr
     return ranks == 1;
 }
 
-static void seat_rank(struct redist_seating *seating, int32_t rank, const struct redist_part *part,
-                      const int32_t grid[])
+static void place_rank(struct redist_arrangement *arrangement, int32_t rank, const struct redist_part *part,
+                       const int32_t grid[])
 {
     static const struct redist_rule nothing = {.kind = REDIST_LISTED};
-    struct redist_seat *seats = &seating->seats[(size_t)rank * (size_t)seating->dims];
-    bool own_bounds = part == &seating->otherwise && seating->side->otherwise == REDIST_OWN_BOUNDS;
+    struct redist_placement *placements = &arrangement->placements[(size_t)rank * (size_t)arrangement->dims];
+    bool own_bounds = part == &arrangement->otherwise && arrangement->side->otherwise == REDIST_OWN_BOUNDS;
     int32_t apart = 1;
-    for (int32_t dim = seating->dims; dim-- > 0;) {
+    for (int32_t dim = arrangement->dims; dim-- > 0;) {
         const struct redist_rule *rule = &part->rules[dim];
-        struct redist_seat *seat = &seats[dim];
-        *seat = (struct redist_seat){own_bounds ? NULL : rule, 0, 1, 0};
-        if (rule->kind == REDIST_UNSET && seating->side->callee)
-            seat->rule = &nothing;
+        struct redist_placement *placement = &placements[dim];
+        *placement = (struct redist_placement){own_bounds ? NULL : rule, 0, 1, 0};
+        if (rule->kind == REDIST_UNSET && arrangement->side->callee)
+            placement->rule = &nothing;
         if (redist_is_dealt(rule)) {
-            seat->across = grid[dim];
-            seat->coordinate = rank / apart % grid[dim];
+            placement->across = grid[dim];
+            placement->coordinate = rank / apart % grid[dim];
         }
-        if (rule->kind == REDIST_LENGTH && seat->coordinate > 0) {
-            const struct redist_seat *previous = &redist_seats_of(seating, rank - apart)[dim];
+        if (rule->kind == REDIST_LENGTH && placement->coordinate > 0) {
+            const struct redist_placement *previous = &redist_placements_of(arrangement, rank - apart)[dim];
             if (previous->rule && previous->rule->kind == REDIST_LENGTH)
-                seat->before = previous->before + previous->rule->size;
+                placement->before = previous->before + previous->rule->size;
         }
         apart = (int32_t)redist_min((int64_t)apart * grid[dim], INT32_MAX);
     }
 }
 
-bool redist_seat_side(struct redist_seating *seating, int32_t dims, const struct redist_side *side,
-                      struct redist_error *error)
+bool redist_arrange_side(struct redist_arrangement *arrangement, int32_t dims, const struct redist_side *side,
+                         struct redist_error *error)
 {
-    *seating = (struct redist_seating){.side = side, .dims = dims};
+    *arrangement = (struct redist_arrangement){.side = side, .dims = dims};
     if (dims < 1 || dims > REDIST_MAX_DIMS || side->ranks < 1)
         return redist_refuse(error, "an array of %d dimensions cannot lie on %d ranks.", dims, side->ranks);
-    seating->seats = malloc((size_t)side->ranks * (size_t)dims * sizeof *seating->seats);
-    if (!seating->seats)
+    arrangement->placements = malloc((size_t)side->ranks * (size_t)dims * sizeof *arrangement->placements);
+    if (!arrangement->placements)
         return redist_no_memory(error);
-    make_default(seating);
+    make_default(arrangement);
     const struct redist_part *previous = NULL;
     int32_t grid[REDIST_MAX_DIMS];
     for (int32_t rank = 0; rank < side->ranks; rank++) {
         const struct redist_part *given = redist_part_at(side, rank);
-        const struct redist_part *part = given ? given : &seating->otherwise;
+        const struct redist_part *part = given ? given : &arrangement->otherwise;
         if (part != previous) {
-            if (!check_part(seating, rank, part, error))
+            if (!check_part(arrangement, rank, part, error))
                 return false;
             if ((!previous || !same_grid(part, previous)) &&
                 !redist_part_grid(part, side->ranks, side->grid, grid, error))
                 return false;
-            seating->tiled = previous ? seating->tiled && redist_part_equal(part, previous)
-                                      : tiles(part, dims, grid, side->ranks);
-            seating->tiled &= given || side->otherwise != REDIST_OWN_BOUNDS;
+            arrangement->tiled = previous ? arrangement->tiled && redist_part_equal(part, previous)
+                                          : tiles(part, dims, grid, side->ranks);
+            arrangement->tiled &= given || side->otherwise != REDIST_OWN_BOUNDS;
             previous = part;
         }
-        if (!check_shape(seating, rank, error))
+        if (!check_shape(arrangement, rank, error))
             return false;
-        seat_rank(seating, rank, part, grid);
+        place_rank(arrangement, rank, part, grid);
     }
     return true;
 }

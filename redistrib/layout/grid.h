@@ -12,29 +12,31 @@ bool redist_fill_grid(int32_t ranks, int32_t dims, int32_t grid[]);
 bool redist_part_grid(const struct redist_part *part, int32_t ranks, const int32_t preferred[],
                       int32_t grid[REDIST_MAX_DIMS], struct redist_error *error);
 
-/* One rank in one dimension. */
-struct redist_seat {
+/* Where one rank stands in one dimension. */
+struct redist_placement {
     const struct redist_rule *rule; /* NULL if the rank's array has its global indices */
     int32_t coordinate, across;     /* it is one of `across` ranks */
     int64_t before;                 /* the uneven blocks of lower coordinates */
 };
 
-/* It points into itself and into the side, so it is not to be copied. */
-struct redist_seating {
+/* The placements of all of a side's ranks. It points into itself and into the side, so it is not to be
+ * copied. */
+struct redist_arrangement {
     const struct redist_side *side;
     int32_t dims;
-    struct redist_seat *seats;
+    struct redist_placement *placements;
     struct redist_part otherwise; /* stands in for a missing part */
     bool tiled;                   /* it is plain that the ranks own each element exactly once */
 };
 
-/* Checks the side's parts. The caller frees `seats`, also after an error. */
-bool redist_seat_side(struct redist_seating *seating, int32_t dims, const struct redist_side *side,
-                      struct redist_error *error);
+/* Checks the side's parts. The caller frees `placements`, also after an error. */
+bool redist_arrange_side(struct redist_arrangement *arrangement, int32_t dims, const struct redist_side *side,
+                         struct redist_error *error);
 
-static inline const struct redist_seat *redist_seats_of(const struct redist_seating *seating, int32_t rank)
+static inline const struct redist_placement *
+redist_placements_of(const struct redist_arrangement *arrangement, int32_t rank)
 {
-    return &seating->seats[(size_t)rank * (size_t)seating->dims];
+    return &arrangement->placements[(size_t)rank * (size_t)arrangement->dims];
 }
 
 static inline const struct redist_part *redist_part_at(const struct redist_side *side, int32_t rank)

@@ -1,5 +1,6 @@
-/* An array with a halo may be numbered by its global indices, so that the halo lies below the global lower
- * bound, or simply from 0 or 1. The ranks' bounds nearly always show which. */
+/* Infers the global lower bound from arrays with halos. An array with a halo may be numbered by its global
+ * indices, so that the halo lies below the global lower bound, or simply from 0 or 1. The ranks' bounds
+ * nearly always show which. */
 #include "redistrib/layout/origin.h"
 
 enum numbering {
@@ -21,19 +22,19 @@ static bool is_one_range(const struct redist_rule *rule)
 }
 
 /* Arrays that are not one range tell nothing: the library, too, starts those alike. */
-static bool are_other_ranges(const struct redist_seat *seat, const struct redist_seat *other)
+static bool are_other_ranges(const struct redist_placement *placement, const struct redist_placement *other)
 {
-    if (!seat->rule || !other->rule)
+    if (!placement->rule || !other->rule)
         return false;
-    if (seat->rule->kind == REDIST_BLOCKS || seat->rule->kind == REDIST_LENGTH)
-        return seat->coordinate != other->coordinate && !seat->rule->added.length &&
+    if (placement->rule->kind == REDIST_BLOCKS || placement->rule->kind == REDIST_LENGTH)
+        return placement->coordinate != other->coordinate && !placement->rule->added.length &&
                !other->rule->added.length;
-    return is_one_range(seat->rule) && is_one_range(other->rule) &&
-           seat->rule->added.spans->first != other->rule->added.spans->first;
+    return is_one_range(placement->rule) && is_one_range(other->rule) &&
+           placement->rule->added.spans->first != other->rule->added.spans->first;
 }
 
 /* What all dimensions together tell. */
-static enum numbering find_numbering(const struct redist_seating *givers, int32_t first)
+static enum numbering find_numbering(const struct redist_arrangement *givers, int32_t first)
 {
     const struct redist_shape *model = redist_shape_at(givers->side, first);
     enum numbering numbering = redist_holds_any(model) ? UNCLEAR : LOCAL;
@@ -42,7 +43,8 @@ static enum numbering find_numbering(const struct redist_seating *givers, int32_
         for (int32_t dim = 0; redist_holds_any(shape) && dim < givers->dims; dim++) {
             if (shape->lower[dim] != model->lower[dim])
                 return GLOBAL;
-            if (are_other_ranges(&redist_seats_of(givers, first)[dim], &redist_seats_of(givers, rank)[dim]))
+            if (are_other_ranges(&redist_placements_of(givers, first)[dim],
+                                 &redist_placements_of(givers, rank)[dim]))
                 numbering = LOCAL;
         }
     }
@@ -56,20 +58,22 @@ struct agreement {
     bool on_origin; /* read as global indices, their bounds fit together */
 };
 
-static struct agreement compare_ranks(const struct redist_seating *givers, int32_t dim, int32_t first,
+static struct agreement compare_ranks(const struct redist_arrangement *givers, int32_t dim, int32_t first,
                                       const int64_t starts[])
 {
     const int64_t lower = redist_shape_at(givers->side, first)->lower[dim];
-    const int64_t owned = lower + redist_seats_of(givers, first)[dim].rule->below;
+    const int64_t owned = lower + redist_placements_of(givers, first)[dim].rule->below;
     struct agreement agreement = {true, true, true};
     for (int32_t rank = first + 1; rank < givers->side->ranks; rank++) {
         const struct redist_shape *shape = redist_shape_at(givers->side, rank);
-        const struct redist_seat *seat = &redist_seats_of(givers, rank)[dim];
-        if (!redist_holds_any(shape) || redist_dealt_length(seat->rule, shape->length[dim]) == 0)
+        const struct redist_placement *placement = &redist_placements_of(givers, rank)[dim];
+        if (!redist_holds_any(shape) || redist_dealt_length(placement->rule, shape->length[dim]) == 0)
             continue;
-        const int64_t start = seat->rule->kind == REDIST_LENGTH ? seat->before : starts[seat->coordinate];
+        const int64_t start =
+            placement->rule->kind == REDIST_LENGTH ? placement->before : starts[placement->coordinate];
         int64_t distance;
-        const bool is_far = __builtin_sub_overflow(shape->lower[dim] + seat->rule->below, owned, &distance);
+        const bool is_far =
+            __builtin_sub_overflow(shape->lower[dim] + placement->rule->below, owned, &distance);
         agreement.on_lower &= shape->lower[dim] == lower;
         agreement.on_owned &= !is_far && distance == 0;
         agreement.on_origin &= !is_far && distance == start;
@@ -84,10 +88,10 @@ static bool is_customary(int64_t lower)
 }
 
 /* Whether the halo is numbered below the global lower bound (GLOBAL), or from it (LOCAL). */
-static enum numbering read_bounds(const struct redist_seating *givers, int32_t dim, int32_t first,
+static enum numbering read_bounds(const struct redist_arrangement *givers, int32_t dim, int32_t first,
                                   const int64_t starts[])
 {
-    const struct redist_rule *rule = redist_seats_of(givers, first)[dim].rule;
+    const struct redist_rule *rule = redist_placements_of(givers, first)[dim].rule;
     const int64_t lower = redist_shape_at(givers->side, first)->lower[dim];
     const struct agreement agreement = compare_ranks(givers, dim, first, starts);
     /* The library starts an array with ghosts at the global lower bound, whatever its halo. */
@@ -102,10 +106,10 @@ static enum numbering read_bounds(const struct redist_seating *givers, int32_t d
     return numbering == GLOBAL && has_ghosts ? UNCLEAR : numbering;
 }
 
-bool redist_find_origin(const struct redist_seating *givers, int32_t dim, int32_t first,
+bool redist_find_origin(const struct redist_arrangement *givers, int32_t dim, int32_t first,
                         const int64_t starts[], int64_t *origin, struct redist_error *error)
 {
-    const int32_t below = redist_seats_of(givers, first)[dim].rule->below;
+    const int32_t below = redist_placements_of(givers, first)[dim].rule->below;
     *origin = redist_shape_at(givers->side, first)->lower[dim];
     if (below == 0 || givers->side->unnumbered)
         return true;

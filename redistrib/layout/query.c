@@ -8,22 +8,22 @@ bool redist_part_needs_rank(const struct redist_part *part, int32_t dim)
     return dim >= 0 && dim < REDIST_MAX_DIMS && redist_is_dealt(&part->rules[dim]);
 }
 
-static bool find_seat(const struct redist_part *part, int32_t dim, int32_t rank, int32_t ranks,
-                      struct redist_seat *seat, struct redist_error *error)
+static bool find_placement(const struct redist_part *part, int32_t dim, int32_t rank, int32_t ranks,
+                           struct redist_placement *placement, struct redist_error *error)
 {
-    *seat = (struct redist_seat){.rule = &part->rules[dim], .across = 1};
-    if (seat->rule->flaw != REDIST_SOUND)
+    *placement = (struct redist_placement){.rule = &part->rules[dim], .across = 1};
+    if (placement->rule->flaw != REDIST_SOUND)
         return redist_refuse(error, "the part has %s in dimension %d. Set that dimension again.",
-                             redist_flaw_name(seat->rule->flaw), dim);
-    if (!redist_is_dealt(seat->rule))
+                             redist_flaw_name(placement->rule->flaw), dim);
+    if (!redist_is_dealt(placement->rule))
         return true;
     int32_t grid[REDIST_MAX_DIMS];
     if (!redist_part_grid(part, ranks, NULL, grid, error))
         return false;
     for (int32_t faster = REDIST_MAX_DIMS - 1; faster > dim; faster--)
         rank /= grid[faster];
-    seat->across = grid[dim];
-    seat->coordinate = rank % grid[dim];
+    placement->across = grid[dim];
+    placement->coordinate = rank % grid[dim];
     return true;
 }
 
@@ -49,18 +49,18 @@ static bool find_bounds(const struct redist_part *part, int32_t dim, bool length
 struct redist_axis *redist_part_axis(const struct redist_part *part, int32_t dim, int32_t rank, int32_t ranks,
                                      bool length_only, struct redist_error *error)
 {
-    struct redist_seat seat;
+    struct redist_placement placement;
     struct redist_bounds bounds;
-    if (!redist_check_dimension(dim, error) || !find_seat(part, dim, rank, ranks, &seat, error) ||
+    if (!redist_check_dimension(dim, error) || !find_placement(part, dim, rank, ranks, &placement, error) ||
         !find_bounds(part, dim, length_only, &bounds, error))
         return NULL;
-    if (seat.rule->kind == REDIST_LENGTH && seat.across > 1 && !length_only) {
+    if (placement.rule->kind == REDIST_LENGTH && placement.across > 1 && !length_only) {
         redist_say(error, "where an uneven block begins depends on the other ranks. Ask the part that "
                           "prmi_get_part returns, or use setPart.");
         return NULL;
     }
     struct redist_error cause;
-    struct redist_axis *axis = redist_axis_create(&seat, NULL, dim, bounds, &cause);
+    struct redist_axis *axis = redist_axis_create(&placement, NULL, dim, bounds, &cause);
     if (!axis && cause.out_of_memory)
         redist_no_memory(error);
     else if (!axis)

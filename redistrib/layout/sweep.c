@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-/* Follows one comb, or one layer of an axis's loose indices. */
+/* Follows one slice, or one layer of an axis's loose indices. */
 struct redist_cursor {
     int64_t next; /* the index at which it enters or leaves a block */
     const struct redist_member *member;
-    const struct redist_comb *comb;
+    const struct redist_slice *slice;
     const int64_t *loose, *loose_end;
     bool second; /* it follows only the loose indices that stand twice */
     bool inside;
@@ -60,16 +60,16 @@ static void add_cursors(struct redist_sweep *sweep, const struct redist_member *
 {
     const struct redist_axis *axis = member->axes[dim];
     size_t layers = axis->loose_count ? 1 + (size_t)(axis->repeats && member->role == REDIST_GIVER) : 0;
-    for (size_t i = 0; i < axis->comb_count + layers; i++) {
+    for (size_t i = 0; i < axis->slice_count + layers; i++) {
         struct redist_cursor *cursor = &sweep->cursors[sweep->heap_size];
         *cursor = (struct redist_cursor){.member = member, .hash = mix((uint64_t)(member - sweep->members))};
-        if (i < axis->comb_count) {
-            cursor->comb = &axis->combs[i];
-            cursor->next = cursor->comb->first;
+        if (i < axis->slice_count) {
+            cursor->slice = &axis->slices[i];
+            cursor->next = cursor->slice->first;
         } else {
             cursor->loose = axis->loose;
             cursor->loose_end = axis->loose + axis->loose_count;
-            cursor->second = i > axis->comb_count;
+            cursor->second = i > axis->slice_count;
             seek_loose(cursor, INT64_MIN);
         }
         sweep->heap[sweep->heap_size++] = cursor;
@@ -81,7 +81,7 @@ bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_member m
 {
     size_t most = 1;
     for (size_t i = 0; i < count; i++)
-        most += members[i].axes[dim]->comb_count + 2;
+        most += members[i].axes[dim]->slice_count + 2;
     *sweep = (struct redist_sweep){.members = members};
     sweep->cursors = malloc(most * sizeof *sweep->cursors);
     sweep->heap = malloc(most * sizeof *sweep->heap);
@@ -157,16 +157,16 @@ static void break_pattern(struct redist_sweep *sweep)
 
 static void enter(struct redist_sweep *sweep, struct redist_cursor *cursor)
 {
-    const struct redist_comb *comb = cursor->comb;
+    const struct redist_slice *slice = cursor->slice;
     cursor->inside = true;
     cursor->slot = sweep->holding[0] + sweep->holding[1];
     sweep->inside[cursor->slot] = cursor;
     sweep->holding[cursor->member->role]++;
     sweep->signature += cursor->hash;
-    if (!comb || cursor->next == comb->first)
+    if (!slice || cursor->next == slice->first)
         break_pattern(sweep);
-    if (comb) {
-        cursor->next += redist_min(comb->block, comb->last + 1 - cursor->next);
+    if (slice) {
+        cursor->next += redist_min(slice->block, slice->last + 1 - cursor->next);
         return;
     }
     do
@@ -177,24 +177,25 @@ static void enter(struct redist_sweep *sweep, struct redist_cursor *cursor)
 /* False if the cursor has no further block. */
 static bool leave(struct redist_sweep *sweep, struct redist_cursor *cursor)
 {
-    const struct redist_comb *comb = cursor->comb;
+    const struct redist_slice *slice = cursor->slice;
     cursor->inside = false;
     sweep->holding[cursor->member->role]--;
     sweep->signature -= cursor->hash;
     struct redist_cursor *moved = sweep->inside[sweep->holding[0] + sweep->holding[1]];
     moved->slot = cursor->slot;
     sweep->inside[moved->slot] = moved;
-    if (comb && cursor->next <= comb->last) {
-        cursor->next += comb->period - comb->block;
+    if (slice && cursor->next <= slice->last) {
+        cursor->next += slice->period - slice->block;
         return true;
     }
     break_pattern(sweep);
-    return !comb && seek_loose(cursor, cursor->next);
+    return !slice && seek_loose(cursor, cursor->next);
 }
 
 static bool is_repeating(const struct redist_sweep *sweep, const struct redist_cursor *cursor)
 {
-    return cursor->comb && cursor->comb->block < cursor->comb->count && cursor->comb->first <= sweep->index;
+    return cursor->slice && cursor->slice->block < cursor->slice->count &&
+           cursor->slice->first <= sweep->index;
 }
 
 /* Once a whole common period has been seen, moves on by as many as are sure to look the same. */
@@ -205,8 +206,8 @@ static void skip_repetitions(struct redist_sweep *sweep)
     for (size_t i = 0; i < sweep->heap_size && period; i++) {
         const struct redist_cursor *cursor = sweep->heap[i];
         if (is_repeating(sweep, cursor)) {
-            period = redist_common_multiple(period, cursor->comb->period);
-            room = redist_min(room, cursor->comb->last - cursor->next);
+            period = redist_common_multiple(period, cursor->slice->period);
+            room = redist_min(room, cursor->slice->last - cursor->next);
         } else {
             room = redist_min(room, cursor->next - 1 - sweep->index);
         }

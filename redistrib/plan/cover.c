@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    /* The steps allowed for each comb and loose index. Only strides that share no period need more. */
+    /* The steps allowed for each slice and loose index. Only strides that share no period need more. */
     STEPS_FOR_EACH = 512,
     /* Ticking off visits every position, so it needs a loose index for this many of them. */
     POSITIONS_FOR_EACH_LOOSE = 16
@@ -25,15 +25,15 @@ struct search {
 /* An axis that is one range. */
 struct hull {
     struct redist_axis axis;
-    struct redist_comb comb;
+    struct redist_slice slice;
 };
 
 /* Of the indices that an axis gives or receives; reversed if there are none. */
 static struct redist_bounds ends_of(const struct redist_axis *axis)
 {
     struct redist_bounds ends = {INT64_MAX, INT64_MIN};
-    if (axis->comb_count)
-        ends = (struct redist_bounds){axis->combs[0].first, axis->combs[axis->comb_count - 1].reach};
+    if (axis->slice_count)
+        ends = (struct redist_bounds){axis->slices[0].first, axis->slices[axis->slice_count - 1].reach};
     if (axis->loose_count) {
         ends.lower = redist_min(ends.lower, axis->loose[0]);
         ends.upper = redist_max(ends.upper, axis->loose[axis->loose_count - 1]);
@@ -44,13 +44,13 @@ static struct redist_bounds ends_of(const struct redist_axis *axis)
 /* A giver's period would multiply the receivers', so such an axis is swept as if it had no gaps. */
 static const struct redist_axis *without_period(const struct redist_axis *axis, struct hull *hull)
 {
-    for (size_t i = 0; i < axis->comb_count; i++) {
-        if (axis->combs[i].block >= axis->combs[i].count)
+    for (size_t i = 0; i < axis->slice_count; i++) {
+        if (axis->slices[i].block >= axis->slices[i].count)
             continue;
         const struct redist_bounds ends = ends_of(axis);
         const int64_t count = ends.upper - ends.lower + 1;
-        hull->comb = (struct redist_comb){ends.lower, ends.upper, count, count, count, 0, 1, ends.upper};
-        hull->axis = (struct redist_axis){.combs = &hull->comb, .comb_count = 1};
+        hull->slice = (struct redist_slice){ends.lower, ends.upper, count, count, count, 0, 1, ends.upper};
+        hull->axis = (struct redist_axis){.slices = &hull->slice, .slice_count = 1};
         return &hull->axis;
     }
     return axis;
@@ -67,15 +67,15 @@ static bool is_near(const struct search *search, const struct redist_axis *const
     return true;
 }
 
-/* Returns how many of the track's positions had no tick yet. */
-static int64_t tick(uint64_t ticks[], const struct redist_track *track)
+/* Returns how many of the selection's positions had no tick yet. */
+static int64_t tick(uint64_t ticks[], const struct redist_selection *selection)
 {
     enum { BATCH = 256 };
     int64_t positions[BATCH];
     int64_t fresh = 0;
-    for (int64_t from = 0; from < track->count; from += BATCH) {
-        const int64_t count = redist_min(BATCH, track->count - from);
-        redist_track_expand(track, from, count, 1, positions);
+    for (int64_t from = 0; from < selection->count; from += BATCH) {
+        const int64_t count = redist_min(BATCH, selection->count - from);
+        redist_selection_expand(selection, from, count, 1, positions);
         for (int64_t k = 0; k < count; k++) {
             const uint64_t position = (uint64_t)positions[k];
             fresh += !(ticks[position / 64] >> position % 64 & 1);
@@ -85,17 +85,17 @@ static int64_t tick(uint64_t ticks[], const struct redist_track *track)
     return fresh;
 }
 
-/* The plan may have no track to a receiver that lies only in the gaps of the giver's hull. */
+/* The plan may have no selection to a receiver that lies only in the gaps of the giver's hull. */
 static int64_t tick_wanted(struct search *search, uint64_t ticks[], const struct redist_axis *wanted,
                            int32_t dim)
 {
-    struct redist_track made = {0};
-    const struct redist_track *track = search->plan->tracks[wanted->number];
-    if (!track && redist_match(search->offered[dim], wanted, REDIST_GIVER, &made))
-        track = &made;
-    search->steps_left -= track ? track->count + 1 : 1;
-    const int64_t fresh = track ? tick(ticks, track) : 0;
-    redist_track_clear(&made);
+    struct redist_selection made = {0};
+    const struct redist_selection *selection = search->plan->selections[wanted->number];
+    if (!selection && redist_match(search->offered[dim], wanted, REDIST_GIVER, &made))
+        selection = &made;
+    search->steps_left -= selection ? selection->count + 1 : 1;
+    const int64_t fresh = selection ? tick(ticks, selection) : 0;
+    redist_selection_clear(&made);
     return fresh;
 }
 
@@ -145,7 +145,7 @@ static void prepare(struct search *search, const struct redist_member members[],
         int64_t loose = 0;
         for (size_t i = 0; i < count; i++) {
             loose += (int64_t)members[i].axes[dim]->loose_count;
-            search->steps_left += (int64_t)members[i].axes[dim]->comb_count * STEPS_FOR_EACH;
+            search->steps_left += (int64_t)members[i].axes[dim]->slice_count * STEPS_FOR_EACH;
         }
         search->steps_left += loose * STEPS_FOR_EACH;
         search->order[dim] = dim;

@@ -3,27 +3,27 @@
 
 #include <stdlib.h>
 
-/* Two combs. The walk goes over the blocks of the coarse one. */
+/* Two slices. The walk goes over the blocks of the coarse one. */
 struct meeting {
-    const struct redist_comb *coarse, *fine, *mine;
-    struct redist_track *track; /* NULL to count only */
+    const struct redist_slice *coarse, *fine, *mine;
+    struct redist_selection *selection; /* NULL to count only */
 };
 
 /* Adds the common indices from `low` to `high`, which lie in one coarse block, and returns their number. */
 static int64_t meet_in_block(const struct meeting *meeting, int64_t low, int64_t high)
 {
-    const struct redist_comb *fine = meeting->fine;
-    const struct redist_comb *mine = meeting->mine;
-    int64_t k = redist_comb_below(fine, low);
-    int64_t count = redist_comb_below(fine, high + 1) - k;
-    if (count == 0 || !meeting->track)
+    const struct redist_slice *fine = meeting->fine;
+    const struct redist_slice *mine = meeting->mine;
+    int64_t k = redist_slice_below(fine, low);
+    int64_t count = redist_slice_below(fine, high + 1) - k;
+    if (count == 0 || !meeting->selection)
         return count;
     if (mine == fine) {
-        redist_track_add(meeting->track,
-                         redist_even_run(mine->position + mine->direction * k, count, mine->direction));
+        redist_selection_add(meeting->selection,
+                             redist_even_run(mine->position + mine->direction * k, count, mine->direction));
         return count;
     }
-    int64_t at_low = mine->position + mine->direction * redist_comb_below(mine, low);
+    int64_t at_low = mine->position + mine->direction * redist_slice_below(mine, low);
     int64_t head = redist_min(count, fine->block - k % fine->block) % fine->block;
     const int64_t starts[] = {k, k + head, k + count};
     for (int i = 0; i < 2; i++) {
@@ -32,15 +32,15 @@ static int64_t meet_in_block(const struct meeting *meeting, int64_t low, int64_t
                                  .step = mine->direction,
                                  .jump = mine->direction * fine->period};
         if (run.count > 0)
-            run.position = at_low + mine->direction * (redist_comb_index(fine, starts[i]) - low);
-        redist_track_add(meeting->track, run);
+            run.position = at_low + mine->direction * (redist_slice_index(fine, starts[i]) - low);
+        redist_selection_add(meeting->selection, run);
     }
     return count;
 }
 
 static int64_t meet_between(const struct meeting *meeting, int64_t low, int64_t high)
 {
-    const struct redist_comb *coarse = meeting->coarse;
+    const struct redist_slice *coarse = meeting->coarse;
     int64_t count = 0;
     if (low > high)
         return 0;
@@ -53,8 +53,8 @@ static int64_t meet_between(const struct meeting *meeting, int64_t low, int64_t 
     }
 }
 
-static void meet(const struct redist_comb *giver, const struct redist_comb *receiver, enum redist_role role,
-                 struct redist_track *track)
+static void meet(const struct redist_slice *giver, const struct redist_slice *receiver, enum redist_role role,
+                 struct redist_selection *selection)
 {
     int64_t low = redist_max(giver->first, receiver->first);
     int64_t high = redist_min(giver->last, receiver->last);
@@ -63,7 +63,7 @@ static void meet(const struct redist_comb *giver, const struct redist_comb *rece
     bool giver_is_coarse = giver->block == giver->count ||
                            (receiver->block != receiver->count && giver->period >= receiver->period);
     struct meeting meeting = {giver_is_coarse ? giver : receiver, giver_is_coarse ? receiver : giver,
-                              role == REDIST_GIVER ? giver : receiver, track};
+                              role == REDIST_GIVER ? giver : receiver, selection};
     int64_t period = meeting.coarse->block == meeting.coarse->count
                          ? 0
                          : redist_common_multiple(giver->period, receiver->period);
@@ -72,26 +72,26 @@ static void meet(const struct redist_comb *giver, const struct redist_comb *rece
         meet_between(&meeting, low, high);
         return;
     }
-    redist_track_begin_pattern(track);
+    redist_selection_begin_pattern(selection);
     int64_t count = meet_between(&meeting, low, low + period - 1) * (extent / period);
     if (count == 0)
         return;
-    meeting.track = NULL;
+    meeting.selection = NULL;
     count += meet_between(&meeting, low, low + extent % period - 1);
-    redist_track_end_pattern(track, count,
-                             meeting.mine->direction * (period / meeting.mine->period) * meeting.mine->block);
+    redist_selection_end_pattern(
+        selection, count, meeting.mine->direction * (period / meeting.mine->period) * meeting.mine->block);
 }
 
-static void match_combs(const struct redist_axis *giver, const struct redist_axis *receiver,
-                        enum redist_role role, struct redist_track *track)
+static void match_slices(const struct redist_axis *giver, const struct redist_axis *receiver,
+                         enum redist_role role, struct redist_selection *selection)
 {
     size_t from = 0;
-    for (size_t g = 0; g < giver->comb_count; g++) {
-        const struct redist_comb *comb = &giver->combs[g];
-        while (from < receiver->comb_count && receiver->combs[from].reach < comb->first)
+    for (size_t g = 0; g < giver->slice_count; g++) {
+        const struct redist_slice *slice = &giver->slices[g];
+        while (from < receiver->slice_count && receiver->slices[from].reach < slice->first)
             from++;
-        for (size_t r = from; r < receiver->comb_count && receiver->combs[r].first <= comb->last; r++)
-            meet(comb, &receiver->combs[r], role, track);
+        for (size_t r = from; r < receiver->slice_count && receiver->slices[r].first <= slice->last; r++)
+            meet(slice, &receiver->slices[r], role, selection);
     }
 }
 
@@ -131,16 +131,16 @@ static inline size_t gallop(const struct redist_axis *axis, size_t from, int64_t
     return from;
 }
 
-static void pair_with_comb(const struct redist_axis *axis, const struct redist_comb *comb, bool comb_gives,
-                           struct pairs *pairs)
+static void pair_with_slice(const struct redist_axis *axis, const struct redist_slice *slice,
+                            bool slice_gives, struct pairs *pairs)
 {
-    for (size_t i = gallop(axis, 0, comb->first); i < axis->loose_count && axis->loose[i] <= comb->last;) {
-        int64_t k = redist_comb_below(comb, axis->loose[i]);
-        int64_t start = redist_comb_index(comb, k);
-        int64_t end = start + redist_min(comb->block - 1 - k % comb->block, comb->last - start);
+    for (size_t i = gallop(axis, 0, slice->first); i < axis->loose_count && axis->loose[i] <= slice->last;) {
+        int64_t k = redist_slice_below(slice, axis->loose[i]);
+        int64_t start = redist_slice_index(slice, k);
+        int64_t end = start + redist_min(slice->block - 1 - k % slice->block, slice->last - start);
         for (i = gallop(axis, i, start); i < axis->loose_count && axis->loose[i] <= end; i++) {
-            int64_t position = comb->position + comb->direction * (k + (axis->loose[i] - start));
-            if (comb_gives)
+            int64_t position = slice->position + slice->direction * (k + (axis->loose[i] - start));
+            if (slice_gives)
                 add_pair(pairs, position, axis->loose_positions[i]);
             else
                 add_pair(pairs, axis->loose_positions[i], position);
@@ -161,7 +161,8 @@ static void pair_loose(const struct redist_axis *giver, const struct redist_axis
 }
 
 static bool add_pairs(struct pairs *pairs, const struct redist_axis *giver,
-                      const struct redist_axis *receiver, enum redist_role role, struct redist_track *track)
+                      const struct redist_axis *receiver, enum redist_role role,
+                      struct redist_selection *selection)
 {
     (void)giver;
     if (!redist_sort(pairs->words, pairs->count, 0, redist_bits((uint64_t)receiver->list.length)))
@@ -171,21 +172,21 @@ static bool add_pairs(struct pairs *pairs, const struct redist_axis *giver,
         return false;
     for (size_t i = 0; i < pairs->count; i++)
         list[i] = (int32_t)(uint32_t)(pairs->words[i] >> (role == REDIST_GIVER ? 32 : 0));
-    redist_track_add(track, (struct redist_run){.count = (int64_t)pairs->count, .list = list});
+    redist_selection_add(selection, (struct redist_run){.count = (int64_t)pairs->count, .list = list});
     return true;
 }
 
 bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,
-                  struct redist_track *track)
+                  struct redist_selection *selection)
 {
-    match_combs(giver, receiver, role, track);
+    match_slices(giver, receiver, role, selection);
     struct pairs pairs = {0};
-    for (size_t i = 0; giver->loose_count && i < receiver->comb_count; i++)
-        pair_with_comb(giver, &receiver->combs[i], false, &pairs);
-    for (size_t i = 0; receiver->loose_count && i < giver->comb_count; i++)
-        pair_with_comb(receiver, &giver->combs[i], true, &pairs);
+    for (size_t i = 0; giver->loose_count && i < receiver->slice_count; i++)
+        pair_with_slice(giver, &receiver->slices[i], false, &pairs);
+    for (size_t i = 0; receiver->loose_count && i < giver->slice_count; i++)
+        pair_with_slice(receiver, &giver->slices[i], true, &pairs);
     pair_loose(giver, receiver, &pairs);
-    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, giver, receiver, role, track));
+    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, giver, receiver, role, selection));
     free(pairs.words);
-    return done && !track->failed;
+    return done && !selection->failed;
 }

@@ -1,4 +1,5 @@
-/* Makes one rank's plan. Peers in one row of a grid share a track, so the work follows the grid's sides. */
+/* Makes one rank's plan. Peers in one row of a grid share a selection, so the work follows the grid's sides.
+ */
 #include "redistrib/layout/layout.h"
 #include "redistrib/plan/cover.h"
 #include "redistrib/plan/match.h"
@@ -6,28 +7,29 @@
 
 #include <stdlib.h>
 
-static const struct redist_track *track_to(struct redist_plan *plan, const struct redist_axis *mine,
-                                           const struct redist_axis *theirs, enum redist_role role)
+static const struct redist_selection *selection_to(struct redist_plan *plan, const struct redist_axis *mine,
+                                                   const struct redist_axis *theirs, enum redist_role role)
 {
-    struct redist_track **track = &plan->tracks[theirs->number];
-    if (*track)
-        return *track;
-    *track = calloc(1, sizeof **track);
+    struct redist_selection **selection = &plan->selections[theirs->number];
+    if (*selection)
+        return *selection;
+    *selection = calloc(1, sizeof **selection);
     bool giving = role == REDIST_GIVER;
-    return *track && redist_match(giving ? mine : theirs, giving ? theirs : mine, role, *track) ? *track
-                                                                                                : NULL;
+    return *selection && redist_match(giving ? mine : theirs, giving ? theirs : mine, role, *selection)
+               ? *selection
+               : NULL;
 }
 
 static bool add_piece(struct redist_plan *plan, const struct redist_axis *const mine[],
                       const struct redist_axis *const theirs[], enum redist_role role, int32_t peer,
                       struct redist_error *error)
 {
-    const struct redist_track *tracks[REDIST_MAX_DIMS];
+    const struct redist_selection *selections[REDIST_MAX_DIMS];
     for (int32_t dim = 0; dim < plan->dims; dim++) {
-        tracks[dim] = track_to(plan, mine[dim], theirs[dim], role);
-        if (!tracks[dim])
+        selections[dim] = selection_to(plan, mine[dim], theirs[dim], role);
+        if (!selections[dim])
             return redist_no_memory(error);
-        if (tracks[dim]->count == 0)
+        if (selections[dim]->count == 0)
             return true;
     }
     if (!redist_reserve(&plan->pieces, &plan->piece_capacity, plan->piece_count + 1, sizeof *plan->pieces))
@@ -35,8 +37,8 @@ static bool add_piece(struct redist_plan *plan, const struct redist_axis *const 
     struct redist_piece *piece = &plan->pieces[plan->piece_count++];
     *piece = (struct redist_piece){.peer = peer, .dims = plan->dims, .elements = 1};
     for (int32_t dim = 0; dim < plan->dims; dim++) {
-        piece->tracks[dim] = tracks[dim];
-        if (__builtin_mul_overflow(piece->elements, tracks[dim]->count, &piece->elements) ||
+        piece->selections[dim] = selections[dim];
+        if (__builtin_mul_overflow(piece->elements, selections[dim]->count, &piece->elements) ||
             piece->elements > REDIST_MAX_ELEMENTS)
             return redist_refuse(
                 error, "the size of what passes to or from rank %d overflows. Repeat fewer indices.", peer);
@@ -70,10 +72,10 @@ static bool fill(struct redist_plan *plan, const struct redist_exchange *exchang
     plan->combination = exchange->combination;
     for (int32_t dim = 0; dim < plan->dims; dim++)
         plan->lengths[dim] = mine[dim]->list.length;
-    plan->tracks = calloc(peers->axis_count, sizeof *plan->tracks);
-    if (!plan->tracks)
+    plan->selections = calloc(peers->axis_count, sizeof *plan->selections);
+    if (!plan->selections)
         return redist_no_memory(error);
-    plan->track_count = peers->axis_count;
+    plan->selection_count = peers->axis_count;
     for (int32_t peer = 0; peer < peers->ranks; peer++)
         if (!add_piece(plan, mine, redist_axes_of(exchange, other, peer), role, peer, error))
             return false;
@@ -98,12 +100,12 @@ void redist_plan_free(struct redist_plan *plan)
 {
     if (!plan)
         return;
-    for (size_t i = 0; i < plan->track_count; i++) {
-        if (plan->tracks[i])
-            redist_track_clear(plan->tracks[i]);
-        free(plan->tracks[i]);
+    for (size_t i = 0; i < plan->selection_count; i++) {
+        if (plan->selections[i])
+            redist_selection_clear(plan->selections[i]);
+        free(plan->selections[i]);
     }
-    free(plan->tracks);
+    free(plan->selections);
     free(plan->pieces);
     free(plan);
 }

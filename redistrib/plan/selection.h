@@ -1,7 +1,7 @@
-/* A track: the positions along one dimension of a local array that a piece visits, in the piece's order. Its
- * size depends on the period of the two layouts, and not on the length of the array. */
-#ifndef REDISTRIB_PLAN_TRACK_H
-#define REDISTRIB_PLAN_TRACK_H
+/* A selection: the positions along one dimension of a local array that a piece visits, in the piece's order.
+ * Its size depends on the period of the two layouts, and not on the length of the array. */
+#ifndef REDISTRIB_PLAN_SELECTION_H
+#define REDISTRIB_PLAN_SELECTION_H
 
 #include "redistrib/part/support.h"
 
@@ -19,7 +19,7 @@ struct redist_section {
     size_t first_run, runs;
 };
 
-struct redist_track {
+struct redist_selection {
     int64_t count;
     struct redist_section *sections;
     struct redist_run *runs;
@@ -39,26 +39,27 @@ static inline bool redist_run_is_even(const struct redist_run *run)
 }
 
 /* Takes over the run's list. */
-void redist_track_add(struct redist_track *track, struct redist_run run);
+void redist_selection_add(struct redist_selection *selection, struct redist_run run);
 /* The runs that are added between these two are repeated until they have given `count` positions. */
-void redist_track_begin_pattern(struct redist_track *track);
-void redist_track_end_pattern(struct redist_track *track, int64_t count, int64_t shift);
-void redist_track_clear(struct redist_track *track);
+void redist_selection_begin_pattern(struct redist_selection *selection);
+void redist_selection_end_pattern(struct redist_selection *selection, int64_t count, int64_t shift);
+void redist_selection_clear(struct redist_selection *selection);
 
-/* Reads a track from any of its positions on. */
+/* Reads a selection from any of its positions on. */
 struct redist_reader {
-    const struct redist_track *track;
+    const struct redist_selection *selection;
     const struct redist_section *section;
     size_t run;
     int64_t shift, within_run, left_in_section;
 };
 
-void redist_reader_start(struct redist_reader *reader, const struct redist_track *track, int64_t from);
+void redist_reader_start(struct redist_reader *reader, const struct redist_selection *selection,
+                         int64_t from);
 /* The next positions, from one to `most` of them. There must be some. */
 struct redist_run redist_reader_next(struct redist_reader *reader, int64_t most);
 
 /* Writes `count` positions, from number `from` on, each times `scale`. */
-void redist_track_expand(const struct redist_track *track, int64_t from, int64_t count, int64_t scale,
-                         int64_t positions[]);
+void redist_selection_expand(const struct redist_selection *selection, int64_t from, int64_t count,
+                             int64_t scale, int64_t positions[]);
 
 #endif

@@ -1,5 +1,5 @@
-/* Builds and reads tracks. */
-#include "redistrib/plan/track.h"
+/* Builds and reads selections. */
+#include "redistrib/plan/selection.h"
 
 #include <stdlib.h>
 
@@ -28,94 +28,95 @@ static bool extend(struct redist_run *last, const struct redist_run *run)
     return true;
 }
 
-static bool open_section(struct redist_track *track)
+static bool open_section(struct redist_selection *selection)
 {
-    if (!redist_reserve(&track->sections, &track->section_capacity, track->section_count + 1,
-                        sizeof *track->sections))
+    if (!redist_reserve(&selection->sections, &selection->section_capacity, selection->section_count + 1,
+                        sizeof *selection->sections))
         return false;
-    track->sections[track->section_count++] =
-        (struct redist_section){.before = track->count, .first_run = track->run_count};
-    track->open = true;
+    selection->sections[selection->section_count++] =
+        (struct redist_section){.before = selection->count, .first_run = selection->run_count};
+    selection->open = true;
     return true;
 }
 
-void redist_track_add(struct redist_track *track, struct redist_run run)
+void redist_selection_add(struct redist_selection *selection, struct redist_run run)
 {
-    if (run.count > 0 && !track->failed)
-        track->failed = (!track->open && !open_section(track)) ||
-                        !redist_reserve(&track->runs, &track->run_capacity, track->run_count + 1, sizeof run);
-    if (run.count == 0 || track->failed) {
+    if (run.count > 0 && !selection->failed)
+        selection->failed =
+            (!selection->open && !open_section(selection)) ||
+            !redist_reserve(&selection->runs, &selection->run_capacity, selection->run_count + 1, sizeof run);
+    if (run.count == 0 || selection->failed) {
         free((void *)run.list);
         return;
     }
-    struct redist_section *section = &track->sections[track->section_count - 1];
+    struct redist_section *section = &selection->sections[selection->section_count - 1];
     run = simplified(run);
     run.before = section->period;
-    if (section->runs == 0 || !extend(&track->runs[track->run_count - 1], &run)) {
-        track->runs[track->run_count++] = run;
+    if (section->runs == 0 || !extend(&selection->runs[selection->run_count - 1], &run)) {
+        selection->runs[selection->run_count++] = run;
         section->runs++;
     }
     section->period += run.count;
     section->count += run.count;
-    track->count += run.count;
+    selection->count += run.count;
 }
 
-void redist_track_begin_pattern(struct redist_track *track)
+void redist_selection_begin_pattern(struct redist_selection *selection)
 {
-    track->open = false;
+    selection->open = false;
 }
 
 /* Replaces the runs of the last section by a list of some whole periods. */
-static void list_pattern(struct redist_track *track, struct redist_section *section)
+static void list_pattern(struct redist_selection *selection, struct redist_section *section)
 {
     int64_t periods = redist_min((LIST_LENGTH - 1) / section->period + 1, section->count / section->period);
     int64_t length = periods * section->period;
     int32_t *list = malloc((size_t)length * sizeof *list);
     if (!list) {
-        track->failed = true;
+        selection->failed = true;
         return;
     }
     int64_t positions[LIST_LENGTH];
     for (int64_t from = 0; from < length; from += LIST_LENGTH) {
         int64_t count = redist_min(LIST_LENGTH, length - from);
-        redist_track_expand(track, section->before + from, count, 1, positions);
+        redist_selection_expand(selection, section->before + from, count, 1, positions);
         for (int64_t k = 0; k < count; k++)
             list[from + k] = (int32_t)positions[k];
     }
-    track->runs[section->first_run] = (struct redist_run){.count = length, .list = list};
-    track->run_count = section->first_run + 1;
+    selection->runs[section->first_run] = (struct redist_run){.count = length, .list = list};
+    selection->run_count = section->first_run + 1;
     section->runs = 1;
     section->period = length;
     section->shift *= periods;
 }
 
-void redist_track_end_pattern(struct redist_track *track, int64_t count, int64_t shift)
+void redist_selection_end_pattern(struct redist_selection *selection, int64_t count, int64_t shift)
 {
-    if (!track->open || track->failed)
+    if (!selection->open || selection->failed)
         return;
-    track->open = false;
-    struct redist_section *section = &track->sections[track->section_count - 1];
-    struct redist_run *first = &track->runs[section->first_run];
+    selection->open = false;
+    struct redist_section *section = &selection->sections[selection->section_count - 1];
+    struct redist_run *first = &selection->runs[section->first_run];
     section->count = count;
     section->shift = shift;
-    track->count = section->before + count;
+    selection->count = section->before + count;
     if (section->runs == 1 && redist_run_is_even(first)) {
         first->count = count;
         first->jump = shift;
         *first = simplified(*first);
         section->period = count;
     } else if (section->period < (int64_t)section->runs * SHORT_RUN) {
-        list_pattern(track, section);
+        list_pattern(selection, section);
     }
 }
 
-void redist_track_clear(struct redist_track *track)
+void redist_selection_clear(struct redist_selection *selection)
 {
-    for (size_t i = 0; i < track->run_count; i++)
-        free((void *)track->runs[i].list);
-    free(track->runs);
-    free(track->sections);
-    *track = (struct redist_track){0};
+    for (size_t i = 0; i < selection->run_count; i++)
+        free((void *)selection->runs[i].list);
+    free(selection->runs);
+    free(selection->sections);
+    *selection = (struct redist_selection){0};
 }
 
 /* The last of `count` items whose `before`, an int64_t every `size` bytes from `befores`, is at most
@@ -133,15 +134,15 @@ static size_t last_not_after(const int64_t *befores, size_t size, size_t count, 
     return low;
 }
 
-void redist_reader_start(struct redist_reader *reader, const struct redist_track *track, int64_t from)
+void redist_reader_start(struct redist_reader *reader, const struct redist_selection *selection, int64_t from)
 {
-    const struct redist_section *section = track->sections;
-    section += last_not_after(&section->before, sizeof *section, track->section_count, from);
-    const struct redist_run *runs = track->runs + section->first_run;
+    const struct redist_section *section = selection->sections;
+    section += last_not_after(&section->before, sizeof *section, selection->section_count, from);
+    const struct redist_run *runs = selection->runs + section->first_run;
     int64_t within = from - section->before;
     int64_t within_pattern = within % section->period;
     size_t run = last_not_after(&runs->before, sizeof *runs, section->runs, within_pattern);
-    *reader = (struct redist_reader){.track = track,
+    *reader = (struct redist_reader){.selection = selection,
                                      .section = section,
                                      .run = run,
                                      .shift = within / section->period * section->shift,
@@ -152,10 +153,10 @@ void redist_reader_start(struct redist_reader *reader, const struct redist_track
 struct redist_run redist_reader_next(struct redist_reader *reader, int64_t most)
 {
     if (reader->left_in_section == 0)
-        *reader = (struct redist_reader){.track = reader->track,
+        *reader = (struct redist_reader){.selection = reader->selection,
                                          .section = reader->section + 1,
                                          .left_in_section = reader->section[1].count};
-    const struct redist_run *whole = &reader->track->runs[reader->section->first_run + reader->run];
+    const struct redist_run *whole = &reader->selection->runs[reader->section->first_run + reader->run];
     struct redist_run run = *whole;
     int64_t skipped = reader->within_run;
     run.position += reader->shift;
@@ -179,11 +180,11 @@ struct redist_run redist_reader_next(struct redist_reader *reader, int64_t most)
     return run;
 }
 
-void redist_track_expand(const struct redist_track *track, int64_t from, int64_t count, int64_t scale,
-                         int64_t positions[])
+void redist_selection_expand(const struct redist_selection *selection, int64_t from, int64_t count,
+                             int64_t scale, int64_t positions[])
 {
     struct redist_reader reader;
-    redist_reader_start(&reader, track, from);
+    redist_reader_start(&reader, selection, from);
     while (count > 0) {
         struct redist_run run = redist_reader_next(&reader, count);
         count -= run.count;
