@@ -35,6 +35,7 @@ BENCHMARKS =
 include sidl/compiler/local.am
 include sidl/builtin/local.am
 include sidl/runtime/local.am
+include reduce/local.am
 include redistrib/local.am
 include tangent/local.am
 include protocols/simple/local.am

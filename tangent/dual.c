@@ -1,9 +1,8 @@
-/* Arithmetic on rows of dual numbers, once for each kind of value. */
+/* Arithmetic on rows of dual numbers, once for each kind of value. MPI needs each derivative beside its value
+ * and the result in the second operand, so the loops of reduce/kernels.c do not fit. */
 #include "tangent/dual.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "reduce/compare.h"
 
 typedef float real4;
 typedef double real8;
@@ -52,32 +51,17 @@ typedef double _Complex complex8;
                        first->derivative * second->value + first->value * second->derivative;                \
                    second->value *= first->value)
 
-/* A NaN wins, so that the result does not depend on how MPI groups the ranks. Values are compared by their
- * bits, because compilers turn even islessequal() into instructions that trap on a quiet NaN. */
-#define DEFINE_ORDER(kind, integer, magnitude_bits, infinity_bits)                                           \
-    static integer place_##kind(const kind *value, bool is_minimum)                                          \
-    {                                                                                                        \
-        integer bits;                                                                                        \
-        memcpy(&bits, value, sizeof bits);                                                                   \
-        const integer size = bits & (magnitude_bits);                                                        \
-        if (size > (infinity_bits)) {                                                                        \
-            return magnitude_bits;                                                                           \
-        }                                                                                                    \
-        return (bits < 0) == is_minimum ? size : -size;                                                      \
-    }                                                                                                        \
-    DEFINE_COMBINE(minimum, kind,                                                                            \
-                   if (place_##kind(&first->value, true) >= place_##kind(&second->value, true)) *second =    \
-                       *first)                                                                               \
-    DEFINE_COMBINE(maximum, kind,                                                                            \
-                   if (place_##kind(&first->value, false) >= place_##kind(&second->value, false)) *second =  \
-                       *first)
+/* A NaN wins, so that the result does not depend on how MPI groups the ranks. */
+#define DEFINE_ORDER(kind, wins)                                                                             \
+    DEFINE_COMBINE(minimum, kind, if (!wins(&second->value, &first->value, true)) *second = *first)          \
+    DEFINE_COMBINE(maximum, kind, if (!wins(&second->value, &first->value, false)) *second = *first)
 
 DEFINE_DUAL(real4)
 DEFINE_DUAL(real8)
 DEFINE_DUAL(complex4)
 DEFINE_DUAL(complex8)
-DEFINE_ORDER(real4, int32_t, INT32_MAX, INT32_C(0xff) << 23)
-DEFINE_ORDER(real8, int64_t, INT64_MAX, INT64_C(0x7ff) << 52)
+DEFINE_ORDER(real4, reduce_float_wins)
+DEFINE_ORDER(real8, reduce_double_wins)
 
 const struct dual_arithmetic dual_arithmetic[DUAL_KIND_COUNT] = {
     [DUAL_FLOAT] = {sizeof(real4),

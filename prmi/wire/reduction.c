@@ -20,7 +20,7 @@ struct head {
 struct entry {
     struct head head;
     struct sidl_reader whole;
-    struct prmi_numbers numbers;
+    struct reduce_row numbers;
 };
 
 static size_t row_size(const struct head *head)
@@ -165,7 +165,7 @@ struct total {
     struct sidl_buffer *to;
     size_t start;
     struct entry entry;
-    struct redist_excess excess;
+    struct reduce_overflow overflow;
 };
 
 static void say_damaged(struct sidl_buffer *faults, uint32_t rank)
@@ -187,8 +187,8 @@ static void begin_total(struct total *total, const struct entry *first, struct s
     memcpy(values, first->whole.at + sizeof first->head, first->whole.left - sizeof first->head);
     total->entry.head = first->head;
     total->entry.numbers =
-        (struct prmi_numbers){values, first->numbers.tangents ? values + row_size(&first->head) : NULL};
-    total->excess.count = first->head.count;
+        (struct reduce_row){values, first->numbers.tangents ? values + row_size(&first->head) : NULL};
+    total->overflow.count = first->head.count;
 }
 
 static void fold_share(struct total *total, struct share *share, struct sidl_buffer *faults)
@@ -204,7 +204,7 @@ static void fold_share(struct total *total, struct share *share, struct sidl_buf
     if (head->absent)
         begin_total(total, &next, faults);
     else if (!next.head.absent && same_lengths(head, &next.head))
-        prmi_reduce_numbers(head->op, head->kind, total->entry.numbers, next.numbers, &total->excess);
+        prmi_reduce_numbers(head->op, head->kind, total->entry.numbers, next.numbers, &total->overflow);
     else if (!next.head.absent)
         prmi_fault_say(
             faults, PRMI_FAULT_MISMATCH,
@@ -222,9 +222,9 @@ static void fold_entry(struct share shares[], size_t count, struct sidl_buffer *
     for (size_t i = 0; i < count && !prmi_faulty(faults); i++)
         fold_share(&total, &shares[i], faults);
     if (prmi_faulty(faults))
-        redist_excess_free(&total.excess);
+        reduce_overflow_free(&total.overflow);
     else
-        prmi_reduce_end(head->op, head->kind, head->name, &total.excess, faults);
+        prmi_reduce_end(head->op, head->kind, head->name, &total.overflow, faults);
 }
 
 static void list_shares(struct sidl_reader from, struct sidl_buffer *list, struct sidl_buffer *faults)

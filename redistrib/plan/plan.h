@@ -3,6 +3,7 @@
 #define REDISTRIB_PLAN_PLAN_H
 
 #include "redistrib/layout/exchange.h"
+#include "reduce/kernels.h"
 
 struct redist_plan;
 struct redist_piece;
@@ -62,17 +63,6 @@ void redist_unpack(const struct redist_piece *piece, const struct redist_view *v
 int64_t redist_run(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, void **at);
 
-enum redist_number {
-    REDIST_BOOL,
-    REDIST_CHAR,
-    REDIST_INT,
-    REDIST_LONG,
-    REDIST_FLOAT,
-    REDIST_DOUBLE,
-    REDIST_FCOMPLEX,
-    REDIST_DCOMPLEX
-};
-
 /* A receiver's array, and all its pieces as packed, in the plan's order. None is in strips. */
 struct redist_gathered {
     struct redist_view view;
@@ -83,7 +73,7 @@ struct redist_gathered {
 /* Fills the array, combining in the givers' order. `tangents`, unless NULL, are the values' derivatives: they
  * add up with a sum, and otherwise follow the value that was chosen. It refuses a min or max of complex
  * numbers, and a sum of integers that does not fit. */
-bool redist_combine(const struct redist_plan *plan, enum redist_number number,
+bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
                     const struct redist_gathered *values, const struct redist_gathered *tangents,
                     struct redist_error *error);
 

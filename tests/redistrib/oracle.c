@@ -135,7 +135,7 @@ static void deliver(const struct holder givers[], const struct holder *receiver,
     }
     if (redist_plan_combines(receiver->plan))
         CU_ASSERT(redist_combine(
-            receiver->plan, REDIST_LONG,
+            receiver->plan, REDUCE_LONG,
             &(struct redist_gathered){receiver->view, (const void *const *)packed, orders}, NULL, &error));
     for (size_t i = 0; i < count; i++)
         free(packed[i]);
