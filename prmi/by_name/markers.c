@@ -202,7 +202,8 @@ static bool has_same_lengths(const struct sidl_param *param, const struct sidl__
 
 /* A NULL array takes no part. */
 static void reduce_array(enum sidl_reduce op, const struct sidl_param *param, struct sidl__array **into,
-                         const struct sidl__array *from, struct redist_excess *excess, sidl_BaseInterface *ex)
+                         const struct sidl__array *from, struct reduce_overflow *excess,
+                         sidl_BaseInterface *ex)
 {
     struct sidl__array *dense = clone_array(from, ex);
     if (!*into && !*ex) {
@@ -213,8 +214,8 @@ static void reduce_array(enum sidl_reduce op, const struct sidl_param *param, st
         excess->count = 1;
         for (int32_t dim = 0; dim < dense->d_dimen; dim++)
             excess->count *= (size_t)sidl__array_length(dense, dim);
-        prmi_reduce_numbers(op, param->element, (struct prmi_numbers){sidl_array_first(*into), NULL},
-                            (struct prmi_numbers){sidl_array_first(dense), NULL}, excess);
+        prmi_reduce_numbers(op, param->element, (struct reduce_row){sidl_array_first(*into), NULL},
+                            (struct reduce_row){sidl_array_first(dense), NULL}, excess);
     }
     sidl__array_deleteRef(dense);
 }
@@ -238,7 +239,7 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
     for (size_t i = 0; totals->excesses && i < count; i++) {
         const struct sidl_param *param = &frame->method->params[i];
         const enum sidl_reduce op = (enum sidl_reduce)markers[i].operation;
-        struct redist_excess *excess = &totals->excesses[i];
+        struct reduce_overflow *excess = &totals->excesses[i];
         void *result = (void *)markers[i].values;
         if (markers[i].role != PRMI_ROLE_REDUCE)
             continue;
@@ -246,7 +247,7 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
             sidl_discard(param->kind, param->type, result);
         if (is_first) {
             memset(result, 0, markers[i].size);
-            *excess = (struct redist_excess){.count = 1};
+            *excess = (struct reduce_overflow){.count = 1};
         }
         if (param->kind == SIDL_KIND_ARRAY)
             reduce_array(op, param, (struct sidl__array **)result, *(struct sidl__array **)frame->args[i],
@@ -254,8 +255,8 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
         else if (is_first)
             memcpy(result, frame->args[i], markers[i].size);
         else
-            prmi_reduce_numbers(op, param->kind, (struct prmi_numbers){result, NULL},
-                                (struct prmi_numbers){frame->args[i], NULL}, excess);
+            prmi_reduce_numbers(op, param->kind, (struct reduce_row){result, NULL},
+                                (struct reduce_row){frame->args[i], NULL}, excess);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <prmi_group.h>
 
-#include "redistrib/copy/numbers.h"
+#include "reduce/overflow.h"
 #include "sidl/runtime/marshal/marshal.h"
 
 /* How many calls the markers ask of `size` members. */
@@ -21,7 +21,7 @@ void prmi_markers_deal(const struct prmi_marker markers[], int64_t index, struct
 /* The reductions of one group call. It begins as all zeros. */
 struct prmi_totals {
     const struct sidl_method *method;
-    struct redist_excess *excesses; /* for each marker */
+    struct reduce_overflow *excesses; /* for each marker */
 };
 
 /* Takes a finished call's values into the reductions. The first call's replace what the markers held. */

@@ -201,16 +201,6 @@ bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer)
            !(arrival && arrival->whole);
 }
 
-static enum redist_number number_of(const struct sidl_param *param)
-{
-    static const enum redist_number numbers[] = {
-        [SIDL_KIND_BOOL] = REDIST_BOOL,         [SIDL_KIND_CHAR] = REDIST_CHAR,
-        [SIDL_KIND_DCOMPLEX] = REDIST_DCOMPLEX, [SIDL_KIND_DOUBLE] = REDIST_DOUBLE,
-        [SIDL_KIND_FCOMPLEX] = REDIST_FCOMPLEX, [SIDL_KIND_FLOAT] = REDIST_FLOAT,
-        [SIDL_KIND_INT] = REDIST_INT,           [SIDL_KIND_LONG] = REDIST_LONG};
-    return numbers[sidl_param_array_type(param)];
-}
-
 /* Lists where the stashes hold each of a parameter's pieces. */
 static struct redist_gathered gather(const struct prmi_receiver *receiver, const struct redist_plan *plan,
                                      size_t param, const void *pieces[], enum redist_order orders[])
@@ -254,8 +244,8 @@ static bool finish_argument(const struct prmi_receiver *receiver, const struct s
             both[rows++] = gather(receiver, plan, i, pieces + count, orders + count);
     }
     if (good && redist_plan_combines(plan)) {
-        good =
-            redist_combine(plan, number_of(&method->params[param]), both, rows > 1 ? both + 1 : NULL, error);
+        good = redist_combine(plan, (enum reduce_type)sidl_param_array_type(&method->params[param]), both,
+                              rows > 1 ? both + 1 : NULL, error);
     } else {
         for (size_t row = 0; row < rows; row++)
             unpack_gathered(plan, &both[row]);

@@ -13,13 +13,13 @@ enum { COUNT = 67, ROUNDS = 50 };
 
 static const struct kind {
     enum sidl_kind sidl;
-    enum redist_number redist;
+    enum reduce_type redist;
     enum dual_kind dual;
     bool is_single, is_complex;
-} kinds[] = {{SIDL_KIND_FLOAT, REDIST_FLOAT, DUAL_FLOAT, true, false},
-             {SIDL_KIND_DOUBLE, REDIST_DOUBLE, DUAL_DOUBLE, false, false},
-             {SIDL_KIND_FCOMPLEX, REDIST_FCOMPLEX, DUAL_FLOAT_COMPLEX, true, true},
-             {SIDL_KIND_DCOMPLEX, REDIST_DCOMPLEX, DUAL_DOUBLE_COMPLEX, false, true}};
+} kinds[] = {{SIDL_KIND_FLOAT, REDUCE_FLOAT, DUAL_FLOAT, true, false},
+             {SIDL_KIND_DOUBLE, REDUCE_DOUBLE, DUAL_DOUBLE, false, false},
+             {SIDL_KIND_FCOMPLEX, REDUCE_FCOMPLEX, DUAL_FLOAT_COMPLEX, true, true},
+             {SIDL_KIND_DCOMPLEX, REDUCE_DCOMPLEX, DUAL_DOUBLE_COMPLEX, false, true}};
 
 union row {
     float singles[2 * COUNT];
@@ -88,9 +88,9 @@ static void try_all(operation *operate, bool has_product)
 
 static void reduce(const struct kind *kind, enum sidl_reduce op, struct operands *operands)
 {
-    prmi_reduce_numbers(op, kind->sidl, (struct prmi_numbers){&operands->values[0], &operands->tangents[0]},
-                        (struct prmi_numbers){&operands->values[1], &operands->tangents[1]},
-                        &(struct redist_excess){.count = COUNT});
+    prmi_reduce_numbers(op, kind->sidl, (struct reduce_row){&operands->values[0], &operands->tangents[0]},
+                        (struct reduce_row){&operands->values[1], &operands->tangents[1]},
+                        &(struct reduce_overflow){.count = COUNT});
 }
 
 TEST(reductions_do_not_trap)
