@@ -124,7 +124,7 @@ static const struct sidl_param geo_Mesh__params_area[] = {
 static const struct sidl_method geo_Mesh__methods[] = {
     {"refine",
      "collective nonblocking reduce[max] double refine(in geo.Kind, inout parallel array<double,1>)",
-     geo_Mesh__params_refine, geo_Mesh__thunk_refine, 2, SIDL_METHOD_NONBLOCKING | SIDL_METHOD_COLLECTIVE},
+     geo_Mesh__params_refine, geo_Mesh__thunk_refine, 2, SIDL_METHOD_COLLECTIVE | SIDL_METHOD_NONBLOCKING},
     {"origin", "static geo.Point origin(in rarray<int,1>, in int)", geo_Mesh__params_origin,
      geo_Mesh__thunk_origin, 2, SIDL_METHOD_STATIC},
     {"area", "double area()", geo_Mesh__params_area, geo_Mesh__thunk_area, 0, 0},
