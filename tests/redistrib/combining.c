@@ -1,0 +1,91 @@
+/* setCombine on each integer type and bool, against wide arithmetic. */
+#include <stdio.h>
+#include <string.h>
+
+#include "redistrib/plan/plan.h"
+#include "tests/support/random.h"
+#include "tests/support/runner.h"
+
+enum { GIVERS = 3, LENGTH = 4, ROUNDS = 600 };
+
+static const struct type {
+    enum reduce_type type;
+    size_t size;
+    int64_t lowest, highest;
+} types[] = {{REDUCE_BOOL, 4, 0, 1},
+             {REDUCE_CHAR, 1, INT8_MIN, INT8_MAX},
+             {REDUCE_INT, 4, INT32_MIN, INT32_MAX},
+             {REDUCE_LONG, 8, INT64_MIN, INT64_MAX}};
+
+union row {
+    int8_t chars[LENGTH];
+    int32_t ints[LENGTH];
+    int64_t longs[LENGTH];
+};
+
+static void store(union row *row, const struct type *type, int i, int64_t value)
+{
+    if (type->size == 1)
+        row->chars[i] = (int8_t)value;
+    else if (type->size == 4)
+        row->ints[i] = (int32_t)value;
+    else
+        row->longs[i] = value;
+}
+
+static __int128 fold(const struct type *type, enum redist_combination how, __int128 total, int64_t offer)
+{
+    if (how == REDIST_SUM)
+        return type->type == REDUCE_BOOL ? total || offer : total + offer;
+    const bool is_less = type->type == REDUCE_CHAR ? (uint8_t)offer < (uint8_t)total : offer < total;
+    return how != REDIST_FIRST && is_less == (how == REDIST_MIN) ? offer : total;
+}
+
+static bool combine(const struct type *type, enum redist_combination how, const union row given[GIVERS],
+                    union row *result, struct redist_error *error)
+{
+    const struct redist_shape shape = {1, .length = {LENGTH}};
+    struct redist_part *part = redist_part_create();
+    redist_part_set_combination(part, how);
+    struct redist_exchange *exchange = redist_exchange_create(
+        1,
+        &(struct redist_side){false, GIVERS, (const struct redist_part *[]){part, part, part},
+                              .shapes = (struct redist_shape[]){shape, shape, shape}},
+        &(struct redist_side){true, 1, .otherwise = REDIST_EVERYTHING}, error);
+    struct redist_plan *plan = redist_plan_create(exchange, REDIST_RECEIVER, 0, error);
+    const struct redist_gathered values = {{result, type->size, {1}, false},
+                                           (const void *[]){&given[0], &given[1], &given[2]},
+                                           (enum redist_order[GIVERS]){REDIST_FIRST_FASTEST}};
+    const bool fits = redist_combine(plan, type->type, &values, NULL, error);
+    redist_plan_free(plan);
+    redist_exchange_free(exchange);
+    redist_part_free(part);
+    return fits;
+}
+
+TEST(integers_combine_exactly_or_name_the_first_sum_that_overflows)
+{
+    struct random random = random_start();
+    for (int round = 0; round < ROUNDS; round++) {
+        const struct type *type = &types[round % 4];
+        const enum redist_combination how = (enum redist_combination)(REDIST_FIRST + round / 4 % 4);
+        const int64_t choices[] = {type->lowest, type->highest, type->lowest / 4, type->highest / 4, 0, 1};
+        union row given[GIVERS], expected, result;
+        char refusal[40] = "";
+        for (int i = LENGTH; i-- > 0;) {
+            __int128 total = 0;
+            for (int giver = 0; giver < GIVERS; giver++) {
+                const int64_t offer = choices[random_below(&random, 6)];
+                store(&given[giver], type, i, offer);
+                total = giver ? fold(type, how, total, offer) : offer;
+            }
+            store(&expected, type, i, (int64_t)total);
+            if (total < type->lowest || total > type->highest)
+                snprintf(refusal, sizeof refusal, "at position (%d)", i);
+        }
+        struct redist_error error;
+        CU_ASSERT_FATAL(combine(type, how, given, &result, &error) == !*refusal);
+        CU_ASSERT_FATAL(*refusal ? strstr(error.text, refusal) != NULL
+                                 : memcmp(&result, &expected, LENGTH * type->size) == 0);
+    }
+}
