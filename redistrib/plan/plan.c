@@ -145,7 +145,7 @@ bool redist_plan_sends_all(const struct redist_plan *plan)
     return plan->sends_all;
 }
 
-enum redist_order redist_best_order(const struct redist_plan *plan, const struct redist_view *view)
+static enum redist_order memory_order(const struct redist_plan *plan, const struct redist_view *view)
 {
     int32_t first = 0;
     int32_t last = plan->dims - 1;
@@ -160,7 +160,7 @@ enum redist_order redist_best_order(const struct redist_plan *plan, const struct
 enum redist_order redist_order_towards(const struct redist_plan *plan, const struct redist_view *view,
                                        enum redist_order receivers)
 {
-    enum redist_order own = redist_best_order(plan, view);
+    enum redist_order own = memory_order(plan, view);
     /* Combining reads pieces whole, and gains nothing from strips. */
     if (own == receivers || plan->combination != REDIST_REFUSE)
         return own;

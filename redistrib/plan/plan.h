@@ -47,9 +47,7 @@ enum redist_order {
     REDIST_ORDERS
 };
 
-/* The order of the view's memory. */
-enum redist_order redist_best_order(const struct redist_plan *plan, const struct redist_view *view);
-/* The best for both ends, if the receivers' memory is in that order. */
+/* The best order for both ends, if the receivers' memory is in that order. */
 enum redist_order redist_order_towards(const struct redist_plan *plan, const struct redist_view *view,
                                        enum redist_order receivers);
 

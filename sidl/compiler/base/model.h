@@ -93,7 +93,6 @@ struct method {
     struct param result;         /* of kind void if there is none; carries the method's `copy` */
     reference_list throws;       /* as written: sidl.RuntimeException is not added */
     const struct method *primal; /* of a tangent twin m_tl: the method m */
-    const struct method *twin;   /* the reverse */
     struct reference from;       /* the interface of a from clause; its name is NULL if there is none */
     const char *from_short_name, *from_suffix;
     const char *doc; /* asterisks and indentation stripped, lines joined by \n, UTF-8; or NULL */

@@ -33,7 +33,6 @@ void emit_impl(struct writer *writer);
 bool has_hooks(const struct writer *writer);
 
 /* super.c: how a class calls the methods that it overrides. */
-bool overrides(const struct symbol *type);
 void put_super_functions(struct writer *writer, const char *name_prefix);
 /* Impl files that Babel wrote call them through a table. These put its type, and X__inherit, which fills it.
  */

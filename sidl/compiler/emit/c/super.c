@@ -6,7 +6,7 @@
 
 #include "sidl/compiler/emit/c/files.h"
 
-bool overrides(const struct symbol *type)
+static bool overrides(const struct symbol *type)
 {
     FOR_EACH (slot, type->slots)
         if (slot->overridden && slot->method->owner == type)

@@ -80,7 +80,6 @@ static struct method *make_twin(struct analysis *analysis, struct method *method
     twin->attributes = (attribute_list){0};
     twin->doc = arena_format(arena, "As %s, and also carries derivatives forward.", method->name);
     twin->params = copy_params(arena, method->params);
-    method->twin = twin;
 
     char *rest = arena_format(arena, "%s", attribute->value ? attribute->value : "");
     if (!rest[strspn(rest, ", \t")])

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum sidl_kind basic_kind(const struct parser *parser, const struct token *token)
+/* The kind of the basic type that the token names; void for any other token. */
+static enum sidl_kind basic_kind(const struct parser *parser, const struct token *token)
 {
     for (enum sidl_kind kind = SIDL_KIND_BOOL; kind <= SIDL_KIND_STRING; kind++)
         if (token_is(parser, token, kind_word(kind)))

@@ -66,8 +66,6 @@ void fold_symbol_attributes(struct parser *parser, struct symbol *symbol);
 
 /* members.c */
 
-/* The kind of the basic type that the token names; void for any other token. */
-enum sidl_kind basic_kind(const struct parser *parser, const struct token *token);
 struct param *parse_field(struct parser *parser);
 struct method *parse_method(struct parser *parser, struct symbol *owner);
 
