@@ -21,6 +21,11 @@ if [[ ${1:-} == --help || ${1:-} == -h ]]; then
     exit 0
 fi
 
+# project_files PATTERN...: without the recorded output of sidlc and the files in Babel's manner.
+project_files() {
+    git -C "$root" ls-files --cached --others --exclude-standard -- "$@" ':!*/golden/*' ':!tests/fuzz/seeds' ':!tests/binding/legacy'
+}
+
 # links COMPILER CODE FLAG...: whether that C program can be built.
 links() {
     local compiler=$1 code=$2 program status=0
