@@ -8,10 +8,16 @@ AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 # Calls within a library go straight to their target. Its threads outlive a dlclose.
 AM_CFLAGS += -fno-semantic-interposition -fno-plt $(TUNING_CFLAGS)
 LIBRARY_LDFLAGS = -pthread -no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic-functions
-LIBRARY_LDFLAGS += -Wl,--version-script=$(srcdir)/exports/$(@F:.la=.map)
-EXTRA_libsidl_la_DEPENDENCIES = exports/libsidl.map
-EXTRA_libsidlx_la_DEPENDENCIES = exports/libsidlx.map
-EXTRA_libprmi_la_DEPENDENCIES = exports/libprmi.map
+
+# A library exports what the installed headers declare, and what is marked SIDL_SHARED. Programs ask for those symbols
+# by version: SIDL_0 for all of libsidl's, and so on.
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+LIBRARY_LDFLAGS += -Wl,--version-script=$(@F:.la=.map)
+EXTRA_libsidl_la_DEPENDENCIES = libsidl.map
+EXTRA_libsidlx_la_DEPENDENCIES = libsidlx.map
+EXTRA_libprmi_la_DEPENDENCIES = libprmi.map
+lib%.map:
+	$(AM_V_GEN)echo "$$(echo $* | tr a-z A-Z)_0 { global: *; };" >$@
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -26,7 +32,7 @@ noinst_DATA =
 check_DATA =
 dist_man_MANS =
 BUILT_SOURCES =
-CLEANFILES =
+CLEANFILES = libsidl.map libsidlx.map libprmi.map
 EXTRA_DIST =
 TESTS =
 SIDL_FILES =
@@ -48,7 +54,7 @@ include examples/local.am
 include bench/local.am
 include tests/local.am
 
-EXTRA_DIST += CHANGELOG.md README.md docs exports scripts
+EXTRA_DIST += CHANGELOG.md README.md docs scripts
 
 # For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
 # the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.

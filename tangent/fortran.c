@@ -28,6 +28,9 @@ static const void *terms(const void *sendbuf)
     return IS_IN_PLACE(sendbuf) ? MPI_IN_PLACE : sendbuf;
 }
 
+/* No header declares these. */
+#pragma GCC visibility push(default)
+
 void mpi_sendtl_(const void *buf, const MPI_Fint *count, const MPI_Fint *datatype, const MPI_Fint *dest,
                  const MPI_Fint *tag, const MPI_Fint *comm, MPI_Fint *ierr, void *buf_tl)
 {
@@ -86,3 +89,5 @@ void mpi_allreducetl_(const void *sendbuf, void *recvbuf, const MPI_Fint *count,
     *ierr = prmi_allreduce_tl(terms(sendbuf), recvbuf, *count, MPI_Type_f2c(*datatype), MPI_Op_f2c(*op),
                               MPI_Comm_f2c(*comm), derivatives(sendbuf_tl), derivatives(recvbuf_tl));
 }
+
+#pragma GCC visibility pop

@@ -16,6 +16,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Optional. Without it the cohort is this program's ranks, and MPI is started if need be. */
 void prmi_init(MPI_Comm cohort, sidl_BaseInterface *ex);
@@ -82,6 +83,7 @@ int prmi_cause_count(sidl_BaseInterface thrown);
 /* Local: what the i-th of them threw, borrowed, or NULL. Ranks ascend; `rank` may be NULL. */
 sidl_BaseInterface prmi_cause(sidl_BaseInterface thrown, int i, int *rank);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -39,11 +39,15 @@ struct prmi_marker {
 };
 
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
-    void
-    prmi_group_invoke(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex,
-                      const struct prmi_marker markers[]);
+#pragma GCC visibility push(default)
+void prmi_group_invoke(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex,
+                       const struct prmi_marker markers[]);
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
 
 /* clang-format off */
 #define PRMI_C_NUMBER(X, type, name) \

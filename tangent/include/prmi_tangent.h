@@ -23,6 +23,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* One message holds values and derivatives, so MPI_Get_count on its status gives twice the number of values.
  */
@@ -47,6 +48,7 @@ int prmi_reduce_tl(const void *sendbuf, void *recvbuf, int count, MPI_Datatype d
 int prmi_allreduce_tl(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                       MPI_Comm comm, const void *sendbuf_tl, void *recvbuf_tl);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

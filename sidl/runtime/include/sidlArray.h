@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 #define SIDL_MAX_ARRAY_DIMENSION 7
 
@@ -114,6 +115,7 @@ int32_t sidl__array_type(const struct sidl__array *array);
 #define RarrayElem7(p, i1, i2, i3, i4, i5, i6, i7, n1, n2, n3, n4, n5, n6)                                   \
     (*RarrayAddr7(p, i1, i2, i3, i4, i5, i6, i7, n1, n2, n3, n4, n5, n6))
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

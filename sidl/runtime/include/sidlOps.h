@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef void (*sidl_atexit_func)(void *data);
 
@@ -20,6 +21,7 @@ void sidl_deleteRef_atexit(void *handle_address);
 void *sidl_malloc(size_t size, const char *note, const char *file, int line, const char *function,
                   struct sidl_BaseInterface__object **ex);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* The function's name in trace lines. Impl files define it anew before each function. */
 #ifndef __FUNC__
@@ -72,6 +73,7 @@ int SIDL_CATCH(struct sidl_BaseInterface__object *thrown, const char *type);
         }                                                                                                    \
     }
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

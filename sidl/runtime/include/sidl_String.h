@@ -9,6 +9,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* Room for `length` characters and the terminator. */
 char *sidl_String_alloc(size_t length);
@@ -45,6 +46,7 @@ char *sidl_String_concat3_ex(const char *a, const char *b, const char *c,
 char *sidl_String_concat4_ex(const char *a, const char *b, const char *c, const char *d,
                              struct sidl_BaseInterface__object **ex);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -7,9 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 SIDL_ARRAY_DECLARE_OPEN(sidl_bool, sidl_bool)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

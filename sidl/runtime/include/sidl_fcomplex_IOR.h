@@ -7,9 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 SIDL_ARRAY_DECLARE_OPEN(sidl_fcomplex, struct sidl_fcomplex)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

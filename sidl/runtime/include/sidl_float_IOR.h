@@ -7,9 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 SIDL_ARRAY_DECLARE_OPEN(sidl_float, float)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -14,6 +14,7 @@ extern "C" {
 #else
 #define SIDL_CONVERT(type, value) ((type)(value))
 #endif
+#pragma GCC visibility push(default)
 
 struct sidl_class;
 struct sidl_io_Deserializer__object;
@@ -278,6 +279,7 @@ void sidl_reorder_array(void *value, int32_t dimen, int ordering, sidl_BaseInter
     }
 /* clang-format on */
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -7,10 +7,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef struct sidl_BaseInterface__object *sidl_interface__stored;
 SIDL_ARRAY_DECLARE_OPEN(sidl_interface, struct sidl_BaseInterface__object *)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

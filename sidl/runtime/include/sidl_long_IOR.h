@@ -7,10 +7,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 typedef int64_t sidl_long__stored;
 SIDL_ARRAY_DECLARE_OPEN(sidl_long, int64_t)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -7,11 +7,13 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 struct sidl_string__array;
 /* create1dInit takes void, since C has no pointer type that both char ** and const char ** convert to. */
 SIDL_ARRAY_DECLARE(sidl_string, char *, const char *, const void *)
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

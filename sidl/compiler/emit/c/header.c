@@ -18,6 +18,28 @@ struct builtins builtins_of(const struct symbol *type)
     };
 }
 
+/* prmi's libraries hide all that has no mark. A package within sidl.internal serves one library alone. */
+static bool is_exported(const struct writer *writer)
+{
+    static const char hidden[] = "sidl.internal.";
+    return writer->output->target->builtin &&
+           strncmp(writer->symbol->package->name, hidden, strlen(hidden)) != 0;
+}
+
+static void begin_declarations(struct writer *writer)
+{
+    begin_extern_c(writer);
+    if (is_exported(writer))
+        put(writer, "#pragma GCC visibility push(default)\n");
+}
+
+static void end_declarations(struct writer *writer)
+{
+    if (is_exported(writer))
+        put(writer, "\n#pragma GCC visibility pop");
+    end_extern_c(writer);
+}
+
 static void put_enum_definition(struct writer *writer)
 {
     const struct symbol *type = writer->symbol;
@@ -94,7 +116,7 @@ static void emit_type_definition(struct writer *writer)
             if (other->kind == SYMBOL_STRUCT || other->kind == SYMBOL_ENUM)
                 put_include(writer, other, FILE_IOR_HEADER);
     }
-    begin_extern_c(writer);
+    begin_declarations(writer);
     put(writer, "\n");
     if (type->kind == SYMBOL_ENUM || type->kind == SYMBOL_STRUCT)
         put_doc(writer, "", type->doc);
@@ -105,7 +127,7 @@ static void emit_type_definition(struct writer *writer)
     else
         put_handle_definition(writer);
     put(writer, "extern const struct sidl_type %s__type;\n", writer->name);
-    end_extern_c(writer);
+    end_declarations(writer);
     if (has_parent_table(type))
         put_parent_table_type(writer);
     end_file(writer, FILE_IOR_HEADER);
@@ -263,14 +285,14 @@ static void emit_type_functions(struct writer *writer)
         put_include(writer, other, FILE_STUB_HEADER);
     if (type->kind != SYMBOL_ENUM)
         put_common_includes(writer, used);
-    begin_extern_c(writer);
+    begin_declarations(writer);
     if (type->kind == SYMBOL_ENUM)
         put_named(writer, "\n/* @__array_create1d, @__array_get1 and the rest. */\nSIDL_ENUM_ARRAY(@)\n");
     else if (type->kind == SYMBOL_STRUCT)
         put_struct_functions(writer);
     else
         put_object_functions(writer);
-    end_extern_c(writer);
+    end_declarations(writer);
     end_file(writer, FILE_STUB_HEADER);
 }
 
