@@ -1,10 +1,10 @@
 /* The files that tell make what was generated. */
-#ifndef SIDL_COMPILER_EMIT_C_MAKEFILES_H
-#define SIDL_COMPILER_EMIT_C_MAKEFILES_H
+#ifndef SIDL_COMPILER_EMIT_MAKEFILES_H
+#define SIDL_COMPILER_EMIT_MAKEFILES_H
 
 #include "sidl/compiler/emit/output.h"
 
-/* Writes babel.make and its companions into each folder that got files, and the sample makefile if wanted. */
+/* Writes babel.make and its companions into each folder that got files. */
 void write_makefiles(struct output *output);
 
 /* Adds a path as one word of a makefile. */
