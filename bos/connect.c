@@ -16,7 +16,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_Exception.h"
 #include "sidl_internal_collective_Factory.h"

@@ -12,7 +12,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/proxy.h"
 
 /* The proxy that a handle stands for; anything else as it is. */

@@ -24,7 +24,7 @@
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/failures.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 
 enum { STATUS_MASK = 0xff };
 

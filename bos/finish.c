@@ -16,7 +16,7 @@
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/failures.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;

@@ -4,7 +4,7 @@
 
 #include "protocols/simple/connection.h"
 #include "sidl/runtime/base/buffer.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl_rmi_Invocation.h"
 #include "sidl_rmi_Response.h"
 #include "sidl_rmi_Ticket.h"

@@ -10,7 +10,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl_internal_LocalResponse_Impl.h"
 #include "sidl_internal_LocalTicket_Impl.h"
 

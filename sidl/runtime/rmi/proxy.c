@@ -8,7 +8,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/exec.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_string_IOR.h"
 

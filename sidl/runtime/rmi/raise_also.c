@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl_BaseException.h"
 
 static void append(sidl_BaseException first, sidl_BaseException second, sidl_BaseInterface *ex)

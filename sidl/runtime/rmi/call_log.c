@@ -1,5 +1,5 @@
 /* Keeps the ledgers, waits on them, and reports their failures. */
-#include "sidl/runtime/rmi/ledger.h"
+#include "sidl/runtime/rmi/call_log.h"
 
 #include <errno.h>
 #include <inttypes.h>

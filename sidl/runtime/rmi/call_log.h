@@ -1,7 +1,7 @@
 /* What a simhandle:// proxy or a local object knows of the calls that nobody waits for: which are under way,
  * and which have failed. Unless it says otherwise, all here needs the loop's lock. */
-#ifndef SIDL_RUNTIME_RMI_LEDGER_H
-#define SIDL_RUNTIME_RMI_LEDGER_H
+#ifndef SIDL_RUNTIME_RMI_CALL_LOG_H
+#define SIDL_RUNTIME_RMI_CALL_LOG_H
 
 #include <stdatomic.h>
 
