@@ -15,8 +15,8 @@
 #include "sidl/runtime/io/callbacks.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_Exception.h"
 #include "sidl_internal_collective_Factory.h"
@@ -240,11 +240,11 @@ void *bos_create_ordinary(const struct sidl_type *type, const char *name, const 
 static void await_earlier_calls(void *direct, sidl_BaseInterface *ex)
 {
     const struct sidl_cause *cause = sidl_cause_current();
-    struct sidl_ledger *ledger = sidl_ledger_of(sidl_proxy_handle(direct));
+    struct sidl_call_log *call_log = sidl_call_log_of(sidl_proxy_handle(direct));
     if (cause && sidl_chain_has_process(&cause->chain, sidl_process_id()))
         return;
-    if (ledger)
-        sidl_ledger_drain(ledger, ex);
+    if (call_log)
+        sidl_call_log_drain(call_log, ex);
     else if (prmi_proxy_of(direct))
         prmi_proxy_drain(prmi_proxy_of(direct), ex);
 }

@@ -11,8 +11,8 @@
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/proxy.h"
 
 /* The proxy that a handle stands for; anything else as it is. */
@@ -34,10 +34,10 @@ void prmi_flush(void *proxy, sidl_BaseInterface *ex)
     sidl_library_enter();
     struct prmi_proxy *parallel = proxy_behind(proxy, false, ex);
     void *direct = sidl_proxy_direct(behind_handle(proxy));
-    struct sidl_ledger *ledger = sidl_ledger_of(direct ? sidl_proxy_handle(direct) : proxy);
+    struct sidl_call_log *call_log = sidl_call_log_of(direct ? sidl_proxy_handle(direct) : proxy);
     sidl_BaseInterface later = NULL;
-    if (ledger)
-        sidl_ledger_flush(ledger, ex);
+    if (call_log)
+        sidl_call_log_flush(call_log, ex);
     else if (prmi_proxy_of(direct))
         prmi_proxy_flush(prmi_proxy_of(direct), ex);
     if (parallel)

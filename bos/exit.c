@@ -23,8 +23,8 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/rmi/failures.h"
 #include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/failures.h"
 
 enum { STATUS_MASK = 0xff };
 
@@ -108,7 +108,7 @@ static void finish_in_child(void)
     sidl_BaseInterface thrown = NULL;
     ending.has_own_channel = false;
     prmi_proxies_flush(&thrown);
-    sidl_ledgers_flush(&thrown);
+    sidl_call_logs_flush(&thrown);
     if (thrown)
         describe(thrown, &ending.unreported);
     ending.has_failed = thrown != NULL;

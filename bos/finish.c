@@ -15,8 +15,8 @@
 #include "protocols/native/native.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/rmi/failures.h"
 #include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/failures.h"
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;
@@ -99,7 +99,7 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
     sidl_loop_unlock();
     if (objects.size > 0)
         qsort(objects.data, objects.size / sizeof(void *), sizeof(void *), compare_ids);
-    prmi_release_all(&objects);
+    sidl_release_all(&objects);
     bos_release_published();
     bos_factory_close();
     bos_naming_finish();
@@ -108,7 +108,7 @@ static void send_clients_away(bool has_served, sidl_BaseInterface *ex)
 static void flush_all(sidl_BaseInterface *ex)
 {
     prmi_proxies_flush(ex);
-    sidl_ledgers_flush(ex);
+    sidl_call_logs_flush(ex);
 }
 
 static void close_all(sidl_BaseInterface *ex)

@@ -4,7 +4,6 @@
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/exec.h"
-#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/proxy.h"
 #include "sidl_String.h"
 #include "sidl_internal_collective_Handle_Impl.h"

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "prmi/caller/caller.h"
-#include "prmi/proxy/reference.h"
 #include "prmi/target/target.h"
 #include "sidl/runtime/object/object.h"
 
@@ -90,7 +89,7 @@ void prmi_kept_release(struct prmi_kept *list)
 {
     struct prmi_kept *kept, *next;
     DL_FOREACH_SAFE (list, kept, next) {
-        prmi_release_all(&kept->objects);
+        sidl_release_all(&kept->objects);
         free(kept);
     }
 }

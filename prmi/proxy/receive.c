@@ -146,7 +146,7 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
         prmi_references_connect(&references, ex);
     if (*ex && has_unpacked)
         sidl_discard_reply(entry->method, args, entry->method->count + 1U, &rules);
-    prmi_release_all(&references.made);
+    sidl_release_all(&references.made);
 }
 
 static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call,

@@ -212,10 +212,3 @@ void prmi_references_connect(struct prmi_references *references, sidl_BaseInterf
     for (size_t i = 0; i < count && !references->is_request && !*ex; i++)
         prmi_proxy_get_ready(prmi_proxy_of(made[i]), ex);
 }
-
-void prmi_release_all(struct sidl_buffer *objects)
-{
-    for (size_t i = 0; i < objects->size / sizeof(void *); i++)
-        sidl_release(((void **)(void *)objects->data)[i]);
-    sidl_buffer_free(objects);
-}

@@ -33,7 +33,5 @@ void prmi_references_stem(const struct prmi_references *references, char stem[PR
 /* Once all ranks have made their proxies: has them dial. Those of a result then wait until they are
  * connected. */
 void prmi_references_connect(struct prmi_references *references, sidl_BaseInterface *ex);
-/* Releases those in a buffer of pointers, and frees it. */
-void prmi_release_all(struct sidl_buffer *objects);
 
 #endif

@@ -390,7 +390,7 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     if (sending.held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
         end_claims(&sending);
     if (sending.held.data || sending.faults.data || sending.due) {
-        prmi_release_all(&sending.held);
+        sidl_release_all(&sending.held);
         sidl_buffer_free(&sending.faults);
         prmi_kept_release(sending.due);
     }

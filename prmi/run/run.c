@@ -102,7 +102,7 @@ static bool can_run(struct prmi_running *run, struct sidl_frame *frame, sidl_Bas
     if (runs && run->references.made.size > 0)
         prmi_references_connect(&run->references, ex);
     if (run->references.made.data)
-        prmi_release_all(&run->references.made);
+        sidl_release_all(&run->references.made);
     return runs;
 }
 

@@ -14,8 +14,8 @@ struct sidlx_target {
     uint32_t address;
     uint16_t port;
     char *url;
-    const char *id;             /* the end of `url`; "" for a server */
-    struct sidl_ledger *ledger; /* which it is a user of; NULL for a server */
+    const char *id;                 /* the end of `url`; "" for a server */
+    struct sidl_call_log *call_log; /* which it is a user of; NULL for a server */
 };
 /* Leaves it empty. */
 void sidlx_target_free(struct sidlx_target *target);
@@ -28,7 +28,7 @@ struct sidlx_exchange {
     struct sidl_buffer frame; /* as much of the reply as has come */
     struct sidlx_target target;
     char *method;
-    uint64_t number; /* among its ledger's calls; 0 if it only moves a count */
+    uint64_t number; /* among its call log's calls; 0 if it only moves a count */
 };
 
 /* A request that lacks only its values. Everything is copied. `method` is NULL unless the verb is EXEC. */
@@ -41,9 +41,9 @@ bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseIn
 /* For an exchange that has raised to the program. An interrupt breaks the proxy, and the exception tells of
  * the proxy's earlier failures. */
 void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInterface *ex);
-/* Enters in the ledger how a call has failed that nobody will ask about. Ignores NULL. */
+/* Enters in the call log how a call has failed that nobody will ask about. Ignores NULL. */
 void sidlx_exchange_report(const struct sidlx_exchange *exchange, sidl_BaseInterface thrown);
-/* Has the reply read in the background, and a failure entered in the ledger. */
+/* Has the reply read in the background, and a failure entered in the call log. */
 void sidlx_exchange_abandon(struct sidlx_exchange *exchange);
 /* Frees it. A reply that is still to come is read in the background, or it would kill a Babel server. */
 void sidlx_exchange_free(struct sidlx_exchange *exchange);

@@ -23,7 +23,7 @@ struct unwanted {
     struct sidl_watch watch;
     unsigned char start[KEPT_BYTES];
     size_t received;
-    struct sidl_errand errand; /* begun if a failure is to be reported */
+    struct sidl_logged_call logged; /* begun if a failure is to be reported */
     char method[];
 };
 
@@ -44,9 +44,9 @@ bool sidlx_exchange_read(struct sidlx_exchange *exchange, bool wait, sidl_BaseIn
 
 void sidlx_target_free(struct sidlx_target *target)
 {
-    if (target->ledger) {
+    if (target->call_log) {
         sidl_loop_lock();
-        sidl_ledger_release(target->ledger);
+        sidl_call_log_release(target->call_log);
         sidl_loop_unlock();
     }
     free(target->url);
@@ -55,26 +55,26 @@ void sidlx_target_free(struct sidlx_target *target)
 
 void sidlx_exchange_raised(const struct sidlx_exchange *exchange, sidl_BaseInterface *ex)
 {
-    struct sidl_ledger *ledger = exchange->target.ledger;
-    if (ledger && exchange->connection.is_interrupted)
-        ledger->is_interrupted = true;
+    struct sidl_call_log *call_log = exchange->target.call_log;
+    if (call_log && exchange->connection.is_interrupted)
+        call_log->is_interrupted = true;
     if (exchange->number > 0)
-        sidl_ledger_collect(ledger, ex);
+        sidl_call_log_collect(call_log, ex);
 }
 
 void sidlx_exchange_report(const struct sidlx_exchange *exchange, sidl_BaseInterface thrown)
 {
     if (!thrown || exchange->number == 0)
         return;
-    struct sidl_errand errand = {.number = exchange->number, .method = exchange->method};
+    struct sidl_logged_call logged = {.number = exchange->number, .method = exchange->method};
     struct sidl_buffer report = {0};
     sidl_exception_encode(thrown, &report);
     sidl_loop_lock();
-    sidl_errand_begin(&errand, exchange->target.ledger);
+    sidl_logged_call_begin(&logged, exchange->target.call_log);
     if (report.failed)
-        sidl_errand_fail(&errand, sidl_spare_exception(), false);
+        sidl_logged_call_fail(&logged, sidl_spare_exception(), false);
     else
-        sidl_errand_end(&errand, sidl_reader_of(report.data, report.size), false);
+        sidl_logged_call_end(&logged, sidl_reader_of(report.data, report.size), false);
     sidl_loop_unlock();
     sidl_buffer_free(&report);
 }
@@ -140,7 +140,7 @@ static sidl_BaseInterface failure_of(struct unwanted *reply)
         sidl_io_Deserializer_unpackBool(from, "_threw", &threw, &ex);
     else
         sidl_raise(&ex, "sidlx.rmi.UnexpectedCloseException",
-                   "%s closed the connection without a whole reply", reply->errand.ledger->url);
+                   "%s closed the connection without a whole reply", reply->logged.call_log->url);
     sidl_BaseInterface thrown = threw && !ex ? sketch_exception(from, &ex) : NULL;
     sidl_release(from);
     sidl_release(thrown ? ex : NULL);
@@ -151,13 +151,13 @@ static sidl_BaseInterface failure_of(struct unwanted *reply)
 
 static void end_reply(struct unwanted *reply)
 {
-    struct sidl_ledger *ledger = reply->errand.ledger;
-    sidl_BaseInterface thrown = ledger ? failure_of(reply) : NULL;
+    struct sidl_call_log *call_log = reply->logged.call_log;
+    sidl_BaseInterface thrown = call_log ? failure_of(reply) : NULL;
     if (thrown)
-        sidl_errand_fail(&reply->errand, thrown, !is_whole(reply));
-    else if (ledger)
-        sidl_errand_end(&reply->errand, (struct sidl_reader){0}, false);
-    sidl_ledger_release(ledger);
+        sidl_logged_call_fail(&reply->logged, thrown, !is_whole(reply));
+    else if (call_log)
+        sidl_logged_call_end(&reply->logged, (struct sidl_reader){0}, false);
+    sidl_call_log_release(call_log);
     free(reply);
 }
 
@@ -193,14 +193,14 @@ static void read_in_background(struct sidlx_exchange *exchange, bool is_reported
     if (!reply)
         return;
     reply->watch = (struct sidl_watch){.ready = on_ready, .descriptor = exchange->connection.descriptor};
-    reply->errand = (struct sidl_errand){.number = exchange->number,
-                                         .method = memcpy(reply->method, exchange->method, size)};
+    reply->logged = (struct sidl_logged_call){.number = exchange->number,
+                                              .method = memcpy(reply->method, exchange->method, size)};
     add_bytes(reply, exchange->frame.data, exchange->frame.size);
     const bool is_over = discard(reply);
     sidl_loop_lock();
     if (is_reported) {
-        exchange->target.ledger->users++;
-        sidl_errand_begin(&reply->errand, exchange->target.ledger);
+        exchange->target.call_log->users++;
+        sidl_logged_call_begin(&reply->logged, exchange->target.call_log);
     }
     if (!is_over && sidl_watch_start(&reply->watch, EPOLLIN)) {
         exchange->connection.descriptor = -1;

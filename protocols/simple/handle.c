@@ -42,9 +42,9 @@ sidl_bool impl_sidlx_rmi_SimHandle_close(sidlx_rmi_SimHandle self, sidl_BaseInte
 static void reset(sidlx_rmi_SimHandle self)
 {
     sidl_BaseInterface failure;
-    struct sidl_ledger *ledger = data_of(self, &failure)->target.ledger;
-    if (ledger)
-        ledger->is_unheard = true;
+    struct sidl_call_log *call_log = data_of(self, &failure)->target.call_log;
+    if (call_log)
+        call_log->is_unheard = true;
     impl_sidlx_rmi_SimHandle_close(self, &failure);
     sidl_release(failure);
 }
@@ -71,11 +71,11 @@ static bool set_url(struct sidlx_target *target, const char *server, int server_
 }
 
 /* Once the target is an object. */
-static bool open_ledger(sidlx_rmi_SimHandle self, const char *type, sidl_BaseInterface *ex)
+static bool open_call_log(sidlx_rmi_SimHandle self, const char *type, sidl_BaseInterface *ex)
 {
     struct sidlx_target *target = &data_of(self, ex)->target;
-    target->ledger = sidl_ledger_create(self, type ? type : "sidl.BaseInterface", target->url, ex);
-    return target->ledger != NULL;
+    target->call_log = sidl_call_log_create(self, type ? type : "sidl.BaseInterface", target->url, ex);
+    return target->call_log != NULL;
 }
 
 /* Aims the handle at an object's URL, or at a server's. */
@@ -124,7 +124,7 @@ sidl_bool impl_sidlx_rmi_SimHandle_initCreate(sidlx_rmi_SimHandle self, const ch
     if (response) {
         const char *id = sidlx_response_id(response);
         data->owns_count = set_url(target, target->url, (int)strlen(target->url), id, (int)strlen(id), ex) &&
-                           open_ledger(self, type, ex);
+                           open_call_log(self, type, ex);
         sidl_release(response);
     }
     if (!data->owns_count)
@@ -136,7 +136,7 @@ sidl_bool impl_sidlx_rmi_SimHandle_initConnect(sidlx_rmi_SimHandle self, const c
                                                sidl_bool add_reference, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    data->owns_count = aim(self, url, true, ex) && open_ledger(self, type, ex) &&
+    data->owns_count = aim(self, url, true, ex) && open_call_log(self, type, ex) &&
                        sidl_handle_take_count((sidl_rmi_InstanceHandle)self,
                                               type ? type : "sidl.BaseInterface", add_reference, ex);
     if (!data->owns_count)
@@ -148,7 +148,7 @@ sidl_io_Serializable impl_sidlx_rmi_SimHandle_initUnserialize(sidlx_rmi_SimHandl
                                                               sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    sidl_rmi_Response response = aim(self, url, true, ex) && open_ledger(self, "sidl.io.Serializable", ex)
+    sidl_rmi_Response response = aim(self, url, true, ex) && open_call_log(self, "sidl.io.Serializable", ex)
                                      ? ask(&data->target, SIDLX_SERIAL, data->target.id, ex)
                                      : NULL;
     sidl_io_Serializable copy = NULL;

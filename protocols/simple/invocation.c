@@ -38,8 +38,8 @@ static struct sidlx_target copy_target(const struct sidlx_target *target)
     struct sidlx_target copy = *target;
     copy.url = strdup(target->url);
     copy.id = copy.url ? copy.url + (target->id - target->url) : "";
-    if (copy.ledger)
-        copy.ledger->users++;
+    if (copy.call_log)
+        copy.call_log->users++;
     return copy;
 }
 
@@ -118,10 +118,10 @@ static bool send_request(sidl_internal_simple_Invocation self, struct sidlx_exch
     if (!exchange->target.url || !exchange->method)
         sidl_raise_memory(ex, "a request");
     sidlx_connection_heed_interrupts(&exchange->connection);
-    struct sidl_ledger *ledger = data->target.ledger;
-    if (ledger && !sidl_method_is_upkeep(sidl_common_method(data->method))) {
-        exchange->number = ++ledger->calls;
-        sidl_ledger_check(ledger, data->method, ex);
+    struct sidl_call_log *call_log = data->target.call_log;
+    if (call_log && !sidl_method_is_upkeep(sidl_common_method(data->method))) {
+        exchange->number = ++call_log->calls;
+        sidl_call_log_check(call_log, data->method, ex);
     }
     if (*ex || !sidlx_frame_end(&data->frame, ex) ||
         !sidlx_connection_connect(&exchange->connection, data->target.address, data->target.port, ex))

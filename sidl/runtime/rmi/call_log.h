@@ -7,7 +7,7 @@
 
 #include "sidl/runtime/rmi/failures.h"
 
-struct sidl_ledger {
+struct sidl_call_log {
     atomic_uint users;
     const char *type, *url;
     atomic_bool is_interrupted; /* a wait was, which has broken the proxy */
@@ -16,58 +16,55 @@ struct sidl_ledger {
     atomic_uint_fast64_t calls;
     size_t pending;
     struct sidl_failures failures;
-    struct sidl_errand *unheard; /* those that have failed, and whose tickets may yet tell of it */
-    struct sidl_ledger *prev, *next;
+    struct sidl_logged_call *unheard; /* those that have failed, and whose tickets may yet tell of it */
+    struct sidl_call_log *prev, *next;
 };
 
 /* These five are called without the lock. */
 
-/* A ledger with one user, which copies the texts; NULL after an exception. `handle` may be NULL, or else
+/* A call log with one user, which copies the texts; NULL after an exception. `handle` may be NULL, or else
  * becomes a second user for as long as it lives. */
-struct sidl_ledger *sidl_ledger_create(void *handle, const char *type, const char *url,
-                                       sidl_BaseInterface *ex);
+struct sidl_call_log *sidl_call_log_create(void *handle, const char *type, const char *url,
+                                           sidl_BaseInterface *ex);
 /* The handle's latest, borrowed; NULL for NULL and for the handles of other protocols. */
-struct sidl_ledger *sidl_ledger_of(const void *handle);
+struct sidl_call_log *sidl_call_log_of(const void *handle);
 /* Tells of the failures so far: in the exception that *ex holds, or else by raising the earliest. */
-void sidl_ledger_collect(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
+void sidl_call_log_collect(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 /* Waits for the pending calls. */
-void sidl_ledger_drain(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
+void sidl_call_log_drain(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 /* Waits for all of them, and then collects. */
-void sidl_ledger_flush(struct sidl_ledger *ledger, sidl_BaseInterface *ex);
+void sidl_call_log_flush(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 
 /* The last release bequeaths the failures. Ignores NULL. */
-void sidl_ledger_release(struct sidl_ledger *ledger);
+void sidl_call_log_release(struct sidl_call_log *call_log);
 
-/* For the library's end, without the lock: flushes all ledgers, and counts the tickets that were never
+/* For the library's end, without the lock: flushes all call logs, and counts the tickets that were never
  * received as dropped. *ex may hold an exception already. */
-void sidl_ledgers_flush(sidl_BaseInterface *ex);
-
-/* Takes an exception, or NULL. If *ex holds one already, that one tells of both. Without the lock. */
-void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown);
+void sidl_call_logs_flush(sidl_BaseInterface *ex);
 
 /* Raises if the proxy is broken. Needs no lock. */
-bool sidl_ledger_check(const struct sidl_ledger *ledger, const char *method, sidl_BaseInterface *ex);
+bool sidl_call_log_check(const struct sidl_call_log *call_log, const char *method, sidl_BaseInterface *ex);
 
-/* A oneway or nonblocking call. Its owner is a user of the ledger, and keeps `method`. */
-struct sidl_errand {
-    struct sidl_ledger *ledger; /* NULL until it begins */
-    uint64_t number;            /* among the ledger's calls */
+/* A oneway or nonblocking call. Its owner is a user of the call log, and keeps `method`. */
+struct sidl_logged_call {
+    struct sidl_call_log *call_log; /* NULL until it begins */
+    uint64_t number;                /* among the call log's calls */
     const char *method;
     bool has_ticket; /* somebody may still ask for its outcome */
     bool is_heard;   /* somebody has */
     bool is_loss;
     struct sidl_buffer report;
-    struct sidl_errand *prev, *next;
+    struct sidl_logged_call *prev, *next;
 };
-void sidl_errand_begin(struct sidl_errand *errand, struct sidl_ledger *ledger);
+void sidl_logged_call_begin(struct sidl_logged_call *logged, struct sidl_call_log *call_log);
 /* `report` is empty for a success, and otherwise an encoded exception. `is_loss` says that the peer has gone.
  */
-void sidl_errand_end(struct sidl_errand *errand, struct sidl_reader report, bool is_loss);
+void sidl_logged_call_end(struct sidl_logged_call *logged, struct sidl_reader report, bool is_loss);
 /* The same for a failure whose exception runs no user code as it is encoded or released. Takes it. */
-void sidl_errand_fail(struct sidl_errand *errand, sidl_BaseInterface thrown, bool is_loss);
+void sidl_logged_call_fail(struct sidl_logged_call *logged, sidl_BaseInterface thrown, bool is_loss);
 /* Its ticket has given its outcome to the program. */
-void sidl_errand_hear(struct sidl_errand *errand);
+void sidl_logged_call_hear(struct sidl_logged_call *logged);
 /* Its ticket has gone. */
-void sidl_errand_drop(struct sidl_errand *errand);
+void sidl_logged_call_drop(struct sidl_logged_call *logged);
 
 #endif

@@ -38,6 +38,8 @@ void sidl_failures_tell(struct sidl_failures *collected, sidl_BaseInterface thro
 void sidl_failures_bequeath(struct sidl_failures *failures);
 /* Collects the process's own list into *ex, which may hold an exception already. Without the lock. */
 void sidl_failures_raise_bequeathed(sidl_BaseInterface *ex);
+/* Takes an exception, or NULL. If *ex holds one already, that one tells of both. Without the lock. */
+void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown);
 /* How many failures of this process nobody has collected. Needs no lock. */
 uint64_t sidl_failures_uncollected(void);
 

@@ -6,9 +6,9 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/described.h"
 #include "sidl/runtime/rmi/exec.h"
-#include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_rmi_Response.h"
 
@@ -89,14 +89,14 @@ bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bo
 void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = &sidl_common_methods[SIDL_DELETE_REF];
-    struct sidl_ledger *ledger = sidl_ledger_of(handle);
+    struct sidl_call_log *call_log = sidl_call_log_of(handle);
     sidl_BaseInterface thrown = NULL;
     sidl_library_enter();
-    if (!ledger->is_unheard && ledger->is_interrupted)
-        sidl_ledger_collect(ledger, ex);
-    else if (!ledger->is_unheard)
-        sidl_ledger_flush(ledger, ex);
-    if (ledger->is_interrupted) {
+    if (!call_log->is_unheard && call_log->is_interrupted)
+        sidl_call_log_collect(call_log, ex);
+    else if (!call_log->is_unheard)
+        sidl_call_log_flush(call_log, ex);
+    if (call_log->is_interrupted) {
         sidl_release(send_on_handle(handle, method, (void *[]){NULL}, &thrown));
         sidl_release(thrown);
     } else {
@@ -159,9 +159,9 @@ static const struct sidl_type *describe(void *state, sidl_BaseInterface *ex)
 static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
 {
     struct proxy *proxy = state;
-    struct sidl_ledger *ledger = sidl_ledger_of(proxy->handle);
-    if (ledger)
-        ledger->is_unheard = !is_heard;
+    struct sidl_call_log *call_log = sidl_call_log_of(proxy->handle);
+    if (call_log)
+        call_log->is_unheard = !is_heard;
     sidl_rmi_InstanceHandle_close(proxy->handle, ex);
     sidl_release(proxy->handle);
     free(proxy);

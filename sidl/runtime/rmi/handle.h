@@ -14,7 +14,7 @@
  * one that came with the URL. False if the object is not of that type; the handle then owns nothing. */
 bool sidl_handle_take_count(sidl_rmi_InstanceHandle handle, const char *type, bool add_reference,
                             sidl_BaseInterface *ex);
-/* The start of close: sends deleteRef, after a flush unless the ledger `is_unheard`. */
+/* The start of close: sends deleteRef, after a flush unless the call log `is_unheard`. */
 void sidl_handle_drop_count(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
 /* A copy of the object, by its method _serialize. */
 sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);

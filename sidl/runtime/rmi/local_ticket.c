@@ -9,8 +9,8 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/handle.h"
 #include "sidl_internal_LocalResponse_Impl.h"
 #include "sidl_internal_LocalTicket_Impl.h"
 
@@ -18,7 +18,7 @@ struct sidl_internal_LocalTicket__data {
     const struct sidl_method *method;
     struct sidl_buffer reply, objects;
     sidl_BaseInterface thrown;
-    struct sidl_errand errand; /* begun only for a failure, so that it is not dropped with the ticket */
+    struct sidl_logged_call logged; /* begun only for a failure, so that it is not dropped with the ticket */
 };
 typedef struct sidl_internal_LocalTicket__data outcome;
 
@@ -50,15 +50,13 @@ void impl_sidl_internal_LocalTicket__dtor(sidl_internal_LocalTicket self, sidl_B
 {
     *ex = NULL;
     outcome *data = sidl_internal_LocalTicket__get_data(self);
-    for (size_t i = 0; i < data->objects.size / sizeof(void *); i++)
-        sidl_release(((void **)(void *)data->objects.data)[i]);
-    sidl_buffer_free(&data->objects);
+    sidl_release_all(&data->objects);
     sidl_buffer_free(&data->reply);
     sidl_release(data->thrown);
-    if (data->errand.ledger) {
+    if (data->logged.call_log) {
         sidl_loop_lock();
-        sidl_errand_drop(&data->errand);
-        sidl_ledger_release(data->errand.ledger);
+        sidl_logged_call_drop(&data->logged);
+        sidl_call_log_release(data->logged.call_log);
         sidl_loop_unlock();
     }
     free(data);
@@ -87,16 +85,16 @@ static void note_failure(outcome *data, void *object, sidl_BaseInterface *ex)
 {
     struct sidl_buffer report = {0};
     sidl_exception_encode(data->thrown, &report);
-    struct sidl_ledger *ledger = report.failed ? NULL : sidl_ledger_of(object);
-    if (ledger)
-        ledger->users++;
+    struct sidl_call_log *call_log = report.failed ? NULL : sidl_call_log_of(object);
+    if (call_log)
+        call_log->users++;
     else if (!report.failed)
-        ledger = sidl_ledger_create(object, sidl_object_type(object)->name, "", ex);
-    if (ledger) {
-        data->errand = (struct sidl_errand){.method = data->method->name, .has_ticket = true};
+        call_log = sidl_call_log_create(object, sidl_object_type(object)->name, "", ex);
+    if (call_log) {
+        data->logged = (struct sidl_logged_call){.method = data->method->name, .has_ticket = true};
         sidl_loop_lock();
-        sidl_errand_begin(&data->errand, ledger);
-        sidl_errand_end(&data->errand, sidl_reader_of(report.data, report.size), false);
+        sidl_logged_call_begin(&data->logged, call_log);
+        sidl_logged_call_end(&data->logged, sidl_reader_of(report.data, report.size), false);
         sidl_loop_unlock();
     } else {
         sidl_raise_memory(ex, "a ticket");
@@ -168,9 +166,9 @@ sidl_rmi_Response impl_sidl_internal_LocalTicket_getResponse(sidl_internal_Local
                                                              sidl_BaseInterface *ex)
 {
     outcome *data = sidl_internal_LocalTicket__get_data(self);
-    if (data->errand.ledger) {
+    if (data->logged.call_log) {
         sidl_loop_lock();
-        sidl_errand_hear(&data->errand);
+        sidl_logged_call_hear(&data->logged);
         sidl_loop_unlock();
     }
     sidl_internal_LocalResponse response = sidl_internal_LocalResponse__create(ex);

@@ -8,7 +8,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/exec.h"
-#include "sidl/runtime/rmi/call_log.h"
+#include "sidl/runtime/rmi/failures.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_string_IOR.h"
 
@@ -82,10 +82,7 @@ static void call(void *state, const struct sidl_method *method, void *const args
         proxy->remote->call(proxy->state, method, args, ex);
     if (!detour)
         return;
-    if (sidl_proxy_remote(detour))
-        sidl_call(detour, method, args, ex);
-    else
-        method->thunk(detour, args, ex);
+    sidl_call_any(detour, method, args, ex);
     sidl_release(detour);
 }
 
