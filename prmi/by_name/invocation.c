@@ -3,7 +3,7 @@
  * invoked. */
 #include "prmi/by_name/invocation.h"
 
-#include "prmi/by_name/keyed.h"
+#include "prmi/proxy/keyed.h"
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/raise.h"

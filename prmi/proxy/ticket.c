@@ -1,9 +1,9 @@
 /* The ticket of a nonblocking call on a parallel proxy. */
 #include "prmi/proxy/proxy.h"
 
-#include "prmi/by_name/keyed.h"
 #include "prmi/cohort/mpi/world.h"
 #include "prmi/cohort/trace.h"
+#include "prmi/proxy/keyed.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"

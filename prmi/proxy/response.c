@@ -1,5 +1,5 @@
 /* The Response of a collective call that was made by hand. Its data is the call's values. */
-#include "prmi/by_name/keyed.h"
+#include "prmi/proxy/keyed.h"
 
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/object.h"

@@ -1,7 +1,7 @@
 /* The values of a collective call that is made by hand, found by their keys. Nothing here needs the loop's
  * lock. */
-#ifndef PRMI_BY_NAME_KEYED_H
-#define PRMI_BY_NAME_KEYED_H
+#ifndef PRMI_PROXY_KEYED_H
+#define PRMI_PROXY_KEYED_H
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* Finds a call's values by their keys. */
-#include "prmi/by_name/keyed.h"
+#include "prmi/proxy/keyed.h"
 
 #include <stdlib.h>
 
