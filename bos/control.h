@@ -1,13 +1,11 @@
-/* What users set on proxies and objects. */
+/* What stands behind the proxies and handles that users hold. */
 #ifndef BOS_CONTROL_H
 #define BOS_CONTROL_H
 
-#include <stdbool.h>
+#include "prmi/proxy/proxy.h"
 
-#include "sidl_prmi_ParallelArrayPart.h"
-
-/* The upcall of that name. */
-void bos_set_parts(void *object, bool is_proxy, const char *argument,
-                   struct sidl_prmi_ParallelArrayPart__array *parts, sidl_BaseInterface *ex);
+/* The parallel proxy that an object is or has; else NULL. With `connect`, an ordinary proxy gets its
+ * companion if need be. */
+struct prmi_proxy *bos_parallel_proxy_of(void *object, bool connect, sidl_BaseInterface *ex);
 
 #endif

@@ -2,7 +2,6 @@
 #include "bos/factory.h"
 
 #include "bos/access.h"
-#include "bos/inspect.h"
 #include "prmi/callee/site.h"
 #include "prmi/run/run.h"
 #include "prmi/wire/urls.h"

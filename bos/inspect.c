@@ -1,4 +1,4 @@
-/* Asks a server's door one question. */
+/* Asks a server one question. */
 #include "bos/inspect.h"
 
 #include "bos/connect.h"

@@ -18,8 +18,4 @@ bool bos_inspect_status(const char *url, double seconds, struct prmi_status *sta
 /* Has that rank call prmi_stop. */
 void bos_inspect_stop(const char *url, double seconds, sidl_BaseInterface *ex);
 
-/* For a server: starts the library, lets clients create the classes given to bos_serve_class, and gives
- * each rank's server URL. Collective. */
-struct sidl_string__array *bos_open_object_server(sidl_BaseInterface *ex);
-
 #endif

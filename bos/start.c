@@ -5,12 +5,12 @@
 
 #include "bos/access.h"
 #include "bos/connect.h"
-#include "bos/control.h"
 #include "bos/executor.h"
 #include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/greeting.h"
 #include "bos/names/names.h"
+#include "bos/parts.h"
 #include "bos/publish.h"
 #include "bos/wait.h"
 #include "prmi/callee/site.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "bos/access.h"
-#include "bos/inspect.h"
+#include "bos/factory.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
 #include "tools/tool.h"

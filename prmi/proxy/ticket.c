@@ -7,7 +7,7 @@
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
-#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/tickets.h"
 #include "sidl_internal_collective_Ticket_Impl.h"
 
 struct sidl_internal_collective_Ticket__data {

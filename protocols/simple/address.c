@@ -26,7 +26,6 @@ const char *sidlx_url_parse(const char *text, struct sidlx_url *url)
         return "it has no scheme";
     if (strlen(text) > UINT16_MAX)
         return "it is too long";
-    url->scheme_length = (int)(at - text);
     at += strlen("://");
 
     const size_t host_length = strcspn(at, ":/");

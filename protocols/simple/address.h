@@ -13,7 +13,7 @@ enum { SIDLX_HOST_SIZE = 256 };
 struct sidlx_url {
     char host[SIDLX_HOST_SIZE];
     uint16_t port;
-    int scheme_length, server_length;
+    int server_length;
     const char *id;
     int id_length; /* 0 in a server's URL */
 };

@@ -142,35 +142,23 @@ void sidl_no_thunk(void *self, SIDL_UNUSED void *const args[], sidl_BaseInterfac
                sidl_object_type(self)->name);
 }
 
-struct sidl_rmi_Ticket__object *sidl_send(void *object, const struct sidl_method *method, void *const args[],
-                                          sidl_BaseInterface *ex)
+void *sidl_proxy_send(void *proxy, const struct sidl_method *method, void *const args[],
+                      sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    const struct sidl_instance *instance = object;
-    if (!instance->remote)
-        return sidl_local_send(object, method, args, ex);
+    const struct sidl_instance *instance = proxy;
     sidl_library_enter();
     void *ticket = instance->remote->send(instance->state, renamed(instance->type, method), args, ex);
     sidl_library_leave();
     return ticket;
 }
 
-void sidl_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
-                  void *const args[], sidl_BaseInterface *ex)
+void sidl_proxy_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
+                        sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    const struct sidl_instance *instance = object;
-    if (!ticket) {
-        sidl_raise(ex, "sidl.PreViolation",
-                   "%s.%s_recv was given a NULL ticket. Give it what %s_send returned.", instance->type->name,
-                   method->name, method->name);
-    } else if (instance->remote) {
-        sidl_library_enter();
-        instance->remote->receive(instance->state, renamed(instance->type, method), ticket, args, ex);
-        sidl_library_leave();
-    } else {
-        sidl_local_receive(object, method, ticket, args, ex);
-    }
+    const struct sidl_instance *instance = proxy;
+    sidl_library_enter();
+    instance->remote->receive(instance->state, renamed(instance->type, method), ticket, args, ex);
+    sidl_library_leave();
 }
 
 static void set_hooks_thunk(void *self, void *const args[], sidl_BaseInterface *ex)

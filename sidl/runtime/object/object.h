@@ -75,11 +75,10 @@ void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *
 const struct sidl_remote *sidl_proxy_remote(const void *object);
 void *sidl_proxy_state(const void *object);
 
-/* m_send and m_recv of a local object, which come with the tickets. They take what `send` and `receive` do.
- */
-void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
+/* sidl_send and sidl_receive for a proxy. */
+void *sidl_proxy_send(void *proxy, const struct sidl_method *method, void *const args[],
                       sidl_BaseInterface *ex);
-void sidl_local_receive(void *object, const struct sidl_method *method, void *ticket, void *const args[],
+void sidl_proxy_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
                         sidl_BaseInterface *ex);
 
 #endif

@@ -8,7 +8,6 @@
 #include "sidl_descriptor.h"
 #include "sidl_io_Serializable.h"
 #include "sidl_rmi_InstanceHandle.h"
-#include "sidl_rmi_TicketBook.h"
 
 /* The end of initConnect, once createInvocation works: acquires a count if `add_reference`, else adopts the
  * one that came with the URL. False if the object is not of that type; the handle then owns nothing. */
@@ -23,8 +22,5 @@ sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl
 void *sidl_handle_proxy(const struct sidl_type *type, sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex);
 /* The handle of such a proxy, borrowed; NULL for any other object. */
 sidl_rmi_InstanceHandle sidl_proxy_handle(const void *object);
-
-/* For Ticket.createEmptyTicketBook. */
-sidl_rmi_TicketBook sidl_ticket_book_create(sidl_BaseInterface *ex);
 
 #endif

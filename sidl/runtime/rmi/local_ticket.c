@@ -10,7 +10,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/call_log.h"
-#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/tickets.h"
 #include "sidl_internal_LocalResponse_Impl.h"
 #include "sidl_internal_LocalTicket_Impl.h"
 
@@ -102,8 +102,8 @@ static void note_failure(outcome *data, void *object, sidl_BaseInterface *ex)
     sidl_buffer_free(&report);
 }
 
-void *sidl_local_send(void *object, const struct sidl_method *method, void *const args[],
-                      sidl_BaseInterface *ex)
+static void *send_locally(void *object, const struct sidl_method *method, void *const args[],
+                          sidl_BaseInterface *ex)
 {
     sidl_io_Serializer encoder = sidl_encoder_create(ex);
     sidl_io_Deserializer decoder = encoder ? sidl_decoder_create(ex) : NULL;
@@ -123,8 +123,8 @@ void *sidl_local_send(void *object, const struct sidl_method *method, void *cons
     return NULL;
 }
 
-void sidl_local_receive(SIDL_UNUSED void *object, const struct sidl_method *method, void *ticket,
-                        void *const args[], sidl_BaseInterface *ex)
+void sidl_local_receive(const struct sidl_method *method, void *ticket, void *const args[],
+                        sidl_BaseInterface *ex)
 {
     outcome *data = sidl_object_type(ticket) == &sidl_internal_LocalTicket__type
                         ? sidl_internal_LocalTicket__get_data(ticket)
@@ -140,6 +140,27 @@ void sidl_local_receive(SIDL_UNUSED void *object, const struct sidl_method *meth
     else if (response)
         sidl_unpack_reply(method, args, (sidl_io_Deserializer)response, &rules, ex);
     sidl_release(response);
+}
+
+struct sidl_rmi_Ticket__object *sidl_send(void *object, const struct sidl_method *method, void *const args[],
+                                          sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    return (sidl_proxy_remote(object) ? sidl_proxy_send : send_locally)(object, method, args, ex);
+}
+
+void sidl_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
+                  void *const args[], sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    if (!ticket)
+        sidl_raise(ex, "sidl.PreViolation",
+                   "%s.%s_recv was given a NULL ticket. Give it what %s_send returned.",
+                   sidl_object_type(object)->name, method->name, method->name);
+    else if (sidl_proxy_remote(object))
+        sidl_proxy_receive(object, method, ticket, args, ex);
+    else
+        sidl_local_receive(method, ticket, args, ex);
 }
 
 void impl_sidl_internal_LocalTicket_block(SIDL_UNUSED sidl_internal_LocalTicket self, sidl_BaseInterface *ex)

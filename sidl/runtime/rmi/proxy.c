@@ -10,6 +10,7 @@
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl/runtime/rmi/failures.h"
 #include "sidl/runtime/rmi/references.h"
+#include "sidl/runtime/rmi/tickets.h"
 #include "sidl_string_IOR.h"
 
 struct proxy {
@@ -105,7 +106,7 @@ static void receive(void *state, const struct sidl_method *method, void *ticket,
     if (companion && strcmp(sidl_object_type(ticket)->name, "sidl.internal.collective.Ticket") == 0)
         sidl_receive(companion, method, ticket, args, ex);
     else if (companion && strcmp(sidl_object_type(ticket)->name, "sidl.internal.LocalTicket") == 0)
-        sidl_local_receive(NULL, method, ticket, args, ex);
+        sidl_local_receive(method, ticket, args, ex);
     else
         proxy->remote->receive(proxy->state, method, ticket, args, ex);
 }

@@ -7,7 +7,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/object/waiting.h"
-#include "sidl/runtime/rmi/handle.h"
+#include "sidl/runtime/rmi/tickets.h"
 #include "sidl_internal_Book_Impl.h"
 
 /* Protocols share no way to wait, so a book that waits for any of several asks each, ever more rarely. */
