@@ -4,7 +4,7 @@
 #include "protocols/native/carrier/mpi_world.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/connect/listen.h"
-#include "protocols/native/link/blocks.h"
+#include "sidl/runtime/io/blocks.h"
 #include "protocols/native/link/link.h"
 
 #include <pthread.h>

@@ -4,8 +4,8 @@
  * so the other side knows when it has them all. */
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/mpi_world.h"
-#include "protocols/native/carrier/sockets.h"
-#include "protocols/native/link/blocks.h"
+#include "protocols/native/link/sockets.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
 

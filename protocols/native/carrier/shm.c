@@ -4,7 +4,7 @@
  * then the ring, the other side the ring and then the wishes. */
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/segment.h"
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Carries a link over TCP. Long runs go straight from and to their owners' memory; the rest is staged. */
 #include "protocols/native/carrier/carriers.h"
-#include "protocols/native/carrier/sockets.h"
-#include "protocols/native/link/blocks.h"
+#include "protocols/native/link/sockets.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>

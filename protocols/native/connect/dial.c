@@ -1,5 +1,5 @@
 /* The client's side of the handshake. A dial is a link's carrier until the link is open. */
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 #include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/connect/resolver.h"

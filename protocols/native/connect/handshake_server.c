@@ -5,7 +5,7 @@
 #include "protocols/native/connect/handshake_server.h"
 
 #include "protocols/native/carrier/segment.h"
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 #include "protocols/native/connect/address.h"
 #include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/key.h"

@@ -2,7 +2,7 @@
 #include "protocols/native/connect/listen.h"
 
 #include "protocols/native/carrier/mpi_world.h"
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 #include "protocols/native/connect/address.h"
 #include "protocols/native/connect/handshake_server.h"
 #include "protocols/native/connect/key.h"

@@ -1,7 +1,7 @@
 /* The decoder of a link's stream. Any callback may close the link, which makes it deaf. */
 #include "protocols/native/link/inbox.h"
 
-#include "protocols/native/link/blocks.h"
+#include "sidl/runtime/io/blocks.h"
 #include "protocols/native/link/link.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The life of a link, whatever carries it: sending, closing, loss and the end. */
 #include "protocols/native/link/link.h"
 
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>

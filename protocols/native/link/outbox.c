@@ -1,7 +1,7 @@
 /* Turns queued messages into a stream of bytes. */
 #include "protocols/native/link/outbox.h"
 
-#include "protocols/native/link/blocks.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <string.h>

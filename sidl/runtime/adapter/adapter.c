@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <utlist.h>
 
-#include "sidl/runtime/adapter/courier.h"
+#include "sidl/runtime/adapter/requester.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/upcalls.h"

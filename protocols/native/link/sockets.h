@@ -1,6 +1,6 @@
 /* What the native protocol asks of its sockets. All are non-blocking and closed on exec. */
-#ifndef PROTOCOLS_NATIVE_CARRIER_SOCKETS_H
-#define PROTOCOLS_NATIVE_CARRIER_SOCKETS_H
+#ifndef PROTOCOLS_NATIVE_LINK_SOCKETS_H
+#define PROTOCOLS_NATIVE_LINK_SOCKETS_H
 
 #include "sidl/runtime/io/loop.h"
 

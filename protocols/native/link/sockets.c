@@ -1,5 +1,5 @@
 /* Socket options, passed descriptors, and how a vanished host is told from a stopped process. */
-#include "protocols/native/carrier/sockets.h"
+#include "protocols/native/link/sockets.h"
 
 #include "protocols/native/connect/address.h"
 #include "sidl/runtime/base/settings.h"

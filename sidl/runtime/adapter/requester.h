@@ -1,7 +1,7 @@
 /* Carries parcels by ordinary calls. All of it runs the protocol's code, and so must not have the loop's
  * lock. */
-#ifndef SIDL_RUNTIME_ADAPTER_COURIER_H
-#define SIDL_RUNTIME_ADAPTER_COURIER_H
+#ifndef SIDL_RUNTIME_ADAPTER_REQUESTER_H
+#define SIDL_RUNTIME_ADAPTER_REQUESTER_H
 
 #include "sidl/runtime/adapter/stream.h"
 #include "sidl_rmi_InstanceHandle.h"

@@ -1,5 +1,5 @@
 /* A small cache of large blocks, emptied by a timer. */
-#include "protocols/native/link/blocks.h"
+#include "sidl/runtime/io/blocks.h"
 
 #include "sidl/runtime/io/loop.h"
 

@@ -1,5 +1,5 @@
 /* Makes the ordinary calls of an adapted channel, and turns their exceptions into losses. */
-#include "sidl/runtime/adapter/courier.h"
+#include "sidl/runtime/adapter/requester.h"
 
 #include <stdio.h>
 #include <stdlib.h>
