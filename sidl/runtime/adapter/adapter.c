@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -19,8 +18,8 @@
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double SHORTEST_PAUSE_SECONDS = 50e-6, LONGEST_PAUSE_SECONDS = 50e-3;
-/* For the goodbyes of channels that have nothing else left to send. */
-static const double FAREWELL_SECONDS = 0.25;
+/* For the last packets of channels that have nothing else left to send. */
+static const double CLOSING_SECONDS = 0.25;
 
 struct opener {
     struct sidl_stream stream;
@@ -33,14 +32,14 @@ struct opener {
     enum { UNDECIDED, BY_THREADS, BY_CALLERS } driven;
 
     struct sidl_nap sender;
-    bool fetching;                /* a thread does, and will tell of any loss after the last message */
-    bool ended;                   /* the server has said its last */
-    struct sidl_courier *trouble; /* why the sender gave up */
+    bool fetching;                  /* a thread does, and will tell of any loss after the last message */
+    bool ended;                     /* the server has said its last */
+    struct sidl_requester *trouble; /* why the sender gave up */
 
-    struct sidl_courier courier; /* the sender's or the callers' */
-    bool busy;                   /* a caller is using it */
-    double active;               /* when a message last went either way */
-    struct opener *prev, *next;  /* while the courier is at work */
+    struct sidl_requester requester; /* the sender's or the callers' */
+    bool busy;                       /* a caller is using it */
+    double active;                   /* when a message last went either way */
+    struct opener *prev, *next;      /* while the requester is at work */
 };
 
 /* A handle class that is known to allow threads. Its channels can then open without waiting for a user. */
@@ -73,20 +72,15 @@ static void unlock_for_protocol(const struct opener *opener)
             pause();
 }
 
-static void fail_as(struct opener *opener, const struct sidl_courier *courier)
+static void fail_as(struct opener *opener, const struct sidl_requester *requester)
 {
-    sidl_stream_fail(&opener->stream, courier->loss, "%s", courier->why);
+    sidl_stream_fail(&opener->stream, requester->loss, "%s", requester->why);
 }
 
 static void start_thread(struct opener *opener, void *(*run)(void *opener))
 {
-    sigset_t all;
-    sigset_t before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&thread, NULL, run, opener);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int error = sidl_thread_start(&thread, run, opener);
     if (error) {
         opener->fetching = false;
         sidl_stream_fail(&opener->stream, SIDL_LOSS_RESOURCE, "cannot start a thread: %s", strerror(error));
@@ -101,56 +95,56 @@ static void start_thread(struct opener *opener, void *(*run)(void *opener))
 static bool greet(struct opener *opener)
 {
     sidl_loop_unlock();
-    const bool greeted = sidl_courier_connect(&opener->courier, opener->url) &&
-                         sidl_courier_greet(&opener->courier, &opener->url, opener->service,
-                                            opener->driven == BY_THREADS, &opener->token);
+    const bool greeted = sidl_requester_connect(&opener->requester, opener->url) &&
+                         sidl_requester_greet(&opener->requester, &opener->url, opener->service,
+                                              opener->driven == BY_THREADS, &opener->token);
     sidl_loop_lock();
     sidl_timer_stop(&opener->timer);
     opener->greeted = greeted;
     opener->active = sidl_now();
     if (!greeted)
-        fail_as(opener, &opener->courier);
+        fail_as(opener, &opener->requester);
     return greeted;
 }
 
 /* Hands what comes back to the owner. `*moved` is set if that was anything. */
-static bool exchange(struct opener *opener, struct sidl_courier *courier, struct sidl_char__array *parcel,
+static bool exchange(struct opener *opener, struct sidl_requester *requester, struct sidl_char__array *packet,
                      bool *moved)
 {
     struct sidl_answer answer;
     unlock_for_protocol(opener);
-    const bool carried = sidl_courier_carry(courier, parcel, &answer);
+    const bool answered = sidl_requester_exchange(requester, packet, &answer);
     sidl_loop_lock();
     *moved = answer.bytes.left > 0;
     sidl_stream_deliver(&opener->stream, answer.bytes);
-    opener->ended |= (answer.head.flags & SIDL_PARCEL_END) != 0;
-    sidl_char__array_deleteRef(answer.parcel);
-    return carried;
+    opener->ended |= (answer.head.flags & SIDL_PACKET_END) != 0;
+    sidl_char__array_deleteRef(answer.packet);
+    return answered;
 }
 
-static void dismiss(struct opener *opener, struct sidl_courier *courier)
+static void close_requester(struct opener *opener, struct sidl_requester *requester)
 {
     unlock_for_protocol(opener);
-    sidl_courier_dismiss(courier);
+    sidl_requester_close(requester);
     sidl_loop_lock();
 }
 
 static void retire(struct opener *opener)
 {
-    dismiss(opener, &opener->courier);
+    close_requester(opener, &opener->requester);
     DL_DELETE(adapter.working, opener);
     sidl_loop_notify();
 }
 
-/* Sends the queue's next parcel. False once there will be no other. */
+/* Sends the queue's next packet. False once there will be no other. */
 static bool send_next(struct opener *opener, uint32_t flags, bool *moved)
 {
     struct sidl_stream *stream = &opener->stream;
-    struct sidl_char__array *parcel =
-        sidl_stream_pack(stream, (struct sidl_parcel_head){.flags = flags, .token = opener->token});
+    struct sidl_char__array *packet =
+        sidl_stream_pack(stream, (struct sidl_packet_head){.flags = flags, .token = opener->token});
     const bool last = sidl_stream_is_spent(stream);
-    if (!exchange(opener, &opener->courier, parcel, moved)) {
-        opener->trouble = &opener->courier;
+    if (!exchange(opener, &opener->requester, packet, moved)) {
+        opener->trouble = &opener->requester;
         if (!opener->fetching)
             fail_as(opener, opener->trouble);
         return false;
@@ -162,22 +156,22 @@ static bool send_next(struct opener *opener, uint32_t flags, bool *moved)
 static void *fetch_on_thread(void *context)
 {
     struct opener *opener = context;
-    struct sidl_courier courier = {0};
+    struct sidl_requester requester = {0};
     sidl_thread_ignore_interrupts();
-    bool carried = sidl_courier_connect(&courier, opener->url);
+    bool answered = sidl_requester_connect(&requester, opener->url);
     bool moved = false;
     sidl_loop_lock();
-    const struct sidl_parcel_head head = {.flags = SIDL_PARCEL_FETCH | SIDL_PARCEL_HOLD,
+    const struct sidl_packet_head head = {.flags = SIDL_PACKET_FETCH | SIDL_PACKET_HOLD,
                                           .token = opener->token};
-    while (carried && !opener->ended && !opener->stream.failed && !opener->stream.closed &&
+    while (answered && !opener->ended && !opener->stream.failed && !opener->stream.closed &&
            (moved || !opener->trouble))
-        carried = exchange(opener, &courier, sidl_parcel_create(head, NULL, 0), &moved);
+        answered = exchange(opener, &requester, sidl_packet_create(head, NULL, 0), &moved);
     opener->fetching = false;
-    if (opener->trouble || !carried)
-        fail_as(opener, opener->trouble ? opener->trouble : &courier);
+    if (opener->trouble || !answered)
+        fail_as(opener, opener->trouble ? opener->trouble : &requester);
     else if (opener->ended)
         sidl_stream_fail(&opener->stream, SIDL_LOSS_CLOSED, "it closed the connection");
-    dismiss(opener, &courier);
+    close_requester(opener, &requester);
     sidl_stream_release(&opener->stream);
     sidl_loop_unlock();
     return NULL;
@@ -237,7 +231,7 @@ static void drive_as_caller(struct opener *opener)
     /* What was fetched is confirmed by fetching again, which must not wait for the user's next call. */
     for (bool moved = true; going && (moved || stream->queue || sidl_stream_is_spent(stream));) {
         const bool sent = stream->queue != NULL;
-        going = send_next(opener, SIDL_PARCEL_FETCH, &moved);
+        going = send_next(opener, SIDL_PACKET_FETCH, &moved);
         if (moved || sent)
             opener->active = sidl_now();
         if (opener->ended)
@@ -319,7 +313,7 @@ static void run_task(struct sidl_task *task)
         sidl_stream_release(&opener->stream);
 }
 
-static void stir(struct sidl_stream *stream)
+static void note_change(struct sidl_stream *stream)
 {
     struct opener *opener = SIDL_OWNER_OF(stream, struct opener, stream);
     if (opener->driven == BY_THREADS)
@@ -346,7 +340,7 @@ struct sidl_channel *sidl_adapter_open(const char *url, enum sidl_service servic
         free(opener);
         return NULL;
     }
-    sidl_stream_init(&opener->stream, stir, destroy);
+    sidl_stream_init(&opener->stream, note_change, destroy);
     opener->stream.channel.handler = handler;
     opener->stream.channel.context = context;
     opener->service = service;
@@ -374,5 +368,5 @@ static bool all_have_left(SIDL_UNUSED void *unused)
 void sidl_adapter_drain(double patience)
 {
     sidl_lingerers_wait(patience);
-    sidl_loop_wait(all_have_left, NULL, fmin(patience, FAREWELL_SECONDS));
+    sidl_loop_wait(all_have_left, NULL, fmin(patience, CLOSING_SECONDS));
 }

@@ -15,29 +15,30 @@
 #include "sidl_rmi_ProtocolTraits.h"
 #include "sidl_rmi_Response.h"
 
-static bool fail(struct sidl_courier *courier, enum sidl_loss loss, const char *why, size_t length)
+static bool fail(struct sidl_requester *requester, enum sidl_loss loss, const char *why, size_t length)
 {
-    courier->loss = loss;
-    snprintf(courier->why, sizeof courier->why, "%.*s",
-             (int)(length < sizeof courier->why ? length : sizeof courier->why), why);
+    requester->loss = loss;
+    snprintf(requester->why, sizeof requester->why, "%.*s",
+             (int)(length < sizeof requester->why ? length : sizeof requester->why), why);
     return false;
 }
 
-static bool fail_with_text(struct sidl_courier *courier, enum sidl_loss loss, const char *why)
+static bool fail_with_text(struct sidl_requester *requester, enum sidl_loss loss, const char *why)
 {
-    return fail(courier, loss, why, strlen(why));
+    return fail(requester, loss, why, strlen(why));
 }
 
 /* Takes the exception. */
-static bool fail_with_exception(struct sidl_courier *courier, enum sidl_loss loss, sidl_BaseInterface thrown)
+static bool fail_with_exception(struct sidl_requester *requester, enum sidl_loss loss,
+                                sidl_BaseInterface thrown)
 {
     const struct sidl_type *type = sidl_object_type(thrown);
     sidl_BaseInterface ignored = NULL;
     char *note = sidl_type_is(type, "sidl.BaseException")
                      ? sidl_BaseException_getNote((sidl_BaseException)thrown, &ignored)
                      : NULL;
-    courier->loss = sidl_type_is(type, "sidl.MemAllocException") ? SIDL_LOSS_RESOURCE : loss;
-    snprintf(courier->why, sizeof courier->why, "%s: %s", type->name, note ? note : "no note");
+    requester->loss = sidl_type_is(type, "sidl.MemAllocException") ? SIDL_LOSS_RESOURCE : loss;
+    snprintf(requester->why, sizeof requester->why, "%s: %s", type->name, note ? note : "no note");
     free(note);
     sidl_release(ignored);
     sidl_release(thrown);
@@ -57,35 +58,35 @@ bool sidl_protocol_allows_threads(const char *class_name)
     return allowed;
 }
 
-bool sidl_courier_connect(struct sidl_courier *courier, const char *url)
+bool sidl_requester_connect(struct sidl_requester *requester, const char *url)
 {
     sidl_BaseInterface ex = NULL;
-    courier->handle = sidl_rmi_ProtocolFactory_connectInstance(url, "sidl.BaseInterface", TRUE, &ex);
+    requester->handle = sidl_rmi_ProtocolFactory_connectInstance(url, "sidl.BaseInterface", TRUE, &ex);
     if (ex)
-        return fail_with_exception(courier, SIDL_LOSS_UNREACHABLE, ex);
-    return courier->handle ||
-           fail_with_text(courier, SIDL_LOSS_UNREACHABLE, "its protocol found no object there");
+        return fail_with_exception(requester, SIDL_LOSS_UNREACHABLE, ex);
+    return requester->handle ||
+           fail_with_text(requester, SIDL_LOSS_UNREACHABLE, "its protocol found no object there");
 }
 
-void sidl_courier_dismiss(struct sidl_courier *courier)
+void sidl_requester_close(struct sidl_requester *requester)
 {
-    if (!courier->handle)
+    if (!requester->handle)
         return;
     sidl_BaseInterface ignored = NULL;
-    sidl_rmi_InstanceHandle_close(courier->handle, &ignored);
+    sidl_rmi_InstanceHandle_close(requester->handle, &ignored);
     sidl_release(ignored);
-    sidl_release(courier->handle);
-    courier->handle = NULL;
+    sidl_release(requester->handle);
+    requester->handle = NULL;
 }
 
-static struct sidl_char__array *call(sidl_rmi_InstanceHandle handle, struct sidl_char__array *parcel,
+static struct sidl_char__array *call(sidl_rmi_InstanceHandle handle, struct sidl_char__array *packet,
                                      sidl_BaseInterface *ex)
 {
     struct sidl_char__array *answer = NULL;
     sidl_rmi_Invocation invocation =
         sidl_rmi_InstanceHandle_createInvocation(handle, SIDL_ADAPTER_METHOD, ex);
     if (invocation)
-        sidl_rmi_Invocation_packCharArray(invocation, SIDL_PARCEL_KEY, parcel, sidl_column_major_order, 1,
+        sidl_rmi_Invocation_packCharArray(invocation, SIDL_PACKET_KEY, packet, sidl_column_major_order, 1,
                                           FALSE, ex);
     sidl_rmi_Response response = invocation && !*ex ? sidl_rmi_Invocation_invokeMethod(invocation, ex) : NULL;
     sidl_BaseException thrown = response && !*ex ? sidl_rmi_Response_getExceptionThrown(response, ex) : NULL;
@@ -99,29 +100,29 @@ static struct sidl_char__array *call(sidl_rmi_InstanceHandle handle, struct sidl
     return answer;
 }
 
-bool sidl_courier_carry(struct sidl_courier *courier, struct sidl_char__array *parcel,
-                        struct sidl_answer *answer)
+bool sidl_requester_exchange(struct sidl_requester *requester, struct sidl_char__array *packet,
+                             struct sidl_answer *answer)
 {
     *answer = (struct sidl_answer){0};
-    if (!parcel)
-        return fail_with_text(courier, SIDL_LOSS_RESOURCE, "there is no memory for a message");
+    if (!packet)
+        return fail_with_text(requester, SIDL_LOSS_RESOURCE, "there is no memory for a message");
     sidl_BaseInterface ex = NULL;
-    answer->parcel = call(courier->handle, parcel, &ex);
-    sidl_char__array_deleteRef(parcel);
+    answer->packet = call(requester->handle, packet, &ex);
+    sidl_char__array_deleteRef(packet);
     if (SIDL_CATCH(ex, "sidl.PreViolation")) {
         sidl_release(ex);
-        fail_with_text(courier, SIDL_LOSS_PROTOCOL, "its server knows nothing of collective calls");
+        fail_with_text(requester, SIDL_LOSS_PROTOCOL, "its server knows nothing of collective calls");
     } else if (ex) {
-        fail_with_exception(courier, SIDL_LOSS_CLOSED, ex);
-    } else if (!sidl_parcel_open(answer->parcel, &answer->head, &answer->bytes)) {
-        fail_with_text(courier, SIDL_LOSS_PROTOCOL,
+        fail_with_exception(requester, SIDL_LOSS_CLOSED, ex);
+    } else if (!sidl_packet_open(answer->packet, &answer->head, &answer->bytes)) {
+        fail_with_text(requester, SIDL_LOSS_PROTOCOL,
                        "it runs another version of prmi, or its answer was damaged");
-    } else if (answer->head.flags & SIDL_PARCEL_REFUSED) {
-        fail(courier, SIDL_LOSS_PROTOCOL, (const char *)answer->bytes.at, answer->bytes.left);
+    } else if (answer->head.flags & SIDL_PACKET_REFUSED) {
+        fail(requester, SIDL_LOSS_PROTOCOL, (const char *)answer->bytes.at, answer->bytes.left);
     } else {
         return true;
     }
-    sidl_char__array_deleteRef(answer->parcel);
+    sidl_char__array_deleteRef(answer->packet);
     *answer = (struct sidl_answer){0};
     return false;
 }
@@ -142,34 +143,34 @@ static char *url_of_sibling(sidl_rmi_InstanceHandle handle, const char *url, str
 }
 
 /* Where a protocol cannot reach the anchor, the channel stays on its object. */
-static void move_to_anchor(struct sidl_courier *courier, char **url, struct sidl_reader id)
+static void move_to_anchor(struct sidl_requester *requester, char **url, struct sidl_reader id)
 {
-    struct sidl_courier moved = {0};
-    char *anchor = url_of_sibling(courier->handle, *url, id);
-    if (!anchor || !sidl_courier_connect(&moved, anchor)) {
+    struct sidl_requester moved = {0};
+    char *anchor = url_of_sibling(requester->handle, *url, id);
+    if (!anchor || !sidl_requester_connect(&moved, anchor)) {
         free(anchor);
         return;
     }
-    sidl_courier_dismiss(courier);
-    *courier = moved;
+    sidl_requester_close(requester);
+    *requester = moved;
     free(*url);
     *url = anchor;
 }
 
-bool sidl_courier_greet(struct sidl_courier *courier, char **url, enum sidl_service service, bool threaded,
-                        uint64_t *token)
+bool sidl_requester_greet(struct sidl_requester *requester, char **url, enum sidl_service service,
+                          bool threaded, uint64_t *token)
 {
     const struct sidl_greeting greeting = {.place = sidl_place("pid"),
                                            .pid = (uint64_t)getpid(),
                                            .birth = sidl_process_birth(getpid()),
                                            .service = service,
                                            .threaded = threaded};
-    const struct sidl_parcel_head head = {.flags = SIDL_PARCEL_OPEN};
+    const struct sidl_packet_head head = {.flags = SIDL_PACKET_OPEN};
     struct sidl_answer answer;
-    if (!sidl_courier_carry(courier, sidl_parcel_create(head, &greeting, sizeof greeting), &answer))
+    if (!sidl_requester_exchange(requester, sidl_packet_create(head, &greeting, sizeof greeting), &answer))
         return false;
     *token = answer.head.token;
-    move_to_anchor(courier, url, answer.bytes);
-    sidl_char__array_deleteRef(answer.parcel);
+    move_to_anchor(requester, url, answer.bytes);
+    sidl_char__array_deleteRef(answer.packet);
     return true;
 }

@@ -99,7 +99,7 @@ static void watch_openers(struct sidl_timer *timer)
     }
 }
 
-static void stir(struct sidl_stream *stream)
+static void note_change(struct sidl_stream *stream)
 {
     sidl_nap_end(&SIDL_OWNER_OF(stream, struct session, stream)->hold);
 }
@@ -125,7 +125,7 @@ static const char *open_session(struct sidl_reader from, uint64_t *token)
     }
     if (opener.place != sidl_place("pid") || opener.birth == 0 || opener.birth == SIDL_BIRTH_UNKNOWN)
         opener.place = 0;
-    sidl_stream_init(&session->stream, stir, destroy);
+    sidl_stream_init(&session->stream, note_change, destroy);
     session->stream.channel.asynchronous = opener.threaded;
     session->token = *token;
     session->opener = opener;
@@ -144,19 +144,19 @@ static const char *open_session(struct sidl_reader from, uint64_t *token)
 
 static struct sidl_char__array *refusal(const char *why)
 {
-    return sidl_parcel_create((struct sidl_parcel_head){.flags = SIDL_PARCEL_REFUSED}, why, strlen(why));
+    return sidl_packet_create((struct sidl_packet_head){.flags = SIDL_PACKET_REFUSED}, why, strlen(why));
 }
 
 static struct sidl_char__array *answer_greeting(struct sidl_reader from)
 {
-    struct sidl_parcel_head head = {.flags = SIDL_PARCEL_OPEN};
+    struct sidl_packet_head head = {.flags = SIDL_PACKET_OPEN};
     sidl_loop_lock();
     const char *why_not = open_session(from, &head.token);
     sidl_loop_unlock();
     if (why_not)
         return refusal(why_not);
     pthread_once(&server.once, create_anchor);
-    return sidl_parcel_create(head, server.anchor_id, server.anchor_id ? strlen(server.anchor_id) : 0);
+    return sidl_packet_create(head, server.anchor_id, server.anchor_id ? strlen(server.anchor_id) : 0);
 }
 
 static struct sidl_char__array *answer_fetch(struct session *session, bool may_hold)
@@ -172,17 +172,17 @@ static struct sidl_char__array *answer_fetch(struct session *session, bool may_h
     }
     if (stream->queue)
         session->active = session->heard;
-    return sidl_stream_pack(stream, (struct sidl_parcel_head){0});
+    return sidl_stream_pack(stream, (struct sidl_packet_head){0});
 }
 
-static struct sidl_char__array *answer_parcel(struct sidl_parcel_head head, struct sidl_reader bytes)
+static struct sidl_char__array *answer_packet(struct sidl_packet_head head, struct sidl_reader bytes)
 {
     struct session *session;
     DL_SEARCH_SCALAR(server.sessions, session, token, head.token);
     /* Only a fetch is told of the end, which must not overtake the last message. */
     if (!session)
-        return sidl_parcel_create(
-            (struct sidl_parcel_head){.flags = head.flags & SIDL_PARCEL_FETCH ? SIDL_PARCEL_END : 0}, NULL,
+        return sidl_packet_create(
+            (struct sidl_packet_head){.flags = head.flags & SIDL_PACKET_FETCH ? SIDL_PACKET_END : 0}, NULL,
             0);
     struct sidl_stream *stream = &session->stream;
     stream->users++;
@@ -191,41 +191,41 @@ static struct sidl_char__array *answer_parcel(struct sidl_parcel_head head, stru
         session->active = session->heard;
     server.concurrent |= session->hold.napping;
     sidl_stream_deliver(stream, bytes);
-    if (head.flags & SIDL_PARCEL_END) {
+    if (head.flags & SIDL_PACKET_END) {
         sidl_stream_fail(stream, SIDL_LOSS_CLOSED, "it closed the connection");
         forget(session);
     }
-    struct sidl_char__array *answer = head.flags & SIDL_PARCEL_FETCH
-                                          ? answer_fetch(session, head.flags & SIDL_PARCEL_HOLD)
-                                          : sidl_parcel_create((struct sidl_parcel_head){0}, NULL, 0);
+    struct sidl_char__array *answer = head.flags & SIDL_PACKET_FETCH
+                                          ? answer_fetch(session, head.flags & SIDL_PACKET_HOLD)
+                                          : sidl_packet_create((struct sidl_packet_head){0}, NULL, 0);
     sidl_stream_release(stream);
     return answer;
 }
 
-static struct sidl_char__array *answer(const struct sidl_char__array *parcel)
+static struct sidl_char__array *answer(const struct sidl_char__array *packet)
 {
-    struct sidl_parcel_head head;
+    struct sidl_packet_head head;
     struct sidl_reader rest;
-    if (!sidl_parcel_open(parcel, &head, &rest))
+    if (!sidl_packet_open(packet, &head, &rest))
         return refusal("it runs another version of prmi, or has another byte order");
-    if (head.flags & SIDL_PARCEL_OPEN)
+    if (head.flags & SIDL_PACKET_OPEN)
         return answer_greeting(rest);
     sidl_loop_lock();
-    struct sidl_char__array *answered = answer_parcel(head, rest);
+    struct sidl_char__array *answered = answer_packet(head, rest);
     sidl_loop_unlock();
     return answered;
 }
 
 void sidl_adapter_exec(sidl_rmi_Call call, sidl_rmi_Return reply, sidl_BaseInterface *ex)
 {
-    struct sidl_char__array *parcel = NULL;
-    sidl_rmi_Call_unpackCharArray(call, SIDL_PARCEL_KEY, &parcel, sidl_column_major_order, 1, FALSE, ex);
+    struct sidl_char__array *packet = NULL;
+    sidl_rmi_Call_unpackCharArray(call, SIDL_PACKET_KEY, &packet, sidl_column_major_order, 1, FALSE, ex);
     /* The server may cancel its threads, which must not end with the lock or in a nap. */
     int cancellable;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
-    struct sidl_char__array *answered = *ex ? NULL : answer(parcel);
+    struct sidl_char__array *answered = *ex ? NULL : answer(packet);
     pthread_setcancelstate(cancellable, NULL);
-    sidl_char__array_deleteRef(parcel);
+    sidl_char__array_deleteRef(packet);
     if (answered)
         sidl_rmi_Return_packCharArray(reply, "_retval", answered, sidl_column_major_order, 1, FALSE, ex);
     else

@@ -1,4 +1,4 @@
-/* Turns a channel's messages into parcels, and back.
+/* Turns a channel's messages into packets, and back.
  *
  * In the stream a message is the sizes of its header and body, the header padded to a unit, and the body. */
 #include "sidl/runtime/adapter/stream.h"
@@ -11,7 +11,7 @@
 
 #include "sidl/runtime/base/settings.h"
 
-enum { PARCEL_BYTES = 1024 * 1024, BOUNCE_BYTES = 4096, FRAME_BYTES = 2 * sizeof(uint64_t) };
+enum { PACKET_BYTES = 1024 * 1024, BOUNCE_BYTES = 4096, FRAME_BYTES = 2 * sizeof(uint64_t) };
 
 struct sidl_outgoing {
     struct sidl_source *body;
@@ -87,7 +87,7 @@ void sidl_stream_fail(struct sidl_stream *stream, enum sidl_loss loss, const cha
     stream->loss = loss;
     stream->users++;
     sidl_task_defer(&stream->notice);
-    stream->stirred(stream);
+    stream->changed(stream);
 }
 
 static void send_message(struct sidl_channel *channel, const void *header, size_t size,
@@ -114,7 +114,7 @@ static void send_message(struct sidl_channel *channel, const void *header, size_
     DL_APPEND(stream->queue, message);
     stream->queued += unsent(message);
     stream->held += message->size;
-    stream->stirred(stream);
+    stream->changed(stream);
 }
 
 static size_t count_queued(const struct sidl_channel *channel)
@@ -137,16 +137,16 @@ static void close_channel(struct sidl_channel *channel, bool linger)
         end_first_message(stream);
     if (linger && count_queued(channel) > 0)
         sidl_lingerer_start(&stream->lingerer);
-    stream->stirred(stream);
+    stream->changed(stream);
     sidl_stream_release(stream);
 }
 
-void sidl_stream_init(struct sidl_stream *stream, void (*stirred)(struct sidl_stream *stream),
+void sidl_stream_init(struct sidl_stream *stream, void (*changed)(struct sidl_stream *stream),
                       void (*destroy)(struct sidl_stream *stream))
 {
     static const struct sidl_channel_ops ops = {send_message, count_queued, close_channel};
     *stream = (struct sidl_stream){.channel = {.ops = &ops, .foreign = true, .asynchronous = true},
-                                   .stirred = stirred,
+                                   .changed = changed,
                                    .destroy = destroy,
                                    .users = 1,
                                    .notice.run = give_notice,
@@ -164,26 +164,26 @@ void sidl_stream_release(struct sidl_stream *stream)
     stream->destroy(stream);
 }
 
-struct sidl_char__array *sidl_parcel_create(struct sidl_parcel_head head, const void *bytes, size_t size)
+struct sidl_char__array *sidl_packet_create(struct sidl_packet_head head, const void *bytes, size_t size)
 {
-    struct sidl_char__array *parcel = sidl_char__array_create1d((int32_t)(sizeof head + size));
-    if (!parcel)
+    struct sidl_char__array *packet = sidl_char__array_create1d((int32_t)(sizeof head + size));
+    if (!packet)
         return NULL;
-    head.version = SIDL_PARCEL_VERSION;
-    memcpy(parcel->d_firstElement, &head, sizeof head);
+    head.version = SIDL_PACKET_VERSION;
+    memcpy(packet->d_firstElement, &head, sizeof head);
     if (bytes)
-        memcpy(parcel->d_firstElement + sizeof head, bytes, size);
-    return parcel;
+        memcpy(packet->d_firstElement + sizeof head, bytes, size);
+    return packet;
 }
 
-bool sidl_parcel_open(const struct sidl_char__array *parcel, struct sidl_parcel_head *head,
+bool sidl_packet_open(const struct sidl_char__array *packet, struct sidl_packet_head *head,
                       struct sidl_reader *rest)
 {
-    if (!parcel || sidlArrayDim(parcel) != 1 || sidlStride(parcel, 0) != 1)
+    if (!packet || sidlArrayDim(packet) != 1 || sidlStride(packet, 0) != 1)
         return false;
-    *rest = sidl_reader_of(parcel->d_firstElement, (size_t)sidlLength(parcel, 0));
+    *rest = sidl_reader_of(packet->d_firstElement, (size_t)sidlLength(packet, 0));
     sidl_get(rest, head, sizeof *head);
-    return head->version == SIDL_PARCEL_VERSION;
+    return head->version == SIDL_PACKET_VERSION;
 }
 
 /* A source may queue or drop messages whenever it is called, so each step looks at the queue afresh. */
@@ -204,25 +204,25 @@ static size_t pack_step(struct sidl_stream *stream, unsigned char *to, size_t ro
     return size;
 }
 
-struct sidl_char__array *sidl_stream_pack(struct sidl_stream *stream, struct sidl_parcel_head head)
+struct sidl_char__array *sidl_stream_pack(struct sidl_stream *stream, struct sidl_packet_head head)
 {
-    const size_t room = stream->failed ? 0 : least(stream->queued, PARCEL_BYTES);
-    struct sidl_char__array *parcel = sidl_parcel_create(head, NULL, room);
-    if (!parcel) {
+    const size_t room = stream->failed ? 0 : least(stream->queued, PACKET_BYTES);
+    struct sidl_char__array *packet = sidl_packet_create(head, NULL, room);
+    if (!packet) {
         sidl_stream_fail(stream, SIDL_LOSS_RESOURCE, "there is no memory for a message");
         return NULL;
     }
     size_t size = 0;
     while (stream->queue && size < room)
-        size += pack_step(stream, (unsigned char *)parcel->d_firstElement + sizeof head + size, room - size);
-    parcel->d_metadata.d_upper[0] = (int32_t)(sizeof head + size) - 1;
+        size += pack_step(stream, (unsigned char *)packet->d_firstElement + sizeof head + size, room - size);
+    packet->d_metadata.d_upper[0] = (int32_t)(sizeof head + size) - 1;
     if (sidl_stream_is_spent(stream)) {
-        head.flags |= SIDL_PARCEL_END;
-        memcpy(parcel->d_firstElement + offsetof(struct sidl_parcel_head, flags), &head.flags,
+        head.flags |= SIDL_PACKET_END;
+        memcpy(packet->d_firstElement + offsetof(struct sidl_packet_head, flags), &head.flags,
                sizeof head.flags);
     }
     sidl_loop_notify();
-    return parcel;
+    return packet;
 }
 
 void sidl_stream_confirm(struct sidl_stream *stream)

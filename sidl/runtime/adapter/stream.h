@@ -1,5 +1,5 @@
 /* What both ends of an adapted channel share. Its messages are one stream of bytes each way, cut into
- * parcels; an ordinary call carries one parcel out and one back. All here needs the loop's lock. */
+ * packets; an ordinary call carries one packet out and one back. All here needs the loop's lock. */
 #ifndef SIDL_RUNTIME_ADAPTER_STREAM_H
 #define SIDL_RUNTIME_ADAPTER_STREAM_H
 
@@ -10,18 +10,18 @@
 #include "sidl/runtime/io/loop.h"
 #include "sidl_header.h"
 
-#define SIDL_PARCEL_KEY "parcel"
-enum { SIDL_PARCEL_VERSION = 0x70726d01 };
+#define SIDL_PACKET_KEY "packet"
+enum { SIDL_PACKET_VERSION = 0x70726d01 };
 
-enum sidl_parcel_flag {
-    SIDL_PARCEL_OPEN = 1,    /* a greeting follows in place of the stream; its answer has an id to call */
-    SIDL_PARCEL_FETCH = 2,   /* the answer may bring a part of the stream */
-    SIDL_PARCEL_HOLD = 4,    /* and may wait a while until there is one */
-    SIDL_PARCEL_END = 8,     /* the sender has nothing more to say */
-    SIDL_PARCEL_REFUSED = 16 /* the reason follows as text */
+enum sidl_packet_flag {
+    SIDL_PACKET_OPEN = 1,    /* a greeting follows in place of the stream; its answer has an id to call */
+    SIDL_PACKET_FETCH = 2,   /* the answer may bring a part of the stream */
+    SIDL_PACKET_HOLD = 4,    /* and may wait a while until there is one */
+    SIDL_PACKET_END = 8,     /* the sender has nothing more to say */
+    SIDL_PACKET_REFUSED = 16 /* the reason follows as text */
 };
 
-struct sidl_parcel_head {
+struct sidl_packet_head {
     uint32_t version, flags;
     uint64_t token; /* names the channel */
 };
@@ -35,7 +35,7 @@ struct sidl_greeting {
 struct sidl_stream {
     struct sidl_channel channel;
     /* There is something to send, or the stream has been closed or has failed. */
-    void (*stirred)(struct sidl_stream *stream);
+    void (*changed)(struct sidl_stream *stream);
     void (*destroy)(struct sidl_stream *stream);
     unsigned users;
     bool closed, failed;
@@ -55,7 +55,7 @@ struct sidl_stream {
 };
 
 /* The one user is the channel's owner. */
-void sidl_stream_init(struct sidl_stream *stream, void (*stirred)(struct sidl_stream *stream),
+void sidl_stream_init(struct sidl_stream *stream, void (*changed)(struct sidl_stream *stream),
                       void (*destroy)(struct sidl_stream *stream));
 void sidl_stream_release(struct sidl_stream *stream);
 /* Has the owner told of a loss, unless it has closed the channel. Only the first failure counts. */
@@ -67,17 +67,17 @@ static inline bool sidl_stream_is_spent(const struct sidl_stream *stream)
     return stream->failed || (stream->closed && !stream->queue);
 }
 
-/* A parcel with these bytes behind its head; NULL if memory ran out. Needs no lock. */
-struct sidl_char__array *sidl_parcel_create(struct sidl_parcel_head head, const void *bytes, size_t size);
+/* A packet with these bytes behind its head; NULL if memory ran out. Needs no lock. */
+struct sidl_char__array *sidl_packet_create(struct sidl_packet_head head, const void *bytes, size_t size);
 /* Reads the head, and gives the rest; false for another version or damaged bytes. Needs no lock. */
-bool sidl_parcel_open(const struct sidl_char__array *parcel, struct sidl_parcel_head *head,
+bool sidl_packet_open(const struct sidl_char__array *packet, struct sidl_packet_head *head,
                       struct sidl_reader *rest);
 
-/* A parcel of the queue's next bytes, marked if they are the last. NULL, and the stream fails, if memory ran
+/* A packet of the queue's next bytes, marked if they are the last. NULL, and the stream fails, if memory ran
  * out. They are in flight until sidl_stream_confirm. */
-struct sidl_char__array *sidl_stream_pack(struct sidl_stream *stream, struct sidl_parcel_head head);
+struct sidl_char__array *sidl_stream_pack(struct sidl_stream *stream, struct sidl_packet_head head);
 void sidl_stream_confirm(struct sidl_stream *stream);
-/* Hands the bytes that came in a parcel to the owner. The caller must be one of the stream's users. */
+/* Hands the bytes that came in a packet to the owner. The caller must be one of the stream's users. */
 void sidl_stream_deliver(struct sidl_stream *stream, struct sidl_reader bytes);
 
 /* Where one thread that is no user's waits. In the loop it would run work that is meant for users' threads.
