@@ -28,7 +28,7 @@ void native_shutdown(double patience)
     sidl_loop_lock();
     listeners_close();
     links_end(patience);
-    blocks_free();
+    sidl_blocks_free();
     key_forget();
     sidl_loop_unlock();
 }
@@ -43,7 +43,7 @@ static void let_go_in_child(void)
     listeners_close();
     links_disown();
     lanes_stop();
-    blocks_free();
+    sidl_blocks_free();
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void)

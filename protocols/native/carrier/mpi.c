@@ -100,7 +100,7 @@ static bool reap_sends(struct lane *lane)
         DL_DELETE(lane->sends, parcel);
         lane->send_count--;
         lane->send_bytes -= parcel->size;
-        block_give(parcel);
+        sidl_block_give(parcel);
     }
     return lane->send_count != before;
 }
@@ -109,7 +109,7 @@ static void post_one(struct lane *lane, size_t chunk_bytes)
 {
     struct outbox *outbox = &lane->link->outbox;
     const size_t size = smaller(outbox->bytes, chunk_bytes);
-    struct parcel *parcel = block_take(sizeof *parcel + size);
+    struct parcel *parcel = sidl_block_take(sizeof *parcel + size);
     if (!parcel) {
         fail_for_memory(lane);
         return;
@@ -119,7 +119,7 @@ static void post_one(struct lane *lane, size_t chunk_bytes)
     const int status = MPI_Isend(parcel->bytes, (int)size, MPI_BYTE, lane->peer.rank, lane->peer.tag,
                                  mpi_world.comm, &parcel->request);
     if (status != MPI_SUCCESS) {
-        block_give(parcel);
+        sidl_block_give(parcel);
         fail(lane, status);
         return;
     }
@@ -160,7 +160,7 @@ static bool deliver(struct lane *lane)
         lane->delivered++;
         if (lane->link)
             inbox_feed(lane->link, parcel->bytes, whole_units(parcel->size));
-        block_give(parcel);
+        sidl_block_give(parcel);
         heed_farewell(lane);
     }
     return lane->delivered != before;
@@ -189,7 +189,7 @@ static bool probe(void)
     struct lane *lane = find_lane(status.MPI_TAG);
     if (!lane || (!lane->reserved && lane->peer.rank != status.MPI_SOURCE))
         lane = &lanes.strays;
-    struct parcel *parcel = block_take(sizeof *parcel + (size_t)size);
+    struct parcel *parcel = sidl_block_take(sizeof *parcel + (size_t)size);
     if (!parcel) {
         /* Receiving too little is an error, but lets the sender go on. */
         MPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);

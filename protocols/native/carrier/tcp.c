@@ -61,7 +61,7 @@ static const unsigned char *find_byte(const struct runs *runs, size_t offset)
 static void clear_stage(struct tcp *tcp)
 {
     if (tcp->stage != tcp->small_stage)
-        block_give(tcp->stage);
+        sidl_block_give(tcp->stage);
     tcp->stage = tcp->small_stage;
     tcp->stage_from = 0;
     tcp->stage_to = 0;
@@ -75,7 +75,7 @@ static void fill_stage(struct tcp *tcp)
     if (outbox_peek(outbox, 0, &at))
         return;
     size_t capacity = smaller(outbox->bytes, tcp->chunk_bytes);
-    unsigned char *block = capacity > SMALL_STAGE_BYTES ? block_take(capacity) : NULL;
+    unsigned char *block = capacity > SMALL_STAGE_BYTES ? sidl_block_take(capacity) : NULL;
     if (block)
         tcp->stage = block;
     else
@@ -282,7 +282,7 @@ static void release(struct link *link)
     struct tcp *tcp = link->carriage;
     sidl_timer_stop(&tcp->look);
     if (tcp->stage != tcp->small_stage)
-        free(tcp->stage);
+        sidl_block_give(tcp->stage);
     free(tcp);
 }
 

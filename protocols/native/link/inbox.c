@@ -81,7 +81,7 @@ static size_t take_frame(struct link *link, const unsigned char *bytes, size_t s
         take_header(link, bytes + sizeof frame);
         return sizeof frame + room;
     }
-    inbox->header = block_take(room);
+    inbox->header = sidl_block_take(room);
     inbox->part = INBOX_HEADER;
     if (!inbox->header) {
         struct native_failure failure;
@@ -110,7 +110,7 @@ void inbox_skip(struct link *link, size_t size)
         unsigned char *header = inbox->header;
         inbox->header = NULL;
         take_header(link, header);
-        block_give(header);
+        sidl_block_give(header);
         return;
     }
     struct sidl_sink *sink = inbox->sink;
@@ -159,7 +159,7 @@ size_t inbox_place(struct link *link, size_t ahead, void **at)
 void inbox_abandon(struct inbox *inbox)
 {
     struct sidl_sink *sink = inbox->sink;
-    block_give(inbox->header);
+    sidl_block_give(inbox->header);
     *inbox = (struct inbox){0};
     if (sink)
         sink->done(sink, false);

@@ -52,7 +52,7 @@ void outbox_forget(struct outbox *outbox, struct outgoing *message)
 bool outbox_keep(struct outbox *outbox, struct outgoing *message)
 {
     const size_t cost = cost_of_copy(message, header_sent(message));
-    struct outgoing *copy = block_take(cost);
+    struct outgoing *copy = sidl_block_take(cost);
     if (!copy) {
         outbox_forget(outbox, message);
         return false;
@@ -77,7 +77,7 @@ static void retire(struct outbox *outbox, struct outgoing *message)
     if (message->body)
         DL_APPEND(outbox->finished, message);
     else
-        block_give(message);
+        sidl_block_give(message);
 }
 
 void outbox_skip(struct outbox *outbox, size_t size)
@@ -158,7 +158,7 @@ void outbox_report(struct outbox *outbox)
         struct outgoing *message = outbox->finished;
         struct sidl_source *body = message->body;
         DL_DELETE(outbox->finished, message);
-        block_give(message);
+        sidl_block_give(message);
         body->done(body);
     }
 }

@@ -1,14 +1,15 @@
-/* Memory for bytes on their way. Large blocks are kept for a moment, as a fresh mapping costs several copies.
- * Both functions need the loop's lock. */
+/* Memory for arrays and for bytes on their way. Large blocks are kept for a while after use, because touching
+ * fresh pages costs several times more than filling them. */
 #ifndef SIDL_RUNTIME_IO_BLOCKS_H
 #define SIDL_RUNTIME_IO_BLOCKS_H
 
 #include <stddef.h>
 
-/* As malloc; free() may take the place of block_give. */
-void *block_take(size_t size);
-void block_give(void *block);
-/* Frees the blocks that are kept. */
-void blocks_free(void);
+/* Uninitialised memory, aligned to a cache line; NULL if there is none. Needs the loop's lock. */
+void *sidl_block_take(size_t size);
+/* Ignores NULL. With or without the lock. */
+void sidl_block_give(void *memory);
+/* Returns all idle blocks to the system. Needs the lock. */
+void sidl_blocks_free(void);
 
 #endif
