@@ -9,11 +9,11 @@
 #include "bos/serve.h"
 #include "bos/wait.h"
 #include "prmi/callee/site.h"
-#include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
 #include "protocols/native/calls.h"
 #include "protocols/native/native.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/failures.h"
 
@@ -123,7 +123,7 @@ static void close_all(sidl_BaseInterface *ex)
     sidl_loop_unlock();
     native_shutdown(0);
     sidl_loop_lock();
-    prmi_pool_empty();
+    sidl_blocks_free();
     sidl_loop_unlock();
     sidl_failures_raise_bequeathed(ex);
 }

@@ -7,8 +7,8 @@
  */
 #include "prmi/callee/callee.h"
 
-#include "prmi/plan/pool.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/blocks.h"
 
 /* While a call that was next to run is planned anew, others wait this long, and twice as long each further
  * time. They might otherwise change the parts again and again before it ever runs. */
@@ -31,7 +31,7 @@ static void pull_bounce(struct sidl_source *source, size_t offset, void *to, siz
 static void end_bounce(struct sidl_source *source)
 {
     struct bounce *bounce = SIDL_OWNER_OF(source, struct bounce, source);
-    prmi_pool_give(bounce->bytes);
+    sidl_block_give(bounce->bytes);
     free(bounce);
 }
 
@@ -42,7 +42,7 @@ static void bounce_strays(struct prmi_pending *call)
         const struct prmi_remote_caller *remote = prmi_session_remote(call->lane->session, stray.peer);
         struct bounce *bounce = remote && remote->channel ? malloc(sizeof *bounce) : NULL;
         if (!bounce) {
-            prmi_pool_give(stray.bytes);
+            sidl_block_give(stray.bytes);
             if (remote && remote->channel)
                 prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
             continue;

@@ -5,9 +5,9 @@
 #include <utlist.h>
 
 #include "prmi/cohort/fault.h"
-#include "prmi/plan/pool.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
 
 struct prmi_incoming {
@@ -75,7 +75,7 @@ static void done(struct sidl_sink *sink, bool whole)
 
 static void drop(struct prmi_incoming *arrival)
 {
-    prmi_pool_give(arrival->stash);
+    sidl_block_give(arrival->stash);
     arrival->stash = NULL;
     arrival->receiver = NULL;
     if (arrival->ended)
@@ -113,10 +113,10 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
         return NULL;
     const bool stashes = !message || receiver->stashes;
     struct prmi_incoming *arrival = malloc(sizeof *arrival);
-    unsigned char *stash = stashes ? prmi_pool_take(size) : NULL;
+    unsigned char *stash = stashes ? sidl_block_take(size) : NULL;
     if (!arrival || (stashes && !stash)) {
         free(arrival);
-        prmi_pool_give(stash);
+        sidl_block_give(stash);
         receiver->starved = true;
         return NULL;
     }
@@ -151,7 +151,7 @@ static void adopt_early_arrivals(struct prmi_receiver *receiver)
         receiver->missing -= arrival->whole;
         if (!receiver->stashes) {
             unpack(arrival, 0, arrival->stash, arrival->received);
-            prmi_pool_give(arrival->stash);
+            sidl_block_give(arrival->stash);
             arrival->stash = NULL;
         }
     }
@@ -279,7 +279,7 @@ bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_meth
         }
     }
     for (struct prmi_incoming *arrival = receiver->arrivals; arrival; arrival = arrival->next) {
-        prmi_pool_give(arrival->stash);
+        sidl_block_give(arrival->stash);
         arrival->stash = NULL;
     }
     return true;
@@ -298,7 +298,7 @@ static void release_arrays(struct prmi_receiver *receiver)
 /* What has not come yet is packed too, and overwritten when it does. */
 static bool pack_again(struct prmi_incoming *arrival)
 {
-    if (!arrival->stash && (arrival->stash = prmi_pool_take(arrival->size)))
+    if (!arrival->stash && (arrival->stash = sidl_block_take(arrival->size)))
         prmi_message_pack(arrival->message, arrival->receiver->views, arrival->orders, 0, arrival->stash,
                           arrival->size);
     return arrival->stash != NULL;

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "prmi/plan/pool.h"
 #include "prmi/wire/method.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
 
 static void pack(const struct prmi_outgoing *outgoing, size_t offset, unsigned char *to, size_t size)
@@ -53,7 +53,7 @@ static void drop_arrays(struct prmi_sender *sender)
 static void done(struct sidl_source *source)
 {
     struct prmi_outgoing *outgoing = SIDL_OWNER_OF(source, struct prmi_outgoing, source);
-    prmi_pool_give(outgoing->copy);
+    sidl_block_give(outgoing->copy);
     outgoing->copy = NULL;
     outgoing->finished = true;
     outgoing->sender->messages_left--;
@@ -116,7 +116,7 @@ bool prmi_sender_detach(struct prmi_sender *sender)
         if (outgoing->finished || outgoing->copy)
             continue;
         const size_t left = outgoing->source.size - outgoing->reached;
-        unsigned char *copy = prmi_pool_take(left);
+        unsigned char *copy = sidl_block_take(left);
         if (!copy)
             return false;
         pack(outgoing, outgoing->reached, copy, left);

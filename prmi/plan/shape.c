@@ -4,10 +4,10 @@
 #include <inttypes.h>
 
 #include "prmi/cohort/fault.h"
-#include "prmi/plan/pool.h"
 #include "prmi/wire/method.h"
 #include "sidl/runtime/array/array.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/marshal/marshal.h"
 
 /* An array this large would not be in the cache when the method reads it. */
@@ -184,12 +184,12 @@ struct sidl__array *prmi_array_create(const struct sidl_param *param, const stru
                        param->name, size, sidl_settings()->max_array_bytes);
         return NULL;
     }
-    void *memory = prmi_pool_take(size);
+    void *memory = sidl_block_take(size);
     const int ordering = raw ? sidl_column_major_order : param->ordering;
     struct sidl__array *array =
-        memory ? sidl_array_adopt(type, param->dimen, lower, upper, ordering, memory, prmi_pool_give) : NULL;
+        memory ? sidl_array_adopt(type, param->dimen, lower, upper, ordering, memory, sidl_block_give) : NULL;
     if (!array) {
-        prmi_pool_give(memory);
+        sidl_block_give(memory);
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "argument '%s': out of memory for an array of %zu bytes.",
                        param->name, size);
     } else if (zeroed) {
