@@ -1,25 +1,26 @@
-/* The native protocol in its process: who hears of its use, and its end by request or in a forked child. */
+/* The native protocol in its process: opening channels, and its end by request or in a forked child. */
 #include "protocols/native/native.h"
 
-#include "protocols/native/carrier/mpi_world.h"
+#include "protocols/native/connect/dial.h"
 #include "protocols/native/connect/key.h"
-#include "protocols/native/connect/listen.h"
+#include "protocols/native/link/channels.h"
+#include "protocols/native/link/directory.h"
 #include "sidl/runtime/io/blocks.h"
-#include "protocols/native/link/link.h"
 
 #include <pthread.h>
 
-static void (*note_link)(void);
+struct sidl_channel *native_open(const char *url, enum sidl_service service,
+                                 const struct sidl_channel_handler *handler, void *context)
+{
+    struct link *link = directory_find(url);
+    if (!link)
+        link = dial_start(url);
+    return link ? channel_open(link, service, handler, context) : NULL;
+}
 
 void native_on_link(void (*note)(void))
 {
-    note_link = note;
-}
-
-void native_note_link(void)
-{
-    if (note_link)
-        note_link();
+    links_on_new(note);
 }
 
 void native_shutdown(double patience)
@@ -37,13 +38,12 @@ void native_shutdown(double patience)
  * cannot be trusted, the loop has cut the sockets off already. */
 static void let_go_in_child(void)
 {
+    if (!sidl_loop_is_torn()) {
+        listeners_close();
+        links_disown();
+        sidl_blocks_free();
+    }
     mpi_world_disown();
-    if (sidl_loop_is_torn())
-        return;
-    listeners_close();
-    links_disown();
-    lanes_stop();
-    sidl_blocks_free();
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void)

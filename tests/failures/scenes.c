@@ -1,4 +1,4 @@
-/* Scenes of loss and time, for field.sh. */
+/* Scenes of loss and time, for the scripts of this folder. */
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -107,6 +107,18 @@ SCENE(solo_a_client_fails_with_its_proxies_open)
     puts("played it");
     MPI_Barrier(prmi_comm());
     _exit(3);
+}
+
+SCENE(solo_two_thousand_parallel_objects_need_few_descriptors)
+{
+    enum { COUNT = 2000 };
+    static suite_Subject spawned[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        MUST(spawned[i] = suite_Subject_spawn(subject, &ex));
+    for (int i = 0; i < COUNT; i++)
+        REQUIRE(suite_Subject_size(spawned[i], &ex) == callees);
+    for (int i = 0; i < COUNT; i++)
+        release(spawned[i]);
 }
 
 static long peak_kib(void)

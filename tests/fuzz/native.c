@@ -1,5 +1,5 @@
-/* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No
- * method runs. */
+/* The stream of a native link, from a caller that holds the key: frames that open, feed and close channels,
+ * each of which is a session. No method runs. */
 #include "prmi/callee/callee.h"
 #include "protocols/native/link/link.h"
 #include "sidl/runtime/object/object.h"
@@ -28,19 +28,32 @@ void impl_sim_Subject_scatter(sim_Subject self, struct sidl_long__array *a, sidl
     impl_sim_Subject_spread(self, a, _ex);
 }
 
+static struct prmi_target target;
+static struct prmi_order order;
+
+static bool open_session(struct sidl_channel *channel)
+{
+    struct prmi_opening opening = {.callers = 1, .callees = 1};
+    static uint64_t count;
+    count++;
+    memcpy(opening.uuid, &count, sizeof count);
+    struct sidl_buffer faults = {0};
+    const bool is_open = prmi_session_open(&order, &target, channel, &opening, &faults);
+    sidl_buffer_free(&faults);
+    return is_open;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     sidl_BaseInterface ex;
-    struct prmi_target target = {.object = sim_Subject__create(&ex)};
-    struct prmi_order order = {0};
-    struct sidl_buffer faults = {0};
+    target = (struct prmi_target){.object = sim_Subject__create(&ex)};
+    order = (struct prmi_order){0};
     unsigned char *stream = aligned_alloc(SIDL_CHUNK_UNIT, padded(size + 1));
     memcpy(stream, data, size);
     sidl_loop_lock();
     prmi_order_start(&order, 0, 1, 2, 1);
     struct link *link = link_new("the fuzzer", true);
-    prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1},
-                      &faults);
+    sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, open_session);
     const size_t half = whole_units(size / 2);
     inbox_feed(link, stream, half);
     inbox_feed(link, stream + half, whole_units(size) - half);

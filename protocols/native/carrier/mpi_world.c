@@ -1,7 +1,8 @@
 /* Starts the mpi transport, and leaves no message or request behind when MPI ends. */
 #include "protocols/native/carrier/mpi_world.h"
 
-#include "protocols/native/link/failure.h"
+#include "protocols/native/carrier/host.h"
+#include "protocols/native/carrier/mpi_state.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 
@@ -62,8 +63,8 @@ static void drain(void)
         if (!counted && MPI_Test(&count, &counted, MPI_STATUS_IGNORE) != MPI_SUCCESS)
             return;
         sidl_loop_lock();
-        const bool moved = lanes_poll();
-        const bool drained = counted && mpi_world.received >= expected && lanes_are_idle();
+        const bool moved = endpoints_poll();
+        const bool drained = counted && mpi_world.received >= expected && endpoints_are_idle();
         sidl_loop_unlock();
         if (drained)
             return;
@@ -94,7 +95,7 @@ static int leave_world(MPI_Comm self, int key, void *value, void *state)
 }
 
 /* Agrees on a number that names the world, and finds whether all its ranks are on one host. */
-static int compare_notes(struct mpi_world *world)
+static int agree_on_world(struct mpi_world *world)
 {
     static int64_t mine[3];
     static int64_t most[3];
@@ -122,7 +123,7 @@ static int duplicate_world(struct mpi_world *world)
     if (status == MPI_SUCCESS)
         status = MPI_Comm_set_errhandler(world->comm, MPI_ERRORS_RETURN);
     if (status == MPI_SUCCESS)
-        status = compare_notes(world);
+        status = agree_on_world(world);
     int key = MPI_KEYVAL_INVALID;
     if (status == MPI_SUCCESS)
         status = MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_world, &key, NULL);
@@ -179,7 +180,7 @@ bool native_mpi_start(struct native_failure *failure)
         mpi_world = world;
     mpi_world.thread = pthread_self();
     mpi_world.running = true;
-    sidl_channel_on_settle(lanes_settle);
+    sidl_channel_on_settle(endpoints_settle);
     sidl_loop_unlock();
     return true;
 }
@@ -195,10 +196,10 @@ void native_mpi_stop(void)
 {
     sidl_loop_lock();
     if (mpi_world.running) {
-        lanes_settle();
+        endpoints_settle();
         mpi_world.running = false;
         sidl_channel_on_settle(NULL);
-        lanes_stop();
+        endpoints_stop();
         sidl_loop_turn();
     }
     sidl_loop_unlock();
@@ -214,4 +215,6 @@ void mpi_world_disown(void)
     mpi_world.running = false;
     mpi_world.joined = false;
     sidl_channel_on_settle(NULL);
+    if (!sidl_loop_is_torn())
+        endpoints_stop();
 }

@@ -1,44 +1,28 @@
-/* The communicator of the mpi transport, and what its two files share. These need the loop's lock. */
+/* The start and the end of the mpi transport. */
 #ifndef PROTOCOLS_NATIVE_CARRIER_MPI_WORLD_H
 #define PROTOCOLS_NATIVE_CARRIER_MPI_WORLD_H
 
-#include <mpi.h>
-#include <pthread.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "protocols/native/link/failure.h"
+
+/* These three are called without the loop's lock, from a user's thread. */
+
+/* Starts the mpi transport on a duplicate of MPI_COMM_WORLD, before the first channel or native_listen. MPI
+ * is running; the first call in a process is collective over the world. Unless MPI is thread-safe, only the
+ * calling thread moves the transport's channels. Soon after an interrupt it fails with SIDL_LOSS_TIMEOUT,
+ * and so does any later call. */
+bool native_mpi_start(struct native_failure *failure);
+/* Makes the calling thread, which may call MPI, the one that moves them. */
+void native_mpi_adopt(void);
+/* Posts what is queued and ends the transport's channels, waiting for no peer. MPI_Finalize does this too,
+ * and then completes what was posted. Harmless if the transport is not running. */
+void native_mpi_stop(void);
 
 #pragma GCC visibility push(hidden)
 
-struct mpi_world {
-    MPI_Comm comm;
-    uint64_t id;
-    int rank, size, largest_tag;
-    bool joined, running, thread_safe, spans_hosts;
-    pthread_t thread;
-    uint64_t *sent; /* messages, to each rank */
-    uint64_t received;
-};
-
-extern struct mpi_world mpi_world;
-
-/* How long a wait goes on after an interrupt. */
-#define NATIVE_GRACE_SECONDS 1.0
-
-/* True if the transport runs, in a world on several hosts. */
+/* True if the transport runs, in a world on several hosts. Needs the lock. */
 bool mpi_world_spans_hosts(void);
-/* For a forked child, which must not use MPI. It touches no list. */
+/* For a forked child, which must not use MPI. */
 void mpi_world_disown(void);
-
-/* mpi_lanes.c */
-
-/* As sidl_channel_settle. */
-void lanes_settle(void);
-/* Ends the links, and stops polling. */
-void lanes_stop(void);
-/* Moves messages once. True if any did. */
-bool lanes_poll(void);
-/* True once no request is left. */
-bool lanes_are_idle(void);
 
 #pragma GCC visibility pop
 

@@ -1,8 +1,8 @@
 /* One direction of a shared-memory link: a ring of records that begin on cache lines, and a ring of bulk
  * bytes that records point into.
  *
- * A record's first word is its stamp, which holds its place in the stream. The reader polls that word, so a
- * short message moves one cache line and nothing else. */
+ * A record's first word is its stamp, which holds its place in the ring's laps, its size and a message's
+ * channel. The reader polls that word, so a short message moves one cache line and nothing else. */
 #ifndef PROTOCOLS_NATIVE_CARRIER_RING_H
 #define PROTOCOLS_NATIVE_CARRIER_RING_H
 
@@ -21,24 +21,25 @@ enum {
 };
 
 enum record_kind {
-    RECORD_MESSAGE = 1, /* a whole header without a body, right behind the stamp */
-    RECORD_BYTES,       /* bytes of the stream, at `bytes` */
-    RECORD_BULK,        /* bytes of the stream, in the bulk ring at `offset` */
-    RECORD_WRAP         /* the next record is at the ring's start */
+    RECORD_MESSAGE, /* a whole header without a body, right behind the stamp */
+    RECORD_BYTES,   /* bytes of the stream, at `bytes` */
+    RECORD_BULK,    /* bytes of the stream, in the bulk ring */
+    RECORD_WRAP     /* the next record is at the ring's start */
 };
 
 struct record {
-    _Atomic uint64_t stamp; /* the place + 1 in 32 bits, the kind in 8, the size in 24 */
-    uint64_t offset;
+    _Atomic uint64_t
+        stamp; /* from the top: the channel in 32 bits, the size in 14, the kind in 2, the place + 1 in 16 */
+    uint32_t bulk_offset, bulk_size;
     unsigned char bytes[RING_LINE - 2 * sizeof(uint64_t)];
 };
 
 enum {
-    RECORD_MESSAGE_AT = offsetof(struct record, offset),
+    RECORD_MESSAGE_AT = offsetof(struct record, bulk_offset),
     RECORD_BYTES_AT = offsetof(struct record, bytes)
 };
 
-/* What a sleeping side wants to be woken for. */
+/* What a sleeping side wishes to be woken for. */
 enum { WISH_RECORDS = 1, WISH_ROOM = 2 };
 
 /* Lines and bulk bytes are counted from the link's start. Only the reader writes the first two groups. */
@@ -66,24 +67,38 @@ static inline struct record *ring_record(struct ring *ring, uint64_t place)
     return &ring->records[place % RING_LINES];
 }
 
-static inline uint64_t stamp_of(uint64_t place, enum record_kind kind, size_t size)
+_Static_assert(RING_LONGEST_RECORD < 1 << 14 && 2 * RING_LINES <= 1 << 16,
+               "a stamp tells sizes and laps apart");
+
+/* All of a stamp but its place. */
+static inline uint64_t stamp_of(enum record_kind kind, size_t size, uint32_t channel)
 {
-    return (place + 1) << 32 | (uint64_t)kind << 24 | size;
+    return (uint64_t)channel << 32 | size << 18 | (uint64_t)kind << 16;
+}
+
+static inline uint64_t stamp_at(uint64_t stamp, uint64_t place)
+{
+    return stamp | (uint16_t)(place + 1);
 }
 
 static inline bool stamp_is_for(uint64_t stamp, uint64_t place)
 {
-    return stamp >> 32 == (uint32_t)(place + 1);
+    return (uint16_t)stamp == (uint16_t)(place + 1);
 }
 
 static inline enum record_kind stamp_kind(uint64_t stamp)
 {
-    return (enum record_kind)(stamp >> 24 & 0xff);
+    return (enum record_kind)(stamp >> 16 & 3);
 }
 
 static inline size_t stamp_size(uint64_t stamp)
 {
-    return stamp & 0xffffff;
+    return (uint32_t)stamp >> 18;
+}
+
+static inline uint32_t stamp_channel(uint64_t stamp)
+{
+    return (uint32_t)(stamp >> 32);
 }
 
 #endif

@@ -4,8 +4,8 @@
  * then the ring, the other side the ring and then the wishes. */
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/segment.h"
+#include "protocols/native/link/channels.h"
 #include "protocols/native/link/sockets.h"
-#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static inline void grant(struct shm *shm, unsigned wish)
         wake_peer(shm);
 }
 
-static inline void publish(struct shm *shm, enum record_kind kind, size_t size, size_t lines)
+static inline void publish(struct shm *shm, uint64_t stamp, size_t lines)
 {
     const uint64_t place = shm->lines_written;
     shm->lines_written += lines;
@@ -59,7 +59,7 @@ static inline void publish(struct shm *shm, enum record_kind kind, size_t size, 
     const uint64_t stale = atomic_load_explicit(next, memory_order_relaxed);
     if (stamp_is_for(stale, shm->lines_written))
         atomic_store_explicit(next, ~stale, memory_order_relaxed);
-    atomic_store(&ring_record(shm->out, place)->stamp, stamp_of(place, kind, size));
+    atomic_store(&ring_record(shm->out, place)->stamp, stamp_at(stamp, place));
     grant(shm, WISH_RECORDS);
 }
 
@@ -72,7 +72,7 @@ __attribute__((noinline)) static struct record *seek_room(struct shm *shm, size_
     if (shm->lines_written + skipped + lines > limit)
         return NULL;
     if (skipped)
-        publish(shm, RECORD_WRAP, 0, skipped);
+        publish(shm, stamp_of(RECORD_WRAP, 0, 0), skipped);
     const uint64_t lap_end = shm->lines_written + RING_LINES - shm->lines_written % RING_LINES;
     shm->lines_limit = limit < lap_end ? limit : lap_end;
     return ring_record(shm->out, shm->lines_written);
@@ -94,7 +94,7 @@ static size_t write_bytes(struct shm *shm)
     if (!record)
         return 0;
     size = outbox_fill(outbox, (unsigned char *)record + RECORD_BYTES_AT, size);
-    publish(shm, RECORD_BYTES, size, ring_lines_for(RECORD_BYTES_AT + size));
+    publish(shm, stamp_of(RECORD_BYTES, size, 0), ring_lines_for(RECORD_BYTES_AT + size));
     return size;
 }
 
@@ -148,8 +148,9 @@ static size_t write_bulk(struct shm *shm, size_t left, size_t whole_size)
         return 0;
     outbox_fill(&shm->link->outbox, shm->bulk_out + offset, size);
     shm->bulk_written += room;
-    record->offset = offset;
-    publish(shm, RECORD_BULK, size, 1);
+    record->bulk_offset = (uint32_t)offset;
+    record->bulk_size = (uint32_t)size;
+    publish(shm, stamp_of(RECORD_BULK, 0, 0), 1);
     return size;
 }
 
@@ -172,7 +173,7 @@ static bool write_some(struct shm *shm, size_t enough)
 
 static void flush(struct link *link)
 {
-    write_some(link->carriage, RING_BULK_BYTES / 2);
+    write_some(link->carrier_state, RING_BULK_BYTES / 2);
     if (link->outbox.waiting)
         sidl_loop_rouse();
 }
@@ -180,18 +181,20 @@ static void flush(struct link *link)
 static void send_message(struct sidl_channel *channel, const void *header, size_t size,
                          struct sidl_source *body)
 {
-    struct link *link = (struct link *)channel;
-    struct shm *shm = link->carriage;
-    if (!body && size - 1 < RING_LONGEST_RECORD - RECORD_MESSAGE_AT && !link->outbox.waiting && !link->mute) {
+    const struct link_channel *own = (struct link_channel *)channel;
+    const struct link *link = own->link;
+    struct shm *shm = link->carrier_state;
+    if (!body && size - 1 < RING_LONGEST_RECORD - RECORD_MESSAGE_AT && !link->outbox.waiting &&
+        !link->unannounced && !link->is_mute) {
         const size_t lines = ring_lines_for(RECORD_MESSAGE_AT + size);
         struct record *record = claim(shm, lines);
         if (record) {
             memcpy((unsigned char *)record + RECORD_MESSAGE_AT, header, size);
-            publish(shm, RECORD_MESSAGE, size, lines);
+            publish(shm, stamp_of(RECORD_MESSAGE, size, channel_peers_number(own)), lines);
             return;
         }
     }
-    link_send(channel, header, size, body);
+    channel_send(channel, header, size, body);
 }
 
 static void release_room(struct shm *shm)
@@ -200,6 +203,18 @@ static void release_room(struct shm *shm)
     atomic_store_explicit(&shm->in->bulk_read, shm->bulk_read, memory_order_release);
     atomic_store(&shm->in->lines_read, shm->lines_read);
     grant(shm, WISH_ROOM);
+}
+
+/* False if the record is damaged. */
+static bool read_bulk(struct shm *shm, const volatile struct record *record)
+{
+    const size_t offset = record->bulk_offset;
+    const size_t size = record->bulk_size;
+    if (offset % RING_LINE != 0 || size % SIDL_CHUNK_UNIT != 0 || offset + size > RING_BULK_BYTES)
+        return false;
+    inbox_feed(shm->link, shm->bulk_in + offset, size);
+    shm->bulk_read += ring_lines_for(size) * RING_LINE;
+    return true;
 }
 
 /* How many lines a record takes; 0 if it is damaged. */
@@ -211,23 +226,16 @@ static inline size_t read_record(struct shm *shm, const struct record *record, u
     const size_t size = stamp_size(stamp);
     const enum record_kind kind = stamp_kind(stamp);
     if (kind == RECORD_MESSAGE && RECORD_MESSAGE_AT + size <= to_end * RING_LINE) {
-        if (!link->deaf)
-            inbox_deliver(link, start + RECORD_MESSAGE_AT, size);
+        if (!link->is_deaf)
+            inbox_deliver(link, stamp_channel(stamp), start + RECORD_MESSAGE_AT, size);
         return ring_lines_for(RECORD_MESSAGE_AT + size);
     }
-    if (size % SIDL_CHUNK_UNIT != 0)
-        return 0;
-    if (kind == RECORD_BYTES && RECORD_BYTES_AT + size <= to_end * RING_LINE) {
+    if (kind == RECORD_BYTES && size % SIDL_CHUNK_UNIT == 0 && RECORD_BYTES_AT + size <= to_end * RING_LINE) {
         inbox_feed(link, start + RECORD_BYTES_AT, size);
         return ring_lines_for(RECORD_BYTES_AT + size);
     }
-    const uint64_t offset = *(const volatile uint64_t *)&record->offset;
-    if (kind == RECORD_BULK && offset % RING_LINE == 0 && offset < RING_BULK_BYTES &&
-        size <= RING_BULK_BYTES - offset) {
-        inbox_feed(link, shm->bulk_in + offset, size);
-        shm->bulk_read += ring_lines_for(size) * RING_LINE;
-        return 1;
-    }
+    if (kind == RECORD_BULK)
+        return read_bulk(shm, record) ? 1 : 0;
     return kind == RECORD_WRAP ? to_end : 0;
 }
 
@@ -240,7 +248,7 @@ static inline bool has_record(struct shm *shm)
 static void read_some(struct shm *shm)
 {
     bool bulk = false;
-    for (int count = 0; count < RECORDS_PER_POLL && !bulk && !shm->link->ended; count++) {
+    for (int count = 0; count < RECORDS_PER_POLL && !bulk && !shm->link->has_ended; count++) {
         const struct record *record = ring_record(shm->in, shm->lines_read);
         const uint64_t stamp = atomic_load_explicit(&record->stamp, memory_order_acquire);
         if (!stamp_is_for(stamp, shm->lines_read))
@@ -265,7 +273,7 @@ __attribute__((noinline)) static bool work(struct shm *shm)
     bool worked = has_record(shm);
     if (worked)
         read_some(shm);
-    if (link->outbox.waiting && !link->ended && write_some(shm, SMALLEST_CHUNK)) {
+    if (link->outbox.waiting && !link->has_ended && write_some(shm, SMALLEST_CHUNK)) {
         link_moved(link);
         worked = true;
     }
@@ -295,32 +303,37 @@ static void answer_socket(struct sidl_watch *watch, uint32_t events)
 {
     (void)events;
     struct link *link = SIDL_OWNER_OF(watch, struct link, socket);
-    struct shm *shm = link->carriage;
+    struct shm *shm = link->carrier_state;
     char wake_ups[64];
     const ssize_t size = recv(watch->descriptor, wake_ups, sizeof wake_ups, 0);
     if (size > 0 || (size < 0 && socket_must_wait(errno)))
         return;
-    for (int polls = 0; polls < RING_LINES && has_record(shm) && !link->ended; polls++)
+    for (int polls = 0; polls < RING_LINES && has_record(shm) && !link->has_ended; polls++)
         read_some(shm);
     link_lose_peer(link, 0);
 }
 
 static void release(struct link *link)
 {
-    struct shm *shm = link->carriage;
+    struct shm *shm = link->carrier_state;
     sidl_poller_stop(&shm->poller);
-    if (!link->inherited)
+    if (!link->is_inherited)
         segment_unmap(shm->rings);
     free(shm);
     link_count--;
 }
 
-static const struct carrier carrier = {
-    .ops = {send_message, link_queued, link_close}, .flush = flush, .release = release};
-
-bool shm_carry(struct link *link, int segment, struct native_failure *failure)
+static bool prepare(struct carrier_setup *setup, struct native_failure *failure)
 {
-    struct rings *rings = segment_map(segment, failure);
+    if (setup->is_server)
+        setup->descriptor = segment_create(failure);
+    return !setup->is_server || setup->descriptor >= 0;
+}
+
+static bool carry(struct link *link, struct carrier_setup *setup, struct native_failure *failure)
+{
+    static const struct carrier_ops ops = {.release = release, .flush = flush, .send = send_message};
+    struct rings *rings = segment_map(setup->descriptor, failure);
     if (!rings)
         return false;
     struct shm *shm = malloc(sizeof *shm);
@@ -328,7 +341,7 @@ bool shm_carry(struct link *link, int segment, struct native_failure *failure)
         segment_unmap(rings);
         return failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
     }
-    const bool side = link->accepted;
+    const bool side = setup->is_server;
     *shm = (struct shm){.poller = {.poll = poll_rings, .arm = arm},
                         .link = link,
                         .in = &rings->rings[!side],
@@ -340,7 +353,13 @@ bool shm_carry(struct link *link, int segment, struct native_failure *failure)
                         .rings = rings};
     atomic_store_explicit(&shm->in->links, ++link_count, memory_order_relaxed);
     link->socket.ready = answer_socket;
-    link_set_carrier(link, &carrier, shm);
+    link_set_carrier(link, &ops, shm);
     sidl_poller_start(&shm->poller);
     return true;
 }
+
+const struct carrier shm_carrier = {.number = 1,
+                                    .transport = SIDL_TRANSPORT_SHM,
+                                    .by_local_socket = true,
+                                    .prepare = prepare,
+                                    .carry = carry};

@@ -2,7 +2,6 @@
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/link/sockets.h"
 #include "sidl/runtime/io/blocks.h"
-#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <linux/sockios.h>
@@ -29,12 +28,12 @@ struct tcp {
     size_t chunk_bytes;
     unsigned char *stage; /* bytes that have left the outbox and not the process */
     size_t stage_from, stage_to;
-    size_t carried;  /* how much of a unit has arrived */
-    int write_error; /* reported only once all that the peer sent has been read */
+    size_t unit_bytes; /* how much of a unit has arrived */
+    int write_error;   /* reported only once all that the peer sent has been read */
     bool shut;
     struct sidl_timer look; /* at whether the last bytes were acknowledged */
     double look_seconds;
-    alignas(UNIT) unsigned char carry[UNIT];
+    alignas(UNIT) unsigned char unit[UNIT];
     alignas(UNIT) unsigned char small_stage[SMALL_STAGE_BYTES];
 };
 
@@ -82,19 +81,19 @@ static void fill_stage(struct tcp *tcp)
         capacity = smaller(capacity, SMALL_STAGE_BYTES);
     do
         tcp->stage_to += outbox_fill(outbox, tcp->stage + tcp->stage_to, capacity - tcp->stage_to);
-    while (tcp->stage_to < capacity && !outbox_peek(outbox, 0, &at));
+    while (outbox->waiting && tcp->stage_to < capacity && !outbox_peek(outbox, 0, &at));
 }
 
 static void gather(struct tcp *tcp, struct runs *runs)
 {
-    const size_t staged = tcp->stage_to - tcp->stage_from;
+    const size_t in_stage = tcp->stage_to - tcp->stage_from;
     runs->count = 0;
     runs->bytes = 0;
-    if (staged)
-        add_run(runs, tcp->stage + tcp->stage_from, staged);
-    while (runs->count < MOST_RUNS && runs->bytes - staged < BYTES_PER_TURN) {
+    if (in_stage)
+        add_run(runs, tcp->stage + tcp->stage_from, in_stage);
+    while (runs->count < MOST_RUNS && runs->bytes - in_stage < BYTES_PER_TURN) {
         const void *at;
-        const size_t size = outbox_peek(&tcp->link->outbox, runs->bytes - staged, &at);
+        const size_t size = outbox_peek(&tcp->link->outbox, runs->bytes - in_stage, &at);
         if (size == 0)
             break;
         add_run(runs, at, smaller(size, BYTES_PER_TURN));
@@ -103,13 +102,13 @@ static void gather(struct tcp *tcp, struct runs *runs)
 
 static void account_for(struct tcp *tcp, const struct runs *runs, size_t sent)
 {
-    const size_t staged = tcp->stage_to - tcp->stage_from;
-    if (sent < staged) {
+    const size_t in_stage = tcp->stage_to - tcp->stage_from;
+    if (sent < in_stage) {
         tcp->stage_from += sent;
         return;
     }
     clear_stage(tcp);
-    const size_t in_place = sent - staged;
+    const size_t in_place = sent - in_stage;
     /* The outbox moves in whole units, so the rest of a broken one is staged. */
     tcp->stage_to = padded(in_place) - in_place;
     if (tcp->stage_to)
@@ -153,7 +152,7 @@ static void write_some(struct tcp *tcp)
 static void flush(struct link *link)
 {
     if (link->socket.started)
-        write_some(link->carriage);
+        write_some(link->carrier_state);
 }
 
 /* The rest of a broken unit, then where the owner wants the bytes behind it. False if it names no place. */
@@ -161,12 +160,12 @@ static bool scatter(struct tcp *tcp, struct runs *runs)
 {
     runs->count = 0;
     runs->bytes = 0;
-    if (tcp->carried)
-        add_run(runs, tcp->carry + tcp->carried, UNIT - tcp->carried);
+    if (tcp->unit_bytes)
+        add_run(runs, tcp->unit + tcp->unit_bytes, UNIT - tcp->unit_bytes);
     const size_t first = runs->count;
     while (runs->count < MOST_RUNS && runs->bytes < BYTES_PER_TURN) {
         void *at;
-        const size_t size = inbox_place(tcp->link, tcp->carried + runs->bytes, &at);
+        const size_t size = inbox_place(tcp->link, tcp->unit_bytes + runs->bytes, &at);
         if (size == 0)
             break;
         add_run(runs, at, smaller(size, BYTES_PER_TURN));
@@ -180,16 +179,17 @@ static ssize_t read_in_place(struct tcp *tcp, struct runs *runs)
     const ssize_t received = recvmsg(tcp->link->socket.descriptor, &message, 0);
     if (received <= 0)
         return received;
-    const size_t size = tcp->carried + (size_t)received;
-    size_t placed = whole_units(size);
-    if (tcp->carried && placed) {
-        inbox_feed(tcp->link, tcp->carry, UNIT);
-        placed -= UNIT;
-    }
-    tcp->carried = size % UNIT;
-    if (tcp->carried && tcp->carried <= (size_t)received && !tcp->link->deaf)
-        memcpy(tcp->carry, find_byte(runs, (size_t)received - tcp->carried), tcp->carried);
-    inbox_skip(tcp->link, placed);
+    const size_t size = tcp->unit_bytes + (size_t)received;
+    alignas(UNIT) unsigned char first[UNIT];
+    const bool has_first = tcp->unit_bytes && size >= UNIT;
+    memcpy(first, tcp->unit, UNIT);
+    /* Before any callback, which may take the places away. */
+    tcp->unit_bytes = size % UNIT;
+    if (tcp->unit_bytes && tcp->unit_bytes <= (size_t)received)
+        memmove(tcp->unit, find_byte(runs, (size_t)received - tcp->unit_bytes), tcp->unit_bytes);
+    if (has_first)
+        inbox_feed(tcp->link, first, UNIT);
+    inbox_skip(tcp->link, whole_units(size) - (has_first ? UNIT : 0));
     return received;
 }
 
@@ -197,14 +197,16 @@ static ssize_t read_staged(struct tcp *tcp, size_t *asked)
 {
     /* Handlers never drive the loop, so all links can share this. */
     static alignas(64) unsigned char arrivals[ARRIVALS_BYTES];
-    *asked = smaller(sizeof arrivals, tcp->chunk_bytes) - tcp->carried;
-    const ssize_t received = recv(tcp->link->socket.descriptor, arrivals + tcp->carried, *asked, 0);
+    /* What follows the start of a slice may have a place to go to. */
+    *asked = (inbox_expects_slice(&tcp->link->inbox) ? UNIT : smaller(sizeof arrivals, tcp->chunk_bytes)) -
+             tcp->unit_bytes;
+    const ssize_t received = recv(tcp->link->socket.descriptor, arrivals + tcp->unit_bytes, *asked, 0);
     if (received <= 0)
         return received;
-    memcpy(arrivals, tcp->carry, tcp->carried);
-    const size_t size = tcp->carried + (size_t)received;
-    tcp->carried = size % UNIT;
-    memcpy(tcp->carry, arrivals + whole_units(size), tcp->carried);
+    memcpy(arrivals, tcp->unit, tcp->unit_bytes);
+    const size_t size = tcp->unit_bytes + (size_t)received;
+    tcp->unit_bytes = size % UNIT;
+    memcpy(tcp->unit, arrivals + whole_units(size), tcp->unit_bytes);
     inbox_feed(tcp->link, arrivals, whole_units(size));
     return received;
 }
@@ -213,7 +215,7 @@ static ssize_t read_staged(struct tcp *tcp, size_t *asked)
 static bool read_some(struct tcp *tcp)
 {
     size_t total = 0;
-    while (total < BYTES_PER_TURN && !tcp->link->ended) {
+    while (total < BYTES_PER_TURN && !tcp->link->has_ended) {
         struct runs runs;
         const ssize_t received =
             scatter(tcp, &runs) ? read_in_place(tcp, &runs) : read_staged(tcp, &runs.bytes);
@@ -230,16 +232,16 @@ static bool read_some(struct tcp *tcp)
 
 static bool try_socket(struct sidl_watch *watch)
 {
-    return read_some(SIDL_OWNER_OF(watch, struct link, socket)->carriage);
+    return read_some(SIDL_OWNER_OF(watch, struct link, socket)->carrier_state);
 }
 
 static void answer_socket(struct sidl_watch *watch, uint32_t events)
 {
     struct link *link = SIDL_OWNER_OF(watch, struct link, socket);
     if (events & ~(uint32_t)EPOLLOUT)
-        read_some(link->carriage);
-    if (events & EPOLLOUT && !link->ended) {
-        write_some(link->carriage);
+        read_some(link->carrier_state);
+    if (events & EPOLLOUT && !link->has_ended) {
+        write_some(link->carrier_state);
         link_moved(link);
     }
 }
@@ -249,48 +251,46 @@ static void look_again(struct sidl_timer *timer)
     link_moved(SIDL_OWNER_OF(timer, struct tcp, look)->link);
 }
 
+static size_t staged(const struct link *link)
+{
+    const struct tcp *tcp = link->carrier_state;
+    return tcp->stage_to - tcp->stage_from;
+}
+
 /* Closing a socket that still gets bytes resets it, which drops what the peer's host has not acknowledged. */
 static size_t unsafe(struct link *link)
 {
-    struct tcp *tcp = link->carriage;
+    struct tcp *tcp = link->carrier_state;
     if (tcp->write_error)
         return 0;
-    if (tcp->stage_to > 0)
-        return tcp->stage_to - tcp->stage_from;
-    if (!tcp->shut)
+    if (!tcp->shut && link->is_mute && !has_output(tcp)) {
         shutdown(link->socket.descriptor, SHUT_WR);
-    tcp->shut = true;
+        tcp->shut = true;
+    }
     /* The end of the stream counts as one byte, and is not worth waiting for. */
     int unacknowledged = 0;
-    if (ioctl(link->socket.descriptor, SIOCOUTQ, &unacknowledged) != 0 || unacknowledged <= 1)
-        return 0;
-    if (!tcp->look.started) {
+    if (ioctl(link->socket.descriptor, SIOCOUTQ, &unacknowledged) != 0 || unacknowledged <= tcp->shut)
+        return staged(link);
+    if (tcp->shut && !tcp->look.started) {
         tcp->look_seconds = fmin(fmax(2 * tcp->look_seconds, FIRST_LOOK_SECONDS), LONGEST_LOOK_SECONDS);
         sidl_timer_start(&tcp->look, tcp->look_seconds);
     }
-    return (size_t)unacknowledged;
-}
-
-static size_t queued(const struct sidl_channel *channel)
-{
-    const struct tcp *tcp = ((const struct link *)channel)->carriage;
-    return link_queued(channel) + tcp->stage_to - tcp->stage_from;
+    return staged(link) + (size_t)(unacknowledged - tcp->shut);
 }
 
 static void release(struct link *link)
 {
-    struct tcp *tcp = link->carriage;
+    struct tcp *tcp = link->carrier_state;
     sidl_timer_stop(&tcp->look);
-    if (tcp->stage != tcp->small_stage)
-        sidl_block_give(tcp->stage);
+    clear_stage(tcp);
     free(tcp);
 }
 
-static const struct carrier carrier = {
-    .ops = {link_send, queued, link_close}, .flush = flush, .unsafe = unsafe, .release = release};
-
-bool tcp_carry(struct link *link, struct native_failure *failure)
+static bool carry(struct link *link, struct carrier_setup *setup, struct native_failure *failure)
 {
+    static const struct carrier_ops ops = {
+        .release = release, .flush = flush, .staged = staged, .unsafe = unsafe, .flush_is_costly = true};
+    (void)setup;
     struct tcp *tcp = malloc(sizeof *tcp);
     if (!tcp)
         return failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
@@ -300,6 +300,9 @@ bool tcp_carry(struct link *link, struct native_failure *failure)
                         .look.fire = look_again};
     link->socket.ready = answer_socket;
     link->socket.eager = try_socket;
-    link_set_carrier(link, &carrier, tcp);
+    link_set_carrier(link, &ops, tcp);
     return true;
 }
+
+const struct carrier tcp_carrier = {
+    .number = 2, .transport = SIDL_TRANSPORT_TCP, .by_tcp = true, .carry = carry};

@@ -1,15 +1,10 @@
-/* Reads and writes native URLs and their addresses, and names this host. */
+/* Reads and writes native URLs and their addresses. */
 #include "protocols/native/connect/address.h"
-
-#include "sidl/runtime/base/process.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <pthread.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 bool url_parse(const char *text, struct url *url)
 {
@@ -121,26 +116,4 @@ bool address_is_loopback(const union address *address)
     if (address->any.sa_family == AF_INET)
         return ntohl(address->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
     return IN6_IS_ADDR_LOOPBACK(&address->v6.sin6_addr);
-}
-
-static char host_id[NATIVE_HOST_SIZE];
-
-static void name_host(void)
-{
-    char place[256] = "";
-    const uint64_t network = sidl_place("net");
-    if (network)
-        memcpy(place, &network, sizeof network);
-    else
-        gethostname(place, sizeof place - 1);
-    unsigned char digest[NATIVE_HOST_SIZE / 2];
-    crypto_generichash(digest, sizeof digest, (const unsigned char *)place, sizeof place, NULL, 0);
-    sodium_bin2hex(host_id, sizeof host_id, digest, sizeof digest);
-}
-
-const char *native_host(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, name_host);
-    return host_id;
 }

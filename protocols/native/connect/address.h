@@ -2,6 +2,7 @@
 #ifndef PROTOCOLS_NATIVE_CONNECT_ADDRESS_H
 #define PROTOCOLS_NATIVE_CONNECT_ADDRESS_H
 
+#include "protocols/native/connect/scheme.h"
 #include "protocols/native/link/failure.h"
 
 #include <netinet/in.h>

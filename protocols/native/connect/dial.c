@@ -1,9 +1,12 @@
-/* The client's side of the handshake. A dial is a link's carrier until the link is open. */
-#include "protocols/native/link/sockets.h"
+/* Takes a new link through the handshake. A dial stands in for the link's carrier until then. */
+#include "protocols/native/connect/dial.h"
+
 #include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/connect/resolver.h"
 #include "protocols/native/connect/route.h"
+#include "protocols/native/link/directory.h"
+#include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
@@ -22,7 +25,6 @@ static const double LONGEST_RETRY_SECONDS = 0.25;
 
 struct dial {
     struct link *link;
-    enum sidl_service service;
     unsigned port;
     struct lookup *lookup;
     struct route route;
@@ -33,18 +35,36 @@ struct dial {
     struct sidl_watch watch;
     bool local;
     struct transcript transcript;
-    size_t known; /* bytes of the transcript */
-    int segment;
-    struct lane *lane;
-    struct mpi_end mpi;
+    size_t known;                  /* bytes of the transcript */
+    const struct carrier *carrier; /* once it is prepared, and until the link has it */
+    struct carrier_setup setup;
 };
 
 static void hang_up(struct dial *dial)
 {
     socket_close(&dial->watch);
-    if (dial->segment >= 0)
-        close(dial->segment);
-    dial->segment = -1;
+    if (dial->setup.descriptor >= 0)
+        close(dial->setup.descriptor);
+    dial->setup.descriptor = -1;
+}
+
+static void abandon_carrier(struct dial *dial)
+{
+    if (dial->carrier && dial->carrier->abandon)
+        dial->carrier->abandon(&dial->setup);
+    dial->carrier = NULL;
+}
+
+static bool prepare_carrier(struct dial *dial, const struct carrier *carrier, struct native_failure *failure)
+{
+    if (carrier == dial->carrier)
+        return true;
+    abandon_carrier(dial);
+    dial->link->needs_caller = carrier->needs_caller;
+    if (carrier->prepare && !carrier->prepare(&dial->setup, failure))
+        return false;
+    dial->carrier = carrier;
+    return true;
 }
 
 static void free_dial(struct dial *dial)
@@ -55,8 +75,7 @@ static void free_dial(struct dial *dial)
     sidl_timer_stop(&dial->retry);
     if (dial->lookup)
         lookup_cancel(dial->lookup);
-    if (dial->lane)
-        mpi_abandon(dial->lane);
+    abandon_carrier(dial);
     free(dial);
 }
 
@@ -108,15 +127,14 @@ static bool check_greeting(const struct dial *dial, struct native_failure *failu
 static bool send_request(struct dial *dial, struct native_failure *failure)
 {
     const unsigned char *key = key_get(failure);
-    if (!key)
+    if (!key || !prepare_carrier(dial, carrier_choose(dial->local), failure))
         return false;
     struct request *request = &dial->transcript.request;
-    const enum carrier_kind over_socket = dial->local ? CARRIER_SHM : CARRIER_TCP;
     *request = (struct request){.magic = HANDSHAKE_MAGIC,
                                 .version = HANDSHAKE_VERSION,
-                                .service = dial->service,
-                                .carrier = dial->lane ? CARRIER_MPI : over_socket,
-                                .mpi = dial->mpi};
+                                .carrier = dial->carrier->number,
+                                .identity = handshake_identity(),
+                                .address = dial->setup.own};
     randombytes_buf(request->nonce, sizeof request->nonce);
     handshake_prove(&dial->transcript, PROVER_CLIENT, key);
     dial->greeted = true;
@@ -143,23 +161,21 @@ static bool check_verdict(const struct dial *dial, struct native_failure *failur
     return true;
 }
 
-/* Frees the dial, unless it fails. */
+/* May free the dial, unless it fails. */
 static bool open_link(struct dial *dial, struct native_failure *failure)
 {
     struct link *link = dial->link;
-    bool carried;
-    if (dial->lane)
-        carried = mpi_carry(link, dial->lane, &dial->transcript.verdict.mpi, failure);
-    else
-        carried = dial->local ? shm_carry(link, dial->segment, failure) : tcp_carry(link, failure);
-    if (!carried)
+    const struct verdict *verdict = &dial->transcript.verdict;
+    if (directory_merge(link, verdict->identity.process)) {
+        link_lose_peer(link, 0);
+        return true;
+    }
+    dial->setup.peer = verdict->address;
+    if (!dial->carrier->carry(link, &dial->setup, failure))
         return false;
-    const int socket = dial->watch.descriptor;
-    sidl_watch_stop(&dial->watch);
-    dial->watch.descriptor = -1;
-    dial->lane = NULL;
+    dial->carrier = NULL;
+    handshake_start_link(link, &dial->watch, &verdict->identity);
     free_dial(dial);
-    link_start(link, socket);
     return true;
 }
 
@@ -176,12 +192,12 @@ static void answer_socket(struct sidl_watch *watch, uint32_t events)
 {
     (void)events;
     struct dial *dial = SIDL_OWNER_OF(watch, struct dial, watch);
-    if (dial->link->ended)
+    if (dial->link->has_ended)
         return;
     const size_t end =
         dial->known < sizeof(struct greeting) ? sizeof(struct greeting) : sizeof dial->transcript;
     const ssize_t size = socket_receive(watch->descriptor, (char *)&dial->transcript + dial->known,
-                                        end - dial->known, &dial->segment);
+                                        end - dial->known, &dial->setup.descriptor);
     struct native_failure failure;
     if (size > 0) {
         dial->known += (size_t)size;
@@ -256,18 +272,10 @@ static void take_addresses(void *context, const struct addresses *addresses, con
     route_seek(&dial->route);
 }
 
-static void flush(struct link *link)
-{
-    (void)link;
-}
-
 static void release(struct link *link)
 {
-    free_dial(link->carriage);
+    free_dial(link->carrier_state);
 }
-
-static const struct carrier carrier = {
-    .ops = {link_send, link_queued, link_close}, .flush = flush, .release = release};
 
 static bool start(struct dial *dial, const char *text, struct native_failure *failure)
 {
@@ -283,12 +291,9 @@ static bool start(struct dial *dial, const char *text, struct native_failure *fa
              (unsigned short)url.port);
     if (!key_get(failure))
         return false;
-    if (settings->transport == SIDL_TRANSPORT_MPI) {
-        dial->link->channel.needs_caller = true;
-        dial->lane = mpi_reserve(&dial->mpi, failure);
-        if (!dial->lane)
-            return false;
-    }
+    /* Its channels then know from the start whether they need a user's thread. */
+    if (carrier_demanded() && !prepare_carrier(dial, carrier_demanded(), failure))
+        return false;
     dial->port = url.port;
     sidl_timer_start(&dial->deadline, settings->connect_seconds);
     if (addresses_parse(url.host, &addresses)) {
@@ -299,9 +304,9 @@ static bool start(struct dial *dial, const char *text, struct native_failure *fa
     return dial->lookup || failure_from_system(failure, SIDL_LOSS_RESOURCE, errno, "cannot look its host up");
 }
 
-struct sidl_channel *native_open(const char *url, enum sidl_service service,
-                                 const struct sidl_channel_handler *handler, void *context)
+struct link *dial_start(const char *url)
 {
+    static const struct carrier_ops ops = {.release = release};
     struct dial *dial = malloc(sizeof *dial);
     struct link *link = dial ? link_new(url, false) : NULL;
     if (!link) {
@@ -309,17 +314,16 @@ struct sidl_channel *native_open(const char *url, enum sidl_service service,
         return NULL;
     }
     *dial = (struct dial){.link = link,
-                          .service = service,
                           .route = {.found = take_socket, .failed = take_error},
                           .deadline.fire = expire,
                           .retry.fire = retry,
                           .watch = {.ready = answer_socket, .descriptor = -1},
-                          .segment = -1};
-    link->channel.handler = handler;
-    link->channel.context = context;
-    link_set_carrier(link, &carrier, dial);
+                          .setup.descriptor = -1};
+    link_set_carrier(link, &ops, dial);
     struct native_failure failure;
-    if (!start(dial, url, &failure))
+    if (!directory_add(link, url))
+        link_fail_for_memory(link);
+    else if (!start(dial, url, &failure))
         give_up(dial, &failure);
-    return &link->channel;
+    return link;
 }

@@ -3,13 +3,18 @@
 #define PROTOCOLS_NATIVE_CONNECT_HANDSHAKE_H
 
 #include "protocols/native/carrier/carriers.h"
+#include "protocols/native/carrier/host.h"
 
 #pragma GCC visibility push(hidden)
 
 #define HANDSHAKE_MAGIC "PRMI"
 enum { HANDSHAKE_VERSION = 2, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 260 };
 
-enum carrier_kind { CARRIER_SHM = 1, CARRIER_TCP, CARRIER_MPI };
+/* Who one end is. */
+struct identity {
+    uint64_t process;
+    char host[NATIVE_HOST_SIZE - 1];
+};
 
 /* The server speaks first. Every version keeps the first two members. */
 struct greeting {
@@ -22,17 +27,19 @@ struct greeting {
 
 struct request {
     char magic[MAGIC_BYTES];
-    uint32_t version, service, carrier;
-    struct mpi_end mpi;
+    uint32_t version, carrier, zero;
+    struct identity identity;
+    struct carrier_address address;
     unsigned char nonce[NONCE_BYTES];
     unsigned char proof[PROOF_BYTES];
 };
 
 enum verdict_kind { VERDICT_OPEN = 1, VERDICT_UNTRUSTED, VERDICT_REFUSED, VERDICT_EXHAUSTED };
 
-/* On shared memory its descriptor comes along. VERDICT_UNTRUSTED has nothing but its kind. */
+/* The carrier's descriptor, if it has one, comes along. VERDICT_UNTRUSTED has nothing but its kind. */
 struct verdict {
-    struct mpi_end mpi;
+    struct identity identity;
+    struct carrier_address address;
     uint32_t kind;
     char reason[REASON_BYTES];
     unsigned char proof[PROOF_BYTES];
@@ -50,6 +57,10 @@ enum prover { PROVER_CLIENT, PROVER_SERVER };
 /* Fills in the request's proof, or the verdict's. */
 void handshake_prove(struct transcript *transcript, enum prover prover, const unsigned char *key);
 bool handshake_verify(const struct transcript *transcript, enum prover prover, const unsigned char *key);
+
+struct identity handshake_identity(void);
+/* Starts a link that has its carrier, on the handshake's socket, which it takes from the watch. */
+void handshake_start_link(struct link *link, struct sidl_watch *watch, const struct identity *peer);
 
 #pragma GCC visibility pop
 

@@ -7,12 +7,12 @@
 #pragma GCC visibility push(hidden)
 
 /* Takes a connection that was just accepted. `local` says that it came through the local socket. */
-void lobby_enter(int socket, bool local);
+void handshakes_accept(int socket, bool local);
 /* Tells a connection that this process is out of descriptors, and closes it. */
-void lobby_turn_away(int socket);
+void handshakes_refuse_busy(int socket);
 /* Ends the wait of the connection that has waited longest. False if none waits. */
-bool lobby_make_room(void);
-void lobby_clear(void);
+bool handshakes_make_room(void);
+void handshakes_end(void);
 
 #pragma GCC visibility pop
 

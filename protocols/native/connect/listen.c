@@ -2,10 +2,11 @@
 #include "protocols/native/connect/listen.h"
 
 #include "protocols/native/carrier/mpi_world.h"
-#include "protocols/native/link/sockets.h"
 #include "protocols/native/connect/address.h"
 #include "protocols/native/connect/handshake_server.h"
 #include "protocols/native/connect/key.h"
+#include "protocols/native/link/directory.h"
+#include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
@@ -20,28 +21,28 @@ enum { ACCEPTS_PER_TURN = 16, PORTS_TO_TRY = 64, LONGEST_BACKLOG = 65535 };
 
 static const double PAUSE_SECONDS = 0.05;
 
-struct door {
+struct listening_socket {
     struct sidl_watch watch;
     struct sidl_timer pause;
     bool local;
 };
 
 struct listener {
-    struct door tcp, local;
+    struct listening_socket tcp, local;
     bool on_loopback_alone; /* and a wider one may be wanted */
     struct url url;
     char text[sizeof NATIVE_SCHEME + HOST_SIZE + sizeof ":65535"];
 };
 
 static struct {
-    struct listener listeners[2];
+    struct listener listeners[MOST_OWN_NAMES];
     atomic_size_t count; /* those counted do not change */
     int spare;           /* a descriptor to give up, so that a client can be told of their lack */
 } server = {.spare = -1};
 
-static int accept_one(const struct door *door)
+static int accept_one(const struct listening_socket *listening)
 {
-    return accept4(door->watch.descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    return accept4(listening->watch.descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 }
 
 static void keep_spare(void)
@@ -50,15 +51,15 @@ static void keep_spare(void)
         server.spare = eventfd(0, EFD_CLOEXEC);
 }
 
-static bool turn_away(const struct door *door)
+static bool turn_away(const struct listening_socket *listening)
 {
     if (server.spare < 0)
         return false;
     close(server.spare);
     server.spare = -1;
-    const int socket = accept_one(door);
+    const int socket = accept_one(listening);
     if (socket >= 0)
-        lobby_turn_away(socket);
+        handshakes_refuse_busy(socket);
     keep_spare();
     return socket >= 0;
 }
@@ -66,39 +67,39 @@ static bool turn_away(const struct door *door)
 static void resume(struct sidl_timer *timer)
 {
     keep_spare();
-    if (!sidl_watch_start(&SIDL_OWNER_OF(timer, struct door, pause)->watch, EPOLLIN))
+    if (!sidl_watch_start(&SIDL_OWNER_OF(timer, struct listening_socket, pause)->watch, EPOLLIN))
         sidl_timer_start(timer, PAUSE_SECONDS);
 }
 
-static void answer_door(struct sidl_watch *watch, uint32_t events)
+static void accept_some(struct sidl_watch *watch, uint32_t events)
 {
     (void)events;
-    struct door *door = SIDL_OWNER_OF(watch, struct door, watch);
+    struct listening_socket *listening = SIDL_OWNER_OF(watch, struct listening_socket, watch);
     int socket = -1;
     int count = 0;
-    while (count < ACCEPTS_PER_TURN && (socket = accept_one(door)) >= 0) {
-        lobby_enter(socket, door->local);
+    while (count < ACCEPTS_PER_TURN && (socket = accept_one(listening)) >= 0) {
+        handshakes_accept(socket, listening->local);
         count++;
     }
     /* A lack of descriptors is reported even if nobody is there, so only the first try counts. */
     if (count > 0 || socket_must_wait(errno) || errno == ECONNABORTED)
         return;
-    if ((errno == EMFILE || errno == ENFILE) && (lobby_make_room() || turn_away(door)))
+    if ((errno == EMFILE || errno == ENFILE) && (handshakes_make_room() || turn_away(listening)))
         return;
     sidl_watch_stop(watch);
-    sidl_timer_start(&door->pause, PAUSE_SECONDS);
+    sidl_timer_start(&listening->pause, PAUSE_SECONDS);
 }
 
-static bool open_door(struct door *door, const struct sockaddr *address, socklen_t size)
+static bool open_socket(struct listening_socket *listening, const struct sockaddr *address, socklen_t size)
 {
     const int socket = socket_new(address->sa_family);
-    door->watch.descriptor = socket;
-    door->local = address->sa_family == AF_UNIX;
+    listening->watch.descriptor = socket;
+    listening->local = address->sa_family == AF_UNIX;
     return socket >= 0 && bind(socket, address, size) == 0 && listen(socket, LONGEST_BACKLOG) == 0 &&
-           sidl_watch_start(&door->watch, EPOLLIN);
+           sidl_watch_start(&listening->watch, EPOLLIN);
 }
 
-static void close_doors(struct listener *listener)
+static void close_sockets(struct listener *listener)
 {
     socket_close(&listener->tcp.watch);
     socket_close(&listener->local.watch);
@@ -107,23 +108,24 @@ static void close_doors(struct listener *listener)
 }
 
 /* Gives 0 or an error. */
-static int open_doors(struct listener *listener, union address address)
+static int open_sockets(struct listener *listener, union address address)
 {
-    const struct door closed = {.watch = {.ready = answer_door, .descriptor = -1}, .pause.fire = resume};
+    const struct listening_socket closed = {.watch = {.ready = accept_some, .descriptor = -1},
+                                            .pause.fire = resume};
     listener->tcp = closed;
     listener->local = closed;
     socklen_t size = address_size(&address);
-    if (open_door(&listener->tcp, &address.any, size) &&
+    if (open_socket(&listener->tcp, &address.any, size) &&
         getsockname(listener->tcp.watch.descriptor, &address.any, &size) == 0) {
         struct sockaddr_un local;
         listener->url.port = address_port(&address);
         size = socket_local_address(listener->url.port, &local);
         if (sidl_settings()->transport == SIDL_TRANSPORT_TCP ||
-            open_door(&listener->local, (const struct sockaddr *)&local, size))
+            open_socket(&listener->local, (const struct sockaddr *)&local, size))
             return 0;
     }
     const int error = errno;
-    close_doors(listener);
+    close_sockets(listener);
     return error;
 }
 
@@ -148,13 +150,14 @@ static bool start_listener(struct listener *listener, bool spans_hosts, struct n
         return false;
     int error = EADDRINUSE;
     for (int tries = 0; tries < PORTS_TO_TRY && error == EADDRINUSE; tries++)
-        error = open_doors(listener, bound);
+        error = open_sockets(listener, bound);
     char text[ADDRESS_TEXT_SIZE];
     if (error)
         return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, error, "cannot listen on %s",
                                    address_text(&bound, text));
     name_listener(listener, &told);
     listener->on_loopback_alone = !spans_hosts && !sidl_settings()->listen;
+    directory_advertise(listener->text, address_is_loopback(&told.list[0]));
     keep_spare();
     return true;
 }
@@ -186,9 +189,10 @@ const char *native_own_id(const char *url)
 void listeners_close(void)
 {
     while (server.count > 0)
-        close_doors(&server.listeners[--server.count]);
+        close_sockets(&server.listeners[--server.count]);
     if (server.spare >= 0)
         close(server.spare);
     server.spare = -1;
-    lobby_clear();
+    handshakes_end();
+    directory_withdraw();
 }

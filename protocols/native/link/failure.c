@@ -16,6 +16,11 @@ bool failure_set(struct native_failure *failure, enum sidl_loss loss, const char
     return false;
 }
 
+bool failure_set_closed(struct native_failure *failure, const char *peer)
+{
+    return failure_set(failure, SIDL_LOSS_CLOSED, "%s closed the connection or ended", peer);
+}
+
 static const char *exhaustion(int error)
 {
     switch (error) {

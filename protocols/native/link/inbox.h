@@ -1,4 +1,4 @@
-/* Turns the bytes that arrive on a link into messages for its owner. Sizes are whole units. */
+/* Turns the frames that arrive on a link into messages for its channels' owners. Sizes are whole units. */
 #ifndef PROTOCOLS_NATIVE_LINK_INBOX_H
 #define PROTOCOLS_NATIVE_LINK_INBOX_H
 
@@ -7,30 +7,40 @@
 #pragma GCC visibility push(hidden)
 
 struct link;
+struct link_channel;
 
-enum inbox_part { INBOX_FRAME, INBOX_HEADER, INBOX_BODY };
-
-/* All zeros stands before a frame. */
-struct inbox {
-    enum inbox_part part;
-    size_t offset; /* within the part */
-    struct frame frame;
+/* The message that is under way on a channel. All zeros is none. */
+struct incoming {
+    size_t header_size, body_size;
+    size_t size, offset;   /* of its content, from its first slice on */
     unsigned char *header; /* of one that arrives in several chunks */
     struct sidl_sink *sink;
 };
 
+/* All zeros stands before a frame. */
+struct inbox {
+    /* Whose message the last frame was. Whoever takes that channel out of the link's table sets this to NULL.
+     */
+    struct link_channel *channel;
+    size_t frame_left; /* of the present frame's content */
+    struct frame frame;
+    char text[LONGEST_FRAME_TEXT + 1];
+};
+
 /* Takes the next bytes of the stream, from an address that is a multiple of the unit. */
 void inbox_feed(struct link *link, const unsigned char *bytes, size_t size);
-/* Takes a whole message without a body, which came beside the stream. */
-void inbox_deliver(struct link *link, const void *header, size_t size);
+/* Takes a whole message without a body, which came between two frames. */
+void inbox_deliver(struct link *link, uint32_t number, const void *header, size_t size);
 
 /* How many bytes of the present header or body, from `ahead` bytes on, may be written at *at. */
 size_t inbox_place(struct link *link, size_t ahead, void **at);
 /* Passes over bytes that were written so. */
 void inbox_skip(struct link *link, size_t size);
+/* True if the next frame is likely another slice of the same message. */
+bool inbox_expects_slice(const struct inbox *inbox);
 
-/* Gives up the message in progress, for a link that has gone deaf. */
-void inbox_abandon(struct inbox *inbox);
+/* Gives the message up, and tells its sink. */
+void incoming_abandon(struct incoming *incoming);
 
 #pragma GCC visibility pop
 

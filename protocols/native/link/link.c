@@ -1,92 +1,109 @@
-/* The life of a link, whatever carries it: sending, closing, loss and the end. */
+/* The life of a link, whatever carries it: its start, its idle close, loss and the end. */
 #include "protocols/native/link/link.h"
 
+#include "protocols/native/link/channels.h"
+#include "protocols/native/link/directory.h"
 #include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 #include <utlist.h>
+
+/* A link is idle once it has had no channel for a whole period. A method that is given a reference opens and
+ * closes one each time that it runs. */
+static const double IDLE_PERIOD_SECONDS = 0.5;
 
 static struct {
     struct link *all;
     size_t accepted;
+    void (*note_new)(void);
 } links;
 
-static void do_nothing(struct link *link)
-{
-    (void)link;
-}
+static const struct carrier_ops no_carrier;
 
-static const struct carrier no_carrier = {
-    .ops = {link_send, link_queued, link_close}, .flush = do_nothing, .release = do_nothing};
-
-void link_set_carrier(struct link *link, const struct carrier *carrier, void *carriage)
+void link_set_carrier(struct link *link, const struct carrier_ops *carrier, void *state)
 {
     link->carrier = carrier;
-    link->carriage = carriage;
-    link->channel.ops = &carrier->ops;
+    link->carrier_state = state;
+    link->ops = channel_ops;
+    if (carrier->send)
+        link->ops.send = carrier->send;
 }
 
-static void release(struct link *link)
+static void release_carrier(struct link *link)
 {
-    link->carrier->release(link);
+    if (link->carrier != &no_carrier)
+        link->carrier->release(link);
     link_set_carrier(link, &no_carrier, NULL);
-    sidl_timer_stop(&link->vigil);
+    sidl_timer_stop(&link->silence);
+    sidl_timer_stop(&link->idle);
     sidl_lingerer_stop(&link->lingerer);
     socket_close(&link->socket);
-    links.accepted -= link->accepted;
-    link->accepted = false;
+    directory_forget(link);
+    links.accepted -= link->is_accepted;
+    link->is_accepted = false;
 }
 
-static void tidy(struct sidl_task *task)
+static void run_task(struct sidl_task *task)
 {
-    struct link *link = SIDL_OWNER_OF(task, struct link, tidy);
-    if (link->ended) {
-        release(link);
-        outbox_drop(&link->outbox);
+    struct link *link = SIDL_OWNER_OF(task, struct link, task);
+    if (link->has_ended) {
+        release_carrier(link);
+        if (link->is_lost || link->users == 0)
+            outbox_drop(&link->outbox);
     }
-    inbox_abandon(&link->inbox);
-    if (link->owned && !link->told) {
-        link->told = true;
-        link->channel.handler->lost(link->channel.context, link->failure.loss, link->failure.text);
-    }
-    if (link->ended && !link->owned && !link->tidy.queued) {
+    channels_announce(link);
+    link_flush(link);
+    channels_tell(link);
+    if (link->has_ended && link->users == 0 && !task->queued) {
         DL_DELETE(links.all, link);
         free(link);
     }
 }
 
-static void note_failure(struct link *link, const struct native_failure *failure)
+void link_release(struct link *link)
+{
+    if (--link->users == 0 && link->has_ended)
+        sidl_task_defer(&link->task);
+}
+
+static void stop_talking(struct link *link, const struct native_failure *failure)
 {
     if (!*link->failure.text)
         link->failure = *failure;
-    link->mute = true;
-    link->deaf = true;
+    link->is_mute = true;
+    link->is_deaf = true;
 }
 
 static void end(struct link *link)
 {
-    link->ended = true;
-    sidl_task_defer(&link->tidy);
+    link->has_ended = true;
+    link->is_lost = true;
+    sidl_task_defer(&link->task);
 }
 
 void link_fail(struct link *link, const struct native_failure *failure)
 {
-    note_failure(link, failure);
+    stop_talking(link, failure);
     end(link);
+}
+
+void link_fail_for_memory(struct link *link)
+{
+    struct native_failure failure;
+    failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot queue a message for %s", link->peer);
+    link_fail(link, &failure);
 }
 
 void link_lose_peer(struct link *link, int error)
 {
     struct native_failure failure;
     if (error == 0 || error == ECONNRESET || error == EPIPE)
-        failure_set(&failure, SIDL_LOSS_CLOSED, "%s closed the connection or ended", link->peer);
+        failure_set_closed(&failure, link->peer);
     else if (error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH)
         failure_set(&failure, SIDL_LOSS_CLOSED,
                     "the host of %s has been silent for %g s (PRMI_VANISH_SECONDS)", link->peer,
@@ -96,27 +113,145 @@ void link_lose_peer(struct link *link, int error)
     link_fail(link, &failure);
 }
 
-static size_t bytes_at_risk(struct sidl_lingerer *lingerer)
+void link_refuse(struct link *link, enum sidl_loss loss, const char *why)
 {
-    struct link *link = SIDL_OWNER_OF(lingerer, struct link, lingerer);
-    if (link->ended)
-        return 0;
-    if (link->outbox.bytes > 0 || !link->carrier->unsafe)
-        return link->outbox.bytes;
-    return link->carrier->unsafe(link);
+    link_queue_frame(link, NULL, FRAME_END, 0, why);
+    struct native_failure failure;
+    failure_set(&failure, loss, "the link with %s was ended: %s", link->peer, why);
+    stop_talking(link, &failure);
+    link->is_lost = true;
+    sidl_task_defer(&link->task);
+}
+
+void link_queue_frame(struct link *link, struct link_channel *channel, enum frame_kind kind, uint64_t value,
+                      const char *text)
+{
+    if (link->is_mute)
+        return;
+    struct outgoing frame = {.kind = kind,
+                             .value = value,
+                             .channel = channel,
+                             .header = (const unsigned char *)text,
+                             .header_size = strnlen(text, LONGEST_FRAME_TEXT)};
+    outbox_lend(&link->outbox, &frame);
+    if (outbox_keep(&link->outbox, &frame))
+        return;
+    outbox_drop(&link->outbox);
+    link_fail_for_memory(link);
+}
+
+size_t link_staged(const struct link *link)
+{
+    return link->carrier->staged ? link->carrier->staged(link) : 0;
+}
+
+static size_t unsafe(struct link *link)
+{
+    return link->carrier->unsafe ? link->carrier->unsafe(link) : 0;
 }
 
 void link_moved(struct link *link)
 {
     if (link->outbox.finished)
         outbox_report(&link->outbox);
-    if (link->mute && !link->ended && bytes_at_risk(&link->lingerer) == 0)
+    if (link->is_mute && !link->has_ended && !link->outbox.waiting && unsafe(link) == 0)
         end(link);
 }
 
-static void keep_vigil(struct sidl_timer *timer)
+void link_flush(struct link *link)
 {
-    struct link *link = SIDL_OWNER_OF(timer, struct link, vigil);
+    if (link->outbox.waiting && !link->has_ended && link->carrier->flush)
+        link->carrier->flush(link);
+    link_moved(link);
+}
+
+void link_flush_soon(struct link *link)
+{
+    if (!link->carrier->flush_is_costly) {
+        link_flush(link);
+        return;
+    }
+    sidl_task_defer(&link->task);
+    outbox_report(&link->outbox);
+}
+
+/* Ends the link once what is queued is safe with the peer. */
+static void finish(struct link *link)
+{
+    struct native_failure failure;
+    failure_set(&failure, SIDL_LOSS_CLOSED, "this process has closed its connections");
+    stop_talking(link, &failure);
+    link_flush(link);
+}
+
+/* Only a process that is about to end its links asks this. One without channels may as well end now, which
+ * has TCP acknowledge its last bytes without the usual delay. */
+static size_t bytes_lingering(struct sidl_lingerer *lingerer)
+{
+    struct link *link = SIDL_OWNER_OF(lingerer, struct link, lingerer);
+    const struct outbox *outbox = &link->outbox;
+    if (!link->channels)
+        finish(link);
+    if (link->has_ended)
+        return 0;
+    const size_t at_risk = unsafe(link);
+    if (outbox->lingering > 0 || link->owes_all)
+        return outbox->bytes + at_risk;
+    return at_risk - smaller(at_risk, outbox->position - outbox->lingered);
+}
+
+void link_note_vacant(struct link *link)
+{
+    link->was_used = true;
+    if (!link->idle.started && !link->is_mute)
+        sidl_timer_start(&link->idle, IDLE_PERIOD_SECONDS);
+}
+
+static bool is_idle(const struct link *link)
+{
+    return !link->channels && !link->was_used && link->outbox.lingering == 0;
+}
+
+/* The peer may be opening a channel at this very moment, so it is the peer that ends an idle link: it knows
+ * its own channels, and after the FRAME_IDLE that no more will come from here. */
+static void check_idle(struct sidl_timer *timer)
+{
+    struct link *link = SIDL_OWNER_OF(timer, struct link, idle);
+    if (link->channels || link->is_mute)
+        return;
+    if (!is_idle(link)) {
+        link->was_used = false;
+        sidl_timer_start(timer, IDLE_PERIOD_SECONDS);
+    } else if (link->socket.descriptor < 0) {
+        link_lose_peer(link, 0);
+    } else if (!link->is_leaving) {
+        link->is_leaving = true;
+        link->is_chosen = false;
+        link_queue_frame(link, NULL, FRAME_IDLE, 0, "");
+        link_flush(link);
+    }
+}
+
+void link_hear_idle(struct link *link)
+{
+    if (is_idle(link)) {
+        finish(link);
+        return;
+    }
+    link_queue_frame(link, NULL, FRAME_STAY, 0, "");
+    link_flush(link);
+}
+
+void link_hear_stay(struct link *link)
+{
+    link->is_leaving = false;
+    if (!link->channels)
+        sidl_timer_start(&link->idle, IDLE_PERIOD_SECONDS);
+}
+
+static void check_silence(struct sidl_timer *timer)
+{
+    struct link *link = SIDL_OWNER_OF(timer, struct link, silence);
     const double seconds = socket_patience_left(link->socket.descriptor);
     if (seconds > 0)
         sidl_timer_start(timer, seconds);
@@ -124,28 +259,31 @@ static void keep_vigil(struct sidl_timer *timer)
         link_lose_peer(link, ETIMEDOUT);
 }
 
-struct link *link_new(const char *peer, bool accepted)
+struct link *link_new(const char *peer, bool is_accepted)
 {
     struct link *link = malloc(sizeof *link);
     if (!link)
         return NULL;
-    *link = (struct link){.channel.asynchronous = true,
-                          .owned = true,
-                          .accepted = accepted,
+    *link = (struct link){.is_accepted = is_accepted,
                           .max_header_bytes = sidl_settings()->max_header_bytes,
+                          .outbox.slice_bytes = frame_slice_bytes(sidl_settings()->chunk_bytes),
                           .socket.descriptor = -1,
-                          .vigil.fire = keep_vigil,
-                          .tidy.run = tidy,
-                          .lingerer.left = bytes_at_risk};
+                          .silence.fire = check_silence,
+                          .idle.fire = check_idle,
+                          .task.run = run_task,
+                          .lingerer.left = bytes_lingering};
     snprintf(link->peer, sizeof link->peer, "%s", peer);
     link_set_carrier(link, &no_carrier, NULL);
     DL_APPEND(links.all, link);
-    links.accepted += accepted;
-    native_note_link();
+    links.accepted += is_accepted;
+    directory_introduce(link);
+    link_note_vacant(link);
+    if (links.note_new)
+        links.note_new();
     return link;
 }
 
-void link_start(struct link *link, int socket)
+void link_start(struct link *link, int socket, bool may_vanish)
 {
     link->socket.descriptor = socket;
     if (!sidl_watch_start(&link->socket, EPOLLIN)) {
@@ -154,103 +292,17 @@ void link_start(struct link *link, int socket)
                             link->peer);
         link_fail(link, &failure);
     }
-    if (link->ended)
+    if (link->has_ended)
         return;
-    if (socket_tune(socket))
-        sidl_timer_start(&link->vigil, sidl_settings()->vanish_seconds);
-    link->carrier->flush(link);
-    link_moved(link);
+    socket_tune(socket, may_vanish);
+    if (may_vanish)
+        sidl_timer_start(&link->silence, sidl_settings()->vanish_seconds);
+    link_flush(link);
 }
 
-/* False if the message is not in the outbox afterwards. */
-static bool keep(struct link *link, struct outgoing *message)
+struct link *links_first(void)
 {
-    const size_t cost = outbox_cost(message);
-    if (cost == 0)
-        return false;
-    struct native_failure failure;
-    const size_t limit = sidl_settings()->max_queued_bytes;
-    if (link->outbox.held > 0 && link->outbox.held + cost > limit && !link->channel.is_unlimited) {
-        outbox_forget(&link->outbox, message);
-        failure_set(&failure, SIDL_LOSS_PROTOCOL,
-                    "more than %zu bytes wait for %s, which does not take them (PRMI_MAX_QUEUED_BYTES)",
-                    limit, link->peer);
-    } else if (outbox_keep(&link->outbox, message)) {
-        return true;
-    } else {
-        failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot queue %zu bytes for %s", cost,
-                            link->peer);
-    }
-    link_fail(link, &failure);
-    return false;
-}
-
-static bool post(struct link *link, struct outgoing *message)
-{
-    outbox_lend(&link->outbox, message);
-    link->carrier->flush(link);
-    return keep(link, message);
-}
-
-void link_send(struct sidl_channel *channel, const void *header, size_t size, struct sidl_source *body)
-{
-    struct link *link = (struct link *)channel;
-    bool queued = false;
-    if (!link->mute) {
-        struct outgoing message = {.frame = {size, body ? body->size : 0}, .header = header, .body = body};
-        queued = post(link, &message);
-        link_moved(link);
-    } else if (link->inherited && !link->told) {
-        end(link);
-    }
-    if (body && !queued)
-        body->done(body);
-}
-
-size_t link_queued(const struct sidl_channel *channel)
-{
-    return ((const struct link *)channel)->outbox.bytes;
-}
-
-static void linger_on(struct link *link)
-{
-    sidl_lingerer_start(&link->lingerer);
-    link_moved(link);
-}
-
-void link_close(struct sidl_channel *channel, bool linger)
-{
-    struct link *link = (struct link *)channel;
-    link->owned = false;
-    link->mute = true;
-    link->deaf = true;
-    inbox_abandon(&link->inbox);
-    if (!link->ended && (linger || (link->refusing && !outbox_has_sources(&link->outbox)))) {
-        linger_on(link);
-        return;
-    }
-    end(link);
-    outbox_drop(&link->outbox);
-}
-
-void link_refuse(struct link *link, enum sidl_loss loss, const char *format, ...)
-{
-    char text[LONGEST_REFUSAL / 2];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-
-    if (!link->mute) {
-        struct outgoing refusal = {.frame = {strlen(text), FRAME_REFUSAL}, .header = (unsigned char *)text};
-        post(link, &refusal);
-    }
-    struct native_failure failure;
-    failure_set(&failure, loss, "the link with %s was ended: %s", link->peer, text);
-    note_failure(link, &failure);
-    link->refusing = true;
-    sidl_task_defer(&link->tidy);
-    link_moved(link);
+    return links.all;
 }
 
 size_t links_accepted(void)
@@ -258,33 +310,40 @@ size_t links_accepted(void)
     return links.accepted;
 }
 
+void links_on_new(void (*note)(void))
+{
+    links.note_new = note;
+}
+
 void links_end(double patience)
 {
-    struct native_failure failure;
-    failure_set(&failure, SIDL_LOSS_CLOSED, "this process has closed its connections");
     struct link *link;
     DL_FOREACH (links.all, link) {
-        note_failure(link, &failure);
-        if (!link->ended)
-            linger_on(link);
+        link->owes_all = link->channels != NULL;
+        finish(link);
+        if (!link->has_ended)
+            sidl_lingerer_start(&link->lingerer);
     }
     sidl_lingerers_wait(patience);
-    DL_FOREACH (links.all, link)
-        link_fail(link, &failure);
+    DL_FOREACH (links.all, link) {
+        finish(link);
+        end(link);
+    }
     if (links.all)
         sidl_loop_turn();
 }
 
-/* It defers no task, as that would start a thread in a child that may be about to exec. */
+/* It defers no task, as that would start a thread in a child that may be about to exec. A channel is told of
+ * its loss when its owner next sends. */
 void links_disown(void)
 {
     struct native_failure failure;
     failure_set(&failure, SIDL_LOSS_CLOSED, "the connection belongs to the parent of this forked process");
     struct link *link;
     DL_FOREACH (links.all, link) {
-        note_failure(link, &failure);
-        link->inherited = true;
-        link->ended = true;
-        release(link);
+        stop_talking(link, &failure);
+        link->is_inherited = true;
+        link->has_ended = true;
+        release_carrier(link);
     }
 }

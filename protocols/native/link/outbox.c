@@ -1,155 +1,233 @@
-/* Turns queued messages into a stream of bytes. */
+/* Turns the queued messages of a link's channels into one stream of frames. */
 #include "protocols/native/link/outbox.h"
 
-#include "sidl/runtime/io/blocks.h"
+#include "protocols/native/link/channels.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/blocks.h"
 
 #include <string.h>
 #include <utlist.h>
 
-enum { SHORTEST_STRETCH = 4096 };
+enum { SHORTEST_STRETCH = 4096, LONGEST_SHORT_HEADER = 64 << 10 };
+
+static bool is_message(const struct outgoing *message)
+{
+    return message->channel && message->kind <= FRAME_SLICE;
+}
 
 static size_t body_start(const struct outgoing *message)
 {
-    return sizeof message->frame + padded(message->frame.header_size);
+    return padded(message->header_size);
 }
 
-static size_t size_of(const struct outgoing *message)
+/* What it counts for in the bytes that are left. */
+static size_t weight(const struct outgoing *message)
 {
-    return body_start(message) + (message->body ? message->frame.body_size : 0);
-}
-
-/* How much of the header has left. */
-static size_t header_sent(const struct outgoing *message)
-{
-    const size_t sent = message->sent ? message->sent - sizeof message->frame : 0;
-    return smaller(sent, message->frame.header_size);
+    return (message->body ? 2 : 1) * sizeof(struct frame) + message->size - message->sent;
 }
 
 static size_t cost_of_copy(const struct outgoing *message, size_t header_from)
 {
-    return sizeof *message + message->frame.header_size - header_from;
+    return sizeof *message + message->header_size - header_from;
 }
 
-void outbox_lend(struct outbox *outbox, struct outgoing *message)
+static void enqueue(struct outbox *outbox, struct outgoing *message)
 {
-    message->lent = true;
+    message->is_behind = false;
     DL_APPEND(outbox->waiting, message);
-    outbox->bytes += size_of(message);
+    if (message->is_bulky)
+        message->sequence->is_held = true;
 }
 
-size_t outbox_cost(const struct outgoing *message)
+static void add(struct outbox *outbox, struct outgoing *message)
 {
-    return message->sent == size_of(message) ? 0 : cost_of_copy(message, header_sent(message));
-}
-
-void outbox_forget(struct outbox *outbox, struct outgoing *message)
-{
-    DL_DELETE(outbox->waiting, message);
-    outbox->bytes -= size_of(message) - message->sent;
-}
-
-bool outbox_keep(struct outbox *outbox, struct outgoing *message)
-{
-    const size_t cost = cost_of_copy(message, header_sent(message));
-    struct outgoing *copy = sidl_block_take(cost);
-    if (!copy) {
-        outbox_forget(outbox, message);
-        return false;
+    struct link_channel *channel = message->channel;
+    outbox->bytes += weight(message);
+    if (!channel) {
+        enqueue(outbox, message);
+        return;
     }
-    *copy = *message;
-    copy->lent = false;
-    copy->header = (const unsigned char *)(copy + 1);
-    copy->header_from = header_sent(message);
-    if (cost > sizeof *copy)
-        memcpy(copy + 1, message->header + copy->header_from, cost - sizeof *copy);
-    DL_REPLACE_ELEM(outbox->waiting, message, copy);
-    outbox->held += cost;
-    return true;
+    struct outbox_share *share = &channel->out;
+    DL_APPEND2(share->messages, message, prev_own, next_own);
+    if (is_message(message)) {
+        outbox->lingering += share->lingers && share->bytes == 0;
+        share->bytes += weight(message);
+    }
+    message->sequence = channel->base.keeps_order ? &outbox->ordered : &share->sequence;
+    message->is_behind = message->sequence->is_held;
+    if (message->is_behind)
+        DL_APPEND(message->sequence->behind, message);
+    else
+        enqueue(outbox, message);
+}
+
+static struct outgoing **list_of(struct outbox *outbox, const struct outgoing *message)
+{
+    return message->is_behind ? &message->sequence->behind : &outbox->waiting;
+}
+
+static void let_sequence_on(struct outbox *outbox, struct sequence *sequence)
+{
+    sequence->is_held = false;
+    while (sequence->behind && !sequence->is_held) {
+        struct outgoing *message = sequence->behind;
+        DL_DELETE(sequence->behind, message);
+        enqueue(outbox, message);
+    }
+}
+
+/* Undoes `add`. */
+static void subtract(struct outbox *outbox, struct outgoing *message)
+{
+    struct outgoing **list = list_of(outbox, message);
+    DL_DELETE(*list, message);
+    outbox->bytes -= weight(message);
+    if (!message->channel)
+        return;
+    struct outbox_share *share = &message->channel->out;
+    DL_DELETE2(share->messages, message, prev_own, next_own);
+    if (message->is_bulky && !message->is_behind)
+        let_sequence_on(outbox, message->sequence);
+    if (!is_message(message))
+        return;
+    share->bytes -= weight(message);
+    share->position = outbox->position;
+    if (share->lingers && share->bytes == 0) {
+        outbox->lingering--;
+        outbox->lingered = outbox->position;
+    }
 }
 
 static void retire(struct outbox *outbox, struct outgoing *message)
 {
-    DL_DELETE(outbox->waiting, message);
-    if (message->lent)
+    subtract(outbox, message);
+    if (message->is_lent) {
+        message->is_lent = false;
         return;
-    outbox->held -= cost_of_copy(message, message->header_from);
+    }
+    if (message->channel) {
+        message->channel->out.held -= cost_of_copy(message, message->header_from);
+        channel_release(message->channel);
+    }
     if (message->body)
         DL_APPEND(outbox->finished, message);
     else
         sidl_block_give(message);
 }
 
-void outbox_skip(struct outbox *outbox, size_t size)
+void outbox_lend(struct outbox *outbox, struct outgoing *message)
 {
-    struct outgoing *message = outbox->waiting;
-    message->sent += size;
-    outbox->bytes -= size;
-    if (message->sent == size_of(message))
-        retire(outbox, message);
+    message->is_lent = true;
+    message->size = body_start(message) + (message->body ? message->body->size : 0);
+    if (message->size > body_start(message))
+        message->kind = FRAME_BODY;
+    message->is_bulky = is_message(message) &&
+                        (message->body || message->size > smaller(outbox->slice_bytes, LONGEST_SHORT_HEADER));
+    add(outbox, message);
 }
 
-size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size)
+size_t outbox_cost(const struct outgoing *message)
 {
-    const struct outgoing *message = outbox->waiting;
-    if (!message || message->sent == 0)
-        return 0;
-    const bool in_header = message->sent < body_start(message);
-    *whole_size = in_header ? message->frame.header_size : message->frame.body_size;
-    if (*whole_size < SHORTEST_STRETCH && *whole_size <= sidl_settings()->chunk_bytes)
-        return 0;
-    return (in_header ? body_start(message) : size_of(message)) - message->sent;
+    return message->is_lent ? cost_of_copy(message, smaller(message->sent, message->header_size)) : 0;
 }
 
-/* Writes from one of the message's three parts. */
-static size_t fill_part(const struct outgoing *message, unsigned char *to, size_t capacity)
+bool outbox_keep(struct outbox *outbox, struct outgoing *message)
 {
-    if (message->sent == 0) {
-        memcpy(to, &message->frame, sizeof message->frame);
-        return sizeof message->frame;
+    const size_t cost = outbox_cost(message);
+    struct outgoing *kept = sidl_block_take(cost);
+    if (!kept)
+        return false;
+    *kept = *message;
+    kept->is_lent = false;
+    kept->header = kept->copy;
+    kept->header_from = smaller(message->sent, message->header_size);
+    if (cost > sizeof *kept)
+        memcpy(kept->copy, message->header + kept->header_from, cost - sizeof *kept);
+    struct outgoing **list = list_of(outbox, message);
+    DL_REPLACE_ELEM(*list, message, kept);
+    if (message->channel) {
+        struct outbox_share *share = &message->channel->out;
+        DL_REPLACE_ELEM2(share->messages, message, kept, prev_own, next_own);
+        share->held += cost;
+        message->channel->users++;
     }
+    return true;
+}
+
+void outbox_linger(struct outbox *outbox, struct link_channel *channel)
+{
+    channel->out.lingers = true;
+    outbox->lingering += channel->out.bytes > 0;
+    if (channel->out.position > outbox->lingered)
+        outbox->lingered = channel->out.position;
+}
+
+/* Writes content from `offset` on, of the header or of the body. */
+static size_t copy_part(const struct outgoing *message, size_t offset, unsigned char *to, size_t capacity)
+{
     const size_t start = body_start(message);
-    if (message->sent >= start) {
-        const size_t size = smaller(capacity, size_of(message) - message->sent);
-        message->body->pull(message->body, message->sent - start, to, size);
-        return size;
+    if (offset >= start) {
+        message->body->pull(message->body, offset - start, to, capacity);
+        return capacity;
     }
-    const size_t offset = header_sent(message);
-    const size_t size = smaller(capacity, start - message->sent);
+    const size_t size = smaller(capacity, start - offset);
     memset(to + size - SIDL_CHUNK_UNIT, 0, SIDL_CHUNK_UNIT);
     memcpy(to, message->header + (offset - message->header_from),
-           smaller(size, message->frame.header_size - offset));
+           smaller(size, message->header_size - offset));
     return size;
 }
 
-size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity)
+/* A frame that has begun must be completed, so a copy of its rest takes the first message's place. */
+static bool copy_rest_of_frame(struct outbox *outbox)
 {
-    size_t filled = 0;
-    size_t whole_size;
-    while (outbox->waiting && filled < capacity && (filled == 0 || !outbox_stretch(outbox, &whole_size))) {
-        const size_t size = fill_part(outbox->waiting, to + filled, capacity - filled);
-        outbox_skip(outbox, size);
-        filled += size;
+    const struct outgoing *message = outbox->waiting;
+    const size_t size = outbox->frame_left;
+    struct outgoing *rest = sidl_block_take(sizeof *rest + size);
+    if (!rest) {
+        outbox->frame_left = 0;
+        return false;
     }
-    return filled;
+    *rest = (struct outgoing){.kind = FRAME_SLICE, .header = rest->copy, .header_size = size, .size = size};
+    for (size_t copied = 0; copied < size;)
+        copied += copy_part(message, message->sent + copied, rest->copy + copied, size - copied);
+    DL_PREPEND(outbox->waiting, rest);
+    outbox->bytes += weight(rest);
+    return true;
 }
 
-size_t outbox_peek(const struct outbox *outbox, size_t ahead, const void **at)
+bool outbox_cancel(struct outbox *outbox, struct link_channel *channel)
 {
-    size_t whole_size;
-    const size_t left = outbox_stretch(outbox, &whole_size);
-    if (ahead >= left)
-        return 0;
-    const struct outgoing *message = outbox->waiting;
-    if (message->sent < body_start(message)) {
-        const size_t offset = header_sent(message) + ahead;
-        *at = message->header + (offset - message->header_from);
-        return whole_units(message->frame.header_size - offset);
+    const bool has_begun =
+        outbox->frame_left > 0 && outbox->waiting->channel == channel && is_message(outbox->waiting);
+    const bool is_intact = !has_begun || copy_rest_of_frame(outbox);
+    while (channel->out.messages && channel->out.messages->kind != FRAME_CLOSE)
+        retire(outbox, channel->out.messages);
+    return is_intact;
+}
+
+void outbox_drop(struct outbox *outbox)
+{
+    while (outbox->waiting)
+        retire(outbox, outbox->waiting);
+    outbox->frame_left = 0;
+}
+
+/* In two steps, since a channel's own sequence can be in only one outbox. */
+void outbox_merge(struct outbox *outbox, struct outbox *from)
+{
+    struct outgoing *moved = NULL;
+    while (from->waiting) {
+        struct outgoing *message = from->waiting;
+        subtract(from, message);
+        DL_APPEND(moved, message);
     }
-    if (!message->body->peek)
-        return 0;
-    const size_t offset = message->sent - body_start(message) + ahead;
-    return whole_units(smaller(message->body->peek(message->body, offset, at), left - ahead));
+    while (moved) {
+        struct outgoing *message = moved;
+        DL_DELETE(moved, message);
+        if (message->channel)
+            channel_set_link(message->channel, SIDL_OWNER_OF(outbox, struct link, outbox));
+        add(outbox, message);
+    }
 }
 
 void outbox_report(struct outbox *outbox)
@@ -163,19 +241,101 @@ void outbox_report(struct outbox *outbox)
     }
 }
 
-void outbox_drop(struct outbox *outbox)
+/* A body's slices begin at multiples of their size, where packing is quickest. */
+static size_t next_slice(const struct outbox *outbox, const struct outgoing *message)
 {
-    while (outbox->waiting)
-        retire(outbox, outbox->waiting);
-    outbox->bytes = 0;
-    outbox_report(outbox);
+    const size_t left = message->size - message->sent;
+    const size_t of_header = body_start(message) - smaller(message->sent, body_start(message));
+    if (!message->is_bulky)
+        return left;
+    return smaller(left, (of_header > outbox->slice_bytes ? 0 : of_header) + outbox->slice_bytes);
 }
 
-bool outbox_has_sources(const struct outbox *outbox)
+static size_t begin_frame(struct outbox *outbox, unsigned char *to)
 {
-    const struct outgoing *message;
-    DL_FOREACH (outbox->waiting, message)
-        if (message->body)
-            return true;
-    return outbox->finished;
+    struct outgoing *message = outbox->waiting;
+    struct frame frame = {message->channel ? channel_peers_number(message->channel) : 0, message->kind,
+                          message->value};
+    outbox->position += sizeof frame;
+    if (message->kind == FRAME_BODY) {
+        frame.value = message->body->size;
+        message->kind = FRAME_MESSAGE;
+    } else {
+        if (message->kind == FRAME_MESSAGE) {
+            frame.value = message->header_size;
+            message->kind = FRAME_SLICE;
+        }
+        outbox->frame_left = next_slice(outbox, message);
+        frame.length_and_kind += (uint32_t)outbox->frame_left;
+        if (outbox->frame_left == 0)
+            retire(outbox, message);
+    }
+    memcpy(to, &frame, sizeof frame);
+    return sizeof frame;
+}
+
+void outbox_skip(struct outbox *outbox, size_t size)
+{
+    struct outgoing *message = outbox->waiting;
+    message->sent += size;
+    if (is_message(message))
+        message->channel->out.bytes -= size;
+    outbox->bytes -= size;
+    outbox->position += size;
+    outbox->frame_left -= size;
+    if (message->sent == message->size) {
+        retire(outbox, message);
+    } else if (outbox->frame_left == 0) {
+        DL_DELETE(outbox->waiting, message);
+        DL_APPEND(outbox->waiting, message);
+    }
+}
+
+size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size)
+{
+    if (outbox->frame_left == 0)
+        return 0;
+    const struct outgoing *message = outbox->waiting;
+    const size_t start = body_start(message);
+    const bool in_header = message->sent < start;
+    *whole_size = in_header ? message->header_size : message->size - start;
+    if (*whole_size < SHORTEST_STRETCH && *whole_size <= sidl_settings()->chunk_bytes)
+        return 0;
+    return in_header ? smaller(start - message->sent, outbox->frame_left) : outbox->frame_left;
+}
+
+static size_t continue_frame(struct outbox *outbox, unsigned char *to, size_t capacity)
+{
+    const size_t size =
+        copy_part(outbox->waiting, outbox->waiting->sent, to, smaller(capacity, outbox->frame_left));
+    outbox_skip(outbox, size);
+    return size;
+}
+
+size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity)
+{
+    size_t filled = 0;
+    size_t whole_size;
+    while (outbox->waiting && filled < capacity && (filled == 0 || !outbox_stretch(outbox, &whole_size)))
+        filled += outbox->frame_left > 0 ? continue_frame(outbox, to + filled, capacity - filled)
+                                         : begin_frame(outbox, to + filled);
+    return filled;
+}
+
+size_t outbox_peek(const struct outbox *outbox, size_t ahead, const void **at)
+{
+    size_t whole_size;
+    const size_t left = outbox_stretch(outbox, &whole_size);
+    if (ahead >= left)
+        return 0;
+    const struct outgoing *message = outbox->waiting;
+    const size_t offset = message->sent + ahead;
+    size_t in_a_row = 0;
+    if (offset < body_start(message)) {
+        *at = message->header + (offset - message->header_from);
+        in_a_row = message->header_size - offset;
+    } else if (message->body->peek) {
+        in_a_row = message->body->peek(message->body, offset - body_start(message), at);
+    }
+    return whole_units(smaller(in_a_row, left - ahead));
 }

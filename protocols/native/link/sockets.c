@@ -1,11 +1,11 @@
 /* Socket options, passed descriptors, and how a vanished host is told from a stopped process. */
 #include "protocols/native/link/sockets.h"
 
-#include "protocols/native/connect/address.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <math.h>
+#include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <string.h>
@@ -102,15 +102,12 @@ static void set_option(int socket, int level, int name, int value)
 
 /* The peer's kernel answers probes, so a stopped process passes. TCP_USER_TIMEOUT would not do: it also ends
  * a connection whose peer only keeps its window shut. */
-bool socket_tune(int socket)
+void socket_tune(int socket, bool may_vanish)
 {
-    union address peer = {0};
-    socklen_t size = sizeof peer;
-    if (getpeername(socket, &peer.any, &size) != 0 || peer.any.sa_family == AF_UNIX)
-        return false;
+    /* A local socket refuses this, and has no need of it. */
     set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
-    if (address_is_loopback(&peer))
-        return false;
+    if (!may_vanish)
+        return;
     const int seconds = (int)ceil(sidl_settings()->vanish_seconds);
     const int interval = seconds >= 12 ? seconds / 6 : 1;
     const int probes = (seconds - 1) / interval < 4 ? (seconds - 1) / interval : 4;
@@ -120,7 +117,6 @@ bool socket_tune(int socket)
     set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, probes);
     if (interval < LONGEST_RTO_SECONDS)
         set_option(socket, IPPROTO_TCP, TCP_RTO_MAX_MS, 1000 * interval);
-    return true;
 }
 
 /* Keep-alive probes are not sent while data waits, so this covers that case. Silence alone proves nothing, as

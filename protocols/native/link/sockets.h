@@ -27,8 +27,8 @@ ssize_t socket_receive(int socket, void *to, size_t size, int *descriptor);
 /* True for the errors that mean "not now". */
 bool socket_must_wait(int error);
 
-/* Readies a connection for messages. True if it leads to another host, which may vanish. */
-bool socket_tune(int socket);
+/* Readies a connection for messages. `may_vanish` says that it leads to another host. */
+void socket_tune(int socket, bool may_vanish);
 /* How long until that host should be looked at again; 0 if it has vanished. */
 double socket_patience_left(int socket);
 

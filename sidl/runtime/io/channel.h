@@ -2,7 +2,8 @@
  *
  * A message is a header, delivered whole, and a body that is pulled from a source and pushed into a sink in
  * chunks. Everything here follows loop.h's rule on the lock. No function blocks, and none calls a handler:
- * handlers run only from the loop. A source's callbacks may run within sidl_channel_send. */
+ * handlers run only from the loop. A source's callbacks may run within sidl_channel_send or
+ * sidl_channel_close, also of another channel to the same process. */
 #ifndef SIDL_RUNTIME_IO_CHANNEL_H
 #define SIDL_RUNTIME_IO_CHANNEL_H
 
@@ -66,6 +67,9 @@ struct sidl_channel {
     bool asynchronous; /* false if that protocol's traits deny threads or asynchronous calls */
     bool needs_caller; /* moves only while a user thread is in the library */
     bool is_unlimited; /* set by an owner who limits what its peers bring itself: PRMI_MAX_... do not hold */
+    /* Set by an owner right after opening or accepting, before its first send. The openings, messages and
+     * closings of all such native channels to one process arrive in the order in which they were made. */
+    bool keeps_order;
 };
 
 /* Sends what fits now, and queues the rest with a copy of the header. `body` may be NULL. On a lost channel
@@ -94,7 +98,8 @@ static inline void sidl_channel_close(struct sidl_channel *channel, bool linger)
 enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_COLLECTIVE, SIDL_SERVICE_TREE, SIDL_SERVICE_COUNT };
 
 /* Starts to open a channel to the process that serves `url`: the native protocol's own for prmi://, and one
- * made of ordinary calls on that object for any other. Messages may be sent at once. A failure comes as a
+ * made of ordinary calls on that object for any other. Messages may be sent at once. Native channels to one
+ * process share a link, on which long messages take turns with those of other channels. A failure comes as a
  * loss; NULL only if memory ran out. */
 struct sidl_channel *sidl_channel_open(const char *url, enum sidl_service service,
                                        const struct sidl_channel_handler *handler, void *context);
@@ -107,7 +112,7 @@ void sidl_channel_serve(enum sidl_service service, bool (*accept)(struct sidl_ch
  * refuses; the channel then has no owner. */
 bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel);
 
-/* For a kind of channel: stands for a closed channel that still has something to send. */
+/* For a kind of channel: stands for closed channels that may still have something to send. */
 struct sidl_lingerer {
     /* The bytes that are not yet safe with the peer. */
     size_t (*left)(struct sidl_lingerer *lingerer);
@@ -119,7 +124,8 @@ void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
 /* The lingerers' share of sidl_channel_drain. */
 void sidl_lingerers_wait(double patience);
 
-/* Waits for lingering channels to empty, until none has moved for `patience` seconds. */
+/* For the library's end: waits for lingering channels to empty, until none has moved for `patience` seconds.
+ * Peers may be unable to open channels afterwards. */
 void sidl_channel_drain(double patience);
 
 /* For a thread that has sent, and is about to return to the user or run a method: waits until the channels
