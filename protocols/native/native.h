@@ -13,7 +13,8 @@
 struct sidl_channel *native_open(const char *url, enum sidl_service service,
                                  const struct sidl_channel_handler *handler, void *context);
 
-/* Sets what is called, on any thread, whenever a link is made in either direction. Both need the lock. */
+/* Sets what is called, on any thread, whenever a link is made in either direction. Needs the lock, as does
+ * the call. */
 void native_on_link(void (*note)(void));
 
 /* Stops listening, stops the mpi transport, and ends every link once its queue has left, or nothing has moved

@@ -39,15 +39,15 @@ enum {
     RECORD_BYTES_AT = offsetof(struct record, bytes)
 };
 
-/* What a sleeping side wishes to be woken for. */
-enum { WISH_RECORDS = 1, WISH_ROOM = 2 };
+/* What a sleeping side is to be woken for. */
+enum { AWAITS_RECORDS = 1, AWAITS_ROOM = 2 };
 
 /* Lines and bulk bytes are counted from the link's start. Only the reader writes the first two groups. */
 struct ring {
     alignas(RING_APART) _Atomic uint64_t lines_read;
     _Atomic uint64_t bulk_read;
-    alignas(RING_APART) atomic_uint wishes; /* the reader's; whoever wakes it clears them */
-    atomic_uint links;                      /* how many links the reader had when this one opened */
+    alignas(RING_APART) atomic_uint awaited; /* the reader's; whoever wakes it clears it */
+    atomic_uint links;                       /* how many links the reader had when this one opened */
     alignas(RING_APART) struct record records[RING_LINES];
 };
 

@@ -1,7 +1,7 @@
 /* Carries a link through shared memory. Its socket only wakes a sleeping peer, and tells of the peer's end.
  *
- * No wake-up is lost because each side writes, then reads, in one total order: the sleeper its wishes and
- * then the ring, the other side the ring and then the wishes. */
+ * No wake-up is lost because each side writes, then reads, in one total order: the sleeper what it awaits and
+ * then the ring, the other side the ring and then what the sleeper awaits. */
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/segment.h"
 #include "protocols/native/link/channels.h"
@@ -40,13 +40,13 @@ static unsigned link_count;
 __attribute__((noinline)) static void wake_peer(struct shm *shm)
 {
     /* A full socket holds wake-ups enough, and a broken one is seen by its watch. */
-    if (atomic_exchange(&shm->out->wishes, 0))
+    if (atomic_exchange(&shm->out->awaited, 0))
         socket_send(shm->link->socket.descriptor, "", 1, -1);
 }
 
-static inline void grant(struct shm *shm, unsigned wish)
+static inline void wake_peer_for(struct shm *shm, unsigned event)
 {
-    if (atomic_load(&shm->out->wishes) & wish)
+    if (atomic_load(&shm->out->awaited) & event)
         wake_peer(shm);
 }
 
@@ -60,7 +60,7 @@ static inline void publish(struct shm *shm, uint64_t stamp, size_t lines)
     if (stamp_is_for(stale, shm->lines_written))
         atomic_store_explicit(next, ~stale, memory_order_relaxed);
     atomic_store(&ring_record(shm->out, place)->stamp, stamp_at(stamp, place));
-    grant(shm, WISH_RECORDS);
+    wake_peer_for(shm, AWAITS_RECORDS);
 }
 
 __attribute__((noinline)) static struct record *seek_room(struct shm *shm, size_t lines)
@@ -202,7 +202,7 @@ static void release_room(struct shm *shm)
     shm->lines_released = shm->lines_read;
     atomic_store_explicit(&shm->in->bulk_read, shm->bulk_read, memory_order_release);
     atomic_store(&shm->in->lines_read, shm->lines_read);
-    grant(shm, WISH_ROOM);
+    wake_peer_for(shm, AWAITS_ROOM);
 }
 
 /* False if the record is damaged. */
@@ -290,12 +290,12 @@ static bool arm(struct sidl_poller *poller, bool armed)
 {
     struct shm *shm = SIDL_OWNER_OF(poller, struct shm, poller);
     if (!armed) {
-        if (atomic_load_explicit(&shm->in->wishes, memory_order_relaxed))
-            atomic_store_explicit(&shm->in->wishes, 0, memory_order_relaxed);
+        if (atomic_load_explicit(&shm->in->awaited, memory_order_relaxed))
+            atomic_store_explicit(&shm->in->awaited, 0, memory_order_relaxed);
         return true;
     }
     const bool blocked = shm->link->outbox.waiting;
-    atomic_store(&shm->in->wishes, WISH_RECORDS | (blocked ? WISH_ROOM : 0));
+    atomic_store(&shm->in->awaited, AWAITS_RECORDS | (blocked ? AWAITS_ROOM : 0));
     return !has_record(shm) && (!blocked || atomic_load(&shm->out->lines_read) == shm->progress_seen);
 }
 

@@ -320,17 +320,17 @@ void sidl_nap_take(struct sidl_nap *nap, double seconds)
     const int64_t nanoseconds = until.tv_nsec + (int64_t)(fmin(seconds, 3600) * 1e9);
     until.tv_sec += nanoseconds / 1000000000;
     until.tv_nsec = nanoseconds % 1000000000;
-    sem_init(&nap->bell, 0, 0);
+    sem_init(&nap->wakeup, 0, 0);
     nap->napping = true;
     sidl_loop_unlock();
-    sem_clockwait(&nap->bell, CLOCK_MONOTONIC, &until);
+    sem_clockwait(&nap->wakeup, CLOCK_MONOTONIC, &until);
     sidl_loop_lock();
     nap->napping = false;
-    sem_destroy(&nap->bell);
+    sem_destroy(&nap->wakeup);
 }
 
 void sidl_nap_end(struct sidl_nap *nap)
 {
     if (nap->napping)
-        sem_post(&nap->bell);
+        sem_post(&nap->wakeup);
 }

@@ -83,7 +83,7 @@ void sidl_stream_deliver(struct sidl_stream *stream, struct sidl_reader bytes);
 /* Where one thread that is no user's waits. In the loop it would run work that is meant for users' threads.
  */
 struct sidl_nap {
-    sem_t bell;
+    sem_t wakeup;
     bool napping;
 };
 /* Gives up the lock until the nap is ended, or for `seconds` (INFINITY for ever). */

@@ -12,7 +12,7 @@ enum {
     EAGER_TURNS = 256
 };
 
-struct loop sidl_loop = {.epoll = -1, .sentry_bell = -1, .helper_bell = -1};
+struct loop sidl_loop = {.epoll = -1, .watcher_wakeup = -1, .helper_wakeup = -1};
 
 double sidl_now(void)
 {
@@ -21,23 +21,23 @@ double sidl_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-void sidl_bell_ring(int bell)
+void sidl_wakeup_send(int wakeup)
 {
     const int saved = errno;
     const uint64_t one = 1;
-    /* It can fail only where the bell is ringing already. */
-    const ssize_t written = write(bell, &one, sizeof one);
+    /* It can fail only where a wake-up is pending already. */
+    const ssize_t written = write(wakeup, &one, sizeof one);
     (void)written;
     errno = saved;
 }
 
-bool sidl_bell_wait(int bell, int other, double seconds)
+bool sidl_wakeup_wait(int wakeup, int other, double seconds)
 {
-    struct pollfd watched[] = {{.fd = bell, .events = POLLIN}, {.fd = other, .events = POLLIN}};
+    struct pollfd watched[] = {{.fd = wakeup, .events = POLLIN}, {.fd = other, .events = POLLIN}};
     struct timespec timeout;
-    uint64_t rings;
+    uint64_t count;
     return ppoll(watched, 2, sidl_timeout_of(seconds, &timeout), NULL) > 0 && watched[0].revents &&
-           read(bell, &rings, sizeof rings) > 0;
+           read(wakeup, &count, sizeof count) > 0;
 }
 
 void sidl_loop_rouse(void)
@@ -45,7 +45,7 @@ void sidl_loop_rouse(void)
     if (!sidl_loop.armed || sidl_loop.roused)
         return;
     sidl_loop.roused = true;
-    sidl_bell_ring(sidl_loop.sentry ? sidl_loop.sentry_bell : sidl_loop.helper_bell);
+    sidl_wakeup_send(sidl_loop.watcher ? sidl_loop.watcher_wakeup : sidl_loop.helper_wakeup);
 }
 
 static struct sidl_task **list_of(const struct sidl_task *task)
@@ -62,7 +62,7 @@ static void defer(struct sidl_task *task, bool for_caller)
     struct sidl_task **list = list_of(task);
     DL_APPEND(*list, task);
     sidl_loop_start();
-    if (!for_caller || sidl_loop.sentry)
+    if (!for_caller || sidl_loop.watcher)
         sidl_loop_rouse();
 }
 
@@ -252,12 +252,12 @@ bool sidl_loop_arm(double *seconds)
     return true;
 }
 
-/* A sentry that slept on would miss what follows the doorbells that this turn answers. */
-__attribute__((noinline)) static void relieve_sentry(void)
+/* A watcher that slept on would miss what follows the wake-ups that this turn answers. */
+__attribute__((noinline)) static void relieve_watcher(void)
 {
-    if (sidl_loop.sentry)
+    if (sidl_loop.watcher)
         sidl_loop_rouse();
-    else if (sidl_loop.helper_state == LOOP_HELPER_SENTRY)
+    else if (sidl_loop.helper_state == LOOP_HELPER_WATCHER)
         sidl_loop_recall_helper();
     disarm();
 }
@@ -265,7 +265,7 @@ __attribute__((noinline)) static void relieve_sentry(void)
 bool sidl_loop_step(bool user, bool look)
 {
     if (sidl_loop.armed)
-        relieve_sentry();
+        relieve_watcher();
     if (sidl_loop.tasks)
         run_tasks();
     bool worked = run_pollers(user);

@@ -70,7 +70,7 @@ static void start_afresh_in_child(void)
     sidl_loop.armed = false;
     sidl_loop.drivers = 0;
     sidl_loop.sleepers = NULL;
-    sidl_loop.sentry = NULL;
+    sidl_loop.watcher = NULL;
     if (is_torn)
         sever_watched();
     while (!is_torn && sidl_loop.timers)

@@ -29,7 +29,7 @@ static bool drive(unsigned seen)
     return true;
 }
 
-/* Drives the loop and sleeps as its sentry until a user takes a turn. Gives up the lock. */
+/* Drives the loop and sleeps as its watcher until a user takes a turn. Gives up the lock. */
 static void stand_in(void)
 {
     const unsigned seen = user_turns();
@@ -37,13 +37,13 @@ static void stand_in(void)
         double seconds = INFINITY;
         if (!sidl_loop_arm(&seconds))
             continue;
-        sidl_loop.helper_state = LOOP_HELPER_SENTRY;
+        sidl_loop.helper_state = LOOP_HELPER_WATCHER;
         sidl_loop_unlock();
-        sidl_bell_wait(sidl_loop.helper_bell, sidl_loop.epoll, seconds);
-        if (sidl_loop.helper_state != LOOP_HELPER_SENTRY)
+        sidl_wakeup_wait(sidl_loop.helper_wakeup, sidl_loop.epoll, seconds);
+        if (sidl_loop.helper_state != LOOP_HELPER_WATCHER)
             return;
         sidl_loop_lock();
-        if (sidl_loop.helper_state != LOOP_HELPER_SENTRY)
+        if (sidl_loop.helper_state != LOOP_HELPER_WATCHER)
             break;
         sidl_loop.helper_state = LOOP_HELPER_NAPPING;
         sidl_loop.handed_over = false;
@@ -70,9 +70,9 @@ static void *help(void *unused)
     while (sidl_loop.helper_state != LOOP_HELPER_ENDED) {
         const unsigned seen = user_turns();
         const bool parked = sidl_loop.helper_state == LOOP_HELPER_PARKED;
-        const bool rung = sidl_bell_wait(sidl_loop.helper_bell, -1, parked ? INFINITY : NAP_SECONDS);
+        const bool woken = sidl_wakeup_wait(sidl_loop.helper_wakeup, -1, parked ? INFINITY : NAP_SECONDS);
         atomic_store_explicit(&sidl_loop.look_due, true, memory_order_relaxed);
-        if (atomic_exchange(&sidl_loop.handed_over, false) || (!rung && user_turns() == seen))
+        if (atomic_exchange(&sidl_loop.handed_over, false) || (!woken && user_turns() == seen))
             take_over();
     }
     return unused;
@@ -81,7 +81,7 @@ static void *help(void *unused)
 void sidl_loop_recall_helper(void)
 {
     sidl_loop.helper_state = LOOP_HELPER_NAPPING;
-    sidl_bell_ring(sidl_loop.helper_bell);
+    sidl_wakeup_send(sidl_loop.helper_wakeup);
 }
 
 void sidl_loop_hand_over(void)
@@ -89,15 +89,15 @@ void sidl_loop_hand_over(void)
     if (sidl_loop.armed)
         sidl_loop_rouse();
     else if (sidl_loop.helper_state == LOOP_HELPER_NAPPING && !atomic_exchange(&sidl_loop.handed_over, true))
-        sidl_bell_ring(sidl_loop.helper_bell);
+        sidl_wakeup_send(sidl_loop.helper_wakeup);
 }
 
 void sidl_loop_close_descriptors(void)
 {
-    const int descriptors[] = {sidl_loop.epoll, sidl_loop.helper_bell, sidl_loop.sentry_bell};
+    const int descriptors[] = {sidl_loop.epoll, sidl_loop.helper_wakeup, sidl_loop.watcher_wakeup};
     sidl_loop.epoll = -1;
-    sidl_loop.helper_bell = -1;
-    sidl_loop.sentry_bell = -1;
+    sidl_loop.helper_wakeup = -1;
+    sidl_loop.watcher_wakeup = -1;
     for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
@@ -109,10 +109,10 @@ bool sidl_loop_start(void)
         return true;
     sidl_loop.epoll = epoll_create1(EPOLL_CLOEXEC);
     if (sidl_loop.epoll >= 0)
-        sidl_loop.helper_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (sidl_loop.helper_bell >= 0)
-        sidl_loop.sentry_bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    const int error = sidl_loop.sentry_bell < 0 ? errno : sidl_thread_start(&sidl_loop.helper, help, NULL);
+        sidl_loop.helper_wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (sidl_loop.helper_wakeup >= 0)
+        sidl_loop.watcher_wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    const int error = sidl_loop.watcher_wakeup < 0 ? errno : sidl_thread_start(&sidl_loop.helper, help, NULL);
     if (error) {
         sidl_loop_close_descriptors();
         errno = error;
@@ -128,7 +128,7 @@ __attribute__((destructor(101))) static void end_helper(void)
     if (sidl_loop.helper_state == LOOP_HELPER_ABSENT || !sidl_loop_lock_at_exit())
         return;
     sidl_loop.helper_state = LOOP_HELPER_ENDED;
-    sidl_bell_ring(sidl_loop.helper_bell);
+    sidl_wakeup_send(sidl_loop.helper_wakeup);
     sidl_loop_unlock();
     pthread_join(sidl_loop.helper, NULL);
 }

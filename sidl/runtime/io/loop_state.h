@@ -1,6 +1,6 @@
 /* What the files of the loop share.
  *
- * At most one thread at a time sleeps on the loop's descriptors, with the pollers armed: the sentry. Any
+ * At most one thread at a time sleeps on the loop's descriptors, with the pollers armed: the watcher. Any
  * thread that takes a turn relieves it. Other waiting threads sleep on words of their own. */
 #ifndef SIDL_RUNTIME_IO_LOOP_STATE_H
 #define SIDL_RUNTIME_IO_LOOP_STATE_H
@@ -18,7 +18,7 @@ enum loop_helper_state {
     LOOP_HELPER_ABSENT,
     LOOP_HELPER_NAPPING, /* users have taken turns lately */
     LOOP_HELPER_PARKED,  /* a user sleeps in the loop */
-    LOOP_HELPER_SENTRY,
+    LOOP_HELPER_WATCHER,
     LOOP_HELPER_ENDED
 };
 
@@ -41,14 +41,14 @@ struct loop {
 
     bool armed;
     double armed_until;
-    bool roused; /* the sentry has been told to wake */
+    bool roused; /* the watcher has been told to wake */
 
     unsigned drivers; /* user threads that are in the loop and awake */
-    struct loop_sleeper *sleepers, *sentry;
-    atomic_int sentry_bell; /* an eventfd that wakes a user who is the sentry */
+    struct loop_sleeper *sleepers, *watcher;
+    atomic_int watcher_wakeup; /* an eventfd that wakes a user who is the watcher */
 
     pthread_t helper;
-    int helper_bell;
+    int helper_wakeup;
     _Atomic enum loop_helper_state helper_state;
     atomic_bool handed_over;
 
@@ -95,17 +95,18 @@ static inline void sidl_relax(void)
 bool sidl_loop_step(bool user, bool look);
 /* Arms the pollers for a sleep, and shortens `seconds` to the next timer. False if there is work already. */
 bool sidl_loop_arm(double *seconds);
-/* Rings an eventfd; safe in a signal handler. */
-void sidl_bell_ring(int bell);
-/* Sleeps until the bell rings, `other` (unless -1) is readable, or `seconds` pass. True if the bell rang. */
-bool sidl_bell_wait(int bell, int other, double seconds);
+/* Signals an eventfd; safe in a signal handler. */
+void sidl_wakeup_send(int wakeup);
+/* Sleeps until the eventfd is signalled, `other` (unless -1) is readable, or `seconds` pass. True in the
+ * first case. */
+bool sidl_wakeup_wait(int wakeup, int other, double seconds);
 
 /* loop_helper.c */
 
 /* Opens the loop's descriptors and starts the helper thread, unless that is done. False, with errno, if it
  * cannot. */
 bool sidl_loop_start(void);
-/* Sends a helper thread that is parked, or the sentry, back to its naps. */
+/* Sends a helper thread that is parked, or the watcher, back to its naps. */
 void sidl_loop_recall_helper(void);
 void sidl_loop_close_descriptors(void);
 

@@ -47,8 +47,8 @@ static void wake(struct loop_sleeper *sleeper)
 {
     if (atomic_exchange(&sleeper->woken, 1))
         return;
-    if (sleeper == sidl_loop.sentry)
-        sidl_bell_ring(sidl_loop.sentry_bell);
+    if (sleeper == sidl_loop.watcher)
+        sidl_wakeup_send(sidl_loop.watcher_wakeup);
     else
         sidl_futex_wake(&sleeper->woken);
 }
@@ -70,9 +70,9 @@ void sidl_loop_notify(void)
 
 void sidl_loop_wake(void)
 {
-    const int bell = sidl_loop.sentry_bell;
-    if (bell >= 0)
-        sidl_bell_ring(bell);
+    const int wakeup = sidl_loop.watcher_wakeup;
+    if (wakeup >= 0)
+        sidl_wakeup_send(wakeup);
 }
 
 void sidl_loop_on_idle(double (*tend)(double idle))
@@ -92,7 +92,7 @@ static void leave(void)
     if (--sidl_loop.drivers > 0)
         return;
     if (sidl_loop.sleepers) {
-        if (!sidl_loop.sentry)
+        if (!sidl_loop.watcher)
             wake(sidl_loop.sleepers);
     } else if (atomic_load_explicit(&sidl_loop.helper_state, memory_order_relaxed) == LOOP_HELPER_PARKED) {
         sidl_loop_recall_helper();
@@ -179,27 +179,27 @@ static void yield(double now)
 
 static void sleep_for(struct loop_sleeper *sleeper, double seconds, double idle)
 {
-    const bool sentry = sidl_loop.drivers == 1 && !sidl_loop.sentry;
-    if (sidl_loop.caller_tasks || (sentry && !sidl_loop_arm(&seconds)))
+    const bool watcher = sidl_loop.drivers == 1 && !sidl_loop.watcher;
+    if (sidl_loop.caller_tasks || (watcher && !sidl_loop_arm(&seconds)))
         return;
-    const int bell = sidl_loop.sentry_bell;
+    const int wakeup = sidl_loop.watcher_wakeup;
     const int epoll = sidl_loop.epoll;
-    if (sentry)
-        sidl_loop.sentry = sleeper;
+    if (watcher)
+        sidl_loop.watcher = sleeper;
     sleeper->woken = 0;
     DL_APPEND(sidl_loop.sleepers, sleeper);
     sidl_loop.drivers--;
     sidl_loop_unlock();
     seconds = fmin(seconds, sidl_loop_tend(idle));
-    if (sentry)
-        sidl_bell_wait(bell, epoll, seconds);
+    if (watcher)
+        sidl_wakeup_wait(wakeup, epoll, seconds);
     else
         sidl_futex_wait(&sleeper->woken, 0, seconds);
     sidl_loop_lock();
     sidl_loop.drivers++;
     DL_DELETE(sidl_loop.sleepers, sleeper);
-    if (sentry)
-        sidl_loop.sentry = NULL;
+    if (watcher)
+        sidl_loop.watcher = NULL;
 }
 
 /* Yields or sleeps once. True if the next turn should look at the descriptors and timers. */
@@ -212,12 +212,13 @@ static bool rest(struct wait *wait, double now)
         yield(now);
         return sidl_loop.eager_watches > 0 && sidl_loop.eager_turns == 0;
     }
-    /* A signal handler may have rung before there was a bell, so a new bell means another look. */
-    const bool had_bell = sidl_loop.sentry_bell >= 0;
-    if (sidl_loop_start() && !had_bell)
+    /* A signal handler may have come before there was an eventfd to signal, so a new one means another look.
+     */
+    const bool had_wakeup = sidl_loop.watcher_wakeup >= 0;
+    if (sidl_loop_start() && !had_wakeup)
         return true;
     double seconds = wait->deadline - now;
-    if (sidl_loop.unarmable_pollers || !had_bell)
+    if (sidl_loop.unarmable_pollers || !had_wakeup)
         seconds = fmin(seconds, fmin(fmax(idle / 8, SHORTEST_NAP_SECONDS), LONGEST_NAP_SECONDS));
     sleep_for(&wait->sleeper, seconds, idle);
     return true;
