@@ -287,9 +287,9 @@ static void tell_failed(struct link_channel *channel)
 void channels_tell(struct link *link)
 {
     while (link->failed)
-        tell_failed(link->failed);
+        tell_failed(link->failed); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
     while (link->is_lost && link->channels)
-        lose(link->channels, &link->failure);
+        lose(link->channels, &link->failure); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the table */
 }
 
 void channel_set_link(struct link_channel *channel, struct link *link)

@@ -39,24 +39,39 @@ __attribute__((noinline)) static void refuse_header(struct link_channel *channel
     channel_refuse(channel, &failure);
 }
 
+static inline void hand_over(const struct link_channel *channel, const void *header, size_t size)
+{
+    struct sidl_sink *sink = channel->base.handler->message(channel->base.context, header, size, 0);
+    if (sink)
+        sink->done(sink, true);
+}
+
+static inline bool is_between_messages(const struct inbox *inbox)
+{
+    return (inbox->frame_left | inbox->channel->in.size | inbox->channel->in.body_size) == 0;
+}
+
+__attribute__((noinline)) static void check_and_deliver(struct link *link, uint32_t number,
+                                                        const void *header, size_t size)
+{
+    struct link_channel *channel = turn_to(link, number);
+    if (channel ? !is_between_messages(&link->inbox) : link->inbox.frame_left > 0)
+        refuse_damage(link);
+    else if (channel && is_past_limit(channel, size))
+        refuse_header(channel, size);
+    else if (channel)
+        hand_over(channel, header, size);
+}
+
+/* The usual message is for the same channel as the last. */
 void inbox_deliver(struct link *link, uint32_t number, const void *header, size_t size)
 {
-    if (link->inbox.frame_left > 0) {
-        refuse_damage(link);
-        return;
-    }
-    struct link_channel *channel = turn_to(link, number);
-    if (!channel)
-        return;
-    if (channel->in.size | channel->in.body_size) {
-        refuse_damage(link);
-    } else if (is_past_limit(channel, size)) {
-        refuse_header(channel, size);
-    } else {
-        struct sidl_sink *sink = channel->base.handler->message(channel->base.context, header, size, 0);
-        if (sink)
-            sink->done(sink, true);
-    }
+    const struct link_channel *channel = link->inbox.channel;
+    if (channel && channel->number == number && is_between_messages(&link->inbox) &&
+        size <= link->max_header_bytes)
+        hand_over(channel, header, size);
+    else
+        check_and_deliver(link, number, header, size);
 }
 
 static void take_header(struct inbox *inbox, const unsigned char *header)

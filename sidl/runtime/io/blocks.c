@@ -57,7 +57,7 @@ static void evict(struct block *block)
     DL_DELETE(cache.idle, block);
     cache.idle_bytes -= block->size;
     if (block->size < SMALLEST_MAPPED)
-        free(block->start);
+        free(block->start); /* NOLINT(clang-analyzer-unix.Malloc): an evicted block has left the list */
     else
         munmap(block->start, block->size);
 }
