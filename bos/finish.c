@@ -9,10 +9,10 @@
 #include "bos/serve.h"
 #include "bos/wait.h"
 #include "prmi/callee/site.h"
-#include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
 #include "protocols/native/native.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/call_log.h"
@@ -125,7 +125,7 @@ static void close_all(sidl_BaseInterface *ex)
     sidl_loop_unlock();
     native_shutdown(0);
     sidl_loop_lock();
-    prmi_pool_empty();
+    sidl_blocks_free();
     sidl_loop_unlock();
     sidl_failures_raise_bequeathed(ex);
 }

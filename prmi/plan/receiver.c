@@ -5,9 +5,9 @@
 #include <utlist.h>
 
 #include "prmi/cohort/fault.h"
-#include "prmi/plan/pool.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
 
 /* One message that is coming, or has come. */
@@ -78,7 +78,7 @@ static void done(struct sidl_sink *sink, bool whole)
 
 static void drop(struct prmi_incoming *incoming)
 {
-    prmi_pool_give(incoming->stash);
+    sidl_block_give(incoming->stash);
     incoming->stash = NULL;
     incoming->receiver = NULL;
     if (incoming->ended)
@@ -116,10 +116,10 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
         return NULL;
     const bool stashes = !message || receiver->stashes;
     struct prmi_incoming *incoming = malloc(sizeof *incoming);
-    unsigned char *stash = stashes ? prmi_pool_take(size) : NULL;
+    unsigned char *stash = stashes ? sidl_block_take(size) : NULL;
     if (!incoming || (stashes && !stash)) {
         free(incoming);
-        prmi_pool_give(stash);
+        sidl_block_give(stash);
         receiver->starved = true;
         return NULL;
     }
@@ -154,7 +154,7 @@ static void adopt_early_messages(struct prmi_receiver *receiver)
         receiver->missing -= incoming->whole;
         if (!receiver->stashes) {
             unpack(incoming, 0, incoming->stash, incoming->received);
-            prmi_pool_give(incoming->stash);
+            sidl_block_give(incoming->stash);
             incoming->stash = NULL;
         }
     }
@@ -272,7 +272,7 @@ bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_meth
         }
     }
     for (struct prmi_incoming *incoming = receiver->arrivals; incoming; incoming = incoming->next) {
-        prmi_pool_give(incoming->stash);
+        sidl_block_give(incoming->stash);
         incoming->stash = NULL;
     }
     return true;
@@ -291,7 +291,7 @@ static void release_arrays(struct prmi_receiver *receiver)
 /* What has not come yet is packed too, and overwritten when it does. */
 static bool pack_again(struct prmi_incoming *incoming)
 {
-    if (!incoming->stash && (incoming->stash = prmi_pool_take(incoming->size)))
+    if (!incoming->stash && (incoming->stash = sidl_block_take(incoming->size)))
         prmi_message_pack(incoming->message, incoming->receiver->views, incoming->orders, 0, incoming->stash,
                           incoming->size);
     return incoming->stash != NULL;

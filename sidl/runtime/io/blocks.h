@@ -1,0 +1,15 @@
+/* Memory for arrays and for bytes on their way. Large blocks are kept for a while after use, because touching
+ * fresh pages costs several times more than filling them. */
+#ifndef SIDL_RUNTIME_IO_BLOCKS_H
+#define SIDL_RUNTIME_IO_BLOCKS_H
+
+#include <stddef.h>
+
+/* Uninitialised memory, aligned to a cache line; NULL if there is none. Needs the loop's lock. */
+void *sidl_block_take(size_t size);
+/* Ignores NULL. With or without the lock. */
+void sidl_block_give(void *memory);
+/* Returns all idle blocks to the system. Needs the lock. */
+void sidl_blocks_free(void);
+
+#endif
