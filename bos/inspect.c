@@ -48,7 +48,7 @@ static bool ask(const char *url, enum prmi_message_kind kind, double seconds, st
     struct sidl_buffer id = {0};
     sidl_put_text(&id, prmi_id_in_url(url));
     sidl_loop_lock();
-    struct sidl_channel *channel = sidl_channel_open(url, SIDL_SERVICE_COLLECTIVE, &handler, &question);
+    struct sidl_channel *channel = sidl_channel_open(url, SIDL_SERVICE_CALLS, &handler, &question);
     question.faults.failed = !channel;
     if (channel) {
         prmi_say(channel, (struct prmi_header){.kind = (uint8_t)kind}, id.data, id.size);

@@ -239,6 +239,6 @@ __attribute__((constructor)) static void fill_upcalls(void)
     sidl_upcalls_fill(&upcalls);
     sidl_loop_lock();
     native_on_link(bos_exit_note_channel);
-    sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, bos_greeting_accept);
+    sidl_channel_serve(SIDL_SERVICE_CALLS, bos_greeting_accept);
     sidl_loop_unlock();
 }

@@ -255,7 +255,9 @@ static struct prmi_remote_callee *open_remote(struct prmi_caller *caller, int32_
         free(remote);
         remote = NULL;
     }
-    if (remote && (remote->channel = caller->dial(url, SIDL_SERVICE_COLLECTIVE, &handler, remote))) {
+    if (remote && (remote->channel = caller->dial(url, SIDL_SERVICE_CALLS, &handler, remote))) {
+        /* A process's ordinary calls to one server keep their order, whichever proxies make them. */
+        remote->channel->keeps_order = prmi_caller_is_ordinary(caller);
         sidl_channel_send(remote->channel, message.data, message.size, NULL);
     } else {
         prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a channel.");

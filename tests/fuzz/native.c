@@ -53,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sidl_loop_lock();
     prmi_order_start(&order, 0, 1, 2, 1);
     struct link *link = link_new("the fuzzer", true);
-    sidl_channel_serve(SIDL_SERVICE_COLLECTIVE, open_session);
+    sidl_channel_serve(SIDL_SERVICE_CALLS, open_session);
     const size_t half = whole_units(size / 2);
     inbox_feed(link, stream, half);
     inbox_feed(link, stream + half, whole_units(size) - half);

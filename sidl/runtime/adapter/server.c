@@ -13,8 +13,8 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/rmi/instances.h"
 #include "sidl_BaseClass.h"
+#include "sidl_rmi_InstanceRegistry.h"
 
 static const double WATCH_SECONDS = 0.25;
 /* A server that shuts down waits for the calls that are running. */
@@ -50,7 +50,8 @@ static void create_anchor(void)
 {
     sidl_BaseInterface ignored = NULL;
     server.anchor = sidl_BaseClass__create(&ignored);
-    server.anchor_id = server.anchor ? sidl_instance_id(server.anchor) : NULL;
+    server.anchor_id =
+        server.anchor ? sidl_rmi_InstanceRegistry_registerInstance(server.anchor, &ignored) : NULL;
     sidl_release(ignored);
 }
 

@@ -94,7 +94,7 @@ static inline void sidl_channel_close(struct sidl_channel *channel, bool linger)
 }
 
 /* What the opener wants to talk about. */
-enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_COLLECTIVE, SIDL_SERVICE_TREE, SIDL_SERVICE_COUNT };
+enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_TREE, SIDL_SERVICE_COUNT };
 
 /* Starts to open a channel to the process that serves `url`: the native protocol's own for prmi://, and one
  * made of ordinary calls on that object for any other. Messages may be sent at once. Native channels to one
