@@ -127,25 +127,31 @@ const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process_id, 
     return NULL;
 }
 
-static struct sidl_origin *origins;
+/* Each proxy is an origin, and a process may have tens of thousands. */
+static struct sidl_origin **origins_like(uint64_t id)
+{
+    enum { LISTS = 1021 };
+    static struct sidl_origin *lists[LISTS];
+    return &lists[id % LISTS];
+}
 
 void sidl_origin_open(struct sidl_origin *origin, uint64_t id)
 {
     origin->id = id;
     origin->thread = pthread_self();
-    DL_PREPEND(origins, origin);
+    DL_PREPEND(*origins_like(id), origin);
 }
 
 void sidl_origin_close(struct sidl_origin *origin)
 {
     if (origin->id)
-        DL_DELETE(origins, origin);
+        DL_DELETE(*origins_like(origin->id), origin);
     origin->id = 0;
 }
 
 struct sidl_origin *sidl_origin_find(uint64_t id)
 {
-    struct sidl_origin *origin = id ? origins : NULL;
+    struct sidl_origin *origin = id ? *origins_like(id) : NULL;
     while (origin && origin->id != id)
         origin = origin->next;
     return origin;
