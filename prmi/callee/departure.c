@@ -1,6 +1,8 @@
 /* How sessions end: by closing, by a loss, or with the whole order. */
 #include "prmi/callee/callee.h"
 
+#include "prmi/target/release.h"
+
 static const struct sidl_reader nothing;
 
 void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence)

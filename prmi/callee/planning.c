@@ -8,6 +8,7 @@
 #include "prmi/callee/callee.h"
 
 #include "prmi/plan/pool.h"
+#include "prmi/target/ranks.h"
 #include "sidl/runtime/base/settings.h"
 
 /* While a call that was next to run is planned anew, others wait this long, and twice as long each further

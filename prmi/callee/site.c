@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "prmi/target/claim.h"
+#include "prmi/target/ranks.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"

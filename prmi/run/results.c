@@ -1,9 +1,11 @@
-/* Turns what a method has given into its call's result, and sees that off. */
-#include "prmi/run/run.h"
+/* Turns what a method has given into its call's result, and keeps what that refers to until it has left. */
+#include "prmi/run/results.h"
 
 #include <math.h>
 
 #include "prmi/plan/shape.h"
+#include "prmi/run/share.h"
+#include "prmi/target/release.h"
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/array/array.h"
 #include "sidl/runtime/object/raise.h"

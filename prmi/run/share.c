@@ -5,7 +5,8 @@
 
 #include "prmi/plan/array_part.h"
 #include "prmi/plan/shape.h"
-#include "prmi/run/run.h"
+#include "prmi/run/running.h"
+#include "prmi/target/ranks.h"
 #include "sidl/runtime/object/activation.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
@@ -40,7 +41,7 @@ static bool has_argument(const struct sidl_method *method, const char *name, siz
 static bool find_argument(const char *function, const char *name, struct argument *found,
                           sidl_BaseInterface *ex)
 {
-    struct prmi_running *remote = prmi_running();
+    struct prmi_running *remote = prmi_running;
     struct sidl_activation *local = sidl_activation_current();
     *ex = NULL;
     if (remote && local == remote->outer)

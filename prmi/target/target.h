@@ -1,9 +1,9 @@
-/* A target: one rank's instance of an object that collective calls can reach. It hangs on its object. */
+/* A target: one rank's instance of an object that collective calls can reach. It is attached to its
+ * object. */
 #ifndef PRMI_TARGET_TARGET_H
 #define PRMI_TARGET_TARGET_H
 
 #include "prmi/plan/parts.h"
-#include "sidl_BaseInterface.h"
 
 /* The loop's lock guards it. */
 struct prmi_target {
@@ -26,14 +26,5 @@ struct prmi_target {
 struct prmi_target *prmi_target_of(void *object);
 /* NULL if the object has none. */
 struct prmi_target *prmi_target_find(const void *object);
-
-/* An attribute of the class or else of its nearest ancestor that has it; or NULL. */
-const char *prmi_type_grid(const struct sidl_type *type);
-/* Raises unless the attributes `ranks` and `grid` of the type and its ancestors allow a cohort of that size.
- */
-bool prmi_type_check_ranks(const struct sidl_type *type, int32_t size, sidl_BaseInterface *ex);
-
-/* Releases a reference, leaving any destructors to the executor. Needs the lock. */
-void prmi_release_later(void *object);
 
 #endif
