@@ -3,7 +3,8 @@
 
 #include "bos/inspect.h"
 #include "prmi/callee/site.h"
-#include "prmi/run/run.h"
+#include "prmi/run/running.h"
+#include "prmi/target/ranks.h"
 #include "prmi/wire/urls.h"
 #include "protocols/native/calls.h"
 #include "sidl/runtime/loader/loader.h"
@@ -21,7 +22,7 @@ sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_int
                                                             const char *name, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const bool is_allowed = name && (prmi_running() && prmi_running()->references.is_foreign
+    const bool is_allowed = name && (prmi_running && prmi_running->references.is_foreign
                                          ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
                                                strncmp(name, "sidlx.", strlen("sidlx.")) != 0
                                          : native_class_is_served(name));

@@ -5,6 +5,7 @@
 
 #include "prmi/callee/site.h"
 #include "prmi/cohort/activity.h"
+#include "prmi/target/release.h"
 #include "protocols/native/calls.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/instances.h"

@@ -5,6 +5,7 @@
 
 #include "prmi/caller/caller.h"
 #include "prmi/proxy/reference.h"
+#include "prmi/target/release.h"
 #include "prmi/target/target.h"
 #include "sidl/runtime/object/orphans.h"
 
