@@ -1,9 +1,9 @@
 /* Queues jobs, and runs them and the steps of orders. */
 #include "bos/executor.h"
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/run/run.h"
-#include "prmi/tree/meeting.h"
+#include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/object.h"
 
 static struct {

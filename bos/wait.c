@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "sidl/runtime/base/settings.h"
 
 static const double ABANDONED_WAIT_SECONDS = 1;

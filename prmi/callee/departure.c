@@ -1,5 +1,5 @@
 /* How sessions end: by closing, by a loss, or with the whole order. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/target/release.h"
 

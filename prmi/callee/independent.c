@@ -1,6 +1,6 @@
 /* Independent calls on a parallel proxy, in their home rank. They take no number, and wait for the calls
  * before them. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/cohort/activity.h"
 #include "prmi/wire/scratch.h"

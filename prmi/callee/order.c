@@ -1,5 +1,5 @@
 /* Go: rank 0 picks what runs next, and every rank follows the stream of its steps. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 /* Ranks share a go among the calls of a stream while those are quick. Slow calls go one by one, for fairness.
  */

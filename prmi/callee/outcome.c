@@ -1,5 +1,5 @@
 /* Outcome: results go up the tree and down again, and each rank answers its callers. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/base/settings.h"

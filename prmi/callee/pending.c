@@ -1,5 +1,5 @@
 /* The pending queue: takes the headers, pieces and plans of calls, in whatever order they come. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/cohort/trace.h"
 #include "sidl/runtime/base/settings.h"

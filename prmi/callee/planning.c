@@ -5,7 +5,7 @@
  * callers, who may no longer have them, and come again by the new one. The call is held until a vote says
  * that they have.
  */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/plan/pool.h"
 #include "prmi/target/ranks.h"

@@ -1,5 +1,5 @@
 /* Ready: moves a lane's cursors, and on rank 0 judges each call by its digests. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include "prmi/cohort/trace.h"
 

@@ -1,5 +1,5 @@
 /* Counts the ranks that attend a rendezvous. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 /* Ranks that wait at different places in their program may have collective operations of their own between
  * them. One is then about to catch up, unless they all wait for the callback. */

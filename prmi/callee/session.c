@@ -1,5 +1,5 @@
 /* Sessions and their channels: who is connected, and where each message from a caller goes. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include <xxhash.h>
 

@@ -6,7 +6,7 @@
 #include "prmi/run/arguments.h"
 #include "prmi/run/results.h"
 #include "prmi/run/share.h"
-#include "prmi/tree/meeting.h"
+#include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/activation.h"
 
 static void execute(struct prmi_running *run, sidl_BaseInterface *ex)

@@ -1,7 +1,7 @@
 /* Notes the faults of a running call, and finds out whether other ranks have any. */
 #include "prmi/run/running.h"
 
-#include "prmi/tree/meeting.h"
+#include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/object.h"
 
 _Thread_local struct prmi_running *prmi_running __attribute__((tls_model("initial-exec")));

@@ -2,7 +2,7 @@
 #ifndef PRMI_RUN_RUNNING_H
 #define PRMI_RUN_RUNNING_H
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/scratch.h"
 

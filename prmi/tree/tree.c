@@ -1,6 +1,6 @@
 /* The tree of a cohort's ranks, and the records that go up and down it. Each subtree is a range of ranks, led
  * by its first, so that results merge in rank order. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 static const struct sidl_reader nothing;
 

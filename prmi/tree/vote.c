@@ -1,5 +1,5 @@
 /* Joins what each subtree has cast on the way up, and hands rank 0's result down. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 struct prmi_vote {
     UT_hash_handle hh;

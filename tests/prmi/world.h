@@ -2,7 +2,7 @@
 #ifndef TESTS_PRMI_WORLD_H
 #define TESTS_PRMI_WORLD_H
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "prmi/caller/caller.h"
 #include "sim_Subject_Impl.h"
 #include "tests/prmi/network.h"

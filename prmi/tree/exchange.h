@@ -1,7 +1,7 @@
 /* Exchanges among a cohort's ranks that are named, and go over its tree. Unlike those on the communicator,
  * those of different threads need no order. For users' threads, without the loop's lock. */
-#ifndef PRMI_TREE_MEETING_H
-#define PRMI_TREE_MEETING_H
+#ifndef PRMI_TREE_EXCHANGE_H
+#define PRMI_TREE_EXCHANGE_H
 
 #include "prmi/cohort/cohort.h"
 #include "prmi/tree/vote.h"

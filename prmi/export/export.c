@@ -1,5 +1,5 @@
 /* Builds the cohort's tree, and registers parallel objects. */
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,15 +1,15 @@
 /* One callee rank's state machines: sessions with their pending queues, the order, and the outcome.
  *
  * They do no I/O but through channels, run no user code, and never wait. All of it needs the loop's lock. */
-#ifndef PRMI_CALLEE_CALLEE_H
-#define PRMI_CALLEE_CALLEE_H
+#ifndef PRMI_CALLEE_STATE_H
+#define PRMI_CALLEE_STATE_H
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 #include <utlist.h>
 
 #include "prmi/callee/rendezvous.h"
-#include "prmi/callee/status.h"
+#include "prmi/callee/report/status.h"
 #include "prmi/plan/caller_layouts.h"
 #include "prmi/plan/plan.h"
 #include "prmi/plan/receiver.h"

@@ -1,6 +1,6 @@
 /* Finds out what keeps a call. A caller asks its home; rank 0 asks all ranks, and answers the first caller
  * that asked. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 #include <stdio.h>
 

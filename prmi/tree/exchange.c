@@ -1,9 +1,9 @@
 /* Waits for votes on the cohort's tree. */
-#include "prmi/tree/meeting.h"
+#include "prmi/tree/exchange.h"
 
 #include <math.h>
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 

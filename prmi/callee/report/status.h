@@ -1,6 +1,6 @@
 /* What one rank of a server says about itself. */
-#ifndef PRMI_CALLEE_STATUS_H
-#define PRMI_CALLEE_STATUS_H
+#ifndef PRMI_CALLEE_REPORT_STATUS_H
+#define PRMI_CALLEE_REPORT_STATUS_H
 
 #include <stdint.h>
 

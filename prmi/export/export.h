@@ -1,10 +1,10 @@
 /* This process as a callee: its orders, and how its objects become parallel ones.
  *
  * Unless it says otherwise, a function here is collective, for a user's thread without the loop's lock. */
-#ifndef PRMI_CALLEE_SITE_H
-#define PRMI_CALLEE_SITE_H
+#ifndef PRMI_EXPORT_EXPORT_H
+#define PRMI_EXPORT_EXPORT_H
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "prmi/cohort/cohort.h"
 
 /* The order of the objects that live on this process alone. Local; needs the lock. */
