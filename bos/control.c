@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 #include "prmi/by_name/invocation.h"
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/plan/array_part.h"
 #include "prmi/proxy/proxy.h"
 #include "protocols/native/calls.h"

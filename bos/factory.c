@@ -2,7 +2,7 @@
 #include "bos/factory.h"
 
 #include "bos/inspect.h"
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/run/running.h"
 #include "prmi/target/ranks.h"
 #include "prmi/wire/urls.h"

@@ -8,7 +8,7 @@
 #include "bos/publish.h"
 #include "bos/serve.h"
 #include "bos/wait.h"
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"

@@ -3,7 +3,7 @@
 
 #include <prmi.h>
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/target/release.h"
 #include "protocols/native/calls.h"

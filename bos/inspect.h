@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "prmi/callee/status.h"
+#include "prmi/callee/report/status.h"
 #include "sidl_BaseInterface.h"
 
 /* A proxy of this process alone for the parallel object with these URLs. Its sidl_remote describes the object

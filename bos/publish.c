@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "bos/names/names.h"
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"

@@ -10,7 +10,7 @@
 #include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/wait.h"
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/context_world.h"
 #include "sidl/runtime/base/settings.h"

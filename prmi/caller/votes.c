@@ -3,7 +3,7 @@
  */
 #include "prmi/caller/caller.h"
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 
 static void cast(struct prmi_caller *caller, enum prmi_topic topic, struct sidl_reader bytes,
                  struct prmi_ballot *ballot)

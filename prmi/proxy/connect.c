@@ -7,7 +7,7 @@
 #include <uuid/uuid.h>
 #include <xxhash.h>
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/raise.h"

@@ -1,7 +1,7 @@
 /* What a parallel proxy does for its stubs. */
 #include "prmi/proxy/proxy.h"
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/cohort/trace.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl_ClassInfoI.h"

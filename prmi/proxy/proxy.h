@@ -6,7 +6,7 @@
 
 #include "prmi/caller/caller.h"
 #include "prmi/cohort/cohort.h"
-#include "prmi/tree/meeting.h"
+#include "prmi/tree/exchange.h"
 #include "prmi/wire/scratch.h"
 #include "prmi/wire/urls.h"
 #include "sidl/runtime/object/object.h"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-#include "prmi/callee/site.h"
+#include "prmi/export/export.h"
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"

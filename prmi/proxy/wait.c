@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "prmi/cohort/activity.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"

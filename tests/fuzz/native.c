@@ -1,6 +1,6 @@
 /* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No
  * method runs. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "protocols/native/link/link.h"
 #include "sidl/runtime/object/object.h"
 #include "sim_Subject_Impl.h"
