@@ -1,7 +1,7 @@
 /* Queues jobs, and runs them and the steps of orders. */
 #include "bos/executor.h"
 
-#include "prmi/export/export.h"
+#include "prmi/callee/dispatch/orders.h"
 #include "prmi/run/run.h"
 #include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/object.h"
@@ -72,12 +72,12 @@ void bos_cancel_jobs(void)
 /* All ranks run the destructor in this step, so what it exchanges can be named by it. */
 static void retire(const struct prmi_order *order, const struct prmi_next *next)
 {
-    struct prmi_meeting meeting;
-    prmi_meeting_start(&meeting, next->motion);
-    const bool is_shared = order->size > 1;
+    struct prmi_exchanges exchanges;
+    prmi_exchanges_start(&exchanges, next->vote);
+    const bool is_shared = order->tree.size > 1;
     sidl_channel_settle();
     sidl_loop_unlock();
-    struct prmi_scope *outer = is_shared ? prmi_cohort_enter(&meeting.scope) : NULL;
+    struct prmi_scope *outer = is_shared ? prmi_cohort_enter(&exchanges.scope) : NULL;
     const struct sidl_entry entry = sidl_library_suspend();
     sidl_release(next->object);
     sidl_library_resume(entry);

@@ -3,7 +3,7 @@
 #ifndef BOS_EXECUTOR_H
 #define BOS_EXECUTOR_H
 
-#include "prmi/callee/state.h"
+#include "prmi/callee/dispatch/next.h"
 #include "sidl/runtime/object/upcalls.h"
 
 /* The upcall of that name. */

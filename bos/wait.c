@@ -8,7 +8,9 @@
 
 #include <math.h>
 
-#include "prmi/export/export.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/dispatch/pick.h"
+#include "prmi/callee/rendezvous.h"
 #include "sidl/runtime/base/settings.h"
 
 static const double ABANDONED_WAIT_SECONDS = 1;
@@ -65,7 +67,7 @@ static bool is_claimed_by_all(const struct sidl_cause *cause, uint64_t within)
 
 void bos_leave_claims(const struct prmi_order *order, struct prmi_filter *filter)
 {
-    filter->is_claimed = order->size > 1 ? is_claimed_by_all : is_claimed_alone;
+    filter->is_claimed = order->tree.size > 1 ? is_claimed_by_all : is_claimed_alone;
 }
 
 static bool is_unclaimed(SIDL_UNUSED const void *context, const struct sidl_cause *cause)
@@ -117,7 +119,7 @@ static bool run_step(struct prmi_order *order, const struct sidl_wait *wait, uin
 static bool run_own_callback(struct prmi_order *order, const struct sidl_wait *wait)
 {
     return run_step(order, wait, wait->call) ||
-           (order->rank == 0 && prmi_order_pick(order, &(struct prmi_filter){.within = wait->call}));
+           (order->tree.rank == 0 && prmi_order_pick(order, &(struct prmi_filter){.within = wait->call}));
 }
 
 static bool run_solo(struct prmi_order *order, const struct sidl_wait *wait)
@@ -153,7 +155,7 @@ static bool conclude_rendezvous(struct prmi_order *order, const struct sidl_wait
 static bool join_rendezvous(struct prmi_order *order, const struct sidl_wait *wait)
 {
     const struct prmi_rendezvous *rendezvous = &order->rendezvous;
-    if (order->rank == 0 && !rendezvous->is_open && !order->steps && (order->listed || order->due)) {
+    if (order->tree.rank == 0 && !rendezvous->is_open && !order->steps && (order->listed || order->due)) {
         const uint64_t origin = prmi_order_find_callback(order, suits, wait);
         if (origin)
             prmi_rendezvous_call(order, origin);
@@ -172,7 +174,7 @@ static bool follow_rendezvous(struct prmi_order *order, const struct sidl_wait *
         return join_rendezvous(order, wait);
     if (!attends())
         return false;
-    if (order->rank == 0 && prmi_rendezvous_is_complete(order)) {
+    if (order->tree.rank == 0 && prmi_rendezvous_is_complete(order)) {
         prmi_order_pick(order, &(struct prmi_filter){prmi_rendezvous_token(waits.attended),
                                                      .origin = order->rendezvous.origin});
         prmi_rendezvous_end(order, false);
@@ -185,9 +187,9 @@ static bool run_shared(struct prmi_order *order, const struct sidl_wait *wait)
     return follow_rendezvous(order, wait) ||
            (wait->collective && !attends() && (order->steps || order->listed) &&
             run_own_callback(order, wait)) ||
-           (wait->collective && attends() && order->rank == 0 &&
+           (wait->collective && attends() && order->tree.rank == 0 &&
             prmi_order_pick(order, &(struct prmi_filter){.within = wait->call})) ||
-           (waits.is_ending && order->rank == 0 && prmi_order_turn_away(order));
+           (waits.is_ending && order->tree.rank == 0 && prmi_order_turn_away(order));
 }
 
 static bool run_callbacks(const struct sidl_wait *wait)
@@ -208,7 +210,7 @@ static void leave_rendezvous(const struct sidl_wait *wait, bool is_in_haste)
     struct prmi_order *order = prmi_cohort_order();
     const double deadline = is_in_haste ? sidl_now() + ABANDONED_WAIT_SECONDS : INFINITY;
     if (order)
-        prmi_rendezvous_ask_to_leave(order, waits.attended);
+        prmi_order_signal(order, PRMI_UP_DISMISS, waits.attended);
     while (order && !conclude_rendezvous(order, wait)) {
         uint64_t seen = bos_changes();
         if (!sidl_loop_wait(has_changed, &seen, deadline - sidl_now()))
@@ -234,7 +236,7 @@ void bos_abandon_wait(uint64_t call)
     const struct sidl_wait wait = {.call = call};
     if (!order || !has_callback_lanes(order))
         return;
-    if (order->rank == 0)
+    if (order->tree.rank == 0)
         prmi_order_close_loop(order, call, 0);
     const double deadline = sidl_now() + ABANDONED_WAIT_SECONDS;
     for (;;) {

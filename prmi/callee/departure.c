@@ -1,23 +1,15 @@
-/* How sessions end: by closing, by a loss, or with the whole order. */
-#include "prmi/callee/state.h"
+/* Cuts lanes at their limits, closes channels and retires sessions. */
+#include "prmi/callee/departure.h"
 
+#include <sys/param.h>
+
+#include "prmi/callee/independent.h"
+#include "prmi/callee/order.h"
+#include "prmi/callee/rendezvous.h"
+#include "prmi/callee/session.h"
 #include "prmi/target/release.h"
 
 static const struct sidl_reader nothing;
-
-void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence)
-{
-    for (struct prmi_pin **place = &session->pins; *place;) {
-        struct prmi_pin *pin = *place;
-        if (lane && (pin->lane != lane->number || pin->sequence != sequence)) {
-            place = &pin->next;
-            continue;
-        }
-        *place = pin->next;
-        prmi_release_later(pin->object);
-        free(pin);
-    }
-}
 
 static void close_channels(struct prmi_session *session, struct sidl_reader faults, bool linger)
 {
@@ -47,20 +39,15 @@ void prmi_session_abort(struct prmi_session *session, const char *why)
     sidl_buffer_free(&faults);
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void cut_lane(struct prmi_lane *lane, uint64_t limit)
 {
     lane->limit = limit;
     /* A relaxed call may have run, or be running, beyond the limit. */
-    const uint64_t kept = lane->ran + lane->is_running > limit ? lane->ran + lane->is_running : limit;
+    const uint64_t kept = MAX(lane->ran + lane->is_running, limit);
     while (lane->ring.tail > kept && lane->ring.tail > lane->ring.head)
         prmi_pending_free(prmi_lane_at(lane, --lane->ring.tail));
-    lane->reported = smaller(lane->reported, lane->ring.tail);
-    lane->ready = smaller(lane->ready, lane->ring.tail);
+    lane->reported = MIN(lane->reported, lane->ring.tail);
+    lane->ready = MIN(lane->ready, lane->ring.tail);
     prmi_lane_list(lane);
     prmi_lane_release_independent(lane, false);
 }
@@ -134,7 +121,7 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
         return;
     session->references++;
     /* The outcomes that are known go out first. */
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     session->is_dropped = true;
     prmi_order_bury(order, session->uuid);
     const struct sidl_reader faults = sidl_get_block(&record);
@@ -143,7 +130,7 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
     for (struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
         cut_lane(lane, limit_in(record, lane));
     if (in_callback) {
-        order->departed += session->role == PRMI_CLIENT && session->is_counted && order->rank == 0;
+        order->departed += session->role == PRMI_CLIENT && session->is_counted && order->tree.rank == 0;
         release_with_call(prmi_session_retire(session), &waiter);
     }
     close_channels(session, faults, true);
@@ -153,7 +140,7 @@ void prmi_session_drop(struct prmi_session *session, struct sidl_reader record, 
 
 void prmi_session_check_due(struct prmi_session *session)
 {
-    if (session->order->rank > 0 || !session->is_dropped || session->is_due || !session->object)
+    if (session->order->tree.rank > 0 || !session->is_dropped || session->is_due || !session->object)
         return;
     for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
         if (lane->ring.head < lane->limit)
@@ -169,15 +156,15 @@ static uint64_t first_unready(const struct prmi_lane *lane)
     uint64_t sequence = lane->picked > lane->ring.head ? lane->picked : lane->ring.head;
     while (sequence < lane->ready && !prmi_lane_at(lane, sequence)->is_held)
         sequence++;
-    return smaller(sequence, lane->ready);
+    return MIN(sequence, lane->ready);
 }
 
 void prmi_order_drop_stranger(struct prmi_order *order, const unsigned char uuid[], struct sidl_reader faults)
 {
     struct prmi_record drop = {PRMI_DOWN_DROP, .flags = true};
-    memcpy(drop.uuid, uuid, sizeof drop.uuid);
+    memcpy(drop.subject, uuid, sizeof drop.subject);
     prmi_order_bury(order, uuid);
-    prmi_tree_post(order, drop, NULL, sidl_reader_of(&(uint64_t){faults.left}, sizeof(uint64_t)), faults);
+    prmi_order_post(order, drop, NULL, sidl_reader_of(&(uint64_t){faults.left}, sizeof(uint64_t)), faults);
 }
 
 void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, const struct sidl_cause *cause)
@@ -191,7 +178,7 @@ void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, c
     struct sidl_buffer record = {room, .capacity = sizeof room};
     const struct sidl_waiter *waiter = cause ? sidl_cause_origin(cause) : NULL;
     bool in_callback = cause != NULL;
-    sidl_put_block(&record, faults.at, smaller(faults.left, LONGEST_FAULTS));
+    sidl_put_block(&record, faults.at, MIN(faults.left, LONGEST_FAULTS));
     sidl_put(&record, waiter ? waiter : &(struct sidl_waiter){0}, sizeof *waiter);
     for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling) {
         sidl_put_u8(&record, lane->number);
@@ -199,47 +186,20 @@ void prmi_session_end(struct prmi_session *session, struct sidl_reader faults, c
         in_callback &= lane->ring.head == first_unready(lane);
     }
     session->references++;
-    prmi_order_flush(session->order);
-    prmi_tree_post(session->order, (struct prmi_record){PRMI_DOWN_DROP, .flags = in_callback}, session,
-                   prmi_bytes_of(&record), nothing);
+    prmi_tree_flush(&session->order->tree);
+    prmi_order_post(session->order, (struct prmi_record){PRMI_DOWN_DROP, .flags = in_callback}, session,
+                    prmi_bytes_of(&record), nothing);
     prmi_session_drop(session, prmi_bytes_of(&record), in_callback);
     prmi_session_check_due(session);
     prmi_session_release(session);
 }
 
-static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *last_word)
+void prmi_order_abandon(struct prmi_order *order)
 {
-    if (!neighbour->channel)
-        return;
-    if (last_word->size > 0 && !last_word->failed)
-        sidl_channel_send(neighbour->channel, last_word->data, last_word->size, NULL);
-    sidl_channel_close(neighbour->channel, true);
-    neighbour->channel = NULL;
-}
-
-void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
-{
-    if (prmi_faulty(&order->broken))
-        return;
-    sidl_put(&order->broken, faults.at, faults.left);
-    order->broken.failed |= faults.left == 0;
-    prmi_order_flush(order);
-    struct sidl_buffer last_word = {0};
-    if (!order->is_ending) {
-        sidl_put(&last_word, &(struct prmi_record){PRMI_TREE_BROKEN, .size = faults.left},
-                 sizeof(struct prmi_record));
-        sidl_put(&last_word, faults.at, faults.left);
-    }
-    close_neighbour(&order->parent, &last_word);
-    for (int32_t i = 0; i < order->child_count; i++)
-        close_neighbour(&order->children[i], &last_word);
-    sidl_buffer_free(&last_word);
     for (struct prmi_session *session = order->sessions; session; session = session->hh.next)
-        abandon_session(session, prmi_bytes_of(&order->broken));
+        abandon_session(session, prmi_bytes_of(&order->tree.broken));
     prmi_order_clear_steps(order, false);
-    prmi_probes_free(order);
     prmi_take_rendezvous(order, order->rendezvous.number, 0, nothing);
-    prmi_votes_void(order);
     order->due = NULL;
     order->changes++;
 }
@@ -247,10 +207,9 @@ void prmi_order_break(struct prmi_order *order, struct sidl_reader faults)
 void prmi_order_dismiss(struct prmi_order *order)
 {
     struct sidl_buffer faults = {0};
-    prmi_fault_ended(&faults, order->rank);
-    prmi_order_flush(order);
+    prmi_fault_ended(&faults, order->tree.rank);
+    prmi_tree_flush(&order->tree);
     prmi_order_clear_steps(order, true);
-    prmi_probes_free(order);
     order->due = NULL;
     while (order->sessions) {
         struct prmi_session *session = order->sessions;
@@ -263,15 +222,11 @@ void prmi_order_dismiss(struct prmi_order *order)
 
 void prmi_order_end(struct prmi_order *order)
 {
-    order->is_ending = true;
+    order->tree.is_ending = true;
     prmi_order_dismiss(order);
-    prmi_order_break(order, nothing);
-    prmi_order_flush(order);
+    prmi_tree_end(&order->tree);
     sidl_timer_stop(&order->precedence);
-    sidl_buffer_free(&order->up);
-    sidl_buffer_free(&order->down);
     sidl_buffer_free(&order->scratch);
-    sidl_buffer_free(&order->broken);
     free(order->spare_step);
-    *order = (struct prmi_order){0};
+    *order = (struct prmi_order){.tree = order->tree};
 }

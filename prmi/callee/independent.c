@@ -1,7 +1,8 @@
 /* Independent calls on a parallel proxy, in their home rank. They take no number, and wait for the calls
  * before them. */
-#include "prmi/callee/state.h"
+#include "prmi/callee/independent.h"
 
+#include "prmi/callee/session.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/wire/scratch.h"
 #include "sidl/runtime/base/settings.h"
@@ -175,7 +176,7 @@ void prmi_take_independent(struct prmi_remote_caller *remote, struct prmi_lane *
                                                   entry,
                                                   .header = head.header,
                                                   .after = after,
-                                                  .rank = remote->session->order->rank,
+                                                  .rank = remote->session->order->tree.rank,
                                                   .size = head.values};
     independent->job.cause.caller = (struct sidl_waiter){
         head.header.sequence, remote->session->cohort, remote->process, prmi_origin_id(remote->session->uuid),

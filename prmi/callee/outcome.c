@@ -1,55 +1,15 @@
-/* Outcome: results go up the tree and down again, and each rank answers its callers. */
-#include "prmi/callee/state.h"
+/* Merges results, concludes calls on rank 0, and sends outcomes and parallel results to the callers. */
+#include "prmi/callee/outcome.h"
 
+#include "prmi/callee/departure.h"
+#include "prmi/callee/records.h"
+#include "prmi/callee/session.h"
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/base/settings.h"
-
-/* How long a serve loop waits for an outcome that waits for the call's own caller. */
-static const double EXCUSE_SECONDS = 0.1;
-
-void prmi_result_free(struct prmi_result *result)
-{
-    sidl_buffer_free(&result->faults);
-    sidl_buffer_free(&result->reductions);
-    sidl_buffer_free(&result->shapes);
-}
 
 static void append(struct sidl_buffer *to, struct sidl_reader bytes)
 {
     sidl_put(to, bytes.at, bytes.left);
-}
-
-static void reply(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
-{
-    const struct prmi_header header = {PRMI_REPLY, call->lane->number, .flags = (uint8_t)flags,
-                                       .sequence = call->sequence};
-    prmi_session_tell(call->lane->session, header, outcome);
-}
-
-static void answer_early(struct prmi_pending *call)
-{
-    struct sidl_buffer failure = {0};
-    const bool failed = prmi_faulty(&call->result.faults);
-    if (failed)
-        prmi_put_failure(&failure, &call->result.faults);
-    reply(call, PRMI_REPLY_EARLY | (failed ? PRMI_REPLY_RICH : 0),
-          prmi_bytes_of(failed ? &failure : &call->values));
-    sidl_buffer_free(&failure);
-    call->is_answered = true;
-    call->values.size = 0;
-}
-
-/* Bounds go up only when they differ from those that this plan last returned. */
-static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
-{
-    struct sidl_buffer *last = &call->plan->shapes;
-    if (!last->failed && last->size == shapes.left && memcmp(last->data, shapes.at, shapes.left) == 0)
-        return;
-    sidl_buffer_free(last);
-    append(last, shapes);
-    sidl_put_u32(&call->result.shapes, (uint32_t)call->lane->session->order->rank);
-    sidl_put_block(&call->result.shapes, shapes.at, shapes.left);
-    call->result.faults.failed |= call->result.shapes.failed;
 }
 
 void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
@@ -57,7 +17,7 @@ void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
     struct prmi_order *order = lane->session->order;
     if (sequence < lane->excused)
         return;
-    if (order->rank == 0)
+    if (order->tree.rank == 0)
         prmi_lane_post(lane, PRMI_DOWN_EXCUSE, 0, sequence, (struct sidl_reader){0});
     lane->excused = sequence + 1;
     for (uint64_t each = lane->ring.head; each < lane->ring.tail; each++) {
@@ -67,65 +27,6 @@ void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
         if (call->hold)
             call->hold->is_excused = true;
     }
-}
-
-static void ask_excuse(struct sidl_timer *timer)
-{
-    struct prmi_lane *lane = SIDL_OWNER_OF(timer, struct prmi_lane, excuse);
-    uint64_t end = lane->ran < lane->ring.tail ? lane->ran : lane->ring.tail;
-    while (end > lane->ring.head && !prmi_lane_at(lane, end - 1)->cause.debts)
-        end--;
-    if (end > lane->ring.head)
-        prmi_lane_post(lane, PRMI_UP_EXCUSE, 0, end - 1, (struct sidl_reader){0});
-}
-
-static void resume(struct sidl_cause *cause)
-{
-    prmi_lane_advance_soon(SIDL_OWNER_OF(cause, struct prmi_pending, cause)->lane);
-}
-
-/* The call's callbacks finish before its outcome, since its caller runs them only while it waits. */
-static void await_debts(struct prmi_pending *call)
-{
-    struct prmi_lane *lane = call->lane;
-    call->cause.cleared = resume;
-    lane->excuse.fire = ask_excuse;
-    if (!lane->excuse.started)
-        sidl_timer_start(&lane->excuse, EXCUSE_SECONDS);
-}
-
-void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
-{
-    struct prmi_lane *lane = call->lane;
-    struct prmi_session *session = lane->session;
-    struct prmi_order *order = session->order;
-    const struct prmi_traits *traits = &call->entry->traits;
-    const bool is_awaited = call->mode != PRMI_ONEWAY;
-    if (call->plan)
-        prmi_receiver_clear(&call->receiver);
-    if (shapes && shapes->size > 0 && !call->is_refused)
-        note_shapes(call, prmi_bytes_of(shapes));
-    if (call->cause.debts)
-        await_debts(call);
-    else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->size > 1 &&
-             !traits->reduces && !traits->returns && !traits->returns_references && !call->is_refused)
-        answer_early(call);
-    if (call->hold && prmi_faulty(&order->broken)) {
-        call->hold->is_answered = true;
-        call->hold = NULL;
-    }
-    lane->is_running = false;
-    lane->ran++;
-    order->ran++;
-    order->changes++;
-    if (!is_awaited && !lane->independent_calls && lane->ran < lane->picked &&
-        !prmi_lane_at(lane, lane->ran)->is_refused)
-        prmi_lane_advance_soon(lane);
-    else
-        prmi_lane_advance(lane);
-    if (is_awaited)
-        prmi_order_flush(order);
-    prmi_session_release(session);
 }
 
 void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
@@ -170,7 +71,7 @@ static void merge_results(struct prmi_pending *call)
 static void fold_reductions(struct prmi_pending *call)
 {
     struct prmi_result *result = &call->result;
-    const int32_t rank = call->lane->session->order->rank;
+    const int32_t rank = call->lane->session->order->tree.rank;
     if (rank > 0 && (!call->results || !prmi_reductions_can_group(call->entry->method)))
         return;
     struct sidl_buffer folded = {0};
@@ -249,7 +150,7 @@ static void deliver(struct prmi_pending *call, unsigned flags, struct sidl_reade
 {
     struct prmi_lane *lane = call->lane;
     prmi_lane_settle(lane, call->sequence);
-    reply(call, flags | PRMI_REPLY_SETTLES, outcome);
+    prmi_pending_reply(call, flags | PRMI_REPLY_SETTLES, outcome);
     lane->told_callers = call->sequence + 1;
     if (call->views && !call->has_lost_results && prmi_outcome_of(flags, outcome).faults.left == 0)
         ship(call);
@@ -294,7 +195,7 @@ static void plan_way_back(struct prmi_pending *call, struct sidl_buffer *table)
 
 static void announce(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
 {
-    if (call->lane->session->order->size > 1)
+    if (call->lane->session->order->tree.size > 1)
         prmi_lane_post(call->lane, PRMI_DOWN_OUTCOME, flags, call->sequence, outcome);
     deliver(call, flags, outcome);
 }
@@ -333,7 +234,7 @@ void prmi_pending_gather(struct prmi_pending *call)
         merge_results(call);
     if (result->reductions.size > 0 && !prmi_faulty(&result->faults))
         fold_reductions(call);
-    if (lane->session->order->rank == 0) {
+    if (lane->session->order->tree.rank == 0) {
         if (!call->is_refused)
             conclude(call);
         prmi_lane_settle(lane, call->sequence + 1);
@@ -342,7 +243,8 @@ void prmi_pending_gather(struct prmi_pending *call)
         struct sidl_buffer record = {0};
         put_rich(&record, result, prmi_bytes_of(&result->shapes));
         sidl_put(&record, &result->marks, result->is_marked ? sizeof result->marks : 0);
-        lane->session->order->up.failed |= record.failed;
+        if (record.failed)
+            prmi_tree_miss_record(&lane->session->order->tree);
         prmi_lane_post(lane, PRMI_UP_RESULT, 0, call->sequence, prmi_bytes_of(&record));
         sidl_buffer_free(&record);
     }

@@ -1,6 +1,10 @@
-/* The pending queue: takes the headers, pieces and plans of calls, in whatever order they come. */
-#include "prmi/callee/state.h"
+/* Adds calls to their lanes, and collects what comes for each. */
+#include "prmi/callee/pending.h"
 
+#include "prmi/callee/planning.h"
+#include "prmi/callee/ready.h"
+#include "prmi/callee/refusal.h"
+#include "prmi/callee/session.h"
 #include "prmi/cohort/trace.h"
 #include "sidl/runtime/base/settings.h"
 
@@ -56,97 +60,6 @@ struct prmi_pending *prmi_lane_pending(struct prmi_lane *lane, uint64_t sequence
     return prmi_lane_at(lane, sequence);
 }
 
-static void free_rarer_parts(struct prmi_pending *call)
-{
-    prmi_receiver_clear(&call->receiver);
-    for (size_t i = 0; call->arrays && i <= call->plan->method->count; i++)
-        sidl__array_deleteRef(call->arrays[i]);
-    free(call->views);
-    call->views = NULL;
-    call->arrays = NULL;
-    prmi_plan_release(call->plan);
-    call->plan = NULL;
-    prmi_pending_end_planning(call);
-    prmi_caller_layouts_free(&call->caller_layouts);
-    sidl_buffer_free(&call->failure);
-    sidl_chain_free(&call->cause.chain);
-    prmi_result_free(&call->result);
-    while (call->results) {
-        struct prmi_result *result = call->results;
-        call->results = result->next;
-        prmi_result_free(result);
-        free(result);
-    }
-}
-
-/* It becomes a spare, with the memory of its values. */
-void prmi_pending_free(struct prmi_pending *call)
-{
-    struct prmi_lane *lane = call->lane;
-    if (call->plan || call->receiver.arrivals || call->receiver.starved || call->caller_layouts.has_usual ||
-        call->epoch || call->failure.data || call->cause.chain.count || call->results ||
-        call->result.faults.data || call->result.reductions.data || call->failure.failed ||
-        call->result.faults.failed || call->result.reductions.failed)
-        free_rarer_parts(call);
-    if (call->cause.debts)
-        sidl_cause_cancel_debts(&call->cause);
-    if (call->hold)
-        call->hold->is_answered = true;
-    lane->session->order->owed -= call->is_owed;
-    enum { LARGEST_KEPT = 4096 };
-    if (call->values.capacity > LARGEST_KEPT || call->values.failed)
-        sidl_buffer_free(&call->values);
-    call->values.size = 0;
-    call->entry = NULL;
-    call->hold = NULL;
-    call->headers = call->digests = 0;
-    call->has_values = call->is_failed = call->is_refused = call->is_owed = call->is_answered = false;
-    call->is_accepted = call->has_lost_results = call->result.is_marked = false;
-    call->cause.cleared = NULL;
-    call->plan_id = 0;
-    call->arrived = 0;
-    call->next_spare = lane->spares;
-    lane->spares = call;
-}
-
-void prmi_lane_free(struct prmi_lane *lane)
-{
-    while (lane->ring.head < lane->ring.tail)
-        prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
-    for (struct prmi_pending *call = lane->spares, *next; call; call = next) {
-        next = call->next_spare;
-        sidl_buffer_free(&call->values);
-        free(call);
-    }
-    if (lane->is_listed)
-        DL_DELETE(lane->session->order->listed, lane);
-    sidl_task_cancel(&lane->advance);
-    sidl_timer_stop(&lane->excuse);
-    prmi_plans_free(lane->plans);
-    prmi_plans_free(lane->retired);
-    free(lane->ring.entries);
-    free(lane);
-}
-
-void prmi_pending_fail(struct prmi_pending *call, struct sidl_buffer *faults)
-{
-    if (!call->is_failed && !call->is_refused) {
-        call->is_failed = true;
-        prmi_receiver_clear(&call->receiver);
-        prmi_fault_blame(faults, "callee", call->lane->session->order->rank);
-        prmi_lane_post(call->lane, PRMI_UP_FAIL, 0, call->sequence, prmi_bytes_of(faults));
-        prmi_pending_follow_plan(call);
-    }
-    sidl_buffer_free(faults);
-}
-
-void prmi_pending_fail_with(struct prmi_pending *call, enum prmi_fault_kind kind, const char *text)
-{
-    struct sidl_buffer faults = {0};
-    prmi_fault_say(&faults, kind, "%s", text);
-    prmi_pending_fail(call, &faults);
-}
-
 /* `summary` may be the call's own, which was empty. */
 static inline void add_summary(struct prmi_pending *call, const struct prmi_summary *summary,
                                struct sidl_reader failure)
@@ -164,11 +77,10 @@ static inline void add_summary(struct prmi_pending *call, const struct prmi_summ
 /* The caller ranks whose home is in a child's subtree. */
 static struct prmi_ranks callers_below(const struct prmi_session *session, int32_t child)
 {
-    const struct prmi_order *order = session->order;
-    const int32_t end = child + 1 < order->child_count ? order->children[child + 1].rank : order->end;
+    const struct prmi_tree *tree = &session->order->tree;
     return (struct prmi_ranks){
-        prmi_dependents(order->children[child].rank, order->size, session->callers).first,
-        prmi_dependents(end - 1, order->size, session->callers).end};
+        prmi_dependents(tree->children[child].rank, tree->size, session->callers).first,
+        prmi_dependents(tree->children[child].end - 1, tree->size, session->callers).end};
 }
 
 void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
@@ -212,8 +124,8 @@ static void take_values(struct prmi_pending *call, const struct prmi_remote_call
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "calls are nested deeper than PRMI_MAX_DEPTH.");
 }
 
-static void summary_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank,
-                           const void *marks, uint64_t plan, struct sidl_reader failure)
+static void summarize_header(struct prmi_pending *call, const struct prmi_call_head *head, int32_t rank,
+                             const void *marks, uint64_t plan, struct sidl_reader failure)
 {
     static const struct prmi_marks unmarked;
     struct prmi_summary later;
@@ -253,7 +165,7 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
         return;
     call->headers++;
     remote->headers[lane->number > 0] = call->sequence + 1;
-    summary_header(call, &head, remote->rank, marks, plan, last);
+    summarize_header(call, &head, remote->rank, marks, plan, last);
     if (flags & (PRMI_CALL_CALLER_LAYOUTS | PRMI_CALL_PLANNED))
         prmi_caller_layouts_name(&call->caller_layouts, (struct prmi_ranks){remote->rank, remote->rank + 1},
                                  plan);

@@ -1,20 +1,13 @@
-/* Gives each call its plan on the callee.
- *
- * Rank 0 names a plan for a call whose ranks have none, or do not all have the same, or whose object has
- * other parts by the time that it is to run. Pieces that were sent by an earlier plan then go back to their
- * callers, who may no longer have them, and come again by the new one. The call is held until a vote says
- * that they have.
- */
-#include "prmi/callee/state.h"
+/* Names plans on rank 0, and makes and follows them on every rank. */
+#include "prmi/callee/planning.h"
 
+#include "prmi/callee/plan_vote.h"
+#include "prmi/callee/records.h"
+#include "prmi/callee/refusal.h"
+#include "prmi/callee/session.h"
 #include "prmi/plan/pool.h"
 #include "prmi/target/ranks.h"
 #include "sidl/runtime/base/settings.h"
-
-/* While a call that was next to run is planned anew, others wait this long, and twice as long each further
- * time. They might otherwise change the parts again and again before it ever runs. */
-static const double PRECEDENCE_SECONDS = 0.25;
-enum { MOST_DOUBLINGS = 8 };
 
 static const struct sidl_reader nothing;
 
@@ -55,6 +48,12 @@ static void bounce_strays(struct prmi_pending *call)
     }
 }
 
+void prmi_pending_follow_plan(struct prmi_pending *call)
+{
+    bounce_strays(call);
+    prmi_pending_vote_on_pieces(call);
+}
+
 void prmi_pending_bind(struct prmi_pending *call)
 {
     if (call->plan || !call->plan_id || call->is_failed || call->is_refused)
@@ -71,60 +70,6 @@ void prmi_pending_bind(struct prmi_pending *call)
         prmi_pending_fail(call, &faults);
 }
 
-static void end_precedence(struct sidl_timer *timer)
-{
-    struct prmi_order *order = SIDL_OWNER_OF(timer, struct prmi_order, precedence);
-    sidl_timer_stop(timer);
-    order->preceding = NULL;
-    order->changes++;
-}
-
-static void stop_holding(struct prmi_pending *call)
-{
-    struct prmi_order *order = call->lane->session->order;
-    call->is_held = false;
-    prmi_ballot_clear(&call->ballot);
-    if (order->preceding == call)
-        end_precedence(&order->precedence);
-}
-
-static void take_pieces_verdict(struct prmi_ballot *ballot)
-{
-    struct prmi_pending *call = SIDL_OWNER_OF(ballot, struct prmi_pending, ballot);
-    stop_holding(call);
-    prmi_lane_advance_soon(call->lane);
-}
-
-/* Only rank 0 needs the result. */
-static void cast(struct prmi_pending *call, enum prmi_topic topic, struct sidl_reader bytes,
-                 void (*decided)(struct prmi_ballot *ballot))
-{
-    struct prmi_order *order = call->lane->session->order;
-    struct prmi_motion motion =
-        prmi_motion_of(topic, call->lane->session->uuid, call->lane->number, call->sequence);
-    motion.index = call->epoch;
-    call->ballot.decided = decided;
-    prmi_vote_cast(order, &motion, bytes, order->rank == 0 && decided ? &call->ballot : NULL);
-}
-
-void prmi_pending_follow_plan(struct prmi_pending *call)
-{
-    bounce_strays(call);
-    if (!call->owes_vote || !prmi_pending_is_here(call))
-        return;
-    call->owes_vote = false;
-    cast(call, PRMI_ON_PIECES, nothing, take_pieces_verdict);
-}
-
-void prmi_pending_end_planning(struct prmi_pending *call)
-{
-    stop_holding(call);
-    if (call->owes_vote)
-        cast(call, PRMI_ON_PIECES, nothing, NULL);
-    call->owes_vote = call->keeps_plan = false;
-    call->epoch = 0;
-}
-
 static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
 {
     const bool has_room = prmi_receiver_unbind(&call->receiver);
@@ -133,7 +78,7 @@ static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
     call->plan_id = id;
     call->epoch = epoch;
     call->is_accepted = call->owes_vote = true;
-    call->is_held = call->lane->session->order->rank == 0;
+    call->is_held = call->lane->session->order->tree.rank == 0;
     if (!has_room)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     bounce_strays(call);
@@ -144,7 +89,7 @@ static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
 /* Callers may still send by a plan that has been dropped, until they have heard of the newer ones. */
 static void retire_plan(struct prmi_lane *lane, struct prmi_plan *plan)
 {
-    if (!plan || lane->session->order->rank > 0) {
+    if (!plan || lane->session->order->tree.rank > 0) {
         prmi_plan_release(plan);
         return;
     }
@@ -181,11 +126,11 @@ static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_pl
     retire_plan(lane, prmi_plans_add(&lane->plans, plan));
     const struct sidl_reader first = sidl_reader_of(&head, sizeof head);
     /* The other ranks and the callers make theirs meanwhile. */
-    if (session->order->rank == 0) {
-        prmi_tree_post(session->order,
-                       (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .sequence = sequence}, session,
-                       first, layouts);
-        prmi_order_flush(session->order);
+    if (session->order->tree.rank == 0) {
+        prmi_order_post(session->order,
+                        (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .number = sequence}, session,
+                        first, layouts);
+        prmi_tree_flush(&session->order->tree);
     }
     prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
                            first, layouts);
@@ -231,12 +176,12 @@ static bool can_send(struct prmi_order *order, const struct sidl_buffer *layouts
     const size_t size = layouts->size + sizeof(struct prmi_record) + sizeof(struct prmi_plan_head);
     if (layouts->size > 0 && size > sidl_settings()->max_header_bytes)
         prmi_fault_too_large(faults, size);
-    else if (layouts->failed || !prmi_tree_reserve(order, &order->down, size))
+    else if (layouts->failed || !prmi_tree_reserve(&order->tree, &order->tree.down, size))
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
     return !prmi_faulty(faults);
 }
 
-/* On rank 0. Takes the offers of all callers, in rank order. */
+/* On rank 0. Takes the layouts of all callers, in rank order. */
 static void name_plan(struct prmi_pending *call, struct sidl_buffer *caller_layouts,
                       struct sidl_buffer *faults)
 {
@@ -287,7 +232,7 @@ static void plan_again(struct prmi_pending *call)
     sidl_put(&caller_layouts, call->plan->caller_layouts.data, call->plan->caller_layouts.size);
     name_plan(call, &caller_layouts, &faults);
     if (prmi_faulty(&faults)) {
-        stop_holding(call);
+        prmi_pending_stop_holding(call);
         prmi_pending_refuse(call, prmi_bytes_of(&faults));
     }
     sidl_buffer_free(&faults);
@@ -300,7 +245,7 @@ static void take_early_run_verdict(struct prmi_ballot *ballot)
     call->keeps_plan = ballot->result.size > 0 || ballot->is_void;
     prmi_ballot_clear(ballot);
     if (call->keeps_plan || call->is_refused)
-        stop_holding(call);
+        prmi_pending_stop_holding(call);
     else
         plan_again(call);
     prmi_lane_advance_soon(call->lane);
@@ -312,8 +257,8 @@ void prmi_take_inquiry(struct prmi_lane *lane, uint64_t sequence)
         return;
     struct prmi_pending *call = prmi_lane_at(lane, sequence);
     call->is_accepted = false;
-    cast(call, PRMI_ON_EARLY_RUN, sidl_reader_of("", sequence < lane->ran + lane->is_running),
-         take_early_run_verdict);
+    prmi_pending_vote(call, PRMI_ON_EARLY_RUN, sidl_reader_of("", sequence < lane->ran + lane->is_running),
+                      take_early_run_verdict);
 }
 
 /* The callers have gone, and their arrays with them. No later call runs past the one that cannot. */
@@ -334,12 +279,7 @@ void prmi_pending_replan(struct prmi_pending *call)
         refuse_the_rest(lane);
         return;
     }
-    call->is_held = true;
-    order->preceding = call;
-    order->precedence.fire = end_precedence;
-    sidl_timer_start(&order->precedence,
-                     PRECEDENCE_SECONDS *
-                         (1 << (call->epoch < MOST_DOUBLINGS ? call->epoch : MOST_DOUBLINGS)));
+    prmi_pending_hold_first(call);
     if (!prmi_may_run_early(call->entry, order)) {
         plan_again(call);
         return;

@@ -1,30 +1,14 @@
-/* Ready: moves a lane's cursors, and on rank 0 judges each call by its digests. */
-#include "prmi/callee/state.h"
+/* Moves a lane's cursors, and on rank 0 judges each call by its digests. */
+#include "prmi/callee/ready.h"
 
+#include "prmi/callee/departure.h"
+#include "prmi/callee/independent.h"
+#include "prmi/callee/order.h"
+#include "prmi/callee/outcome.h"
+#include "prmi/callee/planning.h"
+#include "prmi/callee/refusal.h"
+#include "prmi/callee/session.h"
 #include "prmi/cohort/trace.h"
-
-void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
-{
-    struct prmi_lane *lane = call->lane;
-    if (call->is_refused)
-        return;
-    call->is_refused = true;
-    if (lane->session->order->rank == 0)
-        prmi_lane_post(lane, PRMI_DOWN_REFUSE, 0, call->sequence, faults);
-    if (!lane->is_running || call->sequence != lane->ran)
-        prmi_receiver_clear(&call->receiver);
-    struct sidl_buffer outcome = {0};
-    prmi_put_failure(&outcome,
-                     &(struct sidl_buffer){.data = (unsigned char *)faults.at, .size = faults.left});
-    prmi_session_tell(lane->session,
-                      (struct prmi_header){PRMI_REPLY, lane->number,
-                                           .flags = PRMI_REPLY_RICH | PRMI_REPLY_REFUSED,
-                                           .sequence = call->sequence},
-                      prmi_bytes_of(&outcome));
-    sidl_buffer_free(&outcome);
-    if (call->owes_vote)
-        prmi_pending_follow_plan(call);
-}
 
 void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
 {
@@ -33,7 +17,7 @@ void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
 }
 
 /* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
-static void spare_ids(struct prmi_pending *call)
+static void keep_ids(struct prmi_pending *call)
 {
     const struct prmi_summary *summary = &call->summary;
     if (!summary->first.marks.objects || summary->has_odd_objects || summary->first.mode == PRMI_SYNCHRONOUS)
@@ -65,15 +49,6 @@ static inline void accept(struct prmi_pending *call)
     }
 }
 
-void prmi_take_failure(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader faults)
-{
-    struct prmi_pending *call = prmi_lane_pending(lane, sequence);
-    if (call && sequence < lane->reported)
-        prmi_pending_refuse(call, faults);
-    else if (call && !prmi_faulty(&call->failure))
-        sidl_put(&call->failure, faults.at, faults.left);
-}
-
 static void judge(struct prmi_pending *call)
 {
     const struct prmi_summary *summary = &call->summary;
@@ -85,7 +60,7 @@ static void judge(struct prmi_pending *call)
         accept(call);
         return;
     }
-    spare_ids(call);
+    keep_ids(call);
     const uint32_t heard = summary->heard;
     struct sidl_buffer faults = {0};
     if (differs && (closes || summary->failed == PRMI_NO_RANK))
@@ -106,14 +81,14 @@ static void judge(struct prmi_pending *call)
     sidl_buffer_free(&faults);
 }
 
-/* Offers that are too much for this rank fail their call, and not the tree. */
+/* Layouts that are too much for this rank fail their call, and not the tree. */
 static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
 {
-    struct prmi_order *order = call->lane->session->order;
+    struct prmi_tree *tree = &call->lane->session->order->tree;
     const size_t size = call->caller_layouts.sent.size + call->caller_layouts.others.size;
     enum { HEAD_BYTES = 1024 };
-    if (size > 0 && (!prmi_tree_reserve(order, record, size + HEAD_BYTES) ||
-                     !prmi_tree_reserve(order, &order->up, size + HEAD_BYTES)))
+    if (size > 0 && (!prmi_tree_reserve(tree, record, size + HEAD_BYTES) ||
+                     !prmi_tree_reserve(tree, &tree->up, size + HEAD_BYTES)))
         call->caller_layouts.sent.failed = true;
     const bool has_caller_layouts = call->caller_layouts.has_usual && !prmi_faulty(&call->failure) &&
                                     prmi_caller_layouts_check(&call->caller_layouts, &call->failure);
@@ -131,18 +106,11 @@ static void report(struct prmi_pending *call)
     struct sidl_buffer *record = &order->scratch;
     record->size = 0;
     put_digest(call, record);
-    order->up.failed |= record->failed;
+    if (record->failed)
+        prmi_tree_miss_record(&order->tree);
     record->failed = false;
     prmi_lane_post(call->lane, PRMI_UP_DIGEST, 0, call->sequence, prmi_bytes_of(record));
     sidl_buffer_clear(record);
-}
-
-bool prmi_pending_is_here(const struct prmi_pending *call)
-{
-    if (call->is_refused || call->is_failed || call->sequence < call->lane->ran + call->lane->is_running)
-        return true;
-    return call->entry && (!prmi_has_plans(&call->entry->traits) ||
-                           (prmi_receiver_is_whole(&call->receiver) && call->plan->key == call->entry->key));
 }
 
 static uint64_t least(uint64_t own, const uint64_t children[], int32_t count)
@@ -159,10 +127,10 @@ static void advance_reported(struct prmi_lane *lane)
     while (lane->reported < lane->ring.tail && !session->is_dropped) {
         struct prmi_pending *call = prmi_lane_at(lane, lane->reported);
         if (call->headers < session->partners.end - session->partners.first ||
-            call->digests < order->child_count)
+            call->digests < order->tree.child_count)
             return;
         lane->reported++;
-        if (order->rank == 0)
+        if (order->tree.rank == 0)
             judge(call);
         else
             report(call);
@@ -172,14 +140,14 @@ static void advance_reported(struct prmi_lane *lane)
 static void advance_ready(struct prmi_lane *lane)
 {
     const struct prmi_order *order = lane->session->order;
-    const uint64_t end = least(lane->reported, lane->child_ready, order->child_count);
+    const uint64_t end = least(lane->reported, lane->child_ready, order->tree.child_count);
     for (; lane->ready < end && lane->ready < lane->limit; lane->ready++) {
         struct prmi_pending *call = prmi_lane_at(lane, lane->ready);
         if (!prmi_pending_is_here(call))
             return;
         if (prmi_tracing)
             call->arrived = sidl_now();
-        if (order->rank > 0)
+        if (order->tree.rank > 0)
             prmi_lane_touch(lane);
     }
 }
@@ -189,8 +157,8 @@ static void advance_gathered(struct prmi_lane *lane)
     const struct prmi_order *order = lane->session->order;
     while (!lane->is_running && lane->ran < lane->ring.tail && prmi_lane_at(lane, lane->ran)->is_refused)
         lane->ran++;
-    const uint64_t end =
-        least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered, order->child_count);
+    const uint64_t end = least(lane->ran < lane->ready ? lane->ran : lane->ready, lane->child_gathered,
+                               order->tree.child_count);
     while (lane->gathered < end && lane->gathered < lane->limit &&
            !prmi_lane_at(lane, lane->gathered)->cause.debts) {
         prmi_lane_touch(lane);
@@ -213,14 +181,36 @@ void prmi_lane_advance(struct prmi_lane *lane)
     prmi_session_release(session);
 }
 
-static void advance_task(struct sidl_task *task)
+static inline void post_cursor(struct prmi_lane *lane, enum prmi_record_kind kind, uint64_t cursor,
+                               uint64_t *told)
 {
-    prmi_lane_advance(SIDL_OWNER_OF(task, struct prmi_lane, advance));
+    if (*told < cursor)
+        prmi_lane_post(lane, kind, 0, cursor, (struct sidl_reader){0});
+    *told = cursor;
 }
 
-void prmi_lane_advance_soon(struct prmi_lane *lane)
+static void post_cursors(struct prmi_lane *lane)
 {
-    lane->advance.run = advance_task;
-    if (!lane->advance.queued)
-        sidl_task_defer(&lane->advance);
+    if (lane->session->order->tree.rank > 0) {
+        post_cursor(lane, PRMI_UP_READY, lane->ready, &lane->told_ready);
+        post_cursor(lane, PRMI_UP_RAN, lane->gathered, &lane->told_gathered);
+    } else {
+        post_cursor(lane, PRMI_DOWN_SETTLED, lane->ring.head, &lane->told_children);
+    }
+    if (lane->told_callers < lane->ring.head)
+        prmi_session_tell(lane->session,
+                          (struct prmi_header){PRMI_DONE, lane->number, .sequence = lane->ring.head},
+                          (struct sidl_reader){0});
+    lane->told_callers = lane->ring.head;
+}
+
+void prmi_order_post_cursors(struct prmi_order *order)
+{
+    while (order->dirty) {
+        struct prmi_lane *lane = order->dirty;
+        order->dirty = lane->next_dirty;
+        lane->is_dirty = false;
+        post_cursors(lane);
+        prmi_session_release(lane->session);
+    }
 }

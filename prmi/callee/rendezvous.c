@@ -1,5 +1,7 @@
 /* Counts the ranks that attend a rendezvous. */
-#include "prmi/callee/state.h"
+#include "prmi/callee/rendezvous.h"
+
+#include "prmi/callee/records.h"
 
 /* Ranks that wait at different places in their program may have collective operations of their own between
  * them. One is then about to catch up, unless they all wait for the callback. */
@@ -29,11 +31,11 @@ static void announce(struct prmi_order *order, uint64_t number, unsigned flags, 
 {
     const uint64_t words[] = {origin, order->taken};
     const struct sidl_reader bytes = sidl_reader_of(words, sizeof words);
-    prmi_tree_post(order,
-                   (struct prmi_record){PRMI_DOWN_RENDEZVOUS, .flags = (uint8_t)flags, .sequence = number},
-                   NULL, bytes, (struct sidl_reader){0});
+    prmi_order_post(order,
+                    (struct prmi_record){PRMI_DOWN_RENDEZVOUS, .flags = (uint8_t)flags, .number = number},
+                    NULL, bytes, (struct sidl_reader){0});
     prmi_take_rendezvous(order, number, flags, bytes);
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
 }
 
 void prmi_rendezvous_call(struct prmi_order *order, uint64_t origin)
@@ -50,7 +52,7 @@ void prmi_rendezvous_end(struct prmi_order *order, bool is_still_wanted)
 bool prmi_rendezvous_is_complete(const struct prmi_order *order)
 {
     const struct prmi_rendezvous *rendezvous = &order->rendezvous;
-    return rendezvous->is_open && rendezvous->present > order->child_count &&
+    return rendezvous->is_open && rendezvous->present > order->tree.child_count &&
            (!rendezvous->attendance.is_scattered || rendezvous->is_overdue);
 }
 
@@ -61,12 +63,12 @@ static void add_attendance(struct prmi_order *order, struct prmi_attendance atte
         attendance.is_scattered |=
             rendezvous->attendance.is_scattered || rendezvous->attendance.place != attendance.place;
     rendezvous->attendance = attendance;
-    if (++rendezvous->present <= order->child_count)
+    if (++rendezvous->present <= order->tree.child_count)
         return;
     order->changes++;
-    if (order->rank > 0)
-        prmi_tree_post(order, (struct prmi_record){PRMI_UP_ATTENDANCE, .sequence = rendezvous->number}, NULL,
-                       sidl_reader_of(&attendance, sizeof attendance), (struct sidl_reader){0});
+    if (order->tree.rank > 0)
+        prmi_order_post(order, (struct prmi_record){PRMI_UP_ATTENDANCE, .number = rendezvous->number}, NULL,
+                        sidl_reader_of(&attendance, sizeof attendance), (struct sidl_reader){0});
     else if (attendance.is_scattered)
         sidl_timer_start(&rendezvous->grace, SCATTERED_SECONDS);
 }
@@ -82,10 +84,4 @@ void prmi_take_attendance(struct prmi_order *order, uint64_t number, struct sidl
     sidl_get(&record, &attendance, sizeof attendance);
     if (order->rendezvous.is_open && order->rendezvous.number == number)
         add_attendance(order, attendance);
-}
-
-void prmi_rendezvous_ask_to_leave(struct prmi_order *order, uint64_t number)
-{
-    prmi_tree_tell_root(order, (struct prmi_record){PRMI_UP_DISMISS, .sequence = number}, NULL,
-                        (struct sidl_reader){0});
 }

@@ -53,7 +53,7 @@ static bool may_split(const struct prmi_running *run)
 static void break_order(const struct prmi_running *run)
 {
     sidl_loop_lock();
-    prmi_order_starve(run->call->lane->session->order);
+    prmi_tree_break_for_memory(&run->call->lane->session->order->tree);
     sidl_loop_unlock();
 }
 

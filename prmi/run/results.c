@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "prmi/callee/departure.h"
+#include "prmi/callee/dispatch/finish.h"
+#include "prmi/callee/lifetime.h"
 #include "prmi/plan/shape.h"
 #include "prmi/run/share.h"
 #include "prmi/target/release.h"
@@ -71,7 +74,7 @@ static void give_arrays(struct prmi_running *run, struct sidl_frame *frame, sidl
         return;
     call->arrays = (struct sidl__array **)(void *)(call->views + count);
     if (!prmi_measure(method, frame->args, SIDL_MODE_OUT, shapes, call->views, &call->result.faults)) {
-        prmi_fault_blame(&call->result.faults, "callee", call->lane->session->order->rank);
+        prmi_fault_blame(&call->result.faults, "callee", call->lane->session->order->tree.rank);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -120,7 +123,7 @@ static void give_reductions(struct prmi_running *run, struct sidl_frame *frame, 
     struct sidl_buffer *own = &run->scratch->reply;
     struct sidl_buffer *shares = &run->call->result.reductions;
     prmi_reductions_put(frame->method, frame->args, own, ex);
-    sidl_put_u32(shares, (uint32_t)run->call->lane->session->order->rank);
+    sidl_put_u32(shares, (uint32_t)run->call->lane->session->order->tree.rank);
     sidl_put_block(shares, own->data, own->size);
     if (shares->failed)
         sidl_raise_memory(ex, "a reduction");
@@ -136,7 +139,7 @@ void prmi_give_results(struct prmi_running *run, struct sidl_frame *frame, sidl_
         mark_results(run, frame, ex);
     /* Every rank takes part in making its objects parallel ones. */
     if (!*ex && traits.returns_values &&
-        (call->lane->session->order->rank == 0 || traits.returns_references ||
+        (call->lane->session->order->tree.rank == 0 || traits.returns_references ||
          (frame->method->flags & SIDL_METHOD_RELAXED))) {
         const struct sidl_rules rules = prmi_reference_rules(&run->references);
         sidl_encoder_aim(run->scratch->encoder, &call->values, SIDL_DIALECT_NATIVE);
@@ -217,7 +220,7 @@ void prmi_finish_running(struct prmi_running *run)
     if (run->references.held.size > 0)
         pin_results(run);
     /* Parts that the method has set hold for its results. */
-    if (call->entry->traits.returns && session->order->rank == 0 && run->scratch) {
+    if (call->entry->traits.returns && session->order->tree.rank == 0 && run->scratch) {
         prmi_put_newer_layouts(&run->scratch->shapes, run->object, run->method, run->plan);
         call->result.faults.failed |= run->scratch->shapes.failed;
     }

@@ -1,6 +1,7 @@
 /* Takes a call's arguments, runs its method and gives its results, without the loop's lock. */
 #include "prmi/run/run.h"
 
+#include "prmi/callee/dispatch/finish.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/trace.h"
 #include "prmi/run/arguments.h"
@@ -53,15 +54,15 @@ static void run_unlocked(struct prmi_running *run)
     struct prmi_running *outer = prmi_running;
     const struct prmi_activity before =
         prmi_activity_swap((struct prmi_activity){PRMI_RUNNING, session->type->name, run->method->name});
-    const bool is_shared = session->order->size > 1;
-    struct prmi_meeting meeting;
+    const bool is_shared = session->order->tree.size > 1;
+    struct prmi_exchanges exchanges;
     if (is_shared)
-        prmi_meeting_start(&meeting,
-                           prmi_motion_of(PRMI_IN_METHOD, session->uuid, call->lane->number, call->sequence));
-    struct prmi_scope *outer_scope = is_shared ? prmi_cohort_enter(&meeting.scope) : NULL;
+        prmi_exchanges_start(
+            &exchanges, prmi_vote_id_of(PRMI_IN_METHOD, session->uuid, call->lane->number, call->sequence));
+    struct prmi_scope *outer_scope = is_shared ? prmi_cohort_enter(&exchanges.scope) : NULL;
     prmi_running = run;
     call->cause.is_of_cohort =
-        session->order->size > 1 && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
+        session->order->tree.size > 1 && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
     sidl_cause_enter(&call->cause);
     run->scratch = prmi_scratch_take(&ex);
     execute(run, &ex);
@@ -88,7 +89,7 @@ void prmi_run(struct prmi_pending *call)
     run.outer = sidl_activation_current();
     run.shares = NULL;
     run.must_hold = false;
-    run.references.cohort = session->order->size > 1 ? prmi_cohort_started() : &prmi_alone;
+    run.references.cohort = session->order->tree.size > 1 ? prmi_cohort_started() : &prmi_alone;
     run.references.uuid = session->uuid;
     run.references.sequence = call->sequence;
     run.references.lane = call->lane->number;

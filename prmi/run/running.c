@@ -10,7 +10,7 @@ void prmi_running_note(struct prmi_running *run, sidl_BaseInterface *ex)
 {
     struct prmi_pending *call = run->call;
     if (*ex)
-        prmi_fault_add(&call->result.faults, call->lane->session->order->rank, *ex);
+        prmi_fault_add(&call->result.faults, call->lane->session->order->tree.rank, *ex);
     sidl_release(*ex);
     *ex = NULL;
 }
@@ -20,7 +20,6 @@ bool prmi_running_agree(struct prmi_running *run, enum prmi_topic topic)
 {
     const struct prmi_pending *call = run->call;
     const struct prmi_lane *lane = call->lane;
-    const struct prmi_motion motion =
-        prmi_motion_of(topic, lane->session->uuid, lane->number, call->sequence);
-    return prmi_meet_in_favour(&motion, !prmi_faulty(&call->result.faults));
+    const struct prmi_vote_id id = prmi_vote_id_of(topic, lane->session->uuid, lane->number, call->sequence);
+    return prmi_vote_is_unanimous(&id, !prmi_faulty(&call->result.faults));
 }

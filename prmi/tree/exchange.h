@@ -1,21 +1,20 @@
-/* Exchanges among a cohort's ranks that are named, and go over its tree. Unlike those on the communicator,
- * those of different threads need no order. For users' threads, without the loop's lock. */
+/* Votes on the cohort's tree that a user's thread waits for, without the loop's lock. Unlike exchanges on the
+ * communicator, those of different threads need no order. */
 #ifndef PRMI_TREE_EXCHANGE_H
 #define PRMI_TREE_EXCHANGE_H
 
 #include "prmi/cohort/cohort.h"
 #include "prmi/tree/vote.h"
 
-/* A row of exchanges, which the motion's index counts. */
-struct prmi_meeting {
+/* A scope for prmi_cohort_enter, in which each of the cohort's exchanges is the next round of a vote. */
+struct prmi_exchanges {
     struct prmi_scope scope;
-    struct prmi_motion motion;
+    struct prmi_vote_id id;
 };
 
-/* Its scope is for prmi_cohort_enter. */
-void prmi_meeting_start(struct prmi_meeting *meeting, struct prmi_motion motion);
+void prmi_exchanges_start(struct prmi_exchanges *exchanges, struct prmi_vote_id id);
 
 /* One vote among ranks that are sure to come, which no interrupt ends. True if all are in favour. */
-bool prmi_meet_in_favour(const struct prmi_motion *motion, bool is_in_favour);
+bool prmi_vote_is_unanimous(const struct prmi_vote_id *id, bool is_in_favour);
 
 #endif

@@ -1,37 +1,43 @@
 /* Joins what each subtree has cast on the way up, and hands rank 0's result down. */
-#include "prmi/callee/state.h"
+#include "prmi/tree/vote.h"
 
-struct prmi_vote {
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+#include "prmi/tree/record.h"
+
+/* One open vote on this rank. */
+struct prmi_tally {
     UT_hash_handle hh;
-    struct prmi_motion motion;
+    struct prmi_vote_id id;
     struct prmi_ballot *ballot;
     int32_t missing;
     struct sidl_buffer shares[]; /* this rank's, then each child's */
 };
 
-static struct prmi_vote *find_vote(const struct prmi_order *order, const struct prmi_motion *motion)
+static struct prmi_tally *find_tally(const struct prmi_tree *tree, const struct prmi_vote_id *id)
 {
-    struct prmi_vote *vote;
-    HASH_FIND(hh, order->votes, motion, sizeof *motion, vote);
-    return vote;
+    struct prmi_tally *tally;
+    HASH_FIND(hh, tree->tallies, id, sizeof *id, tally);
+    return tally;
 }
 
-/* NULL if memory ran out, which breaks the order. */
-static struct prmi_vote *open_vote(struct prmi_order *order, const struct prmi_motion *motion)
+/* NULL if memory ran out, which breaks the tree. */
+static struct prmi_tally *open_tally(struct prmi_tree *tree, const struct prmi_vote_id *id)
 {
-    struct prmi_vote *vote = find_vote(order, motion);
-    if (vote)
-        return vote;
-    vote = calloc(1, sizeof *vote + ((size_t)order->child_count + 1) * sizeof *vote->shares);
-    if (vote) {
-        vote->motion = *motion;
-        vote->missing = order->child_count + 1;
-        HASH_ADD(hh, order->votes, motion, sizeof *motion, vote);
+    struct prmi_tally *tally = find_tally(tree, id);
+    if (tally)
+        return tally;
+    tally = calloc(1, sizeof *tally + ((size_t)tree->child_count + 1) * sizeof *tally->shares);
+    if (tally) {
+        tally->id = *id;
+        tally->missing = tree->child_count + 1;
+        HASH_ADD(hh, tree->tallies, id, sizeof *id, tally);
     }
-    if (vote && vote->hh.tbl)
-        return vote;
-    free(vote);
-    prmi_order_starve(order);
+    if (tally && tally->hh.tbl)
+        return tally;
+    free(tally);
+    prmi_tree_miss_record(tree);
     return NULL;
 }
 
@@ -46,52 +52,52 @@ static void decide(struct prmi_ballot *ballot, struct sidl_reader result, bool i
         ballot->decided(ballot);
 }
 
-static void close_vote(struct prmi_order *order, struct prmi_vote *vote, struct sidl_reader result,
-                       bool is_void)
+static void close_tally(struct prmi_tree *tree, struct prmi_tally *tally, struct sidl_reader result,
+                        bool is_void)
 {
-    HASH_DEL(order->votes, vote);
-    decide(vote->ballot, result, is_void);
-    for (int32_t i = 0; i <= order->child_count; i++)
-        sidl_buffer_free(&vote->shares[i]);
-    free(vote);
+    HASH_DEL(tree->tallies, tally);
+    decide(tally->ballot, result, is_void);
+    for (int32_t i = 0; i <= tree->child_count; i++)
+        sidl_buffer_free(&tally->shares[i]);
+    free(tally);
 }
 
-static void count_share(struct prmi_order *order, struct prmi_vote *vote)
+static void count_share(struct prmi_tree *tree, struct prmi_tally *tally)
 {
-    if (--vote->missing > 0)
+    if (--tally->missing > 0)
         return;
-    struct sidl_buffer *joined = vote->shares;
-    for (int32_t i = 1; i <= order->child_count; i++) {
-        sidl_put(joined, vote->shares[i].data, vote->shares[i].size);
-        joined->failed |= vote->shares[i].failed;
+    struct sidl_buffer *joined = tally->shares;
+    for (int32_t i = 1; i <= tree->child_count; i++) {
+        sidl_put(joined, tally->shares[i].data, tally->shares[i].size);
+        joined->failed |= tally->shares[i].failed;
     }
     if (joined->failed) {
-        prmi_order_starve(order);
+        prmi_tree_miss_record(tree);
         return;
     }
-    prmi_tree_post(order, (struct prmi_record){.kind = order->rank ? PRMI_UP_VOTE : PRMI_DOWN_VERDICT}, NULL,
-                   sidl_reader_of(&vote->motion, sizeof vote->motion), prmi_bytes_of(joined));
-    if (order->rank == 0 || !vote->ballot)
-        close_vote(order, vote, prmi_bytes_of(joined), false);
+    (tree->rank > 0 ? prmi_tree_up : prmi_tree_down)(tree, &(struct prmi_record){.kind = PRMI_TREE_VOTE},
+                                                     sidl_reader_of(&tally->id, sizeof tally->id),
+                                                     prmi_bytes_of(joined));
+    if (tree->rank == 0 || !tally->ballot)
+        close_tally(tree, tally, prmi_bytes_of(joined), false);
 }
 
-void prmi_vote_cast(struct prmi_order *order, const struct prmi_motion *motion, struct sidl_reader bytes,
+void prmi_vote_cast(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
                     struct prmi_ballot *ballot)
 {
-    struct prmi_vote *vote =
-        order->size > 0 && !prmi_faulty(&order->broken) ? open_vote(order, motion) : NULL;
-    if (!vote) {
+    struct prmi_tally *tally = tree->size > 0 && !prmi_faulty(&tree->broken) ? open_tally(tree, id) : NULL;
+    if (!tally) {
         decide(ballot, (struct sidl_reader){0}, true);
         return;
     }
-    vote->ballot = ballot;
+    tally->ballot = ballot;
     if (ballot)
-        ballot->vote = vote;
+        ballot->vote = tally;
     if (bytes.left > 0) {
-        sidl_put_u32(vote->shares, (uint32_t)order->rank);
-        sidl_put_block(vote->shares, bytes.at, bytes.left);
+        sidl_put_u32(tally->shares, (uint32_t)tree->rank);
+        sidl_put_block(tally->shares, bytes.at, bytes.left);
     }
-    count_share(order, vote);
+    count_share(tree, tally);
 }
 
 void prmi_ballot_clear(struct prmi_ballot *ballot)
@@ -102,28 +108,28 @@ void prmi_ballot_clear(struct prmi_ballot *ballot)
     *ballot = (struct prmi_ballot){.decided = ballot->decided};
 }
 
-void prmi_take_vote(struct prmi_order *order, int32_t child, struct sidl_reader record)
+void prmi_vote_take_share(struct prmi_tree *tree, int32_t child, struct sidl_reader record)
 {
-    struct prmi_motion motion;
-    sidl_get(&record, &motion, sizeof motion);
-    struct prmi_vote *vote = open_vote(order, &motion);
-    if (!vote)
+    struct prmi_vote_id id;
+    sidl_get(&record, &id, sizeof id);
+    struct prmi_tally *tally = open_tally(tree, &id);
+    if (!tally)
         return;
-    sidl_put(&vote->shares[child + 1], record.at, record.left);
-    count_share(order, vote);
+    sidl_put(&tally->shares[child + 1], record.at, record.left);
+    count_share(tree, tally);
 }
 
-void prmi_take_verdict(struct prmi_order *order, struct sidl_reader record)
+void prmi_vote_take_result(struct prmi_tree *tree, struct sidl_reader record)
 {
-    struct prmi_motion motion;
-    sidl_get(&record, &motion, sizeof motion);
-    struct prmi_vote *vote = find_vote(order, &motion);
-    if (vote)
-        close_vote(order, vote, record, false);
+    struct prmi_vote_id id;
+    sidl_get(&record, &id, sizeof id);
+    struct prmi_tally *tally = find_tally(tree, &id);
+    if (tally)
+        close_tally(tree, tally, record, false);
 }
 
-void prmi_votes_void(struct prmi_order *order)
+void prmi_votes_void(struct prmi_tree *tree)
 {
-    while (order->votes) /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a closed vote has left the table */
-        close_vote(order, order->votes, (struct sidl_reader){0}, true);
+    while (tree->tallies) /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a closed vote has left the table */
+        close_tally(tree, tree->tallies, (struct sidl_reader){0}, true);
 }

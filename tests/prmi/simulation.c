@@ -2,6 +2,7 @@
  * and losses at any moment. */
 #include <stdio.h>
 
+#include "prmi/tree/neighbour.h"
 #include "sidl/runtime/object/object.h"
 #include "tests/prmi/world.h"
 #include "tests/support/runner.h"
@@ -25,17 +26,17 @@ void world_wake(int first, int count)
     }
 }
 
-void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank,
-                int size)
+void world_join(struct prmi_tree *(*tree_of)(int node), int root, int rank, int size)
 {
-    prmi_order_start(order, rank, size, world.fan_out, (uint64_t)root + 1);
+    struct prmi_tree *tree = tree_of(root + rank);
+    prmi_tree_place(tree, rank, size, world.fan_out, (uint64_t)root + 1);
     if (rank == 0)
         return;
     struct sidl_channel *far;
-    const int parent = root + order->parent.rank;
-    struct sidl_channel *near = network_open(root + rank, parent, &prmi_tree_handler, &order->parent, &far);
-    prmi_tree_accept(order_of(parent), far);
-    prmi_tree_join(order, near);
+    const int parent = root + tree->parent.rank;
+    struct sidl_channel *near = network_open(root + rank, parent, &prmi_tree_handler, &tree->parent, &far);
+    prmi_tree_accept(tree_of(parent), far);
+    prmi_tree_join(tree, near);
     while (network_deliver(&world.random) >= 0)
         continue;
 }

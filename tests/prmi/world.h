@@ -36,7 +36,7 @@ enum stage { DIALLING, CONNECTING, SENDING, PLANNING, WAITING, FLUSHING, CLOSING
 
 struct client {
     struct prmi_caller caller;
-    struct prmi_order tree;
+    struct prmi_tree tree;
     struct proxy *proxy;
     enum stage stage;
     int next, raised_at;
@@ -80,9 +80,8 @@ static inline int64_t element_of(uint64_t call, int64_t index)
 /* simulation.c. Callees are the first nodes, and clients follow. */
 void world_check(bool holds, const char *text, const char *file, unsigned line);
 void world_wake(int first, int count);
-/* Makes `order` a rank of a tree whose rank 0 is that node. */
-void world_join(struct prmi_order *order, struct prmi_order *(*order_of)(int node), int root, int rank,
-                int size);
+/* Makes the started tree of node `root + rank` a rank of that whose rank 0 is node `root`. */
+void world_join(struct prmi_tree *(*tree_of)(int node), int root, int rank, int size);
 
 /* world_callees.c */
 void callees_start(sim_Subject subject);

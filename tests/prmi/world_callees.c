@@ -1,6 +1,13 @@
 /* The callee ranks. Each method but the relaxed one holds a barrier, as one with an MPI collective does. */
 #include <stdio.h>
 
+#include "prmi/callee/departure.h"
+#include "prmi/callee/dispatch/finish.h"
+#include "prmi/callee/dispatch/from_callers.h"
+#include "prmi/callee/dispatch/from_tree.h"
+#include "prmi/callee/dispatch/next.h"
+#include "prmi/callee/dispatch/pick.h"
+#include "prmi/callee/session.h"
 #include "prmi/plan/array_part.h"
 #include "sidl/runtime/object/object.h"
 #include "tests/prmi/world.h"
@@ -98,8 +105,8 @@ static void check_array(const struct server *server, const struct prmi_pending *
         planned->index_sum += i;
     }
     if (planned->method == SPREAD && server->partition)
-        CHECK(lower == border(server->partition, server->order.rank) &&
-              upper + 1 == border(server->partition, server->order.rank + 1));
+        CHECK(lower == border(server->partition, server->order.tree.rank) &&
+              upper + 1 == border(server->partition, server->order.tree.rank + 1));
 }
 
 static void enter_method(struct server *server, struct prmi_pending *call)
@@ -137,7 +144,7 @@ bool callee_step(struct server *server)
     const struct prmi_filter filter = {.runs_early = true};
     struct prmi_next next = {0};
     if (prmi_order_next(&server->order, &filter, &next) == PRMI_WORK_NONE)
-        return server->order.rank == 0 && !prmi_faulty(&server->order.broken) &&
+        return server->order.tree.rank == 0 && !prmi_faulty(&server->order.tree.broken) &&
                prmi_order_pick(&server->order, &filter);
     if (next.call)
         enter_method(server, next.call);
@@ -145,9 +152,9 @@ bool callee_step(struct server *server)
     return true;
 }
 
-static struct prmi_order *order_of(int node)
+static struct prmi_tree *tree_of(int node)
 {
-    return &world.servers[node].order;
+    return &world.servers[node].order.tree;
 }
 
 void callees_start(sim_Subject subject)
@@ -155,7 +162,8 @@ void callees_start(sim_Subject subject)
     for (int rank = 0; rank < world.callees; rank++) {
         CHECK(asprintf(&world.urls[rank], "%d/id", rank) > 0);
         world.servers[rank].target.object = subject;
-        world_join(order_of(rank), order_of, 0, rank, world.callees);
+        prmi_order_start(&world.servers[rank].order);
+        world_join(tree_of, 0, rank, world.callees);
     }
 }
 
@@ -175,7 +183,7 @@ void callees_check_end(void)
     for (int rank = 0; rank < world.callees; rank++) {
         const struct server *server = &world.servers[rank];
         CHECK(nodes[rank].is_dead ||
-              (world.has_lost_callee ? prmi_faulty(&server->order.broken)
+              (world.has_lost_callee ? prmi_faulty(&server->order.tree.broken)
                                      : !server->order.sessions && !server->target.proxies));
     }
     for (int proxy = 0; proxy < world.proxy_count && !world.has_lost_callee; proxy++)

@@ -151,13 +151,19 @@ bool caller_step(struct client *client)
     return true;
 }
 
-static struct prmi_order *order_of(int node)
+static struct prmi_tree *tree_of(int node)
 {
     return &world.clients[node - world.callees].tree;
 }
 
+static void ignore(SIDL_UNUSED struct prmi_tree *tree)
+{
+}
+
 void callers_start(struct proxy *proxy)
 {
+    /* Callers only vote, so no record comes. */
+    static const struct prmi_tree_owner owner = {.flushing = ignore, .broken = ignore, .name = "caller"};
     const int root = world.callees + world.client_count;
     for (int rank = 0; rank < proxy->callers; rank++) {
         struct client *client = &world.clients[world.client_count++];
@@ -170,7 +176,8 @@ void callers_start(struct proxy *proxy)
             "sim.Subject", dial,       .tree = proxy->callers > 1 ? &client->tree : NULL};
         client->proxy = proxy;
         client->raised_at = -1;
-        world_join(&client->tree, order_of, root, rank, proxy->callers);
+        prmi_tree_start(&client->tree, &owner);
+        world_join(tree_of, root, rank, proxy->callers);
     }
 }
 
@@ -191,7 +198,7 @@ void callers_clear(void)
         prmi_caller_hang_up(&client->caller);
         for (int call = 0; call < MOST_CALLS; call++)
             prmi_call_end(&client->calls[call]);
-        prmi_order_end(&client->tree);
+        prmi_tree_end(&client->tree);
         struct sidl_failures failures = sidl_failures_collect(&client->caller.failures);
         sidl_failures_tell(&failures, NULL, false);
         prmi_caller_free(&client->caller);

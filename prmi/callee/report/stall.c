@@ -1,9 +1,9 @@
-/* Finds out what keeps a call. A caller asks its home; rank 0 asks all ranks, and answers the first caller
- * that asked. */
-#include "prmi/callee/state.h"
+/* Probes all ranks, and words their answers. */
+#include "prmi/callee/report/stall.h"
 
-#include <stdio.h>
-
+#include "prmi/callee/records.h"
+#include "prmi/callee/report/status.h"
+#include "prmi/callee/session.h"
 #include "prmi/cohort/activity.h"
 
 static const double PROBE_SECONDS = 0.25;
@@ -28,29 +28,17 @@ struct prmi_probe {
     struct prmi_probe *next;
 };
 
-static void list_missing(const struct prmi_lane *lane, uint64_t sequence, struct sidl_buffer *ranks)
-{
-    const struct prmi_session *session = lane->session;
-    const struct prmi_pending *call =
-        prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
-    if (sequence < lane->ran + lane->is_running || (call && call->is_refused))
-        return;
-    for (const struct prmi_remote_caller *remote = session->remotes; remote; remote = remote->hh.next)
-        if (prmi_among(session->partners, remote->rank) && remote->headers[lane->number > 0] <= sequence)
-            sidl_put_u32(ranks, (uint32_t)remote->rank);
-    for (size_t i = 0; call && call->receiver.schedule && i < call->receiver.schedule->message_count; i++)
-        if (prmi_receiver_awaits(&call->receiver, call->receiver.schedule->messages[i].peer))
-            sidl_put_u32(ranks, (uint32_t)call->receiver.schedule->messages[i].peer);
-}
-
 void prmi_take_probe(struct prmi_lane *lane, uint64_t sequence)
 {
-    struct waiting waiting = {lane->session->order->rank, sequence < lane->ran, ""};
+    struct waiting waiting = {lane->session->order->tree.rank, sequence < lane->ran, ""};
     prmi_activity_describe(waiting.activity, sizeof waiting.activity);
     struct sidl_buffer record = {0};
     sidl_put(&record, &waiting, sizeof waiting);
-    list_missing(lane, sequence, &record);
-    prmi_lane_post(lane, PRMI_UP_WAITING, 0, sequence, prmi_bytes_of(&record));
+    prmi_lane_list_missing(lane, sequence, &record);
+    if (waiting.rank > 0)
+        prmi_lane_post(lane, PRMI_UP_WAITING, 0, sequence, prmi_bytes_of(&record));
+    else
+        prmi_take_waiting(lane, sequence, prmi_bytes_of(&record));
     sidl_buffer_free(&record);
 }
 
@@ -102,7 +90,7 @@ static void end_probe(struct sidl_timer *timer)
 {
     struct prmi_probe *probe = SIDL_OWNER_OF(timer, struct prmi_probe, timer);
     const struct prmi_session *session = probe->lane->session;
-    const int32_t callees = session->order->size;
+    const int32_t callees = session->order->tree.size;
     struct sidl_buffer text = {0};
     if (say_ranks(&text, "callee", probe->callees, callees, SILENT))
         sidl_buffer_printf(&text, ", which gave no sign of life (stopped, or in a debugger?)");
@@ -124,7 +112,7 @@ void prmi_take_query(struct prmi_lane *lane, uint64_t sequence, struct sidl_read
     struct prmi_probe *probe =
         lane->probed == sequence + 1
             ? NULL
-            : calloc(1, sizeof *probe + (size_t)session->callers + (size_t)session->order->size);
+            : calloc(1, sizeof *probe + (size_t)session->callers + (size_t)session->order->tree.size);
     if (!probe) {
         tell_asker(lane, sequence, asker, "");
         return;
@@ -148,7 +136,7 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
         probe = probe->next;
     struct waiting waiting;
     sidl_get(&record, &waiting, sizeof waiting);
-    if (!probe || waiting.rank < 0 || waiting.rank >= session->order->size)
+    if (!probe || waiting.rank < 0 || waiting.rank >= session->order->tree.size)
         return;
     waiting.activity[sizeof waiting.activity - 1] = '\0';
     probe->callees[waiting.rank] = waiting.has_run ? FINISHED : BEHIND;
@@ -159,7 +147,7 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
         if (rank < (uint32_t)session->callers)
             probe->callers[rank] = true;
     }
-    if (++probe->answers == session->order->size)
+    if (++probe->answers == session->order->tree.size)
         end_probe(&probe->timer);
 }
 
@@ -177,33 +165,4 @@ void prmi_probes_free(struct prmi_order *order)
 {
     while (order->probes)
         free_probe(order->probes); /* NOLINT(clang-analyzer-unix.Malloc): it leaves the list */
-}
-
-static void describe_lane(const struct prmi_lane *lane, struct prmi_status *status)
-{
-    const uint64_t next = lane->ran + lane->is_running;
-    status->queued += lane->ring.tail > next ? lane->ring.tail - next : 0;
-    for (uint64_t sequence = lane->ready; sequence < lane->ring.tail && !*status->waiting; sequence++) {
-        const struct prmi_pending *call = prmi_lane_at(lane, sequence);
-        const struct sidl_method *method = prmi_method_by_key(lane->session->type, call->summary.first.key);
-        struct sidl_buffer ranks = {0};
-        list_missing(lane, sequence, &ranks);
-        struct sidl_reader first = prmi_bytes_of(&ranks);
-        if (method && ranks.size > 0)
-            snprintf(status->waiting, sizeof status->waiting, "%s.%s waits for caller rank %u%s",
-                     lane->session->type->name, method->name, sidl_get_u32(&first),
-                     ranks.size > sizeof(uint32_t) ? " and others" : "");
-        sidl_buffer_free(&ranks);
-    }
-}
-
-void prmi_order_describe(const struct prmi_order *order, struct prmi_status *status)
-{
-    status->ran += order->ran;
-    for (const struct prmi_session *session = order->sessions; session; session = session->hh.next) {
-        status->clients += session->role == PRMI_CLIENT && session->is_counted && !session->is_dropped;
-        status->proxies += session->is_counted && !session->is_dropped;
-        for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
-            describe_lane(lane, status);
-    }
 }

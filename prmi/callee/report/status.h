@@ -19,4 +19,13 @@ struct prmi_status {
     char waiting[PRMI_STATUS_TEXT];
 };
 
+struct prmi_lane;
+struct prmi_order;
+struct sidl_buffer;
+
+/* Adds the order's share to a status. Needs the loop's lock, as does the next. */
+void prmi_order_describe(const struct prmi_order *order, struct prmi_status *status);
+/* Appends, each as u32, the caller ranks whose header or pieces this rank lacks for that call. */
+void prmi_lane_list_missing(const struct prmi_lane *lane, uint64_t sequence, struct sidl_buffer *ranks);
+
 #endif

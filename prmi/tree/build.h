@@ -1,0 +1,17 @@
+/* The one tree of this process's cohort. */
+#ifndef PRMI_TREE_BUILD_H
+#define PRMI_TREE_BUILD_H
+
+#include "prmi/cohort/cohort.h"
+#include "prmi/tree/tree.h"
+
+/* NULL until it is built, and always for a cohort of one rank. The loop's lock guards it. */
+extern struct prmi_tree *prmi_cohort_tree;
+
+/* Makes a tree that has just started the cohort's, and gathers the ranks' addresses. Collective, without the
+ * lock. False on all ranks after an exception; the owner then ends the tree. */
+bool prmi_cohort_tree_build(struct prmi_tree *tree, const struct prmi_cohort *cohort, sidl_BaseInterface *ex);
+/* Once its owner has ended it. Needs the lock. */
+void prmi_cohort_tree_forget(void);
+
+#endif
