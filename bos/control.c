@@ -6,7 +6,8 @@
 #include <xxhash.h>
 
 #include "prmi/by_name/invocation.h"
-#include "prmi/export/export.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/session.h"
 #include "prmi/plan/array_part.h"
 #include "prmi/proxy/proxy.h"
 #include "protocols/native/calls.h"
@@ -148,7 +149,7 @@ static void set_parts(void *object, const char *name, const sidl_prmi_ParallelAr
                    "a part needs a local object, or a proxy whose server takes collective calls.");
     else if (!proxy || prmi_proxy_get_ready(proxy, ex))
         check_name(proxy ? proxy->description : sidl_object_type(object), name, ex);
-    struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->meeting.scope) : NULL;
+    struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->exchanges.scope) : NULL;
     struct prmi_setting *setting = make_setting(cohort, proxy, name, parts, count, ex);
     if (proxy)
         prmi_cohort_enter(outer);

@@ -8,7 +8,8 @@
 #include "bos/publish.h"
 #include "bos/serve.h"
 #include "bos/wait.h"
-#include "prmi/export/export.h"
+#include "prmi/callee/departure.h"
+#include "prmi/callee/dispatch/orders.h"
 #include "prmi/plan/pool.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
@@ -25,7 +26,7 @@ enum meeting { FLUSHED, CLOSED };
 
 static void let_neighbours_go(SIDL_UNUSED struct prmi_ballot *ballot)
 {
-    prmi_cohort_order()->is_ending = true;
+    prmi_cohort_tree->is_ending = true;
 }
 
 /* Needs the lock. Callbacks run meanwhile, since other ranks may need them to get here. */
@@ -35,13 +36,13 @@ static void meet(enum meeting meeting, bool stays, sidl_BaseInterface *ex)
     struct prmi_order *order = prmi_cohort_order();
     if (!order)
         return;
-    const struct prmi_motion motion = prmi_motion_of(PRMI_ON_ENDING, nobody, 0, meeting);
+    const struct prmi_vote_id id = prmi_vote_id_of(PRMI_ON_ENDING, nobody, 0, meeting);
     struct prmi_ballot ballot = {.decided = meeting == CLOSED ? let_neighbours_go : NULL};
-    prmi_vote_cast(order, &motion, (struct sidl_reader){0}, stays ? &ballot : NULL);
+    prmi_vote_cast(&order->tree, &id, (struct sidl_reader){0}, stays ? &ballot : NULL);
     const bool have_met = bos_wait(&(struct sidl_wait){
         prmi_ballot_is_decided, .context = &ballot, .seconds = stays ? INFINITY : 0, .place = meeting + 1});
     prmi_ballot_clear(&ballot);
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     sidl_channel_settle();
     if (!have_met)
         sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,

@@ -3,7 +3,9 @@
 
 #include <prmi.h>
 
-#include "prmi/export/export.h"
+#include "prmi/callee/dispatch/from_callers.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/report/status.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/target/release.h"
 #include "protocols/native/calls.h"
@@ -43,7 +45,7 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     struct prmi_target *target = object ? prmi_target_find(object) : NULL;
     struct prmi_order *order = target ? prmi_order_of(target) : NULL;
     /* The object was there when that proxy connected, so this rank has lost its cohort, or has ended. */
-    if (opening.joins && (!order || order->size != opening.callees)) {
+    if (opening.joins && (!order || order->tree.size != opening.callees)) {
         sidl_buffer_clear(faults);
         prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d serves the object no more.", opening.callee);
         prmi_release_later(object);
@@ -54,16 +56,16 @@ static bool open_session(struct sidl_channel *channel, struct sidl_reader messag
     if (!sidl_type_is(sidl_object_type(object), type))
         prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.",
                        sidl_object_type(object)->name, type);
-    else if (opening.callees != order->size)
+    else if (opening.callees != order->tree.size)
         prmi_fault_say(faults, PRMI_FAULT_RANK,
                        "the list has %d URL%s, but the object lives on %d rank%s. Give one for each, as "
                        "_getParallelURLs does.",
-                       opening.callees, opening.callees == 1 ? "" : "s", order->size,
-                       order->size == 1 ? "" : "s");
-    else if (opening.callee != order->rank)
+                       opening.callees, opening.callees == 1 ? "" : "s", order->tree.size,
+                       order->tree.size == 1 ? "" : "s");
+    else if (opening.callee != order->tree.rank)
         prmi_fault_say(faults, PRMI_FAULT_RANK,
                        "entry %d of the list is the URL of rank %d. Give the URLs in rank order.",
-                       opening.callee, order->rank);
+                       opening.callee, order->tree.rank);
     else
         prmi_session_open(order, target, channel, &opening, faults);
     prmi_release_later(object);
@@ -76,7 +78,7 @@ static void locate(const struct sidl_channel *channel, const char *id, struct si
 {
     void *object = find_object(channel, id, faults);
     const struct prmi_target *target = object ? prmi_target_find(object) : NULL;
-    sidl_put_text(answer, target && prmi_order_of(target)->size > 1 ? target->urls : "");
+    sidl_put_text(answer, target && prmi_order_of(target)->tree.size > 1 ? target->urls : "");
     prmi_release_later(object);
 }
 

@@ -10,7 +10,9 @@
 #include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/wait.h"
-#include "prmi/export/export.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/dispatch/pick.h"
+#include "prmi/callee/report/status.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/context_world.h"
 #include "sidl/runtime/base/settings.h"
@@ -92,9 +94,8 @@ static bool is_stirred(void *context)
 
 static void ask_root(struct prmi_order *order, enum prmi_record_kind kind, uint64_t number)
 {
-    prmi_tree_tell_root(order, (struct prmi_record){(uint8_t)kind, .sequence = number}, NULL,
-                        (struct sidl_reader){0});
-    prmi_order_flush(order);
+    prmi_order_signal(order, kind, number);
+    prmi_tree_flush(&order->tree);
 }
 
 /* A stop in a poll outlasts it. It names the stops before it, so that several ranks' stops count as one. */
@@ -147,7 +148,7 @@ static void report_stall(const struct loop *loop)
     const double seconds = loop->stall_seconds;
     struct prmi_status status = {0};
     prmi_order_describe(loop->order, &status);
-    if (loop->kind == LOOP_CALLS && loop->order->rank == 0)
+    if (loop->kind == LOOP_CALLS && loop->order->tree.rank == 0)
         fprintf(stderr, "prmi: %s has waited %g s in %s for %llu more of %s%s%s; %s\n",
                 program_invocation_short_name, seconds, loop->function, (unsigned long long)loop->filter.most,
                 sidl_object_type(loop->object)->name, loop->method ? "." : "",
@@ -155,7 +156,7 @@ static void report_stall(const struct loop *loop)
                 *status.waiting         ? status.waiting
                 : loop->target->proxies ? "no call has begun to arrive"
                                         : "it has no proxy");
-    else if (loop->kind == LOOP_POLL && loop->order->rank == 1)
+    else if (loop->kind == LOOP_POLL && loop->order->tree.rank == 1)
         fprintf(stderr, "prmi: %s has waited %g s in prmi_poll for its rank 0\n",
                 program_invocation_short_name, seconds);
 }
@@ -189,7 +190,7 @@ static void give_up(const struct loop *loop)
         &faults, PRMI_FAULT_LOST,
         "a callee rank has ended or called prmi_finalize while others serve. All ranks must enter the same "
         "serve loops.");
-    prmi_order_break(loop->order, prmi_bytes_of(&faults));
+    prmi_tree_break(&loop->order->tree, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
 
@@ -214,16 +215,16 @@ static struct bos_step run_steps(struct loop *loop)
         if (is_stop_news(loop) || is_interrupt_news(loop))
             pass_on_news(loop);
         loop->seen = bos_changes();
-        const struct bos_step step = order->steps || (order->listed && order->size > 1)
+        const struct bos_step step = order->steps || (order->listed && order->tree.size > 1)
                                          ? bos_run_step(order, &loop->filter, unclaimed)
                                          : (struct bos_step){.work = PRMI_WORK_NONE};
         if (step.target)
             count_call(loop, &step);
         if (step.work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
             continue;
-        if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->broken)))
+        if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->tree.broken)))
             return step;
-        const bool has_led = step.work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);
+        const bool has_led = step.work == PRMI_WORK_NONE && order->tree.rank == 0 && lead(loop);
         const bool has_worked = (loop->solo && run_solo(loop)) || has_led || step.work != PRMI_WORK_NONE ||
                                 bos_run_jobs(unclaimed, false);
         if (!has_worked)
@@ -236,7 +237,7 @@ static struct bos_step run_steps(struct loop *loop)
 static bool is_answered(void *context)
 {
     const struct loop *loop = context;
-    return loop->order->owed == 0 || prmi_faulty(&loop->order->broken) || is_forsaken(loop);
+    return loop->order->owed == 0 || prmi_faulty(&loop->order->tree.broken) || is_forsaken(loop);
 }
 
 static bool has_channels(void *context)
@@ -258,13 +259,13 @@ static void mark_horizon(struct loop *loop)
 static void see_calls_answered(struct loop *loop, struct bos_step *end)
 {
     struct prmi_order *order = loop->order;
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     sidl_loop_wait(is_answered, loop, INFINITY);
     if (order->owed > 0 && is_forsaken(loop)) {
         give_up(loop);
         end->work = PRMI_WORK_NONE;
     }
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     sidl_loop_wait(has_channels, order, DIAL_SECONDS);
     sidl_channel_settle();
 }
@@ -287,7 +288,8 @@ static void note_ending(struct loop *loop, unsigned ending)
 static void raise_ending(const struct loop *loop, const struct bos_step *end, sidl_BaseInterface *ex)
 {
     if (end->work == PRMI_WORK_NONE)
-        prmi_fault_raise(loop->order->broken.data, loop->order->broken.size, loop->function, NULL, ex);
+        prmi_fault_raise(loop->order->tree.broken.data, loop->order->tree.broken.size, loop->function, NULL,
+                         ex);
     else if (end->ending & PRMI_END_INTERRUPTED)
         sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
                    "%s: prmi_interrupt has ended the loop. It can be entered again.", loop->function);
@@ -308,7 +310,7 @@ static void run_loop(struct loop *loop, sidl_BaseInterface *ex)
     bos_set_serving(true);
     loop->number = ++server.loops;
     loop->stall_seconds = sidl_settings()->stall_seconds;
-    loop->solo = order->size > 1 ? prmi_solo_order() : NULL;
+    loop->solo = order->tree.size > 1 ? prmi_solo_order() : NULL;
     loop->filter = (struct prmi_filter){.is_poll = loop->kind == LOOP_POLL,
                                         .runs_early = loop->kind <= LOOP_CLIENTS,
                                         .counted = loop->target,
@@ -382,7 +384,7 @@ static bool find_counted(struct loop *loop, const char *method, sidl_BaseInterfa
     sidl_loop_lock();
     loop->target = object && !sidl_proxy_remote(object) ? prmi_target_of(object) : NULL;
     sidl_loop_unlock();
-    if (!loop->target || (loop->order->size > 1 && !loop->target->urls)) {
+    if (!loop->target || (loop->order->tree.size > 1 && !loop->target->urls)) {
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s needs a local object that has been published or handed out.",
                    loop->function);
         return false;

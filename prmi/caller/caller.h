@@ -17,6 +17,7 @@
 #include "prmi/tree/vote.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
+#include "prmi/wire/topics.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/rmi/failures.h"
@@ -94,7 +95,7 @@ struct prmi_caller {
     char *const *urls;
     const char *type, *name; /* that is expected; and for messages */
     prmi_dial *dial;
-    struct prmi_order *tree;                    /* of the caller's ranks; NULL for one */
+    struct prmi_tree *tree;                     /* of the caller's ranks; NULL for one */
     void (*closed)(struct prmi_caller *caller); /* may be NULL, and may free it */
 
     struct prmi_ranks partners, dependents;

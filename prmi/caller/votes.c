@@ -3,13 +3,13 @@
  */
 #include "prmi/caller/caller.h"
 
-#include "prmi/callee/state.h"
+#include <sys/param.h>
 
 static void cast(struct prmi_caller *caller, enum prmi_topic topic, struct sidl_reader bytes,
                  struct prmi_ballot *ballot)
 {
-    const struct prmi_motion motion = prmi_motion_of(topic, caller->opening.uuid, 0, 0);
-    prmi_vote_cast(caller->tree, &motion, bytes, ballot);
+    const struct prmi_vote_id id = prmi_vote_id_of(topic, caller->opening.uuid, 0, 0);
+    prmi_vote_cast(caller->tree, &id, bytes, ballot);
 }
 
 static void confirm(struct prmi_caller *caller)
@@ -84,11 +84,6 @@ void prmi_caller_vote_on_connecting(struct prmi_caller *caller)
     sidl_buffer_free(&share);
 }
 
-static void raise_to(uint64_t *number, uint64_t least)
-{
-    *number = least > *number ? least : *number;
-}
-
 static void take_loss_verdict(struct prmi_ballot *ballot)
 {
     struct prmi_caller *caller = SIDL_OWNER_OF(ballot, struct prmi_caller, losing);
@@ -97,9 +92,9 @@ static void take_loss_verdict(struct prmi_ballot *ballot)
         sidl_get_u32(&shares);
         struct sidl_reader share = sidl_get_block(&shares);
         sidl_get(&share, &standing, sizeof standing);
-        raise_to(&caller->standing.settled, standing.settled);
-        raise_to(&caller->standing.failed, standing.failed);
-        raise_to(&caller->standing.oneways, standing.oneways);
+        caller->standing.settled = MAX(caller->standing.settled, standing.settled);
+        caller->standing.failed = MAX(caller->standing.failed, standing.failed);
+        caller->standing.oneways = MAX(caller->standing.oneways, standing.oneways);
     }
     if (ballot->is_void)
         caller->standing.oneways = 0;
@@ -121,11 +116,9 @@ void prmi_caller_vote_on_loss(struct prmi_caller *caller)
         return;
     /* Where the others vote only inside the library, waiting for them sooner than they would wait themselves
      * could keep them in a barrier. */
-    const struct sidl_channel *neighbour =
-        caller->tree->rank > 0 ? caller->tree->parent.channel : caller->tree->children[0].channel;
     const uint64_t under_way = lane ? lane->ring.tail - lane->ring.head : 0;
     caller->standing.oneways = caller->oneways;
-    if (neighbour && neighbour->needs_caller && under_way < caller->welcome.window_calls)
+    if (prmi_tree_needs_caller(caller->tree) && under_way < caller->welcome.window_calls)
         caller->standing.oneways += caller->welcome.window_calls - under_way;
     caller->losing.decided = take_loss_verdict;
     cast(caller, PRMI_ON_LOSS, sidl_reader_of(&caller->standing, sizeof caller->standing), &caller->losing);
@@ -144,10 +137,10 @@ void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader 
                                struct prmi_ballot *ballot)
 {
     const struct prmi_caller *caller = call->lane->caller;
-    const struct prmi_motion motion =
-        prmi_motion_of(PRMI_ON_RESULTS, caller->opening.uuid, call->lane->number, call->sequence);
-    prmi_vote_cast(caller->tree, &motion, faults, ballot);
-    prmi_order_flush(caller->tree);
+    const struct prmi_vote_id id =
+        prmi_vote_id_of(PRMI_ON_RESULTS, caller->opening.uuid, call->lane->number, call->sequence);
+    prmi_vote_cast(caller->tree, &id, faults, ballot);
+    prmi_tree_flush(caller->tree);
 }
 
 /* Unpacking runs user code, and makes proxies that need all ranks; a sum of integers may overflow on one. */

@@ -7,6 +7,7 @@
 #include <uuid/uuid.h>
 #include <xxhash.h>
 
+#include "prmi/callee/dispatch/orders.h"
 #include "prmi/export/export.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/marshal/description.h"
@@ -41,9 +42,9 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
     memcpy(proxy->caller.opening.uuid, uuid, PRMI_UUID_SIZE);
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
-    prmi_meeting_start(&proxy->meeting, prmi_motion_of(PRMI_ON_PARTS, uuid, 0, 0));
+    prmi_exchanges_start(&proxy->exchanges, prmi_vote_id_of(PRMI_ON_PARTS, uuid, 0, 0));
     sidl_loop_lock();
-    proxy->caller.tree = cohort->size > 1 ? prmi_cohort_order() : NULL;
+    proxy->caller.tree = cohort->size > 1 ? prmi_cohort_tree : NULL;
     void *object = prmi_proxy_open(proxy, connection->type);
     sidl_loop_unlock();
     if (!object)
@@ -91,7 +92,7 @@ static void await_connection(struct prmi_proxy *proxy, double seconds)
     if (!sidl_upcalls_loaded()->wait(&wait))
         prmi_caller_fail(caller, PRMI_FAULT_INTERRUPTED, "prmi_interrupt has ended the wait to connect.");
     if (caller->tree)
-        prmi_order_flush(caller->tree);
+        prmi_tree_flush(caller->tree);
     sidl_channel_settle();
 }
 

@@ -18,8 +18,8 @@ struct prmi_proxy {
     const struct sidl_type *description; /* once it is ready */
     struct prmi_entry *entries;
     struct prmi_parts parts;
-    struct prmi_meeting meeting; /* for setting them */
-    double seconds;              /* the limit of a wait, or INFINITY */
+    struct prmi_exchanges exchanges; /* for setting them */
+    double seconds;                  /* the limit of a wait, or INFINITY */
     size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
     bool is_argument; /* it came as one */
     bool is_clients;  /* and the object is that client's own */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "prmi/callee/dispatch/orders.h"
 #include "prmi/export/export.h"
 #include "prmi/proxy/proxy.h"
 #include "sidl/runtime/object/object.h"
@@ -113,7 +114,7 @@ static char *export_local(struct prmi_references *references, void *object, sidl
     struct prmi_target *target = references->is_request ? prmi_target_of(object) : NULL;
     if (target)
         target->is_lent = true;
-    const uint64_t cohort = prmi_solo_order()->id;
+    const uint64_t cohort = prmi_solo_order()->tree.id;
     sidl_loop_unlock();
     return text_of(urls, cohort, is_alone ? sidl_process_id() : 0, ex);
 }

@@ -66,7 +66,7 @@ static void report_stall(void *context, double seconds)
              is_behind ? ", behind " : "", is_behind ? oldest->name : "");
     if (awaited->is_for_cohort)
         fprintf(stderr, "%s for the other caller ranks to receive its results\n", line);
-    else if (caller->tree && caller->tree->rendezvous.is_open)
+    else if (caller->tree && prmi_order_on(caller->tree)->rendezvous.is_open)
         fprintf(
             stderr,
             "%s for a collective callback, which needs all ranks of this program to wait in the library\n",

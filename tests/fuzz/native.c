@@ -1,6 +1,8 @@
 /* The stream of a native link, from a caller that holds the key: frames, then the messages of a session. No
  * method runs. */
-#include "prmi/callee/state.h"
+#include "prmi/callee/departure.h"
+#include "prmi/callee/dispatch/from_callers.h"
+#include "prmi/callee/dispatch/from_tree.h"
 #include "protocols/native/link/link.h"
 #include "sidl/runtime/object/object.h"
 #include "sim_Subject_Impl.h"
@@ -37,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unsigned char *stream = aligned_alloc(SIDL_CHUNK_UNIT, padded(size + 1));
     memcpy(stream, data, size);
     sidl_loop_lock();
-    prmi_order_start(&order, 0, 1, 2, 1);
+    prmi_order_start(&order);
     struct link *link = link_new("the fuzzer", true);
     prmi_session_open(&order, &target, &link->channel, &(struct prmi_opening){.callers = 1, .callees = 1},
                       &faults);
