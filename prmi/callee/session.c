@@ -5,8 +5,9 @@
 
 struct prmi_session *prmi_session_find(const struct prmi_order *order, const unsigned char uuid[])
 {
-    struct prmi_session *session;
-    HASH_FIND(hh, order->sessions, uuid, PRMI_UUID_SIZE, session);
+    struct prmi_session *session = order->sessions;
+    if (session && memcmp(session->uuid, uuid, PRMI_UUID_SIZE) != 0)
+        HASH_FIND(hh, order->sessions, uuid, PRMI_UUID_SIZE, session);
     return session;
 }
 

@@ -4,7 +4,7 @@
  * never wait, and need the loop's lock. Events enter in dispatch/, and each file calls only those after it:
  *
  *     pending, ready, outcome, departure, order, rendezvous, independent, planning, refusal, session,
- *     lifetime, plan_vote
+ *     records, lifetime, plan_vote
  *
  * An event goes back up in three ways only: prmi_lane_advance_soon and prmi_session_lose, which defer it to
  * the loop, and the tree's calls of its owner (dispatch/from_tree.c). */

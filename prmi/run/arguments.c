@@ -1,10 +1,7 @@
-/* Unpacks a call's arguments, with a vote where that may fail on some ranks only. */
+/* Takes a call's arrays and objects, with a vote where that may fail on some ranks only. */
 #include "prmi/run/arguments.h"
 
 #include "sidl/runtime/object/object.h"
-
-/* Arguments of this size may find memory on one rank and not on another. */
-enum { LARGE_VALUES = 16 << 10 };
 
 static void take_arrays(struct prmi_pending *call, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
@@ -21,22 +18,6 @@ static void take_arrays(struct prmi_pending *call, struct sidl_frame *frame, sid
     }
 }
 
-static void unpack(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
-{
-    struct prmi_pending *call = run->call;
-    const struct prmi_traits *traits = &call->entry->traits;
-    if (!*ex && sidl_frame_open(frame, run->method, ex) && traits->takes_values) {
-        const struct sidl_rules rules = prmi_reference_rules(&run->references);
-        sidl_decoder_aim(run->scratch->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
-        sidl_unpack_request(frame, run->scratch->decoder, &rules, ex);
-    }
-    if (!*ex && traits->gives)
-        take_arrays(call, frame, ex);
-    if (!*ex && !prmi_faulty(&call->result.faults) &&
-        (traits->takes_rarrays || traits->takes_parallel_rarrays))
-        sidl_frame_check(frame, ex);
-}
-
 /* Whether some ranks may fail to take the arguments while others do not. All ranks find the same. */
 static bool may_split(const struct prmi_running *run)
 {
@@ -44,7 +25,7 @@ static bool may_split(const struct prmi_running *run)
     const struct prmi_traits *traits = &call->entry->traits;
     if (run->references.cohort->size == 1 || prmi_may_run_early(call->entry, call->lane->session->order))
         return false;
-    return traits->takes_references || traits->takes_copies || call->values.size > LARGE_VALUES ||
+    return traits->takes_references || traits->takes_copies || call->values.size > PRMI_LARGE_VALUES ||
            (call->plan && call->plan->there->may_combine) ||
            (traits->takes_parallel_rarrays && (traits->takes_rarrays || !call->plan->is_proven));
 }
@@ -57,12 +38,16 @@ static void break_order(const struct prmi_running *run)
     sidl_loop_unlock();
 }
 
-bool prmi_take_arguments(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
+bool prmi_complete_arguments(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     struct prmi_pending *call = run->call;
+    const struct prmi_traits *traits = &call->entry->traits;
     const bool votes = may_split(run);
-    unpack(run, frame, ex);
-    call->values.size = 0;
+    if (!*ex && traits->gives)
+        take_arrays(call, frame, ex);
+    if (!*ex && !prmi_faulty(&call->result.faults) &&
+        (traits->takes_rarrays || traits->takes_parallel_rarrays))
+        sidl_frame_check(frame, ex);
     if (*ex && !votes && run->references.cohort->size > 1 && !(run->method->flags & SIDL_METHOD_RELAXED) &&
         sidl_type_is(sidl_object_type(*ex), "sidl.MemAllocException"))
         break_order(run);
