@@ -1,7 +1,8 @@
 /* What one callee rank knows: an order has sessions, a session has lanes, and a lane has pending calls.
  *
  * The files of this folder are state machines on it, which do no I/O but through channels, run no user code,
- * never wait, and need the loop's lock. Events enter in dispatch/, and each file calls only those after it:
+ * never wait, and need the loop's lock. Messages and the executor enter in dispatch/, and each file calls
+ * only those after it:
  *
  *     pending, ready, outcome, departure, order, rendezvous, independent, planning, refusal, session,
  *     records, lifetime, plan_vote
@@ -147,7 +148,11 @@ struct prmi_session {
     uint64_t cohort;
     struct prmi_ranks partners, dependents;
     bool is_counted; /* among its target's proxies: a client's only once all its ranks have connected */
-    bool is_foreign, is_lost, is_dropped, is_due, is_slow;
+    bool is_foreign; /* its channels are another protocol's */
+    bool is_lost;    /* this rank has told rank 0 so, or is about to */
+    bool is_dropped; /* its channels have closed, and its lanes have their limits */
+    bool is_due;     /* on rank 0: to be retired */
+    bool is_slow;    /* its callers did not keep up with the last large result */
     struct prmi_remote_caller *remotes;
     struct prmi_lane *lanes;
     struct prmi_entry *entries;
@@ -242,7 +247,7 @@ static inline struct prmi_order *prmi_order_on(struct prmi_tree *tree)
     return SIDL_OWNER_OF(tree, struct prmi_order, tree);
 }
 
-/* Whether ranks run the method's calls without a go. */
+/* Whether ranks run the method's calls without a step. */
 static inline bool prmi_may_run_early(const struct prmi_entry *entry, const struct prmi_order *order)
 {
     return (entry->method->flags & SIDL_METHOD_RELAXED) && order->tree.size > 1 &&

@@ -1,4 +1,4 @@
-/* What the ranks of one side said of one call, boiled down so that any number of them fit in a few bytes. */
+/* What the ranks of one side said of one call, condensed so that any number of them fit in a few bytes. */
 #ifndef PRMI_WIRE_SUMMARY_H
 #define PRMI_WIRE_SUMMARY_H
 
