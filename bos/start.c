@@ -12,7 +12,6 @@
 #include "bos/names/names.h"
 #include "bos/publish.h"
 #include "bos/wait.h"
-#include "prmi/export/export.h"
 #include "prmi/cohort/context.h"
 #include "prmi/cohort/context_end.h"
 #include "prmi/cohort/context_world.h"

@@ -1,8 +1,8 @@
 /* What a parallel proxy does for its stubs. */
 #include "prmi/proxy/proxy.h"
 
-#include "prmi/export/export.h"
 #include "prmi/cohort/trace.h"
+#include "prmi/target/target.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl_ClassInfoI.h"
 #include "sidl_String.h"
