@@ -2,7 +2,9 @@
 #include "bos/admission.h"
 
 #include "bos/access.h"
-#include "prmi/callee/site.h"
+#include "prmi/callee/dispatch/from_callers.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/target/release.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/instances.h"
 
@@ -39,7 +41,7 @@ bool bos_admit(struct sidl_channel *channel, struct sidl_reader message, struct 
     const bool is_ordinary = opening.role == PRMI_ORDINARY;
     struct prmi_order *order = !target ? NULL : is_ordinary ? prmi_solo_order() : prmi_order_of(target);
     /* The object was there when that proxy connected, so this rank has lost its cohort, or has ended. */
-    if (opening.joins && (!order || order->size != opening.callees)) {
+    if (opening.joins && (!order || order->tree.size != opening.callees)) {
         sidl_buffer_clear(faults);
         prmi_fault_say(faults, PRMI_FAULT_LOST, "callee rank %d serves the object no more.", opening.callee);
         prmi_release_later(object);
@@ -51,16 +53,16 @@ bool bos_admit(struct sidl_channel *channel, struct sidl_reader message, struct 
     if (!is_ordinary && !sidl_type_is(sidl_object_type(object), type))
         prmi_fault_say(faults, PRMI_FAULT_WRONG_TYPE, "the object is a %s, which is no %.200s.",
                        sidl_object_type(object)->name, type);
-    else if (opening.callees != order->size)
+    else if (opening.callees != order->tree.size)
         prmi_fault_say(faults, PRMI_FAULT_RANK,
                        "the list has %d URL%s, but the object lives on %d rank%s. Give one for each, as "
                        "_getParallelURLs does.",
-                       opening.callees, opening.callees == 1 ? "" : "s", order->size,
-                       order->size == 1 ? "" : "s");
-    else if (opening.callee != order->rank)
+                       opening.callees, opening.callees == 1 ? "" : "s", order->tree.size,
+                       order->tree.size == 1 ? "" : "s");
+    else if (opening.callee != order->tree.rank)
         prmi_fault_say(faults, PRMI_FAULT_RANK,
                        "entry %d of the list is the URL of rank %d. Give the URLs in rank order.",
-                       opening.callee, order->rank);
+                       opening.callee, order->tree.rank);
     else if (prmi_session_open(order, target, channel, &opening, faults) && is_ordinary)
         sidl_end_count(object, opening.was_given, opening.process);
     prmi_release_later(object);

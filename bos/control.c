@@ -5,8 +5,8 @@
 #include <prmi.h>
 
 #include "prmi/by_name/invocation.h"
-#include "prmi/callee/site.h"
 #include "prmi/proxy/proxy.h"
+#include "prmi/target/target.h"
 #include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl/runtime/rmi/proxy.h"

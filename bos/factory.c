@@ -2,8 +2,9 @@
 #include "bos/factory.h"
 
 #include "bos/access.h"
-#include "prmi/callee/site.h"
-#include "prmi/run/run.h"
+#include "prmi/export/export.h"
+#include "prmi/run/running.h"
+#include "prmi/target/ranks.h"
 #include "prmi/wire/urls.h"
 #include "sidl/runtime/loader/loader.h"
 #include "sidl/runtime/object/object.h"
@@ -37,7 +38,7 @@ impl_sidl_internal_collective_Factory_createAlone(SIDL_UNUSED sidl_internal_coll
 sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self,
                                                             const char *name, sidl_BaseInterface *ex)
 {
-    const bool is_allowed = name && (prmi_running() && prmi_running()->references.is_foreign
+    const bool is_allowed = name && (prmi_running && prmi_running->references.is_foreign
                                          ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
                                                strncmp(name, "sidlx.", strlen("sidlx.")) != 0
                                          : bos_class_is_served(name));

@@ -4,8 +4,10 @@
 #include <prmi.h>
 
 #include "bos/admission.h"
-#include "prmi/callee/site.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/report/status.h"
 #include "prmi/cohort/activity.h"
+#include "prmi/target/release.h"
 
 /* An object that lives on this process alone gives no text, and the asker's own URL then holds. */
 static void locate(const struct sidl_channel *channel, const char *id, struct sidl_buffer *answer,
@@ -13,7 +15,7 @@ static void locate(const struct sidl_channel *channel, const char *id, struct si
 {
     void *object = bos_find_object(channel, id, faults);
     const struct prmi_target *target = object ? prmi_target_find(object) : NULL;
-    sidl_put_text(answer, target && prmi_order_of(target)->size > 1 ? target->urls : "");
+    sidl_put_text(answer, target && prmi_order_of(target)->tree.size > 1 ? target->urls : "");
     prmi_release_later(object);
 }
 

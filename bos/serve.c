@@ -6,7 +6,7 @@
 #include "bos/exit.h"
 #include "bos/factory.h"
 #include "bos/serve_thread.h"
-#include "prmi/callee/site.h"
+#include "prmi/callee/dispatch/orders.h"
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
@@ -34,7 +34,7 @@ static bool find_counted(struct bos_loop *loop, const char *method, sidl_BaseInt
     sidl_loop_lock();
     loop->target = object && !sidl_proxy_remote(object) ? prmi_target_of(object) : NULL;
     sidl_loop_unlock();
-    if (!loop->target || (loop->order->size > 1 && !loop->target->urls)) {
+    if (!loop->target || (loop->order->tree.size > 1 && !loop->target->urls)) {
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s needs a local object that has been published or handed out.",
                    loop->function);
         return false;

@@ -9,7 +9,9 @@
 #include <stdio.h>
 
 #include "bos/wait.h"
-#include "prmi/callee/site.h"
+#include "prmi/callee/dispatch/orders.h"
+#include "prmi/callee/dispatch/pick.h"
+#include "prmi/callee/report/status.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
@@ -66,9 +68,8 @@ static bool has_news(void *context)
 
 static void ask_root(struct prmi_order *order, enum prmi_record_kind kind, uint64_t number)
 {
-    prmi_tree_tell_root(order, (struct prmi_record){(uint8_t)kind, .sequence = number}, NULL,
-                        (struct sidl_reader){0});
-    prmi_order_flush(order);
+    prmi_order_signal(order, kind, number);
+    prmi_tree_flush(&order->tree);
 }
 
 /* A stop that comes in a poll holds for later loops too. It carries its number, so that several ranks' stops
@@ -123,7 +124,7 @@ static void report_stall(const struct bos_loop *loop)
     const double seconds = loop->stall_seconds;
     struct prmi_status status = {0};
     prmi_order_describe(loop->order, &status);
-    if (loop->kind == BOS_LOOP_CALLS && loop->order->rank == 0)
+    if (loop->kind == BOS_LOOP_CALLS && loop->order->tree.rank == 0)
         fprintf(stderr, "prmi: %s has waited %g s in %s for %llu more of %s%s%s; %s\n",
                 program_invocation_short_name, seconds, loop->function, (unsigned long long)loop->filter.most,
                 sidl_object_type(loop->object)->name, loop->method ? "." : "",
@@ -131,7 +132,7 @@ static void report_stall(const struct bos_loop *loop)
                 *status.waiting         ? status.waiting
                 : loop->target->proxies ? "no call has begun to arrive"
                                         : "it has no proxy");
-    else if (loop->kind == BOS_LOOP_POLL && loop->order->rank == 1)
+    else if (loop->kind == BOS_LOOP_POLL && loop->order->tree.rank == 1)
         fprintf(stderr, "prmi: %s has waited %g s in prmi_poll for its rank 0\n",
                 program_invocation_short_name, seconds);
 }
@@ -165,7 +166,7 @@ static void give_up(const struct bos_loop *loop)
         &faults, PRMI_FAULT_LOST,
         "a callee rank has ended or called prmi_finalize while others serve. All ranks must enter the same "
         "serve loops.");
-    prmi_order_break(loop->order, prmi_bytes_of(&faults));
+    prmi_tree_break(&loop->order->tree, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
 
@@ -190,16 +191,16 @@ static struct bos_step run_steps(struct bos_loop *loop)
         if (is_stop_news(loop) || is_interrupt_news(loop))
             pass_on_news(loop);
         loop->seen = bos_changes();
-        const struct bos_step step = order->steps || (order->listed && order->size > 1)
+        const struct bos_step step = order->steps || (order->listed && order->tree.size > 1)
                                          ? bos_run_step(order, &loop->filter, unclaimed)
                                          : (struct bos_step){.work = PRMI_WORK_NONE};
         if (step.target)
             count_call(loop, &step);
         if (step.work == PRMI_WORK_CALL && !loop->solo && !needs_turns)
             continue;
-        if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->broken)))
+        if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->tree.broken)))
             return step;
-        const bool has_led = step.work == PRMI_WORK_NONE && order->rank == 0 && lead(loop);
+        const bool has_led = step.work == PRMI_WORK_NONE && order->tree.rank == 0 && lead(loop);
         const bool has_worked = (loop->solo && run_solo(loop)) || has_led || step.work != PRMI_WORK_NONE ||
                                 bos_run_jobs(unclaimed, false);
         if (!has_worked)
@@ -212,7 +213,7 @@ static struct bos_step run_steps(struct bos_loop *loop)
 static bool is_answered(void *context)
 {
     const struct bos_loop *loop = context;
-    return loop->order->owed == 0 || prmi_faulty(&loop->order->broken) || lacks_a_rank(loop);
+    return loop->order->owed == 0 || prmi_faulty(&loop->order->tree.broken) || lacks_a_rank(loop);
 }
 
 static bool has_sent_all(void *context)
@@ -235,13 +236,13 @@ static void mark_arrived_calls(struct bos_loop *loop)
 static void await_answers(struct bos_loop *loop, struct bos_step *end)
 {
     struct prmi_order *order = loop->order;
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     sidl_loop_wait(is_answered, loop, INFINITY);
     if (order->owed > 0 && lacks_a_rank(loop)) {
         give_up(loop);
         end->work = PRMI_WORK_NONE;
     }
-    prmi_order_flush(order);
+    prmi_tree_flush(&order->tree);
     sidl_loop_wait(has_sent_all, order, SENDING_SECONDS);
     sidl_channel_settle();
 }
@@ -264,7 +265,8 @@ static void note_ending(struct bos_loop *loop, unsigned ending)
 static void raise_ending(const struct bos_loop *loop, const struct bos_step *end, sidl_BaseInterface *ex)
 {
     if (end->work == PRMI_WORK_NONE)
-        prmi_fault_raise(loop->order->broken.data, loop->order->broken.size, loop->function, NULL, ex);
+        prmi_fault_raise(loop->order->tree.broken.data, loop->order->tree.broken.size, loop->function, NULL,
+                         ex);
     else if (end->ending & PRMI_END_INTERRUPTED)
         sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
                    "%s: prmi_interrupt has ended the loop. It can be entered again.", loop->function);
@@ -282,7 +284,7 @@ void bos_loop_run_locked(struct bos_loop *loop, sidl_BaseInterface *ex)
     bos_set_serving(true);
     loop->number = ++server.loops;
     loop->stall_seconds = sidl_settings()->stall_seconds;
-    loop->solo = order->size > 1 ? prmi_solo_order() : NULL;
+    loop->solo = order->tree.size > 1 ? prmi_solo_order() : NULL;
     loop->filter = (struct prmi_filter){.is_poll = loop->kind == BOS_LOOP_POLL,
                                         .runs_early = loop->kind <= BOS_LOOP_CLIENTS,
                                         .counted = loop->target,

@@ -13,7 +13,6 @@
 #include "bos/parts.h"
 #include "bos/publish.h"
 #include "bos/wait.h"
-#include "prmi/callee/site.h"
 #include "prmi/cohort/mpi/context.h"
 #include "prmi/cohort/mpi/end.h"
 #include "prmi/cohort/mpi/world.h"

@@ -1,7 +1,8 @@
 /* Independent calls in their home rank: taken by the loop, run by the executor, and answered. They use no
  * sequence number, and wait for the collective calls before them. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/independent.h"
 
+#include "prmi/callee/session.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/wire/scratch.h"
 #include "sidl/runtime/io/callbacks.h"
@@ -81,8 +82,8 @@ static void answer(struct prmi_remote_caller *remote, struct sidl_buffer *messag
 static void end_call(struct prmi_independent_call *call)
 {
     struct prmi_session *session = call->remote->session;
-    if (--session->independent_calls == 0 && call->remote->is_leaving)
-        prmi_session_end_if_done(session);
+    if (--session->independent_calls == 0 && session->role == PRMI_ORDINARY && call->remote->is_leaving)
+        prmi_session_lose(session, &(struct sidl_buffer){0});
     sidl_chain_free(&call->job.cause.chain);
     sidl_buffer_free(&call->storage);
     prmi_session_release(session);
@@ -249,7 +250,7 @@ static struct prmi_independent_call *create(struct prmi_remote_caller *remote,
                                            remote,
                                            prmi_session_entry(session, key),
                                            .header = header,
-                                           .rank = session->order->rank,
+                                           .rank = session->order->tree.rank,
                                            .is_native = !session->is_foreign,
                                            .values = values};
     session->references++;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "prmi/caller/caller.h"
+#include "prmi/target/release.h"
 #include "prmi/target/target.h"
 #include "sidl/runtime/object/object.h"
 

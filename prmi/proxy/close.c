@@ -273,17 +273,6 @@ static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
-/* Needs the lock, and gives it up meanwhile. */
-static void visit(struct prmi_proxy *proxy, void (*action)(struct prmi_proxy *proxy, sidl_BaseInterface *ex),
-                  sidl_BaseInterface *ex)
-{
-    proxy->users++;
-    sidl_loop_unlock();
-    action(proxy, ex);
-    sidl_loop_lock();
-    prmi_proxy_release(proxy);
-}
-
 /* After a fork, some are the parent's. */
 void prmi_proxies_flush(sidl_BaseInterface *ex)
 {
@@ -297,7 +286,9 @@ void prmi_proxies_flush(sidl_BaseInterface *ex)
             deadline = deadline > 0 ? deadline : sidl_now() + PATIENCE_SECONDS;
             await_client(proxy, &deadline);
         } else if (is_own) {
-            visit(proxy, flush_wholly, ex);
+            sidl_loop_unlock();
+            flush_wholly(proxy, ex);
+            sidl_loop_lock();
         }
         next_to_flush = next_to_flush == proxy ? proxy->next : next_to_flush;
         prmi_proxy_release(proxy);
@@ -320,7 +311,13 @@ void prmi_proxies_drop_arguments(void)
 void prmi_proxies_close(sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    while (open_proxies)
-        visit(open_proxies->prev, close_at_once, ex);
+    while (open_proxies) {
+        struct prmi_proxy *proxy = open_proxies->prev;
+        proxy->users++;
+        sidl_loop_unlock();
+        close_at_once(proxy, ex);
+        sidl_loop_lock();
+        prmi_proxy_release(proxy);
+    }
     sidl_loop_unlock();
 }

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "prmi/callee/callee.h"
+#include "prmi/callee/state.h"
 #include "prmi/cohort/activity.h"
 #include "sidl/runtime/io/callbacks.h"
 #include "sidl/runtime/object/raise.h"
@@ -88,7 +88,7 @@ static void report_stall(void *context, double seconds)
         fprintf(stderr, "%s for the server of %s\n", line, caller->urls[0]);
     else if (awaited->is_for_cohort)
         fprintf(stderr, "%s for the other caller ranks to receive its results\n", line);
-    else if (caller->tree && caller->tree->rendezvous.is_open)
+    else if (caller->tree && prmi_order_on(caller->tree)->rendezvous.is_open)
         fprintf(
             stderr,
             "%s for a collective callback, which needs all ranks of this program to wait in the library\n",

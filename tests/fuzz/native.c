@@ -1,6 +1,8 @@
 /* The stream of a native link, from a caller that holds the key: frames that open, feed and close channels,
  * each of which is a session. No method runs. */
-#include "prmi/callee/callee.h"
+#include "prmi/callee/departure.h"
+#include "prmi/callee/dispatch/from_callers.h"
+#include "prmi/callee/dispatch/from_tree.h"
 #include "protocols/native/link/link.h"
 #include "sidl/runtime/object/object.h"
 #include "sim_Subject_Impl.h"
@@ -51,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     unsigned char *stream = aligned_alloc(SIDL_CHUNK_UNIT, padded(size + 1));
     memcpy(stream, data, size);
     sidl_loop_lock();
-    prmi_order_start(&order, 0, 1, 2, 1);
+    prmi_order_start(&order);
     struct link *link = link_new("the fuzzer", true);
     sidl_channel_serve(SIDL_SERVICE_CALLS, open_session);
     const size_t half = whole_units(size / 2);
