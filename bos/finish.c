@@ -2,12 +2,12 @@
 #include <math.h>
 #include <prmi.h>
 
-#include "bos/exit.h"
-#include "bos/factory.h"
 #include "bos/names/names.h"
-#include "bos/publish.h"
-#include "bos/serve.h"
-#include "bos/wait.h"
+#include "bos/server/factory.h"
+#include "bos/server/publish.h"
+#include "bos/server/serve.h"
+#include "bos/thread/exit.h"
+#include "bos/thread/wait.h"
 #include "prmi/callee/departure.h"
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/proxy/proxy.h"

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bos/access.h"
-#include "bos/factory.h"
+#include "bos/server/access.h"
+#include "bos/server/factory.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
 #include "tools/tool.h"

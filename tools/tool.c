@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "bos/inspect.h"
+#include "bos/client/inspect.h"
 #include "sidl_Exception.h"
 #include "sidl_dynamic.h"
 
