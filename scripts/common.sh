@@ -23,7 +23,7 @@ fi
 
 # project_files PATTERN...: without the recorded output of sidlc and the files in Babel's manner.
 project_files() {
-    git -C "$root" ls-files --cached --others --exclude-standard -- "$@" ':!*/golden/*' ':!tests/fuzz/seeds' ':!tests/binding/legacy'
+    git -C "$root" ls-files --cached --others --exclude-standard -- "$@" ':!*/golden/*' ':!tests/fuzz/seeds' ':!tests/sidl/runtime/legacy'
 }
 
 # links COMPILER CODE FLAG...: whether that C program can be built.

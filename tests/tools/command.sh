@@ -167,7 +167,7 @@ the_doctor() {
 serve_says_what_is_wrong() {
     exits 1 'none.so' serve ./none.so
     exits 1 'implement no class' serve "$top_builddir/.libs/libsidl.so"
-    exits 1 'cannot write the URLs' serve --urls no/urls "$top_builddir/tests/groups/.libs/libteam.so"
+    exits 1 'cannot write the URLs' serve --urls no/urls "$top_builddir/tests/prmi/by_name/.libs/libteam.so"
 }
 
 new_overwrites_nothing() {

@@ -1,0 +1,74 @@
+#!/bin/bash
+# Installs from the tarball with MPICH and from git with Open MPI, tries every kind of user's build against each, and
+# has a job of one MPI call a job of the other. Start it in a build folder, after `make dist`.
+. "$(dirname "$0")/../support/lib.sh"
+. "$top_srcdir/tests/packaging/users.sh"
+time_limit=120
+# configure would take these from the environment, and so build for this folder's MPI whatever MPICC says.
+unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC
+
+# install_from SOURCE-FOLDER PREFIX CONFIGURE-ARGUMENT...
+install_from() {
+    mkdir "$2.build"
+    (cd "$2.build" && "$1/configure" --prefix="$2" CFLAGS=-O0 "${@:3}" && make -j"$(nproc)" && make install) \
+        >"$2.log" 2>&1
+    # Nothing that is installed may lean on the sources or the build.
+    mv "$1" "$1.away"
+    mv "$2.build" "$2.build.away"
+}
+
+# The tarball must do without Autotools.
+from_tarball() {
+    tar -xf "$top_builddir/$(make -s -C "$top_builddir" print-distdir).tar.gz" -C "$work"
+    mv "$work"/prmi-* "$work/tarball"
+    ACLOCAL=false AUTOCONF=false AUTOMAKE=false AUTOHEADER=false \
+        install_from "$work/tarball" "$work/mpich" MPICC=mpicc.mpich
+}
+
+from_git() {
+    git clone -q "file://$top_srcdir" "$work/clone"
+    autoreconf -i "$work/clone" >"$work/autoreconf.log" 2>&1
+    install_from "$work/clone" "$work/openmpi" MPICC=mpicc.openmpi
+}
+
+# try_builds PREFIX CMAKE-GENERATOR
+try_builds() {
+    use_install "$1"
+    expect_equal "mpiexec.${1##*/}" "${MPIEXEC##*/}"
+    test_case with_the_tutorial
+    test_case with_babels_commands
+    test_case with_pkg_config
+    test_case with_unused_libraries
+    test_case with_cxx
+    test_case without_mpi
+    test_case with_make
+    test_case with_automake
+    test_case with_cmake "$2"
+    test_case cmake_follows_changes
+    test_case libraries_are_versioned
+}
+
+# across SOLVER'S-MPI DRIVER'S-MPI
+across() {
+    cd "$work"
+    MPIEXEC=mpiexec.$1 start solver mpi_run -n 3 "$1.plain/solver"
+    MPIEXEC=mpiexec.$2 mpi_run -n 2 "$2.plain/driver" >driver.out
+    finish solver
+    expect_match 'equals the serial solve' driver.out
+}
+
+# uninstall SOURCE-FOLDER PREFIX
+uninstall() {
+    mv "$1.away" "$1"
+    mv "$2.build.away" "$2.build"
+    prefix=$2 uninstall_is_complete "$2.build"
+}
+
+test_case from_tarball
+test_case from_git
+try_builds "$work/mpich" 'Unix Makefiles'
+try_builds "$work/openmpi" Ninja
+test_case across openmpi mpich
+test_case across mpich openmpi
+test_case uninstall "$work/tarball" "$work/mpich"
+test_case uninstall "$work/clone" "$work/openmpi"

@@ -1,0 +1,26 @@
+# What the scripts that play scenes share. They have read support/lib.sh.
+# shellcheck shell=bash
+suite=$top_builddir/tests/prmi/collective/suite
+
+# pair M N PATTERN...: plays the scenes between two jobs.
+pair() {
+    start callee mpi_run -n "$2" "$suite" callee "${@:3}"
+    mpi_run -n "$1" "$suite" caller "${@:3}" >caller.log 2>&1
+    finish callee
+    expect_match '^played' caller.log
+}
+
+# world M N PATTERN...: the same in one launch.
+world() {
+    mpi_run -n "$1" "$suite" caller "${@:3}" : -n "$2" "$suite" callee "${@:3}" >caller.log 2>&1
+    expect_match '^played' caller.log
+}
+
+# with NAME=VALUE... COMMAND...
+with() {
+    while [[ $1 == *=* ]]; do
+        local -x "${1?}"
+        shift
+    done
+    "$@"
+}

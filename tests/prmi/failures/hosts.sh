@@ -1,0 +1,64 @@
+#!/bin/bash
+# Two hosts, which are network namespaces. The second has one more interface, which leads nowhere.
+. "$(dirname "$0")/../../support/lib.sh"
+. "$top_srcdir/tests/prmi/collective/lib.sh"
+a=prmi-$$-a b=prmi-$$-b
+simple=an_independent_call_goes_to_the_home_rank
+
+before_exit() {
+    ip netns del $a || true
+    ip netns del $b || true
+}
+
+if ! ip netns add $a || ! ip netns add $b || ! ip -n $b link add dead type veth peer name end; then
+    skip "network namespaces are not allowed here"
+fi
+ip link add wire netns $a type veth peer name wire netns $b
+ip -n $a address add 10.77.0.1/24 dev wire
+ip -n $b address add 10.77.0.2/24 dev wire
+ip -n $b address add 10.78.0.2/24 dev dead
+for link in "$a link set lo" "$a link set wire" "$b link set lo" "$b link set wire" "$b link set dead" "$b link set end"; do
+    # shellcheck disable=SC2086
+    ip -n $link up
+done
+
+on() {
+    ip netns exec "$1" env LD_PRELOAD="$top_builddir/tests/support/yield.so" timeout --foreground "$time_limit" "$MPIEXEC" "${@:2}" </dev/null
+}
+
+a_loopback_server_says_what_to_set() {
+    start callee on $b -n 1 "$suite" callee $simple
+    wait_until is_published $simple
+    expect_failure 'listens only on its loopback interface.*PRMI_LISTEN' on $a -n 1 "$suite" caller $simple
+    on $b -n 1 "$suite" caller $simple
+    finish callee
+}
+
+jobs_on_two_hosts() {
+    PRMI_LISTEN=$1 start callee on $b -n 3 "$suite" callee 'random*' 'arrays*' 'calls*'
+    on $a -n 2 "$suite" caller 'random*' 'arrays*' 'calls*'
+    finish callee
+}
+
+# Without PRMI_LISTEN. The caller shares memory with rank 0, and reaches rank 1 over TCP.
+a_cohort_across_hosts() {
+    SUITE_SPLIT=1 UCX_TLS=self,posix start callee mpi_run -n 1 ip netns exec $a "$suite" callee 'random*' 'arrays*' : -n 1 ip netns exec $b "$suite" callee 'random*' 'arrays*'
+    on $a -n 2 "$suite" caller 'random*' 'arrays*'
+    finish callee
+}
+
+a_cut_link() {
+    local scene=solo_calls_go_on_until_the_link_is_cut
+    PRMI_LISTEN=wire start callee on $b -n 1 "$suite" callee $scene
+    start caller on $a -n 1 "$suite" caller $scene
+    wait_until grep -q calling caller.log
+    ip -n $b link set wire down
+    finish caller
+    finish callee
+}
+
+test_case a_loopback_server_says_what_to_set
+test_case jobs_on_two_hosts wire
+test_case jobs_on_two_hosts 10.77.0.2
+[[ $MPI_NAME != mpich ]] || test_case a_cohort_across_hosts
+test_case with PRMI_VANISH_SECONDS=2 a_cut_link

@@ -1,0 +1,143 @@
+#include "tests/prmi/simulation/network.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+enum { MOST_ENDS = 1 << 17 };
+
+struct message {
+    struct message *prev, *next;
+    size_t size, body_size;
+    unsigned char *body;
+    unsigned char header[];
+};
+
+struct end {
+    struct sidl_channel channel;
+    struct end *peer;
+    int node;
+    struct message *inbox;
+    bool is_closed, is_cut, is_told,
+        is_busy; /* cut: the peer sends no more; busy: among those with something to deliver */
+};
+
+struct node nodes[NETWORK_NODES];
+static struct end *ends[MOST_ENDS], *busy[MOST_ENDS];
+static size_t end_count, busy_count;
+
+static void stir(struct end *end)
+{
+    if (!end->is_busy)
+        busy[busy_count++] = end;
+    end->is_busy = true;
+}
+
+static void send(struct sidl_channel *channel, const void *header, size_t size, struct sidl_source *body)
+{
+    struct end *end = (struct end *)channel;
+    if (!end->peer->is_cut) {
+        struct message *message = calloc(1, sizeof *message + size);
+        message->size = size;
+        memcpy(message->header, header, size);
+        if (body) {
+            message->body = malloc(message->body_size = body->size);
+            body->pull(body, 0, message->body, body->size);
+        }
+        DL_APPEND(end->peer->inbox, message);
+        stir(end->peer);
+        nodes[end->node].messages++;
+    }
+    if (body)
+        body->done(body);
+}
+
+static size_t queued(const struct sidl_channel *channel)
+{
+    (void)channel;
+    return 0;
+}
+
+static void close_end(struct sidl_channel *channel, bool linger)
+{
+    struct end *end = (struct end *)channel;
+    (void)linger;
+    end->is_closed = end->peer->is_cut = true;
+    stir(end->peer);
+}
+
+struct sidl_channel *network_open(int from, int to, const struct sidl_channel_handler *handler, void *context,
+                                  struct sidl_channel **far)
+{
+    static const struct sidl_channel_ops ops = {send, queued, close_end};
+    struct end *near = ends[end_count++] = malloc(sizeof *near),
+               *other = ends[end_count++] = malloc(sizeof *other);
+    *near = (struct end){{&ops, handler, context, .asynchronous = true}, other, .node = from};
+    *other = (struct end){{&ops, .asynchronous = true}, near, .node = to};
+    nodes[from].remotes++;
+    nodes[to].remotes++;
+    if (nodes[to].is_dead)
+        close_end(&other->channel, false);
+    *far = &other->channel;
+    return &near->channel;
+}
+
+static void drop(struct end *end, struct message *message)
+{
+    DL_DELETE(end->inbox, message);
+    free(message->body);
+    free(message);
+}
+
+int network_deliver(struct random *random)
+{
+    while (busy_count > 0) {
+        /* The square makes some channels much slower than others. */
+        const double fraction = random_fraction(random);
+        const size_t place = (size_t)(fraction * fraction * (double)busy_count);
+        struct end *end = busy[place];
+        const struct sidl_channel *channel = &end->channel;
+        struct message *message = end->is_closed ? NULL : end->inbox;
+        if (message) {
+            struct sidl_sink *sink = channel->handler->message(channel->context, message->header,
+                                                               message->size, message->body_size);
+            if (sink) {
+                sink->push(sink, 0, message->body, message->body_size);
+                sink->done(sink, true);
+            }
+            drop(end, message);
+            return end->node;
+        }
+        end->is_busy = false;
+        busy[place] = busy[--busy_count];
+        if (end->is_cut && !end->is_closed && !end->is_told) {
+            end->is_told = true;
+            channel->handler->lost(channel->context, SIDL_LOSS_CLOSED, "it has gone");
+            return end->node;
+        }
+    }
+    return -1;
+}
+
+void network_kill(int node, struct random *random)
+{
+    nodes[node].is_dead = true;
+    for (size_t i = 0; i < end_count; i++) {
+        if (ends[i]->node != node)
+            continue;
+        close_end(&ends[i]->channel, false);
+        while (ends[i]->peer->inbox && random_one_in(random, 2))
+            drop(ends[i]->peer, ends[i]->peer->inbox->prev);
+    }
+}
+
+void network_reset(void)
+{
+    for (size_t i = 0; i < end_count; i++) {
+        while (ends[i]->inbox)
+            drop(ends[i], ends[i]->inbox);
+        free(ends[i]);
+    }
+    end_count = busy_count = 0;
+    memset(nodes, 0, sizeof nodes);
+}
