@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 
 struct bos_name {
@@ -18,7 +19,7 @@ struct bos_name {
 };
 
 /* The folder's full path. A relative PRMI_NAMES is taken from the directory of the first use. */
-const char *bos_names_folder(void);
+SIDL_SHARED const char *bos_names_folder(void);
 
 /* Raises unless `name` can be published. It gives the same answer on every rank. */
 bool bos_name_check(const char *name, sidl_BaseInterface *ex);
@@ -32,14 +33,15 @@ void bos_name_withdraw(struct bos_claim *claim);
 
 /* False with no exception if the name is missing or its server is dead. Raises if the file is damaged or
  * another user's, or if the server listens only on the loopback interface of another host. */
-bool bos_name_read(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
+SIDL_SHARED bool bos_name_read(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
 /* The same, but gives a dead or unreachable server's entry too. */
-bool bos_name_inspect(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
+SIDL_SHARED bool bos_name_inspect(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
 /* Frees what the entry holds, and leaves it zero. */
-void bos_name_free(struct bos_name *entry);
+SIDL_SHARED void bos_name_free(struct bos_name *entry);
 
 /* Visits the names in the folder, dead ones too, in sorted order. A missing folder has none. */
-void bos_names_list(void (*visit)(const char *name, void *context), void *context, sidl_BaseInterface *ex);
+SIDL_SHARED void bos_names_list(void (*visit)(const char *name, void *context), void *context,
+                                sidl_BaseInterface *ex);
 
 /* Has this process's objects leave the collections of sidl.prmi.Naming. */
 void bos_naming_finish(void);

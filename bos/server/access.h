@@ -5,11 +5,13 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/shared.h"
+
 /* Lets peers call the object of that id in the InstanceRegistry. */
 bool bos_expose(const char *id);
 bool bos_is_exposed(const char *id);
 /* Lets peers create instances of the dotted class. */
-bool bos_serve_class(const char *name);
+SIDL_SHARED bool bos_serve_class(const char *name);
 bool bos_class_is_served(const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 
 #define BOS_FACTORY_ID "_factory"
@@ -14,6 +15,6 @@ bool bos_factory_open(bool for_native, sidl_BaseInterface *ex);
 void bos_factory_close(void);
 /* For a server: starts the library, lets clients create the classes given to bos_serve_class, and gives
  * each rank's server URL. Collective. */
-struct sidl_string__array *bos_open_object_server(sidl_BaseInterface *ex);
+SIDL_SHARED struct sidl_string__array *bos_open_object_server(sidl_BaseInterface *ex);
 
 #endif

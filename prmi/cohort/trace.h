@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sidl/runtime/base/shared.h"
+
 enum prmi_phase {
     PRMI_PHASE_CALL, /* the caller's whole call */
     PRMI_PHASE_TRANSFER,
@@ -28,7 +30,7 @@ void prmi_trace(enum prmi_phase phase, bool callee, const char *type, const char
  *
  *   prmi-trace VERSION RANK SIZE PID OFFSET HOST PROGRAM     OFFSET turns times into the time of day
  *   caller|callee PHASE START END PROXY SEQUENCE TYPE.METHOD     one line for each span */
-extern const char *const prmi_phase_names[PRMI_PHASE_COUNT];
+SIDL_SHARED extern const char *const prmi_phase_names[PRMI_PHASE_COUNT];
 #define PRMI_TRACE_MAGIC "prmi-trace"
 #define PRMI_TRACE_SUFFIX ".trace"
 enum { PRMI_TRACE_VERSION = 1 };

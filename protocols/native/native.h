@@ -8,6 +8,7 @@
 #include "protocols/native/carrier/mpi_world.h"
 #include "protocols/native/connect/listen.h"
 #include "protocols/native/connect/scheme.h"
+#include "sidl/runtime/base/shared.h"
 
 /* sidl_channel_open for prmi://host:port, with or without /id. Needs the loop's lock. */
 struct sidl_channel *native_open(const char *url, enum sidl_service service,
@@ -20,6 +21,6 @@ void native_on_link(void (*note)(void));
 /* Stops listening, stops the mpi transport, and ends every link once its queue has left, or nothing has moved
  * for `patience` seconds. Channels that are still open get their notice of loss, and their owners still close
  * them. The protocol may be used again afterwards. Called without the lock, from a user's thread. */
-void native_shutdown(double patience);
+SIDL_SHARED void native_shutdown(double patience);
 
 #endif

@@ -3,12 +3,13 @@
 #define PROTOCOLS_NATIVE_CONNECT_LISTEN_H
 
 #include "protocols/native/link/failure.h"
+#include "sidl/runtime/base/shared.h"
 
 /* Starts to listen, unless this process does already, and gives its "prmi://host:port", which lasts until
  * native_shutdown; NULL on failure. Channels that peers open go to sidl_channel_serve's takers. A process
  * that listened on loopback alone gets a second address once `spans_hosts` is true; the first stays good. The
  * host may be several addresses joined by '+'. Called without the loop's lock. */
-const char *native_listen(bool spans_hosts, struct native_failure *failure);
+SIDL_SHARED const char *native_listen(bool spans_hosts, struct native_failure *failure);
 
 /* If `url` names this very process, its id (a pointer into `url`; "" if it has none), else NULL. With or
  * without the lock. */

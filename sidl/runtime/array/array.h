@@ -2,10 +2,11 @@
 #ifndef SIDL_RUNTIME_ARRAY_ARRAY_H
 #define SIDL_RUNTIME_ARRAY_ARRAY_H
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_dynamic.h"
 
 /* True if the caller's reference is the only way to the elements: owned, not a view, and not shared. */
-bool sidl_array_is_exclusive(const struct sidl__array *array);
+SIDL_SHARED bool sidl_array_is_exclusive(const struct sidl__array *array);
 
 /* What the typed functions of these names do. */
 void sidl_array_init(int32_t type, const void *first, struct sidl__array *storage, int32_t dimen,

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "sidl/runtime/base/shared.h"
+
 /* All zeros is an empty buffer. Once memory runs out `failed` stays set, so a writer checks once, at the end.
  */
 struct sidl_buffer {
@@ -17,15 +19,15 @@ struct sidl_buffer {
 };
 
 /* Makes room for `more` bytes beyond the size. */
-bool sidl_buffer_reserve(struct sidl_buffer *buffer, size_t more);
-void sidl_buffer_free(struct sidl_buffer *buffer);
+SIDL_SHARED bool sidl_buffer_reserve(struct sidl_buffer *buffer, size_t more);
+SIDL_SHARED void sidl_buffer_free(struct sidl_buffer *buffer);
 /* Appends text, and keeps a terminator behind the size. */
-void sidl_buffer_printf(struct sidl_buffer *buffer, const char *format, ...)
+SIDL_SHARED void sidl_buffer_printf(struct sidl_buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-void sidl_buffer_vprintf(struct sidl_buffer *buffer, const char *format, va_list values)
+SIDL_SHARED void sidl_buffer_vprintf(struct sidl_buffer *buffer, const char *format, va_list values)
     __attribute__((format(printf, 2, 0)));
 /* What sidl_buffer_printf wrote; never NULL. */
-const char *sidl_buffer_text(const struct sidl_buffer *buffer);
+SIDL_SHARED const char *sidl_buffer_text(const struct sidl_buffer *buffer);
 
 /* Empties the buffer, and keeps its memory unless that is large. */
 static inline void sidl_buffer_clear(struct sidl_buffer *buffer)

@@ -4,13 +4,15 @@
 
 #include <stdint.h>
 
+#include "sidl/runtime/base/shared.h"
+
 /* A number that two processes share just if they run on one kernel and in one namespace of this kind, such
  * as "net" or "pid". 0 if the system does not tell. */
-uint64_t sidl_place(const char *kind);
+SIDL_SHARED uint64_t sidl_place(const char *kind);
 
 /* When a process started, which tells it from a later one with its number. 0 if it has ended, and
  * SIDL_BIRTH_UNKNOWN if that cannot be found out now. */
-uint64_t sidl_process_birth(long pid);
+SIDL_SHARED uint64_t sidl_process_birth(long pid);
 #define SIDL_BIRTH_UNKNOWN UINT64_MAX
 
 #endif

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sidl/runtime/base/shared.h"
+
 /* On a channel, a body's size and a chunk's offset, size and address are multiples of this. */
 enum { SIDL_CHUNK_UNIT = 16 };
 
@@ -35,6 +37,6 @@ struct sidl_settings {
 };
 
 /* Needs no lock. */
-const struct sidl_settings *sidl_settings(void);
+SIDL_SHARED const struct sidl_settings *sidl_settings(void);
 
 #endif

@@ -5,11 +5,13 @@
 
 #include <stddef.h>
 
+#include "sidl/runtime/base/shared.h"
+
 /* Uninitialised memory, aligned to a cache line; NULL if there is none. Needs the loop's lock. */
-void *sidl_block_take(size_t size);
+SIDL_SHARED void *sidl_block_take(size_t size);
 /* Ignores NULL. With or without the lock. */
-void sidl_block_give(void *memory);
+SIDL_SHARED void sidl_block_give(void *memory);
 /* Returns all idle blocks to the system. Needs the lock. */
-void sidl_blocks_free(void);
+SIDL_SHARED void sidl_blocks_free(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 #include "sidl/runtime/io/interrupt.h"
 
 /* Who is sure to wait in a call for as long as it runs. */
@@ -24,15 +25,15 @@ struct sidl_chain {
 };
 
 /* A random number that names this process, and one that no other call anywhere has. Neither is 0. */
-uint64_t sidl_process_id(void);
-uint64_t sidl_new_call_id(void);
+SIDL_SHARED uint64_t sidl_process_id(void);
+SIDL_SHARED uint64_t sidl_new_call_id(void);
 
 /* Writes the chain of the call that this thread runs, if any. With `only_waiting` it leaves out the calls
  * that nobody waits in, so that oneway calls which cause each other can go on for ever. */
-void sidl_chain_put(struct sidl_buffer *to, bool only_waiting);
+SIDL_SHARED void sidl_chain_put(struct sidl_buffer *to, bool only_waiting);
 /* False for damaged bytes, a chain past the nesting limit, or lack of memory. */
-bool sidl_chain_get(struct sidl_reader *from, struct sidl_chain *chain);
-void sidl_chain_free(struct sidl_chain *chain);
+SIDL_SHARED bool sidl_chain_get(struct sidl_reader *from, struct sidl_chain *chain);
+SIDL_SHARED void sidl_chain_free(struct sidl_chain *chain);
 
 /* Why a call runs: its caller's chain, and the caller itself (or else `caller.call` is 0). */
 struct sidl_cause {
@@ -48,17 +49,17 @@ struct sidl_cause {
 };
 
 /* Bracket the running of a call on this thread. */
-void sidl_cause_enter(struct sidl_cause *cause);
-void sidl_cause_leave(struct sidl_cause *cause);
+SIDL_SHARED void sidl_cause_enter(struct sidl_cause *cause);
+SIDL_SHARED void sidl_cause_leave(struct sidl_cause *cause);
 /* The innermost call that this thread runs, or NULL. */
-struct sidl_cause *sidl_cause_current(void);
+SIDL_SHARED struct sidl_cause *sidl_cause_current(void);
 /* True if `call` is among the cause's waiters. */
-bool sidl_cause_has(const struct sidl_cause *cause, uint64_t call);
+SIDL_SHARED bool sidl_cause_has(const struct sidl_cause *cause, uint64_t call);
 /* The innermost call behind this thread's call that came from that cohort or process (0 matches none), or
  * NULL. A call to it is a callback. With `only_waiting`, the cohort or the process must be waiting in that
  * call. `depth` gets the number of waiters. */
-const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process, bool only_waiting,
-                                          uint32_t *depth);
+SIDL_SHARED const struct sidl_waiter *sidl_cause_find(uint64_t cohort, uint64_t process, bool only_waiting,
+                                                      uint32_t *depth);
 
 /* The rest needs the loop's lock. */
 
@@ -72,12 +73,12 @@ struct sidl_origin {
     struct sidl_origin *prev, *next;
 };
 /* `id` is not 0. Closing one that is not open does nothing. */
-void sidl_origin_open(struct sidl_origin *origin, uint64_t id);
-void sidl_origin_close(struct sidl_origin *origin);
+SIDL_SHARED void sidl_origin_open(struct sidl_origin *origin, uint64_t id);
+SIDL_SHARED void sidl_origin_close(struct sidl_origin *origin);
 /* The open one with that id, or NULL. */
-struct sidl_origin *sidl_origin_find(uint64_t id);
+SIDL_SHARED struct sidl_origin *sidl_origin_find(uint64_t id);
 /* The innermost of the cause's waiters whose origin is open in this process, or NULL. */
-const struct sidl_waiter *sidl_cause_origin(const struct sidl_cause *cause);
+SIDL_SHARED const struct sidl_waiter *sidl_cause_origin(const struct sidl_cause *cause);
 
 /* What running calls may owe something to, such as a proxy on which they have left callbacks under way. A
  * debt holds up no thread, only the call's outcome. All zeros is owed nothing. */
@@ -85,11 +86,11 @@ struct sidl_creditor {
     struct sidl_debt *debts;
 };
 /* Has this thread's call, if any, owe the creditor. False if memory ran out. */
-bool sidl_debt_add(struct sidl_creditor *creditor);
-void sidl_debts_pay(struct sidl_creditor *creditor);
+SIDL_SHARED bool sidl_debt_add(struct sidl_creditor *creditor);
+SIDL_SHARED void sidl_debts_pay(struct sidl_creditor *creditor);
 /* Pays those of the calls that nothing from that process has led to. */
-void sidl_debts_forgive(struct sidl_creditor *creditor, uint64_t process);
+SIDL_SHARED void sidl_debts_forgive(struct sidl_creditor *creditor, uint64_t process);
 /* For a cause that ends with debts. */
-void sidl_cause_cancel_debts(struct sidl_cause *cause);
+SIDL_SHARED void sidl_cause_cancel_debts(struct sidl_cause *cause);
 
 #endif

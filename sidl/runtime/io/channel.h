@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/base/shared.h"
 
 struct sidl_source {
     size_t size;
@@ -100,16 +101,16 @@ enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_TREE, SIDL_SERVICE_COUNT };
  * made of ordinary calls on that object for any other. Messages may be sent at once. Native channels to one
  * process share a link, on which long messages take turns with those of other channels. A failure comes as a
  * loss; NULL only if memory ran out. */
-struct sidl_channel *sidl_channel_open(const char *url, enum sidl_service service,
-                                       const struct sidl_channel_handler *handler, void *context);
+SIDL_SHARED struct sidl_channel *sidl_channel_open(const char *url, enum sidl_service service,
+                                                   const struct sidl_channel_handler *handler, void *context);
 
 /* Sets who takes the channels that peers open for a service. `accept` fills in the handler and its context,
  * or refuses. */
-void sidl_channel_serve(enum sidl_service service, bool (*accept)(struct sidl_channel *channel));
+SIDL_SHARED void sidl_channel_serve(enum sidl_service service, bool (*accept)(struct sidl_channel *channel));
 
 /* For a kind of channel: hands one that a peer opened to the service's taker. False if there is none, or it
  * refuses; the channel then has no owner. */
-bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel);
+SIDL_SHARED bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel);
 
 /* For a kind of channel: stands for closed channels that may still have something to send. */
 struct sidl_lingerer {
@@ -118,23 +119,23 @@ struct sidl_lingerer {
     struct sidl_lingerer *prev, *next;
     bool started;
 };
-void sidl_lingerer_start(struct sidl_lingerer *lingerer);
-void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
+SIDL_SHARED void sidl_lingerer_start(struct sidl_lingerer *lingerer);
+SIDL_SHARED void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
 /* The lingerers' share of sidl_channel_drain. */
-void sidl_lingerers_wait(double patience);
+SIDL_SHARED void sidl_lingerers_wait(double patience);
 
 /* For the library's end: waits for lingering channels to empty, until none has moved for `patience` seconds.
  * Peers may be unable to open channels afterwards. */
-void sidl_channel_drain(double patience);
+SIDL_SHARED void sidl_channel_drain(double patience);
 
 /* For a thread that has sent, and is about to return to the user or run a method: waits until the channels
  * over MPI have opened, and posts all that they have queued. It waits for no peer's user thread, and costs
  * one test where there are no such channels. */
-void sidl_channel_settle(void);
+SIDL_SHARED void sidl_channel_settle(void);
 /* For the kind of channel that needs it: sets what sidl_channel_settle does, or NULL. */
-void sidl_channel_on_settle(void (*settle)(void));
+SIDL_SHARED void sidl_channel_on_settle(void (*settle)(void));
 
 /* The dotted class of the exception that reports a loss. */
-const char *sidl_loss_class(enum sidl_loss loss);
+SIDL_SHARED const char *sidl_loss_class(enum sidl_loss loss);
 
 #endif

@@ -4,27 +4,29 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/shared.h"
+
 #define SIDL_INTERRUPTED_EXCEPTION "sidl.prmi.InterruptedException"
 
 /* Ends every wait of the library calls that are under way in this process. Safe in a signal handler. */
-void sidl_interrupt(void);
+SIDL_SHARED void sidl_interrupt(void);
 
 /* Bracket a library call that may wait. They nest, and the outermost pair counts. */
-void sidl_library_enter(void);
-void sidl_library_leave(void);
+SIDL_SHARED void sidl_library_enter(void);
+SIDL_SHARED void sidl_library_leave(void);
 /* Whether this thread is in such a call, or in user code that one has called. */
-bool sidl_library_is_entered(void);
+SIDL_SHARED bool sidl_library_is_entered(void);
 
 /* Stands for this thread's library call or, outside any, for the present moment. */
-unsigned sidl_interrupt_mark(void);
+SIDL_SHARED unsigned sidl_interrupt_mark(void);
 /* Whether an interrupt has come since then. Any thread may ask. */
-bool sidl_is_interrupted(unsigned mark);
+SIDL_SHARED bool sidl_is_interrupted(unsigned mark);
 
 /* Bracket user code within a library call, so that the calls which it makes begin anew. */
 struct sidl_entry {
     unsigned depth, mark;
 };
-struct sidl_entry sidl_library_suspend(void);
-void sidl_library_resume(struct sidl_entry entry);
+SIDL_SHARED struct sidl_entry sidl_library_suspend(void);
+SIDL_SHARED void sidl_library_resume(struct sidl_entry entry);
 
 #endif

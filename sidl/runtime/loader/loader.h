@@ -4,11 +4,12 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 
 /* What went wrong during this thread's last search for a class, such as a damaged .scl file or a library that
  * does not load; "" if nothing did. */
-const char *sidl_loader_problem(void);
+SIDL_SHARED const char *sidl_loader_problem(void);
 void sidl_loader_set_problem(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The name of the function that registers the dotted class, as a new string. */

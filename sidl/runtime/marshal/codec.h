@@ -4,6 +4,7 @@
 #define SIDL_RUNTIME_MARSHAL_CODEC_H
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"
 
@@ -13,27 +14,28 @@ enum sidl_dialect {
     SIDL_DIALECT_SIMPLE     /* Babel's */
 };
 
-sidl_io_Serializer sidl_encoder_create(sidl_BaseInterface *ex);
+SIDL_SHARED sidl_io_Serializer sidl_encoder_create(sidl_BaseInterface *ex);
 /* Values are appended to `to`, and aligned from its present size. The buffer stays the caller's. */
-void sidl_encoder_aim(sidl_io_Serializer encoder, struct sidl_buffer *to, enum sidl_dialect dialect);
+SIDL_SHARED void sidl_encoder_aim(sidl_io_Serializer encoder, struct sidl_buffer *to,
+                                  enum sidl_dialect dialect);
 
-sidl_io_Deserializer sidl_decoder_create(sidl_BaseInterface *ex);
+SIDL_SHARED sidl_io_Deserializer sidl_decoder_create(sidl_BaseInterface *ex);
 /* The bytes stay the caller's, and may be at any address. */
-void sidl_decoder_aim(sidl_io_Deserializer decoder, const void *bytes, size_t size,
-                      enum sidl_dialect dialect);
+SIDL_SHARED void sidl_decoder_aim(sidl_io_Deserializer decoder, const void *bytes, size_t size,
+                                  enum sidl_dialect dialect);
 
 /* A copy of a remote object comes as its URL. This fetches the copy; it is set as libsidl loads. */
 typedef struct sidl_io_Serializable__object *sidl_url_copier(const char *url, sidl_BaseInterface *ex);
 void sidl_set_url_copier(sidl_url_copier *copier);
 
 /* What is left to read, for a protocol that has bytes of its own between the values. */
-struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer decoder);
+SIDL_SHARED struct sidl_reader *sidl_decoder_reader(sidl_io_Deserializer decoder);
 
 /* An exception by value, in the native dialect. If its packObj throws, its class, note and trace remain. */
-void sidl_exception_encode(sidl_BaseInterface thrown, struct sidl_buffer *to);
+SIDL_SHARED void sidl_exception_encode(sidl_BaseInterface thrown, struct sidl_buffer *to);
 /* Never NULL: a stand-in if the class has no implementation here, a ProtocolException for damaged bytes. */
-sidl_BaseInterface sidl_exception_decode(const void *bytes, size_t size);
+SIDL_SHARED sidl_BaseInterface sidl_exception_decode(const void *bytes, size_t size);
 /* Writes its class and its note as a text. Runs no user code. */
-void sidl_exception_summarize(struct sidl_reader bytes, char *text, size_t size);
+SIDL_SHARED void sidl_exception_summarize(struct sidl_reader bytes, char *text, size_t size);
 
 #endif

@@ -3,24 +3,27 @@
 #define SIDL_RUNTIME_MARSHAL_DESCRIPTION_H
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 #include "sidl_descriptor.h"
 
 /* Writes the type, its ancestors, and the structs and enums that their methods use, all in their order.
  * Other object types keep only their name and category. Runs no user code. */
-void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *to);
+SIDL_SHARED void sidl_description_encode(const struct sidl_type *type, struct sidl_buffer *to);
 /* The same descriptors, without thunks; NULL for damaged bytes. */
-const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
-void sidl_description_free(const struct sidl_type *type);
+SIDL_SHARED const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
+SIDL_SHARED void sidl_description_free(const struct sidl_type *type);
 
 /* The method of the server's type that answers ours. NULL, with an exception that names the difference,
  * if there is none, if its signature differs, or if the two sides disagree on a struct or an enum that it
  * uses at any depth. */
-const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
-                                                 const struct sidl_method *ours, sidl_BaseInterface *ex);
+SIDL_SHARED const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
+                                                             const struct sidl_method *ours,
+                                                             sidl_BaseInterface *ex);
 /* The same for a decoded description, from any thread. Once a method of generated stubs has matched, it takes
  * only a look-up. */
-const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
-                                                 const struct sidl_method *ours, sidl_BaseInterface *ex);
+SIDL_SHARED const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
+                                                             const struct sidl_method *ours,
+                                                             sidl_BaseInterface *ex);
 
 #endif

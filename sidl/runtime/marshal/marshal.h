@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_MARSHAL_MARSHAL_H
 #define SIDL_RUNTIME_MARSHAL_MARSHAL_H
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_dynamic.h"
 #include "sidl_io_Deserializer.h"
 #include "sidl_io_Serializer.h"
@@ -26,20 +27,24 @@ struct sidl_rules {
 };
 
 /* Whether the parameter is in the request, or in the reply. */
-bool sidl_is_in_request(const struct sidl_method *method, size_t index, const struct sidl_rules *rules);
-bool sidl_is_in_reply(const struct sidl_param *param, const struct sidl_rules *rules);
+SIDL_SHARED bool sidl_is_in_request(const struct sidl_method *method, size_t index,
+                                    const struct sidl_rules *rules);
+SIDL_SHARED bool sidl_is_in_reply(const struct sidl_param *param, const struct sidl_rules *rules);
 
 /* The caller's side. Packing consumes nothing; unpacking replaces inout values, in place where it can. */
-void sidl_pack_request(const struct sidl_method *method, void *const args[], sidl_io_Serializer to,
-                       const struct sidl_rules *rules, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_pack_request(const struct sidl_method *method, void *const args[],
+                                   sidl_io_Serializer to, const struct sidl_rules *rules,
+                                   sidl_BaseInterface *ex);
 /* What sidl_pack_request does for one parameter. */
-void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
-                        sidl_io_Serializer to, const struct sidl_rules *rules, sidl_BaseInterface *ex);
-void sidl_unpack_reply(const struct sidl_method *method, void *const args[], sidl_io_Deserializer from,
-                       const struct sidl_rules *rules, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
+                                    sidl_io_Serializer to, const struct sidl_rules *rules,
+                                    sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_unpack_reply(const struct sidl_method *method, void *const args[],
+                                   sidl_io_Deserializer from, const struct sidl_rules *rules,
+                                   sidl_BaseInterface *ex);
 /* Releases the results and out values among the first `count` that a reply carries. */
-void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
-                        const struct sidl_rules *rules);
+SIDL_SHARED void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
+                                    const struct sidl_rules *rules);
 
 /* Zeroes the result and the out values, and releases nothing. */
 void sidl_clear_results(const struct sidl_method *method, void *const args[]);
@@ -48,15 +53,15 @@ struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *eleme
                                      sidl_BaseInterface *ex);
 
 /* The callee's side. */
-void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, const struct sidl_rules *rules,
-                         sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from,
+                                     const struct sidl_rules *rules, sidl_BaseInterface *ex);
 /* Checks the frame, and calls its method on `self`. After an exception, results and out values are zero
  * again. */
-void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex);
-void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to, const struct sidl_rules *rules,
-                     sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_pack_reply(struct sidl_frame *frame, sidl_io_Serializer to,
+                                 const struct sidl_rules *rules, sidl_BaseInterface *ex);
 /* Packs one result. Every object in it, also one that is to be copied, is what the rules export it as. */
-void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Serializer to,
-                              const struct sidl_rules *rules, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_pack_without_copies(struct sidl_frame *frame, size_t index, sidl_io_Serializer to,
+                                          const struct sidl_rules *rules, sidl_BaseInterface *ex);
 
 #endif

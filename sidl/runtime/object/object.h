@@ -4,15 +4,16 @@
 #define SIDL_RUNTIME_OBJECT_OBJECT_H
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 #include "sidl_dynamic.h"
 
 /* Releases each reference in a buffer of them, and frees the buffer. */
-void sidl_release_all(struct sidl_buffer *objects);
+SIDL_SHARED void sidl_release_all(struct sidl_buffer *objects);
 /* For a table that holds no reference: NULL if the object's last release has begun. */
 void *sidl_try_retain(void *object);
 /* Releases a reference and runs no user code; false, and nothing changes, if it is the last. */
-bool sidl_release_unless_last(void *object);
+SIDL_SHARED bool sidl_release_unless_last(void *object);
 
 /* sidl_invoke, without its checks and its clearing. */
 void sidl_call_any(void *object, const struct sidl_method *method, void *const args[],
@@ -23,7 +24,7 @@ sidl_thunk sidl_no_thunk;
 /* Whether the class's implementation is in memory. It loads nothing. */
 bool sidl_class_is_present(const char *name);
 /* Gives the name of each such class. */
-void sidl_classes_visit(void (*visit)(const char *name));
+SIDL_SHARED void sidl_classes_visit(void (*visit)(const char *name));
 /* Looks for a class that is not in memory, and has it register itself. Gives what went wrong, or "". The
  * loader, whose own parts are objects, sets it as libsidl loads. */
 typedef const char *sidl_class_seeker(const char *name, sidl_BaseInterface *ex);
@@ -32,22 +33,22 @@ void sidl_set_class_seeker(sidl_class_seeker *seeker);
 /* A local exception that stands in for a class with no implementation here. `names` are that class and then
  * its ancestors; they are copied. sidl_object_type, isType, casts and getClassInfo answer by them. Its other
  * methods are those of the nearest built-in exception class among them, or else of sidl.SIDLException. */
-void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
+SIDL_SHARED void *sidl_stand_in_create(const char *const names[], size_t count, sidl_BaseInterface *ex);
 
 /* Marks a local object as one of the several ranks of a parallel object. False if memory ran out. */
-bool sidl_mark_as_rank(void *object);
+SIDL_SHARED bool sidl_mark_as_rank(void *object);
 bool sidl_is_rank(const void *object);
 /* Takes a reference that has reached this rank alone, and gives it back unless it is to such a rank. Then it
  * gives a local stand-in, which is that object in all but its address. Its collective methods raise, unless
  * this thread runs a call of the whole cohort. */
 void *sidl_guard_rank(void *object, sidl_BaseInterface *ex);
 /* The local object behind such a stand-in, borrowed; anything else, NULL too, as it is. */
-void *sidl_local_behind(void *object);
+SIDL_SHARED void *sidl_local_behind(void *object);
 
 /* Data that a library hangs on an object, under the address of a static `key`; `destroy` runs after the
  * object's destructors. Thread-safe; false if memory ran out. */
-bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));
-void *sidl_attached(const void *object, const void *key);
+SIDL_SHARED bool sidl_attach(void *object, const void *key, void *data, void (*destroy)(void *data));
+SIDL_SHARED void *sidl_attached(const void *object, const void *key);
 
 /* What a proxy does for its stubs. `args` is an argument vector (sidl_descriptor.h), and *ex is NULL on
  * entry. addRef, deleteRef, isType and `local` methods never reach `call`; isSame and getClassInfo do. */
@@ -70,10 +71,11 @@ struct sidl_remote {
 };
 
 /* A proxy with one reference. NULL if memory ran out, and then `state` is still the caller's. */
-void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *remote, void *state);
+SIDL_SHARED void *sidl_proxy_create(const struct sidl_type *type, const struct sidl_remote *remote,
+                                    void *state);
 /* NULL for a local object. */
-const struct sidl_remote *sidl_proxy_remote(const void *object);
-void *sidl_proxy_state(const void *object);
+SIDL_SHARED const struct sidl_remote *sidl_proxy_remote(const void *object);
+SIDL_SHARED void *sidl_proxy_state(const void *object);
 
 /* sidl_send and sidl_receive for a proxy. */
 void *sidl_proxy_send(void *proxy, const struct sidl_method *method, void *const args[],

@@ -4,13 +4,14 @@
 #define SIDL_RUNTIME_OBJECT_ORPHANS_H
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 
 /* Releases a reference, which may be NULL. If it is the last, the object becomes an orphan. */
-void sidl_release_later(void *object);
+SIDL_SHARED void sidl_release_later(void *object);
 /* The same for a buffer of references, which it frees. */
-void sidl_release_all_later(struct sidl_buffer *objects);
+SIDL_SHARED void sidl_release_all_later(struct sidl_buffer *objects);
 
 /* Destroys the orphans now. For a user's thread; it gives up the lock meanwhile. */
-void sidl_orphans_destroy(void);
+SIDL_SHARED void sidl_orphans_destroy(void);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_OBJECT_UPCALLS_H
 #define SIDL_RUNTIME_OBJECT_UPCALLS_H
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/io/channel.h"
 #include "sidl_BaseInterface.h"
@@ -90,9 +91,9 @@ struct sidl_upcalls {
     char *(*register_parallel)(void *object, sidl_BaseInterface *ex);
 };
 
-void sidl_upcalls_fill(const struct sidl_upcalls *upcalls);
+SIDL_SHARED void sidl_upcalls_fill(const struct sidl_upcalls *upcalls);
 /* The table, or NULL if libprmi is not loaded. Needs no lock. */
-const struct sidl_upcalls *sidl_upcalls_loaded(void);
+SIDL_SHARED const struct sidl_upcalls *sidl_upcalls_loaded(void);
 /* The same, but loads libprmi if the linker left it out, and raises if it cannot. */
 const struct sidl_upcalls *sidl_upcalls(sidl_BaseInterface *ex);
 

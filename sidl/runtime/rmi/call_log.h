@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl/runtime/rmi/failures.h"
 
 struct sidl_call_log {
@@ -24,26 +25,27 @@ struct sidl_call_log {
 
 /* A call log with one user, which copies the texts; NULL after an exception. `handle` may be NULL, or else
  * becomes a second user for as long as it lives. */
-struct sidl_call_log *sidl_call_log_create(void *handle, const char *type, const char *url,
-                                           sidl_BaseInterface *ex);
+SIDL_SHARED struct sidl_call_log *sidl_call_log_create(void *handle, const char *type, const char *url,
+                                                       sidl_BaseInterface *ex);
 /* The handle's latest, borrowed; NULL for NULL and for the handles of other protocols. */
-struct sidl_call_log *sidl_call_log_of(const void *handle);
+SIDL_SHARED struct sidl_call_log *sidl_call_log_of(const void *handle);
 /* Tells of the failures so far: in the exception that *ex holds, or else by raising the earliest. */
-void sidl_call_log_collect(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_call_log_collect(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 /* Waits for the pending calls. */
-void sidl_call_log_drain(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_call_log_drain(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 /* Waits for all of them, and then collects. */
-void sidl_call_log_flush(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_call_log_flush(struct sidl_call_log *call_log, sidl_BaseInterface *ex);
 
 /* The last release bequeaths the failures. Ignores NULL. */
-void sidl_call_log_release(struct sidl_call_log *call_log);
+SIDL_SHARED void sidl_call_log_release(struct sidl_call_log *call_log);
 
 /* For the library's end, without the lock: flushes all call logs, and counts the tickets that were never
  * received as dropped. *ex may hold an exception already. */
-void sidl_call_logs_flush(sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_call_logs_flush(sidl_BaseInterface *ex);
 
 /* Raises if the proxy is broken. Needs no lock. */
-bool sidl_call_log_check(const struct sidl_call_log *call_log, const char *method, sidl_BaseInterface *ex);
+SIDL_SHARED bool sidl_call_log_check(const struct sidl_call_log *call_log, const char *method,
+                                     sidl_BaseInterface *ex);
 
 /* A oneway or nonblocking call. Its owner is a user of the call log, and keeps `method`. */
 struct sidl_logged_call {
@@ -56,12 +58,14 @@ struct sidl_logged_call {
     struct sidl_buffer report;
     struct sidl_logged_call *prev, *next;
 };
-void sidl_logged_call_begin(struct sidl_logged_call *logged, struct sidl_call_log *call_log);
+SIDL_SHARED void sidl_logged_call_begin(struct sidl_logged_call *logged, struct sidl_call_log *call_log);
 /* `report` is empty for a success, and otherwise an encoded exception. `is_loss` says that the peer has gone.
  */
-void sidl_logged_call_end(struct sidl_logged_call *logged, struct sidl_reader report, bool is_loss);
+SIDL_SHARED void sidl_logged_call_end(struct sidl_logged_call *logged, struct sidl_reader report,
+                                      bool is_loss);
 /* The same for a failure whose exception runs no user code as it is encoded or released. Takes it. */
-void sidl_logged_call_fail(struct sidl_logged_call *logged, sidl_BaseInterface thrown, bool is_loss);
+SIDL_SHARED void sidl_logged_call_fail(struct sidl_logged_call *logged, sidl_BaseInterface thrown,
+                                       bool is_loss);
 /* Its ticket has given its outcome to the program. */
 void sidl_logged_call_hear(struct sidl_logged_call *logged);
 /* Its ticket has gone. */

@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_RMI_EXEC_H
 #define SIDL_RUNTIME_RMI_EXEC_H
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl/runtime/rmi/instances.h"
 #include "sidl_descriptor.h"
 #include "sidl_rmi_Call.h"
@@ -10,8 +11,8 @@
 /* An object's _exec on behalf of a peer, who can release only counts that were lent. The caller holds a
  * reference throughout. What the method or its marshalling throws goes to `reply`'s throwException, perhaps
  * after some values; *ex is left for an unknown method and for a reply that takes no exception. */
-void sidl_exec_for_peer(void *object, const char *method, sidl_rmi_Call call, sidl_rmi_Return reply,
-                        sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_exec_for_peer(void *object, const char *method, sidl_rmi_Call call,
+                                    sidl_rmi_Return reply, sidl_BaseInterface *ex);
 
 /* What every object answers beside its own methods, _set_hooks, _set_contracts and _dump_stats. */
 enum sidl_common {
@@ -26,10 +27,10 @@ enum sidl_common {
     SIDL_IS_TYPE,
     SIDL_COMMON_COUNT
 };
-extern const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT];
+SIDL_SHARED extern const struct sidl_method sidl_common_methods[SIDL_COMMON_COUNT];
 
 /* NULL for any other name. */
-const struct sidl_method *sidl_common_method(const char *name);
+SIDL_SHARED const struct sidl_method *sidl_common_method(const char *name);
 
 static inline bool sidl_method_is_common(const struct sidl_method *method)
 {

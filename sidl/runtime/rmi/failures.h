@@ -4,6 +4,7 @@
 #define SIDL_RUNTIME_RMI_FAILURES_H
 
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 
 enum { SIDL_FAILURES_NAMED = 16, SIDL_FAILURE_TEXT = 400 };
@@ -28,19 +29,21 @@ struct sidl_failures {
 };
 
 /* With `prints`, the first one in an empty list goes to standard error at once. */
-void sidl_failures_add(struct sidl_failures *failures, const struct sidl_failure *failure, bool prints);
+SIDL_SHARED void sidl_failures_add(struct sidl_failures *failures, const struct sidl_failure *failure,
+                                   bool prints);
 /* Empties the list into a new one, which the program is about to be told of. */
-struct sidl_failures sidl_failures_collect(struct sidl_failures *failures);
+SIDL_SHARED struct sidl_failures sidl_failures_collect(struct sidl_failures *failures);
 /* Adds to an exception which calls failed, and frees the collected list. `is_first` says that the exception
  * is the earliest one's own. `thrown` may be NULL. Without the lock. */
-void sidl_failures_tell(struct sidl_failures *collected, sidl_BaseInterface thrown, bool is_first);
+SIDL_SHARED void sidl_failures_tell(struct sidl_failures *collected, sidl_BaseInterface thrown,
+                                    bool is_first);
 /* Empties the list of a proxy that has gone, into the process's own. */
-void sidl_failures_bequeath(struct sidl_failures *failures);
+SIDL_SHARED void sidl_failures_bequeath(struct sidl_failures *failures);
 /* Collects the process's own list into *ex, which may hold an exception already. Without the lock. */
-void sidl_failures_raise_bequeathed(sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_failures_raise_bequeathed(sidl_BaseInterface *ex);
 /* Takes an exception, or NULL. If *ex holds one already, that one tells of both. Without the lock. */
-void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown);
+SIDL_SHARED void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown);
 /* How many failures of this process nobody has collected. Needs no lock. */
-uint64_t sidl_failures_uncollected(void);
+SIDL_SHARED uint64_t sidl_failures_uncollected(void);
 
 #endif

@@ -6,15 +6,16 @@
 
 #include <stdbool.h>
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl_BaseInterface.h"
 
 /* Takes the direct proxy. NULL for NULL. */
-void *sidl_ordinary_proxy(void *direct, sidl_BaseInterface *ex);
+SIDL_SHARED void *sidl_ordinary_proxy(void *direct, sidl_BaseInterface *ex);
 /* These two lend theirs, and give NULL for any other object. With `connect` the companion is made if need be;
  * there is none if the server knows nothing of collective calls. */
-void *sidl_proxy_direct(const void *object);
-void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex);
+SIDL_SHARED void *sidl_proxy_direct(const void *object);
+SIDL_SHARED void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex);
 /* Notes the time limit for the companion that it may yet get. Ignores other objects. */
-void sidl_proxy_set_timeout(void *object, double seconds);
+SIDL_SHARED void sidl_proxy_set_timeout(void *object, double seconds);
 
 #endif

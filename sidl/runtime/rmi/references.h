@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_RMI_REFERENCES_H
 #define SIDL_RUNTIME_RMI_REFERENCES_H
 
+#include "sidl/runtime/base/shared.h"
 #include "sidl/runtime/marshal/marshal.h"
 #include "sidl/runtime/rmi/instances.h"
 #include "sidl_io_Serializable.h"
@@ -21,20 +22,21 @@ struct sidl_peer {
 };
 
 /* `peer` must outlast the rules. */
-struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer);
+SIDL_SHARED struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer);
 
 /* As X__connect, for an `in` argument of a call that this thread runs as `is_caller` says. */
-void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex);
+SIDL_SHARED void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex);
 /* As X__connect, but one rank of a parallel object is itself and no stand-in: for a reference that all ranks
  * get. */
-void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex);
+SIDL_SHARED void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url,
+                                         sidl_BaseInterface *ex);
 
-bool sidl_url_is_native(const char *url);
+SIDL_SHARED bool sidl_url_is_native(const char *url);
 /* The URL of an object id on the registered server or, if there is none or `native` is set, on the native
  * one. */
-char *sidl_url_of_id(const char *id, bool native, sidl_BaseInterface *ex);
+SIDL_SHARED char *sidl_url_of_id(const char *id, bool native, sidl_BaseInterface *ex);
 /* The id in a URL of this process as a new string, else NULL. */
-char *sidl_id_in_url(const char *url, sidl_BaseInterface *ex);
+SIDL_SHARED char *sidl_id_in_url(const char *url, sidl_BaseInterface *ex);
 /* A local copy of the serializable object at the URL. */
 sidl_io_Serializable sidl_copy_from_url(const char *url, sidl_BaseInterface *ex);
 
