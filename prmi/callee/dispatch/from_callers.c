@@ -9,8 +9,8 @@
 #include "prmi/callee/records.h"
 #include "prmi/callee/session.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/rmi/described.h"
 
 static void lose_remote(void *context, enum sidl_loss loss, const char *why)
 {
@@ -122,7 +122,7 @@ static void welcome(const struct prmi_remote_caller *remote)
     struct sidl_buffer bytes = {0};
     sidl_put(&bytes, &welcome, sizeof welcome);
     if (prmi_among(session->dependents, remote->rank))
-        sidl_description_encode(session->type, &bytes);
+        sidl_describe(session->type, &bytes);
     prmi_say(remote->channel, (struct prmi_header){.kind = PRMI_WELCOME}, bytes.data,
              bytes.failed ? 0 : bytes.size);
     sidl_buffer_free(&bytes);

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/adapter/adapter.h"
-#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/described.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_io_Serializable.h"
 
@@ -55,7 +55,7 @@ static void pin(void *self, SIDL_UNUSED void *const args[], sidl_BaseInterface *
 static void describe(void *self, void *const args[], sidl_BaseInterface *ex)
 {
     struct sidl_buffer bytes = {0};
-    sidl_description_encode(sidl_object_type(self), &bytes);
+    sidl_describe(sidl_object_type(self), &bytes);
     struct sidl_char__array *array =
         bytes.failed ? NULL : sidl_char__array_create1dInit((int32_t)bytes.size, (char *)bytes.data);
     require_memory(array, ex);
