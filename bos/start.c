@@ -6,7 +6,6 @@
 #include "bos/client/connect.h"
 #include "bos/client/parts.h"
 #include "bos/names/names.h"
-#include "bos/server/access.h"
 #include "bos/server/factory.h"
 #include "bos/server/greeting.h"
 #include "bos/server/publish.h"
@@ -25,6 +24,7 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/rmi/instances.h"
 #include "sidlx_rmi_SimHandle.h"
 
 /* Programs name that class only in a string, so without this the linker would drop libsidlx. */
@@ -66,8 +66,8 @@ static char *native_url(const char *id, sidl_BaseInterface *ex)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
     else if (!server)
         raise_failure(&failure, ex);
-    else if (!bos_expose(id))
-        sidl_raise_memory(ex, "an object's id");
+    else
+        sidl_instance_expose(id);
     return *ex ? NULL : sidl_format(ex, "%s/%s", server, id);
 }
 

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "bos/server/access.h"
 #include "bos/server/factory.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"

@@ -1,4 +1,4 @@
-/* Connects to parallel objects by name or by URLs, and has object servers create them. */
+/* Connects to parallel objects by name or by URLs, and has object servers create objects. */
 #include "bos/client/connect.h"
 
 #include <errno.h>

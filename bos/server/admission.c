@@ -1,7 +1,6 @@
 /* Checks that a proxy may connect, and opens its session. */
 #include "bos/server/admission.h"
 
-#include "bos/server/access.h"
 #include "prmi/callee/dispatch/from_callers.h"
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/target/release.h"
@@ -10,7 +9,7 @@
 
 void *bos_find_object(const struct sidl_channel *channel, const char *id, struct sidl_buffer *faults)
 {
-    void *object = channel->foreign || bos_is_exposed(id) ? sidl_instance_find(id) : NULL;
+    void *object = channel->foreign ? sidl_instance_find(id) : sidl_instance_find_exposed(id);
     if (object && !sidl_proxy_remote(object) && prmi_target_of(object))
         return object;
     prmi_release_later(object);

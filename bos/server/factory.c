@@ -1,7 +1,6 @@
 /* Creates objects for clients. */
 #include "bos/server/factory.h"
 
-#include "bos/server/access.h"
 #include "prmi/export/export.h"
 #include "prmi/run/running.h"
 #include "prmi/target/ranks.h"
@@ -15,7 +14,22 @@
 static struct {
     sidl_internal_collective_Factory object;
     bool is_decided;
+    struct sidl_buffer classes; /* that are served, as texts */
 } factory;
+
+bool bos_serve_class(const char *name)
+{
+    sidl_put_text(&factory.classes, name);
+    return !factory.classes.failed;
+}
+
+static bool is_served(const char *name)
+{
+    for (struct sidl_reader each = prmi_bytes_of(&factory.classes); each.left > 0;)
+        if (strcmp(sidl_get_text(&each), name) == 0)
+            return true;
+    return false;
+}
 
 static void *create(const char *name, bool is_allowed, sidl_BaseInterface *ex)
 {
@@ -32,7 +46,7 @@ sidl_BaseClass
 impl_sidl_internal_collective_Factory_createAlone(SIDL_UNUSED sidl_internal_collective_Factory self,
                                                   const char *name, sidl_BaseInterface *ex)
 {
-    return create(name, name && bos_class_is_served(name), ex);
+    return create(name, name && is_served(name), ex);
 }
 
 sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_internal_collective_Factory self,
@@ -41,7 +55,7 @@ sidl_BaseClass impl_sidl_internal_collective_Factory_create(SIDL_UNUSED sidl_int
     const bool is_allowed = name && (prmi_running && prmi_running->references.is_foreign
                                          ? strncmp(name, "sidl.", strlen("sidl.")) != 0 &&
                                                strncmp(name, "sidlx.", strlen("sidlx.")) != 0
-                                         : bos_class_is_served(name));
+                                         : is_served(name));
     void *object = create(name, is_allowed, ex);
     if (object && prmi_type_check_ranks(sidl_object_type(object), prmi_cohort_started()->size, ex))
         return object;

@@ -1,4 +1,4 @@
-/* Keeps each lane's kept objects in the order of their calls. */
+/* Lists the objects that each lane keeps, in the order of their calls. */
 #include "prmi/caller/kept.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* The values of a collective call that is made by hand, found by their keys. Nothing here needs the loop's
+/* The values of a call that is made by hand, found by their keys. Nothing here needs the loop's
  * lock. */
 #ifndef PRMI_PROXY_KEYED_H
 #define PRMI_PROXY_KEYED_H

@@ -1,4 +1,4 @@
-/* The Response of a collective call that was made by hand. Its data is the call's values. */
+/* The Response of a call that was made by hand. Its data is the call's values. */
 #include "prmi/proxy/keyed.h"
 
 #include "sidl/runtime/marshal/codec_state.h"

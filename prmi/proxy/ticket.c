@@ -1,4 +1,4 @@
-/* The ticket of a nonblocking call on a parallel proxy. */
+/* The ticket of a nonblocking call. */
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/cohort/mpi/world.h"

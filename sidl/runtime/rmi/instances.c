@@ -18,6 +18,7 @@ struct id {
     UT_hash_handle hh;
     struct entry *entry;
     struct id *next; /* of the same object */
+    bool is_exposed;
     char text[];
 };
 
@@ -146,6 +147,24 @@ static void *find_object(const char *text, bool remove)
 void *sidl_instance_find(const char *id)
 {
     return find_object(id, false);
+}
+
+void sidl_instance_expose(const char *text)
+{
+    pthread_mutex_lock(&registry.lock);
+    struct id *id = find_id(text);
+    if (id)
+        id->is_exposed = true;
+    pthread_mutex_unlock(&registry.lock);
+}
+
+void *sidl_instance_find_exposed(const char *text)
+{
+    pthread_mutex_lock(&registry.lock);
+    const struct id *id = find_id(text);
+    void *object = id && id->is_exposed ? sidl_try_retain(id->entry->object) : NULL;
+    pthread_mutex_unlock(&registry.lock);
+    return object;
 }
 
 static bool add_count(void *object, bool is_pin)

@@ -13,6 +13,9 @@
 SIDL_SHARED char *sidl_instance_id(void *object);
 /* A new reference to the object of that id, or NULL. */
 SIDL_SHARED void *sidl_instance_find(const char *id);
+/* Peers of the native protocol reach only the ids that have been exposed. */
+SIDL_SHARED void sidl_instance_expose(const char *id);
+SIDL_SHARED void *sidl_instance_find_exposed(const char *id);
 
 /* A count is a reference that this process keeps for a peer. One that no peer is known to own is loose. These
  * give false if memory ran out. */
