@@ -51,10 +51,8 @@ static void reset(sidlx_rmi_SimHandle self)
 
 void impl_sidlx_rmi_SimHandle__dtor(sidlx_rmi_SimHandle self, sidl_BaseInterface *ex)
 {
-    struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    if (data)
-        reset(self);
-    free(data);
+    reset(self);
+    free(data_of(self, ex));
 }
 
 /* Gives the target the URL of a server, and the id of an object on it unless that is empty. */

@@ -53,8 +53,6 @@ void impl_sidl_internal_simple_Invocation__dtor(sidl_internal_simple_Invocation 
 {
     *ex = NULL;
     struct sidl_internal_simple_Invocation__data *data = sidl_internal_simple_Invocation__get_data(self);
-    if (!data)
-        return;
     sidl_buffer_free(&data->frame);
     sidlx_target_free(&data->target);
     free(data->method);

@@ -54,8 +54,7 @@ void impl_sidlx_rmi_SimpleOrb__dtor(sidlx_rmi_SimpleOrb self, sidl_BaseInterface
 {
     *ex = NULL;
     struct sidlx_rmi_SimpleOrb__data *data = sidlx_rmi_SimpleOrb__get_data(self);
-    if (data)
-        sidl_buffer_free(&data->cookie);
+    sidl_buffer_free(&data->cookie);
     free(data);
 }
 

@@ -34,8 +34,7 @@ void impl_sidl_internal_simple_Return__dtor(sidl_internal_simple_Return self, si
 {
     *ex = NULL;
     struct sidl_internal_simple_Return__data *data = sidl_internal_simple_Return__get_data(self);
-    if (data)
-        sidl_buffer_free(&data->frame);
+    sidl_buffer_free(&data->frame);
     free(data);
 }
 

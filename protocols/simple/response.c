@@ -33,8 +33,6 @@ void impl_sidl_internal_simple_Response__dtor(sidl_internal_simple_Response self
 {
     *ex = NULL;
     struct sidl_internal_simple_Response__data *data = sidl_internal_simple_Response__get_data(self);
-    if (!data)
-        return;
     sidl_buffer_free(&data->frame);
     sidl_release(data->thrown);
     free(data->id);
@@ -158,8 +156,6 @@ void impl_sidl_internal_simple_Ticket__dtor(sidl_internal_simple_Ticket self, si
 {
     *ex = NULL;
     struct sidl_internal_simple_Ticket__data *data = sidl_internal_simple_Ticket__get_data(self);
-    if (!data)
-        return;
     if (data->exchange.number > 0 && !data->is_heard)
         report(self, ex);
     sidlx_exchange_free(&data->exchange);

@@ -87,8 +87,6 @@ void impl_sidlx_rmi_SimpleServer__ctor(sidlx_rmi_SimpleServer self, sidl_BaseInt
 void impl_sidlx_rmi_SimpleServer__dtor(sidlx_rmi_SimpleServer self, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimpleServer__data *data = data_of(self, ex);
-    if (!data)
-        return;
     if (data->listener >= 0)
         close(data->listener);
     for (size_t i = 0; i < SIDLX_KEPT_FAILURES; i++)

@@ -36,8 +36,7 @@ void impl_sidlx_rmi_IPv4Socket__dtor(sidlx_rmi_IPv4Socket self, sidl_BaseInterfa
 {
     *ex = NULL;
     struct sidlx_rmi_IPv4Socket__data *data = sidlx_rmi_IPv4Socket__get_data(self);
-    if (data)
-        sidlx_connection_close(&data->connection);
+    sidlx_connection_close(&data->connection);
     free(data);
 }
 

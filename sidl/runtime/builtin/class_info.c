@@ -20,8 +20,6 @@ void impl_sidl_ClassInfoI__dtor(sidl_ClassInfoI self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct sidl_ClassInfoI__data *data = sidl_ClassInfoI__get_data(self);
-    if (!data)
-        return;
     free(data->name);
     free(data->version);
     free(data);

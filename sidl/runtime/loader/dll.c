@@ -103,7 +103,7 @@ void impl_sidl_DLL_unloadLibrary(sidl_DLL self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct sidl_DLL__data *data = sidl_DLL__get_data(self);
-    if (!data || !data->handle)
+    if (!data->handle)
         return;
     dlclose(data->handle);
     free(data->uri);

@@ -32,8 +32,6 @@ void impl_sidl_DFinder__dtor(sidl_DFinder self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct sidl_DFinder__data *data = sidl_DFinder__get_data(self);
-    if (!data)
-        return;
     pthread_mutex_destroy(&data->lock);
     free(data->path);
     free(data);

@@ -47,8 +47,6 @@ void impl_sidl_SIDLException__dtor(sidl_SIDLException self, sidl_BaseInterface *
 {
     *ex = NULL;
     struct sidl_SIDLException__data *data = sidl_SIDLException__get_data(self);
-    if (!data)
-        return;
     pthread_mutex_destroy(&data->lock);
     free(data->note);
     sidl_buffer_free(&data->trace);
