@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sidl/compiler/base/words.h"
 #include "sidl_String.h"
 #include "sidl_dynamic.h"
 #include "tools/npy.h"
@@ -94,7 +95,8 @@ static int read_arguments(struct request *request, sidl_BaseInterface *ex)
         if (!is_array(param)) {
             if (!value_parse(param, text, request->frame.args[i]))
                 return tool_fail(TOOL_USAGE, "'%s' is no %s, as '%s' must be", text,
-                                 value_type_name(param->kind, param->type), param->name);
+                                 param->kind == SIDL_KIND_ENUM ? param->type->name : kind_word(param->kind),
+                                 param->name);
             continue;
         }
         struct sidl__array *array = npy_read(text, sidl_param_array_type(param), param->dimen);

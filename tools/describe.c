@@ -6,9 +6,9 @@
 #include "prmi/wire/method.h"
 #include "sidl/compiler/base/words.h"
 #include "sidl/runtime/base/buffer.h"
+#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/object.h"
 #include "tools/tool.h"
-#include "tools/values.h"
 
 static void put_layout(struct sidl_buffer *to, const struct sidl_param *param)
 {
@@ -33,14 +33,7 @@ static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
         sidl_buffer_printf(to, "reduce[first] ");
     if (param->flags & SIDL_PARAM_PARALLEL)
         put_layout(to, param);
-    if (param->kind < SIDL_KIND_ARRAY)
-        sidl_buffer_printf(to, "%s", value_type_name(param->kind, param->type));
-    else if (param->dimen == 0)
-        sidl_buffer_printf(to, "array<>");
-    else
-        sidl_buffer_printf(to, "%sarray<%s,%d%s>", param->kind == SIDL_KIND_RARRAY ? "r" : "",
-                           value_type_name(param->element, param->type), param->dimen,
-                           param->kind == SIDL_KIND_ARRAY ? ordering_suffix(param->ordering) : "");
+    sidl_put_param_type(to, param);
 }
 
 static void put_extent(struct sidl_buffer *to, const struct sidl_method *method,

@@ -9,13 +9,6 @@
 #include "sidlType.h"
 #include "tools/tool.h"
 
-const char *value_type_name(unsigned kind, const struct sidl_type *type)
-{
-    static const char *const names[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string"};
-    return kind <= SIDL_KIND_STRING ? names[kind] : type->name;
-}
-
 bool value_is_plain(unsigned kind)
 {
     return kind == SIDL_KIND_ENUM || (kind <= SIDL_KIND_STRING && kind != SIDL_KIND_OPAQUE);

@@ -7,8 +7,6 @@
 
 #include "sidl_descriptor.h"
 
-/* As SIDL writes it. `type` is for objects, enums and structs. */
-const char *value_type_name(unsigned kind, const struct sidl_type *type);
 /* Whether the command line can give a value of that kind, and the output show one. */
 bool value_is_plain(unsigned kind);
 /* False if the text is no such value. A string is copied. */

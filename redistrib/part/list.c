@@ -128,15 +128,9 @@ bool redist_list_add_all(struct redist_list *list, const struct redist_list *oth
 
 int64_t redist_list_index(const struct redist_list *list, int64_t position)
 {
-    size_t low = 0;
-    for (size_t high = list->span_count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (list->spans[middle].position <= position)
-            low = middle;
-        else
-            high = middle;
-    }
-    return redist_span_index(list, &list->spans[low], position - list->spans[low].position);
+    const struct redist_span *span = list->spans;
+    span += redist_last_not_after(&span->position, sizeof *span, list->span_count, position);
+    return redist_span_index(list, span, position - span->position);
 }
 
 bool redist_list_equal(const struct redist_list *list, const struct redist_list *other)

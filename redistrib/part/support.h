@@ -50,6 +50,20 @@ static inline int64_t redist_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* The last of `count` items whose key, an int64_t every `size` bytes from `keys`, is at most `wanted`. */
+static inline size_t redist_last_not_after(const int64_t *keys, size_t size, size_t count, int64_t wanted)
+{
+    size_t low = 0;
+    for (size_t high = count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        if (keys[middle * (size / sizeof *keys)] <= wanted)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static inline int redist_bits(uint64_t value)
 {
     return value ? 64 - __builtin_clzll(value) : 0;

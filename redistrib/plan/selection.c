@@ -119,29 +119,14 @@ void redist_selection_clear(struct redist_selection *selection)
     *selection = (struct redist_selection){0};
 }
 
-/* The last of `count` items whose `before`, an int64_t every `size` bytes from `befores`, is at most
- * `wanted`. */
-static size_t last_not_after(const int64_t *befores, size_t size, size_t count, int64_t wanted)
-{
-    size_t low = 0;
-    for (size_t high = count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (befores[middle * (size / sizeof *befores)] <= wanted)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 void redist_reader_start(struct redist_reader *reader, const struct redist_selection *selection, int64_t from)
 {
     const struct redist_section *section = selection->sections;
-    section += last_not_after(&section->before, sizeof *section, selection->section_count, from);
+    section += redist_last_not_after(&section->before, sizeof *section, selection->section_count, from);
     const struct redist_run *runs = selection->runs + section->first_run;
     int64_t within = from - section->before;
     int64_t within_pattern = within % section->period;
-    size_t run = last_not_after(&runs->before, sizeof *runs, section->runs, within_pattern);
+    size_t run = redist_last_not_after(&runs->before, sizeof *runs, section->runs, within_pattern);
     *reader = (struct redist_reader){.selection = selection,
                                      .section = section,
                                      .run = run,

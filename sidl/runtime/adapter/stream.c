@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 #include <utlist.h>
 
@@ -23,11 +24,6 @@ struct sidl_outgoing {
 static size_t padded(size_t size)
 {
     return (size + SIDL_CHUNK_UNIT - 1) / SIDL_CHUNK_UNIT * SIDL_CHUNK_UNIT;
-}
-
-static size_t least(size_t one, size_t other)
-{
-    return one < other ? one : other;
 }
 
 static size_t unsent(const struct sidl_outgoing *message)
@@ -191,7 +187,7 @@ static size_t pack_step(struct sidl_stream *stream, unsigned char *to, size_t ro
 {
     struct sidl_outgoing *message = stream->queue;
     const size_t offset = message->sent;
-    const size_t size = least(room, offset < message->size ? message->size - offset : unsent(message));
+    const size_t size = MIN(room, offset < message->size ? message->size - offset : unsent(message));
     if (offset < message->size)
         memcpy(to, message->bytes + offset, size);
     else
@@ -206,7 +202,7 @@ static size_t pack_step(struct sidl_stream *stream, unsigned char *to, size_t ro
 
 struct sidl_char__array *sidl_stream_pack(struct sidl_stream *stream, struct sidl_packet_head head)
 {
-    const size_t room = stream->failed ? 0 : least(stream->queued, PACKET_BYTES);
+    const size_t room = stream->failed ? 0 : MIN(stream->queued, (size_t)PACKET_BYTES);
     struct sidl_char__array *packet = sidl_packet_create(head, NULL, room);
     if (!packet) {
         sidl_stream_fail(stream, SIDL_LOSS_RESOURCE, "there is no memory for a message");
@@ -251,7 +247,7 @@ static void read_frame(struct sidl_stream *stream, struct sidl_reader *from)
 static void read_header(struct sidl_stream *stream, struct sidl_reader *from)
 {
     const size_t wanted = padded(stream->header_size) - stream->header.size;
-    const size_t size = least(wanted, from->left);
+    const size_t size = MIN(wanted, from->left);
     const void *header = sidl_take(from, size);
     if (size < wanted || stream->header.size > 0) {
         sidl_put(&stream->header, header, size);
@@ -276,7 +272,7 @@ static void read_body(struct sidl_stream *stream, struct sidl_reader *from)
     _Alignas(SIDL_CHUNK_UNIT) unsigned char bounce[BOUNCE_BYTES];
     const bool aligned = (uintptr_t)from->at % SIDL_CHUNK_UNIT == 0;
     const size_t size =
-        least(least(stream->body_size - stream->got, from->left), aligned ? SIZE_MAX : sizeof bounce);
+        MIN(MIN(stream->body_size - stream->got, from->left), aligned ? SIZE_MAX : sizeof bounce);
     const void *bytes = sidl_take(from, size);
     if (stream->sink && size > 0)
         stream->sink->push(stream->sink, stream->got, aligned ? bytes : memcpy(bounce, bytes, size), size);

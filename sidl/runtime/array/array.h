@@ -2,6 +2,8 @@
 #ifndef SIDL_RUNTIME_ARRAY_ARRAY_H
 #define SIDL_RUNTIME_ARRAY_ARRAY_H
 
+#include <string.h>
+
 #include "sidl/runtime/base/shared.h"
 #include "sidl_dynamic.h"
 
@@ -19,5 +21,21 @@ struct sidl__array *sidl_array_slice(struct sidl__array *source, int32_t dimen, 
 /* Puts a new reference in an element, and releases what was there. */
 void sidl_array_store_object(struct sidl_BaseInterface__object **element,
                              struct sidl_BaseInterface__object *value);
+
+/* Fields and arguments are pointers of many types, so they are not read or written as void pointers. */
+static inline void *sidl_load_pointer(const void *place)
+{
+    void *pointer;
+    memcpy((void *)&pointer, place, sizeof pointer);
+    return pointer;
+}
+
+static inline void sidl_store_pointer(void *place, void *pointer)
+{
+    memcpy(place, (void *)&pointer, sizeof pointer);
+}
+
+/* An rarray whose extents are all constant lies inside its struct. */
+bool sidl_rarray_is_inline(const struct sidl_param *field);
 
 #endif

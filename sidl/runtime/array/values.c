@@ -6,27 +6,19 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 
-/* An rarray whose extents are all constant lies inside its struct. */
+bool sidl_rarray_is_inline(const struct sidl_param *field)
+{
+    for (int dim = 0; dim < field->dimen; dim++)
+        if (field->extents[dim].variable >= 0)
+            return false;
+    return true;
+}
+
 static bool is_pointer(const struct sidl_param *field)
 {
-    for (int dim = 0; field->kind == SIDL_KIND_RARRAY && dim < field->dimen; dim++)
-        if (field->extents[dim].variable >= 0)
-            return true;
     return field->kind == SIDL_KIND_OPAQUE || field->kind == SIDL_KIND_STRING ||
-           field->kind == SIDL_KIND_OBJECT || field->kind == SIDL_KIND_ARRAY;
-}
-
-/* Fields and arguments are pointers of many types, so they are not read or written as void pointers. */
-static void *load_pointer(const void *place)
-{
-    void *pointer;
-    memcpy((void *)&pointer, place, sizeof pointer);
-    return pointer;
-}
-
-static void store_pointer(void *place, void *pointer)
-{
-    memcpy(place, (void *)&pointer, sizeof pointer);
+           field->kind == SIDL_KIND_OBJECT || field->kind == SIDL_KIND_ARRAY ||
+           (field->kind == SIDL_KIND_RARRAY && !sidl_rarray_is_inline(field));
 }
 
 void sidl_struct_init(const struct sidl_type *type, void *value)
@@ -36,7 +28,7 @@ void sidl_struct_init(const struct sidl_type *type, void *value)
         if (field->kind == SIDL_KIND_STRUCT)
             sidl_struct_init(field->type, (char *)value + field->offset);
         else if (is_pointer(field))
-            store_pointer((char *)value + field->offset, NULL);
+            sidl_store_pointer((char *)value + field->offset, NULL);
     }
 }
 
@@ -44,13 +36,13 @@ void sidl_discard(enum sidl_kind kind, const struct sidl_type *type, void *value
 {
     switch (kind) {
     case SIDL_KIND_STRING:
-        free(load_pointer(value));
+        free(sidl_load_pointer(value));
         break;
     case SIDL_KIND_OBJECT:
-        sidl_release(load_pointer(value));
+        sidl_release(sidl_load_pointer(value));
         break;
     case SIDL_KIND_ARRAY:
-        sidl__array_deleteRef(load_pointer(value));
+        sidl__array_deleteRef(sidl_load_pointer(value));
         break;
     case SIDL_KIND_STRUCT:
         for (uint32_t i = 0; i < type->field_count; i++)
@@ -59,7 +51,7 @@ void sidl_discard(enum sidl_kind kind, const struct sidl_type *type, void *value
     default:
         return;
     }
-    store_pointer(value, NULL);
+    sidl_store_pointer(value, NULL);
 }
 
 void sidl_struct_destroy(const struct sidl_type *type, void *value, sidl_BaseInterface *ex)
@@ -77,16 +69,16 @@ static bool own_fields(const struct sidl_type *type, char *value)
     for (uint32_t i = 0; i < type->field_count; i++) {
         const struct sidl_param *field = &type->fields[i];
         char *place = value + field->offset;
-        void *shared = is_pointer(field) ? load_pointer(place) : NULL;
+        void *shared = is_pointer(field) ? sidl_load_pointer(place) : NULL;
         if (field->kind == SIDL_KIND_STRUCT)
             is_whole = own_fields(field->type, place) && is_whole;
         else if (field->kind == SIDL_KIND_OBJECT)
             sidl_retain(shared);
         else if (shared && field->kind == SIDL_KIND_STRING)
-            store_pointer(place, strdup(shared));
+            sidl_store_pointer(place, strdup(shared));
         else if (shared && field->kind == SIDL_KIND_ARRAY)
-            store_pointer(place, sidl__array_smartCopy(shared));
-        if (shared && !load_pointer(place))
+            sidl_store_pointer(place, sidl__array_smartCopy(shared));
+        if (shared && !sidl_load_pointer(place))
             is_whole = false;
     }
     return is_whole;
@@ -116,7 +108,7 @@ void *sidl_ordered_array(void *array, int32_t dimen, int ordering, sidl_BaseInte
 
 void sidl_reorder_array(void *value, int32_t dimen, int ordering, sidl_BaseInterface *ex)
 {
-    struct sidl__array *array = load_pointer(value);
-    store_pointer(value, sidl_ordered_array(array, dimen, ordering, ex));
+    struct sidl__array *array = sidl_load_pointer(value);
+    sidl_store_pointer(value, sidl_ordered_array(array, dimen, ordering, ex));
     sidl__array_deleteRef(array);
 }

@@ -252,7 +252,7 @@ static void replace(enum sidl_kind kind, void *place, void *value, sidl_BaseInte
     if (*ex)
         return;
     sidl_discard(kind, NULL, place);
-    memcpy(place, (void *)&value, sizeof value);
+    sidl_store_pointer(place, value);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): Value is a type. */

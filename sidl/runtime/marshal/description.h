@@ -13,6 +13,8 @@ SIDL_SHARED void sidl_description_encode(const struct sidl_type *type, struct si
 /* The same descriptors, without thunks; NULL for damaged bytes. */
 SIDL_SHARED const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 SIDL_SHARED void sidl_description_free(const struct sidl_type *type);
+/* Appends a value's type as SIDL writes it: "array<int,2,row-major>". */
+SIDL_SHARED void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param);
 
 /* The method of the server's type that answers ours. NULL, with an exception that names the difference,
  * if there is none, if its signature differs, or if the two sides disagree on a struct or an enum that it

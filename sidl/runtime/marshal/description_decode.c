@@ -23,13 +23,9 @@ static void require(struct reading *reading, bool holds)
 
 static void *allocate(struct reading *reading, size_t size)
 {
-    struct sidl_block *block = reading->from.failed ? NULL : calloc(1, sizeof *block + size);
-    require(reading, block);
-    if (!block)
-        return NULL;
-    block->next = reading->blocks;
-    reading->blocks = block;
-    return block->elements;
+    void *memory = reading->from.failed ? NULL : marshal_allocate(size, &reading->blocks);
+    require(reading, memory);
+    return memory ? memset(memory, 0, size) : NULL;
 }
 
 /* Reads a count, and makes room for that many things. */

@@ -55,26 +55,32 @@ static void put_extent(struct sidl_buffer *note, const struct sidl_type *type,
                            type->fields[extent->variable].name, extent->offset, extent->divisor);
 }
 
-static void put_field(struct sidl_buffer *note, const struct sidl_type *type, uint32_t index)
+void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param)
 {
-    static const char *const kinds[] = {"",      "bool", "char", "dcomplex", "double", "fcomplex",
+    static const char *const kinds[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
                                         "float", "int",  "long", "opaque",   "string"};
     static const char *const orders[] = {"", ",column-major", ",row-major"};
+    const uint8_t kind = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
+    const char *word = kind < SIDL_KIND_OBJECT ? kinds[kind] : param->type->name;
+    if (param->kind < SIDL_KIND_ARRAY)
+        sidl_buffer_printf(to, "%s", word);
+    else if (param->kind == SIDL_KIND_RARRAY)
+        sidl_buffer_printf(to, "rarray<%s,%d>", word, param->dimen);
+    else if (param->dimen)
+        sidl_buffer_printf(to, "array<%s,%d%s>", word, param->dimen, orders[param->ordering]);
+    else
+        sidl_buffer_printf(to, "array<>");
+}
+
+static void put_field(struct sidl_buffer *note, const struct sidl_type *type, uint32_t index)
+{
     if (index >= type->field_count) {
         sidl_buffer_printf(note, "missing");
         return;
     }
     const struct sidl_param *field = &type->fields[index];
-    const uint8_t kind = field->kind >= SIDL_KIND_ARRAY ? field->element : field->kind;
-    const char *word = kind < SIDL_KIND_OBJECT ? kinds[kind] : field->type->name;
-    if (field->kind < SIDL_KIND_ARRAY)
-        sidl_buffer_printf(note, "'%s", word);
-    else if (field->kind == SIDL_KIND_RARRAY)
-        sidl_buffer_printf(note, "'rarray<%s,%d>", word, field->dimen);
-    else if (field->dimen)
-        sidl_buffer_printf(note, "'array<%s,%d%s>", word, field->dimen, orders[field->ordering]);
-    else
-        sidl_buffer_printf(note, "'array<>");
+    sidl_buffer_printf(note, "'");
+    sidl_put_param_type(note, field);
     sidl_buffer_printf(note, " %s", field->name);
     for (int dim = 0; field->extents && dim < field->dimen; dim++) {
         sidl_buffer_printf(note, "%s", dim ? ", " : "(");

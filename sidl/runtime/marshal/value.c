@@ -10,21 +10,6 @@
 
 enum { LONGEST_KEY = 256 };
 
-static void *pointer_at(const void *place)
-{
-    void *pointer;
-    memcpy((void *)&pointer, place, sizeof pointer);
-    return pointer;
-}
-
-static bool is_inline(const struct sidl_param *field)
-{
-    for (int dim = 0; dim < field->dimen; dim++)
-        if (field->extents[dim].variable >= 0)
-            return false;
-    return true;
-}
-
 /* The number of elements; -1 if an extent is negative or they are too many. `extents` is an argument vector.
  */
 static int64_t rarray_count(const struct sidl_param *param, void *const extents[])
@@ -44,7 +29,7 @@ size_t sidl_value_size(const struct sidl_param *param, bool is_field)
         return param->type->size;
     if (param->kind == SIDL_KIND_ENUM)
         return is_field ? sizeof(int64_t) : sizeof(int);
-    if (param->kind == SIDL_KIND_RARRAY && is_field && is_inline(param))
+    if (param->kind == SIDL_KIND_RARRAY && is_field && sidl_rarray_is_inline(param))
         return (size_t)rarray_count(param, NULL) * sidl_array_element_size(param->element);
     if (param->kind > SIDL_KIND_OBJECT)
         return sizeof(void *);
@@ -110,8 +95,8 @@ static void pack_struct(const struct sidl_type *type, const void *value, sidl_io
             marshal_pack(field, fields[i], to, &options, ex);
             continue;
         }
-        struct sidl__array *view =
-            sidl_rarray_view(field, is_inline(field) ? fields[i] : pointer_at(fields[i]), fields, ex);
+        struct sidl__array *view = sidl_rarray_view(
+            field, sidl_rarray_is_inline(field) ? fields[i] : sidl_load_pointer(fields[i]), fields, ex);
         if (view)
             marshal_pack(field, (void *)&view, to, &options, ex);
         sidl__array_deleteRef(view);
@@ -173,21 +158,21 @@ void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Ser
                                     options->is_field ? *(const int64_t *)value : *(const int *)value, ex);
         break;
     case SIDL_KIND_OBJECT:
-        pack_object(pointer_at(value), to, options, ex);
+        pack_object(sidl_load_pointer(value), to, options, ex);
         break;
     case SIDL_KIND_STRUCT:
         pack_struct(param->type, value, to, options, ex);
         break;
     default:
-        (marshal_has_references(param, options) ? marshal_pack_references
-                                                : pack_array)(param, pointer_at(value), to, options, ex);
+        (marshal_has_references(param, options) ? marshal_pack_references : pack_array)(
+            param, sidl_load_pointer(value), to, options, ex);
     }
 }
 
 static void unpack_array(const struct sidl_param *param, void *place, sidl_io_Deserializer from,
                          const struct marshal_options *options, sidl_BaseInterface *ex)
 {
-    const bool is_in_place = param->kind == SIDL_KIND_RARRAY && pointer_at(place);
+    const bool is_in_place = param->kind == SIDL_KIND_RARRAY && sidl_load_pointer(place);
 #define UNPACK_ARRAY(Name, tag, type)                                                                        \
     case sidl_##type##_array:                                                                                \
         sidl_io_Deserializer_unpack##Name##Array(from, options->key, place, param->ordering, param->dimen,   \
@@ -217,12 +202,12 @@ static void unpack_object(const struct sidl_param *param, void *place, sidl_io_D
         object = *ex ? NULL : marshal_import(param, text, options, ex);
         free(text);
     }
-    sidl_release(*ex ? object : pointer_at(place));
+    sidl_release(*ex ? object : sidl_load_pointer(place));
     if (!*ex)
-        memcpy(place, (void *)&object, sizeof object);
+        sidl_store_pointer(place, object);
 }
 
-static void *allocate_elements(size_t size, struct sidl_block **blocks)
+void *marshal_allocate(size_t size, struct sidl_block **blocks)
 {
     if (!blocks)
         return malloc(size + 1);
@@ -255,15 +240,15 @@ static void store_rarray(const struct sidl_param *field, void *place, struct sid
                    "the rarray '%s' has come with other lengths than its extents.", field->name);
         return;
     }
-    const bool is_apart = !is_inline(field);
+    const bool is_apart = !sidl_rarray_is_inline(field);
     void *elements =
-        is_apart ? allocate_elements((size_t)count * sidl_array_element_size(field->element), blocks) : place;
+        is_apart ? marshal_allocate((size_t)count * sidl_array_element_size(field->element), blocks) : place;
     if (!elements) {
         sidl_raise_memory(ex, "an rarray");
         return;
     }
     if (is_apart)
-        memcpy(place, (void *)&elements, sizeof elements);
+        sidl_store_pointer(place, elements);
     struct sidl__array *view = sidl_rarray_view(field, elements, fields, ex);
     if (view)
         sidl_array_copy(array, view);
@@ -330,13 +315,13 @@ static bool keep_rarrays(const struct sidl_type *type, void *old, void *fresh, b
         const struct sidl_param *field = &type->fields[i];
         if (field->kind == SIDL_KIND_STRUCT && !keep_rarrays(field->type, old_fields[i], fields[i], move))
             return false;
-        if (field->kind != SIDL_KIND_RARRAY || is_inline(field))
+        if (field->kind != SIDL_KIND_RARRAY || sidl_rarray_is_inline(field))
             continue;
         const int64_t count = rarray_count(field, fields);
-        if (count > (pointer_at(old_fields[i]) ? rarray_count(field, old_fields) : 0))
+        if (count > (sidl_load_pointer(old_fields[i]) ? rarray_count(field, old_fields) : 0))
             return false;
         if (move && count > 0)
-            memmove(pointer_at(old_fields[i]), pointer_at(fields[i]),
+            memmove(sidl_load_pointer(old_fields[i]), sidl_load_pointer(fields[i]),
                     (size_t)count * sidl_array_element_size(field->element));
         if (move)
             memcpy(fields[i], old_fields[i], sizeof(void *));

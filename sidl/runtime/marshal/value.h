@@ -27,6 +27,8 @@ void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deseria
 /* Moves a struct into one whose rarrays keep their memory. It fails, and changes nothing, if one has grown.
  */
 void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex);
+/* Memory that is noted in `blocks`, unless that is NULL. */
+void *marshal_allocate(size_t size, struct sidl_block **blocks);
 void marshal_free_blocks(struct sidl_block *blocks);
 
 /* references.c */

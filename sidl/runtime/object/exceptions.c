@@ -7,6 +7,7 @@
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_MemAllocException_Impl.h"
 #include "sidl_SIDLException_Impl.h"
 #include "sidl_String.h"
@@ -77,14 +78,8 @@ char *impl_sidl_SIDLException_getNote(sidl_SIDLException self, sidl_BaseInterfac
 
 void impl_sidl_SIDLException_setNote(sidl_SIDLException self, const char *message, sidl_BaseInterface *ex)
 {
-    char *note = sidl_String_strdup(message);
-    const bool copied = note || !message;
     struct sidl_SIDLException__data *data = lock(self);
-    if (copied) {
-        free(data->note);
-        data->note = note;
-    }
-    unlock(data, copied, ex);
+    unlock(data, sidl_store_text(&data->note, message), ex);
 }
 
 /* The lines as they are kept, and one more terminator. */
