@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <utlist.h>
@@ -210,8 +209,9 @@ void dual_view_release(void)
     pthread_mutex_unlock(&state.lock);
 }
 
-static void *reserve_area(struct area **areas, size_t size)
+void *dual_inactive_derivatives(bool sending, size_t size)
 {
+    struct area **areas = sending ? &state.zeros : &state.waste;
     pthread_mutex_lock(&state.lock);
     struct area *area = *areas;
     if (!area || area->size < size) {
@@ -224,14 +224,4 @@ static void *reserve_area(struct area **areas, size_t size)
     }
     pthread_mutex_unlock(&state.lock);
     return area ? area->bytes : NULL;
-}
-
-const void *dual_zeros(size_t size)
-{
-    return reserve_area(&state.zeros, size);
-}
-
-void *dual_waste(size_t size)
-{
-    return reserve_area(&state.waste, size);
 }

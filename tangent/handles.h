@@ -3,6 +3,8 @@
 #ifndef TANGENT_HANDLES_H
 #define TANGENT_HANDLES_H
 
+#include <stdbool.h>
+
 #include "tangent/dual.h"
 
 struct dual_type {
@@ -25,7 +27,6 @@ void dual_view_release(void);
 
 /* Stand-ins for the derivatives of inactive variables: zeros to send, and a place for what is to be dropped.
  * They outlive every request, whose end this library never sees. NULL if there is no memory. */
-const void *dual_zeros(size_t size);
-void *dual_waste(size_t size);
+void *dual_inactive_derivatives(bool sending, size_t size);
 
 #endif

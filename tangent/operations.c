@@ -91,7 +91,7 @@ static int acquire_view(const void *values, const void *derivatives, int count, 
     }
     if (!derivatives) {
         size_t size = (size_t)count * type->arithmetic->value_size;
-        derivatives = sending ? dual_zeros(size) : dual_waste(size);
+        derivatives = dual_inactive_derivatives(sending, size);
     }
     return derivatives ? dual_view_acquire(type, values, derivatives, view) : MPI_ERR_NO_MEM;
 }

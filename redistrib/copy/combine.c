@@ -122,7 +122,6 @@ bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
     struct merging merging = {.type = type,
                               .kernel = kernel,
                               .overflow = &overflow,
-
                               .size = values->view.element_size,
                               .values = values->view.first,
                               .tangents = tangents ? tangents->view.first : NULL};

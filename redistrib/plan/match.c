@@ -160,11 +160,9 @@ static void pair_loose(const struct redist_axis *giver, const struct redist_axis
     }
 }
 
-static bool add_pairs(struct pairs *pairs, const struct redist_axis *giver,
-                      const struct redist_axis *receiver, enum redist_role role,
+static bool add_pairs(struct pairs *pairs, const struct redist_axis *receiver, enum redist_role role,
                       struct redist_selection *selection)
 {
-    (void)giver;
     if (!redist_sort(pairs->words, pairs->count, 0, redist_bits((uint64_t)receiver->list.length)))
         return false;
     int32_t *list = malloc(pairs->count * sizeof *list);
@@ -186,7 +184,7 @@ bool redist_match(const struct redist_axis *giver, const struct redist_axis *rec
     for (size_t i = 0; receiver->loose_count && i < giver->slice_count; i++)
         pair_with_slice(receiver, &giver->slices[i], true, &pairs);
     pair_loose(giver, receiver, &pairs);
-    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, giver, receiver, role, selection));
+    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, receiver, role, selection));
     free(pairs.words);
     return done && !selection->failed;
 }

@@ -1,4 +1,4 @@
-/* The end of an adapted channel that makes the calls.
+/* Opens channels. For any URL but prmi://, this is the end of an adapted channel that makes the calls.
  *
  * Where the protocol allows threads, one sends and one fetches, so that neither way waits for the other.
  * Where it does not, users' threads do both in turn while they wait in the loop. */
@@ -330,9 +330,13 @@ static void destroy(struct sidl_stream *stream)
     free(opener);
 }
 
-struct sidl_channel *sidl_adapter_open(const char *url, enum sidl_service service,
+struct sidl_channel *sidl_channel_open(const char *url, enum sidl_service service,
                                        const struct sidl_channel_handler *handler, void *context)
 {
+    static const char native[] = "prmi://";
+    const struct sidl_upcalls *upcalls = sidl_upcalls_loaded();
+    if (upcalls && strncmp(url, native, sizeof native - 1) == 0)
+        return upcalls->open_channel(url, service, handler, context);
     struct opener *opener = calloc(1, sizeof *opener);
     if (opener)
         opener->url = strdup(url);
@@ -365,8 +369,9 @@ static bool all_have_left(SIDL_UNUSED void *unused)
     return true;
 }
 
-void sidl_adapter_drain(double patience)
+void sidl_channel_drain(double patience)
 {
     sidl_lingerers_wait(patience);
     sidl_loop_wait(all_have_left, NULL, fmin(patience, CLOSING_SECONDS));
+    sidl_lingerers_wait(patience);
 }

@@ -15,17 +15,11 @@
 #include "sidl_rmi_ProtocolTraits.h"
 #include "sidl_rmi_Response.h"
 
-static bool fail(struct sidl_requester *requester, enum sidl_loss loss, const char *why, size_t length)
+static bool fail(struct sidl_requester *requester, enum sidl_loss loss, const char *why)
 {
     requester->loss = loss;
-    snprintf(requester->why, sizeof requester->why, "%.*s",
-             (int)(length < sizeof requester->why ? length : sizeof requester->why), why);
+    snprintf(requester->why, sizeof requester->why, "%s", why);
     return false;
-}
-
-static bool fail_with_text(struct sidl_requester *requester, enum sidl_loss loss, const char *why)
-{
-    return fail(requester, loss, why, strlen(why));
 }
 
 /* Takes the exception. */
@@ -64,8 +58,7 @@ bool sidl_requester_connect(struct sidl_requester *requester, const char *url)
     requester->handle = sidl_rmi_ProtocolFactory_connectInstance(url, "sidl.BaseInterface", TRUE, &ex);
     if (ex)
         return fail_with_exception(requester, SIDL_LOSS_UNREACHABLE, ex);
-    return requester->handle ||
-           fail_with_text(requester, SIDL_LOSS_UNREACHABLE, "its protocol found no object there");
+    return requester->handle || fail(requester, SIDL_LOSS_UNREACHABLE, "its protocol found no object there");
 }
 
 void sidl_requester_close(struct sidl_requester *requester)
@@ -105,20 +98,20 @@ bool sidl_requester_exchange(struct sidl_requester *requester, struct sidl_char_
 {
     *answer = (struct sidl_answer){0};
     if (!packet)
-        return fail_with_text(requester, SIDL_LOSS_RESOURCE, "there is no memory for a message");
+        return fail(requester, SIDL_LOSS_RESOURCE, "there is no memory for a message");
     sidl_BaseInterface ex = NULL;
     answer->packet = call(requester->handle, packet, &ex);
     sidl_char__array_deleteRef(packet);
     if (SIDL_CATCH(ex, "sidl.PreViolation")) {
         sidl_release(ex);
-        fail_with_text(requester, SIDL_LOSS_PROTOCOL, "its server knows nothing of collective calls");
+        fail(requester, SIDL_LOSS_PROTOCOL, "its server knows nothing of collective calls");
     } else if (ex) {
         fail_with_exception(requester, SIDL_LOSS_CLOSED, ex);
     } else if (!sidl_packet_open(answer->packet, &answer->head, &answer->bytes)) {
-        fail_with_text(requester, SIDL_LOSS_PROTOCOL,
-                       "it runs another version of prmi, or its answer was damaged");
+        fail(requester, SIDL_LOSS_PROTOCOL, "it runs another version of prmi, or its answer was damaged");
     } else if (answer->head.flags & SIDL_PACKET_REFUSED) {
-        fail(requester, SIDL_LOSS_PROTOCOL, (const char *)answer->bytes.at, answer->bytes.left);
+        requester->loss = SIDL_LOSS_PROTOCOL;
+        snprintf(requester->why, sizeof requester->why, "%.*s", (int)answer->bytes.left, answer->bytes.at);
     } else {
         return true;
     }

@@ -12,8 +12,6 @@
 #include <sys/epoll.h>
 #include <time.h>
 
-#pragma GCC visibility push(hidden)
-
 enum loop_helper_state {
     LOOP_HELPER_ABSENT,
     LOOP_HELPER_NAPPING, /* users have taken turns lately */
@@ -57,12 +55,13 @@ struct loop {
     atomic_bool look_due;
 };
 
-extern struct loop sidl_loop;
+/* -fvisibility=hidden does not reach declarations, so each use would go through the offset table. */
+extern struct loop sidl_loop __attribute__((visibility("hidden")));
 
 /* loop_lock.c */
 
 /* How many threads want the lock. */
-extern atomic_uint sidl_loop_contenders;
+extern atomic_uint sidl_loop_contenders __attribute__((visibility("hidden")));
 void sidl_loop_give_way(void);
 /* For a child process, where the other threads are gone. */
 void sidl_loop_reset_lock(void);
@@ -113,7 +112,5 @@ void sidl_loop_close_descriptors(void);
 /* loop_fork.c */
 
 void sidl_loop_note_watched(int descriptor, bool is_watched);
-
-#pragma GCC visibility pop
 
 #endif

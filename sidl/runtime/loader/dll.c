@@ -169,7 +169,7 @@ static bool implements(sidl_DLL self, const char *class_name, sidl_BaseInterface
 {
     /* A program's own symbols are seldom exported. */
     if (sidl_String_equals(sidl_DLL__get_data(self)->uri, PROGRAM))
-        return sidl_class_is_present(class_name);
+        return sidl_class_by_name(class_name) != NULL;
     char *symbol = sidl_class_symbol(class_name, ex);
     const bool found = symbol && impl_sidl_DLL_lookupSymbol(self, symbol, ex);
     free(symbol);

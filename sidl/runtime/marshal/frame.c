@@ -113,18 +113,13 @@ __attribute__((noinline)) static void check_rarray(const struct sidl_frame *fram
     }
 }
 
-static inline void check_rarrays(const struct sidl_frame *frame, sidl_BaseInterface *ex)
+inline void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     if (!(frame->kinds & UINT32_C(1) << SIDL_KIND_RARRAY))
         return;
     for (size_t i = 0; i < frame->method->count; i++)
         if (frame->method->params[i].kind == SIDL_KIND_RARRAY)
             check_rarray(frame, i, ex);
-}
-
-void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface *ex)
-{
-    check_rarrays(frame, ex);
 }
 
 void sidl_clear_results(const struct sidl_method *method, void *const args[])
@@ -137,7 +132,7 @@ void sidl_clear_results(const struct sidl_method *method, void *const args[])
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
-    check_rarrays(frame, ex);
+    sidl_frame_check(frame, ex);
     if (!*ex && method->thunk && method->thunk != sidl_no_thunk)
         method->thunk(self, frame->args, ex);
     else if (!*ex)

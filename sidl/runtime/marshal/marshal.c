@@ -19,18 +19,12 @@ __attribute__((noinline)) static bool is_parallel_extent(const struct sidl_metho
     return false;
 }
 
-static inline bool is_in_request(const struct sidl_method *method, size_t index,
-                                 const struct sidl_rules *rules)
+inline bool sidl_is_in_request(const struct sidl_method *method, size_t index, const struct sidl_rules *rules)
 {
     const struct sidl_param *param = &method->params[index];
     if (param->flags & SIDL_PARAM_EXTENT)
         return rules->is_collective && !is_parallel_extent(method, index);
     return (param->mode & SIDL_MODE_IN) && !(rules->is_collective && (param->flags & SIDL_PARAM_PARALLEL));
-}
-
-bool sidl_is_in_request(const struct sidl_method *method, size_t index, const struct sidl_rules *rules)
-{
-    return is_in_request(method, index, rules);
 }
 
 bool sidl_is_in_reply(const struct sidl_param *param, const struct sidl_rules *rules)
@@ -56,7 +50,7 @@ static size_t reply_index(const struct sidl_method *method, size_t position)
 void sidl_pack_argument(const struct sidl_method *method, size_t index, void *const args[],
                         sidl_io_Serializer to, const struct sidl_rules *rules, sidl_BaseInterface *ex)
 {
-    if (!is_in_request(method, index, rules))
+    if (!sidl_is_in_request(method, index, rules))
         return;
     const struct sidl_param *param = &method->params[index];
     const struct marshal_options options = options_of(param, rules);
@@ -82,7 +76,7 @@ void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from, co
 {
     const struct sidl_method *method = frame->method;
     for (size_t i = 0; i < method->count && !*ex; i++) {
-        if (!is_in_request(method, i, rules))
+        if (!sidl_is_in_request(method, i, rules))
             continue;
         const struct sidl_param *param = &method->params[i];
         struct marshal_options options = options_of(param, rules);

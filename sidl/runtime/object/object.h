@@ -21,9 +21,10 @@ void sidl_call_any(void *object, const struct sidl_method *method, void *const a
 /* The thunk of a method that was defined at run time, which only sidl_call_any can call. It raises. */
 sidl_thunk sidl_no_thunk;
 
-/* Whether the class's implementation is in memory. It loads nothing. */
-bool sidl_class_is_present(const char *name);
-/* Gives the name of each such class. */
+/* The implementation of the class of that name, whichever copy of its stubs it came with; NULL if none is in
+ * memory. It loads nothing. */
+struct sidl_class *sidl_class_by_name(const char *name);
+/* Gives the name of each class that has one. */
 SIDL_SHARED void sidl_classes_visit(void (*visit)(const char *name));
 /* Looks for a class that is not in memory, and has it register itself. Gives what went wrong, or "". The
  * loader, whose own parts are objects, sets it as libsidl loads. */

@@ -40,14 +40,6 @@ static void add_ancestor(struct unfilled *unfilled, struct sidl_type *type, cons
         unfilled->ancestors[type->ancestor_count++] = ancestor;
 }
 
-static void add_with_ancestors(struct unfilled *unfilled, struct sidl_type *type,
-                               const struct sidl_type *ancestor)
-{
-    add_ancestor(unfilled, type, ancestor);
-    for (uint32_t i = 0; i < ancestor->ancestor_count; i++)
-        add_ancestor(unfilled, type, ancestor->ancestors[i]);
-}
-
 static const struct sidl_type *describe(struct unfilled *unfilled, const char *const names[], size_t count,
                                         const struct sidl_type *delegate)
 {
@@ -57,7 +49,8 @@ static const struct sidl_type *describe(struct unfilled *unfilled, const char *c
         const struct sidl_type *known = sidl_type_by_name(names[i]);
         add_ancestor(unfilled, type, known ? known : add_named_type(unfilled, names[i]));
     }
-    add_with_ancestors(unfilled, type, delegate);
+    for (uint32_t i = 0; i <= delegate->ancestor_count; i++)
+        add_ancestor(unfilled, type, sidl_type_lineage(delegate, i));
     return type;
 }
 

@@ -57,8 +57,6 @@ static inline const struct sidl_type *sidl_type_lineage(const struct sidl_type *
 extern sidl_view sidl_fallback_views[];
 /* The link that speaks for all copies of the type; NULL after an exception. */
 struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterface *ex);
-/* The implementation of the class of that name, whichever copy of its stubs it came with; or NULL. */
-struct sidl_class *sidl_class_by_name(const char *name);
 /* The name under which `type` answers a method of itself or of an ancestor. */
 const char *sidl_type_answer(const struct sidl_type *type, const struct sidl_type *ancestor,
                              const char *name);

@@ -142,11 +142,6 @@ struct sidl_class *sidl_class_by_name(const char *name)
     return NULL;
 }
 
-bool sidl_class_is_present(const char *name)
-{
-    return sidl_class_by_name(name) != NULL;
-}
-
 void sidl_classes_visit(void (*visit)(const char *name))
 {
     for (size_t i = 0; i < BUCKET_COUNT; i++)
