@@ -11,14 +11,9 @@ bool sidl_wait_for(const struct sidl_wait *wait)
     return upcalls ? upcalls->wait(wait) : sidl_loop_wait(wait->done, wait->context, wait->seconds);
 }
 
-static void say_nothing(SIDL_UNUSED void *context, SIDL_UNUSED double seconds)
-{
-}
-
 bool sidl_wait_quietly(bool (*done)(void *context), void *context, double seconds)
 {
-    return sidl_wait_for(
-        &(struct sidl_wait){.done = done, .stalled = say_nothing, .context = context, .seconds = seconds});
+    return sidl_wait_for(&(struct sidl_wait){.done = done, .context = context, .seconds = seconds});
 }
 
 void sidl_thread_ignore_interrupts(void)
