@@ -7,7 +7,7 @@
 #include "sidl/compiler/base/words.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/marshal/description.h"
-#include "sidl/runtime/object/object.h"
+#include "sidl_dynamic.h"
 #include "tools/tool.h"
 
 static void put_layout(struct sidl_buffer *to, const struct sidl_param *param)

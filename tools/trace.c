@@ -4,7 +4,6 @@
 
 #include <dirent.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

@@ -2,7 +2,6 @@
 #include "tools/values.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 

@@ -12,9 +12,8 @@
 #include <unistd.h>
 
 #include "protocols/simple/connection.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_Common_Impl.h"
 
 static const char DIGITS[] = "0123456789";

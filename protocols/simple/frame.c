@@ -7,7 +7,7 @@
 
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/marshal/codec.h"
-#include "sidl/runtime/object/raise.h"
+#include "sidl_dynamic.h"
 
 /* The buffer starts with room for a small message, and never has more than this many times what has come. */
 enum { FIRST_ROOM = 1024, GROWTH = 16 };

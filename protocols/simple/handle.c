@@ -3,11 +3,10 @@
 
 #include "protocols/simple/address.h"
 #include "protocols/simple/client.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_SimHandle_Impl.h"
 
 struct sidlx_rmi_SimHandle__data {

@@ -4,11 +4,10 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_simple_Invocation_Impl.h"
 #include "sidlx_rmi_SimHandle_Impl.h"
 

@@ -10,8 +10,7 @@
 #include "protocols/simple/connection.h"
 #include "protocols/simple/retries.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
+#include "sidl_dynamic.h"
 
 enum { USUAL_SLOTS = 1024, MOST_IDLE_WORKERS = 4 };
 /* The rest after an accept has failed for good, as for lack of descriptors. */

@@ -5,11 +5,10 @@
 
 #include "protocols/simple/frame.h"
 #include "sidl/runtime/loader/loader.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_simple_Call.h"
 #include "sidl_internal_simple_Return_Impl.h"
 

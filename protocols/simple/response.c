@@ -3,10 +3,9 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/tickets.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_simple_Response_Impl.h"
 #include "sidl_internal_simple_Ticket_Impl.h"
 

@@ -10,10 +10,9 @@
 
 #include "protocols/simple/connection.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_IPv4Socket.h"
 #include "sidlx_rmi_SimpleServer_Impl.h"
 

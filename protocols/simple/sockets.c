@@ -9,8 +9,8 @@
 
 #include "protocols/simple/connection.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_ClientSocket_Impl.h"
 #include "sidlx_rmi_IPv4Socket_Impl.h"
 

@@ -12,9 +12,9 @@
 
 #include "sidl/runtime/adapter/requester.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/object/waiting.h"
+#include "sidl_dynamic.h"
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double SHORTEST_PAUSE_SECONDS = 50e-6, LONGEST_PAUSE_SECONDS = 50e-3;

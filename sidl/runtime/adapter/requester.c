@@ -7,9 +7,9 @@
 
 #include "sidl/runtime/adapter/adapter.h"
 #include "sidl/runtime/base/process.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl_BaseException.h"
 #include "sidl_Exception.h"
+#include "sidl_dynamic.h"
 #include "sidl_rmi_Invocation.h"
 #include "sidl_rmi_ProtocolFactory.h"
 #include "sidl_rmi_ProtocolTraits.h"

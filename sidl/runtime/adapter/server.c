@@ -11,9 +11,8 @@
 #include "sidl/runtime/adapter/stream.h"
 #include "sidl/runtime/base/process.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl_BaseClass.h"
+#include "sidl_dynamic.h"
 #include "sidl_rmi_InstanceRegistry.h"
 
 static const double WATCH_SECONDS = 0.25;

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidl/runtime/object/object.h"
 #include "sidl_header.h"
 
 /* Who owns the descriptor and the elements. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sidl/runtime/array/array.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/text.h"
 
 /* A transposing copy goes in strips this wide, so that the lines that it reads stay in the cache. */

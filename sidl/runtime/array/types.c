@@ -1,6 +1,5 @@
 /* The functions sidl_T__array_* of each basic type, as thin wrappers of the generic ones. */
 #include "sidl/runtime/array/array.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
 #include "sidl_header.h"

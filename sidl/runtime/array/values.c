@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "sidl/runtime/array/array.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 
 bool sidl_rarray_is_inline(const struct sidl_param *field)
 {

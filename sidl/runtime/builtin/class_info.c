@@ -1,7 +1,6 @@
 /* sidl.ClassInfoI: the name and versions of a class. */
 #include <stdlib.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_ClassInfoI_Impl.h"
 #include "sidl_String.h"

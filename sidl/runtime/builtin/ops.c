@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl_Exception.h"
+#include "sidl_dynamic.h"
 
 struct handler {
     sidl_atexit_func run;

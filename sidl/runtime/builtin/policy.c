@@ -1,9 +1,9 @@
 /* sidl.EnfPolicy. Contracts are not enforced, so the only policies are those with the frequency NEVER. */
 #include <pthread.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl_EnfPolicy_Impl.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 
 struct policy {
     enum sidl_ContractClass__enum clauses;

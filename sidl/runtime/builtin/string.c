@@ -1,11 +1,10 @@
 /* The string helpers of sidl_String.h. */
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "sidl/runtime/object/raise.h"
 
 static const char *or_empty(const char *text)
 {

@@ -8,7 +8,6 @@
 
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl_DFinder.h"
 #include "sidl_DLL.h"
 #include "sidl_Loader_Impl.h"

@@ -4,7 +4,6 @@
 
 #include "sidl/runtime/marshal/codec.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl_BaseException.h"
 
 enum { MAX_NAMES = 1024 };

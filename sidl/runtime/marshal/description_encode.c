@@ -1,7 +1,6 @@
 /* Writes a type's descriptors as bytes. */
 #include "sidl/runtime/marshal/description.h"
-
-#include "sidl/runtime/object/object.h"
+#include "sidl_dynamic.h"
 
 /* The types to write: a struct after those that it holds, and the described type last. */
 struct catalogue {

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/marshal/description_state.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
+#include "sidl_dynamic.h"
 
 /* Where two things disagree, the functions below say how in `note`. */
 static bool types_agree(const struct sidl_type *ours, const struct sidl_type *theirs,

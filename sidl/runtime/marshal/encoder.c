@@ -4,7 +4,6 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_internal_Encoder_Impl.h"
 

@@ -2,10 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/marshal/value.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 
 static size_t cells_of(const struct sidl_param *param)
 {

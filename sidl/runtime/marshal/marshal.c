@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "sidl/runtime/marshal/value.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 
 __attribute__((noinline)) static bool is_parallel_extent(const struct sidl_method *method, size_t index)

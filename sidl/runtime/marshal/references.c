@@ -1,9 +1,6 @@
 /* References as strings, and arrays of them as arrays of strings. */
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/marshal/value.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 
 void *marshal_import(const struct sidl_param *param, const char *text, const struct marshal_options *options,
                      sidl_BaseInterface *ex)

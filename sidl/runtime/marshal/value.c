@@ -5,8 +5,6 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/marshal/codec_state.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 
 enum { LONGEST_KEY = 256 };
 

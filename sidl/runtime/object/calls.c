@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "sidl/runtime/io/interrupt.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl_BaseClass_Impl.h"
 

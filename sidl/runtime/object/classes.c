@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl/runtime/object/upcalls.h"
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "sidl/runtime/base/buffer.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_MemAllocException_Impl.h"

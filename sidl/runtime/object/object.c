@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "sidl/runtime/io/interrupt.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl_BaseClass_Impl.h"
 #include "sidl_ClassInfoI.h"

@@ -3,7 +3,6 @@
  * Such a call gets a stand-in, which shares the rank's data and attachments and passes calls on to it, but
  * for those that the other ranks would have to join. */
 #include "sidl/runtime/io/cause.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 
 static const char rank_mark;

@@ -3,7 +3,6 @@
  * A stand-in has a descriptor made of names, and passes its calls to a built-in exception, its delegate. */
 #include <string.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl_SIDLException.h"
 

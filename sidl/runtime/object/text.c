@@ -1,12 +1,11 @@
 /* Strings and memory for the built-in classes. */
 #include "sidl/runtime/object/text.h"
+#include "sidl_dynamic.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "sidl/runtime/object/raise.h"
 
 void *sidl_allocate(size_t size, const char *what, sidl_BaseInterface *ex)
 {

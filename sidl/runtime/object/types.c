@@ -2,7 +2,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 
 enum { MAX_TYPES = 1 << 17, BUCKET_COUNT = 1024 };

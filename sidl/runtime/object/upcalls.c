@@ -1,10 +1,9 @@
 /* Holds the table that libprmi fills. */
 #include "sidl/runtime/object/upcalls.h"
+#include "sidl_dynamic.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-
-#include "sidl/runtime/object/raise.h"
 
 static _Atomic(const struct sidl_upcalls *) table;
 
