@@ -23,7 +23,7 @@ static void *derivatives(void *buffer_tl)
     return IS_BOTTOM(buffer_tl) ? NULL : buffer_tl;
 }
 
-static const void *terms(const void *sendbuf)
+static const void *send_buffer(const void *sendbuf)
 {
     return IS_IN_PLACE(sendbuf) ? MPI_IN_PLACE : sendbuf;
 }
@@ -78,15 +78,15 @@ void mpi_reducetl_(const void *sendbuf, void *recvbuf, const MPI_Fint *count, co
                    const MPI_Fint *op, const MPI_Fint *root, const MPI_Fint *comm, MPI_Fint *ierr,
                    void *sendbuf_tl, void *recvbuf_tl)
 {
-    *ierr = prmi_reduce_tl(terms(sendbuf), recvbuf, *count, MPI_Type_f2c(*datatype), MPI_Op_f2c(*op), *root,
-                           MPI_Comm_f2c(*comm), derivatives(sendbuf_tl), derivatives(recvbuf_tl));
+    *ierr = prmi_reduce_tl(send_buffer(sendbuf), recvbuf, *count, MPI_Type_f2c(*datatype), MPI_Op_f2c(*op),
+                           *root, MPI_Comm_f2c(*comm), derivatives(sendbuf_tl), derivatives(recvbuf_tl));
 }
 
 void mpi_allreducetl_(const void *sendbuf, void *recvbuf, const MPI_Fint *count, const MPI_Fint *datatype,
                       const MPI_Fint *op, const MPI_Fint *comm, MPI_Fint *ierr, void *sendbuf_tl,
                       void *recvbuf_tl)
 {
-    *ierr = prmi_allreduce_tl(terms(sendbuf), recvbuf, *count, MPI_Type_f2c(*datatype), MPI_Op_f2c(*op),
+    *ierr = prmi_allreduce_tl(send_buffer(sendbuf), recvbuf, *count, MPI_Type_f2c(*datatype), MPI_Op_f2c(*op),
                               MPI_Comm_f2c(*comm), derivatives(sendbuf_tl), derivatives(recvbuf_tl));
 }
 

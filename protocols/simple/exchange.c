@@ -104,7 +104,7 @@ static bool discard(struct unwanted *reply)
 
 /* The loop may not run a class's own unpackObj, so this has only the class's name, and the note that the
  * state of every sidl.SIDLException begins with. */
-static sidl_BaseInterface sketch_exception(sidl_io_Deserializer from, sidl_BaseInterface *ex)
+static sidl_BaseInterface read_class_and_note(sidl_io_Deserializer from, sidl_BaseInterface *ex)
 {
     sidl_bool is_remote = FALSE;
     char *name = NULL;
@@ -141,7 +141,7 @@ static sidl_BaseInterface failure_of(struct unwanted *reply)
     else
         sidl_raise(&ex, "sidlx.rmi.UnexpectedCloseException",
                    "%s closed the connection without a whole reply", reply->logged.call_log->url);
-    sidl_BaseInterface thrown = threw && !ex ? sketch_exception(from, &ex) : NULL;
+    sidl_BaseInterface thrown = threw && !ex ? read_class_and_note(from, &ex) : NULL;
     sidl_release(from);
     sidl_release(thrown ? ex : NULL);
     free(id);

@@ -26,8 +26,8 @@ struct sidlx_rmi_SimpleOrb__data {
     _Atomic size_t held_bytes; /* of the requests that are being served */
 };
 
-/* One connection. */
-struct visit {
+/* One connection, and the request that it carries. */
+struct client {
     struct sidlx_rmi_SimpleOrb__data *orb;
     struct sidlx_pool *pool;
     struct sidlx_connection connection;
@@ -57,30 +57,30 @@ void impl_sidlx_rmi_SimpleOrb__dtor(sidlx_rmi_SimpleOrb self, sidl_BaseInterface
     free(data);
 }
 
-static bool read_head(struct visit *visit, sidl_BaseInterface *ex)
+static bool read_head(struct client *client, sidl_BaseInterface *ex)
 {
-    struct sidlx_rmi_SimpleOrb__data *orb = visit->orb;
+    struct sidlx_rmi_SimpleOrb__data *orb = client->orb;
     const size_t size = SIDLX_LENGTH_SIZE + orb->cookie.size + HEAD_BYTES;
-    if (!sidlx_frame_read(&visit->connection, &visit->request.frame, size, true, ex))
+    if (!sidlx_frame_read(&client->connection, &client->request.frame, size, true, ex))
         return false;
-    if (sidlx_request_open(&visit->request, &orb->cookie, ex))
+    if (sidlx_request_open(&client->request, &orb->cookie, ex))
         return true;
     if (sidl_type_is(sidl_object_type(*ex), "sidlx.rmi.UnauthorizedCallException") &&
         orb->tolerated_cookies >= 0 && ++orb->wrong_cookies > orb->tolerated_cookies)
-        sidlx_pool_stop(visit->pool, false);
+        sidlx_pool_stop(client->pool, false);
     return false;
 }
 
 /* A request that is alone is admitted whatever the others may hold. */
-static bool admit(struct visit *visit, sidl_BaseInterface *ex)
+static bool admit(struct client *client, sidl_BaseInterface *ex)
 {
-    const size_t size = sidlx_frame_size(visit->request.frame.data);
+    const size_t size = sidlx_frame_size(client->request.frame.data);
     if (!sidlx_frame_is_allowed(size, ex))
         return false;
     const size_t limit = sidl_settings()->max_queued_bytes;
-    visit->held_bytes = size > HEAD_BYTES ? size : 0;
-    const size_t others = atomic_fetch_add(&visit->orb->held_bytes, visit->held_bytes);
-    if (visit->held_bytes > 0 && others > 0 && others + size > limit)
+    client->held_bytes = size > HEAD_BYTES ? size : 0;
+    const size_t others = atomic_fetch_add(&client->orb->held_bytes, client->held_bytes);
+    if (client->held_bytes > 0 && others > 0 && others + size > limit)
         sidl_raise(ex, "sidlx.rmi.RetryException",
                    "the server holds %zu bytes of other requests, and %zu more would pass its limit of %zu "
                    "(PRMI_MAX_QUEUED_BYTES)",
@@ -89,36 +89,36 @@ static bool admit(struct visit *visit, sidl_BaseInterface *ex)
 }
 
 /* The reply, or NULL if there is none to send. */
-static const struct sidl_buffer *answer(struct visit *visit, sidl_BaseInterface *ex)
+static const struct sidl_buffer *answer(struct client *client, sidl_BaseInterface *ex)
 {
-    struct sidlx_request *request = &visit->request;
-    if (!admit(visit, ex))
+    struct sidlx_request *request = &client->request;
+    if (!admit(client, ex))
         return sidlx_request_refuse(request, ex);
-    if (!sidlx_frame_read(&visit->connection, &request->frame, SIZE_MAX, true, ex))
+    if (!sidlx_frame_read(&client->connection, &request->frame, SIZE_MAX, true, ex))
         return NULL;
     /* A channel's calls run no user code, and wait for as long as it has nothing to say. */
     if (strcmp(request->method, SIDL_ADAPTER_METHOD) == 0)
         return sidlx_request_answer(request, ex);
-    if (!sidlx_pool_take_slot(visit->pool)) {
+    if (!sidlx_pool_take_slot(client->pool)) {
         sidl_raise(ex, SIDLX_UNRECOVERABLE, "the server shut down before it could run %.64s",
                    request->method);
         return sidlx_request_refuse(request, ex);
     }
     const struct sidl_buffer *reply = sidlx_request_answer(request, ex);
-    sidlx_pool_return_slot(visit->pool);
+    sidlx_pool_return_slot(client->pool);
     return reply;
 }
 
 /* Passes over the rest of a request that was refused. To close now would kill a Babel client, and could
  * keep the reply from any other. */
-static void skip_rest(struct visit *visit)
+static void skip_rest(struct client *client)
 {
-    const struct sidl_buffer *frame = &visit->request.frame;
+    const struct sidl_buffer *frame = &client->request.frame;
     const size_t size = frame->size >= SIDLX_LENGTH_SIZE ? sidlx_frame_size(frame->data) : 0;
     sidl_BaseInterface failure = NULL;
     for (size_t done = frame->size, count = 1; done < size && count > 0; done += count) {
         char bytes[16384];
-        count = sidlx_connection_read(&visit->connection, bytes, sizeof bytes, true, &failure);
+        count = sidlx_connection_read(&client->connection, bytes, sizeof bytes, true, &failure);
     }
     sidl_release(failure);
 }
@@ -126,32 +126,32 @@ static void skip_rest(struct visit *visit)
 void impl_sidlx_rmi_SimpleOrb_serviceRequest(sidlx_rmi_SimpleOrb self, sidlx_rmi_Socket socket,
                                              sidl_BaseInterface *ex)
 {
-    struct visit visit = {
+    struct client client = {
         .orb = sidlx_rmi_SimpleOrb__get_data(self),
         .pool = &server_of(self)->pool,
         .connection = sidlx_connection_of(sidlx_rmi_Socket_getFileDescriptor(socket, ex), "a client")};
     if (*ex)
         return;
-    visit.connection.stop = visit.pool->stop;
-    visit.connection.patience = sidl_settings()->connect_seconds;
-    const struct sidl_buffer *reply = read_head(&visit, ex) ? answer(&visit, ex) : NULL;
-    if (!visit.connection.timed_out)
-        skip_rest(&visit);
+    client.connection.stop = client.pool->stop;
+    client.connection.patience = sidl_settings()->connect_seconds;
+    const struct sidl_buffer *reply = read_head(&client, ex) ? answer(&client, ex) : NULL;
+    if (!client.connection.timed_out)
+        skip_rest(&client);
 
     /* The holder of a ticket reads when it likes. */
-    if (visit.connection.stop >= 0)
-        visit.connection.patience = INFINITY;
-    const bool delivered = reply && sidlx_connection_write(&visit.connection, reply->data, reply->size, ex);
+    if (client.connection.stop >= 0)
+        client.connection.patience = INFINITY;
+    const bool delivered = reply && sidlx_connection_write(&client.connection, reply->data, reply->size, ex);
     /* The child of a fork may hold the descriptor too, so closing alone would not end the stream. */
     if (delivered)
-        shutdown(visit.connection.descriptor, SHUT_WR);
+        shutdown(client.connection.descriptor, SHUT_WR);
     /* Babel connects before it packs the arguments, and may then send nothing. */
-    if (visit.request.frame.size == 0) {
+    if (client.request.frame.size == 0) {
         sidl_release(*ex);
         *ex = NULL;
     }
-    atomic_fetch_sub(&visit.orb->held_bytes, visit.held_bytes);
-    sidlx_request_close(&visit.request, delivered);
+    atomic_fetch_sub(&client.orb->held_bytes, client.held_bytes);
+    sidlx_request_close(&client.request, delivered);
 }
 
 char *impl_sidlx_rmi_SimpleOrb_getProtocol(SIDL_UNUSED sidlx_rmi_SimpleOrb self, sidl_BaseInterface *ex)

@@ -10,14 +10,14 @@
 
 enum { LINE = 64, SHORTEST_STREAM = 512, LOOK_AHEAD = 24 };
 
-struct flavour {
+struct variant {
     int64_t size;
     bool unpacking;
 };
 
-KERNEL void move(char *array, char *packed, int64_t bytes, struct flavour flavour)
+KERNEL void move(char *array, char *packed, int64_t bytes, struct variant variant)
 {
-    memcpy(flavour.unpacking ? array : packed, flavour.unpacking ? packed : array, (size_t)bytes);
+    memcpy(variant.unpacking ? array : packed, variant.unpacking ? packed : array, (size_t)bytes);
 }
 
 /* Writes whole cache lines without reading them first, and without pushing the packed chunks out of the
@@ -36,9 +36,9 @@ static void stream(char *to, const char *from, size_t bytes)
 }
 
 KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, int64_t stride, bool streaming,
-                     struct flavour flavour)
+                     struct variant variant)
 {
-    int64_t size = flavour.size;
+    int64_t size = variant.size;
     array += run->position * stride;
     if (run->list) {
         const int32_t *list = run->list;
@@ -46,66 +46,66 @@ KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, in
         for (int64_t k = 0; k < count; k++) {
             if (k + LOOK_AHEAD < count)
                 __builtin_prefetch(array + list[k + LOOK_AHEAD] * stride);
-            move(array + list[k] * stride, packed + k * size, size, flavour);
+            move(array + list[k] * stride, packed + k * size, size, variant);
         }
         return;
     }
     int64_t step = run->step * stride;
     for (int64_t done = 0, offset = 0; done < run->count; done += run->block, offset += run->jump * stride) {
         int64_t count = redist_min(run->block, run->count - done);
-        if (step == size && flavour.unpacking && streaming && count * size >= SHORTEST_STREAM)
+        if (step == size && variant.unpacking && streaming && count * size >= SHORTEST_STREAM)
             stream(array + offset, packed + done * size, (size_t)(count * size));
         else if (step == size)
-            move(array + offset, packed + done * size, count * size, flavour);
+            move(array + offset, packed + done * size, count * size, variant);
         else
             for (int64_t k = 0; k < count; k++)
-                move(array + offset + k * step, packed + (done + k) * size, size, flavour);
+                move(array + offset + k * step, packed + (done + k) * size, size, variant);
     }
 }
 
 KERNEL void copy_runs(const struct redist_panel *panel, const struct redist_run runs[], size_t count,
-                      int64_t stride, struct flavour flavour)
+                      int64_t stride, struct variant variant)
 {
     for (int64_t row = 0; row < panel->row_count; row++) {
         char *packed = panel->packed + row * panel->pitch;
-        for (size_t i = 0; i < count; packed += runs[i++].count * flavour.size)
-            copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, panel->streaming, flavour);
+        for (size_t i = 0; i < count; packed += runs[i++].count * variant.size)
+            copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, panel->streaming, variant);
     }
 }
 
 KERNEL void copy_rows(const struct redist_panel *panel, const int64_t columns[], int64_t count,
-                      struct flavour flavour)
+                      struct variant variant)
 {
     const struct redist_panel p = *panel;
     for (int64_t row = 0; row < p.row_count; row++)
         for (int64_t k = 0; k < count; k++)
-            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * flavour.size,
-                 flavour.size, flavour);
+            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * variant.size,
+                 variant.size, variant);
 }
 
 KERNEL void copy_columns(const struct redist_panel *panel, const int64_t columns[], int64_t count,
-                         struct flavour flavour)
+                         struct variant variant)
 {
     const struct redist_panel p = *panel;
     for (int64_t k = 0; k < count; k++)
         for (int64_t row = 0; row < p.row_count; row++)
-            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * flavour.size,
-                 flavour.size, flavour);
+            move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * variant.size,
+                 variant.size, variant);
 }
 
 #define DEFINE_KERNELS(name, size, unpacking)                                                                \
     static void name##_runs(const struct redist_panel *panel, const struct redist_run runs[], size_t count,  \
                             int64_t stride)                                                                  \
     {                                                                                                        \
-        copy_runs(panel, runs, count, stride, (struct flavour){size, unpacking});                            \
+        copy_runs(panel, runs, count, stride, (struct variant){size, unpacking});                            \
     }                                                                                                        \
     static void name##_rows(const struct redist_panel *panel, const int64_t columns[], int64_t count)        \
     {                                                                                                        \
-        copy_rows(panel, columns, count, (struct flavour){size, unpacking});                                 \
+        copy_rows(panel, columns, count, (struct variant){size, unpacking});                                 \
     }                                                                                                        \
     static void name##_columns(const struct redist_panel *panel, const int64_t columns[], int64_t count)     \
     {                                                                                                        \
-        copy_columns(panel, columns, count, (struct flavour){size, unpacking});                              \
+        copy_columns(panel, columns, count, (struct variant){size, unpacking});                              \
     }                                                                                                        \
     static const struct redist_kernels name = {name##_runs, name##_rows, name##_columns}
 

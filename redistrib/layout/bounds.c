@@ -60,8 +60,8 @@ struct evidence {
     int32_t first;                /* the first rank that is dealt anything, or -1 */
 };
 
-static void weigh(struct evidence *evidence, int32_t rank, const struct redist_placement *placement,
-                  const struct redist_shape *shape, int32_t dim)
+static void add_rank(struct evidence *evidence, int32_t rank, const struct redist_placement *placement,
+                     const struct redist_shape *shape, int32_t dim)
 {
     const struct redist_rule *rule = placement->rule;
     int64_t length = shape ? shape->length[dim] : 0;
@@ -100,8 +100,8 @@ static bool infer(const struct redist_arrangement *givers, int32_t dim, struct r
     for (int32_t rank = 0; rank < side->ranks; rank++) {
         /* The other lengths of an empty array count only if all are empty, so that 0 x 5 arrives as 0 x 5. */
         const struct redist_shape *shape = redist_shape_at(side, rank);
-        weigh(&evidence, rank, &redist_placements_of(givers, rank)[dim],
-              !any_held || redist_holds_any(shape) ? shape : NULL, dim);
+        add_rank(&evidence, rank, &redist_placements_of(givers, rank)[dim],
+                 !any_held || redist_holds_any(shape) ? shape : NULL, dim);
     }
     int64_t counted = 0;
     int64_t *starts = evidence.lengths;

@@ -4,22 +4,22 @@
 #include <stdlib.h>
 
 /* Two slices. The walk goes over the blocks of the coarse one. */
-struct meeting {
+struct overlap {
     const struct redist_slice *coarse, *fine, *mine;
     struct redist_selection *selection; /* NULL to count only */
 };
 
 /* Adds the common indices from `low` to `high`, which lie in one coarse block, and returns their number. */
-static int64_t meet_in_block(const struct meeting *meeting, int64_t low, int64_t high)
+static int64_t intersect_in_block(const struct overlap *overlap, int64_t low, int64_t high)
 {
-    const struct redist_slice *fine = meeting->fine;
-    const struct redist_slice *mine = meeting->mine;
+    const struct redist_slice *fine = overlap->fine;
+    const struct redist_slice *mine = overlap->mine;
     int64_t k = redist_slice_below(fine, low);
     int64_t count = redist_slice_below(fine, high + 1) - k;
-    if (count == 0 || !meeting->selection)
+    if (count == 0 || !overlap->selection)
         return count;
     if (mine == fine) {
-        redist_selection_add(meeting->selection,
+        redist_selection_add(overlap->selection,
                              redist_even_run(mine->position + mine->direction * k, count, mine->direction));
         return count;
     }
@@ -33,28 +33,28 @@ static int64_t meet_in_block(const struct meeting *meeting, int64_t low, int64_t
                                  .jump = mine->direction * fine->period};
         if (run.count > 0)
             run.position = at_low + mine->direction * (redist_slice_index(fine, starts[i]) - low);
-        redist_selection_add(meeting->selection, run);
+        redist_selection_add(overlap->selection, run);
     }
     return count;
 }
 
-static int64_t meet_between(const struct meeting *meeting, int64_t low, int64_t high)
+static int64_t intersect_between(const struct overlap *overlap, int64_t low, int64_t high)
 {
-    const struct redist_slice *coarse = meeting->coarse;
+    const struct redist_slice *coarse = overlap->coarse;
     int64_t count = 0;
     if (low > high)
         return 0;
     for (int64_t start = low - (low - coarse->first) % coarse->period;; start += coarse->period) {
         int64_t end = start + redist_min(coarse->block - 1, high - start);
         if (end >= low)
-            count += meet_in_block(meeting, redist_max(start, low), end);
+            count += intersect_in_block(overlap, redist_max(start, low), end);
         if (high - start < coarse->period)
             return count;
     }
 }
 
-static void meet(const struct redist_slice *giver, const struct redist_slice *receiver, enum redist_role role,
-                 struct redist_selection *selection)
+static void intersect(const struct redist_slice *giver, const struct redist_slice *receiver,
+                      enum redist_role role, struct redist_selection *selection)
 {
     int64_t low = redist_max(giver->first, receiver->first);
     int64_t high = redist_min(giver->last, receiver->last);
@@ -62,24 +62,24 @@ static void meet(const struct redist_slice *giver, const struct redist_slice *re
         return;
     bool giver_is_coarse = giver->block == giver->count ||
                            (receiver->block != receiver->count && giver->period >= receiver->period);
-    struct meeting meeting = {giver_is_coarse ? giver : receiver, giver_is_coarse ? receiver : giver,
+    struct overlap overlap = {giver_is_coarse ? giver : receiver, giver_is_coarse ? receiver : giver,
                               role == REDIST_GIVER ? giver : receiver, selection};
-    int64_t period = meeting.coarse->block == meeting.coarse->count
+    int64_t period = overlap.coarse->block == overlap.coarse->count
                          ? 0
                          : redist_common_multiple(giver->period, receiver->period);
     int64_t extent = high - low + 1;
     if (period == 0 || extent / period < 2) {
-        meet_between(&meeting, low, high);
+        intersect_between(&overlap, low, high);
         return;
     }
     redist_selection_begin_pattern(selection);
-    int64_t count = meet_between(&meeting, low, low + period - 1) * (extent / period);
+    int64_t count = intersect_between(&overlap, low, low + period - 1) * (extent / period);
     if (count == 0)
         return;
-    meeting.selection = NULL;
-    count += meet_between(&meeting, low, low + extent % period - 1);
+    overlap.selection = NULL;
+    count += intersect_between(&overlap, low, low + extent % period - 1);
     redist_selection_end_pattern(
-        selection, count, meeting.mine->direction * (period / meeting.mine->period) * meeting.mine->block);
+        selection, count, overlap.mine->direction * (period / overlap.mine->period) * overlap.mine->block);
 }
 
 static void match_slices(const struct redist_axis *giver, const struct redist_axis *receiver,
@@ -91,7 +91,7 @@ static void match_slices(const struct redist_axis *giver, const struct redist_ax
         while (from < receiver->slice_count && receiver->slices[from].reach < slice->first)
             from++;
         for (size_t r = from; r < receiver->slice_count && receiver->slices[r].first <= slice->last; r++)
-            meet(slice, &receiver->slices[r], role, selection);
+            intersect(slice, &receiver->slices[r], role, selection);
     }
 }
 

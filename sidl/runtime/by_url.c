@@ -4,7 +4,7 @@
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_glue.h"
 
-SIDL_AT_LOAD static void offer_copies_by_url(void)
+SIDL_AT_LOAD static void register_url_copier(void)
 {
     sidl_set_url_copier(sidl_copy_from_url);
 }

@@ -135,19 +135,19 @@ static char *url_of_sibling(sidl_rmi_InstanceHandle handle, const char *url, str
     return sibling;
 }
 
-/* Where a protocol cannot reach the anchor, the channel stays on its object. */
-static void move_to_anchor(struct sidl_requester *requester, char **url, struct sidl_reader id)
+/* Where a protocol cannot reach the server's object for channels, the channel stays where it was opened. */
+static void move_to_channel_object(struct sidl_requester *requester, char **url, struct sidl_reader id)
 {
     struct sidl_requester moved = {0};
-    char *anchor = url_of_sibling(requester->handle, *url, id);
-    if (!anchor || !sidl_requester_connect(&moved, anchor)) {
-        free(anchor);
+    char *new_url = url_of_sibling(requester->handle, *url, id);
+    if (!new_url || !sidl_requester_connect(&moved, new_url)) {
+        free(new_url);
         return;
     }
     sidl_requester_close(requester);
     *requester = moved;
     free(*url);
-    *url = anchor;
+    *url = new_url;
 }
 
 bool sidl_requester_greet(struct sidl_requester *requester, char **url, enum sidl_service service,
@@ -163,7 +163,7 @@ bool sidl_requester_greet(struct sidl_requester *requester, char **url, enum sid
     if (!sidl_requester_exchange(requester, sidl_packet_create(head, &greeting, sizeof greeting), &answer))
         return false;
     *token = answer.head.token;
-    move_to_anchor(requester, url, answer.bytes);
+    move_to_channel_object(requester, url, answer.bytes);
     sidl_char__array_deleteRef(answer.packet);
     return true;
 }

@@ -41,16 +41,17 @@ static struct {
     /* A channel outlives the object that it was opened on, and must not keep that alive. So the opener goes
      * on to call this one, which does nothing else and is never released. */
     pthread_once_t once;
-    char *anchor_id;
-    void *anchor;
+    char *channel_object_id;
+    void *channel_object;
 } server = {.watch.fire = watch_openers, .once = PTHREAD_ONCE_INIT};
 
-static void create_anchor(void)
+static void create_channel_object(void)
 {
     sidl_BaseInterface ignored = NULL;
-    server.anchor = sidl_BaseClass__create(&ignored);
-    server.anchor_id =
-        server.anchor ? sidl_rmi_InstanceRegistry_registerInstance(server.anchor, &ignored) : NULL;
+    server.channel_object = sidl_BaseClass__create(&ignored);
+    server.channel_object_id =
+        server.channel_object ? sidl_rmi_InstanceRegistry_registerInstance(server.channel_object, &ignored)
+                              : NULL;
     sidl_release(ignored);
 }
 
@@ -155,8 +156,9 @@ static struct sidl_char__array *answer_greeting(struct sidl_reader from)
     sidl_loop_unlock();
     if (why_not)
         return refusal(why_not);
-    pthread_once(&server.once, create_anchor);
-    return sidl_packet_create(head, server.anchor_id, server.anchor_id ? strlen(server.anchor_id) : 0);
+    pthread_once(&server.once, create_channel_object);
+    return sidl_packet_create(head, server.channel_object_id,
+                              server.channel_object_id ? strlen(server.channel_object_id) : 0);
 }
 
 static struct sidl_char__array *answer_fetch(struct session *session, bool may_hold)

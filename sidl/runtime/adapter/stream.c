@@ -58,7 +58,7 @@ static void stop_lingering_if_done(struct sidl_stream *stream)
     }
 }
 
-static void give_notice(struct sidl_task *task)
+static void report_loss(struct sidl_task *task)
 {
     struct sidl_stream *stream = SIDL_OWNER_OF(task, struct sidl_stream, notice);
     end_sink(stream, false);
@@ -145,7 +145,7 @@ void sidl_stream_init(struct sidl_stream *stream, void (*changed)(struct sidl_st
                                    .changed = changed,
                                    .destroy = destroy,
                                    .users = 1,
-                                   .notice.run = give_notice,
+                                   .notice.run = report_loss,
                                    .lingerer.left = count_left};
 }
 

@@ -30,7 +30,7 @@ static bool drive(unsigned seen)
 }
 
 /* Drives the loop and sleeps as its watcher until a user takes a turn. Gives up the lock. */
-static void stand_in(void)
+static void drive_until_a_user_returns(void)
 {
     const unsigned seen = user_turns();
     while (drive(seen)) {
@@ -56,7 +56,7 @@ static void take_over(void)
     sidl_loop_lock();
     if (sidl_loop.helper_state == LOOP_HELPER_NAPPING && sidl_loop.drivers == 0) {
         if (!sidl_loop.sleepers) {
-            stand_in();
+            drive_until_a_user_returns();
             return;
         }
         sidl_loop.helper_state = LOOP_HELPER_PARKED;

@@ -53,7 +53,7 @@ static void wake(struct loop_sleeper *sleeper)
         sidl_futex_wake(&sleeper->woken);
 }
 
-static void wake_the_satisfied(void)
+static void wake_finished_sleepers(void)
 {
     struct loop_sleeper *sleeper;
     DL_FOREACH (sidl_loop.sleepers, sleeper)
@@ -110,7 +110,7 @@ static void run_caller_task(void)
 }
 
 /* A thread that always finds work, or only polls, never gets as far as a sleep. */
-__attribute__((noinline)) static void look_up(void)
+__attribute__((noinline)) static void do_periodic_work(void)
 {
     const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
     if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
@@ -123,12 +123,12 @@ __attribute__((noinline)) static void look_up(void)
 }
 
 /* True if the next turn should look at the descriptors and timers. */
-static bool keep_time(void)
+static bool is_time_to_look(void)
 {
     if (!atomic_load_explicit(&sidl_loop.look_due, memory_order_relaxed) &&
         atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) % TURNS_PER_LOOK != 0)
         return false;
-    look_up();
+    do_periodic_work();
     return true;
 }
 
@@ -140,7 +140,7 @@ static bool take_turn(bool look)
     if (sidl_loop.caller_tasks)
         run_caller_task();
     if (sidl_loop.sleepers)
-        wake_the_satisfied();
+        wake_finished_sleepers();
     return worked;
 }
 
@@ -150,7 +150,7 @@ void sidl_loop_turn(void)
     const struct sidl_task *task;
     DL_COUNT(sidl_loop.caller_tasks, task, caller_tasks);
     sidl_loop.drivers++;
-    keep_time();
+    is_time_to_look();
     take_turn(true);
     for (; caller_tasks > 1 && sidl_loop.caller_tasks; caller_tasks--)
         take_turn(false);
@@ -229,7 +229,7 @@ static bool drive(struct wait *wait)
     bool look = false;
     for (;;) {
         /* A turn between two naps leaves the helper thread parked. */
-        const bool worked = take_turn(look || keep_time());
+        const bool worked = take_turn(look || is_time_to_look());
         if (wait->sleeper.done(wait->sleeper.context))
             return true;
         look = false;

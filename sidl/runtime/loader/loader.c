@@ -215,7 +215,7 @@ static const char *seek_class(const char *name, sidl_BaseInterface *ex)
     return problem;
 }
 
-SIDL_AT_LOAD static void offer_to_seek_classes(void)
+SIDL_AT_LOAD static void register_class_seeker(void)
 {
     sidl_set_class_seeker(seek_class);
 }

@@ -15,12 +15,12 @@ static bool enumerator_agrees(const struct sidl_type *ours, uint32_t index, cons
                               struct sidl_buffer *note)
 {
     const struct sidl_enumerator *own = &ours->enumerators[index];
-    const struct sidl_enumerator *rival = NULL;
+    const struct sidl_enumerator *same_value = NULL;
     /* Mostly it stands at the same place. */
     for (uint32_t i = 0; i < theirs->enumerator_count; i++) {
         const struct sidl_enumerator *other = &theirs->enumerators[(index + i) % theirs->enumerator_count];
         if (strcmp(own->name, other->name) != 0) {
-            rival = own->value == other->value ? other : rival;
+            same_value = own->value == other->value ? other : same_value;
             continue;
         }
         if (own->value != other->value)
@@ -29,10 +29,10 @@ static bool enumerator_agrees(const struct sidl_type *ours, uint32_t index, cons
                                own->name, ours->name, own->value, other->value);
         return own->value == other->value;
     }
-    if (rival)
+    if (same_value)
         sidl_buffer_printf(note, "the value %" PRId32 " of %s is '%s' here, and '%s' on the server",
-                           own->value, ours->name, own->name, rival->name);
-    return !rival;
+                           own->value, ours->name, own->name, same_value->name);
+    return !same_value;
 }
 
 static bool have_one_type(const struct sidl_param *ours, const struct sidl_param *theirs)
