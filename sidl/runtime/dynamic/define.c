@@ -1,4 +1,5 @@
 /* Checks a class or interface that was built at run time, and registers it. */
+#include "sidl/runtime/marshal/description.h"
 #include "sidl/runtime/object/state.h"
 #include "sidl/runtime/object/text.h"
 
@@ -15,12 +16,24 @@ static const char *flaw_of(const struct sidl_type *type)
         return "it must be a class or an interface, and have a version";
     if (type->link)
         return "it is defined already";
-    for (uint32_t i = 0; i < type->method_count; i++)
-        if (!type->methods[i].name || !type->methods[i].signature || !type->methods[i].params)
-            return "each method needs a name, a signature and parameters that end with its result";
-    for (uint32_t i = 0; i < type->ancestor_count; i++)
-        if (!type->ancestors[i] || !type->ancestors[i]->link)
+    for (uint32_t i = 0; i < type->method_count; i++) {
+        const struct sidl_method *method = &type->methods[i];
+        if (!method->name || !method->signature || !method->params ||
+            method->params[method->count].mode != SIDL_MODE_OUT)
+            return "each method needs a name, a signature and parameters that end with its result, of mode "
+                   "out";
+    }
+    const struct sidl_type *child = type;
+    for (uint32_t i = 0; i < type->ancestor_count; i++) {
+        const struct sidl_type *ancestor = type->ancestors[i];
+        if (!ancestor || !ancestor->link)
             return "define its ancestors first";
+        if (ancestor->category != SIDL_CATEGORY_CLASS)
+            continue;
+        if (child != type && !sidl_type_is(child, ancestor->name))
+            return "the classes among its ancestors must extend one another, and be listed nearest first";
+        child = ancestor;
+    }
     if (type->category == SIDL_CATEGORY_CLASS && !sidl_type_is(type, "sidl.BaseClass"))
         return "its ancestors must include sidl.BaseClass";
     return sidl_type_is(type, "sidl.BaseInterface") ? NULL : "its ancestors must include sidl.BaseInterface";
@@ -32,9 +45,21 @@ static bool take_same_values(const struct sidl_method *one, const struct sidl_me
     for (size_t i = 0; same && i <= one->count; i++) {
         const struct sidl_param *ours = &one->params[i], *theirs = &other->params[i];
         same = ours->kind == theirs->kind && ours->mode == theirs->mode && ours->element == theirs->element &&
-               sidl_value_size(ours, false) == sidl_value_size(theirs, false);
+               ours->dimen == theirs->dimen && sidl_value_size(ours, false) == sidl_value_size(theirs, false);
     }
     return same;
+}
+
+static void check_params(const struct sidl_type *type, const struct sidl_method *method,
+                         sidl_BaseInterface *ex)
+{
+    for (uint32_t i = 0; i <= method->count; i++)
+        if (!sidl_param_is_sound(method->params, method->count + 1U, i))
+            sidl_raise(
+                ex, "sidl.PreViolation",
+                "%s cannot be defined: parameter %u of %s lacks its name, mode, type or extents, or has "
+                "one that does not fit its kind. See sidl_descriptor.h.",
+                type->name, i, method->name);
 }
 
 static void check_ancestor(const struct sidl_type *type, const struct sidl_type *ancestor,
@@ -66,7 +91,9 @@ void sidl_define_type(struct sidl_type *type, sidl_BaseInterface *ex)
                    flaw);
         return;
     }
-    for (uint32_t i = 0; i < type->ancestor_count; i++)
+    for (uint32_t i = 0; i < type->method_count; i++)
+        check_params(type, &type->methods[i], ex);
+    for (uint32_t i = 0; i < type->ancestor_count && !*ex; i++)
         check_ancestor(type, type->ancestors[i], ex);
     struct definition *definition =
         *ex ? NULL

@@ -118,7 +118,7 @@ void sidl_implement(const struct sidl_dynamic_class *implementation, sidl_BaseIn
 void *sidl_object_data(void *object, const struct sidl_type *type)
 {
     const struct sidl_instance *instance = sidl_local_behind(object);
-    const struct sidl_loaded_class *class = instance && type->link ? instance->stage : NULL;
+    const struct sidl_loaded_class *class = instance && type && type->link ? instance->stage : NULL;
     while (class && class->implementation->type->link->first != type->link->first)
         class = class->parent;
     return class ? instance->head.data[class->depth] : NULL;

@@ -7,6 +7,10 @@ const struct sidl_type *sidl_object_class(void *object, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct sidl_instance *instance = object;
+    if (!instance) {
+        sidl_raise(ex, "sidl.PreViolation", "sidl_object_class needs an object, but was given NULL.");
+        return NULL;
+    }
     if (!instance->remote)
         return instance->type;
     sidl_library_enter();

@@ -13,6 +13,10 @@ SIDL_SHARED void sidl_description_encode(const struct sidl_type *type, struct si
 /* The same descriptors, without thunks; NULL for damaged bytes. */
 SIDL_SHARED const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 SIDL_SHARED void sidl_description_free(const struct sidl_type *type);
+
+/* Whether the marshaller can rely on that one of a method's parameters and result, or of a struct's fields.
+ */
+bool sidl_param_is_sound(const struct sidl_param params[], uint32_t count, uint32_t index);
 /* Appends a value's type as SIDL writes it: "array<int,2,row-major>". */
 SIDL_SHARED void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param);
 

@@ -45,6 +45,39 @@ static const void *get_copy(struct reading *reading, size_t size)
     return copy && bytes ? memcpy(copy, bytes, size) : NULL;
 }
 
+static bool has_sound_extents(const struct sidl_param *rarray, const struct sidl_param params[],
+                              uint32_t count)
+{
+    bool is_sound = rarray->element >= SIDL_KIND_CHAR && rarray->element <= SIDL_KIND_LONG &&
+                    rarray->dimen > 0 && rarray->extents;
+    for (int dim = 0; is_sound && dim < rarray->dimen; dim++) {
+        const int32_t variable = rarray->extents[dim].variable;
+        is_sound = rarray->extents[dim].divisor > 0 &&
+                   (variable < 0 || ((uint32_t)variable < count && params[variable].kind == SIDL_KIND_INT));
+    }
+    return is_sound;
+}
+
+bool sidl_param_is_sound(const struct sidl_param params[], uint32_t count, uint32_t index)
+{
+    const struct sidl_param *param = &params[index];
+    const uint8_t named = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
+    const bool is_number = named > SIDL_KIND_VOID && named <= SIDL_KIND_LONG;
+    if (param->dimen > SIDL_MAX_ARRAY_DIMENSION ||
+        (param->kind == SIDL_KIND_RARRAY && !has_sound_extents(param, params, count)))
+        return false;
+    if ((param->flags & SIDL_PARAM_PARALLEL) &&
+        !(param->kind >= SIDL_KIND_ARRAY && param->dimen > 0 && (is_number || named == SIDL_KIND_ENUM)))
+        return false;
+    if (param->reduce && !(is_number && param->mode == SIDL_MODE_OUT))
+        return false;
+    return param->name && param->kind <= SIDL_KIND_RARRAY && param->element <= SIDL_KIND_ENUM &&
+           param->ordering <= sidl_row_major_order && param->mode >= SIDL_MODE_IN &&
+           param->mode <= SIDL_MODE_INOUT && param->reduce <= SIDL_REDUCE_OR &&
+           (named < SIDL_KIND_OBJECT || param->type) && param->primal < count &&
+           (param->kind != SIDL_KIND_VOID || index + 1 == count);
+}
+
 static void get_param(struct reading *reading, struct sidl_param *param)
 {
     struct sidl_reader *from = &reading->from;
@@ -57,22 +90,8 @@ static void get_param(struct reading *reading, struct sidl_param *param)
     param->offset = sidl_get_u32(from);
     const uint32_t type = sidl_get_u32(from);
     param->type = type < reading->count ? &reading->types[type] : NULL;
-    const uint8_t named = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
-    require(reading, param->kind <= SIDL_KIND_RARRAY && param->element <= SIDL_KIND_ENUM &&
-                         param->dimen <= SIDL_MAX_ARRAY_DIMENSION &&
-                         param->ordering <= sidl_row_major_order && param->mode >= SIDL_MODE_IN &&
-                         param->mode <= SIDL_MODE_INOUT && param->reduce <= SIDL_REDUCE_OR &&
-                         (named < SIDL_KIND_OBJECT || param->type));
-    if (param->kind == SIDL_KIND_RARRAY) {
-        require(reading,
-                param->element >= SIDL_KIND_CHAR && param->element <= SIDL_KIND_LONG && param->dimen > 0);
+    if (param->kind == SIDL_KIND_RARRAY)
         param->extents = get_copy(reading, param->dimen * sizeof *param->extents);
-    }
-    if (param->flags & SIDL_PARAM_PARALLEL)
-        require(reading, param->kind >= SIDL_KIND_ARRAY && param->dimen > 0 && named > SIDL_KIND_VOID &&
-                             (named <= SIDL_KIND_LONG || named == SIDL_KIND_ENUM));
-    if (param->reduce)
-        require(reading, named > SIDL_KIND_VOID && named <= SIDL_KIND_LONG && param->mode == SIDL_MODE_OUT);
     if (codes[7])
         param->layout = get_copy(reading, param->dimen * sizeof *param->layout);
 }
@@ -83,15 +102,8 @@ static const struct sidl_param *get_params(struct reading *reading, uint32_t *co
     require(reading, *count <= MOST_MEMBERS);
     for (uint32_t i = 0; i < *count && !reading->from.failed; i++)
         get_param(reading, &params[i]);
-    for (uint32_t i = 0; i < *count && !reading->from.failed; i++) {
-        require(reading, params[i].primal < *count && (params[i].kind != SIDL_KIND_VOID || i + 1 == *count));
-        for (int dim = 0; params[i].extents && dim < params[i].dimen; dim++) {
-            const struct sidl_extent *extent = &params[i].extents[dim];
-            require(reading, extent->divisor > 0 &&
-                                 (extent->variable < 0 || ((uint32_t)extent->variable < *count &&
-                                                           params[extent->variable].kind == SIDL_KIND_INT)));
-        }
-    }
+    for (uint32_t i = 0; i < *count && !reading->from.failed; i++)
+        require(reading, sidl_param_is_sound(params, *count, i));
     return params;
 }
 

@@ -110,6 +110,55 @@ static void check_wrong_calls(void *object, const struct sidl_type *type)
     CHECK(raised(&ex, "sidl.PreViolation", "a static method"));
     sidl_implement(&(struct sidl_dynamic_class){.type = type}, &ex);
     CHECK(raised(&ex, "sidl.PreViolation", "has an implementation"));
+    CHECK(!sidl_object_data(object, sidl_type_by_name("dyn.Missing")));
+    CHECK(!sidl_object_class(NULL, &ex) && raised(&ex, "sidl.PreViolation", "NULL"));
+}
+
+static bool is_refused(struct sidl_type type, const char *words)
+{
+    sidl_define_type(&type, &ex);
+    return raised(&ex, "sidl.PreViolation", words);
+}
+
+static void check_wrong_descriptors(const struct sidl_type *field)
+{
+    const struct sidl_type *ancestors[] = {&sidl_BaseClass__type, &sidl_BaseInterface__type,
+                                           sidl_type_by_name("dyn.Base"), sidl_type_by_name("dyn.Named"),
+                                           field};
+    struct sidl_type type = {
+        .name = "dyn.Wrong", .version = "1", .ancestors = ancestors, .ancestor_count = 3};
+    CHECK(is_refused(type, "nearest first"));
+
+    const struct sidl_extent extents[] = {{0, 1, 0, 1}, {2, 1, 0, 1}, {-1, 0, 4, 0}};
+    const struct sidl_param wrong[] = {
+        {.kind = SIDL_KIND_INT, .mode = SIDL_MODE_IN},
+        {"x", SIDL_KIND_INT, .mode = 0},
+        {"x", SIDL_KIND_STRUCT, .mode = SIDL_MODE_IN},
+        {"x", SIDL_KIND_ARRAY, SIDL_KIND_OBJECT, 1, .mode = SIDL_MODE_IN},
+        {"x", SIDL_KIND_RARRAY, SIDL_KIND_INT, 1, .mode = SIDL_MODE_IN},
+        {"x", SIDL_KIND_RARRAY, SIDL_KIND_INT, 1, .mode = SIDL_MODE_IN, .extents = &extents[0]},
+        {"x", SIDL_KIND_RARRAY, SIDL_KIND_INT, 1, .mode = SIDL_MODE_IN, .extents = &extents[1]},
+        {"x", SIDL_KIND_RARRAY, SIDL_KIND_INT, 1, .mode = SIDL_MODE_IN, .extents = &extents[2]}};
+    struct sidl_param params[] = {{"x", SIDL_KIND_INT, .mode = SIDL_MODE_IN},
+                                  {"_retval", .mode = SIDL_MODE_OUT}};
+    struct sidl_method method = {.name = "f", .signature = "void f(in int)", .params = params};
+    type.ancestor_count = 2;
+    type.methods = &method;
+    type.method_count = 1;
+    CHECK(is_refused(type, "end with its result"));
+    method.count = 1;
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++) {
+        params[0] = wrong[i];
+        CHECK(is_refused(type, "parameter 0 of f"));
+    }
+
+    method = *sidl_type_method(field, "echo");
+    method.params = memcpy(params, method.params, sizeof params);
+    params[0].dimen = 1;
+    ancestors[4] = ancestors[0];
+    ancestors[0] = field;
+    type.ancestor_count = 5;
+    CHECK(is_refused(type, "must agree with dyn.Field's"));
 }
 
 static void answer_anonymously(SIDL_UNUSED void *self, SIDL_UNUSED const struct sidl_method *method,
@@ -172,6 +221,7 @@ static void local(const char *stubs)
     check_life_cycle(sidl_object_type(object));
     check_wrong_calls(object, sidl_object_type(object));
     check_definitions(object);
+    check_wrong_descriptors(sidl_object_type(object));
     run_typed("typed_check", object);
     run_typed("typed_check_classes", NULL);
     sidl_release(object);
