@@ -1,8 +1,6 @@
 /* Reads a peer's descriptors, and checks all that the marshaller relies on. */
 #include "sidl/runtime/marshal/description.h"
 
-#include <stdlib.h>
-
 #include "sidl/runtime/marshal/description_state.h"
 #include "sidl/runtime/marshal/value.h"
 
@@ -193,14 +191,6 @@ const struct sidl_type *sidl_description_decode(const void *bytes, size_t size)
 
 void sidl_description_free(const struct sidl_type *type)
 {
-    struct sidl_description *description = (struct sidl_description *)type;
-    if (!description)
-        return;
-    for (size_t i = 0; i < SIDL_MATCH_LISTS; i++) {
-        for (struct sidl_match *match = description->matches[i], *next; match; match = next) {
-            next = match->next;
-            free(match);
-        }
-    }
-    marshal_free_blocks(description->blocks);
+    if (type)
+        marshal_free_blocks(((const struct sidl_description *)type)->blocks);
 }

@@ -64,7 +64,7 @@ struct sidl_remote {
                     sidl_BaseInterface *ex);
     bool (*is_type)(void *state, const char *name, sidl_BaseInterface *ex);
     char *(*url)(void *state, sidl_BaseInterface *ex);
-    /* The real object's class, as its own process describes it; it lives as long as the proxy. */
+    /* The real object's class, as its own process describes it. */
     const struct sidl_type *(*describe)(void *state, sidl_BaseInterface *ex);
     /* The last release: frees the state. Unless it `is_heard`, as the program's own deleteRef is, what it
      * raises is dropped. */
