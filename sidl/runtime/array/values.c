@@ -4,14 +4,6 @@
 
 #include "sidl/runtime/array/array.h"
 
-bool sidl_rarray_is_inline(const struct sidl_param *field)
-{
-    for (int dim = 0; dim < field->dimen; dim++)
-        if (field->extents[dim].variable >= 0)
-            return false;
-    return true;
-}
-
 static bool is_pointer(const struct sidl_param *field)
 {
     return field->kind == SIDL_KIND_OPAQUE || field->kind == SIDL_KIND_STRING ||
