@@ -2,19 +2,11 @@
 #include "tools/values.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "sidlType.h"
 #include "tools/tool.h"
-
-const char *value_type_name(unsigned kind, const struct sidl_type *type)
-{
-    static const char *const names[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string"};
-    return kind <= SIDL_KIND_STRING ? names[kind] : type->name;
-}
 
 bool value_is_plain(unsigned kind)
 {

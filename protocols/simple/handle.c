@@ -3,11 +3,10 @@
 
 #include "protocols/simple/address.h"
 #include "protocols/simple/client.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/handle.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_SimHandle_Impl.h"
 
 struct sidlx_rmi_SimHandle__data {
@@ -51,10 +50,8 @@ static void reset(sidlx_rmi_SimHandle self)
 
 void impl_sidlx_rmi_SimHandle__dtor(sidlx_rmi_SimHandle self, sidl_BaseInterface *ex)
 {
-    struct sidlx_rmi_SimHandle__data *data = data_of(self, ex);
-    if (data)
-        reset(self);
-    free(data);
+    reset(self);
+    free(data_of(self, ex));
 }
 
 /* Gives the target the URL of a server, and the id of an object on it unless that is empty. */

@@ -4,11 +4,10 @@
 
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_simple_Invocation_Impl.h"
 #include "sidlx_rmi_SimHandle_Impl.h"
 
@@ -53,8 +52,6 @@ void impl_sidl_internal_simple_Invocation__dtor(sidl_internal_simple_Invocation 
 {
     *ex = NULL;
     struct sidl_internal_simple_Invocation__data *data = sidl_internal_simple_Invocation__get_data(self);
-    if (!data)
-        return;
     sidl_buffer_free(&data->frame);
     sidlx_target_free(&data->target);
     free(data->method);

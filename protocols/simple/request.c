@@ -5,11 +5,10 @@
 
 #include "protocols/simple/frame.h"
 #include "sidl/runtime/loader/loader.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_simple_Call.h"
 #include "sidl_internal_simple_Return_Impl.h"
 
@@ -34,8 +33,7 @@ void impl_sidl_internal_simple_Return__dtor(sidl_internal_simple_Return self, si
 {
     *ex = NULL;
     struct sidl_internal_simple_Return__data *data = sidl_internal_simple_Return__get_data(self);
-    if (data)
-        sidl_buffer_free(&data->frame);
+    sidl_buffer_free(&data->frame);
     free(data);
 }
 

@@ -10,10 +10,9 @@
 
 #include "protocols/simple/connection.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidlx_rmi_IPv4Socket.h"
 #include "sidlx_rmi_SimpleServer_Impl.h"
 
@@ -87,8 +86,6 @@ void impl_sidlx_rmi_SimpleServer__ctor(sidlx_rmi_SimpleServer self, sidl_BaseInt
 void impl_sidlx_rmi_SimpleServer__dtor(sidlx_rmi_SimpleServer self, sidl_BaseInterface *ex)
 {
     struct sidlx_rmi_SimpleServer__data *data = data_of(self, ex);
-    if (!data)
-        return;
     if (data->listener >= 0)
         close(data->listener);
     for (size_t i = 0; i < SIDLX_KEPT_FAILURES; i++)

@@ -1,7 +1,6 @@
 /* sidl.ClassInfoI: the name and versions of a class. */
 #include <stdlib.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_ClassInfoI_Impl.h"
 #include "sidl_String.h"
@@ -20,8 +19,6 @@ void impl_sidl_ClassInfoI__dtor(sidl_ClassInfoI self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct sidl_ClassInfoI__data *data = sidl_ClassInfoI__get_data(self);
-    if (!data)
-        return;
     free(data->name);
     free(data->version);
     free(data);

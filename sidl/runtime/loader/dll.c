@@ -103,7 +103,7 @@ void impl_sidl_DLL_unloadLibrary(sidl_DLL self, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     struct sidl_DLL__data *data = sidl_DLL__get_data(self);
-    if (!data || !data->handle)
+    if (!data->handle)
         return;
     dlclose(data->handle);
     free(data->uri);
@@ -169,7 +169,7 @@ static bool implements(sidl_DLL self, const char *class_name, sidl_BaseInterface
 {
     /* A program's own symbols are seldom exported. */
     if (sidl_String_equals(sidl_DLL__get_data(self)->uri, PROGRAM))
-        return sidl_class_is_present(class_name);
+        return sidl_class_by_name(class_name) != NULL;
     char *symbol = sidl_class_symbol(class_name, ex);
     const bool found = symbol && impl_sidl_DLL_lookupSymbol(self, symbol, ex);
     free(symbol);

@@ -4,7 +4,6 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/marshal/codec_state.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_internal_Decoder_Impl.h"
 
@@ -252,7 +251,7 @@ static void replace(enum sidl_kind kind, void *place, void *value, sidl_BaseInte
     if (*ex)
         return;
     sidl_discard(kind, NULL, place);
-    memcpy(place, (void *)&value, sizeof value);
+    sidl_store_pointer(place, value);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): Value is a type. */

@@ -14,14 +14,20 @@ SIDL_SHARED void sidl_description_encode(const struct sidl_type *type, struct si
 SIDL_SHARED const struct sidl_type *sidl_description_decode(const void *bytes, size_t size);
 SIDL_SHARED void sidl_description_free(const struct sidl_type *type);
 
+/* Whether the marshaller can rely on that one of a method's parameters and result, or of a struct's fields.
+ */
+bool sidl_param_is_sound(const struct sidl_param params[], uint32_t count, uint32_t index);
+/* Appends a value's type as SIDL writes it: "array<int,2,row-major>". */
+SIDL_SHARED void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param);
+
 /* The method of the server's type that answers ours. NULL, with an exception that names the difference,
  * if there is none, if its signature differs, or if the two sides disagree on a struct or an enum that it
  * uses at any depth. */
 SIDL_SHARED const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
                                                              const struct sidl_method *ours,
                                                              sidl_BaseInterface *ex);
-/* The same for a decoded description, from any thread. Once a method of generated stubs has matched, it takes
- * only a look-up. */
+/* The same for a decoded description that is never freed, from any thread. Once a method of generated stubs
+ * has matched, it takes only a look-up. */
 SIDL_SHARED const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
                                                              const struct sidl_method *ours,
                                                              sidl_BaseInterface *ex);

@@ -2,7 +2,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/state.h"
 
 enum { MAX_TYPES = 1 << 17, BUCKET_COUNT = 1024 };
@@ -140,11 +139,6 @@ struct sidl_class *sidl_class_by_name(const char *name)
             return implementation;
     }
     return NULL;
-}
-
-bool sidl_class_is_present(const char *name)
-{
-    return sidl_class_by_name(name) != NULL;
 }
 
 void sidl_classes_visit(void (*visit)(const char *name))
