@@ -9,6 +9,18 @@ struct definition {
     struct sidl_method methods[];
 };
 
+/* The flags decide how a method is called, and its signature is what peers compare. */
+static bool has_flags_of_signature(const struct sidl_method *method)
+{
+    const char *word = strstr(method->signature, "collective ");
+    const bool is_collective = word && (word == method->signature || word[-1] == ' ');
+    bool agrees = is_collective == ((method->flags & SIDL_METHOD_COLLECTIVE) != 0);
+    for (size_t i = 0; i <= method->count; i++)
+        agrees &=
+            is_collective || !((method->params[i].flags & SIDL_PARAM_PARALLEL) || method->params[i].reduce);
+    return agrees;
+}
+
 /* What is wrong with the type itself, or NULL. */
 static const char *flaw_of(const struct sidl_type *type)
 {
@@ -22,6 +34,9 @@ static const char *flaw_of(const struct sidl_type *type)
             method->params[method->count].mode != SIDL_MODE_OUT)
             return "each method needs a name, a signature and parameters that end with its result, of mode "
                    "out";
+        if (!has_flags_of_signature(method))
+            return "a collective method says so in its signature and its flags, and no other has parallel or "
+                   "reduced values";
     }
     const struct sidl_type *child = type;
     for (uint32_t i = 0; i < type->ancestor_count; i++) {

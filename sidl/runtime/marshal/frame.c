@@ -74,6 +74,12 @@ void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__
                            sidl_BaseInterface *ex)
 {
     const struct sidl_param *param = &frame->method->params[index];
+    if (array && array->d_type != sidl_param_array_type(param)) {
+        sidl_raise(ex, "sidl.PreViolation", "%s: the rarray '%s' was given an array of another element type.",
+                   frame->method->name, param->name);
+        sidl__array_deleteRef(array);
+        return;
+    }
     sidl__array_deleteRef(frame->rarrays[index]);
     frame->rarrays[index] = sidl_ordered_array(array, param->dimen, sidl_column_major_order, ex);
     sidl__array_deleteRef(array);

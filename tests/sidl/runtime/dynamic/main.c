@@ -151,6 +151,11 @@ static void check_wrong_descriptors(const struct sidl_type *field)
         params[0] = wrong[i];
         CHECK(is_refused(type, "parameter 0 of f"));
     }
+    params[0] = (struct sidl_param){"x", SIDL_KIND_ARRAY,      SIDL_KIND_INT,
+                                    1,   .mode = SIDL_MODE_IN, .flags = SIDL_PARAM_PARALLEL};
+    CHECK(is_refused(type, "no other has parallel"));
+    method.signature = "collective void f(in parallel array<int,1>)";
+    CHECK(is_refused(type, "in its signature and its flags"));
 
     method = *sidl_type_method(field, "echo");
     method.params = memcpy(params, method.params, sizeof params);
