@@ -19,7 +19,6 @@
 #include "bos/names/format.h"
 #include "sidl/runtime/base/process.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 
 #define DRAFT_PREFIX ".prmi-draft-"
@@ -218,20 +217,6 @@ static bool clear_if_dead(const char *file, bool move_damaged, sidl_BaseInterfac
     return !opened.alive;
 }
 
-static bool write_all(int descriptor, const unsigned char *bytes, size_t size)
-{
-    while (size > 0) {
-        const ssize_t written = write(descriptor, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        if (written > 0) {
-            bytes += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
-}
-
 /* 0, or the error. Once the file is in place the claim has its descriptor. */
 static int link_draft(struct bos_claim *claim, const struct sidl_buffer *text)
 {
@@ -241,7 +226,7 @@ static int link_draft(struct bos_claim *claim, const struct sidl_buffer *text)
     if (claim->descriptor < 0)
         return errno;
     const bool linked = lock_byte(claim->descriptor, LIFE_BYTE) &&
-                        write_all(claim->descriptor, text->data, text->size) &&
+                        dprintf(claim->descriptor, "%s", sidl_buffer_text(text)) >= 0 &&
                         fdatasync(claim->descriptor) == 0 && fstat(claim->descriptor, &claim->status) == 0 &&
                         link(draft, claim->path) == 0;
     const int error = linked ? 0 : errno;
@@ -325,23 +310,23 @@ static int compare_files(const struct dirent **one, const struct dirent **other)
     return strcmp((*one)->d_name, (*other)->d_name);
 }
 
-void bos_files_list(void (*visit)(const char *file, void *context), void *context, sidl_BaseInterface *ex)
+void bos_files_list(bool (*is_wanted)(const char *file), void (*visit)(const char *file, void *context),
+                    void *context, sidl_BaseInterface *ex)
 {
     struct dirent **found = NULL;
     const int count = scandir(bos_names_folder(), &found, NULL, compare_files);
     if (count < 0 && errno != ENOENT)
         raise_failure(ex, "list", bos_names_folder(), errno);
     for (int i = 0; i < count; i++) {
-        if (found[i]->d_type != DT_DIR)
+        if (found[i]->d_type != DT_DIR && (!is_wanted || is_wanted(found[i]->d_name)))
             visit(found[i]->d_name, context);
         free(found[i]);
     }
     free(found);
 }
 
-static void sweep_file(const char *file, void *context)
+static void sweep_file(const char *file, SIDL_UNUSED void *context)
 {
-    (void)context;
     sidl_BaseInterface ignored = NULL;
     pthread_mutex_lock(&files.mutex);
     clear_if_dead(file, false, &ignored);
@@ -352,6 +337,6 @@ static void sweep_file(const char *file, void *context)
 void bos_files_sweep(void)
 {
     sidl_BaseInterface ignored = NULL;
-    bos_files_list(sweep_file, NULL, &ignored);
+    bos_files_list(NULL, sweep_file, NULL, &ignored);
     sidl_release(ignored);
 }

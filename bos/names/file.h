@@ -17,7 +17,8 @@ void bos_file_remove(const char *file);
 /* Removes the files that dead processes left. */
 void bos_files_sweep(void);
 
-/* Visits the folder's files in sorted order. */
-void bos_files_list(void (*visit)(const char *file, void *context), void *context, sidl_BaseInterface *ex);
+/* Visits the folder's files in sorted order: those that are wanted, or with NULL all. */
+void bos_files_list(bool (*is_wanted)(const char *file), void (*visit)(const char *file, void *context),
+                    void *context, sidl_BaseInterface *ex);
 
 #endif

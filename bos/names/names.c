@@ -7,7 +7,6 @@
 #include "bos/names/file.h"
 #include "bos/names/format.h"
 #include "sidl/runtime/base/process.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 
 enum { NAME_LIMIT = 200 };
@@ -106,20 +105,7 @@ bool bos_name_read(const char *name, struct bos_name *entry, sidl_BaseInterface 
     return false;
 }
 
-struct listing {
-    void (*visit)(const char *name, void *context);
-    void *context;
-};
-
-static void visit_if_name(const char *file, void *context)
-{
-    const struct listing *listing = context;
-    if (is_name(file))
-        listing->visit(file, listing->context);
-}
-
 void bos_names_list(void (*visit)(const char *name, void *context), void *context, sidl_BaseInterface *ex)
 {
-    struct listing listing = {visit, context};
-    bos_files_list(visit_if_name, &listing, ex);
+    bos_files_list(is_name, visit, context, ex);
 }

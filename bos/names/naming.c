@@ -10,7 +10,6 @@
 
 #include "bos/names/file.h"
 #include "sidl/runtime/base/buffer.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_Naming_Impl.h"
 
@@ -65,7 +64,7 @@ static void survey_file(const char *file, void *context)
 static struct survey survey_collection(const char *name, const char *wanted, sidl_BaseInterface *ex)
 {
     struct survey survey = {.collection = name, .wanted = wanted, .ex = ex};
-    bos_files_list(survey_file, &survey, ex);
+    bos_files_list(NULL, survey_file, &survey, ex);
     if (survey.urls.failed)
         sidl_raise_memory(ex, "a collection");
     return survey;

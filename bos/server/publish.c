@@ -8,10 +8,10 @@
 #include "bos/names/names.h"
 #include "prmi/export/export.h"
 #include "prmi/proxy/proxy.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/rmi/proxy.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 
 struct publication {
     void *object;

@@ -1,15 +1,93 @@
-/* The functions with which a program serves: each checks its arguments, and describes a loop. */
+/* The functions with which a program serves, on its own thread or on one in the background. */
 #include "bos/server/serve.h"
 
+#include <math.h>
 #include <prmi.h>
 
 #include "bos/server/factory.h"
-#include "bos/server/serve_thread.h"
+#include "bos/server/serve_loop.h"
 #include "bos/thread/exit.h"
+#include "bos/thread/wait.h"
 #include "prmi/callee/dispatch/orders.h"
+#include "prmi/cohort/activity.h"
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+
+static struct {
+    bool is_in_loop; /* on any thread */
+    bool has_thread;
+    pthread_t thread;
+    struct bos_loop background;
+    sidl_BaseInterface thrown; /* by the background loop */
+} server;
+
+static void run_loop(struct bos_loop *loop, sidl_BaseInterface *ex)
+{
+    const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){.kind = PRMI_SERVING});
+    sidl_loop_lock();
+    server.is_in_loop = true;
+    bos_loop_run_locked(loop, ex);
+    server.is_in_loop = false;
+    sidl_loop_notify();
+    sidl_loop_unlock();
+    prmi_activity_swap(before);
+}
+
+static void *serve_on_thread(SIDL_UNUSED void *unused)
+{
+    sidl_library_enter();
+    run_loop(&server.background, &server.thrown);
+    sidl_library_leave();
+    return NULL;
+}
+
+/* Runs a copy of the loop on a new thread. Collective. */
+static void start_in_background(const struct bos_loop *loop, sidl_BaseInterface *ex)
+{
+    const struct prmi_cohort *cohort = prmi_cohort_started();
+    if (!sidl_prmi_ParallelContext_isThreadSafe(cohort->context, ex))
+        sidl_raise(ex, PRMI_THREAD_EXCEPTION,
+                   "prmi_serve_in_background needs a thread-safe context. Start MPI with MPI_Init_thread and "
+                   "MPI_THREAD_MULTIPLE, or call prmi_poll from your own loop.");
+    if (!prmi_cohort_agree(cohort, ex))
+        return;
+    sidl_loop_lock();
+    server.background = *loop;
+    const int error = sidl_thread_start_for_methods(&server.thread, serve_on_thread, NULL);
+    server.is_in_loop = server.has_thread = error == 0;
+    sidl_loop_unlock();
+    if (error)
+        sidl_raise_errno(ex, PRMI_THREAD_EXCEPTION, error,
+                         "prmi_serve_in_background cannot start its thread");
+}
+
+static bool is_out_of_loop(SIDL_UNUSED void *context)
+{
+    return !server.is_in_loop;
+}
+
+/* Waits for the loop that another thread runs, and raises what one in the background has raised. An interrupt
+ * ends that one, on all ranks. */
+static void await_loop(sidl_BaseInterface *ex)
+{
+    const struct sidl_wait wait = {is_out_of_loop, .seconds = INFINITY};
+    sidl_loop_lock();
+    /* A stop wakes only the thread that polls the descriptors, which may not be the one that serves. */
+    sidl_loop_notify();
+    if (server.is_in_loop && !bos_wait(&wait)) {
+        server.background.is_interrupt_wanted = true;
+        sidl_loop_notify();
+        sidl_loop_wait(is_out_of_loop, NULL, INFINITY);
+    }
+    sidl_loop_unlock();
+    if (!server.has_thread)
+        return;
+    pthread_join(server.thread, NULL);
+    server.has_thread = false;
+    *ex = server.thrown;
+    server.thrown = NULL;
+}
 
 /* A loop in the background must have ended first. */
 static bool prepare(struct bos_loop *loop, int count, sidl_BaseInterface *ex)
@@ -21,8 +99,8 @@ static bool prepare(struct bos_loop *loop, int count, sidl_BaseInterface *ex)
                    "%s cannot be called from a method: each rank runs one method at a time.", loop->function);
     else if (count < 0)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s was given the count %d.", loop->function, count);
-    else if (prmi_world_check_transport(ex) && bos_loop_is_in_background())
-        bos_loop_await(ex);
+    else if (prmi_world_check_transport(ex) && server.has_thread)
+        await_loop(ex);
     loop->count = (size_t)count;
     loop->order = *ex ? NULL : prmi_orders_open(ex);
     return loop->order && bos_factory_open(false, ex);
@@ -51,7 +129,7 @@ static int serve(struct bos_loop loop, int count, const char *method, sidl_BaseI
     sidl_library_enter();
     if (prepare(&loop, count, ex) && (loop.kind != BOS_LOOP_CALLS || find_counted(&loop, method, ex))) {
         sidl_retain(loop.object);
-        bos_loop_run(&loop, ex);
+        run_loop(&loop, ex);
         bos_exit_give_way();
         sidl_release(loop.object);
     }
@@ -90,13 +168,13 @@ void prmi_serve_in_background(sidl_BaseInterface *ex)
     struct bos_loop loop = {"prmi_serve_in_background", BOS_LOOP_UNTIL_STOPPED, .is_in_background = true};
     sidl_library_enter();
     if (prepare(&loop, 0, ex))
-        bos_loop_start_in_background(&loop, ex);
+        start_in_background(&loop, ex);
     sidl_library_leave();
 }
 
 bool bos_serve_finish(sidl_BaseInterface *ex)
 {
     prmi_stop();
-    bos_loop_await(ex);
+    await_loop(ex);
     return bos_loops_finish();
 }

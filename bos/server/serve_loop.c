@@ -13,8 +13,7 @@
 #include "prmi/callee/dispatch/pick.h"
 #include "prmi/callee/report/status.h"
 #include "sidl/runtime/base/settings.h"
-#include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
+#include "sidl_dynamic.h"
 
 /* How long a loop that ends waits for the channels that its last messages need. */
 static const double SENDING_SECONDS = 0.1;

@@ -4,8 +4,8 @@
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/run/run.h"
 #include "prmi/tree/exchange.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/orphans.h"
+#include "sidl_dynamic.h"
 
 static struct {
     struct sidl_job *jobs;
@@ -25,7 +25,7 @@ uint64_t bos_changes(void)
     return executor.changes + prmi_orders_changes();
 }
 
-void bos_stir(void)
+void bos_note_change(void)
 {
     executor.changes++;
 }
@@ -92,10 +92,7 @@ static void retire(const struct prmi_order *order, const struct prmi_next *next)
 struct bos_step bos_run_step(struct prmi_order *order, const struct prmi_filter *filter,
                              struct bos_choice choice)
 {
-    struct prmi_next next;
-    next.call = NULL;
-    next.object = NULL;
-    next.ending = 0;
+    struct prmi_next next = {0};
     struct bos_step step = {prmi_order_next(order, filter, &next), .ending = 0};
     if (step.work == PRMI_WORK_NONE)
         return step;

@@ -12,7 +12,7 @@ void bos_submit(struct sidl_job *job);
 /* Grows whenever there may be something new to run. */
 uint64_t bos_changes(void);
 /* Has the threads that serve or wait look again. */
-void bos_stir(void);
+void bos_note_change(void);
 
 /* Picks jobs by their causes. */
 struct bos_choice {

@@ -22,9 +22,9 @@
 #include "protocols/native/native.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/failures.h"
+#include "sidl_dynamic.h"
 
 enum { STATUS_MASK = 0xff };
 

@@ -37,7 +37,7 @@ void bos_set_serving(bool is_serving)
 {
     waits.is_serving = is_serving;
     waits.server = pthread_self();
-    bos_stir();
+    bos_note_change();
 }
 
 void bos_set_ending(bool is_ending)
@@ -103,22 +103,22 @@ static bool is_callback(const void *context, const struct sidl_cause *cause)
            !is_claimed_alone(cause, 0) && suits(wait, waiter->origin);
 }
 
-static bool is_stranded(SIDL_UNUSED const void *context, const struct sidl_cause *cause)
+static bool needs_serve_loop(SIDL_UNUSED const void *context, const struct sidl_cause *cause)
 {
     const struct sidl_waiter *waiter = sidl_cause_origin(cause);
     return !is_claimed_alone(cause, 0) && (!waiter || waiter == &cause->caller);
 }
 
-static bool run_step(struct prmi_order *order, const struct sidl_wait *wait, uint64_t within)
+static enum prmi_work run_step(struct prmi_order *order, const struct sidl_wait *wait, uint64_t within)
 {
     return bos_run_step(order, &(struct prmi_filter){.within = within},
                         (struct bos_choice){is_callback, wait})
-               .work != PRMI_WORK_NONE;
+        .work;
 }
 
 static bool run_own_callback(struct prmi_order *order, const struct sidl_wait *wait)
 {
-    return run_step(order, wait, wait->call) ||
+    return run_step(order, wait, wait->call) != PRMI_WORK_NONE ||
            (order->tree.rank == 0 && prmi_order_pick(order, &(struct prmi_filter){.within = wait->call}));
 }
 
@@ -147,7 +147,7 @@ static bool conclude_rendezvous(struct prmi_order *order, const struct sidl_wait
     if (order->rendezvous.is_open && order->rendezvous.number == waits.attended)
         return false;
     waits.attended = 0;
-    bos_stir();
+    bos_note_change();
     run_step(order, wait, token);
     return true;
 }
@@ -196,7 +196,7 @@ static bool run_callbacks(const struct sidl_wait *wait)
 {
     return bos_run_jobs((struct bos_choice){is_callback, wait}, false) || run_solo(prmi_solo_order(), wait) ||
            (prmi_cohort_order() && run_shared(prmi_cohort_order(), wait)) ||
-           (waits.is_ending && bos_run_jobs((struct bos_choice){is_stranded, NULL}, true));
+           (waits.is_ending && bos_run_jobs((struct bos_choice){needs_serve_loop, NULL}, true));
 }
 
 static bool has_changed(void *seen)
@@ -205,10 +205,10 @@ static bool has_changed(void *seen)
 }
 
 /* Rank 0 may count on this rank until it has answered. A wait that has failed does not stay long for that. */
-static void leave_rendezvous(const struct sidl_wait *wait, bool is_in_haste)
+static void leave_rendezvous(const struct sidl_wait *wait, bool has_failed)
 {
     struct prmi_order *order = prmi_cohort_order();
-    const double deadline = is_in_haste ? sidl_now() + ABANDONED_WAIT_SECONDS : INFINITY;
+    const double deadline = has_failed ? sidl_now() + ABANDONED_WAIT_SECONDS : INFINITY;
     if (order)
         prmi_order_signal(order, PRMI_UP_DISMISS, waits.attended);
     while (order && !conclude_rendezvous(order, wait)) {
@@ -241,16 +241,14 @@ void bos_abandon_wait(uint64_t call)
     const double deadline = sidl_now() + ABANDONED_WAIT_SECONDS;
     for (;;) {
         uint64_t seen = bos_changes();
-        const enum prmi_work work = bos_run_step(order, &(struct prmi_filter){.within = call},
-                                                 (struct bos_choice){is_callback, &wait})
-                                        .work;
+        const enum prmi_work work = run_step(order, &wait, call);
         if (work == PRMI_WORK_END ||
             (work == PRMI_WORK_NONE && !sidl_loop_wait(has_changed, &seen, deadline - sidl_now())))
             return;
     }
 }
 
-static bool is_stirred(void *context)
+static bool has_news(void *context)
 {
     const struct waiter *waiter = context;
     return waiter->wait->done(waiter->wait->context) || bos_changes() != waiter->seen ||
@@ -261,7 +259,7 @@ static bool is_stirred(void *context)
 static bool wait_once(struct waiter *waiter, double seconds)
 {
     waiter->seen = bos_changes();
-    return run_callbacks(waiter->wait) || sidl_loop_wait(is_stirred, waiter, seconds);
+    return run_callbacks(waiter->wait) || sidl_loop_wait(has_news, waiter, seconds);
 }
 
 static double limit_of(const struct sidl_wait *wait)
@@ -281,11 +279,11 @@ static bool wait_in_stretches(struct waiter *waiter)
     for (;;) {
         const double limit = limit_of(wait);
         const double seconds = (limit < stall_at ? limit : stall_at) - waited;
-        const bool was_stirred = wait_once(waiter, seconds);
+        const bool had_news = wait_once(waiter, seconds);
         if (wait->done(wait->context))
             return true;
         const double now = sidl_now();
-        start = start > 0 ? start : now - (was_stirred ? 0 : seconds);
+        start = start > 0 ? start : now - (had_news ? 0 : seconds);
         waited = now - start;
         if (waited >= limit_of(wait) || sidl_is_interrupted(waiter->mark))
             return false;
@@ -312,7 +310,7 @@ bool bos_wait(const struct sidl_wait *wait)
         DL_DELETE(waits.claimants, &waiter);
         /* What it has left unclaimed is now for a serve loop. */
         if (waits.is_serving)
-            bos_stir();
+            bos_note_change();
     }
     return is_done;
 }
