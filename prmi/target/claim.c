@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-struct prmi_claim {
-    char stem[PRMI_STEM_SIZE];
-    const struct prmi_caller_lane *lane; /* NULL for a call that is synchronous, or not yet sent */
-    bool is_refused;
-    struct prmi_claim *next;
-};
-
 static size_t count_of(const struct sidl_buffer *objects)
 {
     return objects->size / sizeof(void *);
@@ -30,14 +23,6 @@ static struct prmi_claim *claim_of_call(const struct prmi_target *target, const 
     return claim;
 }
 
-static struct prmi_claim *claim_on_lane(const struct prmi_target *target, const struct prmi_caller_lane *lane)
-{
-    struct prmi_claim *claim = target->claims;
-    while (claim && claim->lane != lane)
-        claim = claim->next;
-    return claim;
-}
-
 bool prmi_claim_add(struct prmi_target *target, const char *stem)
 {
     if (claim_of_call(target, stem))
@@ -48,15 +33,6 @@ bool prmi_claim_add(struct prmi_target *target, const char *stem)
     snprintf(claim->stem, sizeof claim->stem, "%s", stem);
     LL_PREPEND(target->claims, claim);
     return true;
-}
-
-void prmi_claims_clear(struct prmi_target *target)
-{
-    for (struct prmi_claim *claim = target->claims, *next; claim; claim = next) {
-        next = claim->next;
-        free(claim);
-    }
-    target->claims = NULL;
 }
 
 /* The registry keeps the id, since an independent call may have sent it meanwhile. */
@@ -108,13 +84,15 @@ void prmi_claims_end(const struct sidl_buffer *objects, const char *stem)
 
 bool prmi_claim_is_open(const struct prmi_target *target, const struct prmi_caller_lane *lane)
 {
-    const struct prmi_claim *claim = claim_on_lane(target, lane);
+    const struct prmi_claim *claim;
+    LL_SEARCH_SCALAR(target->claims, claim, lane, lane);
     return claim && !claim->is_refused;
 }
 
 void prmi_claim_withdraw(struct prmi_target *target, const struct prmi_caller_lane *lane)
 {
-    struct prmi_claim *claim = claim_on_lane(target, lane);
+    struct prmi_claim *claim;
+    LL_SEARCH_SCALAR(target->claims, claim, lane, lane);
     if (claim && claim->is_refused)
         withdraw(target, claim);
 }

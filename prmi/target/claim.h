@@ -11,11 +11,6 @@
 #define PRMI_TARGET_CLAIM_H
 
 #include "prmi/target/target.h"
-#include "sidl/runtime/base/buffer.h"
-
-enum { PRMI_STEM_SIZE = 64 };
-
-struct prmi_caller_lane;
 
 /* False if memory ran out. */
 bool prmi_claim_add(struct prmi_target *target, const char *stem);
@@ -31,7 +26,5 @@ void prmi_claims_end(const struct sidl_buffer *objects, const char *stem);
 bool prmi_claim_is_open(const struct prmi_target *target, const struct prmi_caller_lane *lane);
 /* Ends the claim of a call that was sent on the lane, if it was refused. */
 void prmi_claim_withdraw(struct prmi_target *target, const struct prmi_caller_lane *lane);
-/* Has the id hold for good. */
-void prmi_claims_clear(struct prmi_target *target);
 
 #endif

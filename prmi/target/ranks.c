@@ -5,7 +5,7 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/object/raise.h"
+#include "sidl_dynamic.h"
 
 const char *prmi_type_grid(const struct sidl_type *type)
 {

@@ -3,10 +3,18 @@
 
 #include <stdlib.h>
 
-#include "prmi/target/claim.h"
 #include "sidl/runtime/object/object.h"
 
 static const char key;
+
+void prmi_claims_clear(struct prmi_target *target)
+{
+    for (struct prmi_claim *claim = target->claims, *next; claim; claim = next) {
+        next = claim->next;
+        free(claim);
+    }
+    target->claims = NULL;
+}
 
 static void destroy(void *data)
 {

@@ -5,6 +5,16 @@
 
 #include "prmi/plan/parts.h"
 
+enum { PRMI_STEM_SIZE = 64 };
+
+/* One call's claim on a target's id; claim.h has the rules. */
+struct prmi_claim {
+    char stem[PRMI_STEM_SIZE];
+    const struct prmi_caller_lane *lane; /* NULL for a call that is synchronous, or not yet sent */
+    bool is_refused;
+    struct prmi_claim *next;
+};
+
 /* The loop's lock guards it. */
 struct prmi_target {
     void *object;
@@ -26,5 +36,7 @@ struct prmi_target {
 struct prmi_target *prmi_target_of(void *object);
 /* NULL if the object has none. */
 struct prmi_target *prmi_target_find(const void *object);
+/* Has its id hold for good. Needs the lock. */
+void prmi_claims_clear(struct prmi_target *target);
 
 #endif
