@@ -4,12 +4,8 @@
 #include <inttypes.h>
 
 #include "prmi/callee/dispatch/orders.h"
-#include "prmi/target/claim.h"
 #include "prmi/target/ranks.h"
-#include "prmi/tree/addresses.h"
 #include "sidl/runtime/object/object.h"
-#include "sidl/runtime/object/raise.h"
-#include "sidl/runtime/object/upcalls.h"
 #include "sidl/runtime/rmi/references.h"
 #include "sidl_rmi_InstanceRegistry.h"
 

@@ -7,11 +7,9 @@
 #include "prmi/callee/dispatch/finish.h"
 #include "prmi/callee/lifetime.h"
 #include "prmi/plan/shape.h"
-#include "prmi/run/share.h"
 #include "prmi/target/release.h"
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/array/array.h"
-#include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 
 /* A result that is also the method's own state is read in place while its client keeps up, and else copied.

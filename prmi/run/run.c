@@ -4,11 +4,114 @@
 #include "prmi/callee/dispatch/finish.h"
 #include "prmi/cohort/activity.h"
 #include "prmi/cohort/trace.h"
-#include "prmi/run/arguments.h"
 #include "prmi/run/results.h"
-#include "prmi/run/share.h"
 #include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/activation.h"
+#include "sidl/runtime/object/object.h"
+
+/* Arguments of this size may find memory on one rank and not on another. */
+enum { LARGE_VALUES = 16 << 10 };
+
+/* Takes the exception, if there is one, into the call's result. */
+static void note_thrown(struct prmi_running *run, sidl_BaseInterface *ex)
+{
+    struct prmi_pending *call = run->call;
+    if (*ex)
+        prmi_fault_add(&call->result.faults, call->lane->session->order->tree.rank, *ex);
+    sidl_release(*ex);
+    *ex = NULL;
+}
+
+/* True if the call's result has no fault on any rank. Each rank's own faults go up with its result, so the
+ * vote needs only a byte of them. */
+static bool all_succeed(struct prmi_running *run, enum prmi_topic topic)
+{
+    const struct prmi_pending *call = run->call;
+    const struct prmi_lane *lane = call->lane;
+    const struct prmi_vote_id id = prmi_vote_id_of(topic, lane->session->uuid, lane->number, call->sequence);
+    return prmi_vote_is_unanimous(&id, !prmi_faulty(&call->result.faults));
+}
+
+static void take_arrays(struct prmi_pending *call, struct sidl_frame *frame, sidl_BaseInterface *ex)
+{
+    const struct sidl_method *method = frame->method;
+    if (!prmi_receiver_finish(&call->receiver, method, &call->result.faults))
+        return;
+    for (size_t i = 0; i < method->count && !*ex; i++) {
+        struct sidl__array *array = call->receiver.arrays[i];
+        call->receiver.arrays[i] = NULL;
+        if (array && method->params[i].kind == SIDL_KIND_RARRAY)
+            sidl_frame_set_rarray(frame, i, array, ex);
+        else if (array)
+            *(struct sidl__array **)frame->args[i] = array;
+    }
+}
+
+/* Whether some ranks may fail to take the arguments while others do not. All ranks find the same. */
+static bool may_split(const struct prmi_running *run)
+{
+    const struct prmi_pending *call = run->call;
+    const struct prmi_traits *traits = &call->entry->traits;
+    if (run->references.cohort->size == 1 || prmi_may_run_early(call->entry, call->lane->session->order))
+        return false;
+    return traits->takes_references || traits->takes_copies || call->values.size > LARGE_VALUES ||
+           (call->plan && call->plan->there->may_combine) ||
+           (traits->takes_parallel_rarrays && (traits->takes_rarrays || !call->plan->is_proven));
+}
+
+/* Without memory for a few bytes, this rank can neither run the method nor keep the others from it. */
+static void break_order(const struct prmi_running *run)
+{
+    sidl_loop_lock();
+    prmi_tree_break_for_memory(&run->call->lane->session->order->tree);
+    sidl_loop_unlock();
+}
+
+/* The rest of take_arguments, for a call that has more than a few plain values, or has failed. */
+__attribute__((noinline)) static bool complete_arguments(struct prmi_running *run, struct sidl_frame *frame,
+                                                         sidl_BaseInterface *ex)
+{
+    struct prmi_pending *call = run->call;
+    const struct prmi_traits *traits = &call->entry->traits;
+    const bool votes = may_split(run);
+    if (!*ex && traits->gives)
+        take_arrays(call, frame, ex);
+    if (!*ex && !prmi_faulty(&call->result.faults) &&
+        (traits->takes_rarrays || traits->takes_parallel_rarrays))
+        sidl_frame_check(frame, ex);
+    if (*ex && !votes && run->references.cohort->size > 1 && !(run->method->flags & SIDL_METHOD_RELAXED) &&
+        sidl_type_is(sidl_object_type(*ex), "sidl.MemAllocException"))
+        break_order(run);
+    if (*ex)
+        note_thrown(run, ex);
+    const bool runs = votes ? all_succeed(run, PRMI_ON_ARGUMENTS) : !prmi_faulty(&call->result.faults);
+    if (votes && runs && call->plan)
+        call->plan->is_proven = true;
+    if (runs && run->references.made.size > 0)
+        prmi_references_connect(&run->references, ex);
+    if (run->references.made.data)
+        sidl_release_all(&run->references.made);
+    return runs;
+}
+
+/* Opens the frame and fills it. False if the method must not run; this rank's reason, if it has one, is then
+ * in the call's result. */
+static inline bool take_arguments(struct prmi_running *run, struct sidl_frame *frame, sidl_BaseInterface *ex)
+{
+    struct prmi_pending *call = run->call;
+    const struct prmi_traits *traits = &call->entry->traits;
+    if (!*ex && sidl_frame_open(frame, run->method, ex) && traits->takes_values) {
+        const struct sidl_rules rules = prmi_reference_rules(&run->references);
+        sidl_decoder_aim(run->scratch->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
+        sidl_unpack_request(frame, run->scratch->decoder, &rules, ex);
+    }
+    const bool is_plain = !*ex && !call->plan && !traits->takes_references && !traits->takes_copies &&
+                          !traits->takes_rarrays && call->values.size <= LARGE_VALUES &&
+                          !run->references.made.data;
+    const bool runs = is_plain || complete_arguments(run, frame, ex);
+    call->values.size = 0;
+    return runs;
+}
 
 static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
 {
@@ -16,7 +119,7 @@ static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
     const struct prmi_traits *traits = &call->entry->traits;
     struct sidl_frame frame;
     frame.method = NULL;
-    bool has_results = prmi_take_arguments(run, &frame, ex);
+    bool has_results = take_arguments(run, &frame, ex);
     if (has_results) {
         sidl_frame_run(&frame, run->object, ex);
         has_results = !*ex;
@@ -25,8 +128,8 @@ static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
         /* The ranks' objects become parallel ones together or not at all. */
         if (traits->returns_references && run->references.cohort->size > 1 &&
             !prmi_may_run_early(call->entry, call->lane->session->order)) {
-            prmi_running_note(run, ex);
-            has_results = prmi_running_agree(run, PRMI_ON_SUCCESS);
+            note_thrown(run, ex);
+            has_results = all_succeed(run, PRMI_ON_SUCCESS);
         }
     }
     if (has_results && (traits->returns_values || traits->reduces || traits->returns))
@@ -61,13 +164,12 @@ static void run_unlocked(struct prmi_running *run)
             &exchanges, prmi_vote_id_of(PRMI_IN_METHOD, session->uuid, call->lane->number, call->sequence));
     struct prmi_scope *outer_scope = is_shared ? prmi_cohort_enter(&exchanges.scope) : NULL;
     prmi_running = run;
-    call->cause.is_of_cohort =
-        session->order->tree.size > 1 && !(call->entry->method->flags & SIDL_METHOD_RELAXED);
+    call->cause.is_of_cohort = is_shared && !(run->method->flags & SIDL_METHOD_RELAXED);
     sidl_cause_enter(&call->cause);
     run->scratch = prmi_scratch_take(&ex);
     execute(run, &ex);
     if (ex)
-        prmi_running_note(run, &ex);
+        note_thrown(run, &ex);
     sidl_cause_leave(&call->cause);
     prmi_running = outer;
     if (is_shared)

@@ -6,6 +6,17 @@
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/scratch.h"
 
+/* What prmi_new_array has made for one parameter. */
+struct prmi_share {
+    struct redist_shape shape;
+    struct redist_part *part; /* NULL unless it has made one */
+};
+
+struct prmi_shares {
+    size_t count;
+    struct prmi_share each[]; /* for each parameter */
+};
+
 struct prmi_running {
     struct prmi_pending *call;
     void *object;
@@ -21,9 +32,12 @@ struct prmi_running {
 /* This thread's innermost, or NULL. */
 extern _Thread_local struct prmi_running *prmi_running __attribute__((tls_model("initial-exec")));
 
-/* Takes the exception, if there is one, into the call's result. */
-void prmi_running_note(struct prmi_running *run, sidl_BaseInterface *ex);
-/* Votes with the other ranks: true if the call's result has no fault on any of them. */
-bool prmi_running_agree(struct prmi_running *run, enum prmi_topic topic);
+/* Ignores NULL. */
+void prmi_shares_free(void *shares);
+
+/* Writes the callee's side of the layouts, unless the object's parts are those of `plan`, which may be NULL.
+ * Needs the loop's lock. */
+void prmi_put_newer_layouts(struct sidl_buffer *to, void *object, const struct sidl_method *method,
+                            const struct prmi_plan *plan);
 
 #endif

@@ -1,14 +1,75 @@
-/* Connects each rank of the cohort to its parent. */
+/* Gathers the addresses of the cohort's ranks, and connects each rank to its parent. */
 #include "prmi/tree/build.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-#include "prmi/tree/addresses.h"
 #include "prmi/tree/neighbour.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/rmi/references.h"
+
+/* Stands for an id in a URL. */
+#define ANY_ID "_any"
 
 struct prmi_tree *prmi_cohort_tree;
 static struct prmi_tree *accepting; /* the same, but from the start of its building */
+
+/* For each rank a block of two texts: its native address and its usual one. */
+static struct sidl_buffer addresses;
+
+static void put_address(struct sidl_buffer *to, bool is_native, sidl_BaseInterface *ex)
+{
+    char *url = *ex ? NULL : sidl_url_of_id(ANY_ID, is_native, ex);
+    char *end = url ? strstr(url, ANY_ID) : NULL;
+    if (end && strcmp(end, ANY_ID) == 0)
+        *end = '\0';
+    else if (url)
+        sidl_raise(ex, "sidl.rmi.MalformedURLException",
+                   "for collective calls, a server's URLs must end in the object's id; '%s' does not.", url);
+    sidl_put_text(to, url ? url : "");
+    free(url);
+}
+
+bool prmi_addresses_gather(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
+{
+    struct sidl_buffer mine = {0};
+    struct sidl_buffer all = {0};
+    put_address(&mine, true, ex);
+    put_address(&mine, false, ex);
+    if (prmi_cohort_gather(cohort, mine.data, mine.size, &all, ex)) {
+        sidl_loop_lock();
+        const struct sidl_buffer old = addresses;
+        addresses = all;
+        all = old;
+        sidl_loop_unlock();
+    }
+    sidl_buffer_free(&mine);
+    sidl_buffer_free(&all);
+    return !*ex;
+}
+
+/* Reads the next rank's. */
+static const char *next_address(struct sidl_reader *each, bool is_native)
+{
+    struct sidl_reader both = sidl_get_block(each);
+    const char *native = sidl_get_text(&both);
+    return is_native ? native : sidl_get_text(&both);
+}
+
+/* The native protocol's address of a rank, until the next gathering. Needs the lock. */
+static const char *address_of(int32_t rank)
+{
+    struct sidl_reader each = prmi_bytes_of(&addresses);
+    for (; rank > 0; rank--)
+        sidl_get_block(&each);
+    return next_address(&each, true);
+}
+
+void prmi_addresses_put_urls(struct sidl_buffer *urls, const char *id, bool is_native)
+{
+    for (struct sidl_reader each = prmi_bytes_of(&addresses); each.left > 0;)
+        sidl_buffer_printf(urls, "%s%s\n", next_address(&each, is_native), id);
+}
 
 static bool accept_child(struct sidl_channel *channel)
 {
@@ -24,7 +85,7 @@ static bool has_answer(void *context)
 static void join_parent(struct prmi_tree *tree, sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    const char *address = prmi_address_of(tree->parent.rank);
+    const char *address = address_of(tree->parent.rank);
     struct sidl_channel *channel =
         address ? sidl_channel_open(address, SIDL_SERVICE_TREE, &prmi_tree_handler, &tree->parent) : NULL;
     if (channel) {
@@ -63,5 +124,5 @@ bool prmi_cohort_tree_build(struct prmi_tree *tree, const struct prmi_cohort *co
 void prmi_cohort_tree_forget(void)
 {
     prmi_cohort_tree = accepting = NULL;
-    prmi_addresses_forget();
+    sidl_buffer_free(&addresses);
 }

@@ -1,4 +1,4 @@
-/* The one tree of this process's cohort. */
+/* The one tree of this process's cohort, and its ranks' addresses: what precedes an object's id in a URL. */
 #ifndef PRMI_TREE_BUILD_H
 #define PRMI_TREE_BUILD_H
 
@@ -13,5 +13,12 @@ extern struct prmi_tree *prmi_cohort_tree;
 bool prmi_cohort_tree_build(struct prmi_tree *tree, const struct prmi_cohort *cohort, sidl_BaseInterface *ex);
 /* Once its owner has ended it. Needs the lock. */
 void prmi_cohort_tree_forget(void);
+
+/* Has all ranks learn each other's present addresses. Collective, without the lock. False after an
+ * exception. */
+bool prmi_addresses_gather(const struct prmi_cohort *cohort, sidl_BaseInterface *ex);
+/* Appends the URL of that id on each rank, each followed by a newline: the native protocol's, or else those
+ * that the ranks usually hand out. Needs the lock. */
+void prmi_addresses_put_urls(struct sidl_buffer *urls, const char *id, bool is_native);
 
 #endif

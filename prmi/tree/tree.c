@@ -72,12 +72,12 @@ void prmi_tree_flush(struct prmi_tree *tree)
     }
 }
 
-static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *last_word)
+static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *notice)
 {
     if (!neighbour->channel)
         return;
-    if (last_word->size > 0 && !last_word->failed)
-        sidl_channel_send(neighbour->channel, last_word->data, last_word->size, NULL);
+    if (notice->size > 0 && !notice->failed)
+        sidl_channel_send(neighbour->channel, notice->data, notice->size, NULL);
     sidl_channel_close(neighbour->channel, true);
     neighbour->channel = NULL;
 }
@@ -89,16 +89,16 @@ void prmi_tree_break(struct prmi_tree *tree, struct sidl_reader faults)
     sidl_put(&tree->broken, faults.at, faults.left);
     tree->broken.failed |= faults.left == 0;
     prmi_tree_flush(tree);
-    struct sidl_buffer last_word = {0};
+    struct sidl_buffer notice = {0};
     if (!tree->is_ending) {
-        sidl_put(&last_word, &(struct prmi_record){PRMI_TREE_BROKEN, .size = faults.left},
+        sidl_put(&notice, &(struct prmi_record){PRMI_TREE_BROKEN, .size = faults.left},
                  sizeof(struct prmi_record));
-        sidl_put(&last_word, faults.at, faults.left);
+        sidl_put(&notice, faults.at, faults.left);
     }
-    close_neighbour(&tree->parent, &last_word);
+    close_neighbour(&tree->parent, &notice);
     for (int32_t i = 0; i < tree->child_count; i++)
-        close_neighbour(&tree->children[i], &last_word);
-    sidl_buffer_free(&last_word);
+        close_neighbour(&tree->children[i], &notice);
+    sidl_buffer_free(&notice);
     tree->owner->broken(tree);
     prmi_votes_void(tree);
 }

@@ -47,7 +47,7 @@ struct prmi_tree {
     const struct prmi_tree_owner *owner;
     struct sidl_buffer up, down; /* the records for the next flush */
     struct sidl_task flush;
-    struct prmi_tally *tallies; /* of the open votes */
+    struct prmi_vote *votes; /* the open ones */
     struct prmi_neighbour parent, children[PRMI_MOST_CHILDREN];
 };
 

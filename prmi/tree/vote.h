@@ -27,7 +27,7 @@ static inline struct prmi_vote_id prmi_vote_id_of(uint16_t topic, const unsigned
  * one. */
 struct prmi_ballot {
     void (*decided)(struct prmi_ballot *ballot); /* may run within prmi_vote_cast */
-    struct prmi_tally *vote;                     /* while it is undecided */
+    struct prmi_vote *vote;                      /* while it is undecided */
     bool is_void;                                /* the tree has broken, or memory ran out */
     struct sidl_buffer result; /* for each rank that cast any bytes, in rank order: u32 the rank, a block */
 };
