@@ -59,8 +59,7 @@ void prmi_pending_free(struct prmi_pending *call)
     call->cause.cleared = NULL;
     call->plan_id = 0;
     call->arrived = 0;
-    call->next_spare = lane->spares;
-    lane->spares = call;
+    LL_PREPEND2(lane->spares, call, next_spare);
 }
 
 static void free_lane(struct prmi_lane *lane)

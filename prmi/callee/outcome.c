@@ -50,8 +50,7 @@ void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
     struct prmi_result **place = &call->results;
     while (*place && (*place)->child < child)
         place = &(*place)->next;
-    result->next = *place;
-    *place = result;
+    LL_PREPEND(*place, result);
 }
 
 static void merge_results(struct prmi_pending *call)
@@ -113,7 +112,7 @@ static void send_message(struct prmi_session *session, struct prmi_outgoing *out
     }
 }
 
-static void ship(struct prmi_pending *call)
+static void send_pieces(struct prmi_pending *call)
 {
     struct prmi_plan *plan = call->plan;
     struct prmi_session *session = call->lane->session;
@@ -153,7 +152,7 @@ static void deliver(struct prmi_pending *call, unsigned flags, struct sidl_reade
     prmi_pending_reply(call, flags | PRMI_REPLY_SETTLES, outcome);
     lane->told_callers = call->sequence + 1;
     if (call->views && !call->has_lost_results && prmi_outcome_of(flags, outcome).faults.left == 0)
-        ship(call);
+        send_pieces(call);
 }
 
 void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags, struct sidl_reader outcome)

@@ -9,8 +9,6 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/blocks.h"
 
-static const struct sidl_reader nothing;
-
 /* A piece on its way back. */
 struct bounce {
     struct sidl_source source;
@@ -112,11 +110,13 @@ static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_pl
 {
     struct prmi_session *session = lane->session;
     const struct prmi_entry *entry = prmi_session_entry(session, head.key);
+    const struct prmi_tree *tree = &session->order->tree;
+    const struct prmi_party party = {true, tree->rank, session->callers, tree->size};
     struct prmi_plan *plan = NULL;
     if (layouts.left == 0)
         plan = prmi_plans_take(&lane->plans, head.id);
     else if (entry)
-        plan = prmi_plan_create(layouts, entry->method, head.key, prmi_session_party(session), faults);
+        plan = prmi_plan_create(layouts, entry->method, head.key, party, faults);
     if (!plan) {
         faults->failed |= !prmi_faulty(faults);
         return false;
@@ -126,7 +126,7 @@ static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_pl
     retire_plan(lane, prmi_plans_add(&lane->plans, plan));
     const struct sidl_reader first = sidl_reader_of(&head, sizeof head);
     /* The other ranks and the callers make theirs meanwhile. */
-    if (session->order->tree.rank == 0) {
+    if (tree->rank == 0) {
         prmi_order_post(session->order,
                         (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .number = sequence}, session,
                         first, layouts);
@@ -274,16 +274,15 @@ static void refuse_the_rest(struct prmi_lane *lane)
 void prmi_pending_replan(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    struct prmi_order *order = lane->session->order;
     if (lane->session->is_dropped) {
         refuse_the_rest(lane);
         return;
     }
     prmi_pending_hold_first(call);
-    if (!prmi_may_run_early(call->entry, order)) {
+    if (!prmi_may_run_early(call->entry, lane->session->order)) {
         plan_again(call);
         return;
     }
-    prmi_lane_post(lane, PRMI_DOWN_INQUIRY, 0, call->sequence, nothing);
+    prmi_lane_post(lane, PRMI_DOWN_INQUIRY, 0, call->sequence, (struct sidl_reader){0});
     prmi_take_inquiry(lane, call->sequence);
 }

@@ -16,36 +16,23 @@ void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence)
                       (struct sidl_reader){0});
 }
 
-/* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
-static void keep_ids(struct prmi_pending *call)
+/* Callers may pass an object again once they know that all gave it the same id. */
+static void confirm_ids(const struct prmi_pending *call)
 {
-    const struct prmi_summary *summary = &call->summary;
-    if (!summary->first.marks.objects || summary->has_odd_objects || summary->first.mode == PRMI_SYNCHRONOUS)
-        return;
     prmi_lane_post(call->lane, PRMI_DOWN_VALID_IDS, 0, call->sequence, (struct sidl_reader){0});
     prmi_take_valid_ids(call->lane, call->sequence);
 }
 
-void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence)
-{
-    if (!prmi_ring_has(&lane->ring, sequence))
-        return;
-    struct prmi_pending *call = prmi_lane_at(lane, sequence);
-    call->is_accepted = true;
-    if (call->entry && call->entry->traits.takes_references)
-        prmi_take_valid_ids(lane, sequence);
-}
-
-/* Ranks may run a relaxed call once they know that its plan holds. Callers may pass an object again once they
- * know that all gave it the same id. */
+/* Ranks may run a relaxed call once they know that its plan holds. One that passes objects is never such. */
 static inline void accept(struct prmi_pending *call)
 {
     const struct prmi_session *session = call->lane->session;
     const struct prmi_traits *traits = &call->entry->traits;
-    if ((traits->gives && prmi_may_run_early(call->entry, session->order)) ||
-        (traits->takes_references && call->mode != PRMI_SYNCHRONOUS && session->callers > 1)) {
+    if (traits->gives && prmi_may_run_early(call->entry, session->order)) {
         prmi_lane_post(call->lane, PRMI_DOWN_ACCEPT, 0, call->sequence, (struct sidl_reader){0});
-        prmi_take_acceptance(call->lane, call->sequence);
+        call->is_accepted = true;
+    } else if (traits->takes_references && call->mode != PRMI_SYNCHRONOUS && session->callers > 1) {
+        confirm_ids(call);
     }
 }
 
@@ -60,7 +47,9 @@ static void judge(struct prmi_pending *call)
         accept(call);
         return;
     }
-    keep_ids(call);
+    /* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
+    if (summary->first.marks.objects && !summary->has_odd_objects && summary->first.mode != PRMI_SYNCHRONOUS)
+        confirm_ids(call);
     const uint32_t heard = summary->heard;
     struct sidl_buffer faults = {0};
     if (differs && (closes || summary->failed == PRMI_NO_RANK))

@@ -8,8 +8,7 @@
 void prmi_lane_advance(struct prmi_lane *lane);
 /* Tells neighbours and callers of the cursors that have moved. It begins each flush of the tree. */
 void prmi_order_post_cursors(struct prmi_order *order);
-/* For PRMI_DOWN_ACCEPT and PRMI_DOWN_VALID_IDS. */
-void prmi_take_acceptance(struct prmi_lane *lane, uint64_t sequence);
+/* For PRMI_DOWN_VALID_IDS. */
 void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence);
 
 #endif

@@ -65,9 +65,23 @@ static inline void prmi_order_signal(struct prmi_order *order, enum prmi_record_
 }
 
 /* The same for a record about a lane. */
-void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags,
-                    uint64_t sequence, struct sidl_reader bytes);
+static inline void prmi_lane_post(const struct prmi_lane *lane, enum prmi_record_kind kind, unsigned flags,
+                                  uint64_t sequence, struct sidl_reader bytes)
+{
+    const struct prmi_record record = {(uint8_t)kind, lane->number, (uint8_t)flags, .number = sequence};
+    prmi_order_post(lane->session->order, record, lane->session, bytes, (struct sidl_reader){0});
+}
+
 /* Has the next flush pass on the lane's cursors, which have moved. */
-void prmi_lane_touch(struct prmi_lane *lane);
+static inline void prmi_lane_touch(struct prmi_lane *lane)
+{
+    struct prmi_order *order = lane->session->order;
+    if (lane->is_dirty)
+        return;
+    lane->is_dirty = true;
+    lane->session->references++;
+    LL_PREPEND2(order->dirty, lane, next_dirty);
+    prmi_tree_flush_soon(&order->tree);
+}
 
 #endif

@@ -98,7 +98,7 @@ struct prmi_lane {
     uint64_t ran;          /* on this rank */
     uint64_t gathered;     /* run in the whole subtree */
     uint64_t limit;        /* the first call that will not run; UINT64_MAX while the session lasts */
-    uint64_t horizon;      /* where `ready` stood when prmi_poll began */
+    uint64_t poll_end;     /* where `ready` stood when prmi_poll began */
     uint64_t told_ready, told_gathered, told_children, told_callers;
     uint64_t child_ready[PRMI_MOST_CHILDREN], child_gathered[PRMI_MOST_CHILDREN];
     uint64_t probed; /* one more than the last call whose stall was looked into */
@@ -239,11 +239,6 @@ struct prmi_order {
 static inline struct prmi_pending *prmi_lane_at(const struct prmi_lane *lane, uint64_t sequence)
 {
     return *(struct prmi_pending **)prmi_ring_at(&lane->ring, sequence, sizeof(void *));
-}
-
-static inline struct prmi_party prmi_session_party(const struct prmi_session *session)
-{
-    return (struct prmi_party){true, session->order->tree.rank, session->callers, session->order->tree.size};
 }
 
 static inline struct prmi_order *prmi_order_on(struct prmi_tree *tree)

@@ -127,7 +127,8 @@ static void take_for_lane(struct prmi_lane *lane, const struct prmi_record *reco
         prmi_take_plan_record(lane, sequence, bytes);
         break;
     case PRMI_DOWN_ACCEPT:
-        prmi_take_acceptance(lane, sequence);
+        if (prmi_ring_has(&lane->ring, sequence))
+            prmi_lane_at(lane, sequence)->is_accepted = true;
         break;
     case PRMI_DOWN_VALID_IDS:
         prmi_take_valid_ids(lane, sequence);

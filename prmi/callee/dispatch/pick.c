@@ -40,7 +40,7 @@ void prmi_order_close_loop(struct prmi_order *order, uint64_t within, unsigned e
 void prmi_order_mark(struct prmi_order *order)
 {
     for (struct prmi_lane *lane = order->listed; lane; lane = lane->next)
-        lane->horizon = lane->ready;
+        lane->poll_end = lane->ready;
 }
 
 /* The origin in this process whose waits may run the call, or 0. On lane 0 that is only one which holds up
@@ -95,7 +95,7 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
                         : batch_size(lane->session->order);
     if (filter->counted == lane->session->target && filter->most < most)
         most = filter->most;
-    const uint64_t end = filter->is_poll ? lane->horizon : lane->ready;
+    const uint64_t end = filter->is_poll ? lane->poll_end : lane->ready;
     uint64_t count = 1;
     for (; count < most && lane->picked + count < end; count++) {
         const struct prmi_pending *call = prmi_lane_at(lane, lane->picked + count);
@@ -108,8 +108,7 @@ static uint64_t count_batch(struct prmi_lane *lane, const struct prmi_filter *fi
 /* The lane's next call, if it is ready everywhere; else NULL. */
 static struct prmi_pending *next_ready(const struct prmi_lane *lane, bool is_poll)
 {
-    if (lane->is_running || lane->picked >= (is_poll ? lane->horizon : lane->ready) ||
-        lane->picked >= lane->ready)
+    if (lane->is_running || lane->picked >= lane->ready || (is_poll && lane->picked >= lane->poll_end))
         return NULL;
     struct prmi_pending *call = prmi_lane_at(lane, lane->picked);
     return call->is_held || call->is_refused ? NULL : call;

@@ -16,15 +16,15 @@ struct waiting {
     char activity[PRMI_STATUS_TEXT];
 };
 
-enum standing { SILENT, BEHIND, FINISHED };
+enum progress { SILENT, BEHIND, FINISHED };
 
 struct prmi_probe {
     struct sidl_timer timer;
     struct prmi_lane *lane;
     uint64_t sequence;
     int32_t asker, answers;
-    struct waiting laggard;           /* the lowest rank that has not run the call */
-    unsigned char *callers, *callees; /* whether each is waited for; each one's enum standing */
+    struct waiting first_behind;      /* the lowest rank that has not run the call */
+    unsigned char *callers, *callees; /* whether each is waited for; each one's enum progress */
     struct prmi_probe *next;
 };
 
@@ -97,7 +97,7 @@ static void end_probe(struct sidl_timer *timer)
     else if (say_ranks(&text, "caller", probe->callers, session->callers, true))
         sidl_buffer_printf(&text, ", whose share of the call has not come");
     else if (say_ranks(&text, "callee", probe->callees, callees, BEHIND))
-        sidl_buffer_printf(&text, "; rank %d is %s", probe->laggard.rank, probe->laggard.activity);
+        sidl_buffer_printf(&text, "; rank %d is %s", probe->first_behind.rank, probe->first_behind.activity);
     else
         sidl_buffer_printf(&text, "its results, which are on their way");
     tell_asker(probe->lane, probe->sequence, probe->asker, sidl_buffer_text(&text));
@@ -119,7 +119,7 @@ void prmi_take_query(struct prmi_lane *lane, uint64_t sequence, struct sidl_read
     }
     lane->probed = sequence + 1;
     session->references++;
-    *probe = (struct prmi_probe){{.fire = end_probe}, lane, sequence, asker, .laggard.rank = INT32_MAX};
+    *probe = (struct prmi_probe){{.fire = end_probe}, lane, sequence, asker, .first_behind.rank = INT32_MAX};
     probe->callers = (unsigned char *)(probe + 1);
     probe->callees = probe->callers + session->callers;
     LL_PREPEND(session->order->probes, probe);
@@ -140,8 +140,8 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
         return;
     waiting.activity[sizeof waiting.activity - 1] = '\0';
     probe->callees[waiting.rank] = waiting.has_run ? FINISHED : BEHIND;
-    if (!waiting.has_run && waiting.rank < probe->laggard.rank)
-        probe->laggard = waiting;
+    if (!waiting.has_run && waiting.rank < probe->first_behind.rank)
+        probe->first_behind = waiting;
     while (record.left > 0) {
         const uint32_t rank = sidl_get_u32(&record);
         if (rank < (uint32_t)session->callers)
