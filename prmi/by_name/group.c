@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "prmi/cohort/fault.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_dynamic.h"
 #include "sidl_prmi_Group_Impl.h"
 
@@ -20,10 +21,7 @@ static list *list_of(sidl_prmi_Group self, sidl_BaseInterface *ex)
 
 void impl_sidl_prmi_Group__ctor(sidl_prmi_Group self, sidl_BaseInterface *ex)
 {
-    *ex = NULL;
-    sidl_prmi_Group__set_data(self, calloc(1, sizeof(list)));
-    if (!sidl_prmi_Group__get_data(self))
-        sidl_raise_memory(ex, "a group");
+    sidl_prmi_Group__set_data(self, sidl_allocate(sizeof(list), "a group", ex));
 }
 
 void impl_sidl_prmi_Group_clear(sidl_prmi_Group self, sidl_BaseInterface *ex)

@@ -7,6 +7,7 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/operators.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl_String.h"
 
 static const char *const role_names[] = {"", "prmi_same", "prmi_each", "prmi_gather", "prmi_reduce"};
@@ -232,9 +233,7 @@ void prmi_markers_reduce(const struct prmi_marker markers[], struct sidl_frame *
     const bool is_first = !totals->excesses;
     if (is_first && has_reduction(markers)) {
         totals->method = frame->method;
-        totals->excesses = calloc(count, sizeof *totals->excesses);
-        if (!totals->excesses)
-            sidl_raise_memory(ex, "a group's reductions");
+        totals->excesses = sidl_allocate(count * sizeof *totals->excesses, "a group's reductions", ex);
     }
     for (size_t i = 0; totals->excesses && i < count; i++) {
         const struct sidl_param *param = &frame->method->params[i];

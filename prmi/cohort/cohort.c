@@ -8,7 +8,6 @@
 #include "prmi/cohort/fault.h"
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/marshal/codec.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
 
@@ -26,10 +25,13 @@ struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope)
     return before;
 }
 
+/* In all but a gather, all ranks get the bytes of the lowest rank that has any. */
+enum kind { ANY, BROADCAST, GATHER };
+
 /* What one rank brings to an exchange. */
 struct share {
-    bool is_for_gather; /* else all ranks get the bytes of the lowest rank that has any */
-    bool is_exception;  /* the bytes are one, and the lowest rank's is raised on all */
+    enum kind kind;
+    bool is_exception; /* the bytes are one, and the lowest rank's is raised on all */
     struct sidl_reader bytes;
 };
 
@@ -37,7 +39,7 @@ struct share {
 static void exchange_in_scope(struct share mine, struct sidl_buffer *result, sidl_BaseInterface *ex)
 {
     struct sidl_buffer cast = {0}, votes = {0};
-    if (mine.is_for_gather || mine.is_exception || mine.bytes.left > 0)
+    if (mine.kind == GATHER || mine.is_exception || mine.bytes.left > 0)
         sidl_put_u8(&cast, mine.is_exception);
     sidl_put(&cast, mine.bytes.at, mine.bytes.left);
     present_scope->gather(present_scope,
@@ -48,7 +50,7 @@ static void exchange_in_scope(struct share mine, struct sidl_buffer *result, sid
         struct sidl_reader bytes = sidl_get_block(&each);
         if (sidl_get_u8(&bytes))
             *ex = sidl_exception_decode(bytes.at, bytes.left);
-        else if (mine.is_for_gather)
+        else if (mine.kind == GATHER)
             sidl_put_block(result, bytes.at, bytes.left);
         else if (result->size == 0)
             sidl_put(result, bytes.at, bytes.left);
@@ -78,7 +80,7 @@ enum { BID_RANK_SHIFT = 31, BID_EXCEPTION_SHIFT = 62 };
 
 static int64_t bid_of(struct share share, int32_t rank)
 {
-    if (!share.is_exception && (share.is_for_gather || share.bytes.left == 0))
+    if (!share.is_exception && (share.kind == GATHER || share.bytes.left == 0))
         return 0;
     return (int64_t)share.is_exception << BID_EXCEPTION_SHIFT |
            (int64_t)(INT32_MAX - rank) << BID_RANK_SHIFT | (int64_t)MIN(share.bytes.left, INT32_MAX);
@@ -127,19 +129,21 @@ static void gather_blocks(const struct prmi_cohort *cohort, struct sidl_reader m
 static void exchange_in_context(const struct prmi_cohort *cohort, struct share mine,
                                 struct sidl_buffer *result, sidl_BaseInterface *ex)
 {
-    enum { BID, GATHERS, DOES_NOT_GATHER, LACKS_ROOM, COUNT };
+    enum { BID, KIND, REVERSED_KIND, LACKS_ROOM, COUNT };
     const size_t ranks = (size_t)cohort->size;
     struct sidl_buffer sizes = {0};
-    int32_t *starts = mine.is_for_gather ? malloc((ranks + 1) * sizeof *starts) : NULL;
+    int32_t *starts = mine.kind == GATHER ? malloc((ranks + 1) * sizeof *starts) : NULL;
     const bool may_gather = starts && sidl_buffer_extend(&sizes, ranks * sizeof(uint64_t));
     int64_t most[COUNT] = {[BID] = bid_of(mine, cohort->rank),
-                           [GATHERS] = mine.is_for_gather,
-                           [DOES_NOT_GATHER] = !mine.is_for_gather,
-                           [LACKS_ROOM] = mine.is_for_gather && !may_gather};
+                           [KIND] = mine.kind,
+                           [REVERSED_KIND] = GATHER - mine.kind,
+                           [LACKS_ROOM] = mine.kind == GATHER && !may_gather};
     if (cohort->collectives->reduce(cohort, most, COUNT, ex)) {
-        if (most[BID] >> BID_EXCEPTION_SHIFT || !most[GATHERS])
+        /* The greatest kind against the least. */
+        const bool differ = most[KIND] != GATHER - most[REVERSED_KIND];
+        if (most[BID] >> BID_EXCEPTION_SHIFT || (!differ && mine.kind != GATHER))
             broadcast_winner(cohort, most[BID], mine.bytes, result, ex);
-        else if (most[DOES_NOT_GATHER])
+        else if (differ)
             sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
                        "the ranks of this cohort are in different collective functions. All must call the "
                        "same ones, in the same order.");
@@ -179,8 +183,7 @@ bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size
                         struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
     if (cohort->size > 1)
-        return exchange(cohort, (struct share){.is_for_gather = true, .bytes = sidl_reader_of(mine, size)},
-                        all, ex);
+        return exchange(cohort, (struct share){GATHER, .bytes = sidl_reader_of(mine, size)}, all, ex);
     if (!*ex)
         sidl_put_block(all, mine, size);
     if (all->failed)
@@ -191,7 +194,8 @@ bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size
 bool prmi_cohort_broadcast(const struct prmi_cohort *cohort, struct sidl_buffer *bytes,
                            sidl_BaseInterface *ex)
 {
-    const struct share mine = {.bytes = sidl_reader_of(bytes->data, cohort->rank == 0 ? bytes->size : 0)};
+    const struct share mine = {BROADCAST,
+                               .bytes = sidl_reader_of(bytes->data, cohort->rank == 0 ? bytes->size : 0)};
     struct sidl_buffer result = {0};
     if (bytes->failed)
         sidl_raise_memory(ex, EXCHANGE);
@@ -206,7 +210,7 @@ bool prmi_cohort_any(const struct prmi_cohort *cohort, bool holds, sidl_BaseInte
 {
     struct sidl_buffer result = {0};
     if (cohort->size > 1)
-        holds = exchange(cohort, (struct share){.bytes = sidl_reader_of("", holds)}, &result, ex) &&
+        holds = exchange(cohort, (struct share){ANY, .bytes = sidl_reader_of("", holds)}, &result, ex) &&
                 result.size > 0;
     sidl_buffer_free(&result);
     return holds && !*ex;
@@ -264,14 +268,4 @@ const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex)
     if (!own.context)
         sidl_upcalls_loaded()->start(ex);
     return prmi_cohort_started();
-}
-
-bool prmi_cohort_position(int32_t *rank, int32_t *size, sidl_BaseInterface *ex)
-{
-    const struct prmi_cohort *cohort = prmi_cohort(ex);
-    if (!cohort)
-        return false;
-    *rank = cohort->rank;
-    *size = cohort->size;
-    return true;
 }

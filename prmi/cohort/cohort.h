@@ -27,7 +27,6 @@ void prmi_cohort_forget(void);
 const struct prmi_cohort *prmi_cohort_started(void);
 /* Starts the library if need be, which is collective. NULL after an exception. */
 const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex);
-bool prmi_cohort_position(int32_t *rank, int32_t *size, sidl_BaseInterface *ex);
 
 /* A way for a thread's exchanges other than the context's. */
 struct prmi_scope {

@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 #include "prmi/cohort/fault.h"
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/object/raise.h"
 
 /* The most that one round gives a rank. */

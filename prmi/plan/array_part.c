@@ -7,7 +7,6 @@
 #include "prmi/cohort/cohort.h"
 #include "prmi/cohort/fault.h"
 #include "redistrib/layout/query.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl_prmi_ParallelArrayPart_Impl.h"
@@ -239,11 +238,10 @@ static struct redist_axis *make_axis(const struct redist_part *part, int32_t dim
                                      sidl_BaseInterface *ex)
 {
     struct redist_error error = {0};
-    int32_t rank = 0;
-    int32_t size = 1;
-    if (redist_part_needs_rank(part, dim) && !prmi_cohort_position(&rank, &size, ex))
+    const struct prmi_cohort *cohort = redist_part_needs_rank(part, dim) ? prmi_cohort(ex) : &prmi_alone;
+    if (!cohort)
         return NULL;
-    struct redist_axis *axis = redist_part_axis(part, dim, rank, size, length_only, &error);
+    struct redist_axis *axis = redist_part_axis(part, dim, cohort->rank, cohort->size, length_only, &error);
     check(axis, &error, ex);
     return axis;
 }

@@ -22,7 +22,6 @@ struct argument {
 };
 
 struct prmi_layouts {
-    uint64_t hash;
     int32_t callers, callees;
     size_t count;
     struct argument arguments[];
@@ -167,7 +166,7 @@ struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return NULL;
     }
-    layouts->hash = sidl_get_u64(&from);
+    sidl_get_u64(&from); /* the hash */
     layouts->callers = callers;
     layouts->callees = callees;
     layouts->count = count;
@@ -188,10 +187,8 @@ struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl
 
 static void free_parts(struct redist_part **parts, int32_t count)
 {
-    for (int32_t rank = 0; parts && rank < count; rank++) {
-        if (parts[rank])
-            redist_part_free(parts[rank]);
-    }
+    for (int32_t rank = 0; parts && rank < count; rank++)
+        redist_part_free(parts[rank]);
     free(parts);
 }
 
@@ -203,11 +200,6 @@ void prmi_layouts_free(struct prmi_layouts *layouts)
         free(layouts->arguments[i].shapes);
     }
     free(layouts);
-}
-
-uint64_t prmi_layouts_hash(const struct prmi_layouts *layouts)
-{
-    return layouts->hash;
 }
 
 struct redist_exchange *prmi_layouts_exchange(const struct prmi_layouts *layouts,

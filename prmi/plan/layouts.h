@@ -18,7 +18,8 @@ struct prmi_callee_layout {
     const char *grid; /* the attribute, or NULL */
 };
 
-/* `caller_layouts` has, in any order, each caller's rank as u32 and its layout as a block. */
+/* Begins with the prmi_parts_hash of the object's parts, as u64. `caller_layouts` has, in any order, each
+ * caller's rank as u32 and its layout as a block. */
 void prmi_layouts_put(struct sidl_buffer *to, const struct prmi_callee_layout *callee,
                       struct sidl_reader caller_layouts);
 
@@ -28,8 +29,6 @@ struct prmi_layouts;
 struct prmi_layouts *prmi_layouts_get(struct sidl_reader from, const struct sidl_method *method,
                                       int32_t callers, int32_t callees, struct sidl_buffer *faults);
 void prmi_layouts_free(struct prmi_layouts *layouts);
-/* The prmi_parts_hash of the object's parts in them. */
-uint64_t prmi_layouts_hash(const struct prmi_layouts *layouts);
 
 /* The exchange that takes parameter `index` to the callee or, given its shape on each callee rank, back. The
  * callee's side is that of `callees`. */

@@ -31,7 +31,7 @@ struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl
         prmi_plan_release(plan);
         return NULL;
     }
-    plan->parts = prmi_layouts_hash(plan->layouts);
+    plan->parts = sidl_get_u64(&layouts);
     if (!returns) {
         prmi_layouts_free(plan->layouts);
         plan->layouts = NULL;

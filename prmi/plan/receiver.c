@@ -101,11 +101,6 @@ static struct prmi_incoming *find_incoming(const struct prmi_receiver *receiver,
     return incoming;
 }
 
-static struct prmi_incoming *incoming_from(const struct prmi_receiver *receiver, int32_t peer)
-{
-    return find_incoming(receiver, peer, receiver->tag);
-}
-
 struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
                                        const struct prmi_piece_head *head, size_t size)
 {
@@ -199,7 +194,7 @@ bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *sc
 
 bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer)
 {
-    const struct prmi_incoming *incoming = incoming_from(receiver, peer);
+    const struct prmi_incoming *incoming = find_incoming(receiver, peer, receiver->tag);
     return receiver->schedule && prmi_schedule_message(receiver->schedule, peer) &&
            !(incoming && incoming->whole);
 }
@@ -210,7 +205,7 @@ static struct redist_gathered gather(const struct prmi_receiver *receiver, const
 {
     for (size_t p = 0; p < redist_plan_pieces(plan); p++) {
         const struct prmi_incoming *incoming =
-            incoming_from(receiver, redist_piece_peer(redist_plan_piece(plan, p)));
+            find_incoming(receiver, redist_piece_peer(redist_plan_piece(plan, p)), receiver->tag);
         const struct prmi_segment *segment = incoming->message->segments;
         while (segment->param != param)
             segment++;

@@ -6,7 +6,7 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/array/array.h"
+#include "sidl_dynamic.h"
 
 enum { SHORTEST_RUN = 4096 };
 
@@ -75,8 +75,7 @@ static bool fill_slots(struct prmi_schedule *schedule, const struct prmi_layouts
         } else {
             prmi_fault_layout(faults, method->params[i].name, &error);
         }
-        if (exchange)
-            redist_exchange_free(exchange);
+        redist_exchange_free(exchange);
         if (!filled)
             return false;
     }
@@ -149,13 +148,11 @@ struct prmi_schedule *prmi_schedule_create(const struct prmi_layouts *layouts,
 {
     struct sidl_reader *readers = returned ? calloc((size_t)party.callees, sizeof *readers) : NULL;
     struct redist_shape *shapes = returned ? calloc((size_t)party.callees, sizeof *shapes) : NULL;
-    struct prmi_schedule *schedule = calloc(1, sizeof *schedule);
-    if (schedule) {
-        schedule->references = 1;
-        schedule->slots = calloc((size_t)method->count + 1, sizeof *schedule->slots);
-        schedule->slot_count = schedule->slots ? (size_t)method->count + 1 : 0;
-    }
-    bool good = schedule && schedule->slots && (!returned || (readers && shapes));
+    const size_t slots = (size_t)method->count + 1;
+    struct prmi_schedule *schedule = calloc(1, sizeof *schedule + slots * sizeof *schedule->slots);
+    if (schedule)
+        *schedule = (struct prmi_schedule){.references = 1, .slot_count = slots};
+    bool good = schedule && (!returned || (readers && shapes));
     struct prmi_layouts *newer = NULL;
     if (good && returned) {
         struct sidl_reader table = *returned;
@@ -182,12 +179,9 @@ void prmi_schedule_release(struct prmi_schedule *schedule)
     if (!schedule || --schedule->references > 0)
         return;
     for (size_t i = 0; i < schedule->slot_count; i++) {
-        if (schedule->slots[i].plan)
-            redist_plan_free(schedule->slots[i].plan);
-        if (schedule->slots[i].part)
-            redist_part_free(schedule->slots[i].part);
+        redist_plan_free(schedule->slots[i].plan);
+        redist_part_free(schedule->slots[i].part);
     }
-    free(schedule->slots);
     free(schedule->messages);
     free(schedule->segments);
     free(schedule);

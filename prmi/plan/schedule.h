@@ -30,7 +30,6 @@ struct prmi_message {
 
 struct prmi_schedule {
     size_t references;
-    struct prmi_slot *slots;
     struct prmi_message *messages; /* peers ascending */
     struct prmi_segment *segments;
     size_t slot_count, message_count;
@@ -38,6 +37,7 @@ struct prmi_schedule {
     bool combines;    /* this rank reduces elements that several givers hold */
     bool may_combine; /* any rank may */
     bool leaves_out;  /* a giver has elements that nobody wants */
+    struct prmi_slot slots[];
 };
 
 /* The rank that a schedule is for, and the sizes of both cohorts. */

@@ -5,10 +5,9 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/method.h"
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/blocks.h"
-#include "sidl/runtime/marshal/marshal.h"
+#include "sidl_dynamic.h"
 
 /* An array this large would not be in the cache when the method reads it. */
 enum { STREAMED_BYTES = 16 << 20 };

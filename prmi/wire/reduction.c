@@ -3,7 +3,6 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/wire/operators.h"
-#include "sidl/runtime/array/array.h"
 #include "sidl/runtime/object/raise.h"
 
 /* The values follow in column order, and then the derivatives, each padded to the head's alignment. */
@@ -43,9 +42,8 @@ static size_t tangent_of(const struct sidl_method *method, size_t primal)
     return 0;
 }
 
-static void keep_memory(void *memory)
+static void keep_memory(SIDL_UNUSED void *memory)
 {
-    (void)memory;
 }
 
 static struct sidl__array *wrap_row(const struct head *head, void *row)

@@ -201,10 +201,14 @@ static void check_refusals(const struct prmi_cohort *cohort)
     prmi_cohort_gather(cohort, "x", 1, &bytes, &ex);
     expect_raised(ex, "sidl.MemAllocException", "out of memory");
 
-    ex = NULL;
-    take_part(cohort, is_last ? GATHER : AGREE, &(struct sidl_buffer){0}, &bytes, &ex);
-    expect_raised(ex, PRMI_MISMATCH_EXCEPTION, "different collective functions");
-    sidl_buffer_free(&bytes);
+    static const enum kind pairs[][2] = {
+        {GATHER, AGREE}, {BROADCAST, AGREE}, {ANY, BROADCAST}, {BROADCAST, GATHER}};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        ex = NULL;
+        take_part(cohort, pairs[i][!is_last], &(struct sidl_buffer){0}, &bytes, &ex);
+        expect_raised(ex, PRMI_MISMATCH_EXCEPTION, "different collective functions");
+        sidl_buffer_free(&bytes);
+    }
 }
 
 /* As a vote on the tree, this leaves out the ranks that give nothing. */

@@ -10,7 +10,6 @@
 #include "prmi/cohort/mpi/neighbours.h"
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/io/interrupt.h"
-#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl_prmi_MPIParallelContext_Impl.h"
 

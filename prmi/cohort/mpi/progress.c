@@ -137,13 +137,13 @@ static bool linger(double deadline)
 }
 
 /* The pause grows back slowly enough to bridge a peer's turn, and fast enough that a false alarm is cheap. */
-static void visit(double now, bool has_leisure)
+static void visit(double now, bool may_linger)
 {
     const double deadline = now + LONGEST_VISIT_SECONDS;
     bool has_moved = test_batch(now - progress.visited > COLD_AFTER_SECONDS, deadline);
     while (sidl_now() < deadline && test_batch(false, deadline))
         has_moved = true;
-    while (has_leisure && linger(fmin(deadline, sidl_now() + LINGERING_SECONDS)))
+    while (may_linger && linger(fmin(deadline, sidl_now() + LINGERING_SECONDS)))
         has_moved = true;
     progress.pause = has_moved ? fmax(progress.pause / 4, SHORTEST_PAUSE_SECONDS)
                                : fmin(progress.pause * 1.5, LONGEST_PAUSE_SECONDS);

@@ -3,8 +3,6 @@
 #ifndef PRMI_COHORT_MPI_PROGRESS_H
 #define PRMI_COHORT_MPI_PROGRESS_H
 
-#include <stdbool.h>
-
 /* From now on this thread does that or, under MPI_THREAD_MULTIPLE, any. It may call MPI now. */
 void prmi_progress_begin(void);
 /* Ends that, before MPI does. No thread is in MPI on its account afterwards. */

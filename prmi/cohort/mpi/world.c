@@ -16,8 +16,8 @@
 
 static struct {
     atomic_bool is_ours, is_half_started;
-    atomic_bool confines_transport; /* to `mover` */
-    _Atomic pthread_t mover;
+    atomic_bool confines_transport; /* to `transport_thread` */
+    _Atomic pthread_t transport_thread;
 } world;
 
 bool prmi_world_is_running(void)
@@ -101,14 +101,14 @@ bool prmi_world_check_thread(sidl_BaseInterface *ex)
 
 void prmi_world_claim(void)
 {
-    world.mover = pthread_self();
+    world.transport_thread = pthread_self();
     world.confines_transport =
         sidl_settings()->transport == SIDL_TRANSPORT_MPI && thread_level() != MPI_THREAD_MULTIPLE;
 }
 
 bool prmi_world_check_transport(sidl_BaseInterface *ex)
 {
-    if (!world.confines_transport || pthread_equal(world.mover, pthread_self()))
+    if (!world.confines_transport || pthread_equal(world.transport_thread, pthread_self()))
         return true;
     sidl_raise(
         ex, PRMI_THREAD_EXCEPTION,
