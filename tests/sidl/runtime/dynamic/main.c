@@ -38,6 +38,9 @@ static void check_frames(void *object)
     struct sidl_frame frame;
     double values[] = {1, 2, 3};
     CHECK(sidl_frame_open(&frame, method_of(object, "scale"), &ex));
+    sidl_frame_set_rarray(&frame, 0, sidl_array_create(sidl_char_array, 1, (int32_t[]){0}, (int32_t[]){2}, 0),
+                          &ex);
+    CHECK(raised(&ex, "sidl.PreViolation", "another element type"));
     sidl_frame_set_rarray(
         &frame, 0,
         sidl_array_borrow(sidl_double_array, values, 1, (int32_t[]){0}, (int32_t[]){2}, (int32_t[]){1}), &ex);
