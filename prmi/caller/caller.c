@@ -73,14 +73,32 @@ void prmi_caller_break(struct prmi_caller *caller, struct sidl_reader faults)
     sidl_loop_notify();
 }
 
+/* What it has sent still runs, with its arguments kept, and its failures are still heard. */
+static void stop_waiting(struct prmi_caller *caller, struct sidl_reader faults)
+{
+    note_faults(caller, faults);
+    caller->is_impatient = true;
+    for (struct prmi_caller_lane *lane = caller->lanes; lane; lane = lane->next) {
+        while (lane->open) {
+            lane->open->is_lost = true;
+            prmi_call_close(lane->open);
+        }
+    }
+    sidl_loop_notify();
+}
+
 void prmi_caller_fail(struct prmi_caller *caller, enum prmi_fault_kind kind, const char *text)
 {
     struct sidl_buffer faults = {0};
     prmi_fault_say(&faults, kind, "%s", text);
     if (!prmi_caller_is_ordinary(caller))
         prmi_fault_blame(&faults, "caller", caller->opening.caller);
-    caller->gives_up_alone |= kind == PRMI_FAULT_TIMEOUT || kind == PRMI_FAULT_INTERRUPTED;
-    prmi_caller_break(caller, prmi_bytes_of(&faults));
+    const bool has_waited = kind == PRMI_FAULT_TIMEOUT || kind == PRMI_FAULT_INTERRUPTED;
+    caller->gives_up_alone |= has_waited;
+    if (has_waited && prmi_caller_is_ordinary(caller))
+        stop_waiting(caller, prmi_bytes_of(&faults));
+    else
+        prmi_caller_break(caller, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
 }
 
@@ -141,8 +159,9 @@ static void take_welcome(struct prmi_remote_callee *remote, struct sidl_reader b
     caller->welcome = welcome;
     if (prmi_caller_is_ordinary(caller))
         prmi_caller_forgive_debts(caller);
-    if (remote == caller->home && remote->channel) {
+    if (remote == caller->home && remote->channel)
         sidl_put(&caller->description, bytes.at, bytes.left);
+    if (remote == caller->home && remote->channel && !prmi_caller_is_ordinary(caller)) {
         caller->is_foreign = remote->channel->foreign;
         caller->is_asynchronous = remote->channel->asynchronous;
     }

@@ -129,6 +129,8 @@ struct prmi_caller {
     struct sidl_buffer faults; /* once any channel has ended */
     bool is_broken;            /* the home channel has, so that nothing more is answered */
     bool gives_up_alone;       /* this rank has ended its own wait, and asks no other */
+    bool is_impatient; /* an ordinary proxy has: it makes no more calls and waits for none, but its channel
+                          stays */
     bool has_voted_on_loss, is_loss_told;
     struct sidl_timer ailing;
     struct prmi_ballot losing;
@@ -140,6 +142,8 @@ struct prmi_caller {
     bool has_thrown; /* some are not from the loss */
 
     bool is_closing, has_said_last, is_closed;
+    size_t owed_objects; /* tickets whose results hold objects that the callee keeps only while the session
+                            lasts */
     struct prmi_caller_lane *last_lane;
     struct sidl_buffer last_chain;
     struct sidl_creditor until_connected, until_closed;
@@ -178,6 +182,7 @@ struct sidl_channel *prmi_caller_channel(struct prmi_caller *caller, int32_t ran
 struct prmi_caller_lane *prmi_caller_lane(struct prmi_caller *caller, uint8_t number);
 /* Ends all channels and calls. The callee ends the proxy, and tells the other ranks these faults. */
 void prmi_caller_break(struct prmi_caller *caller, struct sidl_reader faults);
+/* The same with one fault. But an ordinary proxy whose wait has ended only becomes impatient. */
 void prmi_caller_fail(struct prmi_caller *caller, enum prmi_fault_kind kind, const char *text);
 /* Lets go of the channels. What is queued on them still leaves. */
 void prmi_caller_hang_up(struct prmi_caller *caller);

@@ -47,9 +47,10 @@ static bool has_partner(const struct prmi_caller *caller)
 /* The farewell follows its calls at once, and the callee closes the channel when it has answered them. */
 static bool is_ordinary_closed(struct prmi_caller *caller)
 {
-    if (!caller->has_said_last && has_partner(caller))
+    if (!caller->has_said_last && has_partner(caller) && caller->owed_objects == 0) {
         prmi_say(caller->home->channel, (struct prmi_header){.kind = PRMI_FAREWELL}, NULL, 0);
-    caller->has_said_last = true;
+        caller->has_said_last = true;
+    }
     return !has_partner(caller);
 }
 
@@ -106,7 +107,7 @@ static bool owes_all_calls(const struct prmi_caller *caller)
         for (const struct prmi_unanswered *sent = lane->unanswered; sent; sent = sent->next)
             if (!sent->until_answered.debts || sent->debtor != sidl_cause_current())
                 return false;
-    return true;
+    return caller->owed_objects == 0;
 }
 
 void prmi_caller_close(struct prmi_caller *caller, struct prmi_caller_lane *lane)

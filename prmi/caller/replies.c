@@ -24,8 +24,9 @@ void prmi_caller_defer(struct prmi_caller *caller, uint64_t number, bool is_coll
                        struct sidl_reader faults)
 {
     char why[SIDL_FAILURE_TEXT];
-    /* An exception that has told of the loss has collected all that the loss costs. */
-    if (faults.left == 0 && caller->is_loss_told)
+    /* An exception that has told of the loss has collected all that the loss costs; but an ordinary proxy's
+     * tickets answer for themselves, unless its user has given up on them. */
+    if (faults.left == 0 && (prmi_caller_is_ordinary(caller) ? caller->is_impatient : caller->is_loss_told))
         return;
     caller->has_thrown |= faults.left > 0;
     faults = faults.left > 0 ? faults : prmi_bytes_of(&caller->faults);

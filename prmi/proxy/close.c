@@ -218,13 +218,13 @@ static bool has_news(struct prmi_proxy *proxy)
  * one that was passed to it: the outcome of its call waits instead. */
 static void close_ordinary(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    const bool waits = !(proxy->is_argument && sidl_cause_current());
+    const bool waits = !(proxy->is_argument && sidl_cause_current()) && !proxy->caller.is_impatient;
     if (waits)
         prmi_proxy_drain(proxy, ex);
     if (has_news(proxy))
         raise_failures(proxy, NULL, true, ex);
     prmi_proxy_let_go(proxy);
-    if (waits && !proxy->is_clients)
+    if (waits && !proxy->is_clients && !proxy->caller.is_impatient && proxy->caller.owed_objects == 0)
         await(proxy, is_closed, "deleteRef", ex);
 }
 
@@ -258,9 +258,21 @@ static void flush_wholly(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
         flush(proxy, true, ex);
 }
 
+/* After a fork, a proxy's calls and failures are the parent's to answer for. */
+static void disown(struct prmi_caller *caller)
+{
+    sidl_loop_lock();
+    struct sidl_failures failures = collect(caller);
+    caller->is_loss_told = caller->is_impatient = caller->is_closing = true;
+    sidl_loop_unlock();
+    sidl_failures_tell(&failures, NULL, false);
+}
+
 static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    if (has_news(proxy) && is_ordinary_to_client(proxy))
+    if (!prmi_proxy_is_own(proxy))
+        disown(&proxy->caller);
+    else if (has_news(proxy) && (is_ordinary_to_client(proxy) || proxy->caller.is_impatient))
         raise_failures(proxy, NULL, true, ex);
     else if (has_news(proxy))
         flush(proxy, true, ex);
@@ -273,19 +285,18 @@ static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
-/* After a fork, some are the parent's. */
 void prmi_proxies_flush(sidl_BaseInterface *ex)
 {
     double deadline = 0;
     sidl_loop_lock();
     for (struct prmi_proxy *proxy = open_proxies; proxy; proxy = next_to_flush) {
-        const bool is_own = proxy->caller.opening.process == sidl_process_id();
+        const bool waits = prmi_proxy_is_own(proxy) && !proxy->caller.is_impatient;
         next_to_flush = proxy;
         proxy->users++;
-        if (is_own && is_ordinary_to_client(proxy)) {
+        if (waits && is_ordinary_to_client(proxy)) {
             deadline = deadline > 0 ? deadline : sidl_now() + PATIENCE_SECONDS;
             await_client(proxy, &deadline);
-        } else if (is_own) {
+        } else if (waits) {
             sidl_loop_unlock();
             flush_wholly(proxy, ex);
             sidl_loop_lock();

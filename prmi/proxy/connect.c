@@ -72,25 +72,19 @@ static void report_stall(void *context, double seconds)
                 program_invocation_short_name, seconds, caller->type, caller->urls[0]);
 }
 
-/* Only the program's own connecting to a parallel object has PRMI_CONNECT_SECONDS. */
-static bool waits_as_a_call(const struct prmi_proxy *proxy)
-{
-    return proxy->is_argument || prmi_caller_is_ordinary(&proxy->caller);
-}
-
 /* Needs the lock. A rank whose time runs out says so to the others, and all raise that. */
 static void await_connection(struct prmi_proxy *proxy, double seconds)
 {
     struct prmi_caller *caller = &proxy->caller;
     const unsigned mark = sidl_interrupt_mark();
     struct sidl_wait wait = {is_welcome, report_stall, caller, .seconds = seconds,
-                             .place = prmi_caller_is_ordinary(caller) ? 0 : caller->origin.id};
+                             .place = caller->origin.id};
     if (!sidl_upcalls_loaded()->wait(&wait) && !sidl_is_interrupted(mark)) {
         struct sidl_buffer faults = {0};
         prmi_fault_say(&faults, PRMI_FAULT_TIMEOUT, "the server at %s did not answer within %g s (%s).",
                        caller->urls[caller->partners.first],
-                       waits_as_a_call(proxy) ? seconds : sidl_settings()->connect_seconds,
-                       waits_as_a_call(proxy) ? "the proxy's time limit" : "PRMI_CONNECT_SECONDS");
+                       proxy->is_argument ? seconds : sidl_settings()->connect_seconds,
+                       proxy->is_argument ? "the proxy's time limit" : "PRMI_CONNECT_SECONDS");
         prmi_caller_break(caller, prmi_bytes_of(&faults));
         sidl_buffer_free(&faults);
     }
@@ -103,11 +97,20 @@ static void await_connection(struct prmi_proxy *proxy, double seconds)
     sidl_channel_settle();
 }
 
+static bool is_ordinary_decided(void *awaited)
+{
+    return is_decided(((const struct prmi_awaited *)awaited)->lane->caller);
+}
+
 static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
     sidl_loop_lock();
-    await_connection(proxy, seconds);
+    struct prmi_caller_lane *lane = prmi_caller_is_ordinary(caller) ? prmi_caller_lane(caller, 0) : NULL;
+    if (lane)
+        prmi_proxy_await(proxy, &(struct prmi_awaited){is_ordinary_decided, lane, .method = "_connect"});
+    else
+        await_connection(proxy, seconds);
     const bool is_connected = caller->is_connected;
     if (is_connected && !proxy->description) {
         const struct sidl_type *type =
@@ -131,7 +134,7 @@ static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterfa
 bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
     return __atomic_load_n(&proxy->description, __ATOMIC_ACQUIRE) ||
-           get_ready(proxy, waits_as_a_call(proxy) ? proxy->seconds : sidl_settings()->connect_seconds, ex);
+           get_ready(proxy, proxy->is_argument ? proxy->seconds : sidl_settings()->connect_seconds, ex);
 }
 
 /* All ranks take rank 0's id, if they have the same URLs. */

@@ -28,6 +28,12 @@ struct prmi_proxy {
     struct prmi_proxy *prev, *next; /* among those that are open */
 };
 
+/* False in a forked child, for a proxy of its parent's. */
+static inline bool prmi_proxy_is_own(const struct prmi_proxy *proxy)
+{
+    return proxy->caller.opening.process == sidl_process_id();
+}
+
 struct prmi_connection {
     const struct sidl_type *type;
     const struct prmi_urls *urls;

@@ -55,6 +55,9 @@ static void get_scalar(sidl_internal_collective_Response self, const char *key, 
     } else if (place.param->kind == SIDL_KIND_OBJECT) {
         sidl_discard(kind, NULL, value);
         *(char **)value = sidl_rmi_url(*(void **)place.value, ex);
+        /* As over any protocol, the URL in an independent call's reply brings a count. */
+        if (*(char **)value && !(values_of(self)->frame.method->flags & SIDL_METHOD_COLLECTIVE))
+            sidl_rmi_add_reference(*(void **)place.value, ex);
     } else if (kind == SIDL_KIND_STRING) {
         sidl_replace_text(value, *(char **)place.value, ex);
     } else {

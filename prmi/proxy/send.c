@@ -273,7 +273,8 @@ static void owe(struct prmi_caller_lane *lane)
     prmi_caller_tidy_soon(lane->caller);
 }
 
-/* A call that could not be sent raises here if it is oneway, and else where its outcome is taken. */
+/* A call that could not be sent raises here if it is oneway or ordinary, and else where its outcome is taken.
+ */
 static void transmit(struct sending *sending, sidl_BaseInterface *ex)
 {
     struct prmi_proxy *proxy = sending->proxy;
@@ -295,7 +296,8 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
     if (is_asynchronous)
         sidl_channel_settle();
     const bool is_starved = call->faults.failed;
-    const bool raises = is_asynchronous && (sending->has_given_up || (call->mode == PRMI_ONEWAY && !is_sent));
+    const bool raises_loss = call->mode == PRMI_ONEWAY || prmi_caller_is_ordinary(&proxy->caller);
+    const bool raises = is_asynchronous && (sending->has_given_up || (raises_loss && !is_sent));
     if (sending->request.is_ignored || call->mode == PRMI_ONEWAY || raises)
         prmi_call_end(call);
     if (!is_asynchronous)
@@ -372,8 +374,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     }
     call->entry = find_entry(proxy, method, false);
     call->entry = call->entry ? call->entry : add_entry(proxy, method, ex);
-    if (call->mode != PRMI_SYNCHRONOUS && !*ex && !proxy->caller.is_asynchronous &&
-        (method->flags & SIDL_METHOD_COLLECTIVE))
+    if (call->mode != PRMI_SYNCHRONOUS && !*ex && (method->flags & SIDL_METHOD_COLLECTIVE) &&
+        !proxy->caller.is_asynchronous)
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,
                    "%s.%s: a %s collective call needs threads and asynchronous calls, which the protocol of "
                    "%s denies in its "

@@ -24,11 +24,25 @@ typedef struct sidl_internal_collective_Ticket__data ticket_data;
 /* Those that are sent. The loop's lock guards the list. */
 static ticket_data *tickets;
 
+static bool brings_objects(const ticket_data *data)
+{
+    return data->call.entry->traits.returns_references;
+}
+
+/* Its results have been taken, or never will be. Needs the lock. */
+static void stop_owing(const ticket_data *data)
+{
+    struct prmi_caller *caller = &data->proxy->caller;
+    if (brings_objects(data) && --caller->owed_objects == 0 && caller->is_closing)
+        prmi_caller_tidy_soon(caller);
+}
+
 static void write_off(ticket_data *data)
 {
-    if (data->is_received || data->is_written_off)
+    if (data->is_received || data->is_written_off || !prmi_proxy_is_own(data->proxy))
         return;
     data->is_written_off = true;
+    stop_owing(data);
     prmi_call_abandon(&data->call);
     if (data->proxy->caller.is_closed)
         sidl_failures_bequeath(&data->proxy->caller.failures);
@@ -83,6 +97,7 @@ void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *cons
             sidl_loop_lock();
             data->proxy = proxy;
             data->proxy->users++;
+            data->proxy->caller.owed_objects += brings_objects(data);
             DL_APPEND(tickets, data);
             sidl_loop_unlock();
         }
@@ -155,6 +170,11 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
     prmi_proxy_conclude(data->proxy, &data->call, args, scratch, ex);
     prmi_scratch_give(scratch);
     sidl_buffer_free(&data->reply);
+    if (brings_objects(data) && !data->is_written_off) {
+        sidl_loop_lock();
+        stop_owing(data);
+        sidl_loop_unlock();
+    }
     if (prmi_tracing)
         prmi_proxy_trace(data->proxy, &data->call, method, data->began);
 }

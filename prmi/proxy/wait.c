@@ -134,6 +134,8 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
 {
     if (awaited->done(awaited))
         return true;
+    if (proxy->caller.is_impatient)
+        return false;
     const struct prmi_call *call = awaited->call;
     const struct sidl_wait wait = wait_of(proxy, awaited);
     const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){

@@ -49,6 +49,14 @@ void require_raised(const char *class_name, const char *words, const char *file,
     SIDL_CLEAR(ex);
 }
 
+bool tells_of(const char *words)
+{
+    char *text = ex ? describe(ex) : NULL;
+    const bool tells = text && strstr(text, words);
+    free(text);
+    return tells;
+}
+
 desk_Clerk connect_to(const char *server)
 {
     char url[256];

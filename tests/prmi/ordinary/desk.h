@@ -21,6 +21,8 @@ void require_success(const char *text, const char *file, int line);
 /* The call raises that class, with `words` in its note or trace. */
 #define RAISES(call, class_name, words) ((void)(call), require_raised(class_name, words, __FILE__, __LINE__))
 void require_raised(const char *class_name, const char *words, const char *file, int line);
+/* Whether the pending exception has `words` in its note or trace. */
+bool tells_of(const char *words);
 
 /* A new proxy for a server's clerk, whose URL is in the file of that name. */
 desk_Clerk connect_to(const char *server);
@@ -33,6 +35,10 @@ void objects_go_with_their_proxies(desk_Clerk clerk);
 void connecting_tells_types_and_urls(desk_Clerk clerk);
 void calls_can_be_made_by_hand(desk_Clerk clerk);
 void a_lost_independent_call_is_named(desk_Clerk clerk);
+void calls_outlast_a_timeout(desk_Clerk clerk);
+void results_outlast_their_proxy(desk_Clerk clerk);
+void a_child_leaves_the_parents_calls_alone(desk_Clerk clerk);
+void lost_tickets_fail_aloud(desk_Clerk clerk);
 void the_last_call_is_answered(desk_Clerk clerk);
 /* Gives the server's process id. */
 pid_t stop_server(desk_Clerk clerk);

@@ -86,7 +86,8 @@ test_case play one.simple interrupts_spare_idle_proxies
 test_case the_end_collects_the_rest
 for scene in callbacks_run_in_any_wait callbacks_run_in_a_ticket_book callbacks_finish_before_the_outcome \
     local_tickets_fail_together rallies_go_on arguments_are_let_go parallel_proxies_let_arguments_go \
-    values_of_any_length_arrive connecting_tells_types_and_urls calls_can_be_made_by_hand; do
+    values_of_any_length_arrive connecting_tells_types_and_urls calls_can_be_made_by_hand \
+    calls_outlast_a_timeout results_outlast_their_proxy a_child_leaves_the_parents_calls_alone; do
     test_case play one.0 "$scene"
 done
 test_case a_stopped_client_holds_up_nobody
@@ -97,6 +98,8 @@ test_case what_is_too_long_fails_only_its_call
 test_case objects_go_with_their_proxies
 serve_alone lost
 test_case play lost.0 a_lost_independent_call_is_named
+serve_alone killed
+test_case play killed.0 lost_tickets_fail_aloud
 serve_alone doomed
 test_case play doomed.0 a_loss_collects_earlier_failures
 test_case two_programs_do_not_wait_for_each_other_at_their_ends

@@ -453,7 +453,11 @@ bool play(const char *scene, const char *server_file)
                   SCENE(connecting_tells_types_and_urls),
                   SCENE(calls_can_be_made_by_hand),
                   SCENE(a_lost_independent_call_is_named),
-                  SCENE(the_last_call_is_answered)};
+                  SCENE(the_last_call_is_answered),
+                  SCENE(calls_outlast_a_timeout),
+                  SCENE(results_outlast_their_proxy),
+                  SCENE(a_child_leaves_the_parents_calls_alone),
+                  SCENE(lost_tickets_fail_aloud)};
     server = server_file;
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(scenes[i].name, scene) == 0) {

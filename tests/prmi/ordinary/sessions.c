@@ -2,6 +2,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "sidl_rmi_InstanceHandle.h"
 #include "sidl_rmi_ProtocolFactory.h"
@@ -186,4 +188,97 @@ void the_last_call_is_answered(desk_Clerk clerk)
     MUST(desk_Clerk_stopWith(clerk, mine, &ex));
     release(mine);
     release(clerk);
+}
+
+static desk_Clerk connect_again(desk_Clerk clerk)
+{
+    char *url = desk_Clerk__getURL(clerk, &ex);
+    desk_Clerk again;
+    MUST(again = desk_Clerk__connect(url, &ex));
+    free(url);
+    return again;
+}
+
+/* The first call fills the link, so the others are still queued here when the time runs out. */
+void calls_outlast_a_timeout(desk_Clerk clerk)
+{
+    desk_Clerk hasty = connect_again(clerk), mine = desk_Clerk__create(&ex);
+    struct sidl_char__array *bytes = pattern(20000000);
+    const pid_t process = stop_server(clerk);
+    counted = 0;
+    release(desk_Clerk_reverse_send(hasty, bytes, &ex));
+    MUST(desk_Clerk_ask(hasty, mine, &ex));
+    MUST(desk_Clerk_post(hasty, TRUE, &ex));
+    release(mine);
+    prmi_set_timeout(hasty, 0.02);
+    RAISES(desk_Clerk_count(hasty, &ex), "sidl.rmi.TimeOutException", "broken");
+    RAISES(desk_Clerk_work_send(hasty, FALSE, &ex), "sidl.rmi.TimeOutException", "broken");
+    kill(process, SIGCONT);
+    MUST(desk_Clerk_processId(clerk, &ex));
+    REQUIRE(counted == 1);
+    /* Its answers need not come before those to another proxy. */
+    do {
+        SIDL_CLEAR(ex);
+        prmi_flush(hasty, &ex);
+    } while (SIDL_CATCH(ex, "sidl.rmi.TimeOutException") && !tells_of("post (call 3)") && usleep(1000) == 0);
+    REQUIRE(tells_of("post (call 3)"));
+    SIDL_CLEAR(ex);
+    sidl_char__array_deleteRef(bytes);
+    release(hasty);
+    release(clerk);
+}
+
+/* The URL in a response that is read by hand keeps its object too. */
+void results_outlast_their_proxy(desk_Clerk clerk)
+{
+    const int32_t before = count_clerks(clerk);
+    desk_Clerk brief = connect_again(clerk), hired;
+    sidl_rmi_Ticket tickets[] = {desk_Clerk_hire_send(brief, &ex), desk_Clerk_hire_send(brief, &ex)};
+    release(brief);
+    MUST(hired = desk_Clerk_hire_recv(clerk, tickets[0], &ex));
+    sidl_rmi_Response response;
+    sidl_rmi_InstanceHandle handle;
+    char *url = NULL;
+    MUST(response = sidl_rmi_Ticket_getResponse(tickets[1], &ex));
+    MUST(sidl_rmi_Response_unpackString(response, "_retval", &url, &ex));
+    release(response);
+    release(tickets[0]);
+    release(tickets[1]);
+    REQUIRE(count_clerks(hired) == before + 2);
+    MUST(handle = sidl_rmi_ProtocolFactory_connectInstance(url, "desk.Clerk", FALSE, &ex));
+    MUST(sidl_rmi_InstanceHandle_close(handle, &ex));
+    release(handle);
+    release(hired);
+    REQUIRE(count_clerks(clerk) == before);
+    free(url);
+    release(clerk);
+}
+
+void a_child_leaves_the_parents_calls_alone(desk_Clerk clerk)
+{
+    MUST(desk_Clerk_post(clerk, TRUE, &ex));
+    const pid_t process = stop_server(clerk);
+    MUST(desk_Clerk_post(clerk, FALSE, &ex));
+    const pid_t child = fork();
+    if (child == 0) {
+        MUST(prmi_finalize(&ex));
+        _exit(0);
+    }
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    kill(process, SIGCONT);
+    REQUIRE(status == 0);
+    RAISES(desk_Clerk_deleteRef(clerk, &ex), "desk.Refusal", "post (call 1)");
+}
+
+void lost_tickets_fail_aloud(desk_Clerk clerk)
+{
+    const pid_t process = stop_server(clerk);
+    sidl_rmi_Ticket ticket;
+    MUST(ticket = desk_Clerk_work_send(clerk, FALSE, &ex));
+    kill(process, SIGKILL);
+    RAISES(desk_Clerk_count(clerk, &ex), "sidl.prmi.PeerLostException", "lost");
+    RAISES(desk_Clerk_work_send(clerk, FALSE, &ex), "sidl.prmi.PeerLostException", "lost");
+    release(ticket);
+    RAISES(desk_Clerk_deleteRef(clerk, &ex), "sidl.prmi.PeerLostException", "work (call 2)");
 }
