@@ -176,12 +176,13 @@ void channel_send(struct sidl_channel *base, const void *header, size_t size, st
         if (link->carrier->flush)
             link->carrier->flush(link);
         is_queued = keep(channel, &message);
-        link_moved(link);
     } else if (channel->is_open && link->is_inherited) {
         fail_later(channel, FAILED_BY_FORK, size);
     }
+    /* Before the other sources: one of them may close this channel, and then count on this being done. */
     if (body && !is_queued)
         body->done(body);
+    link_moved(link);
 }
 
 static size_t queued(const struct sidl_channel *base)
@@ -252,7 +253,8 @@ void channel_hear_close(struct link_channel *channel, uint64_t closing, const ch
         failure_set(&failure, SIDL_LOSS_PROTOCOL,
                     "cannot connect to %s: it refuses: it does not take this kind of call now", peer);
     else
-        failure_set(&failure, SIDL_LOSS_PROTOCOL, "%s ended the link: %s", peer, text);
+        failure_set(&failure, SIDL_LOSS_PROTOCOL, "%s refused a message, and closed the channel: %s", peer,
+                    text);
     lose(channel, &failure);
 }
 
@@ -264,7 +266,8 @@ void channel_refuse(struct link_channel *channel, const struct native_failure *c
     channel->is_refused = true;
     link_queue_frame(link, channel, FRAME_CLOSE, CLOSING_REFUSED, cause->text);
     struct native_failure failure;
-    failure_set(&failure, cause->loss, "the link with %s was ended: %s", link->peer, cause->text);
+    failure_set(&failure, cause->loss, "a message from %s was refused, and its channel closed: %s",
+                link->peer, cause->text);
     tell(channel, &failure);
 }
 

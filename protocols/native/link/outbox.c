@@ -105,10 +105,10 @@ static void retire(struct outbox *outbox, struct outgoing *message)
         message->is_lent = false;
         return;
     }
-    if (message->channel) {
+    if (is_message(message))
         message->channel->out.held -= cost_of_copy(message, message->header_from);
+    if (message->channel)
         channel_release(message->channel);
-    }
     if (message->body)
         DL_APPEND(outbox->finished, message);
     else
@@ -148,7 +148,7 @@ bool outbox_keep(struct outbox *outbox, struct outgoing *message)
     if (message->channel) {
         struct outbox_share *share = &message->channel->out;
         DL_REPLACE_ELEM2(share->messages, message, kept, prev_own, next_own);
-        share->held += cost;
+        share->held += is_message(message) ? cost : 0;
         message->channel->users++;
     }
     return true;

@@ -43,7 +43,7 @@ struct outbox_share {
     struct outgoing *messages;
     struct sequence sequence;
     size_t bytes;      /* of its messages, that are left */
-    size_t held;       /* memory for copies */
+    size_t held;       /* memory for their copies */
     uint64_t position; /* of the stream, when its last message had left */
     bool lingers;
 };

@@ -3,7 +3,8 @@
  * A message is a header, delivered whole, and a body that is pulled from a source and pushed into a sink in
  * chunks. Everything here follows loop.h's rule on the lock. No function blocks, and none calls a handler:
  * handlers run only from the loop. A source's callbacks may run within sidl_channel_send or
- * sidl_channel_close, also of another channel to the same process. */
+ * sidl_channel_close, also of another channel to the same process. Its `pull` and `peek` must use no channel.
+ */
 #ifndef SIDL_RUNTIME_IO_CHANNEL_H
 #define SIDL_RUNTIME_IO_CHANNEL_H
 

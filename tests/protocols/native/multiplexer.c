@@ -22,7 +22,7 @@ struct message {
     struct sidl_sink sink;
     unsigned ticket;
     size_t header_size, reached;
-    bool is_source_live, is_sink_live, is_whole;
+    bool is_source_live, is_sink_live, is_whole, closes_when_sent;
     unsigned char *bytes, *arrived; /* of the body */
     struct end *receiver;
 };
@@ -46,10 +46,11 @@ static struct world {
         size_t read, room;
         unsigned last_ordered, last_short; /* the tickets that have last arrived from it */
     } sides[2];
-    struct end ends[MOST_CHANNELS][2];
+    struct end ends[2 * MOST_CHANNELS]; /* in pairs, the opener's first */
     size_t count;
     unsigned tickets;
-    bool is_calm; /* no handler closes, and nothing is cut */
+    bool is_calm;     /* no handler closes, and nothing is cut */
+    size_t most_open; /* unless 0, callbacks act as owners do */
 } world;
 
 static struct random generator;
@@ -81,6 +82,14 @@ static void close_now_and_then(struct end *end)
         close_end(end, random_one_in(&generator, 2));
 }
 
+static void act(int side, struct link *link, size_t most_open);
+
+static void act_now_and_then(int side)
+{
+    if (world.most_open > 0 && random_one_in(&generator, 3))
+        act(side, world.sides[side].link, world.most_open);
+}
+
 static void pull(struct sidl_source *source, size_t offset, void *to, size_t size)
 {
     const struct message *message = SIDL_OWNER_OF(source, struct message, source);
@@ -103,6 +112,9 @@ static void end_source(struct sidl_source *source)
     REQUIRE(message->is_source_live);
     message->is_source_live = false;
     free(message->bytes);
+    if (message->closes_when_sent)
+        close_end(message->receiver->other, false);
+    act_now_and_then(message->receiver->other->side);
 }
 
 static void push(struct sidl_sink *sink, size_t offset, const void *from, size_t size)
@@ -145,6 +157,7 @@ static void end_sink(struct sidl_sink *sink, bool whole)
     if (whole)
         note_arrival(message->receiver->other, message->ticket);
     free(message->arrived);
+    act_now_and_then(message->receiver->side);
 }
 
 static struct sidl_sink *take_message(void *context, const void *header, size_t header_size, size_t body_size)
@@ -158,6 +171,7 @@ static struct sidl_sink *take_message(void *context, const void *header, size_t 
         REQUIRE(((const unsigned char *)header)[i] == byte_of(message, i + 1));
     note_arrival(end->other, message->ticket);
     close_now_and_then(end);
+    act_now_and_then(end->side);
     message->arrived = calloc(body_size + 1, 1);
     message->is_sink_live = true;
     return &message->sink;
@@ -180,6 +194,7 @@ static void take_loss(void *context, enum sidl_loss loss, const char *why)
         REQUIRE(!other->sent[i].is_sink_live && (other->sent[i].is_whole || !other->has_lingered));
     if (random_one_in(&generator, 2))
         close_end(end, false);
+    act_now_and_then(end->side);
 }
 
 static const struct sidl_channel_handler handler = {take_message, take_loss};
@@ -187,9 +202,9 @@ static const struct sidl_channel_handler handler = {take_message, take_loss};
 static bool accept_channel(struct sidl_channel *channel)
 {
     size_t i = 0;
-    while (world.ends[i][0].number != channel_peers_number((struct link_channel *)channel))
+    while (world.ends[2 * i].number != channel_peers_number((struct link_channel *)channel))
         REQUIRE(++i < world.count);
-    struct end *end = &world.ends[i][1];
+    struct end *end = &world.ends[2 * i + 1];
     note_arrival(end->other, end->other->open_ticket);
     end->channel = channel;
     channel->handler = &handler;
@@ -200,7 +215,7 @@ static bool accept_channel(struct sidl_channel *channel)
 
 static struct end *open_end(int side, struct link *link, enum sidl_service service, bool keeps_order)
 {
-    struct end *ends = world.ends[world.count++];
+    struct end *ends = &world.ends[2 * world.count++];
     const bool only_short = !world.is_calm && random_one_in(&generator, 3);
     for (int i = 0; i < 2; i++)
         ends[i] = (struct end){
@@ -341,7 +356,7 @@ static void start_world(size_t slice_bytes, bool is_calm)
 static void end_world(void)
 {
     move_all();
-    for (struct end *end = world.ends[0]; end < world.ends[0] + 2 * world.count; end++) {
+    for (struct end *end = world.ends; end < world.ends + 2 * world.count; end++) {
         if (!end->channel)
             continue;
         REQUIRE(sidl_channel_queued(end->channel) == 0);
@@ -354,7 +369,7 @@ static void end_world(void)
         free_link(side->link);
         sidl_buffer_free(&side->wire);
     }
-    for (struct end *end = world.ends[0]; end < world.ends[0] + 2 * world.count; end++)
+    for (struct end *end = world.ends; end < world.ends + 2 * world.count; end++)
         for (size_t i = 0; i < end->sent_count; i++)
             REQUIRE(!end->sent[i].is_source_live && !end->sent[i].is_sink_live);
 }
@@ -364,7 +379,7 @@ static void act(int side, struct link *link, size_t most_open)
 {
     size_t open = 0;
     struct end *end = NULL;
-    for (struct end *each = world.ends[0]; each < world.ends[0] + 2 * world.count; each++)
+    for (struct end *each = world.ends; each < world.ends + 2 * world.count; each++)
         if (each->channel && each->side == side && random_one_in(&generator, ++open))
             end = each;
     if (open < most_open && random_one_in(&generator, 4)) {
@@ -412,6 +427,7 @@ TEST(random_channels_keep_their_promises)
         const size_t most_open = round % 2 ? 1 : 8;
         start_world(slice_bytes, false);
         dial_and_move(slice_bytes, most_open);
+        world.most_open = round % 4 < 2 ? most_open : 0;
         for (int step = 0; step < 600; step++) {
             const int side = (int)random_below(&generator, 2);
             struct link *link = world.sides[side].link;
@@ -425,6 +441,7 @@ TEST(random_channels_keep_their_promises)
             else
                 link->idle.fire(&link->idle);
         }
+        world.most_open = 0;
         idle_ends += world.sides[0].link->has_ended;
         end_world();
     }
@@ -478,8 +495,35 @@ TEST(a_limit_or_a_refusal_ends_only_its_channel)
     CU_ASSERT(strstr(unserved->why, "does not take this kind of call") != NULL);
     CU_ASSERT(strstr(too_long->why, "PRMI_MAX_HEADER_BYTES") &&
               strstr(too_long->other->why, "PRMI_MAX_HEADER_BYTES"));
+    CU_ASSERT(!strstr(too_long->why, "link") && !strstr(too_long->other->why, "link"));
     CU_ASSERT(strstr(flooded->why, "PRMI_MAX_QUEUED_BYTES") && flooded->other->is_lost);
     CU_ASSERT(!unlimited->is_lost && unlimited->sent[9].is_whole);
+    end_world();
+    end_test();
+}
+
+TEST(a_first_message_is_queued_whatever_its_size)
+{
+    setenv("PRMI_MAX_QUEUED_BYTES", "5000", 1);
+    start_test();
+    start_world(1024, true);
+    struct end *end = open_end(0, world.sides[0].link, SIDL_SERVICE_TREE, false);
+    const struct message *message = send_message(end, LONGEST_PART, 0);
+    move_all();
+    CU_ASSERT(message->is_whole && !end->is_lost);
+    end_world();
+    end_test();
+}
+
+TEST(a_source_may_close_its_channel_within_a_later_send)
+{
+    start_test();
+    start_world(1024, true);
+    struct end *end = open_end(0, world.sides[0].link, SIDL_SERVICE_TREE, false);
+    send_message(end, 16, 16)->closes_when_sent = true;
+    world.sides[0].room = LONGEST_PART;
+    send_message(end, 16, 16);
+    CU_ASSERT(end->channel == NULL);
     end_world();
     end_test();
 }
@@ -498,7 +542,7 @@ TEST(a_lost_link_tells_each_channel)
         link_lose_peer(world.sides[side].link, 0);
         run_task(world.sides[side].link);
     }
-    for (struct end *end = world.ends[0]; end < world.ends[0] + 2 * world.count; end++)
+    for (struct end *end = world.ends; end < world.ends + 2 * world.count; end++)
         CU_ASSERT(end->is_lost && !end->sent->is_source_live && !end->sent->is_sink_live &&
                   !end->sent->is_whole);
     end_world();
