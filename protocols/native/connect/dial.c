@@ -166,6 +166,10 @@ static bool open_link(struct dial *dial, struct native_failure *failure)
 {
     struct link *link = dial->link;
     const struct verdict *verdict = &dial->transcript.verdict;
+    if (directory_awaits_answer(verdict->identity.process)) {
+        try_again(dial);
+        return true;
+    }
     if (directory_merge(link, verdict->identity.process)) {
         link_lose_peer(link, 0);
         return true;

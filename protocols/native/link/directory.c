@@ -3,6 +3,7 @@
 #include "protocols/native/link/directory.h"
 
 #include "protocols/native/link/channels.h"
+#include "protocols/native/link/sockets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,9 +66,10 @@ static bool set_entry(const char *url, struct link *link)
     return true;
 }
 
+/* The loop may not have seen yet that the peer has ended, and another may listen in its place by now. */
 static bool takes_channels(const struct link *link)
 {
-    return !link->is_mute && !link->is_leaving;
+    return !link->is_mute && !link->is_leaving && !socket_is_hung_up(link->socket.descriptor);
 }
 
 static struct link *chosen_for(uint64_t process)
@@ -94,6 +96,14 @@ bool directory_add(struct link *link, const char *url)
 {
     link->is_chosen = true;
     return set_entry(url, link);
+}
+
+bool directory_awaits_answer(uint64_t process)
+{
+    const struct link *link = links_first();
+    while (link && !(link->process == process && link->is_leaving && !link->is_mute && !link->needs_caller))
+        link = link->next;
+    return link;
 }
 
 bool directory_merge(struct link *link, uint64_t process)

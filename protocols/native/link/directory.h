@@ -13,6 +13,9 @@
 struct link *directory_find(const char *url);
 /* Makes a link that is being dialled the one for that URL. False if memory ran out. */
 bool directory_add(struct link *link, const char *url);
+/* Whether that process has yet to answer a FRAME_IDLE, so that a new link could overtake what came before it.
+ * A link that needs the peer's user thread does not count: a dial must not wait for that. */
+bool directory_awaits_answer(uint64_t process);
 /* For a dialled link that turns out to lead to `process`: if another link is in use for that, as under
  * another of its URLs, this one's channels and names move there, and the result is true. */
 bool directory_merge(struct link *link, uint64_t process);

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,6 +89,11 @@ ssize_t socket_receive(int socket, void *to, size_t size, int *descriptor)
         return -1;
     }
     return received;
+}
+
+bool socket_is_hung_up(int socket)
+{
+    return poll(&(struct pollfd){.fd = socket, .events = POLLRDHUP}, 1, 0) > 0;
 }
 
 bool socket_must_wait(int error)

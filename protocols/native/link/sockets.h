@@ -24,6 +24,8 @@ bool socket_send(int socket, const void *bytes, size_t size, int descriptor);
 /* As recv. A descriptor that comes along replaces *descriptor; if the process has no room for it, that is the
  * error EMFILE. */
 ssize_t socket_receive(int socket, void *to, size_t size, int *descriptor);
+/* Whether the other end has closed it, even if not all that it sent has been read. */
+bool socket_is_hung_up(int socket);
 /* True for the errors that mean "not now". */
 bool socket_must_wait(int error);
 
