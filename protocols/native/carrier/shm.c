@@ -185,7 +185,7 @@ static void send_message(struct sidl_channel *channel, const void *header, size_
     const struct link *link = own->link;
     struct shm *shm = link->carrier_state;
     if (!body && size - 1 < RING_LONGEST_RECORD - RECORD_MESSAGE_AT && !link->outbox.waiting &&
-        !link->unannounced && !link->is_mute) {
+        !link->is_mute) {
         const size_t lines = ring_lines_for(RECORD_MESSAGE_AT + size);
         struct record *record = claim(shm, lines);
         if (record) {

@@ -34,8 +34,6 @@ static void detach(struct link_channel *channel)
     channel->base.ops = &channel_ops;
     if (link->inbox.channel == channel)
         link->inbox.channel = NULL;
-    if (link->unannounced == channel)
-        link->unannounced = NULL;
     if (!link->channels)
         link_note_vacant(link);
 }
@@ -63,14 +61,6 @@ void channel_release(struct link_channel *channel)
     free(channel);
 }
 
-void channels_announce(struct link *link)
-{
-    struct link_channel *channel = link->unannounced;
-    link->unannounced = NULL;
-    if (channel)
-        link_queue_frame(link, channel, FRAME_OPEN, channel->service, "");
-}
-
 /* All links share the count, so that a channel keeps its number if it moves. */
 static uint32_t next_number(const struct link *link)
 {
@@ -81,20 +71,17 @@ static uint32_t next_number(const struct link *link)
     return last;
 }
 
-/* The opening is queued only with whatever comes next on the link, or by the next turn, since its place
- * depends on `keeps_order`. */
+/* The opening leaves with whatever comes next on the link, or in the next turn. */
 struct sidl_channel *channel_open(struct link *link, enum sidl_service service,
                                   const struct sidl_channel_handler *handler, void *context)
 {
-    channels_announce(link);
     struct link_channel *channel = create(link, next_number(link));
     sidl_task_defer(&link->task);
     if (!channel)
         return NULL;
-    channel->service = service;
     channel->base.handler = handler;
     channel->base.context = context;
-    link->unannounced = channel;
+    link_queue_frame(link, channel, FRAME_OPEN, service, "");
     return &channel->base;
 }
 
@@ -126,7 +113,6 @@ static void cancel(struct link_channel *channel)
 static void withdraw(struct link_channel *channel, bool linger)
 {
     struct link *link = channel->link;
-    channels_announce(link);
     detach(channel);
     const bool is_unheard_of = channel->out.messages && channel->out.messages->kind == FRAME_OPEN;
     if (!linger)
@@ -136,10 +122,9 @@ static void withdraw(struct link_channel *channel, bool linger)
 }
 
 /* For a failure outside the loop, where the owner cannot be told at once. */
-static void fail_later(struct link_channel *channel, enum channel_failure failure, size_t bytes)
+static void fail_later(struct link_channel *channel, enum channel_failure failure)
 {
     channel->failure = failure;
-    channel->failed_bytes = bytes;
     DL_APPEND(channel->link->failed, channel);
     if (channel->is_open)
         withdraw(channel, false);
@@ -154,11 +139,11 @@ static bool keep(struct link_channel *channel, struct outgoing *message)
         return false;
     const size_t held = channel->out.held;
     if (held > 0 && held + cost > sidl_settings()->max_queued_bytes && !channel->base.is_unlimited)
-        fail_later(channel, FAILED_BY_LIMIT, cost);
+        fail_later(channel, FAILED_BY_LIMIT);
     else if (outbox_keep(&channel->link->outbox, message))
         return true;
     else
-        fail_later(channel, FAILED_BY_MEMORY, cost);
+        fail_later(channel, FAILED_BY_MEMORY);
     return false;
 }
 
@@ -167,8 +152,6 @@ void channel_send(struct sidl_channel *base, const void *header, size_t size, st
     struct link_channel *channel = (struct link_channel *)base;
     struct link *link = channel->link;
     bool is_queued = false;
-    if (link->unannounced)
-        channels_announce(link);
     if (channel->is_open && !link->is_mute) {
         struct outgoing message = {
             .kind = FRAME_MESSAGE, .channel = channel, .header = header, .header_size = size, .body = body};
@@ -177,7 +160,7 @@ void channel_send(struct sidl_channel *base, const void *header, size_t size, st
             link->carrier->flush(link);
         is_queued = keep(channel, &message);
     } else if (channel->is_open && link->is_inherited) {
-        fail_later(channel, FAILED_BY_FORK, size);
+        fail_later(channel, FAILED_BY_FORK);
     }
     /* Before the other sources: one of them may close this channel, and then count on this being done. */
     if (body && !is_queued)
@@ -261,7 +244,6 @@ void channel_hear_close(struct link_channel *channel, uint64_t closing, const ch
 void channel_refuse(struct link_channel *channel, const struct native_failure *cause)
 {
     struct link *link = channel->link;
-    channels_announce(link);
     detach(channel);
     channel->is_refused = true;
     link_queue_frame(link, channel, FRAME_CLOSE, CLOSING_REFUSED, cause->text);
@@ -280,8 +262,8 @@ static void tell_failed(struct link_channel *channel)
                     "more than %zu bytes wait for %s, which does not take them (PRMI_MAX_QUEUED_BYTES)",
                     sidl_settings()->max_queued_bytes, link->peer);
     else if (channel->failure == FAILED_BY_MEMORY)
-        failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot queue %zu bytes for %s",
-                            channel->failed_bytes, link->peer);
+        failure_from_system(&failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot queue a message for %s",
+                            link->peer);
     DL_DELETE(link->failed, channel);
     channel->failure = FAILED_NOT;
     tell(channel, &failure);
@@ -307,14 +289,12 @@ bool channels_move(struct link *to, struct link *from)
     for (const struct link_channel *channel = from->channels; channel; channel = channel->hh.next)
         if (channel_find(to, channel->number))
             return false;
-    channels_announce(to);
-    channels_announce(from);
     while (from->channels) {
         struct link_channel *channel = from->channels;
         detach(channel);
         channel_set_link(channel, to);
         if (!attach(to, channel))
-            fail_later(channel, FAILED_BY_MEMORY, channel->out.bytes);
+            fail_later(channel, FAILED_BY_MEMORY);
     }
     outbox_merge(&to->outbox, &from->outbox);
     if (to->outbox.lingering > 0)

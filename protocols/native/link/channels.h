@@ -21,13 +21,9 @@ struct link_channel {
     bool is_open;    /* it is in the link's table, and sends and receives */
     bool is_owned;   /* its owner has not closed it */
     bool is_refused; /* by this end, for something that the peer sent */
-    enum sidl_service service;
     struct incoming in;
     struct outbox_share out;
-    /* While it is among the link's failed channels: why, and the size of the message that it could not queue.
-     */
-    enum channel_failure failure;
-    size_t failed_bytes;
+    enum channel_failure failure; /* while it is among the link's failed channels */
     struct link_channel *prev, *next;
     UT_hash_handle hh;
 };
@@ -59,8 +55,6 @@ void channel_refuse(struct link_channel *channel, const struct native_failure *c
 
 /* For the link. */
 
-/* Queues the opening of the newest channel, unless that is done. */
-void channels_announce(struct link *link);
 /* Gives the notices of loss that are due. Only from the loop. */
 void channels_tell(struct link *link);
 /* Moves the channels of a link that has sent nothing, and all that they have queued. False, with nothing

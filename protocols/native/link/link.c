@@ -56,7 +56,6 @@ static void run_task(struct sidl_task *task)
         if (link->is_lost || link->users == 0)
             outbox_drop(&link->outbox);
     }
-    channels_announce(link);
     link_flush(link);
     channels_tell(link);
     if (link->has_ended && link->users == 0 && !task->queued) {

@@ -37,16 +37,15 @@ struct link {
     struct sidl_channel_ops ops; /* of its open channels */
     const struct carrier_ops *carrier;
     void *carrier_state;
-    struct link_channel *channels;    /* the open ones, by number */
-    struct link_channel *unannounced; /* the newest, if its opening is not queued yet */
-    bool is_mute;                     /* takes no more frames to send, and ends once the last has left */
-    bool is_deaf;                     /* drops what arrives */
-    bool has_ended;                   /* moves no more bytes */
-    bool is_lost;                     /* its channels are to be told so */
-    bool is_inherited;                /* this is a forked child, which must leave the peer alone */
-    bool is_accepted;                 /* the peer has dialled it */
-    bool needs_caller;                /* as for a channel */
-    bool owes_all;                    /* all that is queued counts as lingering */
+    struct link_channel *channels; /* the open ones, by number */
+    bool is_mute;                  /* takes no more frames to send, and ends once the last has left */
+    bool is_deaf;                  /* drops what arrives */
+    bool has_ended;                /* moves no more bytes */
+    bool is_lost;                  /* its channels are to be told so */
+    bool is_inherited;             /* this is a forked child, which must leave the peer alone */
+    bool is_accepted;              /* the peer has dialled it */
+    bool needs_caller;             /* as for a channel */
+    bool owes_all;                 /* all that is queued counts as lingering */
     size_t max_header_bytes;
     struct outbox outbox;
     struct inbox inbox;

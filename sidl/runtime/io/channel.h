@@ -68,8 +68,8 @@ struct sidl_channel {
     bool asynchronous; /* false if that protocol's traits deny threads or asynchronous calls */
     bool needs_caller; /* moves only while a user thread is in the library */
     bool is_unlimited; /* set by an owner who limits what its peers bring itself: PRMI_MAX_... do not hold */
-    /* Set by an owner right after opening or accepting, before its first send. The openings, messages and
-     * closings of all such native channels to one process arrive in the order in which they were made. */
+    /* Set by an owner right after opening or accepting, before its first send. The messages and closings of
+     * all such native channels to one process arrive in the order in which they were made. */
     bool keeps_order;
 };
 

@@ -205,7 +205,8 @@ static bool accept_channel(struct sidl_channel *channel)
     while (world.ends[2 * i].number != channel_peers_number((struct link_channel *)channel))
         REQUIRE(++i < world.count);
     struct end *end = &world.ends[2 * i + 1];
-    note_arrival(end->other, end->other->open_ticket);
+    if (!end->keeps_order)
+        note_arrival(end->other, end->other->open_ticket);
     end->channel = channel;
     channel->handler = &handler;
     channel->context = end;
