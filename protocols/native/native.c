@@ -23,12 +23,12 @@ void native_on_link(void (*note)(void))
     links_on_new(note);
 }
 
-void native_shutdown(double patience)
+void native_shutdown(void)
 {
     native_mpi_stop();
     sidl_loop_lock();
     listeners_close();
-    links_end(patience);
+    links_end();
     sidl_blocks_free();
     key_forget();
     sidl_loop_unlock();

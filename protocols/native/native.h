@@ -18,9 +18,9 @@ struct sidl_channel *native_open(const char *url, enum sidl_service service,
  * the call. */
 void native_on_link(void (*note)(void));
 
-/* Stops listening, stops the mpi transport, and ends every link once its queue has left, or nothing has moved
- * for `patience` seconds. Channels that are still open get their notice of loss, and their owners still close
- * them. The protocol may be used again afterwards. Called without the lock, from a user's thread. */
-SIDL_SHARED void native_shutdown(double patience);
+/* Stops listening, stops the mpi transport, and ends every link at once; sidl_channel_drain comes first for
+ * what should still arrive. Channels that are still open get their notice of loss, and their owners still
+ * close them. The protocol may be used again afterwards. Called without the lock, from a user's thread. */
+SIDL_SHARED void native_shutdown(void);
 
 #endif

@@ -194,7 +194,7 @@ static size_t bytes_lingering(struct sidl_lingerer *lingerer)
     if (link->has_ended)
         return 0;
     const size_t at_risk = unsafe(link);
-    if (outbox->lingering > 0 || link->owes_all)
+    if (outbox->lingering > 0)
         return outbox->bytes + at_risk;
     return at_risk - smaller(at_risk, outbox->position - outbox->lingered);
 }
@@ -314,16 +314,9 @@ void links_on_new(void (*note)(void))
     links.note_new = note;
 }
 
-void links_end(double patience)
+void links_end(void)
 {
     struct link *link;
-    DL_FOREACH (links.all, link) {
-        link->owes_all = link->channels != NULL;
-        finish(link);
-        if (!link->has_ended)
-            sidl_lingerer_start(&link->lingerer);
-    }
-    sidl_lingerers_wait(patience);
     DL_FOREACH (links.all, link) {
         finish(link);
         end(link);

@@ -45,7 +45,6 @@ struct link {
     bool is_inherited;             /* this is a forked child, which must leave the peer alone */
     bool is_accepted;              /* the peer has dialled it */
     bool needs_caller;             /* as for a channel */
-    bool owes_all;                 /* all that is queued counts as lingering */
     size_t max_header_bytes;
     struct outbox outbox;
     struct inbox inbox;
@@ -111,7 +110,7 @@ size_t links_accepted(void);
 /* Sets what is called whenever one is made. */
 void links_on_new(void (*note)(void));
 /* Ends them as native_shutdown says. */
-void links_end(double patience);
+void links_end(void);
 /* For a forked child: lets go of all that the parent's links hold. */
 void links_disown(void);
 

@@ -190,7 +190,7 @@ static void stop(void)
 {
     sidl_channel_drain(INFINITY);
     sidl_loop_unlock();
-    native_shutdown(0);
+    native_shutdown();
     sidl_loop_lock();
 }
 

@@ -238,6 +238,6 @@ int main(int argc, char **argv)
         sidl_loop_wait(is_over, NULL, INFINITY);
     sidl_channel_drain(10);
     sidl_loop_unlock();
-    native_shutdown(0);
+    native_shutdown();
     return MPI_Finalize();
 }
