@@ -124,7 +124,7 @@ static void close_all(sidl_BaseInterface *ex)
     sidl_orphans_destroy();
     sidl_channel_drain(PATIENCE_SECONDS);
     sidl_loop_unlock();
-    native_shutdown(0);
+    native_shutdown();
     sidl_loop_lock();
     sidl_blocks_free();
     sidl_loop_unlock();

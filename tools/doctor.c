@@ -43,7 +43,7 @@ static bool check_listening(struct sidl_buffer *says)
     const char *url = native_listen(false, &failure);
     sidl_buffer_printf(says, "%s%s", url ? "the key is usable, and a server would listen as on " : "",
                        url ? url : failure.text);
-    native_shutdown(0);
+    native_shutdown();
     return url;
 }
 
