@@ -37,16 +37,14 @@ struct link {
     struct sidl_channel_ops ops; /* of its open channels */
     const struct carrier_ops *carrier;
     void *carrier_state;
-    struct link_channel *channels;    /* the open ones, by number */
-    struct link_channel *unannounced; /* the newest, if its opening is not queued yet */
-    bool is_mute;                     /* takes no more frames to send, and ends once the last has left */
-    bool is_deaf;                     /* drops what arrives */
-    bool has_ended;                   /* moves no more bytes */
-    bool is_lost;                     /* its channels are to be told so */
-    bool is_inherited;                /* this is a forked child, which must leave the peer alone */
-    bool is_accepted;                 /* the peer has dialled it */
-    bool needs_caller;                /* as for a channel */
-    bool owes_all;                    /* all that is queued counts as lingering */
+    struct link_channel *channels; /* the open ones, by number */
+    bool is_mute;                  /* takes no more frames to send, and ends once the last has left */
+    bool is_deaf;                  /* drops what arrives */
+    bool has_ended;                /* moves no more bytes */
+    bool is_lost;                  /* its channels are to be told so */
+    bool is_inherited;             /* this is a forked child, which must leave the peer alone */
+    bool is_accepted;              /* the peer has dialled it */
+    bool needs_caller;             /* as for a channel */
     size_t max_header_bytes;
     struct outbox outbox;
     struct inbox inbox;
@@ -112,7 +110,7 @@ size_t links_accepted(void);
 /* Sets what is called whenever one is made. */
 void links_on_new(void (*note)(void));
 /* Ends them as native_shutdown says. */
-void links_end(double patience);
+void links_end(void);
 /* For a forked child: lets go of all that the parent's links hold. */
 void links_disown(void);
 

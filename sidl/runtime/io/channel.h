@@ -3,7 +3,8 @@
  * A message is a header, delivered whole, and a body that is pulled from a source and pushed into a sink in
  * chunks. Everything here follows loop.h's rule on the lock. No function blocks, and none calls a handler:
  * handlers run only from the loop. A source's callbacks may run within sidl_channel_send or
- * sidl_channel_close, also of another channel to the same process. */
+ * sidl_channel_close, also of another channel to the same process. Its `pull` and `peek` must use no channel.
+ */
 #ifndef SIDL_RUNTIME_IO_CHANNEL_H
 #define SIDL_RUNTIME_IO_CHANNEL_H
 
@@ -67,8 +68,8 @@ struct sidl_channel {
     bool asynchronous; /* false if that protocol's traits deny threads or asynchronous calls */
     bool needs_caller; /* moves only while a user thread is in the library */
     bool is_unlimited; /* set by an owner who limits what its peers bring itself: PRMI_MAX_... do not hold */
-    /* Set by an owner right after opening or accepting, before its first send. The openings, messages and
-     * closings of all such native channels to one process arrive in the order in which they were made. */
+    /* Set by an owner right after opening or accepting, before its first send. The messages and closings of
+     * all such native channels to one process arrive in the order in which they were made. */
     bool keeps_order;
 };
 
