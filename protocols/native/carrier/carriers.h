@@ -6,8 +6,6 @@
 #include "protocols/native/link/link.h"
 #include "sidl/runtime/base/settings.h"
 
-#pragma GCC visibility push(hidden)
-
 /* What one end tells the other in the handshake. Only the carrier reads it. */
 struct carrier_address {
     unsigned char bytes[16];
@@ -41,7 +39,5 @@ const struct carrier *carrier_demanded(void);
 const struct carrier *carrier_choose(bool is_local);
 /* For a server: the one with that number, or NULL if there is none for the socket. */
 const struct carrier *carrier_find(uint32_t number, bool is_local);
-
-#pragma GCC visibility pop
 
 #endif

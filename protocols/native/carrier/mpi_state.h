@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#pragma GCC visibility push(hidden)
-
 struct mpi_world {
     MPI_Comm comm;
     uint64_t id;
@@ -34,7 +32,5 @@ void endpoints_stop(void);
 bool endpoints_poll(void);
 /* True once no request is left. */
 bool endpoints_are_idle(void);
-
-#pragma GCC visibility pop
 
 #endif

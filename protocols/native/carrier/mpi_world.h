@@ -17,13 +17,9 @@ void native_mpi_adopt(void);
  * and then completes what was posted. Harmless if the transport is not running. */
 void native_mpi_stop(void);
 
-#pragma GCC visibility push(hidden)
-
 /* True if the transport runs, in a world on several hosts. Needs the lock. */
 bool mpi_world_spans_hosts(void);
 /* For a forked child, which must not use MPI. */
 void mpi_world_disown(void);
-
-#pragma GCC visibility pop
 
 #endif

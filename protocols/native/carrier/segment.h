@@ -6,8 +6,6 @@
 #include "protocols/native/carrier/ring.h"
 #include "protocols/native/link/failure.h"
 
-#pragma GCC visibility push(hidden)
-
 /* A descriptor of new rings, of which all but the bulk is backed by memory; -1 on failure. */
 int segment_create(struct native_failure *failure);
 /* NULL on failure. The descriptor is not needed afterwards. */
@@ -15,7 +13,5 @@ struct rings *segment_map(int descriptor, struct native_failure *failure);
 void segment_unmap(struct rings *rings);
 /* Backs a range of bulk pages, before they are first written. */
 bool segment_back(void *start, size_t size, struct native_failure *failure);
-
-#pragma GCC visibility pop
 
 #endif

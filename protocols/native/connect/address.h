@@ -8,8 +8,6 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#pragma GCC visibility push(hidden)
-
 enum { MOST_ADDRESSES = 8, ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN + 2, HOST_SIZE = 400 };
 
 union address {
@@ -52,7 +50,5 @@ bool address_is_local(const union address *address);
 /* Where to listen, by PRMI_LISTEN, and the addresses that peers are told. */
 bool addresses_to_listen(bool spans_hosts, union address *bound, struct addresses *told,
                          struct native_failure *failure);
-
-#pragma GCC visibility pop
 
 #endif

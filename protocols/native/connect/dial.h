@@ -4,12 +4,8 @@
 
 #include "protocols/native/link/link.h"
 
-#pragma GCC visibility push(hidden)
-
 /* A new link to the process that serves `url`, which takes channels at once. A failure comes as their loss;
  * NULL only if memory ran out. Needs the loop's lock. */
 struct link *dial_start(const char *url);
-
-#pragma GCC visibility pop
 
 #endif

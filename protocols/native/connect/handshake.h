@@ -5,8 +5,6 @@
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/host.h"
 
-#pragma GCC visibility push(hidden)
-
 #define HANDSHAKE_MAGIC "PRMI"
 enum { HANDSHAKE_VERSION = 2, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 260 };
 
@@ -61,7 +59,5 @@ bool handshake_verify(const struct transcript *transcript, enum prover prover, c
 struct identity handshake_identity(void);
 /* Starts a link that has its carrier, on the handshake's socket, which it takes from the watch. */
 void handshake_start_link(struct link *link, struct sidl_watch *watch, const struct identity *peer);
-
-#pragma GCC visibility pop
 
 #endif

@@ -4,8 +4,6 @@
 
 #include <stdbool.h>
 
-#pragma GCC visibility push(hidden)
-
 /* Takes a connection that was just accepted. `local` says that it came through the local socket. */
 void handshakes_accept(int socket, bool local);
 /* Tells a connection that this process is out of descriptors, and closes it. */
@@ -13,7 +11,5 @@ void handshakes_refuse_busy(int socket);
 /* Ends the wait of the connection that has waited longest. False if none waits. */
 bool handshakes_make_room(void);
 void handshakes_end(void);
-
-#pragma GCC visibility pop
 
 #endif

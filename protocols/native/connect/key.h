@@ -4,8 +4,6 @@
 
 #include "protocols/native/link/failure.h"
 
-#pragma GCC visibility push(hidden)
-
 enum { KEY_BYTES = 32 };
 
 /* Reads the key file, or makes it, unless that is done. NULL on failure. */
@@ -13,7 +11,5 @@ const unsigned char *key_get(struct native_failure *failure);
 /* The file that key_get last used. */
 const char *key_file(void);
 void key_forget(void);
-
-#pragma GCC visibility pop
 
 #endif

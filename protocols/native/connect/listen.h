@@ -15,11 +15,7 @@ SIDL_SHARED const char *native_listen(bool spans_hosts, struct native_failure *f
  * without the lock. */
 const char *native_own_id(const char *url);
 
-#pragma GCC visibility push(hidden)
-
 /* Closes them, and the connections that are not yet links. Needs the loop's lock. */
 void listeners_close(void);
-
-#pragma GCC visibility pop
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "protocols/native/connect/address.h"
 
-#pragma GCC visibility push(hidden)
-
 struct lookup;
 
 /* Runs once, with the lock, and ends the lookup. `error` is NULL if there are addresses. */
@@ -14,7 +12,5 @@ typedef void lookup_answer(void *context, const struct addresses *addresses, con
 /* NULL, with errno, on failure. */
 struct lookup *lookup_start(const char *host, lookup_answer *answer, void *context);
 void lookup_cancel(struct lookup *lookup);
-
-#pragma GCC visibility pop
 
 #endif

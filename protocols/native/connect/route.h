@@ -6,8 +6,6 @@
 #include "protocols/native/connect/address.h"
 #include "sidl/runtime/io/loop.h"
 
-#pragma GCC visibility push(hidden)
-
 struct route {
     /* One of these follows each route_seek, maybe within it. The socket is the callee's. */
     void (*found)(struct route *route, int socket, bool local);
@@ -33,7 +31,5 @@ void route_seek(struct route *route);
 /* True if some server has taken the connection, though it has said nothing. */
 bool route_is_connected(const struct route *route);
 void route_stop(struct route *route);
-
-#pragma GCC visibility pop
 
 #endif

@@ -9,8 +9,6 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-#pragma GCC visibility push(hidden)
-
 enum channel_failure { FAILED_NOT, FAILED_BY_LIMIT, FAILED_BY_MEMORY, FAILED_BY_FORK };
 
 struct link_channel {
@@ -60,7 +58,5 @@ void channels_tell(struct link *link);
 /* Moves the channels of a link that has sent nothing, and all that they have queued. False, with nothing
  * moved, if a number is taken. */
 bool channels_move(struct link *to, struct link *from);
-
-#pragma GCC visibility pop
 
 #endif

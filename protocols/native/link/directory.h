@@ -7,8 +7,6 @@
 
 #include "protocols/native/link/link.h"
 
-#pragma GCC visibility push(hidden)
-
 /* The link on which to open a channel to that URL, or NULL if it takes a new one. */
 struct link *directory_find(const char *url);
 /* Makes a link that is being dialled the one for that URL. False if memory ran out. */
@@ -29,7 +27,5 @@ void directory_advertise(const char *name, bool is_loopback);
 void directory_withdraw(void);
 /* Queues those names on a new link. */
 void directory_introduce(struct link *link);
-
-#pragma GCC visibility pop
 
 #endif

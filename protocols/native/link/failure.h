@@ -11,8 +11,6 @@ struct native_failure {
     char text[512];
 };
 
-#pragma GCC visibility push(hidden)
-
 bool failure_set(struct native_failure *failure, enum sidl_loss loss, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
@@ -21,7 +19,5 @@ bool failure_set_closed(struct native_failure *failure, const char *peer);
 /* Adds what the system said. An error that means exhaustion names the limit and is SIDL_LOSS_RESOURCE. */
 bool failure_from_system(struct native_failure *failure, enum sidl_loss loss, int error, const char *format,
                          ...) __attribute__((format(printf, 4, 5)));
-
-#pragma GCC visibility pop
 
 #endif

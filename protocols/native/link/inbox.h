@@ -4,8 +4,6 @@
 
 #include "protocols/native/link/frame.h"
 
-#pragma GCC visibility push(hidden)
-
 struct link;
 struct link_channel;
 
@@ -41,7 +39,5 @@ bool inbox_expects_slice(const struct inbox *inbox);
 
 /* Gives the message up, and tells its sink. */
 void incoming_abandon(struct incoming *incoming);
-
-#pragma GCC visibility pop
 
 #endif

@@ -10,8 +10,6 @@
 #include "protocols/native/link/outbox.h"
 #include "sidl/runtime/io/loop.h"
 
-#pragma GCC visibility push(hidden)
-
 /* What a link asks of its carrier: shared memory, TCP or MPI, or the dial that comes before them. The carrier
  * reads the link's outbox, and feeds its inbox. */
 struct carrier_ops {
@@ -113,7 +111,5 @@ void links_on_new(void (*note)(void));
 void links_end(void);
 /* For a forked child: lets go of all that the parent's links hold. */
 void links_disown(void);
-
-#pragma GCC visibility pop
 
 #endif

@@ -10,8 +10,6 @@
 
 #include <stdalign.h>
 
-#pragma GCC visibility push(hidden)
-
 struct link_channel;
 
 struct sequence {
@@ -89,7 +87,5 @@ size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity);
 size_t outbox_peek(const struct outbox *outbox, size_t ahead, const void **at);
 /* Passes over bytes that were peeked at. */
 void outbox_skip(struct outbox *outbox, size_t size);
-
-#pragma GCC visibility pop
 
 #endif

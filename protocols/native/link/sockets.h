@@ -8,8 +8,6 @@
 #include <sys/types.h>
 #include <sys/un.h>
 
-#pragma GCC visibility push(hidden)
-
 int socket_new(int family);
 /* Stops the watch, closes its descriptor unless that is -1, and sets it to -1. */
 void socket_close(struct sidl_watch *watch);
@@ -33,7 +31,5 @@ bool socket_must_wait(int error);
 void socket_tune(int socket, bool may_vanish);
 /* How long until that host should be looked at again; 0 if it has vanished. */
 double socket_patience_left(int socket);
-
-#pragma GCC visibility pop
 
 #endif
