@@ -15,10 +15,10 @@ struct prmi_vote_id {
     uint16_t part, topic;
 };
 
-static inline struct prmi_vote_id prmi_vote_id_of(uint16_t topic, const unsigned char subject[],
+static inline struct prmi_vote_id prmi_vote_id_of(unsigned topic, const unsigned char subject[],
                                                   uint16_t part, uint64_t number)
 {
-    struct prmi_vote_id id = {.number = number, .part = part, .topic = topic};
+    struct prmi_vote_id id = {.number = number, .part = part, .topic = (uint16_t)topic};
     memcpy(id.subject, subject, sizeof id.subject);
     return id;
 }

@@ -252,7 +252,7 @@ static void serve(void)
 
 static void client(void)
 {
-    void *proxy, *ordinary;
+    void *proxy, *ordinary = NULL;
     CHECK(proxy = sidl_parallel_connect_named(&sidl_BaseInterface__type, "field", &ex));
     CHECK(!sidl_type_by_name("dyn.Field") && sidl_object_type(proxy) == &sidl_BaseInterface__type);
     check_by_descriptor(proxy);
