@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "prmi/wire/method.h"
 #include "sidl/compiler/base/words.h"
 #include "sidl/runtime/base/buffer.h"
 #include "sidl/runtime/marshal/description.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_dynamic.h"
 #include "tools/tool.h"
 
@@ -79,7 +79,7 @@ static json_t *list_methods(const struct sidl_type *type)
 {
     json_t *methods = json_array();
     const struct sidl_type *each;
-    for (size_t t = 0; (each = prmi_lineage(type, t)); t++) {
+    for (size_t t = 0; (each = sidl_type_lineage(type, t)); t++) {
         for (const struct sidl_method *method = each->methods; method < each->methods + each->method_count;
              method++) {
             if (sidl_type_method(type, method->name) != method ||

@@ -8,13 +8,14 @@
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/callee/session.h"
 #include "prmi/plan/array_part.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 
 static void check_name(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
 {
     const struct sidl_type *each;
-    for (size_t t = 0; name && (each = prmi_lineage(type, t)); t++)
+    for (size_t t = 0; name && (each = sidl_type_lineage(type, t)); t++)
         for (uint32_t m = 0; m < each->method_count; m++)
             for (size_t i = 0; i <= each->methods[m].count; i++)
                 if (prmi_parts_name_fits(name, &each->methods[m], i) &&

@@ -103,7 +103,7 @@ void *prmi_session_retire(struct prmi_session *session)
 
 void prmi_order_bury(struct prmi_order *order, const unsigned char uuid[])
 {
-    memcpy(&order->tombstones[order->dropped++ % PRMI_TOMBSTONES], uuid, sizeof *order->tombstones);
+    memcpy(&order->dropped_ids[order->dropped++ % PRMI_DROPPED_IDS], uuid, sizeof *order->dropped_ids);
 }
 
 /* The proxy whose call caused the release lets go of the object with that call, and so at the same place on

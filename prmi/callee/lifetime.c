@@ -37,9 +37,9 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->receiver.arrivals || call->receiver.starved || call->caller_layouts.has_usual ||
-        call->epoch || call->failure.data || call->cause.chain.count || call->results ||
-        call->result.faults.data || call->result.reductions.data || call->failure.failed ||
+    if (call->plan || call->receiver.arrivals || call->receiver.lacks_memory ||
+        call->caller_layouts.has_usual || call->epoch || call->failure.data || call->cause.chain.count ||
+        call->results || call->result.faults.data || call->result.reductions.data || call->failure.failed ||
         call->result.faults.failed || call->result.reductions.failed)
         free_rarer_parts(call);
     if (call->cause.debts)

@@ -202,7 +202,7 @@ struct sidl_sink *prmi_take_piece(struct prmi_remote_caller *remote, struct prmi
         prmi_pending_fail_with(call, PRMI_FAULT_PROTOCOL, "a piece is larger than PRMI_MAX_ARRAY_BYTES.");
     else if (!call->is_failed && !call->is_refused && !will_come_again)
         sink = prmi_receiver_accept(&call->receiver, remote->rank, tag, &head, size);
-    if (call->receiver.starved)
+    if (call->receiver.lacks_memory)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     if (call->is_failed)
         prmi_lane_advance(lane);

@@ -61,7 +61,7 @@ void prmi_pending_bind(struct prmi_pending *call)
         return;
     struct sidl_buffer faults = {0};
     call->plan = prmi_plan_retain(plan);
-    if (call->receiver.starved)
+    if (call->receiver.lacks_memory)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     else if (!prmi_receiver_bind(&call->receiver, plan->there, prmi_piece_tag(plan->id, call->epoch),
                                  plan->method, PRMI_ALL_CREATED, NULL, &faults))

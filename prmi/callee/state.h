@@ -30,7 +30,7 @@
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/rmi/instances.h"
 
-enum { PRMI_TOMBSTONES = 64 };
+enum { PRMI_DROPPED_IDS = 64 };
 
 /* What one rank, or the subtree of one child, made of a call. */
 struct prmi_result {
@@ -210,7 +210,7 @@ struct prmi_order {
     uint64_t changes; /* grows whenever there may be something new to run */
 
     struct prmi_session *sessions;
-    uint64_t tombstones[PRMI_TOMBSTONES]; /* the start of the last dropped sessions' ids */
+    uint64_t dropped_ids[PRMI_DROPPED_IDS]; /* the start of the last dropped sessions' ids */
     size_t dropped;
     struct prmi_lane *listed; /* those with calls to pick, or to run early, in turn */
     struct prmi_session *due; /* on rank 0: to be retired */

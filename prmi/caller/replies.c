@@ -169,7 +169,7 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_
         call->plan->version == head.header.version)
         bind_results(call);
     struct sidl_sink *sink = prmi_receiver_accept(&call->receiver, peer, head.header.version, &head, size);
-    if (call->receiver.starved) {
+    if (call->receiver.lacks_memory) {
         call->faults.failed = true;
         prmi_call_close(call);
     }

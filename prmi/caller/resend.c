@@ -167,7 +167,7 @@ struct sidl_sink *prmi_take_bounce(struct prmi_caller_lane *lane, int32_t peer, 
     if (!copy || copy->is_whole)
         return NULL;
     struct sidl_sink *sink = prmi_receiver_accept(&copy->receiver, peer, 0, &head, size);
-    if (copy->receiver.starved)
+    if (copy->receiver.lacks_memory)
         prmi_caller_fail(lane->caller, PRMI_FAULT_MEMORY, "out of memory for a copy of its arrays.");
     return sink;
 }

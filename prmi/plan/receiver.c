@@ -115,7 +115,7 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
     if (!incoming || (stashes && !stash)) {
         free(incoming);
         sidl_block_give(stash);
-        receiver->starved = true;
+        receiver->lacks_memory = true;
         return NULL;
     }
     *incoming = (struct prmi_incoming){.sink = {push, place, done},
@@ -301,7 +301,7 @@ static void drop_at(struct prmi_incoming **place)
 
 bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 {
-    bool has_room = !receiver->starved;
+    bool has_room = !receiver->lacks_memory;
     for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
         struct prmi_incoming *incoming = *place;
         if (incoming->message && !incoming->is_kept)

@@ -14,7 +14,7 @@
 struct prmi_receiver {
     void (*arrived)(struct prmi_receiver *receiver); /* a message is whole */
     struct prmi_incoming *arrivals;                  /* the messages that have begun to come */
-    bool starved;                                    /* a message found no memory */
+    bool lacks_memory;                               /* a message found no memory */
     bool keeps_strays;                               /* they are stashed, and not dropped */
 
     /* Once it is bound to a schedule: */

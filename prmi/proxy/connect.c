@@ -10,6 +10,7 @@
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/export/export.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 #include "sidl/runtime/object/upcalls.h"
@@ -167,7 +168,7 @@ static bool agree_on_id(const struct prmi_connection *connection, unsigned char 
 static bool may_pass_references(const struct sidl_type *type)
 {
     const struct sidl_type *each;
-    for (size_t i = 0; (each = prmi_lineage(type, i)); i++) {
+    for (size_t i = 0; (each = sidl_type_lineage(type, i)); i++) {
         for (uint32_t m = 0; m < each->method_count; m++) {
             const struct prmi_traits traits = prmi_traits_of(&each->methods[m]);
             if ((each->methods[m].flags & SIDL_METHOD_COLLECTIVE) &&

@@ -295,7 +295,7 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
         owe(lane);
     if (is_asynchronous)
         sidl_channel_settle();
-    const bool is_starved = call->faults.failed;
+    const bool lacks_memory = call->faults.failed;
     const bool raises_loss = call->mode == PRMI_ONEWAY || prmi_caller_is_ordinary(&proxy->caller);
     const bool raises = is_asynchronous && (sending->has_given_up || (raises_loss && !is_sent));
     if (sending->request.is_ignored || call->mode == PRMI_ONEWAY || raises)
@@ -303,7 +303,7 @@ static void transmit(struct sending *sending, sidl_BaseInterface *ex)
     if (!is_asynchronous)
         sidl_orphans_destroy();
     sidl_loop_unlock();
-    if (raises && is_starved)
+    if (raises && lacks_memory)
         sidl_raise_memory(ex, "a call");
     else if (raises && !sending->request.is_ignored)
         prmi_proxy_raise_loss(proxy, call->entry->method->name, ex);

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "prmi/cohort/fault.h"
-#include "prmi/wire/method.h"
+#include "sidl/runtime/object/object.h"
 #include "sidl_dynamic.h"
 
 const char *prmi_type_grid(const struct sidl_type *type)
 {
     const struct sidl_type *each;
-    for (size_t i = 0; (each = prmi_lineage(type, i)); i++)
+    for (size_t i = 0; (each = sidl_type_lineage(type, i)); i++)
         if (each->grid)
             return each->grid;
     return NULL;
@@ -58,7 +58,7 @@ static bool grid_fits(const char *grid, int64_t size)
 bool prmi_type_check_ranks(const struct sidl_type *type, int32_t size, sidl_BaseInterface *ex)
 {
     const struct sidl_type *each;
-    for (size_t i = 0; (each = prmi_lineage(type, i)); i++)
+    for (size_t i = 0; (each = sidl_type_lineage(type, i)); i++)
         if (each->ranks && !allows(each->ranks, size))
             sidl_raise(ex, PRMI_RANK_EXCEPTION, "a %s cannot live on %d ranks: %s allows ranks=\"%s\".",
                        type->name, size, each->name, each->ranks);

@@ -70,7 +70,7 @@ uint64_t prmi_method_key(const struct sidl_method *method)
 const struct sidl_method *prmi_method_by_key(const struct sidl_type *type, uint64_t key)
 {
     const struct sidl_type *owner = NULL;
-    for (size_t i = 0; (owner = prmi_lineage(type, i)); i++) {
+    for (size_t i = 0; (owner = sidl_type_lineage(type, i)); i++) {
         for (size_t m = 0; m < owner->method_count; m++) {
             if (prmi_method_key(&owner->methods[m]) != key)
                 continue;

@@ -51,14 +51,6 @@ static inline size_t prmi_primal(const struct sidl_method *method, size_t index)
     return method->params[index].flags & SIDL_PARAM_TANGENT ? method->params[index].primal : index;
 }
 
-/* Type number `index` of a type and its ancestors, nearest first; NULL after the last. */
-static inline const struct sidl_type *prmi_lineage(const struct sidl_type *type, size_t index)
-{
-    if (index > type->ancestor_count)
-        return NULL;
-    return index ? type->ancestors[index - 1] : type;
-}
-
 /* Names a method on the wire, by its signature. */
 uint64_t prmi_method_key(const struct sidl_method *method);
 /* The method with that key, or NULL. */

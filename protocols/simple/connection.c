@@ -72,7 +72,7 @@ static bool poll_for(struct pollfd watched[], nfds_t count, double seconds)
     const double deadline = start + seconds;
     for (;;) {
         if (sidl_library_is_entered())
-            seconds = fmin(seconds, sidl_loop_tend(sidl_now() - start));
+            seconds = fmin(seconds, sidl_loop_idle(sidl_now() - start));
         const int ready =
             poll(watched, count, (int)ceil(1000 * fmin(fmax(seconds, 0), LONGEST_POLL_SECONDS)));
         if (ready > 0 || (ready < 0 && errno != EINTR))

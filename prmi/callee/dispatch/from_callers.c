@@ -75,10 +75,10 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
     return sink;
 }
 
-static bool has_tombstone(const struct prmi_order *order, const unsigned char uuid[])
+static bool was_dropped(const struct prmi_order *order, const unsigned char uuid[])
 {
-    for (size_t i = 0; i < PRMI_TOMBSTONES && i < order->dropped; i++)
-        if (memcmp(&order->tombstones[i], uuid, sizeof *order->tombstones) == 0)
+    for (size_t i = 0; i < PRMI_DROPPED_IDS && i < order->dropped; i++)
+        if (memcmp(&order->dropped_ids[i], uuid, sizeof *order->dropped_ids) == 0)
             return true;
     return false;
 }
@@ -155,7 +155,7 @@ bool prmi_session_open(struct prmi_order *order, struct prmi_target *target, str
         sidl_put(faults, order->tree.broken.data, order->tree.broken.size);
         return false;
     }
-    if (session ? session->is_dropped : opening->joins || has_tombstone(order, opening->uuid)) {
+    if (session ? session->is_dropped : opening->joins || was_dropped(order, opening->uuid)) {
         prmi_fault_say(faults, PRMI_FAULT_LOST,
                        "callee rank %d has ended this proxy, because one of its ranks was lost.",
                        order->tree.rank);

@@ -133,11 +133,11 @@ void prmi_end_watch_as_starter(void)
 }
 
 /* MPI may start after the library. Another thread than the first could find it just as that one ends it. */
-static double tend(double idle)
+static double on_idle(double idle)
 {
     if (!end.is_watched && !end.is_forked && prmi_world_is_running() && gettid() == getpid())
         prmi_end_watch();
-    return prmi_progress_tend(idle);
+    return prmi_progress_idle(idle);
 }
 
 static bool has_cohort(MPI_Comm comm)
@@ -226,5 +226,5 @@ static void note_fork(void)
 __attribute__((constructor)) static void hook_into_process(void)
 {
     pthread_atfork(NULL, NULL, note_fork);
-    sidl_loop_on_idle(tend);
+    sidl_loop_on_idle(on_idle);
 }

@@ -150,7 +150,7 @@ static void visit(double now, bool may_linger)
     progress.visited = sidl_now();
 }
 
-double prmi_progress_tend(double idle)
+double prmi_progress_idle(double idle)
 {
     if (!atomic_load_explicit(&progress.is_on, memory_order_relaxed))
         return INFINITY;

@@ -9,7 +9,7 @@ void prmi_progress_begin(void);
 void prmi_progress_end(void);
 /* For a forked child, which must not use MPI. */
 void prmi_progress_disown(void);
-/* As sidl_loop_tend. */
-double prmi_progress_tend(double idle);
+/* As sidl_loop_idle. */
+double prmi_progress_idle(double idle);
 
 #endif

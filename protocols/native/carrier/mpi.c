@@ -291,7 +291,7 @@ static void flush(struct link *link)
 {
     struct endpoint *endpoint = link->carrier_state;
     if (!is_own_thread() || !link->socket.started) {
-        sidl_loop_rouse();
+        sidl_loop_rearm();
         return;
     }
     if (endpoint->send_count >= SENDS_IN_FLIGHT / 2)

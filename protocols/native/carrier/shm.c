@@ -175,7 +175,7 @@ static void flush(struct link *link)
 {
     write_some(link->carrier_state, RING_BULK_BYTES / 2);
     if (link->outbox.waiting)
-        sidl_loop_rouse();
+        sidl_loop_rearm();
 }
 
 static void send_message(struct sidl_channel *channel, const void *header, size_t size,

@@ -199,7 +199,7 @@ static void close_channel(struct sidl_channel *base, bool linger)
         cancel(channel);
     if (linger) {
         outbox_linger(&link->outbox, channel);
-        sidl_lingerer_start(&link->lingerer);
+        sidl_backlog_start(&link->backlog);
     }
     incoming_abandon(&channel->in);
     channel_release(channel);
@@ -298,6 +298,6 @@ bool channels_move(struct link *to, struct link *from)
     }
     outbox_merge(&to->outbox, &from->outbox);
     if (to->outbox.lingering > 0)
-        sidl_lingerer_start(&to->lingerer);
+        sidl_backlog_start(&to->backlog);
     return true;
 }

@@ -41,7 +41,7 @@ static void release_carrier(struct link *link)
     link_set_carrier(link, &no_carrier, NULL);
     sidl_timer_stop(&link->silence);
     sidl_timer_stop(&link->idle);
-    sidl_lingerer_stop(&link->lingerer);
+    sidl_backlog_stop(&link->backlog);
     socket_close(&link->socket);
     directory_forget(link);
     links.accepted -= link->is_accepted;
@@ -185,9 +185,9 @@ static void finish(struct link *link)
 
 /* Only a process that is about to end its links asks this. One without channels may as well end now, which
  * has TCP acknowledge its last bytes without the usual delay. */
-static size_t bytes_lingering(struct sidl_lingerer *lingerer)
+static size_t bytes_lingering(struct sidl_backlog *backlog)
 {
-    struct link *link = SIDL_OWNER_OF(lingerer, struct link, lingerer);
+    struct link *link = SIDL_OWNER_OF(backlog, struct link, backlog);
     const struct outbox *outbox = &link->outbox;
     if (!link->channels)
         finish(link);
@@ -270,7 +270,7 @@ struct link *link_new(const char *peer, bool is_accepted)
                           .silence.fire = check_silence,
                           .idle.fire = check_idle,
                           .task.run = run_task,
-                          .lingerer.left = bytes_lingering};
+                          .backlog.left = bytes_lingering};
     snprintf(link->peer, sizeof link->peer, "%s", peer);
     link_set_carrier(link, &no_carrier, NULL);
     DL_APPEND(links.all, link);

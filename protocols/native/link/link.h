@@ -61,7 +61,7 @@ struct link {
     struct sidl_watch socket;
     struct sidl_timer silence, idle;
     struct sidl_task task; /* flushes, gives notices, and frees the link */
-    struct sidl_lingerer lingerer;
+    struct sidl_backlog backlog;
     struct link *prev, *next;
     char peer[LINK_PEER_SIZE];
     struct native_failure failure; /* its text is empty until there is one */

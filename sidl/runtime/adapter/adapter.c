@@ -371,7 +371,7 @@ static bool all_have_left(SIDL_UNUSED void *unused)
 
 void sidl_channel_drain(double patience)
 {
-    sidl_lingerers_wait(patience);
+    sidl_backlogs_wait(patience);
     sidl_loop_wait(all_have_left, NULL, fmin(patience, CLOSING_SECONDS));
-    sidl_lingerers_wait(patience);
+    sidl_backlogs_wait(patience);
 }

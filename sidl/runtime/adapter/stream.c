@@ -52,8 +52,8 @@ static void end_sink(struct sidl_stream *stream, bool whole)
 
 static void stop_lingering_if_done(struct sidl_stream *stream)
 {
-    if (stream->lingerer.started && (stream->failed || stream->queued + stream->in_flight == 0)) {
-        sidl_lingerer_stop(&stream->lingerer);
+    if (stream->backlog.started && (stream->failed || stream->queued + stream->in_flight == 0)) {
+        sidl_backlog_stop(&stream->backlog);
         sidl_loop_notify();
     }
 }
@@ -119,9 +119,9 @@ static size_t count_queued(const struct sidl_channel *channel)
     return stream->failed ? 0 : stream->queued + stream->in_flight;
 }
 
-static size_t count_left(struct sidl_lingerer *lingerer)
+static size_t count_left(struct sidl_backlog *backlog)
 {
-    return count_queued(&SIDL_OWNER_OF(lingerer, struct sidl_stream, lingerer)->channel);
+    return count_queued(&SIDL_OWNER_OF(backlog, struct sidl_stream, backlog)->channel);
 }
 
 static void close_channel(struct sidl_channel *channel, bool linger)
@@ -132,7 +132,7 @@ static void close_channel(struct sidl_channel *channel, bool linger)
     while (!linger && stream->queue)
         end_first_message(stream);
     if (linger && count_queued(channel) > 0)
-        sidl_lingerer_start(&stream->lingerer);
+        sidl_backlog_start(&stream->backlog);
     stream->changed(stream);
     sidl_stream_release(stream);
 }
@@ -146,7 +146,7 @@ void sidl_stream_init(struct sidl_stream *stream, void (*changed)(struct sidl_st
                                    .destroy = destroy,
                                    .users = 1,
                                    .notice.run = report_loss,
-                                   .lingerer.left = count_left};
+                                   .backlog.left = count_left};
 }
 
 void sidl_stream_release(struct sidl_stream *stream)
@@ -155,7 +155,7 @@ void sidl_stream_release(struct sidl_stream *stream)
         return;
     while (stream->queue)
         end_first_message(stream);
-    sidl_lingerer_stop(&stream->lingerer);
+    sidl_backlog_stop(&stream->backlog);
     sidl_buffer_free(&stream->header);
     stream->destroy(stream);
 }

@@ -42,7 +42,7 @@ struct sidl_stream {
     enum sidl_loss loss;
     char why[512];
     struct sidl_task notice;
-    struct sidl_lingerer lingerer;
+    struct sidl_backlog backlog;
 
     struct sidl_outgoing *queue;
     size_t queued, held; /* all the bytes of the queue; those of its headers */

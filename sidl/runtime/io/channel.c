@@ -11,7 +11,7 @@ static const double DRAIN_LOOK_SECONDS = 5e-3;
 
 static struct {
     bool (*takers[SIDL_SERVICE_COUNT])(struct sidl_channel *channel);
-    struct sidl_lingerer *lingerers;
+    struct sidl_backlog *backlogs;
     void (*settle)(void);
 } channels;
 
@@ -26,38 +26,38 @@ bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel
            channels.takers[service](channel);
 }
 
-void sidl_lingerer_start(struct sidl_lingerer *lingerer)
+void sidl_backlog_start(struct sidl_backlog *backlog)
 {
-    if (lingerer->started)
+    if (backlog->started)
         return;
-    lingerer->started = true;
-    DL_APPEND(channels.lingerers, lingerer);
+    backlog->started = true;
+    DL_APPEND(channels.backlogs, backlog);
 }
 
-void sidl_lingerer_stop(struct sidl_lingerer *lingerer)
+void sidl_backlog_stop(struct sidl_backlog *backlog)
 {
-    if (!lingerer->started)
+    if (!backlog->started)
         return;
-    lingerer->started = false;
-    DL_DELETE(channels.lingerers, lingerer);
+    backlog->started = false;
+    DL_DELETE(channels.backlogs, backlog);
 }
 
 static bool none_lingers(void *unused)
 {
     (void)unused;
-    return !channels.lingerers;
+    return !channels.backlogs;
 }
 
 static size_t bytes_left(void)
 {
     size_t left = 0;
-    struct sidl_lingerer *lingerer;
-    DL_FOREACH (channels.lingerers, lingerer)
-        left += lingerer->left(lingerer);
+    struct sidl_backlog *backlog;
+    DL_FOREACH (channels.backlogs, backlog)
+        left += backlog->left(backlog);
     return left;
 }
 
-void sidl_lingerers_wait(double patience)
+void sidl_backlogs_wait(double patience)
 {
     size_t left = bytes_left();
     double deadline = sidl_now() + patience;

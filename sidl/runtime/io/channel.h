@@ -114,16 +114,16 @@ SIDL_SHARED void sidl_channel_serve(enum sidl_service service, bool (*accept)(st
 SIDL_SHARED bool sidl_channel_accept(enum sidl_service service, struct sidl_channel *channel);
 
 /* For a kind of channel: stands for closed channels that may still have something to send. */
-struct sidl_lingerer {
+struct sidl_backlog {
     /* The bytes that are not yet safe with the peer. */
-    size_t (*left)(struct sidl_lingerer *lingerer);
-    struct sidl_lingerer *prev, *next;
+    size_t (*left)(struct sidl_backlog *backlog);
+    struct sidl_backlog *prev, *next;
     bool started;
 };
-SIDL_SHARED void sidl_lingerer_start(struct sidl_lingerer *lingerer);
-SIDL_SHARED void sidl_lingerer_stop(struct sidl_lingerer *lingerer);
-/* The lingerers' share of sidl_channel_drain. */
-SIDL_SHARED void sidl_lingerers_wait(double patience);
+SIDL_SHARED void sidl_backlog_start(struct sidl_backlog *backlog);
+SIDL_SHARED void sidl_backlog_stop(struct sidl_backlog *backlog);
+/* The backlogs' share of sidl_channel_drain. */
+SIDL_SHARED void sidl_backlogs_wait(double patience);
 
 /* For the library's end: waits for lingering channels to empty, until none has moved for `patience` seconds.
  * Peers may be unable to open channels afterwards. */

@@ -40,11 +40,11 @@ bool sidl_wakeup_wait(int wakeup, int other, double seconds)
            read(wakeup, &count, sizeof count) > 0;
 }
 
-void sidl_loop_rouse(void)
+void sidl_loop_rearm(void)
 {
-    if (!sidl_loop.armed || sidl_loop.roused)
+    if (!sidl_loop.armed || sidl_loop.is_woken)
         return;
-    sidl_loop.roused = true;
+    sidl_loop.is_woken = true;
     sidl_wakeup_send(sidl_loop.watcher ? sidl_loop.watcher_wakeup : sidl_loop.helper_wakeup);
 }
 
@@ -63,7 +63,7 @@ static void defer(struct sidl_task *task, bool for_caller)
     DL_APPEND(*list, task);
     sidl_loop_start();
     if (!for_caller || sidl_loop.watcher)
-        sidl_loop_rouse();
+        sidl_loop_rearm();
 }
 
 void sidl_task_defer(struct sidl_task *task)
@@ -105,7 +105,7 @@ void sidl_timer_start(struct sidl_timer *timer, double seconds)
     DL_APPEND_ELEM(sidl_loop.timers, earlier, timer);
     sidl_loop_start();
     if (timer->due < sidl_loop.armed_until)
-        sidl_loop_rouse();
+        sidl_loop_rearm();
 }
 
 void sidl_timer_stop(struct sidl_timer *timer)
@@ -200,7 +200,7 @@ void sidl_poller_start(struct sidl_poller *poller)
     DL_APPEND(sidl_loop.pollers, poller);
     sidl_loop.unarmable_pollers += !poller->arm;
     sidl_loop_start();
-    sidl_loop_rouse();
+    sidl_loop_rearm();
 }
 
 void sidl_poller_stop(struct sidl_poller *poller)
@@ -248,7 +248,7 @@ bool sidl_loop_arm(double *seconds)
         *seconds = fmin(*seconds, sidl_loop.timers->due - now);
     sidl_loop.armed = true;
     sidl_loop.armed_until = now + *seconds;
-    sidl_loop.roused = false;
+    sidl_loop.is_woken = false;
     return true;
 }
 
@@ -256,7 +256,7 @@ bool sidl_loop_arm(double *seconds)
 __attribute__((noinline)) static void relieve_watcher(void)
 {
     if (sidl_loop.watcher)
-        sidl_loop_rouse();
+        sidl_loop_rearm();
     else if (sidl_loop.helper_state == LOOP_HELPER_WATCHER)
         sidl_loop_recall_helper();
     disarm();

@@ -49,9 +49,9 @@ SIDL_SHARED void sidl_loop_hand_over(void);
 /* Does what a waiting thread owes to the rest of the program, which is MPI's progress. `idle` is how long its
  * wait has had nothing to do. Gives the seconds after which it should come again, or INFINITY. The loop's own
  * waits call it before they sleep, and about once a millisecond while they are busy. Without the lock. */
-SIDL_SHARED double sidl_loop_tend(double idle);
+SIDL_SHARED double sidl_loop_idle(double idle);
 /* Sets what that does. Needs no lock. */
-SIDL_SHARED void sidl_loop_on_idle(double (*tend)(double idle));
+SIDL_SHARED void sidl_loop_on_idle(double (*work)(double idle));
 
 /* Work for the end of the present turn, or for the start of the next one, and always before a sleep. */
 struct sidl_task {
@@ -106,7 +106,7 @@ struct sidl_poller {
 SIDL_SHARED void sidl_poller_start(struct sidl_poller *poller);
 SIDL_SHARED void sidl_poller_stop(struct sidl_poller *poller);
 /* Has the pollers looked at and armed anew, after one was given work outside a turn. */
-SIDL_SHARED void sidl_loop_rouse(void);
+SIDL_SHARED void sidl_loop_rearm(void);
 
 /* For an exit or a fork, which may come from a signal handler: takes the lock, or gives up, at once if this
  * very thread has it and else after a moment. */

@@ -87,7 +87,7 @@ void sidl_loop_recall_helper(void)
 void sidl_loop_hand_over(void)
 {
     if (sidl_loop.armed)
-        sidl_loop_rouse();
+        sidl_loop_rearm();
     else if (sidl_loop.helper_state == LOOP_HELPER_NAPPING && !atomic_exchange(&sidl_loop.handed_over, true))
         sidl_wakeup_send(sidl_loop.helper_wakeup);
 }

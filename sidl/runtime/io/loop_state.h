@@ -39,7 +39,7 @@ struct loop {
 
     bool armed;
     double armed_until;
-    bool roused; /* the watcher has been told to wake */
+    bool is_woken; /* the watcher has been told to wake */
 
     unsigned drivers; /* user threads that are in the loop and awake */
     struct loop_sleeper *sleepers, *watcher;

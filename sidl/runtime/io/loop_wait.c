@@ -27,7 +27,7 @@ static struct {
     double ban_seconds, banned_until;
 } cores;
 
-static double (*_Atomic tend_program)(double idle);
+static double (*_Atomic idle_work)(double idle);
 
 struct loop_sleeper {
     bool (*done)(void *context);
@@ -75,15 +75,15 @@ void sidl_loop_wake(void)
         sidl_wakeup_send(wakeup);
 }
 
-void sidl_loop_on_idle(double (*tend)(double idle))
+void sidl_loop_on_idle(double (*work)(double idle))
 {
-    tend_program = tend;
+    idle_work = work;
 }
 
-double sidl_loop_tend(double idle)
+double sidl_loop_idle(double idle)
 {
-    double (*const tend)(double) = tend_program;
-    return tend ? tend(idle) : INFINITY;
+    double (*const work)(double) = idle_work;
+    return work ? work(idle) : INFINITY;
 }
 
 /* Somebody else must drive from now on: a sleeper, or in time the helper thread. */
@@ -115,10 +115,10 @@ __attribute__((noinline)) static void do_periodic_work(void)
     const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
     if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
         sidl_loop_recall_helper();
-    if (!is_due || !tend_program)
+    if (!is_due || !idle_work)
         return;
     sidl_loop_unlock();
-    sidl_loop_tend(0);
+    sidl_loop_idle(0);
     sidl_loop_lock();
 }
 
@@ -190,7 +190,7 @@ static void sleep_for(struct loop_sleeper *sleeper, double seconds, double idle)
     DL_APPEND(sidl_loop.sleepers, sleeper);
     sidl_loop.drivers--;
     sidl_loop_unlock();
-    seconds = fmin(seconds, sidl_loop_tend(idle));
+    seconds = fmin(seconds, sidl_loop_idle(idle));
     if (watcher)
         sidl_wakeup_wait(wakeup, epoll, seconds);
     else

@@ -8,6 +8,14 @@
 #include "sidl_BaseInterface.h"
 #include "sidl_dynamic.h"
 
+/* Type number `index` of a type and its ancestors, nearest first; NULL after the last. */
+static inline const struct sidl_type *sidl_type_lineage(const struct sidl_type *type, size_t index)
+{
+    if (index > type->ancestor_count)
+        return NULL;
+    return index ? type->ancestors[index - 1] : type;
+}
+
 /* Releases each reference in a buffer of them, and frees the buffer. */
 SIDL_SHARED void sidl_release_all(struct sidl_buffer *objects);
 /* For a table that holds no reference: NULL if the object's last release has begun. */

@@ -47,12 +47,6 @@ struct sidl_instance {
 
 /* types.c */
 
-/* The type itself, and then its ancestors. */
-static inline const struct sidl_type *sidl_type_lineage(const struct sidl_type *type, uint32_t i)
-{
-    return i == 0 ? type : type->ancestors[i - 1];
-}
-
 /* The views of proxies and stand-ins: the fallbacks of every type that has stubs in memory. */
 extern sidl_view sidl_fallback_views[];
 /* The link that speaks for all copies of the type; NULL after an exception. */
