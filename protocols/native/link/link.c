@@ -15,7 +15,7 @@
 
 /* A link is idle once it has had no channel for a whole period. A method that is given a reference opens and
  * closes one each time that it runs. */
-static const double IDLE_PERIOD_SECONDS = 0.5;
+static const double IDLE_PERIOD_SECONDS = 1;
 
 static struct {
     struct link *all;
