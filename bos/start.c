@@ -45,7 +45,7 @@ static void note_link(void)
 }
 
 static void *connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
-                              enum sidl_arrival arrival, sidl_BaseInterface *ex)
+                              struct sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     note_link();
     return prmi_proxy_connect_ordinary(type, url, was_given, arrival, ex);

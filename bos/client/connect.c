@@ -220,9 +220,10 @@ void *bos_create_ordinary(const struct sidl_type *type, const char *name, const 
         return NULL;
     const char *server = strstr(url, "//") + strlen("//");
     char *at = sidl_format(ex, "%.*s/" BOS_FACTORY_ID, (int)(server + strcspn(server, "/") - url), url);
-    void *factory = at ? sidl_upcalls_loaded()->connect_ordinary(&sidl_internal_collective_Factory__type, at,
-                                                                 false, SIDL_PASSED_ON, ex)
-                       : NULL;
+    void *factory =
+        at ? sidl_upcalls_loaded()->connect_ordinary(&sidl_internal_collective_Factory__type, at, false,
+                                                     (struct sidl_arrival){.is_argument = true}, ex)
+           : NULL;
     free(at);
     void *proxy = call_factory(factory, "createAlone", type, name, ex);
     if (SIDL_CATCH(*ex, "sidl.rmi.ObjectDoesNotExistException")) {

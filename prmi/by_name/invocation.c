@@ -11,6 +11,7 @@
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl/runtime/rmi/proxy.h"
 #include "sidl_String.h"
+#include "sidl_dynamic.h"
 #include "sidl_internal_Addressed.h"
 #include "sidl_internal_collective_Invocation_Impl.h"
 #include "sidl_prmi_CollectiveInvocation_Impl.h"
@@ -66,7 +67,9 @@ sidl_prmi_CollectiveInvocation prmi_invocation_create(void *proxy, const char *n
 
 sidl_rmi_Invocation prmi_ordinary_invocation_create(void *proxy, const char *name, sidl_BaseInterface *ex)
 {
-    const struct sidl_type *type = prmi_proxy_of(sidl_proxy_direct(proxy))->description;
+    const struct sidl_type *type = sidl_object_class(proxy, ex);
+    if (!type)
+        return NULL;
     const struct sidl_method *method =
         sidl_common_method(name) ? sidl_common_method(name) : sidl_type_method(type, name);
     if (!method || (method->flags & SIDL_METHOD_STATIC)) {

@@ -65,7 +65,7 @@ sidl_bool impl_sidl_internal_collective_Handle_initConnect(handle self, const ch
                                                            sidl_bool ar, sidl_BaseInterface *ex)
 {
     void *direct = may_init(self, ex) ? sidl_upcalls_loaded()->connect_ordinary(
-                                            &sidl_BaseInterface__type, url, !ar, SIDL_CONNECTED_TO, ex)
+                                            &sidl_BaseInterface__type, url, !ar, (struct sidl_arrival){0}, ex)
                                       : NULL;
     if (direct && typeName && !sidl_type_is(prmi_proxy_of(direct)->description, typeName)) {
         sidl_release(direct);

@@ -229,8 +229,16 @@ void prmi_proxy_dial(struct prmi_proxy *proxy)
     sidl_loop_unlock();
 }
 
+/* A server keeps an object that it has returned only while the replier's session lasts. The new session opens
+ * before that can end, with no wait, if both keep their order on one link. */
+static bool follows(const struct prmi_proxy *replier, const char *url)
+{
+    return replier && prmi_caller_is_ordinary(&replier->caller) &&
+           strncmp(url, replier->urls.items[0], (size_t)(prmi_id_in_url(url) - url)) == 0;
+}
+
 void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
-                                  enum sidl_arrival arrival, sidl_BaseInterface *ex)
+                                  struct sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     if (!prmi_url_check(url, true, ex))
         return NULL;
@@ -241,13 +249,16 @@ void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url,
     struct prmi_proxy *proxy = prmi_proxy_of(object);
     if (!proxy)
         return NULL;
-    proxy->is_argument = arrival != SIDL_CONNECTED_TO;
-    proxy->is_clients = arrival == SIDL_PASSED_BY_OWNER;
+    const struct prmi_proxy *leader = was_given && follows(arrival.replier, url) ? arrival.replier : NULL;
+    proxy->is_argument = arrival.is_argument;
+    proxy->is_clients = arrival.is_callers;
     proxy->caller.opening.was_given = was_given;
-    proxy->caller.welcome.window_calls = sidl_settings()->window_calls;
-    proxy->caller.welcome.window_bytes = sidl_settings()->window_bytes;
+    /* Until its own comes. */
+    proxy->caller.welcome = leader ? prmi_proxy_welcome(leader)
+                                   : (struct prmi_welcome){.window_calls = sidl_settings()->window_calls,
+                                                           .window_bytes = sidl_settings()->window_bytes};
     prmi_proxy_dial(proxy);
-    if (proxy->is_argument ||
+    if (proxy->is_argument || leader ||
         (prmi_proxy_get_ready(proxy, ex) && sidl_type_is(proxy->description, type->name)))
         return object;
     sidl_release(object);

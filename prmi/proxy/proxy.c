@@ -11,6 +11,14 @@ struct prmi_proxy *prmi_proxy_of(const void *object)
     return object && sidl_proxy_remote(object) == &prmi_proxy_remote ? sidl_proxy_state(object) : NULL;
 }
 
+struct prmi_welcome prmi_proxy_welcome(const struct prmi_proxy *proxy)
+{
+    sidl_loop_lock();
+    const struct prmi_welcome welcome = proxy->caller.welcome;
+    sidl_loop_unlock();
+    return welcome;
+}
+
 static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
 {
     if (is_heard)

@@ -47,6 +47,7 @@ struct prmi_connection {
 extern const struct sidl_remote prmi_proxy_remote;
 /* NULL unless the object is such a proxy. */
 struct prmi_proxy *prmi_proxy_of(const void *object);
+struct prmi_welcome prmi_proxy_welcome(const struct prmi_proxy *proxy);
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
                       const struct sidl_method *method, double start);
 
@@ -62,7 +63,7 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
 void prmi_proxy_dial(struct prmi_proxy *proxy);
 /* The upcall connect_ordinary. Local. */
 void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url, bool was_given,
-                                  enum sidl_arrival arrival, sidl_BaseInterface *ex);
+                                  struct sidl_arrival arrival, sidl_BaseInterface *ex);
 /* Raises unless this is the native URL of an object, or at least of a server, and the settings are sound. */
 bool prmi_url_check(const char *url, bool names_object, sidl_BaseInterface *ex);
 /* Waits until all ranks have connected, and it has its description. False after an exception. */

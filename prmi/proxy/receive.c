@@ -130,7 +130,7 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
     const struct prmi_entry *entry = call->entry;
     struct prmi_references references = {proxy->cohort, proxy->caller.opening.uuid, call->sequence,
                                          .lane = call->lane->number};
-    struct sidl_peer peer = {0};
+    struct sidl_peer peer = {.replier = proxy};
     const struct sidl_rules rules =
         call->is_independent ? sidl_ordinary_rules(&peer) : prmi_reference_rules(&references);
     if (!*ex && entry->traits.returns_values) {

@@ -121,9 +121,7 @@ static char *export_local(struct prmi_references *references, void *object, sidl
 
 static char *export_proxy(const struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
-    const struct prmi_welcome owner = proxy->caller.welcome;
-    sidl_loop_unlock();
+    const struct prmi_welcome owner = prmi_proxy_welcome(proxy);
     return text_of(prmi_urls_join(&proxy->urls, ex), owner.cohort, owner.process, ex);
 }
 

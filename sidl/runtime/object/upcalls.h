@@ -33,9 +33,13 @@ struct sidl_wait {
     uint64_t place; /* the same on ranks that wait at the same place in their program; 0 if they wait alone */
 };
 
-/* How a reference has reached this process. One that is passed has come as an argument of the call that this
- * thread runs, and nothing waits for its owner but that call's outcome. */
-enum sidl_arrival { SIDL_CONNECTED_TO, SIDL_PASSED_BY_OWNER, SIDL_PASSED_ON };
+/* How a reference has reached this process; all zero for a URL that the program connects to. */
+struct sidl_arrival {
+    /* Of the call that this thread runs. Nothing waits for the owner but that call's outcome. */
+    bool is_argument;
+    bool is_callers;     /* and the object is that caller's own */
+    const void *replier; /* for a result: the state of the native proxy that made the call */
+};
 
 struct sidl_upcalls {
     /* The executor; these need the loop's lock. `wait` is false if its limit passed, or if
@@ -74,7 +78,7 @@ struct sidl_upcalls {
     /* The direct proxy of a prmi:// URL; NULL with no exception if the object is of another type. It takes
      * over the count that `was_given` with the URL. */
     void *(*connect_ordinary)(const struct sidl_type *type, const char *url, bool was_given,
-                              enum sidl_arrival arrival, sidl_BaseInterface *ex);
+                              struct sidl_arrival arrival, sidl_BaseInterface *ex);
     /* An ordinary proxy of a new instance of the class `name`, on the server at a prmi:// URL. */
     void *(*create_ordinary)(const struct sidl_type *type, const char *name, const char *url,
                              sidl_BaseInterface *ex);

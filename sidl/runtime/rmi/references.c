@@ -132,7 +132,7 @@ static void *find_local(const char *id, const char *url, sidl_BaseInterface *ex)
 }
 
 static void *connect_remotely(const char *url, const struct sidl_type *type, bool was_given,
-                              enum sidl_arrival arrival, sidl_BaseInterface *ex)
+                              struct sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     void *direct;
     sidl_library_enter();
@@ -147,7 +147,7 @@ static void *connect_remotely(const char *url, const struct sidl_type *type, boo
 }
 
 static void *reach_unmarked(const char *url, const struct sidl_type *type, enum sidl_count count,
-                            enum sidl_arrival arrival, sidl_BaseInterface *ex)
+                            struct sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     char *id = sidl_id_in_url(url, ex);
     if (*ex)
@@ -166,15 +166,14 @@ static void *reach_unmarked(const char *url, const struct sidl_type *type, enum 
 }
 
 static void *reach(const char *text, const struct sidl_type *type, enum sidl_count count,
-                   enum sidl_arrival arrival, sidl_BaseInterface *ex)
+                   struct sidl_arrival arrival, sidl_BaseInterface *ex)
 {
     const char *mark = sidl_url_is_native(text) ? strstr(text, PASSED_ON) : NULL;
     if (!mark)
         return reach_unmarked(text, type, count, arrival, ex);
     char *url = sidl_format(ex, "%.*s", (int)(mark - text), text);
-    void *object =
-        url ? reach_unmarked(url, type, count, arrival == SIDL_PASSED_BY_OWNER ? SIDL_PASSED_ON : arrival, ex)
-            : NULL;
+    arrival.is_callers = false;
+    void *object = url ? reach_unmarked(url, type, count, arrival, ex) : NULL;
     free(url);
     return object;
 }
@@ -183,8 +182,8 @@ static void *import_reference(void *context, const char *url, const struct sidl_
                               enum sidl_count count, sidl_BaseInterface *ex)
 {
     const struct sidl_peer *peer = context;
-    return sidl_guard_rank(
-        reach(url, type, count, peer->is_caller ? SIDL_PASSED_BY_OWNER : SIDL_CONNECTED_TO, ex), ex);
+    const struct sidl_arrival arrival = {peer->is_caller, peer->is_caller, peer->replier};
+    return sidl_guard_rank(reach(url, type, count, arrival, ex), ex);
 }
 
 struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
@@ -194,13 +193,14 @@ struct sidl_rules sidl_ordinary_rules(struct sidl_peer *peer)
 
 void *sidl_import_argument(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
-    return sidl_guard_rank(reach(url, type, SIDL_COUNT_KEPT, SIDL_PASSED_ON, ex), ex);
+    return sidl_guard_rank(reach(url, type, SIDL_COUNT_KEPT, (struct sidl_arrival){.is_argument = true}, ex),
+                           ex);
 }
 
 void *sidl_connect_as_cohort(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    return url ? reach(url, type, SIDL_COUNT_KEPT, SIDL_CONNECTED_TO, ex) : NULL;
+    return url ? reach(url, type, SIDL_COUNT_KEPT, (struct sidl_arrival){0}, ex) : NULL;
 }
 
 void *sidl_rmi_connect(const struct sidl_type *type, const char *url, sidl_BaseInterface *ex)

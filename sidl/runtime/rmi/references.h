@@ -19,6 +19,7 @@ struct sidl_peer {
     /* If set, and the call outlives its caller's wait: gets a reference to each argument, which the caller
      * keeps until the outcome. Otherwise an object is pinned until somebody next connects to it. */
     struct sidl_buffer *held;
+    const void *replier; /* as in struct sidl_arrival */
 };
 
 /* `peer` must outlast the rules. */

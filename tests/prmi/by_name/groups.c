@@ -167,8 +167,26 @@ static void with_a_parallel_member(int count, char **words)
     sidl_string__array_deleteRef(types);
 }
 
+static void create_and_call_by_hand(const char *url)
+{
+    int32_t value = -1;
+    sidl_rmi_InstanceHandle handle = sidl_rmi_ProtocolFactory_createInstance(url, "team.Seven", &ex);
+    REQUIRE(!ex);
+    sidl_rmi_Invocation invocation = sidl_rmi_InstanceHandle_createInvocation(handle, "get", &ex);
+    REQUIRE(!ex);
+    sidl_rmi_Response response = sidl_rmi_Invocation_invokeMethod(invocation, &ex);
+    REQUIRE(!ex);
+    sidl_rmi_Response_unpackInt(response, "_retval", &value, &ex);
+    REQUIRE(!ex && value == 7);
+    sidl_rmi_Response_deleteRef(response, &ex);
+    sidl_rmi_Invocation_deleteRef(invocation, &ex);
+    sidl_rmi_InstanceHandle_deleteRef(handle, &ex);
+}
+
 static void with_four_members(char **urls)
 {
+    if (*urls)
+        create_and_call_by_hand(*urls);
     for (int i = 0; i < SIZE; i++) {
         members[i] = *urls ? team_Integer__createRemote(urls[i], &ex) : team_Integer__create(&ex);
         sidl_prmi_Group_add(group, (sidl_BaseInterface)members[i], &ex);

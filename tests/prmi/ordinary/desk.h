@@ -37,6 +37,7 @@ void calls_can_be_made_by_hand(desk_Clerk clerk);
 void a_lost_independent_call_is_named(desk_Clerk clerk);
 void calls_outlast_a_timeout(desk_Clerk clerk);
 void results_outlast_their_proxy(desk_Clerk clerk);
+void a_result_needs_no_second_answer(desk_Clerk clerk);
 void a_child_leaves_the_parents_calls_alone(desk_Clerk clerk);
 void lost_tickets_fail_aloud(desk_Clerk clerk);
 void the_last_call_is_answered(desk_Clerk clerk);

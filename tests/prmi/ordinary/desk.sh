@@ -74,6 +74,12 @@ objects_go_with_their_proxies() {
     finish busy
 }
 
+a_result_needs_no_second_answer() {
+    serve_alone hiring
+    play hiring.0 a_result_needs_no_second_answer ends_the_server
+    finish hiring
+}
+
 serve_alone one
 for server in one.0 one.simple; do
     test_case failures_are_printed_once "$server"
@@ -96,6 +102,7 @@ test_case the_server_ends_well
 
 test_case what_is_too_long_fails_only_its_call
 test_case objects_go_with_their_proxies
+test_case a_result_needs_no_second_answer
 serve_alone lost
 test_case play lost.0 a_lost_independent_call_is_named
 serve_alone killed

@@ -456,6 +456,7 @@ bool play(const char *scene, const char *server_file)
                   SCENE(the_last_call_is_answered),
                   SCENE(calls_outlast_a_timeout),
                   SCENE(results_outlast_their_proxy),
+                  SCENE(a_result_needs_no_second_answer),
                   SCENE(a_child_leaves_the_parents_calls_alone),
                   SCENE(lost_tickets_fail_aloud)};
     server = server_file;

@@ -254,6 +254,26 @@ void results_outlast_their_proxy(desk_Clerk clerk)
     release(clerk);
 }
 
+/* The server hears of the result's proxy and of the end of the one that got it in one go. */
+void a_result_needs_no_second_answer(desk_Clerk clerk)
+{
+    const int32_t before = count_clerks(clerk);
+    desk_Clerk brief = connect_again(clerk), hired;
+    sidl_rmi_Ticket ticket = desk_Clerk_hire_send(brief, &ex);
+    release(brief);
+    MUST(sidl_rmi_Ticket_block(ticket, &ex));
+    const pid_t process = stop_server(clerk);
+    hired = desk_Clerk_hire_recv(clerk, ticket, &ex);
+    const bool has_come = !ex;
+    release(ticket);
+    kill(process, SIGCONT);
+    REQUIRE(has_come);
+    REQUIRE(count_clerks(hired) == before + 1);
+    release(hired);
+    REQUIRE(count_clerks(clerk) == before);
+    release(clerk);
+}
+
 void a_child_leaves_the_parents_calls_alone(desk_Clerk clerk)
 {
     MUST(desk_Clerk_post(clerk, TRUE, &ex));
