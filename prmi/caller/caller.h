@@ -142,8 +142,7 @@ struct prmi_caller {
     bool has_thrown; /* some are not from the loss */
 
     bool is_closing, has_said_last, is_closed;
-    size_t owed_objects; /* tickets whose results hold objects that the callee keeps only while the session
-                            lasts */
+    size_t owed_objects; /* replies yet to be unpacked, with objects that last only as long as the session */
     struct prmi_caller_lane *last_lane;
     struct sidl_buffer last_chain;
     struct sidl_creditor until_connected, until_closed;
@@ -215,6 +214,8 @@ bool prmi_caller_has_calls(const struct prmi_caller *caller);
 /* Pays the debts that are due, and gets on with closing. */
 void prmi_caller_tidy(struct prmi_caller *caller);
 void prmi_caller_tidy_soon(struct prmi_caller *caller);
+/* Counts one of `owed_objects` off. */
+void prmi_caller_stop_owing(struct prmi_caller *caller);
 
 /* resend.c */
 

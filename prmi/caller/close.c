@@ -100,6 +100,12 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller)
         sidl_task_defer(&caller->tidy);
 }
 
+void prmi_caller_stop_owing(struct prmi_caller *caller)
+{
+    if (--caller->owed_objects == 0 && caller->is_closing)
+        prmi_caller_tidy_soon(caller);
+}
+
 /* Whether the outcome of the call that this thread runs waits for all of the caller's calls already. */
 static bool owes_all_calls(const struct prmi_caller *caller)
 {

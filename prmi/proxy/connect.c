@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "prmi/callee/dispatch/orders.h"
+#include "prmi/cohort/mpi/world.h"
 #include "prmi/export/export.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
@@ -106,7 +107,12 @@ static bool is_ordinary_decided(void *awaited)
 static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
+    if (!prmi_world_check_transport(ex))
+        return false;
     sidl_loop_lock();
+    if (!prmi_proxy_is_own(proxy) && !is_decided(caller))
+        prmi_caller_fail(caller, PRMI_FAULT_LOST,
+                         "the connection belongs to the parent of this forked process.");
     struct prmi_caller_lane *lane = prmi_caller_is_ordinary(caller) ? prmi_caller_lane(caller, 0) : NULL;
     if (lane)
         prmi_proxy_await(proxy, &(struct prmi_awaited){is_ordinary_decided, lane, .method = "_connect"});

@@ -75,6 +75,23 @@ static bool answer_here(struct prmi_proxy *proxy, const struct sidl_method *meth
     return true;
 }
 
+/* Unpacking an `inout` object releases the old one, which may be this very proxy. */
+static void hold(struct prmi_proxy *proxy)
+{
+    sidl_loop_lock();
+    proxy->users++;
+    proxy->caller.owed_objects++;
+    sidl_loop_unlock();
+}
+
+static void stop_holding(struct prmi_proxy *proxy)
+{
+    sidl_loop_lock();
+    prmi_caller_stop_owing(&proxy->caller);
+    prmi_proxy_release(proxy);
+    sidl_loop_unlock();
+}
+
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
     struct prmi_scratch *scratch = answer_here(state, method, args, ex) ? NULL : prmi_scratch_take(ex);
@@ -83,11 +100,17 @@ static void call(void *state, const struct sidl_method *method, void *const args
     const bool is_oneway = method->flags & SIDL_METHOD_ONEWAY;
     struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS, .reply = &scratch->reply};
     const double start = prmi_tracing ? sidl_now() : 0;
-    if (prmi_proxy_start(state, &own, method, args, scratch, ex) && !is_oneway)
+    const bool has_reply = prmi_proxy_start(state, &own, method, args, scratch, ex) && !is_oneway;
+    const bool brings_objects = has_reply && own.entry->traits.returns_references;
+    if (brings_objects)
+        hold(state);
+    if (has_reply)
         prmi_proxy_conclude(state, &own, args, scratch, ex);
     prmi_scratch_give(scratch);
     if (prmi_tracing)
         prmi_proxy_trace(state, &own, method, start);
+    if (brings_objects)
+        stop_holding(state);
 }
 
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,

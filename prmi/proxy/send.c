@@ -37,14 +37,23 @@ static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struc
     return entry;
 }
 
-/* An ordinary proxy's calls do not wait for its welcome. The methods that every object has need no check. */
+/* Before an ordinary proxy's welcome, the server can check the method instead. An argument's owner is never
+ * waited for; another only if the call itself could not raise a mismatch, or would have lent objects by then.
+ */
+static bool may_go_unchecked(const struct prmi_proxy *proxy, const struct sidl_method *method,
+                             enum prmi_mode mode)
+{
+    return prmi_caller_is_ordinary(&proxy->caller) && !proxy->caller.is_connected &&
+           (proxy->is_argument || (mode == PRMI_SYNCHRONOUS && !prmi_traits_of(method).takes_references));
+}
+
+/* The methods that every object has need no check. */
 static const struct prmi_entry *add_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
-                                          sidl_BaseInterface *ex)
+                                          enum prmi_mode mode, sidl_BaseInterface *ex)
 {
     const bool needs_check = !sidl_method_is_common(method);
     sidl_loop_lock();
-    const bool is_unchecked =
-        needs_check && prmi_caller_is_ordinary(&proxy->caller) && !proxy->caller.is_connected;
+    const bool is_unchecked = needs_check && may_go_unchecked(proxy, method, mode);
     sidl_loop_unlock();
     if (needs_check && !is_unchecked &&
         (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex)))
@@ -373,7 +382,7 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         return false;
     }
     call->entry = find_entry(proxy, method, false);
-    call->entry = call->entry ? call->entry : add_entry(proxy, method, ex);
+    call->entry = call->entry ? call->entry : add_entry(proxy, method, call->mode, ex);
     if (call->mode != PRMI_SYNCHRONOUS && !*ex && (method->flags & SIDL_METHOD_COLLECTIVE) &&
         !proxy->caller.is_asynchronous)
         sidl_raise(ex, PRMI_THREAD_EXCEPTION,

@@ -32,9 +32,8 @@ static bool brings_objects(const ticket_data *data)
 /* Its results have been taken, or never will be. Needs the lock. */
 static void stop_owing(const ticket_data *data)
 {
-    struct prmi_caller *caller = &data->proxy->caller;
-    if (brings_objects(data) && --caller->owed_objects == 0 && caller->is_closing)
-        prmi_caller_tidy_soon(caller);
+    if (brings_objects(data))
+        prmi_caller_stop_owing(&data->proxy->caller);
 }
 
 static void write_off(ticket_data *data)

@@ -186,6 +186,9 @@ static void *call_and_be_refused(void *worker)
     MUST_RAISE(THREAD_EXCEPTION, sidl_rmi_Ticket_block(ticket, &ex));
     MUST_RAISE(THREAD_EXCEPTION, life_Worker_nod_recv(worker, ticket, &ex));
     MUST_RAISE(THREAD_EXCEPTION, prmi_flush(worker, &ex));
+    char *url = life_Worker__getURL(worker, &ex);
+    MUST_RAISE(THREAD_EXCEPTION, life_Worker__connect(url, &ex));
+    free(url);
     return NULL;
 }
 

@@ -27,6 +27,8 @@ bool tells_of(const char *words);
 /* A new proxy for a server's clerk, whose URL is in the file of that name. */
 desk_Clerk connect_to(const char *server);
 void release(void *object);
+/* As a program would whose SIDL gives `post` an int. */
+void post_an_int(desk_Clerk clerk, sidl_BaseInterface *_ex);
 
 /* Each gets a new proxy, and releases it. These are in sessions.c. */
 void values_of_any_length_arrive(desk_Clerk clerk);
@@ -38,6 +40,9 @@ void a_lost_independent_call_is_named(desk_Clerk clerk);
 void calls_outlast_a_timeout(desk_Clerk clerk);
 void results_outlast_their_proxy(desk_Clerk clerk);
 void a_result_needs_no_second_answer(desk_Clerk clerk);
+void a_reply_may_release_its_own_proxy(desk_Clerk clerk);
+void a_child_does_not_wait_for_the_parents_welcome(desk_Clerk clerk);
+void a_fresh_result_raises_a_mismatch_at_once(desk_Clerk clerk);
 void a_child_leaves_the_parents_calls_alone(desk_Clerk clerk);
 void lost_tickets_fail_aloud(desk_Clerk clerk);
 void the_last_call_is_answered(desk_Clerk clerk);

@@ -74,12 +74,6 @@ objects_go_with_their_proxies() {
     finish busy
 }
 
-a_result_needs_no_second_answer() {
-    serve_alone hiring
-    play hiring.0 a_result_needs_no_second_answer ends_the_server
-    finish hiring
-}
-
 serve_alone one
 for server in one.0 one.simple; do
     test_case failures_are_printed_once "$server"
@@ -102,7 +96,13 @@ test_case the_server_ends_well
 
 test_case what_is_too_long_fails_only_its_call
 test_case objects_go_with_their_proxies
-test_case a_result_needs_no_second_answer
+serve_alone hiring
+for scene in a_result_needs_no_second_answer a_reply_may_release_its_own_proxy \
+    a_child_does_not_wait_for_the_parents_welcome a_fresh_result_raises_a_mismatch_at_once; do
+    test_case play hiring.0 "$scene"
+done
+play hiring.0 ends_the_server
+finish hiring
 serve_alone lost
 test_case play lost.0 a_lost_independent_call_is_named
 serve_alone killed

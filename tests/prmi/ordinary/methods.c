@@ -121,7 +121,7 @@ desk_Clerk impl_desk_Clerk_echo(SIDL_UNUSED desk_Clerk self, desk_Clerk other, s
     return other;
 }
 
-void impl_desk_Clerk_misuse(SIDL_UNUSED desk_Clerk self, desk_Clerk other, sidl_BaseInterface *_ex)
+void post_an_int(desk_Clerk clerk, sidl_BaseInterface *_ex)
 {
     static const struct sidl_param params[] = {
         {.name = "fails", .kind = SIDL_KIND_INT, .mode = SIDL_MODE_IN},
@@ -131,7 +131,12 @@ void impl_desk_Clerk_misuse(SIDL_UNUSED desk_Clerk self, desk_Clerk other, sidl_
                                             .params = params,
                                             .count = 1,
                                             .flags = SIDL_METHOD_ONEWAY};
-    sidl_call(other, &post, (void *[]){&(int32_t){0}, NULL}, _ex);
+    sidl_call(clerk, &post, (void *[]){&(int32_t){0}, NULL}, _ex);
+}
+
+void impl_desk_Clerk_misuse(SIDL_UNUSED desk_Clerk self, desk_Clerk other, sidl_BaseInterface *_ex)
+{
+    post_an_int(other, _ex);
     if (!*_ex)
         prmi_flush(other, _ex);
 }
@@ -209,6 +214,14 @@ struct sidl_char__array *impl_desk_Clerk_blank(SIDL_UNUSED desk_Clerk self, int3
 desk_Clerk impl_desk_Clerk_hire(SIDL_UNUSED desk_Clerk self, sidl_BaseInterface *_ex)
 {
     return desk_Clerk__create(_ex);
+}
+
+void impl_desk_Clerk_replace(SIDL_UNUSED desk_Clerk self, desk_Clerk *first, desk_Clerk *second,
+                             sidl_BaseInterface *_ex)
+{
+    desk_Clerk_deleteRef(*first, _ex);
+    *first = desk_Clerk__create(_ex);
+    *second = desk_Clerk__create(_ex);
 }
 
 int32_t impl_desk_Clerk_clerks(SIDL_UNUSED desk_Clerk self, sidl_BaseInterface *_ex)

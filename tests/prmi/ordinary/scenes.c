@@ -457,6 +457,9 @@ bool play(const char *scene, const char *server_file)
                   SCENE(calls_outlast_a_timeout),
                   SCENE(results_outlast_their_proxy),
                   SCENE(a_result_needs_no_second_answer),
+                  SCENE(a_reply_may_release_its_own_proxy),
+                  SCENE(a_child_does_not_wait_for_the_parents_welcome),
+                  SCENE(a_fresh_result_raises_a_mismatch_at_once),
                   SCENE(a_child_leaves_the_parents_calls_alone),
                   SCENE(lost_tickets_fail_aloud)};
     server = server_file;

@@ -1,4 +1,5 @@
 /* Scenes about what an ordinary proxy's session carries, and how it begins and ends. */
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -254,7 +255,6 @@ void results_outlast_their_proxy(desk_Clerk clerk)
     release(clerk);
 }
 
-/* The server hears of the result's proxy and of the end of the one that got it in one go. */
 void a_result_needs_no_second_answer(desk_Clerk clerk)
 {
     const int32_t before = count_clerks(clerk);
@@ -271,6 +271,68 @@ void a_result_needs_no_second_answer(desk_Clerk clerk)
     REQUIRE(count_clerks(hired) == before + 1);
     release(hired);
     REQUIRE(count_clerks(clerk) == before);
+    release(clerk);
+}
+
+void a_reply_may_release_its_own_proxy(desk_Clerk clerk)
+{
+    const int32_t before = count_clerks(clerk);
+    desk_Clerk first = connect_again(clerk), second;
+    for (int i = 0; i < 2000; i++) {
+        MUST(desk_Clerk_replace(first, &first, &second, &ex));
+        count_clerks(second);
+        release(second);
+    }
+    release(first);
+    while (count_clerks(clerk) != before)
+        usleep(1000);
+    release(clerk);
+}
+
+/* A result that cannot have been welcomed, since its server is stopped. */
+static desk_Clerk hire_and_stop(desk_Clerk clerk, pid_t *process)
+{
+    desk_Clerk hired;
+    sidl_rmi_Ticket ticket = desk_Clerk_hire_send(clerk, &ex);
+    MUST(sidl_rmi_Ticket_block(ticket, &ex));
+    *process = stop_server(clerk);
+    MUST(hired = desk_Clerk_hire_recv(clerk, ticket, &ex));
+    release(ticket);
+    return hired;
+}
+
+void a_child_does_not_wait_for_the_parents_welcome(desk_Clerk clerk)
+{
+    pid_t process;
+    desk_Clerk hired = hire_and_stop(clerk, &process);
+    const pid_t child = fork();
+    if (child == 0) {
+        RAISES(desk_Field__cast(hired, &ex), "sidl.prmi.PeerLostException", "forked");
+        _exit(0);
+    }
+    int status;
+    kill(process, SIGCONT);
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    release(hired);
+    release(clerk);
+}
+
+static void *continue_soon(void *process)
+{
+    usleep(50000);
+    kill(*(pid_t *)process, SIGCONT);
+    return NULL;
+}
+
+void a_fresh_result_raises_a_mismatch_at_once(desk_Clerk clerk)
+{
+    pid_t process;
+    pthread_t waker;
+    desk_Clerk hired = hire_and_stop(clerk, &process);
+    REQUIRE(pthread_create(&waker, NULL, continue_soon, &process) == 0);
+    RAISES(post_an_int(hired, &ex), "sidl.prmi.MismatchException", "differs");
+    pthread_join(waker, NULL);
+    release(hired);
     release(clerk);
 }
 
