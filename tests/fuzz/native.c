@@ -4,6 +4,7 @@
 #include "prmi/callee/dispatch/from_callers.h"
 #include "prmi/callee/dispatch/from_tree.h"
 #include "protocols/native/link/link.h"
+#include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/object/object.h"
 #include "sim_Subject_Impl.h"
 #include "tests/fuzz/fuzz.h"
@@ -63,6 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sidl_loop_turn();
     prmi_order_end(&order);
     sidl_loop_turn();
+    /* As prmi_finalize does: the cache's list runs through mapped blocks, which hide it from leak checks. */
+    sidl_blocks_free();
     sidl_loop_unlock();
     sidl_release(target.object);
     free(stream);
