@@ -37,9 +37,9 @@ static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struc
     return entry;
 }
 
-/* Before an ordinary proxy's welcome, the server can check the method instead. An argument's owner is never
- * waited for; another only if the call itself could not raise a mismatch, or would have lent objects by then.
- */
+/* Before an ordinary proxy's welcome, the server can check the method instead. An argument's proxy always has
+ * it do so. Any other waits for the welcome if the call is asynchronous, and so could not raise a mismatch,
+ * or passes objects, which a refused call would leave lent. */
 static bool may_go_unchecked(const struct prmi_proxy *proxy, const struct sidl_method *method,
                              enum prmi_mode mode)
 {
