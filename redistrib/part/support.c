@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void redist_say(struct redist_error *error, const char *format, ...)
 {
@@ -41,6 +42,16 @@ bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_si
     memcpy(items, &memory, sizeof memory);
     *capacity = larger;
     return true;
+}
+
+void *redist_allocate(size_t count, size_t item_size)
+{
+    enum { PAGE = 4096, WORTHWHILE = 8 << 20 };
+    size_t size;
+    char *memory = __builtin_mul_overflow(count, item_size, &size) ? NULL : malloc(size ? size : 1);
+    if (memory && size >= WORTHWHILE)
+        madvise(memory + -(uintptr_t)memory % PAGE, size - PAGE, MADV_HUGEPAGE);
+    return memory;
 }
 
 int64_t redist_common_multiple(int64_t a, int64_t b)

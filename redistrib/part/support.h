@@ -34,6 +34,10 @@ struct redist_text redist_join(const int64_t values[], int32_t count, const char
 /* Makes room for `needed` items in the array whose pointer is at `items`. False if memory ran out. */
 bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
 
+/* As malloc for `count` items, on huge pages if they are many: most of the time that it takes to fill a large
+ * table goes into touching its pages. */
+void *redist_allocate(size_t count, size_t item_size);
+
 /* Sorts by the bits from `low` up to `high`, keeping the order of equals. False if memory ran out. */
 bool redist_sort(uint64_t *words, size_t count, int low, int high);
 
