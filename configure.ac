@@ -24,6 +24,7 @@ PKG_CHECK_MODULES([XXHASH], [libxxhash])
 PKG_CHECK_MODULES([EXPAT], [expat])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash (Debian: uthash-dev).])])
+PRMI_NETCDF
 
 # Only tests and benchmarks use what follows, so all of it is optional.
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
@@ -77,5 +78,6 @@ AC_MSG_NOTICE([prmi $PACKAGE_VERSION is configured.
     Prefix:     $prefix
     Compiler:   $CC $CFLAGS
     MPI:        $MPI_NAME ($MPICC, $MPIEXEC)
+    NetCDF:     ${NETCDF_SONAME:-no, so weight files cannot be read}
     For tests:  CUnit: $have_cunit; C++: ${CXX:-no}; Fortran: ${MPIFC:-no}
     For bench:  ScaLAPACK: ${SCALAPACK_LIBS:-no}])
