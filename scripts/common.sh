@@ -58,6 +58,8 @@ is_present() {
     libxxhash-dev) pkg-config libxxhash ;;
     libexpat1-dev) pkg-config expat ;;
     libjansson-dev) pkg-config jansson ;;
+    libnetcdf-dev) pkg-config netcdf ;;
+    netcdf-bin) command -v ncgen ;;
     libcunit1-dev) pkg-config cunit ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
