@@ -59,8 +59,15 @@ struct sidl_extent {
     int32_t scale, offset, divisor;
 };
 
-/* One dimension of parallel[...]: a positive value k is cyclic(k). */
-enum { SIDL_DEAL_WHOLE = 0, SIDL_DEAL_BLOCK = -1 };
+/* One dimension of parallel[...]: a positive value k is cyclic(k), and SIDL_DEAL_LIKE - i is like params[i].
+ * Dimension d is then like dimension d of that array, or like its only one. */
+enum {
+    SIDL_DEAL_WHOLE = 0,
+    SIDL_DEAL_BLOCK = -1,
+    SIDL_DEAL_RAGGED = -2,
+    SIDL_DEAL_ROUTED = -3,
+    SIDL_DEAL_LIKE = -4
+};
 
 /* A parameter, a result (named "_retval", with mode out) or a field of a struct. */
 struct sidl_param {
