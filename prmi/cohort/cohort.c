@@ -25,38 +25,75 @@ struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope)
     return before;
 }
 
-/* In all but a gather, all ranks get the bytes of the lowest rank that has any. */
-enum kind { ANY, BROADCAST, GATHER };
+/* In the first two, all ranks get the bytes of the lowest rank that has any. The last two are no exchanges,
+ * but what one can come to. */
+enum kind { ANY, BROADCAST, GATHER, SUM, THROWN, MISMATCH, KINDS };
 
 /* What one rank brings to an exchange. */
 struct share {
-    enum kind kind;
-    bool is_exception; /* the bytes are one, and the lowest rank's is raised on all */
+    enum kind kind; /* if THROWN, the bytes are an exception, and the lowest rank's is raised on all */
     struct sidl_reader bytes;
 };
 
-/* One vote does it all. A rank with nothing to say casts nothing, and so costs the others nothing. */
+static void raise_mismatch(sidl_BaseInterface *ex)
+{
+    sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
+               "the ranks of this cohort are in different collective functions. All must call the "
+               "same ones, in the same order.");
+}
+
+static void add_values(unsigned char *sums, struct sidl_reader values)
+{
+    for (uint64_t sum; values.left >= sizeof sum; sums += sizeof sum) {
+        memcpy(&sum, sums, sizeof sum);
+        sum += sidl_get_u64(&values);
+        memcpy(sums, &sum, sizeof sum);
+    }
+}
+
+/* A summary is u8 a kind, and the result among its ranks. One function merges all kinds, so a rank that has
+ * failed may join whichever exchange the others are in. */
+static void merge_shares(struct sidl_buffer *summary, struct sidl_reader next)
+{
+    const enum kind kind = summary->data[0];
+    const enum kind next_kind = sidl_get_u8(&next);
+    const size_t size = summary->size - 1;
+    if (kind == THROWN)
+        return;
+    if (next_kind == THROWN) {
+        summary->size = 0;
+        sidl_put_u8(summary, THROWN);
+        sidl_put(summary, next.at, next.left);
+    } else if (next_kind != kind || (kind == SUM && next.left != size)) {
+        summary->size = 0;
+        sidl_put_u8(summary, MISMATCH);
+    } else if (kind == SUM) {
+        add_values(summary->data + 1, next);
+    } else if (kind == GATHER || size == 0) {
+        sidl_put(summary, next.at, next.left);
+    }
+}
+
+/* One vote does it all. */
 static void exchange_in_scope(struct share mine, struct sidl_buffer *result, sidl_BaseInterface *ex)
 {
-    struct sidl_buffer cast = {0}, votes = {0};
-    if (mine.kind == GATHER || mine.is_exception || mine.bytes.left > 0)
-        sidl_put_u8(&cast, mine.is_exception);
-    sidl_put(&cast, mine.bytes.at, mine.bytes.left);
-    present_scope->gather(present_scope,
-                          cast.failed ? sidl_reader_of("\1", 1) : sidl_reader_of(cast.data, cast.size),
-                          &votes, ex);
-    for (struct sidl_reader each = sidl_reader_of(votes.data, votes.size); !*ex && each.left > 0;) {
-        sidl_get_u32(&each);
-        struct sidl_reader bytes = sidl_get_block(&each);
-        if (sidl_get_u8(&bytes))
-            *ex = sidl_exception_decode(bytes.at, bytes.left);
-        else if (mine.kind == GATHER)
-            sidl_put_block(result, bytes.at, bytes.left);
-        else if (result->size == 0)
-            sidl_put(result, bytes.at, bytes.left);
-    }
+    static const uint8_t lacks_memory = THROWN;
+    struct sidl_buffer cast = {0}, all = {0};
+    sidl_put_u8(&cast, (uint8_t)mine.kind);
+    (mine.kind == GATHER ? sidl_put_block : sidl_put)(&cast, mine.bytes.at, mine.bytes.left);
+    present_scope->vote(present_scope,
+                        cast.failed ? sidl_reader_of(&lacks_memory, 1) : sidl_reader_of(cast.data, cast.size),
+                        merge_shares, &all, ex);
+    struct sidl_reader summary = sidl_reader_of(all.data, all.size);
+    const enum kind kind = sidl_get_u8(&summary);
+    if (!*ex && kind == THROWN)
+        *ex = sidl_exception_decode(summary.at, summary.left);
+    else if (!*ex && kind != mine.kind)
+        raise_mismatch(ex);
+    else if (!*ex)
+        sidl_put(result, summary.at, summary.left);
     sidl_buffer_free(&cast);
-    sidl_buffer_free(&votes);
+    sidl_buffer_free(&all);
 }
 
 /* Gives the result its size on all ranks, or raises on all. This is also what stops a rank that comes after
@@ -80,10 +117,11 @@ enum { BID_RANK_SHIFT = 31, BID_EXCEPTION_SHIFT = 62 };
 
 static int64_t bid_of(struct share share, int32_t rank)
 {
-    if (!share.is_exception && (share.kind == GATHER || share.bytes.left == 0))
+    const bool is_exception = share.kind == THROWN;
+    if (!is_exception && (share.kind > BROADCAST || share.bytes.left == 0))
         return 0;
-    return (int64_t)share.is_exception << BID_EXCEPTION_SHIFT |
-           (int64_t)(INT32_MAX - rank) << BID_RANK_SHIFT | (int64_t)MIN(share.bytes.left, INT32_MAX);
+    return (int64_t)is_exception << BID_EXCEPTION_SHIFT | (int64_t)(INT32_MAX - rank) << BID_RANK_SHIFT |
+           (int64_t)MIN(share.bytes.left, INT32_MAX);
 }
 
 static void broadcast_winner(const struct prmi_cohort *cohort, int64_t bid, struct sidl_reader mine,
@@ -124,32 +162,51 @@ static void gather_blocks(const struct prmi_cohort *cohort, struct sidl_reader m
     cohort->collectives->gather(cohort, starts, result, ex);
 }
 
+static void sum_values(const struct prmi_cohort *cohort, struct sidl_reader mine, struct sidl_buffer *result,
+                       sidl_BaseInterface *ex)
+{
+    uint64_t values[PRMI_MOST_SUMS];
+    const size_t size = mine.left;
+    sidl_get(&mine, values, size);
+    if (size > 0 && cohort->collectives->sum(cohort, values, (int)(size / sizeof *values), ex))
+        sidl_put(result, values, size);
+}
+
+/* What must be the same on all ranks. */
+static int64_t form_of(struct share share)
+{
+    return share.kind + (share.kind == SUM ? KINDS * (int64_t)share.bytes.left : 0);
+}
+
 /* Every exchange begins with the same reduction, so a rank that has failed may join whichever the others are
  * in. */
 static void exchange_in_context(const struct prmi_cohort *cohort, struct share mine,
                                 struct sidl_buffer *result, sidl_BaseInterface *ex)
 {
-    enum { BID, KIND, REVERSED_KIND, LACKS_ROOM, COUNT };
+    enum { BID, FORM, REVERSED_FORM, LACKS_ROOM, COUNT };
     const size_t ranks = (size_t)cohort->size;
     struct sidl_buffer sizes = {0};
     int32_t *starts = mine.kind == GATHER ? malloc((ranks + 1) * sizeof *starts) : NULL;
     const bool may_gather = starts && sidl_buffer_extend(&sizes, ranks * sizeof(uint64_t));
+    const bool lacks_room = mine.kind == GATHER
+                                ? !may_gather
+                                : mine.kind == SUM && !sidl_buffer_reserve(result, mine.bytes.left + 1);
     int64_t most[COUNT] = {[BID] = bid_of(mine, cohort->rank),
-                           [KIND] = mine.kind,
-                           [REVERSED_KIND] = GATHER - mine.kind,
-                           [LACKS_ROOM] = mine.kind == GATHER && !may_gather};
+                           [FORM] = form_of(mine),
+                           [REVERSED_FORM] = INT64_MAX - form_of(mine),
+                           [LACKS_ROOM] = lacks_room};
     if (cohort->collectives->reduce(cohort, most, COUNT, ex)) {
-        /* The greatest kind against the least. */
-        const bool differ = most[KIND] != GATHER - most[REVERSED_KIND];
-        if (most[BID] >> BID_EXCEPTION_SHIFT || (!differ && mine.kind != GATHER))
+        /* The greatest form against the least. */
+        const bool differ = most[FORM] != INT64_MAX - most[REVERSED_FORM];
+        if (most[BID] >> BID_EXCEPTION_SHIFT || (!differ && mine.kind <= BROADCAST))
             broadcast_winner(cohort, most[BID], mine.bytes, result, ex);
         else if (differ)
-            sidl_raise(ex, PRMI_MISMATCH_EXCEPTION,
-                       "the ranks of this cohort are in different collective functions. All must call the "
-                       "same ones, in the same order.");
-        else if (most[LACKS_ROOM] || !may_gather)
+            raise_mismatch(ex);
+        else if (most[LACKS_ROOM] || lacks_room)
             sidl_raise_memory(ex, EXCHANGE);
-        else
+        else if (mine.kind == SUM)
+            sum_values(cohort, mine.bytes, result, ex);
+        else if (may_gather)
             gather_blocks(cohort, mine.bytes, &sizes, starts, result, ex);
     }
     sidl_buffer_free(&sizes);
@@ -165,7 +222,7 @@ static bool exchange(const struct prmi_cohort *cohort, struct share mine, struct
         sidl_exception_encode(*ex, &thrown);
         sidl_release(*ex);
         *ex = NULL;
-        mine = (struct share){.is_exception = true, .bytes = sidl_reader_of(thrown.data, thrown.size)};
+        mine = (struct share){THROWN, .bytes = sidl_reader_of(thrown.data, thrown.size)};
     }
     if (present_scope)
         exchange_in_scope(mine, result, ex);
@@ -203,6 +260,19 @@ bool prmi_cohort_broadcast(const struct prmi_cohort *cohort, struct sidl_buffer 
         sidl_buffer_free(bytes);
         *bytes = result;
     }
+    return !*ex;
+}
+
+bool prmi_cohort_sum(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex)
+{
+    if (count < 0 || count > PRMI_MOST_SUMS)
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "a cohort can sum at most %d values at once, not %d.",
+                   PRMI_MOST_SUMS, count);
+    const struct share mine = {SUM, .bytes = sidl_reader_of(values, (size_t)count * sizeof *values)};
+    struct sidl_buffer sums = {0};
+    if (cohort->size > 1 && exchange(cohort, mine, &sums, ex) && sums.size > 0)
+        memcpy(values, sums.data, sums.size);
+    sidl_buffer_free(&sums);
     return !*ex;
 }
 

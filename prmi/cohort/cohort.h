@@ -28,11 +28,16 @@ const struct prmi_cohort *prmi_cohort_started(void);
 /* Starts the library if need be, which is collective. NULL after an exception. */
 const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex);
 
+/* Turns the summary of a range of ranks into that of a longer one, given the summary of the ranks that come
+ * next. Neither is empty. The result must not depend on how the ranks are grouped. It may run in any thread,
+ * with the loop's lock. */
+typedef void prmi_merge(struct sidl_buffer *summary, struct sidl_reader next);
+
 /* A way for a thread's exchanges other than the context's. */
 struct prmi_scope {
-    /* Makes `all`, for each rank that gave any bytes, in rank order: u32 the rank, and them as a block. */
-    void (*gather)(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all,
-                   sidl_BaseInterface *ex);
+    /* Makes `all` the summary of all ranks, each of which gives its own. */
+    void (*vote)(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *merge,
+                 struct sidl_buffer *all, sidl_BaseInterface *ex);
 };
 
 /* Has this thread's exchanges go that way, or with NULL through the context. Gives the way before. */
@@ -48,6 +53,10 @@ bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size
 /* Replaces every rank's bytes by rank 0's. To compare the ranks' bytes, broadcast them and then agree. */
 bool prmi_cohort_broadcast(const struct prmi_cohort *cohort, struct sidl_buffer *bytes,
                            sidl_BaseInterface *ex);
+/* Replaces each value by its sum over all ranks, modulo 2^64. All give the same count, of at most
+ * PRMI_MOST_SUMS. */
+enum { PRMI_MOST_SUMS = 8 };
+bool prmi_cohort_sum(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex);
 /* True if `holds` is true on some rank. */
 bool prmi_cohort_any(const struct prmi_cohort *cohort, bool holds, sidl_BaseInterface *ex);
 /* True if no rank has an exception. */

@@ -53,6 +53,20 @@ static bool reduce(const struct prmi_cohort *cohort, int64_t values[], int count
     return true;
 }
 
+static bool sum(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex)
+{
+    const size_t size = (size_t)count * sizeof *values;
+    struct sidl_char__array *all = all_gather(cohort, values, size, size, ex);
+    if (!all)
+        return false;
+    memset(values, 0, size);
+    struct sidl_reader each = sidl_reader_of(all->d_firstElement, size * (size_t)cohort->size);
+    for (int i = 0; each.left > 0; i = (i + 1) % count)
+        values[i] += sidl_get_u64(&each);
+    sidl_char__array_deleteRef(all);
+    return true;
+}
+
 /* How much of each share the next round carries, if the longest has so much left. */
 static size_t round_width(const struct prmi_cohort *cohort, size_t left)
 {
@@ -107,4 +121,4 @@ static bool gather(const struct prmi_cohort *cohort, const int32_t starts[], str
     return true;
 }
 
-const struct prmi_collectives prmi_general_collectives = {reduce, broadcast, gather};
+const struct prmi_collectives prmi_general_collectives = {reduce, sum, broadcast, gather};

@@ -1,4 +1,4 @@
-/* The three collective operations that a cohort's exchanges are made of. All ranks call the same one, with
+/* The collective operations that a cohort's exchanges are made of. All ranks call the same one, with
  * the same sizes, which are under 2 GiB. Each is false after an exception, and may then have emptied `bytes`
  * without freeing it, because an interrupted operation still uses the memory. */
 #ifndef PRMI_COHORT_COLLECTIVES_H
@@ -9,6 +9,8 @@
 struct prmi_collectives {
     /* Replaces each value by the greatest that any rank has in its place. */
     bool (*reduce)(const struct prmi_cohort *cohort, int64_t values[], int count, sidl_BaseInterface *ex);
+    /* Replaces each value by the sum of those in its place, modulo 2^64. */
+    bool (*sum)(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex);
     /* Overwrites the bytes with the root's. */
     bool (*broadcast)(const struct prmi_cohort *cohort, int32_t root, struct sidl_buffer *bytes,
                       sidl_BaseInterface *ex);

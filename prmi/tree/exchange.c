@@ -7,14 +7,18 @@
 #include "prmi/tree/build.h"
 #include "sidl/runtime/object/upcalls.h"
 
-/* These need the lock. */
-static void cast(const struct prmi_vote_id *id, struct sidl_reader bytes, struct prmi_ballot *ballot)
+/* These need the lock. Without `merge`, only the lowest rank's bytes count. */
+static void cast(const struct prmi_vote_id *id, struct sidl_reader bytes, prmi_merge *merge,
+                 struct prmi_ballot *ballot)
 {
     struct prmi_tree *tree = prmi_cohort_tree;
     ballot->is_void = !tree;
     if (!tree)
         return;
-    prmi_vote_cast(tree, id, bytes, ballot);
+    if (merge)
+        prmi_vote_cast_summary(tree, id, bytes, merge, ballot);
+    else
+        prmi_vote_cast_lowest(tree, id, bytes, ballot);
     prmi_tree_flush(tree);
 }
 
@@ -31,8 +35,8 @@ static void finish(struct prmi_ballot *ballot, struct sidl_buffer *faults)
     prmi_ballot_clear(ballot);
 }
 
-static void gather(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all,
-                   sidl_BaseInterface *ex)
+static void vote(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *merge,
+                 struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
     struct prmi_exchanges *exchanges = SIDL_OWNER_OF(scope, struct prmi_exchanges, scope);
     struct prmi_ballot ballot = {0};
@@ -40,7 +44,7 @@ static void gather(struct prmi_scope *scope, struct sidl_reader mine, struct sid
     const struct sidl_wait wait = {prmi_ballot_is_decided, .context = &ballot, .seconds = INFINITY,
                                    .place = XXH3_64bits(&exchanges->id, sizeof exchanges->id)};
     sidl_loop_lock();
-    cast(&exchanges->id, mine, &ballot);
+    cast(&exchanges->id, mine, merge, &ballot);
     exchanges->id.round++;
     if (!sidl_upcalls_loaded()->wait(&wait))
         prmi_fault_say(&faults, PRMI_FAULT_INTERRUPTED,
@@ -56,7 +60,7 @@ static void gather(struct prmi_scope *scope, struct sidl_reader mine, struct sid
 
 void prmi_exchanges_start(struct prmi_exchanges *exchanges, struct prmi_vote_id id)
 {
-    *exchanges = (struct prmi_exchanges){{gather}, id};
+    *exchanges = (struct prmi_exchanges){{vote}, id};
 }
 
 bool prmi_vote_is_unanimous(const struct prmi_vote_id *id, bool is_in_favour)
@@ -64,7 +68,7 @@ bool prmi_vote_is_unanimous(const struct prmi_vote_id *id, bool is_in_favour)
     struct prmi_ballot ballot = {0};
     struct sidl_buffer faults = {0};
     sidl_loop_lock();
-    cast(id, sidl_reader_of("", !is_in_favour), &ballot);
+    cast(id, sidl_reader_of("", !is_in_favour), NULL, &ballot);
     sidl_loop_wait(prmi_ballot_is_decided, &ballot, INFINITY);
     const bool is_carried = !ballot.is_void && ballot.result.size == 0;
     finish(&ballot, &faults);

@@ -1,4 +1,4 @@
-/* Joins what each subtree has cast on the way up, and hands rank 0's result down. */
+/* Merges what each subtree has cast on the way up, and hands rank 0's result down. */
 #include "prmi/tree/vote.h"
 
 #define HASH_NONFATAL_OOM 1
@@ -11,6 +11,7 @@ struct prmi_vote {
     UT_hash_handle hh;
     struct prmi_vote_id id;
     struct prmi_ballot *ballot;
+    prmi_merge *merge; /* once this rank has cast */
     int32_t missing;
     struct sidl_buffer shares[]; /* this rank's, then each child's */
 };
@@ -62,15 +63,25 @@ static void close_vote(struct prmi_tree *tree, struct prmi_vote *vote, struct si
     free(vote);
 }
 
+static void merge_share(struct prmi_vote *vote, const struct sidl_buffer *share)
+{
+    struct sidl_buffer *joined = vote->shares;
+    joined->failed |= share->failed;
+    if (joined->failed || share->size == 0)
+        return;
+    if (joined->size == 0)
+        sidl_put(joined, share->data, share->size);
+    else
+        vote->merge(joined, prmi_bytes_of(share));
+}
+
 static void count_share(struct prmi_tree *tree, struct prmi_vote *vote)
 {
     if (--vote->missing > 0)
         return;
-    struct sidl_buffer *joined = vote->shares;
-    for (int32_t i = 1; i <= tree->child_count; i++) {
-        sidl_put(joined, vote->shares[i].data, vote->shares[i].size);
-        joined->failed |= vote->shares[i].failed;
-    }
+    for (int32_t i = 1; i <= tree->child_count; i++)
+        merge_share(vote, &vote->shares[i]);
+    const struct sidl_buffer *joined = vote->shares;
     if (joined->failed) {
         prmi_tree_miss_record(tree);
         return;
@@ -82,22 +93,64 @@ static void count_share(struct prmi_tree *tree, struct prmi_vote *vote)
         close_vote(tree, vote, prmi_bytes_of(joined), false);
 }
 
-void prmi_vote_cast(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
-                    struct prmi_ballot *ballot)
+/* NULL if the vote is void. Else the caller fills in this rank's share, and counts it. */
+static struct prmi_vote *enter_vote(struct prmi_tree *tree, const struct prmi_vote_id *id, prmi_merge *merge,
+                                    struct prmi_ballot *ballot)
 {
     struct prmi_vote *vote = tree->size > 0 && !prmi_faulty(&tree->broken) ? open_vote(tree, id) : NULL;
     if (!vote) {
         decide(ballot, (struct sidl_reader){0}, true);
-        return;
+        return NULL;
     }
+    vote->merge = merge;
     vote->ballot = ballot;
     if (ballot)
         ballot->vote = vote;
+    return vote;
+}
+
+void prmi_vote_cast_summary(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader summary,
+                            prmi_merge *merge, struct prmi_ballot *ballot)
+{
+    struct prmi_vote *vote = enter_vote(tree, id, merge, ballot);
+    if (!vote)
+        return;
+    sidl_put(vote->shares, summary.at, summary.left);
+    count_share(tree, vote);
+}
+
+static void cast_with_rank(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
+                           prmi_merge *merge, struct prmi_ballot *ballot)
+{
+    struct prmi_vote *vote = enter_vote(tree, id, merge, ballot);
+    if (!vote)
+        return;
     if (bytes.left > 0) {
         sidl_put_u32(vote->shares, (uint32_t)tree->rank);
         sidl_put_block(vote->shares, bytes.at, bytes.left);
     }
     count_share(tree, vote);
+}
+
+static void keep_both(struct sidl_buffer *summary, struct sidl_reader next)
+{
+    sidl_put(summary, next.at, next.left);
+}
+
+void prmi_vote_cast(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
+                    struct prmi_ballot *ballot)
+{
+    cast_with_rank(tree, id, bytes, keep_both, ballot);
+}
+
+static void keep_first(SIDL_UNUSED struct sidl_buffer *summary, SIDL_UNUSED struct sidl_reader next)
+{
+}
+
+void prmi_vote_cast_lowest(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
+                           struct prmi_ballot *ballot)
+{
+    cast_with_rank(tree, id, bytes, keep_first, ballot);
 }
 
 void prmi_ballot_clear(struct prmi_ballot *ballot)

@@ -1,10 +1,11 @@
-/* Votes on a tree: every rank casts some bytes, and all learn what all have cast.
+/* Votes on a tree: every rank casts some bytes, and all learn what all have cast, or a summary of it.
  *
  * Each vote has an id, so any number can be under way, cast from any threads in any order. They use no MPI,
- * never wait, and cost little where most ranks cast nothing. All of it needs the loop's lock. */
+ * and never wait. A rank sends one summary up and passes one down. All of it needs the loop's lock. */
 #ifndef PRMI_TREE_VOTE_H
 #define PRMI_TREE_VOTE_H
 
+#include "prmi/cohort/cohort.h"
 #include "prmi/tree/tree.h"
 
 /* The same on all ranks, and different from that of any other open vote. The tree only compares it. */
@@ -29,12 +30,22 @@ struct prmi_ballot {
     void (*decided)(struct prmi_ballot *ballot); /* may run within prmi_vote_cast */
     struct prmi_vote *vote;                      /* while it is undecided */
     bool is_void;                                /* the tree has broken, or memory ran out */
-    struct sidl_buffer result; /* for each rank that cast any bytes, in rank order: u32 the rank, a block */
+    struct sidl_buffer result;
 };
 
-/* Every rank casts once in a vote. `ballot` is NULL if this one need not know the result. */
+/* Every rank casts once in a vote, and all by the same one of these three. `ballot` is NULL if this rank need
+ * not know the result. */
+
+/* The result has, for each rank that cast any bytes, in rank order: u32 the rank, a block. So it grows with
+ * the cohort unless most ranks cast nothing. */
 void prmi_vote_cast(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
                     struct prmi_ballot *ballot);
+/* The result has only the first of those. */
+void prmi_vote_cast_lowest(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader bytes,
+                           struct prmi_ballot *ballot);
+/* The result is what `merge` makes of all ranks' summaries, in rank order. Empty ones are left out. */
+void prmi_vote_cast_summary(struct prmi_tree *tree, const struct prmi_vote_id *id, struct sidl_reader summary,
+                            prmi_merge *merge, struct prmi_ballot *ballot);
 /* Makes the ballot unused again. What it has cast still counts. */
 void prmi_ballot_clear(struct prmi_ballot *ballot);
 

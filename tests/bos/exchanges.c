@@ -7,6 +7,7 @@
 #include "exchanges_Context_Impl.h"
 #include "prmi/cohort/fault.h"
 #include "prmi/cohort/mpi/context.h"
+#include "sidl/runtime/marshal/codec.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl_BaseException.h"
@@ -16,8 +17,8 @@
 
 #define SELF SIDL_UNUSED exchanges_Context self
 
-enum { ROUNDS = 48, MOST_RANKS = 8, ROUND_BYTES = 4 << 20, CROWD = 10000, URL_BYTES = 43 };
-enum kind { GATHER, BROADCAST, ANY, AGREE, KINDS };
+enum { ROUNDS = 60, MOST_RANKS = 8, ROUND_BYTES = 4 << 20, CROWD = 10000, URL_BYTES = 43 };
+enum kind { GATHER, BROADCAST, ANY, AGREE, SUM, KINDS };
 
 /* What the user's context passes its calls on to. Without one it is the crowd's rank 0. */
 static sidl_prmi_ParallelContext inner;
@@ -114,10 +115,22 @@ static struct script draw_script(struct random *random, int round, int32_t ranks
             random_one_in(random, 2) ? 0 : random_below(random, (size_t)1 << random_below(random, 17));
         if (takes_rounds && rank % 2 == 0)
             size += ROUND_BYTES / (size_t)ranks + 1;
+        if (script.kind == SUM)
+            size = (size_t)(round / KINDS % (PRMI_MOST_SUMS + 1)) * sizeof(uint64_t);
         fill(&script.bytes[rank], size, random_next(random));
         script.fails[rank] = has_failures && random_one_in(random, 2);
     }
     return script;
+}
+
+static void write_sums(const struct script *script, int32_t ranks, struct sidl_buffer *expected)
+{
+    for (size_t at = 0; at < script->bytes[0].size; at += sizeof(uint64_t)) {
+        uint64_t sum = 0;
+        for (int32_t rank = 0; rank < ranks; rank++)
+            sum += sidl_get_u64(&(struct sidl_reader){script->bytes[rank].data + at, sizeof sum, false});
+        sidl_put_u64(expected, sum);
+    }
 }
 
 static void write_expected(const struct script *script, int32_t ranks, struct sidl_buffer *expected)
@@ -130,6 +143,8 @@ static void write_expected(const struct script *script, int32_t ranks, struct si
     }
     if (script->kind == BROADCAST)
         sidl_put(expected, script->bytes[0].data, script->bytes[0].size);
+    else if (script->kind == SUM)
+        write_sums(script, ranks, expected);
     else if (script->kind != GATHER)
         sidl_put_u8(expected, holds);
 }
@@ -143,6 +158,9 @@ static void take_part(const struct prmi_cohort *cohort, enum kind kind, const st
     } else if (kind == BROADCAST) {
         sidl_put(got, mine->data, mine->size);
         has_succeeded = prmi_cohort_broadcast(cohort, got, ex);
+    } else if (kind == SUM) {
+        sidl_put(got, mine->data, mine->size);
+        has_succeeded = prmi_cohort_sum(cohort, (void *)got->data, (int)(got->size / sizeof(uint64_t)), ex);
     } else {
         has_succeeded =
             kind == ANY ? prmi_cohort_any(cohort, mine->size > 0, ex) : prmi_cohort_agree(cohort, ex);
@@ -200,9 +218,22 @@ static void check_refusals(const struct prmi_cohort *cohort)
     bytes.failed = is_last; /* it cannot grow */
     prmi_cohort_gather(cohort, "x", 1, &bytes, &ex);
     expect_raised(ex, "sidl.MemAllocException", "out of memory");
+}
+
+static void check_mismatches(const struct prmi_cohort *cohort)
+{
+    const bool is_last = cohort->rank == cohort->size - 1;
+    struct sidl_buffer bytes = {0};
+    uint64_t values[PRMI_MOST_SUMS + 1] = {0};
+    sidl_BaseInterface ex = NULL;
+    prmi_cohort_sum(cohort, values, 1 + is_last, &ex);
+    expect_raised(ex, PRMI_MISMATCH_EXCEPTION, "different collective functions");
+    ex = NULL;
+    prmi_cohort_sum(cohort, values, PRMI_MOST_SUMS + is_last, &ex);
+    expect_raised(ex, PRMI_USAGE_EXCEPTION, "at most 8 values");
 
     static const enum kind pairs[][2] = {
-        {GATHER, AGREE}, {BROADCAST, AGREE}, {ANY, BROADCAST}, {BROADCAST, GATHER}};
+        {GATHER, AGREE}, {BROADCAST, AGREE}, {ANY, BROADCAST}, {BROADCAST, GATHER}, {SUM, AGREE}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         ex = NULL;
         take_part(cohort, pairs[i][!is_last], &(struct sidl_buffer){0}, &bytes, &ex);
@@ -211,24 +242,47 @@ static void check_refusals(const struct prmi_cohort *cohort)
     }
 }
 
-/* As a vote on the tree, this leaves out the ranks that give nothing. */
-static void vote(struct prmi_scope *scope, struct sidl_reader mine, struct sidl_buffer *all,
-                 sidl_BaseInterface *ex)
+/* As a vote on a tree in which each rank is the parent of the next. */
+static void vote(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *merge,
+                 struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
+    const struct prmi_cohort *cohort = prmi_cohort_started();
     struct sidl_buffer blocks = {0};
+    struct sidl_reader shares[MOST_RANKS];
     prmi_cohort_enter(NULL);
-    REQUIRE(prmi_cohort_gather(prmi_cohort_started(), mine.at, mine.left, &blocks, ex));
+    REQUIRE(prmi_cohort_gather(cohort, mine.at, mine.left, &blocks, ex));
     prmi_cohort_enter(scope);
     struct sidl_reader each = sidl_reader_of(blocks.data, blocks.size);
-    for (uint32_t rank = 0; each.left > 0; rank++) {
-        const struct sidl_reader bytes = sidl_get_block(&each);
-        if (bytes.left > 0) {
-            sidl_put_u32(all, rank);
-            sidl_put_block(all, bytes.at, bytes.left);
-        }
+    for (int32_t rank = 0; rank < cohort->size; rank++)
+        shares[rank] = sidl_get_block(&each);
+    for (int32_t rank = cohort->size - 1; rank >= 0; rank--) {
+        struct sidl_buffer below = *all;
+        *all = (struct sidl_buffer){0};
+        sidl_put(all, shares[rank].at, shares[rank].left);
+        if (below.size > 0)
+            merge(all, sidl_reader_of(below.data, below.size));
+        sidl_buffer_free(&below);
     }
     largest_request = MAX(largest_request, all->size);
     sidl_buffer_free(&blocks);
+}
+
+/* No summary is longer than one rank's share, even where all ranks have something to say. */
+static void check_cost_in_scope(const struct prmi_cohort *cohort)
+{
+    uint64_t values[PRMI_MOST_SUMS] = {1};
+    sidl_BaseInterface ex = NULL;
+    largest_request = 0;
+    REQUIRE(prmi_cohort_sum(cohort, values, PRMI_MOST_SUMS, &ex) && values[0] == (uint64_t)cohort->size);
+    REQUIRE(prmi_cohort_any(cohort, true, &ex) && largest_request == 1 + sizeof values);
+    sidl_raise(&ex, PRMI_LAYOUT_EXCEPTION, "every rank fails.");
+    struct sidl_buffer thrown = {0};
+    sidl_exception_encode(ex, &thrown);
+    largest_request = 0;
+    prmi_cohort_agree(cohort, &ex);
+    expect_raised(ex, PRMI_LAYOUT_EXCEPTION, "every rank fails.");
+    REQUIRE(largest_request == 1 + thrown.size);
+    sidl_buffer_free(&thrown);
 }
 
 static void check_against_oracle(const char *way)
@@ -236,7 +290,6 @@ static void check_against_oracle(const char *way)
     const struct prmi_cohort *cohort = prmi_cohort_started();
     struct prmi_scope scope = {vote};
     struct random random = random_start();
-    sidl_BaseInterface ex = NULL;
     REQUIRE(cohort->size <= MOST_RANKS);
     if (cohort->size > 1) {
         REQUIRE((cohort->collectives == &prmi_general_collectives) == (strcmp(way, "user") == 0));
@@ -244,8 +297,10 @@ static void check_against_oracle(const char *way)
     }
     if (strcmp(way, "scope") == 0) {
         prmi_cohort_enter(&scope);
-        REQUIRE(prmi_cohort_agree(cohort, &ex) && largest_request == 0);
+        check_cost_in_scope(cohort);
     }
+    if (cohort->size > 1)
+        check_mismatches(cohort);
     for (int round = 0; round < ROUNDS; round++)
         play_round(cohort, &random, round);
     prmi_cohort_enter(NULL);
@@ -257,6 +312,11 @@ static bool note_reduce(SIDL_UNUSED const struct prmi_cohort *cohort, SIDL_UNUSE
 {
     largest_request = MAX(largest_request, (size_t)count * sizeof *values);
     return true;
+}
+
+static bool note_sum(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex)
+{
+    return note_reduce(cohort, (int64_t *)values, count, ex);
 }
 
 static bool note_broadcast(SIDL_UNUSED const struct prmi_cohort *cohort, SIDL_UNUSED int32_t root,
@@ -284,9 +344,13 @@ static size_t cost_of_connecting(const struct prmi_cohort *cohort, size_t callee
 
 static void measure_crowd(sidl_prmi_ParallelContext context)
 {
-    const struct prmi_collectives noting = {.reduce = note_reduce, .broadcast = note_broadcast};
+    const struct prmi_collectives noting = {
+        .reduce = note_reduce, .sum = note_sum, .broadcast = note_broadcast};
     const struct prmi_cohort built_in = {.size = CROWD, .collectives = &noting};
     const struct prmi_cohort users = {context, .size = CROWD, .collectives = prmi_collectives_for(context)};
+    uint64_t values[PRMI_MOST_SUMS] = {0};
+    sidl_BaseInterface ex = NULL;
+    REQUIRE(prmi_cohort_sum(&built_in, values, PRMI_MOST_SUMS, &ex) && largest_request == sizeof values);
     REQUIRE(cost_of_connecting(&built_in, 0) <= 32);
     REQUIRE(cost_of_connecting(&built_in, CROWD) == (size_t)CROWD * URL_BYTES);
     REQUIRE(cost_of_connecting(&users, CROWD) <= ROUND_BYTES);

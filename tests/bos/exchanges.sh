@@ -1,5 +1,5 @@
 #!/bin/bash
-# Gathers, broadcasts and agreements within a cohort, through each kind of context.
+# Gathers, broadcasts, sums and agreements within a cohort, through each kind of context.
 . "$(dirname "$0")/../support/lib.sh"
 exchanges=$top_builddir/tests/bos/exchanges
 

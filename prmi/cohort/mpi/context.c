@@ -294,6 +294,16 @@ static bool reduce(const struct prmi_cohort *cohort, int64_t values[], int count
     return !*ex;
 }
 
+static bool sum(const struct prmi_cohort *cohort, uint64_t values[], int count, sidl_BaseInterface *ex)
+{
+    context_data *data = take_turn((sidl_prmi_MPIParallelContext)cohort->context, ex);
+    if (!data)
+        return false;
+    prmi_mpi_sum(&data->own, values, count, ex);
+    end_turn(data);
+    return !*ex;
+}
+
 /* Ends the turn of an operation on `bytes`, which stay MPI's if it is abandoned. */
 static bool end_turn_on(context_data *data, struct sidl_buffer *bytes, sidl_BaseInterface *ex)
 {
@@ -340,6 +350,6 @@ static bool gather(const struct prmi_cohort *cohort, const int32_t starts[], str
 
 const struct prmi_collectives *prmi_collectives_for(sidl_prmi_ParallelContext context)
 {
-    static const struct prmi_collectives own = {reduce, broadcast, gather};
+    static const struct prmi_collectives own = {reduce, sum, broadcast, gather};
     return strcmp(sidl_object_type(context)->name, CLASS_NAME) == 0 ? &own : &prmi_general_collectives;
 }

@@ -146,19 +146,31 @@ void prmi_series_free(const struct prmi_series *series, void *buffer)
         free(buffer);
 }
 
-bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex)
+/* The type has 64 bits. */
+static bool reduce_all(struct prmi_series *series, void *values, int count, MPI_Datatype type,
+                       MPI_Op operation, sidl_BaseInterface *ex)
 {
-    const size_t size = (size_t)count * sizeof *values;
-    int64_t *copy = prmi_series_allocate(series, size, ex);
+    const size_t size = (size_t)count * sizeof(uint64_t);
+    void *copy = prmi_series_allocate(series, size, ex);
     if (!copy)
         return false;
     memcpy(copy, values, size);
     MPI_Request request;
-    const int code = MPI_Iallreduce(MPI_IN_PLACE, copy, count, MPI_INT64_T, MPI_MAX, series->comm, &request);
+    const int code = MPI_Iallreduce(MPI_IN_PLACE, copy, count, type, operation, series->comm, &request);
     if (prmi_mpi_complete(series, code, &request, ex))
         memcpy(values, copy, size);
     prmi_series_free(series, copy);
     return !*ex;
+}
+
+bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex)
+{
+    return reduce_all(series, values, count, MPI_INT64_T, MPI_MAX, ex);
+}
+
+bool prmi_mpi_sum(struct prmi_series *series, uint64_t values[], int count, sidl_BaseInterface *ex)
+{
+    return reduce_all(series, values, count, MPI_UINT64_T, MPI_SUM, ex);
 }
 
 MPI_Comm prmi_mpi_duplicate(struct prmi_series *series, MPI_Comm comm, sidl_BaseInterface *ex)

@@ -29,6 +29,8 @@ int prmi_mpi_wait(struct prmi_series *series, MPI_Request *request, double secon
 bool prmi_mpi_complete(struct prmi_series *series, int code, MPI_Request *request, sidl_BaseInterface *ex);
 /* Replaces each value by the greatest that any rank of the series' communicator has in its place. */
 bool prmi_mpi_reduce(struct prmi_series *series, int64_t values[], int count, sidl_BaseInterface *ex);
+/* The same with their sum, modulo 2^64. */
+bool prmi_mpi_sum(struct prmi_series *series, uint64_t values[], int count, sidl_BaseInterface *ex);
 /* MPI_Comm_dup with such a wait; MPI_COMM_NULL after an exception. */
 MPI_Comm prmi_mpi_duplicate(struct prmi_series *series, MPI_Comm comm, sidl_BaseInterface *ex);
 
