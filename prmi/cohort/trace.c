@@ -19,7 +19,7 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/loop.h"
 
-enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400 };
+enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400, COUNTS_SIZE = 48 };
 
 bool prmi_tracing;
 
@@ -118,17 +118,44 @@ void prmi_trace_start(int32_t rank, int32_t size)
     prmi_tracing = true;
 }
 
-void prmi_trace(enum prmi_phase phase, bool callee, const char *type, const char *method, uint64_t proxy,
-                uint64_t sequence, double start, double end)
+/* `counts` is empty, or ends in a space. */
+static void write_line(const char *kind, bool callee, const char *type, const char *method, uint64_t proxy,
+                       uint64_t sequence, double start, double end, const char *counts)
 {
-    if (!prmi_tracing)
-        return;
     char line[LINE_SIZE];
     const int length =
-        snprintf(line, sizeof line, "%s %s %" PRId64 " %" PRId64 " %" PRIx64 " %" PRIu64 " %.*s.%.*s\n",
-                 callee ? "callee" : "caller", prmi_phase_names[phase], nanoseconds(start), nanoseconds(end),
-                 proxy, sequence, NAME_LIMIT, type, NAME_LIMIT, method);
+        snprintf(line, sizeof line, "%s %s %" PRId64 " %" PRId64 " %" PRIx64 " %" PRIu64 " %s%.*s.%.*s\n",
+                 callee ? "callee" : "caller", kind, nanoseconds(start), nanoseconds(end), proxy, sequence,
+                 counts, NAME_LIMIT, type, NAME_LIMIT, method);
     pthread_mutex_lock(&file.mutex);
     append(line, (size_t)length);
     pthread_mutex_unlock(&file.mutex);
+}
+
+void prmi_trace(enum prmi_phase phase, bool callee, const char *type, const char *method, uint64_t proxy,
+                uint64_t sequence, double start, double end)
+{
+    if (prmi_tracing)
+        write_line(prmi_phase_names[phase], callee, type, method, proxy, sequence, start, end, "");
+}
+
+void prmi_trace_bytes(bool callee, const char *type, const char *method, uint64_t proxy, uint64_t sequence,
+                      uint64_t sent, uint64_t received)
+{
+    if (!prmi_tracing)
+        return;
+    char counts[COUNTS_SIZE];
+    snprintf(counts, sizeof counts, "%" PRIu64 " %" PRIu64 " ", sent, received);
+    const double now = sidl_now();
+    write_line(PRMI_TRACE_BYTES, callee, type, method, proxy, sequence, now, now, counts);
+}
+
+void prmi_trace_plan(bool callee, const char *type, const char *method, uint64_t proxy, uint64_t sequence,
+                     double start, double end, uint32_t made, uint32_t shared)
+{
+    if (!prmi_tracing)
+        return;
+    char counts[COUNTS_SIZE];
+    snprintf(counts, sizeof counts, "%" PRIu32 " %" PRIu32 " ", made, shared);
+    write_line(PRMI_TRACE_PLAN, callee, type, method, proxy, sequence, start, end, counts);
 }
