@@ -69,19 +69,20 @@ static void compare_names(const struct prmi_cohort *cohort, const char *name, si
     sidl_buffer_free(&first);
 }
 
-static bool gather_hosts(const struct prmi_cohort *cohort, struct prmi_urls *hosts, sidl_BaseInterface *ex)
+/* Only rank 0 gets them, since it writes the name's file. */
+static bool collect_hosts(const struct prmi_cohort *cohort, struct prmi_urls *hosts, sidl_BaseInterface *ex)
 {
-    char host[HOST_NAME_MAX + 1] = "";
-    struct sidl_buffer all = {0}, text = {0};
-    gethostname(host, sizeof host - 1);
-    prmi_cohort_gather(cohort, host, strlen(host) + 1, &all, ex);
-    for (struct sidl_reader each = prmi_bytes_of(&all); !*ex && each.left > 0;)
-        sidl_buffer_printf(&text, "%s\n", sidl_get_text(&each));
-    if (!*ex)
-        prmi_urls_split(hosts, sidl_buffer_text(&text), ex);
-    sidl_buffer_free(&all);
+    char line[HOST_NAME_MAX + sizeof "\n"] = "";
+    struct sidl_buffer text = {0};
+    gethostname(line, sizeof line - 1);
+    line[strlen(line)] = '\n';
+    if (prmi_cohort_collect(cohort, line, &text, ex) && cohort->rank == 0)
+        prmi_urls_split(hosts, (const char *)text.data, ex);
     sidl_buffer_free(&text);
-    return !*ex;
+    if (prmi_cohort_agree(cohort, ex))
+        return true;
+    prmi_urls_free(hosts);
+    return false;
 }
 
 static void publish(void *object, const char *name, sidl_BaseInterface *ex)
@@ -91,7 +92,7 @@ static void publish(void *object, const char *name, sidl_BaseInterface *ex)
     if (!cohort)
         return;
     compare_names(cohort, name, ex);
-    if (!gather_hosts(cohort, &hosts, ex))
+    if (!collect_hosts(cohort, &hosts, ex))
         return;
     struct publication *publication =
         urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex)

@@ -5,11 +5,11 @@
 
 #include <sys/param.h>
 
-static void cast(struct prmi_caller *caller, enum prmi_topic topic, struct sidl_reader bytes,
-                 struct prmi_ballot *ballot)
+static void cast(struct prmi_caller *caller, enum prmi_topic topic, struct sidl_reader summary,
+                 prmi_merge *merge, struct prmi_ballot *ballot)
 {
     const struct prmi_vote_id id = prmi_vote_id_of(topic, caller->opening.uuid, 0, 0);
-    prmi_vote_cast(caller->tree, &id, bytes, ballot);
+    prmi_vote_cast_summary(caller->tree, &id, summary, merge, ballot);
 }
 
 static void confirm(struct prmi_caller *caller)
@@ -24,26 +24,45 @@ static void confirm(struct prmi_caller *caller)
     }
 }
 
-/* Each rank has cast its welcome, and then any faults. All come to the same end, and to the same window. */
-static void compare_welcomes(struct prmi_caller *caller, struct sidl_reader shares,
-                             struct sidl_buffer *faults)
+/* How a range of ranks has fared. The odd rank's faults follow it, if that has any. */
+struct welcomes {
+    struct prmi_welcome welcome; /* the first rank's, with the narrowest window */
+    int32_t first;
+    int32_t
+        odd; /* the lowest that has faults or has reached another object than the first; or PRMI_NO_RANK */
+};
+
+static void merge_welcomes(struct sidl_buffer *summary, struct sidl_reader next)
 {
-    struct prmi_welcome first = {0};
-    while (shares.left > 0 && !prmi_faulty(faults)) {
-        const uint32_t rank = sidl_get_u32(&shares);
-        struct sidl_reader share = sidl_get_block(&shares);
-        struct prmi_welcome welcome;
-        sidl_get(&share, &welcome, sizeof welcome);
-        first = rank == 0 ? welcome : first;
-        sidl_put(faults, share.at, share.left);
-        if (share.left == 0 && (welcome.cohort != first.cohort || welcome.object != first.object))
-            prmi_fault_say(
-                faults, PRMI_FAULT_RANK,
-                "caller ranks 0 and %u have reached different objects: the URLs are not those of one "
-                "parallel object.",
-                rank);
-        prmi_welcome_narrow(&caller->welcome, welcome.window_calls, welcome.window_bytes);
-    }
+    struct welcomes ours, theirs;
+    sidl_get(&(struct sidl_reader){summary->data, summary->size, false}, &ours, sizeof ours);
+    sidl_get(&next, &theirs, sizeof theirs);
+    if (ours.odd != PRMI_NO_RANK)
+        return;
+    const bool differ =
+        theirs.welcome.cohort != ours.welcome.cohort || theirs.welcome.object != ours.welcome.object;
+    /* A rank's own faults say more than that it differs. */
+    const bool is_astray = differ && theirs.odd != theirs.first;
+    ours.odd = is_astray ? theirs.first : theirs.odd;
+    prmi_welcome_narrow(&ours.welcome, theirs.welcome.window_calls, theirs.welcome.window_bytes);
+    summary->size = 0;
+    sidl_put(summary, &ours, sizeof ours);
+    if (!is_astray)
+        sidl_put(summary, next.at, next.left);
+}
+
+/* All ranks come to the same end, and to the same window. */
+static void take_welcomes(struct prmi_caller *caller, struct sidl_reader summary, struct sidl_buffer *faults)
+{
+    struct welcomes all;
+    sidl_get(&summary, &all, sizeof all);
+    sidl_put(faults, summary.at, summary.left);
+    if (all.odd != PRMI_NO_RANK && summary.left == 0)
+        prmi_fault_say(faults, PRMI_FAULT_RANK,
+                       "caller ranks 0 and %d have reached different objects: the URLs are not those of one "
+                       "parallel object.",
+                       all.odd);
+    prmi_welcome_narrow(&caller->welcome, all.welcome.window_calls, all.welcome.window_bytes);
 }
 
 static void take_connecting_verdict(struct prmi_ballot *ballot)
@@ -53,7 +72,7 @@ static void take_connecting_verdict(struct prmi_ballot *ballot)
     if (ballot->is_void)
         prmi_fault_say(&faults, PRMI_FAULT_LOST, "another rank of this cohort was lost while it connected.");
     else
-        compare_welcomes(caller, prmi_bytes_of(&ballot->result), &faults);
+        take_welcomes(caller, prmi_bytes_of(&ballot->result), &faults);
     prmi_ballot_clear(ballot);
     if (prmi_faulty(&faults)) {
         caller->refusal = faults;
@@ -62,6 +81,26 @@ static void take_connecting_verdict(struct prmi_ballot *ballot)
         confirm(caller);
     }
     prmi_caller_tidy_soon(caller);
+}
+
+static void cast_welcome(struct prmi_caller *caller)
+{
+    const int32_t rank = caller->opening.caller;
+    const struct sidl_reader faults = prmi_bytes_of(&caller->faults);
+    const struct welcomes mine = {caller->welcome, rank, faults.left > 0 ? rank : PRMI_NO_RANK};
+    /* A fault that is cut short is raised as a lack of memory. */
+    const struct {
+        struct welcomes mine;
+        uint8_t fault;
+    } lacking = {{caller->welcome, rank, rank}, 0};
+    struct sidl_buffer share = {0};
+    sidl_put(&share, &mine, sizeof mine);
+    sidl_put(&share, faults.at, faults.left);
+    caller->connecting.decided = take_connecting_verdict;
+    cast(caller, PRMI_ON_CONNECTING,
+         share.failed ? sidl_reader_of(&lacking, sizeof mine + 1) : prmi_bytes_of(&share), merge_welcomes,
+         &caller->connecting);
+    sidl_buffer_free(&share);
 }
 
 void prmi_caller_vote_on_connecting(struct prmi_caller *caller)
@@ -78,26 +117,32 @@ void prmi_caller_vote_on_connecting(struct prmi_caller *caller)
         prmi_caller_tidy_soon(caller);
         return;
     }
-    struct sidl_buffer share = {0};
-    sidl_put(&share, &caller->welcome, sizeof caller->welcome);
-    sidl_put(&share, prmi_bytes_of(&caller->faults).at, prmi_bytes_of(&caller->faults).left);
-    caller->connecting.decided = take_connecting_verdict;
-    cast(caller, PRMI_ON_CONNECTING, prmi_bytes_of(&share), &caller->connecting);
-    sidl_buffer_free(&share);
+    cast_welcome(caller);
+}
+
+/* Takes the furthest of each number. */
+static void advance_standing(struct prmi_standing *standing, struct sidl_reader bytes)
+{
+    struct prmi_standing other;
+    sidl_get(&bytes, &other, sizeof other);
+    standing->settled = MAX(standing->settled, other.settled);
+    standing->failed = MAX(standing->failed, other.failed);
+    standing->oneways = MAX(standing->oneways, other.oneways);
+}
+
+static void merge_standings(struct sidl_buffer *summary, struct sidl_reader next)
+{
+    struct prmi_standing standing = {0};
+    advance_standing(&standing, prmi_bytes_of(summary));
+    advance_standing(&standing, next);
+    summary->size = 0;
+    sidl_put(summary, &standing, sizeof standing);
 }
 
 static void take_loss_verdict(struct prmi_ballot *ballot)
 {
     struct prmi_caller *caller = SIDL_OWNER_OF(ballot, struct prmi_caller, losing);
-    for (struct sidl_reader shares = prmi_bytes_of(&ballot->result); shares.left > 0;) {
-        struct prmi_standing standing;
-        sidl_get_u32(&shares);
-        struct sidl_reader share = sidl_get_block(&shares);
-        sidl_get(&share, &standing, sizeof standing);
-        caller->standing.settled = MAX(caller->standing.settled, standing.settled);
-        caller->standing.failed = MAX(caller->standing.failed, standing.failed);
-        caller->standing.oneways = MAX(caller->standing.oneways, standing.oneways);
-    }
+    advance_standing(&caller->standing, prmi_bytes_of(&ballot->result));
     if (ballot->is_void)
         caller->standing.oneways = 0;
     prmi_ballot_clear(ballot);
@@ -123,7 +168,8 @@ void prmi_caller_vote_on_loss(struct prmi_caller *caller)
     if (prmi_tree_needs_caller(caller->tree) && under_way < caller->welcome.window_calls)
         caller->standing.oneways += caller->welcome.window_calls - under_way;
     caller->losing.decided = take_loss_verdict;
-    cast(caller, PRMI_ON_LOSS, sidl_reader_of(&caller->standing, sizeof caller->standing), &caller->losing);
+    cast(caller, PRMI_ON_LOSS, sidl_reader_of(&caller->standing, sizeof caller->standing), merge_standings,
+         &caller->losing);
 }
 
 enum prmi_fate prmi_caller_fate(const struct prmi_caller *caller)
@@ -141,7 +187,7 @@ void prmi_call_vote_on_results(const struct prmi_call *call, struct sidl_reader 
     const struct prmi_caller *caller = call->lane->caller;
     const struct prmi_vote_id id =
         prmi_vote_id_of(PRMI_ON_RESULTS, caller->opening.uuid, call->lane->number, call->sequence);
-    prmi_vote_cast(caller->tree, &id, faults, ballot);
+    prmi_vote_cast_lowest(caller->tree, &id, faults, ballot);
     prmi_tree_flush(caller->tree);
 }
 

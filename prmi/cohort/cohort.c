@@ -27,7 +27,7 @@ struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope)
 
 /* In the first two, all ranks get the bytes of the lowest rank that has any. The last two are no exchanges,
  * but what one can come to. */
-enum kind { ANY, BROADCAST, GATHER, SUM, THROWN, MISMATCH, KINDS };
+enum kind { ANY, BROADCAST, GATHER, COLLECT, SUM, THROWN, MISMATCH, KINDS };
 
 /* What one rank brings to an exchange. */
 struct share {
@@ -69,7 +69,7 @@ static void merge_shares(struct sidl_buffer *summary, struct sidl_reader next)
         sidl_put_u8(summary, MISMATCH);
     } else if (kind == SUM) {
         add_values(summary->data + 1, next);
-    } else if (kind == GATHER || size == 0) {
+    } else if (kind == GATHER || kind == COLLECT || size == 0) {
         sidl_put(summary, next.at, next.left);
     }
 }
@@ -112,12 +112,15 @@ static bool make_room(const struct prmi_cohort *cohort, struct sidl_buffer *resu
 }
 
 /* A bid is a number whose greatest over all ranks tells whose bytes count, and their size: an exception goes
- * before other bytes, and a lower rank before a higher one. A rank with nothing to broadcast bids 0. */
+ * before other bytes, and a lower rank before a higher one. A rank with nothing to broadcast bids 0, and one
+ * that collects its size. */
 enum { BID_RANK_SHIFT = 31, BID_EXCEPTION_SHIFT = 62 };
 
 static int64_t bid_of(struct share share, int32_t rank)
 {
     const bool is_exception = share.kind == THROWN;
+    if (share.kind == COLLECT)
+        return (int64_t)MIN(share.bytes.left, INT32_MAX);
     if (!is_exception && (share.kind > BROADCAST || share.bytes.left == 0))
         return 0;
     return (int64_t)is_exception << BID_EXCEPTION_SHIFT | (int64_t)(INT32_MAX - rank) << BID_RANK_SHIFT |
@@ -162,6 +165,25 @@ static void gather_blocks(const struct prmi_cohort *cohort, struct sidl_reader m
     cohort->collectives->gather(cohort, starts, result, ex);
 }
 
+/* The texts travel padded with zeros to the width of the longest. */
+static void collect_texts(const struct prmi_cohort *cohort, struct sidl_reader mine, size_t width,
+                          struct sidl_buffer *result, sidl_BaseInterface *ex)
+{
+    const size_t total = width * (size_t)cohort->size;
+    /* Every rank must see that it is too much. */
+    if (width == 0 || !make_room(cohort, result, cohort->rank == 0 || total >= INT32_MAX ? total : width, ex))
+        return;
+    memset(result->data, 0, width);
+    sidl_get(&mine, result->data, mine.left);
+    if (!cohort->collectives->collect(cohort, width, result, ex))
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < result->size; i++)
+        if (result->data[i])
+            result->data[kept++] = result->data[i];
+    result->size = kept;
+}
+
 static void sum_values(const struct prmi_cohort *cohort, struct sidl_reader mine, struct sidl_buffer *result,
                        sidl_BaseInterface *ex)
 {
@@ -204,6 +226,8 @@ static void exchange_in_context(const struct prmi_cohort *cohort, struct share m
             raise_mismatch(ex);
         else if (most[LACKS_ROOM] || lacks_room)
             sidl_raise_memory(ex, EXCHANGE);
+        else if (mine.kind == COLLECT)
+            collect_texts(cohort, mine.bytes, (size_t)most[BID], result, ex);
         else if (mine.kind == SUM)
             sum_values(cohort, mine.bytes, result, ex);
         else if (may_gather)
@@ -245,6 +269,22 @@ bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size
         sidl_put_block(all, mine, size);
     if (all->failed)
         sidl_raise_memory(ex, EXCHANGE);
+    return !*ex;
+}
+
+bool prmi_cohort_collect(const struct prmi_cohort *cohort, const char *text, struct sidl_buffer *all,
+                         sidl_BaseInterface *ex)
+{
+    if (cohort->size > 1)
+        exchange(cohort, (struct share){COLLECT, .bytes = sidl_reader_of(text, strlen(text))}, all, ex);
+    else
+        sidl_put(all, text, strlen(text));
+    if (cohort->rank == 0)
+        sidl_put_u8(all, 0);
+    if (all->failed)
+        sidl_raise_memory(ex, EXCHANGE);
+    if (*ex || cohort->rank > 0)
+        sidl_buffer_free(all);
     return !*ex;
 }
 

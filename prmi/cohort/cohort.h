@@ -50,6 +50,10 @@ struct prmi_scope *prmi_cohort_enter(struct prmi_scope *scope);
 /* Fills `all`, which is empty, with each rank's bytes as a block, in rank order. */
 bool prmi_cohort_gather(const struct prmi_cohort *cohort, const void *mine, size_t size,
                         struct sidl_buffer *all, sidl_BaseInterface *ex);
+/* Fills rank 0's `all`, which is empty, with the ranks' texts, one after another, and a terminator. The other
+ * ranks' stays empty. */
+bool prmi_cohort_collect(const struct prmi_cohort *cohort, const char *text, struct sidl_buffer *all,
+                         sidl_BaseInterface *ex);
 /* Replaces every rank's bytes by rank 0's. To compare the ranks' bytes, broadcast them and then agree. */
 bool prmi_cohort_broadcast(const struct prmi_cohort *cohort, struct sidl_buffer *bytes,
                            sidl_BaseInterface *ex);

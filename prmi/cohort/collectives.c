@@ -121,4 +121,19 @@ static bool gather(const struct prmi_cohort *cohort, const int32_t starts[], str
     return true;
 }
 
-const struct prmi_collectives prmi_general_collectives = {reduce, sum, broadcast, gather};
+static bool collect(const struct prmi_cohort *cohort, size_t share, struct sidl_buffer *bytes,
+                    sidl_BaseInterface *ex)
+{
+    for (size_t done = 0, width; done < share; done += width) {
+        width = round_width(cohort, share - done);
+        struct sidl_char__array *all = all_gather(cohort, bytes->data + done, width, width, ex);
+        if (!all)
+            return false;
+        for (size_t rank = 1; cohort->rank == 0 && rank < (size_t)cohort->size; rank++)
+            memcpy(bytes->data + rank * share + done, all->d_firstElement + rank * width, width);
+        sidl_char__array_deleteRef(all);
+    }
+    return true;
+}
+
+const struct prmi_collectives prmi_general_collectives = {reduce, sum, broadcast, gather, collect};

@@ -17,6 +17,10 @@ struct prmi_collectives {
     /* Rank r has filled in the bytes from starts[r] up to starts[r + 1]. Fills in the other ranks'. */
     bool (*gather)(const struct prmi_cohort *cohort, const int32_t starts[], struct sidl_buffer *bytes,
                    sidl_BaseInterface *ex);
+    /* Each rank has filled in its first `width` bytes. Rank 0 has as many for each rank, and gets the
+     * others'. */
+    bool (*collect)(const struct prmi_cohort *cohort, size_t width, struct sidl_buffer *bytes,
+                    sidl_BaseInterface *ex);
 };
 
 /* Those for any context, made of its allGather. */

@@ -14,9 +14,12 @@ bool prmi_cohort_tree_build(struct prmi_tree *tree, const struct prmi_cohort *co
 /* Once its owner has ended it. Needs the lock. */
 void prmi_cohort_tree_forget(void);
 
-/* Has all ranks learn each other's present addresses. Collective, without the lock. False after an
- * exception. */
+/* Has all ranks learn each other's present addresses. They are sent only if some rank lacks one. Collective,
+ * without the lock. False after an exception. */
 bool prmi_addresses_gather(const struct prmi_cohort *cohort, sidl_BaseInterface *ex);
+/* That rank's native address, in constant time; NULL if it is unknown. Needs the lock, and lasts only while
+ * that is held. */
+const char *prmi_address_of(int32_t rank);
 /* Appends the URL of that id on each rank, each followed by a newline: the native protocol's, or else those
  * that the ranks usually hand out. Needs the lock. */
 void prmi_addresses_put_urls(struct sidl_buffer *urls, const char *id, bool is_native);

@@ -7,9 +7,11 @@
 #include "exchanges_Context_Impl.h"
 #include "prmi/cohort/fault.h"
 #include "prmi/cohort/mpi/context.h"
+#include "prmi/tree/build.h"
 #include "sidl/runtime/marshal/codec.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/rmi/references.h"
 #include "sidl_BaseException.h"
 #include "sidl_prmi_SerialParallelContext.h"
 #include "tests/support/random.h"
@@ -17,8 +19,8 @@
 
 #define SELF SIDL_UNUSED exchanges_Context self
 
-enum { ROUNDS = 60, MOST_RANKS = 8, ROUND_BYTES = 4 << 20, CROWD = 10000, URL_BYTES = 43 };
-enum kind { GATHER, BROADCAST, ANY, AGREE, SUM, KINDS };
+enum { ROUNDS = 72, MOST_RANKS = 8, ROUND_BYTES = 4 << 20, CROWD = 10000, URL_BYTES = 43 };
+enum kind { GATHER, BROADCAST, ANY, AGREE, SUM, COLLECT, KINDS };
 
 /* What the user's context passes its calls on to. Without one it is the crowd's rank 0. */
 static sidl_prmi_ParallelContext inner;
@@ -118,6 +120,8 @@ static struct script draw_script(struct random *random, int round, int32_t ranks
         if (script.kind == SUM)
             size = (size_t)(round / KINDS % (PRMI_MOST_SUMS + 1)) * sizeof(uint64_t);
         fill(&script.bytes[rank], size, random_next(random));
+        for (size_t i = 0; script.kind == COLLECT && i < size; i++)
+            script.bytes[rank].data[i] |= 1;
         script.fails[rank] = has_failures && random_one_in(random, 2);
     }
     return script;
@@ -133,19 +137,24 @@ static void write_sums(const struct script *script, int32_t ranks, struct sidl_b
     }
 }
 
-static void write_expected(const struct script *script, int32_t ranks, struct sidl_buffer *expected)
+static void write_expected(const struct script *script, int32_t ranks, bool is_root,
+                           struct sidl_buffer *expected)
 {
     bool holds = script->kind == AGREE;
     for (int32_t rank = 0; rank < ranks; rank++) {
         holds |= script->bytes[rank].size > 0;
         if (script->kind == GATHER)
             sidl_put_block(expected, script->bytes[rank].data, script->bytes[rank].size);
+        else if (script->kind == COLLECT && is_root)
+            sidl_put(expected, script->bytes[rank].data, script->bytes[rank].size);
     }
     if (script->kind == BROADCAST)
         sidl_put(expected, script->bytes[0].data, script->bytes[0].size);
     else if (script->kind == SUM)
         write_sums(script, ranks, expected);
-    else if (script->kind != GATHER)
+    else if (script->kind == COLLECT && is_root)
+        sidl_put_u8(expected, 0);
+    else if (script->kind == ANY || script->kind == AGREE)
         sidl_put_u8(expected, holds);
 }
 
@@ -158,6 +167,10 @@ static void take_part(const struct prmi_cohort *cohort, enum kind kind, const st
     } else if (kind == BROADCAST) {
         sidl_put(got, mine->data, mine->size);
         has_succeeded = prmi_cohort_broadcast(cohort, got, ex);
+    } else if (kind == COLLECT) {
+        char *text = strndup(mine->size ? (const char *)mine->data : "", mine->size);
+        has_succeeded = prmi_cohort_collect(cohort, text, got, ex);
+        free(text);
     } else if (kind == SUM) {
         sidl_put(got, mine->data, mine->size);
         has_succeeded = prmi_cohort_sum(cohort, (void *)got->data, (int)(got->size / sizeof(uint64_t)), ex);
@@ -186,7 +199,7 @@ static void play_round(const struct prmi_cohort *cohort, struct random *random, 
         sidl_buffer_printf(&expected, "rank %d%*s.", lowest, round * (lowest + 1), "");
         expect_raised(ex, PRMI_LAYOUT_EXCEPTION, sidl_buffer_text(&expected));
     } else {
-        write_expected(&script, cohort->size, &expected);
+        write_expected(&script, cohort->size, cohort->rank == 0, &expected);
         REQUIRE(!ex && are_equal(&got, &expected));
     }
     for (int32_t rank = 0; rank < cohort->size; rank++)
@@ -232,8 +245,8 @@ static void check_mismatches(const struct prmi_cohort *cohort)
     prmi_cohort_sum(cohort, values, PRMI_MOST_SUMS + is_last, &ex);
     expect_raised(ex, PRMI_USAGE_EXCEPTION, "at most 8 values");
 
-    static const enum kind pairs[][2] = {
-        {GATHER, AGREE}, {BROADCAST, AGREE}, {ANY, BROADCAST}, {BROADCAST, GATHER}, {SUM, AGREE}};
+    static const enum kind pairs[][2] = {{GATHER, AGREE},     {BROADCAST, AGREE}, {ANY, BROADCAST},
+                                         {BROADCAST, GATHER}, {SUM, AGREE},       {COLLECT, GATHER}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         ex = NULL;
         take_part(cohort, pairs[i][!is_last], &(struct sidl_buffer){0}, &bytes, &ex);
@@ -285,6 +298,48 @@ static void check_cost_in_scope(const struct prmi_cohort *cohort)
     sidl_buffer_free(&thrown);
 }
 
+static bool note_gather(const struct prmi_cohort *cohort, const int32_t starts[], struct sidl_buffer *bytes,
+                        sidl_BaseInterface *ex)
+{
+    largest_request = MAX(largest_request, bytes->size);
+    return prmi_cohort_started()->collectives->gather(cohort, starts, bytes, ex);
+}
+
+/* Whether the ranks' addresses had to be gathered. Each rank then knows every rank's. */
+static bool learn_addresses(struct prmi_cohort cohort)
+{
+    struct prmi_collectives noting = *cohort.collectives;
+    struct sidl_buffer all = {0};
+    sidl_BaseInterface ex = NULL;
+    char *own = sidl_url_of_id("x", true, &ex);
+    own[strlen(own) - 1] = '\0';
+    REQUIRE(prmi_cohort_gather(&cohort, own, strlen(own) + 1, &all, &ex));
+    noting.gather = note_gather;
+    cohort.collectives = &noting;
+    largest_request = 0;
+    REQUIRE(prmi_addresses_gather(&cohort, &ex));
+    struct sidl_reader each = prmi_bytes_of(&all);
+    sidl_loop_lock();
+    for (int32_t rank = 0; rank < cohort.size; rank++)
+        REQUIRE(strcmp(prmi_address_of(rank), sidl_get_text(&each)) == 0);
+    REQUIRE(!prmi_address_of(-1) && !prmi_address_of(cohort.size));
+    sidl_loop_unlock();
+    sidl_buffer_free(&all);
+    free(own);
+    return largest_request > 0;
+}
+
+static void check_addresses(const struct prmi_cohort *cohort)
+{
+    REQUIRE(learn_addresses(*cohort));
+    REQUIRE(!learn_addresses(*cohort));
+    sidl_loop_lock();
+    if (cohort->rank == 1)
+        prmi_cohort_tree_forget();
+    sidl_loop_unlock();
+    REQUIRE(learn_addresses(*cohort));
+}
+
 static void check_against_oracle(const char *way)
 {
     const struct prmi_cohort *cohort = prmi_cohort_started();
@@ -294,6 +349,7 @@ static void check_against_oracle(const char *way)
     if (cohort->size > 1) {
         REQUIRE((cohort->collectives == &prmi_general_collectives) == (strcmp(way, "user") == 0));
         check_refusals(cohort);
+        check_addresses(cohort);
     }
     if (strcmp(way, "scope") == 0) {
         prmi_cohort_enter(&scope);
@@ -326,6 +382,24 @@ static bool note_broadcast(SIDL_UNUSED const struct prmi_cohort *cohort, SIDL_UN
     return true;
 }
 
+static bool note_collect(const struct prmi_cohort *cohort, SIDL_UNUSED size_t width,
+                         struct sidl_buffer *bytes, sidl_BaseInterface *ex)
+{
+    return note_broadcast(cohort, 0, bytes, ex);
+}
+
+/* The largest buffer that it takes a rank other than 0 to have its host written into a name's file. */
+static size_t cost_of_naming_hosts(int32_t ranks)
+{
+    const struct prmi_collectives noting = {.reduce = note_reduce, .collect = note_collect};
+    const struct prmi_cohort cohort = {.rank = 1, .size = ranks, .collectives = &noting};
+    struct sidl_buffer all = {0};
+    sidl_BaseInterface ex = NULL;
+    largest_request = 0;
+    REQUIRE(prmi_cohort_collect(&cohort, "node1\n", &all, &ex) && !all.data);
+    return largest_request;
+}
+
 /* The largest buffer that it takes to agree, and to tell the crowd the URLs of so many ranks. */
 static size_t cost_of_connecting(const struct prmi_cohort *cohort, size_t callees)
 {
@@ -351,6 +425,7 @@ static void measure_crowd(sidl_prmi_ParallelContext context)
     uint64_t values[PRMI_MOST_SUMS] = {0};
     sidl_BaseInterface ex = NULL;
     REQUIRE(prmi_cohort_sum(&built_in, values, PRMI_MOST_SUMS, &ex) && largest_request == sizeof values);
+    REQUIRE(cost_of_naming_hosts(100000) == cost_of_naming_hosts(100));
     REQUIRE(cost_of_connecting(&built_in, 0) <= 32);
     REQUIRE(cost_of_connecting(&built_in, CROWD) == (size_t)CROWD * URL_BYTES);
     REQUIRE(cost_of_connecting(&users, CROWD) <= ROUND_BYTES);

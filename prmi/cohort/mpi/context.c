@@ -348,8 +348,23 @@ static bool gather(const struct prmi_cohort *cohort, const int32_t starts[], str
     return end_turn_on(data, bytes, ex);
 }
 
+static bool collect(const struct prmi_cohort *cohort, size_t width, struct sidl_buffer *bytes,
+                    sidl_BaseInterface *ex)
+{
+    context_data *data = take_turn((sidl_prmi_MPIParallelContext)cohort->context, ex);
+    if (!data)
+        return false;
+    const bool is_root = data->rank == 0;
+    MPI_Request request;
+    const int code =
+        MPI_Igather(is_root ? MPI_IN_PLACE : bytes->data, (int)width, MPI_BYTE, is_root ? bytes->data : NULL,
+                    (int)width, MPI_BYTE, 0, data->own.comm, &request);
+    prmi_mpi_complete(&data->own, code, &request, ex);
+    return end_turn_on(data, bytes, ex);
+}
+
 const struct prmi_collectives *prmi_collectives_for(sidl_prmi_ParallelContext context)
 {
-    static const struct prmi_collectives own = {reduce, sum, broadcast, gather};
+    static const struct prmi_collectives own = {reduce, sum, broadcast, gather, collect};
     return strcmp(sidl_object_type(context)->name, CLASS_NAME) == 0 ? &own : &prmi_general_collectives;
 }
