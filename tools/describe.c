@@ -1,6 +1,5 @@
 /* `prmi describe`: prints a running object's methods as SIDL. */
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "sidl/compiler/base/words.h"
@@ -10,29 +9,16 @@
 #include "sidl_dynamic.h"
 #include "tools/tool.h"
 
-static void put_layout(struct sidl_buffer *to, const struct sidl_param *param)
-{
-    sidl_buffer_printf(to, "parallel");
-    for (int dim = 0; param->layout && dim < param->dimen; dim++) {
-        const int64_t deal = param->layout[dim];
-        sidl_buffer_printf(to, "%s%s", dim ? ", " : "[",
-                           deal == SIDL_DEAL_WHOLE   ? "*"
-                           : deal == SIDL_DEAL_BLOCK ? "block"
-                                                     : "cyclic");
-        if (deal > 1)
-            sidl_buffer_printf(to, "(%" PRId64 ")", deal);
-    }
-    sidl_buffer_printf(to, param->layout ? "] " : " ");
-}
-
-static void put_type(struct sidl_buffer *to, const struct sidl_param *param)
+static void put_type(struct sidl_buffer *to, const struct sidl_method *method, const struct sidl_param *param)
 {
     if (param->reduce)
         sidl_buffer_printf(to, "reduce[%s] ", reduce_word(param->reduce));
     if (param->flags & SIDL_PARAM_FIRST)
         sidl_buffer_printf(to, "reduce[first] ");
-    if (param->flags & SIDL_PARAM_PARALLEL)
-        put_layout(to, param);
+    if (param->flags & SIDL_PARAM_PARALLEL) {
+        sidl_put_param_layout(to, method, param);
+        sidl_buffer_printf(to, " ");
+    }
     sidl_put_param_type(to, param);
 }
 
@@ -57,13 +43,13 @@ static void put_method(struct sidl_buffer *to, const struct sidl_method *method)
 {
     sidl_buffer_printf(to, "%s%s", modifier_words(method->flags).text,
                        method->params[method->count].flags & SIDL_PARAM_COPY ? "copy " : "");
-    put_type(to, &method->params[method->count]);
+    put_type(to, method, &method->params[method->count]);
     sidl_buffer_printf(to, " %s(", method->name);
     for (size_t i = 0; i < method->count; i++) {
         const struct sidl_param *param = &method->params[i];
         sidl_buffer_printf(to, "%s%s%s ", i ? ", " : "", param->flags & SIDL_PARAM_COPY ? "copy " : "",
                            mode_word(param->mode));
-        put_type(to, param);
+        put_type(to, method, param);
         sidl_buffer_printf(to, " %s", param->name);
         for (int dim = 0; param->kind == SIDL_KIND_RARRAY && dim < param->dimen; dim++) {
             sidl_buffer_printf(to, dim ? ", " : "(");

@@ -40,6 +40,13 @@ struct sidl_bool__array *impl_gauge_Meter_flip(SELF, struct sidl_bool__array *a,
     return sidl_bool__array_smartCopy(a);
 }
 
+struct sidl_int__array *impl_gauge_Meter_post(SELF, SIDL_UNUSED struct sidl_int__array *a,
+                                              SIDL_UNUSED struct sidl_int__array *to, EX)
+{
+    *_ex = NULL;
+    return NULL;
+}
+
 int32_t impl_gauge_Meter_dot(SELF, int32_t *a, int32_t *b, int32_t n, EX)
 {
     *_ex = NULL;

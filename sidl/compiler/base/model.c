@@ -3,6 +3,7 @@
 
 #include "sidl/compiler/base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 struct symbol *model_find(const struct model *model, const char *name)
@@ -60,6 +61,12 @@ const char *reduction_of(const struct param *param)
     return param->reduce ? reduce_word(param->reduce) : NULL;
 }
 
+int64_t agreed_deal(const struct param *param, int dim)
+{
+    bool is_agreed = dim < param->layout_count && param->layout[dim] <= SIDL_DEAL_RAGGED;
+    return is_agreed ? param->layout[dim] : SIDL_DEAL_WHOLE;
+}
+
 const char *symbol_kind_word(enum symbol_kind kind)
 {
     static const char *const words[] = {"class", "interface", "enum", "struct", "package"};
@@ -79,10 +86,25 @@ const char *type_spelling(struct arena *arena, const struct type *type)
                         ordering_suffix(type->ordering));
 }
 
+static void add_parallel(struct text *text, const struct param *param)
+{
+    bool has_agreed = false;
+    for (int dim = 0; dim < param->layout_count; dim++)
+        has_agreed |= agreed_deal(param, dim) != SIDL_DEAL_WHOLE;
+    text_add(text, "parallel");
+    for (int dim = 0; has_agreed && dim < param->layout_count; dim++) {
+        int64_t deal = agreed_deal(param, dim);
+        text_format(text, "%s%s", dim ? ", " : "[", deal == SIDL_DEAL_WHOLE ? "_" : deal_word(deal));
+        if (deal <= SIDL_DEAL_LIKE)
+            text_format(text, " #%" PRId64, SIDL_DEAL_LIKE - deal + 1);
+    }
+    text_add(text, has_agreed ? "] " : " ");
+}
+
 static void add_qualified_type(struct arena *arena, struct text *text, const struct param *param)
 {
     if (param->flags & SIDL_PARAM_PARALLEL)
-        text_add(text, "parallel ");
+        add_parallel(text, param);
     if (param->reduce)
         text_format(text, "reduce[%s] ", reduce_word(param->reduce));
     text_add(text, type_spelling(arena, &param->type));

@@ -60,9 +60,11 @@ struct param {
     enum sidl_mode mode;
     unsigned flags; /* enum sidl_param_flag */
     enum sidl_reduce reduce;
-    const int64_t *layout; /* type.dimen of them for parallel[...], as in struct sidl_param; else NULL */
+    int64_t *layout;    /* type.dimen of them for parallel[...], as in struct sidl_param; else NULL */
+    const char **likes; /* beside each of those: the name after `like`, or NULL */
     int layout_count;
-    size_t primal; /* of a tangent: its value's index in params, or params.count for the result */
+    bool has_damaged_layout; /* an error was reported, so what follows from it is not */
+    size_t primal;           /* of a tangent: its value's index in params, or params.count for the result */
     const char *doc;
     attribute_list attributes;
     struct place place, mode_place;
@@ -205,6 +207,10 @@ const char *symbol_kind_word(enum symbol_kind kind);
 
 /* What stands in the value's reduce[...], "first" too; NULL if it has none. */
 const char *reduction_of(const struct param *param);
+
+/* What a value's layout says of that dimension if it is ragged, routed or like, on which both sides of a call
+ * must agree. Otherwise it is the callee's affair, and this gives SIDL_DEAL_WHOLE. */
+int64_t agreed_deal(const struct param *param, int dim);
 
 /* A type as SIDL with dotted names and without extents: "array<geo.Mesh,2,row-major>", "rarray<int,1>". */
 const char *type_spelling(struct arena *arena, const struct type *type);

@@ -29,6 +29,14 @@ struct modifier_words modifier_words(unsigned flags)
     return words;
 }
 
+const char *deal_word(int64_t deal)
+{
+    static const char *const words[] = {"*", "block", "ragged", "routed"};
+    if (deal > 0)
+        return "cyclic";
+    return deal <= SIDL_DEAL_LIKE ? "like" : words[-deal];
+}
+
 const char *kind_word(enum sidl_kind kind)
 {
     static const char *const words[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",

@@ -27,6 +27,9 @@ struct modifier_words {
     char text[128];
 } modifier_words(unsigned flags);
 
+/* The word for one dimension of parallel[...], without what follows it: "cyclic", "like". */
+const char *deal_word(int64_t deal);
+
 /* "dcomplex" (void and basic kinds only), "inout", "max", and ",row-major" or nothing. */
 const char *kind_word(enum sidl_kind kind);
 const char *mode_word(enum sidl_mode mode);

@@ -60,7 +60,9 @@ static bool take_same_values(const struct sidl_method *one, const struct sidl_me
     for (size_t i = 0; same && i <= one->count; i++) {
         const struct sidl_param *ours = &one->params[i], *theirs = &other->params[i];
         same = ours->kind == theirs->kind && ours->mode == theirs->mode && ours->element == theirs->element &&
-               ours->dimen == theirs->dimen && sidl_value_size(ours, false) == sidl_value_size(theirs, false);
+               ours->dimen == theirs->dimen &&
+               sidl_value_size(ours, false) == sidl_value_size(theirs, false) &&
+               sidl_layouts_agree(ours, theirs);
     }
     return same;
 }
@@ -75,6 +77,10 @@ static void check_params(const struct sidl_type *type, const struct sidl_method 
                 "%s cannot be defined: parameter %u of %s lacks its name, mode, type or extents, or has "
                 "one that does not fit its kind. See sidl_descriptor.h.",
                 type->name, i, method->name);
+    if (!*ex && !sidl_layouts_are_sound(method))
+        sidl_raise(ex, "sidl.PreViolation",
+                   "%s cannot be defined: a layout of %s breaks SIDL's rules for ragged, routed and like.",
+                   type->name, method->name);
 }
 
 static void check_ancestor(const struct sidl_type *type, const struct sidl_type *ancestor,

@@ -103,7 +103,9 @@ typedef void sidl_thunk(void *self, void *const args[], struct sidl_BaseInterfac
 struct sidl_method {
     const char *name; /* the long name */
     /* All that both sides of a call must agree on, as SIDL without argument names, the callee's layouts or
-     * reduce[first]: "collective nonblocking reduce[max] double step(in double)". */
+     * reduce[first]: "collective nonblocking reduce[max] double step(in double)". A layout with ragged,
+     * routed or like is there, with _ for its other dimensions and arguments counted from 1: "collective void
+     * f(in parallel[ragged] array<int,1>, out parallel[_, like #1] array<int,2>)". */
     const char *signature;
     const struct sidl_param *params; /* count + 1: the last is the result, of kind void if there is none */
     sidl_thunk *thunk;               /* libsidl's way to the stub; NULL in a description read from a peer */

@@ -156,6 +156,7 @@ static void get_type(struct reading *reading, struct sidl_type *type)
         methods[i].params = get_params(reading, &count);
         methods[i].count = (uint16_t)(count - 1);
         require(reading, count > 0);
+        require(reading, !from->failed && sidl_layouts_are_sound(&methods[i]));
     }
     type->methods = methods;
 }

@@ -147,6 +147,52 @@ static bool values_agree(const struct sidl_method *ours, const struct sidl_metho
     return true;
 }
 
+/* Adds a `like`'s position too, since the two sides may give their arguments other names. */
+static void put_layout(struct sidl_buffer *note, const struct sidl_method *method, size_t index)
+{
+    const struct sidl_param *param = &method->params[index];
+    sidl_buffer_printf(note, "'");
+    sidl_put_param_layout(note, method, param);
+    sidl_buffer_printf(note, "'");
+    for (int dim = 0; param->layout && dim < param->dimen; dim++) {
+        if (param->layout[dim] > SIDL_DEAL_LIKE)
+            continue;
+        const int64_t target = SIDL_DEAL_LIKE - param->layout[dim];
+        sidl_buffer_printf(note, " (%s is argument %" PRId64 ")", method->params[target].name, target + 1);
+    }
+}
+
+/* Compares ragged, routed and like. Values that differ in more than that are left to the signatures. */
+static bool layouts_agree(const struct sidl_method *ours, const struct sidl_method *theirs,
+                          struct sidl_buffer *note)
+{
+    for (size_t i = 0; ours->count == theirs->count && i <= ours->count; i++) {
+        const struct sidl_param *param = &ours->params[i];
+        if (sidl_layouts_agree(param, &theirs->params[i]) || !have_one_type(param, &theirs->params[i]) ||
+            !(param->flags & theirs->params[i].flags & SIDL_PARAM_PARALLEL))
+            continue;
+        if (i < ours->count)
+            sidl_buffer_printf(note, "the argument '%s' is ", param->name);
+        else
+            sidl_buffer_printf(note, "the result is ");
+        put_layout(note, ours, i);
+        sidl_buffer_printf(note, " here, and ");
+        put_layout(note, theirs, i);
+        sidl_buffer_printf(note, " on the server");
+        return false;
+    }
+    return true;
+}
+
+static bool signatures_agree(const struct sidl_method *ours, const struct sidl_method *theirs,
+                             struct sidl_buffer *note)
+{
+    if (strcmp(ours->signature, theirs->signature) == 0)
+        return true;
+    sidl_buffer_printf(note, "here it is '%s', and on the server '%s'", ours->signature, theirs->signature);
+    return false;
+}
+
 static const struct sidl_method *counterpart(const struct sidl_type *theirs, const struct sidl_method *ours)
 {
     const struct sidl_method *method = sidl_type_method(theirs, ours->name);
@@ -170,10 +216,8 @@ const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
         return NULL;
     }
     struct sidl_buffer note = {0};
-    if (strcmp(method->signature, ours->signature) != 0)
-        sidl_buffer_printf(&note, "here it is '%s', and on the server '%s'", ours->signature,
-                           method->signature);
-    else if (values_agree(ours, method, &note))
+    if (layouts_agree(ours, method, &note) && signatures_agree(ours, method, &note) &&
+        values_agree(ours, method, &note))
         return method;
     sidl_raise(ex, "sidl.prmi.MismatchException",
                "%s.%s differs between the two sides: %s. Build both from the same SIDL.", theirs->name,

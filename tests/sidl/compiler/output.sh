@@ -153,6 +153,27 @@ reduce_first_reaches_twins_and_repositories() {
     expect_equal 5 "$(grep -c SIDL_PARAM_FIRST first/p_C_Stub.c)"
 }
 
+like_reaches_the_twin_that_a_class_inherits() {
+    echo 'package p version 1.0 {
+        interface I { %attrib{tangent="y,_retval", parallel="like y"} collective array<double,1> f(
+            in int n, in parallel[like x] array<double,1> y, in parallel[ragged] array<int,1> x); }
+        class C implements I { collective parallel[like v] array<double,1> f(
+            in int n, in parallel[like u] array<double,1> v, in parallel[ragged] array<int,1> u); } }' >like.sidl
+    sidlc --text=sidl -o likes like.sidl
+    sidlc --client=c -R likes -o like p
+    expect_equal '1 LIKE - 2,2 RAGGED,3 LIKE - 2,4 LIKE - 1,5 LIKE - 1' \
+        "$(sed -n 's/.*_f_tl__layout\(.\).. = {SIDL_DEAL_\(.*\)};/\1 \2/p' like/p_C_Stub.c | paste -sd,)"
+}
+
+a_wrong_layout_is_reported_once() {
+    echo 'package p version 1.0 {
+        interface I { collective void f(in parallel[ragged] array<int,1> x, in parallel[like x] array<float,1> y); }
+        class C implements I { %attrib{tangent="y"} collective void f(
+            in parallel[like z] array<int,1> x, in parallel[like x] array<float,1> y); } }' >wrong.sidl
+    expect_failure "^wrong.sidl:4:16: error: 'x' is like 'z'" sidlc -p wrong.sidl
+    expect_equal 1 "$(grep -c 'error:' failure.out)"
+}
+
 other_languages_are_refused_by_name() {
     expect_failure 'f90' sidlc --client=f90 geo.sidl
     expect_failure 'xml.*--text=sidl' sidlc --text=xml geo.sidl
@@ -173,4 +194,6 @@ test_case input_past_a_limit_is_refused
 test_case options_choose_files_and_folders
 test_case repositories_are_folders_of_sidl
 test_case reduce_first_reaches_twins_and_repositories
+test_case like_reaches_the_twin_that_a_class_inherits
+test_case a_wrong_layout_is_reported_once
 test_case other_languages_are_refused_by_name

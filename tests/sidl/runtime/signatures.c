@@ -34,10 +34,10 @@ static void call_each(void *proxy, const char *way, unsigned skipped_flags, bool
 {
     for (size_t i = 0; i < 2 * (size_t)t_C__type.method_count; i++) {
         const struct sidl_method *method = &t_C__type.methods[i % t_C__type.method_count];
-        max_align_t zeros[2][8] = {0};
+        max_align_t zeros[4][8] = {0};
         if (method->flags & skipped_flags)
             continue;
-        method->thunk(proxy, (void *[]){zeros[0], zeros[1]}, &ex);
+        method->thunk(proxy, (void *[]){zeros[0], zeros[1], zeros[2], zeros[3]}, &ex);
         if (tells)
             tell(way, method->name);
         else

@@ -3,9 +3,11 @@
 . "$(dirname "$0")/../../support/lib.sh"
 table=$(awk '!/^#/ { gsub(/%/, NR); print NR " :: " $0 }' "$top_srcdir/tests/sidl/runtime/signatures.txt")
 
-# build NAME GROUP: keeps that group of each <<A|B>>. Each method m also exists as the collective cm.
+# build NAME GROUP: keeps that group of each <<A|B>>. Each method m also exists as the collective cm; one with
+# parallel arrays exists only so.
 build() {
-    awk -F ' :: ' '{ types = types $4 "\n"; methods = methods $3 ";\n"; sub(/m[0-9]+\(/, "c&", $3); methods = methods "collective " $3 ";\n" }
+    awk -F ' :: ' '{ types = types $4 "\n"; if ($3 !~ /parallel/) methods = methods $3 ";\n"
+            sub(/m[0-9]+\(/, "c&", $3); methods = methods "collective " $3 ";\n" }
         END { print "package t version 1.0 {\n" types "class C {\n" methods "collective <<|reduce[first]>> int cured(); } }" }' <<<"$table" |
         sed -E "s/<<([^|]*)\|([^>]*)>>/\\$2/g" >"$1.sidl"
     sidlc "--$1=c" -o "$1.gen" "$1.sidl"
@@ -24,7 +26,7 @@ is_heard() {
     while read -r number pattern; do
         [[ $pattern == ran ]] || pattern="sidl.prmi.MismatchException: t.C.$2$number differs .*$pattern"
         expect_equal 2 "$(grep -Ec "^$1 $2$number: $pattern" heard || grep "^$1 $2$number:" heard)"
-    done < <(awk -F ' :: ' '{ print $1, $2 }' <<<"$table")
+    done < <(awk -F ' :: ' -v name="$2" 'name == "cm" || $3 !~ /parallel/ { print $1, $2 }' <<<"$table")
 }
 
 test_case is_heard parallel cm

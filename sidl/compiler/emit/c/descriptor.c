@@ -56,6 +56,15 @@ static const char *quoted(struct writer *writer, const char *string)
     return literal;
 }
 
+static const char *deal_constant(struct writer *writer, int64_t deal)
+{
+    if (deal > 0)
+        return spell(writer, "%" PRId64, deal);
+    if (deal <= SIDL_DEAL_LIKE)
+        return spell(writer, "SIDL_DEAL_LIKE - %" PRId64, SIDL_DEAL_LIKE - deal);
+    return constant(writer, "SIDL_DEAL_", deal == SIDL_DEAL_WHOLE ? "whole" : deal_word(deal));
+}
+
 /* The extents and the layout that a parameter's entry points to. `table` names the table that it is in. */
 static void put_dimension_tables(struct writer *writer, const char *table, size_t index,
                                  const struct param *param)
@@ -68,11 +77,8 @@ static void put_dimension_tables(struct writer *writer, const char *table, size_
                  spell(writer, "{%" PRId32 ", %" PRId32 ", %" PRId32 ", %" PRId32 "}", extent->variable,
                        extent->scale, extent->offset, extent->divisor));
     }
-    for (int dim = 0; param->layout && dim < param->type.dimen; dim++) {
-        int64_t deal = param->layout[dim];
-        const char *word = deal == SIDL_DEAL_BLOCK ? "SIDL_DEAL_BLOCK" : "SIDL_DEAL_WHOLE";
-        add_item(writer, &layout, deal > 0 ? spell(writer, "%" PRId64, deal) : word);
-    }
+    for (int dim = 0; param->layout && dim < param->type.dimen; dim++)
+        add_item(writer, &layout, deal_constant(writer, param->layout[dim]));
     if (extents.count)
         put_list(writer, spell(writer, "static const struct sidl_extent %s__extents%zu[] = {", table, index),
                  extents, "};\n");

@@ -53,10 +53,11 @@ static void print_type(struct printer *printer, const struct param *param)
         print(printer, "parallel%s", param->layout ? "[" : " ");
     for (int dim = 0; dim < param->layout_count; dim++) {
         int64_t deal = param->layout[dim];
+        print(printer, "%s", deal_word(deal));
         if (deal > 0)
-            print(printer, "cyclic(%" PRId64 ")", deal);
-        else
-            print(printer, "%s", deal == SIDL_DEAL_BLOCK ? "block" : "*");
+            print(printer, "(%" PRId64 ")", deal);
+        if (param->likes[dim])
+            print(printer, " %s", param->likes[dim]);
         print(printer, "%s", dim + 1 < param->layout_count ? ", " : "] ");
     }
     if (reduction_of(param))

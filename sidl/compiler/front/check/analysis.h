@@ -55,6 +55,9 @@ void check_unique(struct analysis *analysis, struct table *names, const char *na
 /* extents.c: works out the extents of the rarrays among these. */
 void check_extents(struct analysis *analysis, param_list *params, bool are_fields);
 
+/* layouts.c: finds the argument that each `like` names, and checks the rules of ragged, routed and like. */
+void check_layouts(struct analysis *analysis, struct method *method);
+
 /* types.c */
 void check_values(struct analysis *analysis, struct symbol *enum_or_struct);
 void check_methods(struct analysis *analysis, struct symbol *type);

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Layouts and reduce[first] may differ: they are the callee's affair, and its own declaration counts. */
+/* block, cyclic, * and reduce[first] may differ: they are the callee's affair, and its own declaration
+ * counts. */
 static bool is_same_value(const struct param *a, const struct param *b)
 {
     const unsigned flags = SIDL_PARAM_COPY | SIDL_PARAM_PARALLEL;
@@ -13,6 +14,16 @@ static bool is_same_value(const struct param *a, const struct param *b)
            a->type.kind == b->type.kind && a->type.element == b->type.element &&
            a->type.dimen == b->type.dimen && a->type.ordering == b->type.ordering &&
            a->type.symbol == b->type.symbol;
+}
+
+static bool do_layouts_agree(const struct param *a, const struct param *b)
+{
+    if (a->has_damaged_layout || b->has_damaged_layout)
+        return true;
+    for (int dim = 0; dim < a->type.dimen && dim < MAX_DIMENSIONS; dim++)
+        if (agreed_deal(a, dim) != agreed_deal(b, dim))
+            return false;
+    return true;
 }
 
 static bool throws_all_of(const struct method *method, const struct method *other)
@@ -36,6 +47,12 @@ const char *signature_difference(struct arena *arena, const struct method *a, co
     for (size_t i = 0; i < a->params.count; i++)
         if (!is_same_value(a->params.items[i], b->params.items[i]))
             return arena_format(arena, "the argument '%s'", a->params.items[i]->name);
+    for (size_t i = 0; i < a->params.count; i++)
+        if (!do_layouts_agree(a->params.items[i], b->params.items[i]))
+            return arena_format(arena, "where the argument '%s' is ragged, routed or like another",
+                                a->params.items[i]->name);
+    if (!do_layouts_agree(&a->result, &b->result))
+        return "where the result is ragged or like an argument";
     if (a->flags != b->flags)
         return "the modifiers";
     return throws_all_of(a, b) && throws_all_of(b, a) ? NULL : "the thrown types";

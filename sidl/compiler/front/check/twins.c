@@ -100,6 +100,8 @@ void add_twins(struct analysis *analysis, struct symbol *type)
     type->methods = (method_list){0};
     FOR_EACH (method, written) {
         check_extents(analysis, &method->params, false);
+        /* Tangents come after the arguments, so a `like` means the same index in the twin. */
+        check_layouts(analysis, method);
         LIST_ADD(analysis->arena, type->methods, method);
         const struct attribute *attribute = tangent_attribute(method);
         if (attribute)

@@ -95,20 +95,41 @@ static int64_t read_count(const char **at, int64_t limit)
     return value;
 }
 
-/* "block" | "cyclic" ["(" INT ")"] | "*" */
-static bool read_deal(const char **at, int64_t *deal)
+static const char *past_blanks(const char *at)
 {
-    if (skip_text(at, "*"))
-        *deal = SIDL_DEAL_WHOLE;
-    else if (skip_text(at, "block"))
-        *deal = SIDL_DEAL_BLOCK;
-    else if (skip_text(at, "cyclic("))
-        return (*deal = read_count(at, INT64_MAX - 1)) && skip_text(at, ")");
-    else if (skip_text(at, "cyclic"))
-        *deal = 1;
-    else
-        return false;
-    return true;
+    while (isspace((unsigned char)*at))
+        at++;
+    return at;
+}
+
+/* "like" ID. Returns the name, or NULL if the text is anything else. */
+static const char *read_like(struct arena *arena, const char *text)
+{
+    const char *at = past_blanks(text);
+    if (!skip_text(&at, "like") || !isspace((unsigned char)*at))
+        return NULL;
+    const char *name = past_blanks(at);
+    for (at = name; isalnum((unsigned char)*at) || *at == '_';)
+        at++;
+    return at > name && !*past_blanks(at) ? arena_copy(arena, name, (size_t)(at - name)) : NULL;
+}
+
+/* deal = "block" | "cyclic" ["(" INT ")"] | "*" | "ragged" | "routed" | "like" ID
+ * Which argument a `like` means is found once all of them are known. */
+static bool read_deal(struct arena *arena, const char *text, int64_t *deal, const char **like)
+{
+    *like = read_like(arena, text);
+    if (*like) {
+        *deal = SIDL_DEAL_LIKE;
+        return true;
+    }
+    const char *at = without_blanks(arena, text);
+    if (skip_text(&at, "cyclic("))
+        return (*deal = read_count(&at, INT64_MAX - 1)) && strcmp(at, ")") == 0;
+    for (*deal = 1; *deal > SIDL_DEAL_LIKE; --*deal)
+        if (strcmp(at, deal_word(*deal)) == 0)
+            return true;
+    return false;
 }
 
 /* `layout` is what stands between the brackets, or NULL. */
@@ -121,20 +142,22 @@ static void set_parallel(struct parser *parser, struct param *param, const char 
     if (!layout)
         return;
     int64_t *deals = arena_alloc(parser->arena, MAX_DIMENSIONS * sizeof *deals);
-    const char *at = without_blanks(parser->arena, layout);
+    const char **likes = (const char **)arena_alloc(parser->arena, MAX_DIMENSIONS * sizeof *likes);
+    char *rest = arena_format(parser->arena, "%s", layout);
     int count = 0;
-    bool is_good;
-    do
-        is_good = count < MAX_DIMENSIONS && read_deal(&at, &deals[count++]);
-    while (is_good && skip_text(&at, ","));
-    if (!is_good || *at) {
+    for (const char *text; (text = strsep(&rest, ",")); count++) {
+        if (count < MAX_DIMENSIONS && read_deal(parser->arena, text, &deals[count], &likes[count]))
+            continue;
         report_error(
             parser->diagnostics, place,
-            "'%s' is not a layout: give each dimension one of block, cyclic, cyclic(k) with k > 0, or *",
+            "'%s' is not a layout: give each dimension one of block, cyclic, cyclic(k) with k > 0, *, "
+            "ragged, routed, or like and an argument's name",
             layout);
+        param->has_damaged_layout = true;
         return;
     }
     param->layout = deals;
+    param->likes = likes;
     param->layout_count = count;
 }
 
@@ -166,8 +189,11 @@ static bool parse_brackets(struct parser *parser, const char **inside)
     if (*inside || !accept(parser, "["))
         return true;
     struct text text = {0};
-    while (!at_end(parser) && !token_is_among(parser, parser->token, "] ; { } <"))
+    while (!at_end(parser) && !token_is_among(parser, parser->token, "] ; { } <")) {
+        if (text.length && !touches_next(parser->token - 1))
+            text_add(&text, " ");
         text_add(&text, token_text(parser, advance(parser)));
+    }
     *inside = arena_copy(parser->arena, text.data, text.length);
     text_free(&text);
     return expect(parser, "]");

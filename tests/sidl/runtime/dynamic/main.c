@@ -159,6 +159,9 @@ static void check_wrong_descriptors(const struct sidl_type *field)
     CHECK(is_refused(type, "no other has parallel"));
     method.signature = "collective void f(in parallel array<int,1>)";
     CHECK(is_refused(type, "in its signature and its flags"));
+    method.flags = SIDL_METHOD_COLLECTIVE;
+    params[0].layout = (const int64_t[]){SIDL_DEAL_LIKE - 1};
+    CHECK(is_refused(type, "rules for ragged, routed and like"));
 
     method = *sidl_type_method(field, "echo");
     method.params = memcpy(params, method.params, sizeof params);

@@ -29,6 +29,14 @@ sidl_rmi_Ticket geo_Mesh_refine_send(geo_Mesh self, enum geo_Kind__enum kind, st
 double geo_Mesh_refine_recv(geo_Mesh self, sidl_rmi_Ticket _ticket, struct sidl_double__array **u,
                             sidl_BaseInterface *_ex);
 
+/**
+ * collective parallel array<int,2> locate(in parallel array<double,2> p, in parallel array<int,1> owner,
+ *     out parallel array<long,1> lost)
+ */
+struct sidl_int__array *geo_Mesh_locate(geo_Mesh self, struct sidl_double__array *p,
+                                        struct sidl_int__array *owner, struct sidl_long__array **lost,
+                                        sidl_BaseInterface *_ex);
+
 /** static geo.Point origin(in rarray<int,1> weights(n), in int n) */
 struct geo_Point__data geo_Mesh_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex);
 
@@ -137,16 +145,22 @@ SIDL_INLINE sidl_ClassInfo geo_Mesh_getClassInfo(geo_Mesh self, sidl_BaseInterfa
 }
 SIDL_INLINE double geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex)
 {
-    return SIDL_VIRTUAL(geo_Mesh_area, geo_Mesh, 2)(self, _ex);
+    return SIDL_VIRTUAL(geo_Mesh_area, geo_Mesh, 3)(self, _ex);
 }
 SIDL_INLINE double geo_Mesh_refine(geo_Mesh self, enum geo_Kind__enum kind, struct sidl_double__array **u,
                                    sidl_BaseInterface *_ex)
 {
     return SIDL_VIRTUAL(geo_Mesh_refine, geo_Mesh, 0)(self, kind, u, _ex);
 }
+SIDL_INLINE struct sidl_int__array *geo_Mesh_locate(geo_Mesh self, struct sidl_double__array *p,
+                                                    struct sidl_int__array *owner,
+                                                    struct sidl_long__array **lost, sidl_BaseInterface *_ex)
+{
+    return SIDL_VIRTUAL(geo_Mesh_locate, geo_Mesh, 1)(self, p, owner, lost, _ex);
+}
 SIDL_INLINE struct geo_Point__data geo_Mesh_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex)
 {
-    return SIDL_STATIC(geo_Mesh_origin, geo_Mesh, 1)(weights, n, _ex);
+    return SIDL_STATIC(geo_Mesh_origin, geo_Mesh, 2)(weights, n, _ex);
 }
 #endif
 

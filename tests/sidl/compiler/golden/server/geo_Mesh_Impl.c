@@ -104,6 +104,29 @@ double impl_geo_Mesh_refine(geo_Mesh self, enum geo_Kind__enum kind, struct sidl
 }
 
 #undef __FUNC__
+#define __FUNC__ "impl_geo_Mesh_locate"
+/**
+ * collective parallel array<int,2> locate(in parallel array<double,2> p, in parallel array<int,1> owner,
+ *     out parallel array<long,1> lost)
+ */
+struct sidl_int__array *impl_geo_Mesh_locate(geo_Mesh self, struct sidl_double__array *p,
+                                             struct sidl_int__array *owner, struct sidl_long__array **lost,
+                                             sidl_BaseInterface *_ex)
+{
+    *_ex = 0;
+    (void)self;
+    (void)p;
+    (void)owner;
+    (void)lost;
+    {
+        /* DO-NOT-DELETE splicer.begin(geo.Mesh.locate) */
+        /* Write the method here. */
+        /* DO-NOT-DELETE splicer.end(geo.Mesh.locate) */
+    }
+    return NULL;
+}
+
+#undef __FUNC__
 #define __FUNC__ "impl_geo_Mesh_area"
 /**
  * The area, in square metres.
@@ -126,4 +149,4 @@ double impl_geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex)
 /* Put any other code here. */
 /* DO-NOT-DELETE splicer.end(_misc) */
 
-/* Checksum of the text outside the markers: 64e214322e9d1596 */
+/* Checksum of the text outside the markers: 9f48a0892dbb281d */

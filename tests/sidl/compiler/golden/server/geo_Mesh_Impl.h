@@ -29,6 +29,9 @@ void impl_geo_Mesh__ctor2(geo_Mesh self, void *private_data, sidl_BaseInterface 
 void impl_geo_Mesh__dtor(geo_Mesh self, sidl_BaseInterface *_ex);
 double impl_geo_Mesh_refine(geo_Mesh self, enum geo_Kind__enum kind, struct sidl_double__array **u,
                             sidl_BaseInterface *_ex);
+struct sidl_int__array *impl_geo_Mesh_locate(geo_Mesh self, struct sidl_double__array *p,
+                                             struct sidl_int__array *owner, struct sidl_long__array **lost,
+                                             sidl_BaseInterface *_ex);
 struct geo_Point__data impl_geo_Mesh_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex);
 double impl_geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex);
 
@@ -42,4 +45,4 @@ double impl_geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex);
 
 #endif
 
-/* Checksum of the text outside the markers: ff65903e43f2a3bd */
+/* Checksum of the text outside the markers: 56d5ef4eb229ec6a */

@@ -18,15 +18,29 @@ static double geo_Mesh__activated_refine(geo_Mesh self, enum geo_Kind__enum kind
     return _retval;
 }
 
+static struct sidl_int__array *geo_Mesh__activated_locate(geo_Mesh self, struct sidl_double__array *p,
+                                                          struct sidl_int__array *owner,
+                                                          struct sidl_long__array **lost,
+                                                          sidl_BaseInterface *_ex)
+{
+    struct sidl_int__array *_retval = NULL;
+    struct sidl_activation _activation;
+    sidl_activation_enter(&_activation, self, &geo_Mesh__type.methods[1]);
+    _retval = impl_geo_Mesh_locate(self, p, owner, lost, _ex);
+    sidl_activation_leave(&_activation);
+    return _retval;
+}
+
 static const struct sidl_implementation geo_Mesh__functions[] = {
     {"area", (sidl_function)impl_geo_Mesh_area},
+    {"locate", (sidl_function)geo_Mesh__activated_locate},
     {"origin", (sidl_function)impl_geo_Mesh_origin},
     {"refine", (sidl_function)geo_Mesh__activated_refine},
 };
 struct sidl_class geo_Mesh__class = {
     .type = &geo_Mesh__type,
     .methods = geo_Mesh__functions,
-    .method_count = 3,
+    .method_count = 4,
     .load = (sidl_function)impl_geo_Mesh__load,
     .ctor = (sidl_function)impl_geo_Mesh__ctor,
     .ctor2 = (sidl_function)impl_geo_Mesh__ctor2,

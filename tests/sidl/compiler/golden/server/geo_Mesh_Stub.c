@@ -30,7 +30,7 @@ sidl_ClassInfo geo_Mesh_getClassInfo(geo_Mesh self, sidl_BaseInterface *_ex)
 
 double geo_Mesh_area(geo_Mesh self, sidl_BaseInterface *_ex)
 {
-    return SIDL_VIRTUAL(geo_Mesh_area, geo_Mesh, 2)(self, _ex);
+    return SIDL_VIRTUAL(geo_Mesh_area, geo_Mesh, 3)(self, _ex);
 }
 
 double geo_Mesh_refine(geo_Mesh self, enum geo_Kind__enum kind, struct sidl_double__array **u,
@@ -55,9 +55,16 @@ double geo_Mesh_refine_recv(geo_Mesh self, sidl_rmi_Ticket _ticket, struct sidl_
     return _retval;
 }
 
+struct sidl_int__array *geo_Mesh_locate(geo_Mesh self, struct sidl_double__array *p,
+                                        struct sidl_int__array *owner, struct sidl_long__array **lost,
+                                        sidl_BaseInterface *_ex)
+{
+    return SIDL_VIRTUAL(geo_Mesh_locate, geo_Mesh, 1)(self, p, owner, lost, _ex);
+}
+
 struct geo_Point__data geo_Mesh_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex)
 {
-    return SIDL_STATIC(geo_Mesh_origin, geo_Mesh, 1)(weights, n, _ex);
+    return SIDL_STATIC(geo_Mesh_origin, geo_Mesh, 2)(weights, n, _ex);
 }
 
 static void geo_Mesh__thunk_refine(void *self, void *const _args[], sidl_BaseInterface *_ex)
@@ -75,6 +82,25 @@ static double geo_Mesh__fallback_refine(geo_Mesh self, enum geo_Kind__enum kind,
     return _retval;
 }
 
+static void geo_Mesh__thunk_locate(void *self, void *const _args[], sidl_BaseInterface *_ex)
+{
+    *(struct sidl_int__array **)_args[3] = geo_Mesh_locate((geo_Mesh)self,
+                                                           *(struct sidl_double__array **)_args[0],
+                                                           *(struct sidl_int__array **)_args[1],
+                                                           (struct sidl_long__array **)_args[2], _ex);
+}
+
+static struct sidl_int__array *geo_Mesh__fallback_locate(geo_Mesh self, struct sidl_double__array *p,
+                                                         struct sidl_int__array *owner,
+                                                         struct sidl_long__array **lost,
+                                                         sidl_BaseInterface *_ex)
+{
+    struct sidl_int__array *_retval = NULL;
+    void *_args[] = {&p, &owner, lost, &_retval};
+    sidl_call(self, &geo_Mesh__type.methods[1], _args, _ex);
+    return _retval;
+}
+
 static void geo_Mesh__thunk_origin(SIDL_UNUSED void *self, void *const _args[], sidl_BaseInterface *_ex)
 {
     *(struct geo_Point__data *)_args[2] = geo_Mesh_origin(*(int32_t **)_args[0], *(int32_t *)_args[1], _ex);
@@ -82,7 +108,7 @@ static void geo_Mesh__thunk_origin(SIDL_UNUSED void *self, void *const _args[], 
 
 static struct geo_Point__data geo_Mesh__fallback_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex)
 {
-    sidl_function _loaded = sidl_load_static(&geo_Mesh__type, 1, _ex);
+    sidl_function _loaded = sidl_load_static(&geo_Mesh__type, 2, _ex);
     if (!_loaded)
         return (struct geo_Point__data){0};
     return ((__typeof__(&geo_Mesh_origin))_loaded)(weights, n, _ex);
@@ -97,7 +123,7 @@ static double geo_Mesh__fallback_area(geo_Mesh self, sidl_BaseInterface *_ex)
 {
     double _retval = 0;
     void *_args[] = {&_retval};
-    sidl_call(self, &geo_Mesh__type.methods[2], _args, _ex);
+    sidl_call(self, &geo_Mesh__type.methods[3], _args, _ex);
     return _retval;
 }
 
@@ -107,6 +133,21 @@ static const struct sidl_param geo_Mesh__params_refine[] = {
     {.name = "u", .mode = SIDL_MODE_INOUT, .kind = SIDL_KIND_ARRAY, .element = SIDL_KIND_DOUBLE, .dimen = 1,
      .flags = SIDL_PARAM_PARALLEL, .layout = geo_Mesh__params_refine__layout1},
     {.name = "_retval", .mode = SIDL_MODE_OUT, .kind = SIDL_KIND_DOUBLE, .reduce = SIDL_REDUCE_MAX},
+};
+
+static const int64_t geo_Mesh__params_locate__layout0[] = {SIDL_DEAL_LIKE - 1, SIDL_DEAL_WHOLE};
+static const int64_t geo_Mesh__params_locate__layout1[] = {SIDL_DEAL_ROUTED};
+static const int64_t geo_Mesh__params_locate__layout2[] = {SIDL_DEAL_RAGGED};
+static const int64_t geo_Mesh__params_locate__layout3[] = {SIDL_DEAL_LIKE - 0, SIDL_DEAL_WHOLE};
+static const struct sidl_param geo_Mesh__params_locate[] = {
+    {.name = "p", .mode = SIDL_MODE_IN, .kind = SIDL_KIND_ARRAY, .element = SIDL_KIND_DOUBLE, .dimen = 2,
+     .flags = SIDL_PARAM_PARALLEL, .layout = geo_Mesh__params_locate__layout0},
+    {.name = "owner", .mode = SIDL_MODE_IN, .kind = SIDL_KIND_ARRAY, .element = SIDL_KIND_INT, .dimen = 1,
+     .flags = SIDL_PARAM_PARALLEL, .layout = geo_Mesh__params_locate__layout1},
+    {.name = "lost", .mode = SIDL_MODE_OUT, .kind = SIDL_KIND_ARRAY, .element = SIDL_KIND_LONG, .dimen = 1,
+     .flags = SIDL_PARAM_PARALLEL, .layout = geo_Mesh__params_locate__layout2},
+    {.name = "_retval", .mode = SIDL_MODE_OUT, .kind = SIDL_KIND_ARRAY, .element = SIDL_KIND_INT, .dimen = 2,
+     .flags = SIDL_PARAM_PARALLEL, .layout = geo_Mesh__params_locate__layout3},
 };
 
 static const struct sidl_extent geo_Mesh__params_origin__extents0[] = {{1, 1, 0, 1}};
@@ -125,6 +166,9 @@ static const struct sidl_method geo_Mesh__methods[] = {
     {"refine",
      "collective nonblocking reduce[max] double refine(in geo.Kind, inout parallel array<double,1>)",
      geo_Mesh__params_refine, geo_Mesh__thunk_refine, 2, SIDL_METHOD_COLLECTIVE | SIDL_METHOD_NONBLOCKING},
+    {"locate",
+     "collective parallel[like #1, _] array<int,2> locate(in parallel[like #2, _] array<double,2>, in parallel[routed] array<int,1>, out parallel[ragged] array<long,1>)",
+     geo_Mesh__params_locate, geo_Mesh__thunk_locate, 3, SIDL_METHOD_COLLECTIVE},
     {"origin", "static geo.Point origin(in rarray<int,1>, in int)", geo_Mesh__params_origin,
      geo_Mesh__thunk_origin, 2, SIDL_METHOD_STATIC},
     {"area", "double area()", geo_Mesh__params_area, geo_Mesh__thunk_area, 0, 0},
@@ -132,6 +176,7 @@ static const struct sidl_method geo_Mesh__methods[] = {
 
 static const sidl_function geo_Mesh__fallbacks[] = {
     (sidl_function)geo_Mesh__fallback_refine,
+    (sidl_function)geo_Mesh__fallback_locate,
     (sidl_function)geo_Mesh__fallback_origin,
     (sidl_function)geo_Mesh__fallback_area,
     NULL,
@@ -150,7 +195,7 @@ const struct sidl_type geo_Mesh__type = {
     .ancestors = geo_Mesh__ancestors,
     .ancestor_count = 3,
     .methods = geo_Mesh__methods,
-    .method_count = 3,
+    .method_count = 4,
     .link = &geo_Mesh__link,
 };
 
