@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bench/measure.h"
-#include "redistrib/plan/plan.h"
+#include "redistrib/exchange/rehearsal.h"
 
 enum { ROUNDS = 11, GRID = 100, COPY_BYTES = 16 << 20, FEW_INDICES = 400000 };
 
@@ -112,7 +112,7 @@ static void plan_lists(const char *way, int64_t count)
     print_sample("plan-lists-memory", way, (double)bytes);
     require(elements == count / 2, "the plan does not send the rank's whole list");
     for (int i = 0; i < 4; i++)
-        redist_part_free(parts[i]);
+        redist_part_release(parts[i]);
 }
 
 int main(int argc, char **argv)

@@ -10,6 +10,7 @@
 #include "bos/thread/wait.h"
 #include "prmi/callee/departure.h"
 #include "prmi/callee/dispatch/orders.h"
+#include "prmi/planning/job.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
 #include "protocols/native/native.h"
@@ -65,10 +66,31 @@ static bool have_answered(SIDL_UNUSED void *context)
     return has_answered(prmi_solo_order()) && (!prmi_cohort_order() || has_answered(prmi_cohort_order()));
 }
 
-/* Needs the lock. An outcome may still wait for its client to take back an object that it passed. */
+static bool plans_results(const struct prmi_order *order)
+{
+    for (const struct prmi_session *session = order ? order->sessions : NULL; session;
+         session = session->hh.next)
+        for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
+            if (prmi_lane_is_planning(lane) && lane->ring.head < lane->ran)
+                return true;
+    return false;
+}
+
+static bool have_planned(SIDL_UNUSED void *context)
+{
+    return !plans_results(prmi_solo_order()) && !plans_results(prmi_cohort_order());
+}
+
+/* Needs the lock. Planning the way back may take long, and may not have begun. An outcome may also wait for
+ * its client to take back an object that it passed. */
 static void answer_what_has_run(void)
 {
-    if (sidl_loop_wait(have_answered, NULL, PATIENCE_SECONDS))
+    const double deadline = sidl_now() + sidl_settings()->connect_seconds;
+    while (!sidl_loop_wait(have_answered, NULL, PATIENCE_SECONDS)) {
+        if (have_planned(NULL) || !sidl_loop_wait(have_planned, NULL, deadline - sidl_now()))
+            break;
+    }
+    if (have_answered(NULL))
         return;
     prmi_proxies_drop_arguments();
     sidl_loop_turn();
@@ -122,6 +144,7 @@ static void close_all(sidl_BaseInterface *ex)
     prmi_orders_close();
     bos_cancel_jobs();
     sidl_orphans_destroy();
+    prmi_jobs_wait();
     sidl_channel_drain(PATIENCE_SECONDS);
     sidl_loop_unlock();
     native_shutdown();

@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "redistrib/exchange/rehearsal.h"
 #include "redistrib/layout/grid.h"
-#include "redistrib/plan/plan.h"
 #include "tools/tool.h"
 
 enum { MOST_RANKS = 4096 };
@@ -56,18 +56,19 @@ static int parse_side(const char *layout, const char *ranks, int32_t dims, struc
     const int64_t count = take_number(&at);
     if (*at || count == 0 || count > MOST_RANKS)
         return tool_usage("a number of ranks is from 1 to %d, not '%s'", MOST_RANKS, ranks);
-    side->ranks = (int32_t)count;
-    side->otherwise = REDIST_DEALT;
+    side->common.ranks = (int32_t)count;
+    side->common.dims = dims;
+    side->common.otherwise = REDIST_DEALT;
     at = layout;
     for (int32_t dim = 0; dim < dims; dim++) {
-        if (!parse_deal(&at, &side->deal[dim]) || take_word(&at, ",") != (dim < dims - 1) ||
+        if (!parse_deal(&at, &side->common.deal[dim]) || take_word(&at, ",") != (dim < dims - 1) ||
             (dim == dims - 1 && *at))
             return tool_usage(
                 "the layout '%s' must have block, cyclic, cyclic(k) or * for each of the %d dimensions",
                 layout, dims);
-        side->grid[dim] = side->deal[dim] == REDIST_WHOLE;
+        side->common.grid[dim] = side->common.deal[dim] == REDIST_WHOLE;
     }
-    redist_fill_grid(side->ranks, dims, side->grid);
+    redist_fill_grid(side->common.ranks, dims, side->common.grid);
     return TOOL_OK;
 }
 
@@ -80,30 +81,28 @@ static bool count_traffic(struct plan_report *report, struct redist_error *error
     const struct redist_side *receivers = &report->sides[REDIST_RECEIVER];
     for (int32_t dim = 0; dim < report->dims; dim++)
         upper[dim] = report->shape[dim] - 1;
-    for (int32_t rank = 0; rank < givers.ranks; rank++)
-        if (!redist_share(report->dims, &givers, rank, lower, upper, &shapes[rank], NULL, error))
+    for (int32_t rank = 0; rank < givers.common.ranks; rank++)
+        if (!redist_rehearse_share(&givers, rank, lower, upper, &shapes[rank], NULL, error))
             return false;
     givers.shapes = shapes;
-    struct redist_exchange *exchange = redist_exchange_create(report->dims, &givers, receivers, error);
-    bool is_sound = exchange && redist_exchange_check(exchange, error);
-    for (int32_t rank = 0; is_sound && rank < givers.ranks; rank++) {
-        struct redist_plan *plan = redist_plan_create(exchange, REDIST_GIVER, rank, error);
+    struct redist_rehearsal rehearsal;
+    const bool is_sound = redist_rehearse(&rehearsal, (struct redist_side[]){givers, *receivers}, error);
+    for (int32_t rank = 0; is_sound && rank < givers.common.ranks; rank++) {
+        const struct redist_plan *plan = rehearsal.plans[REDIST_GIVER][rank];
         for (size_t i = 0; plan && i < redist_plan_pieces(plan); i++) {
             const struct redist_piece *piece = redist_plan_piece(plan, i);
-            report->traffic[rank * receivers->ranks + redist_piece_peer(piece)] =
+            report->traffic[rank * receivers->common.ranks + redist_piece_peer(piece)] =
                 redist_piece_elements(piece);
         }
-        is_sound = plan != NULL;
-        redist_plan_free(plan);
     }
-    redist_exchange_free(exchange);
+    redist_rehearsal_clear(&rehearsal);
     return is_sound;
 }
 
 static int print_traffic(const struct plan_report *report, bool json)
 {
-    const int32_t callees = report->sides[REDIST_RECEIVER].ranks;
-    const int32_t pairs = report->sides[REDIST_GIVER].ranks * callees;
+    const int32_t callees = report->sides[REDIST_RECEIVER].common.ranks;
+    const int32_t pairs = report->sides[REDIST_GIVER].common.ranks * callees;
     json_t *pieces = json ? json_array() : NULL;
     int32_t count = 0;
     double total = 0;
@@ -138,15 +137,15 @@ int tool_plan(int argc, char **argv)
             return tool_bad_option(argv);
     if (optind < argc || !given['s'] || !given['f'] || !given['t'] || !given['m'] || !given['n'])
         return tool_usage("it takes --shape, --from, -m, --to and -n, and no other words");
-    struct plan_report report = {.sides[REDIST_RECEIVER].callee = true};
+    struct plan_report report = {.sides[REDIST_RECEIVER].common.callee = true};
     if (!parse_shape(given['s'], &report))
         return tool_usage("a shape is one to seven lengths, as in 1000x800, not '%s'", given['s']);
     if (parse_side(given['f'], given['m'], report.dims, &report.sides[0]) ||
         parse_side(given['t'], given['n'], report.dims, &report.sides[1]))
         return TOOL_USAGE;
     struct redist_error error = {.text = "out of memory"};
-    report.traffic =
-        calloc((size_t)report.sides[0].ranks * (size_t)report.sides[1].ranks, sizeof *report.traffic);
+    report.traffic = calloc((size_t)report.sides[0].common.ranks * (size_t)report.sides[1].common.ranks,
+                            sizeof *report.traffic);
     int status = report.traffic && count_traffic(&report, &error) ? print_traffic(&report, given['j'])
                                                                   : tool_fail(TOOL_FAILED, "%s", error.text);
     if (!status && given['p'] && !plan_draw(&report, given['p']))

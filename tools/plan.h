@@ -2,7 +2,7 @@
 #ifndef TOOLS_PLAN_H
 #define TOOLS_PLAN_H
 
-#include "redistrib/layout/exchange.h"
+#include "redistrib/exchange/rehearsal.h"
 
 struct plan_report {
     int32_t dims;

@@ -27,13 +27,14 @@ static struct bands bands_of(const struct plan_report *report, const struct redi
     if (dim >= report->dims)
         return (struct bands){1, 1, 1, 0};
     const int64_t length = report->shape[dim];
-    struct bands bands = {side->deal[dim], length, side->grid[dim] ? side->grid[dim] : 1, 1};
+    struct bands bands = {side->common.deal[dim], length, side->common.grid[dim] ? side->common.grid[dim] : 1,
+                          1};
     if (bands.size <= 0)
         bands.size = (length - 1) / bands.ranks + 1;
     if ((length - 1) / bands.size >= MOST_BANDS)
         bands.shown = MOST_BANDS * bands.size;
     for (int32_t later = dim + 1; later < report->dims; later++)
-        bands.rank_stride *= side->grid[later];
+        bands.rank_stride *= side->common.grid[later];
     return bands;
 }
 
@@ -57,7 +58,7 @@ static void draw_layout(FILE *file, const struct plan_report *report, enum redis
         }
     }
     fprintf(file, "<text x=\"%d\" y=\"%d\" font-size=\"16\">%d %s ranks</text>\n", left + PANEL / 2, TOP - 20,
-            side->ranks, side->callee ? "callee" : "caller");
+            side->common.ranks, side->common.callee ? "callee" : "caller");
     fprintf(file, "<text x=\"%d\" y=\"%d\">rows 0 to %" PRId64, left + PANEL / 2, TOP + PANEL + 22,
             rows.shown - 1);
     if (report->dims > 1)
@@ -68,14 +69,14 @@ static void draw_layout(FILE *file, const struct plan_report *report, enum redis
 
 static double height_of(const struct redist_side *side, int32_t rank)
 {
-    return TOP + PANEL * (rank + 0.5) / side->ranks;
+    return TOP + PANEL * (rank + 0.5) / side->common.ranks;
 }
 
 static void draw_traffic(FILE *file, const struct plan_report *report, int left)
 {
     const struct redist_side *sides = report->sides;
-    const int32_t pairs = sides[0].ranks * sides[1].ranks;
-    const double radius = fmin(12, 0.45 * PANEL / fmax(sides[0].ranks, sides[1].ranks));
+    const int32_t pairs = sides[0].common.ranks * sides[1].common.ranks;
+    const double radius = fmin(12, 0.45 * PANEL / fmax(sides[0].common.ranks, sides[1].common.ranks));
     int64_t most = 1;
     int32_t count = 0;
     for (int32_t pair = 0; pair < pairs; pair++) {
@@ -88,15 +89,15 @@ static void draw_traffic(FILE *file, const struct plan_report *report, int left)
         drawn++;
         fprintf(file,
                 "<line x1=\"%d\" y1=\"%.1f\" x2=\"%d\" y2=\"%.1f\" stroke-width=\"%.2f\" opacity=\"0.8\"",
-                left, height_of(&sides[0], pair / sides[1].ranks), left + PANEL - 2 * MARGIN,
-                height_of(&sides[1], pair % sides[1].ranks),
+                left, height_of(&sides[0], pair / sides[1].common.ranks), left + PANEL - 2 * MARGIN,
+                height_of(&sides[1], pair % sides[1].common.ranks),
                 0.3 + radius * (double)report->traffic[pair] / (double)most);
-        put_colour(file, "stroke", REDIST_GIVER, pair / sides[1].ranks);
+        put_colour(file, "stroke", REDIST_GIVER, pair / sides[1].common.ranks);
         fprintf(file, "><title>%" PRId64 " elements</title></line>\n", report->traffic[pair]);
     }
     for (enum redist_role role = REDIST_GIVER; role <= REDIST_RECEIVER; role++) {
         const int x = left + (role == REDIST_GIVER ? 0 : PANEL - 2 * MARGIN);
-        for (int32_t rank = 0; rank < sides[role].ranks; rank++) {
+        for (int32_t rank = 0; rank < sides[role].common.ranks; rank++) {
             fprintf(file, "<circle cx=\"%d\" cy=\"%.1f\" r=\"%.1f\"", x, height_of(&sides[role], rank),
                     radius);
             put_colour(file, "fill", role, rank);

@@ -1,4 +1,4 @@
-/* Sets the parts of parallel arguments, on proxies and on objects. */
+/* Sets the parts of parallel arguments, on proxies and on objects, and the arrays that results go into. */
 #include "bos/client/parts.h"
 
 #include <prmi.h>
@@ -8,50 +8,114 @@
 #include "prmi/callee/dispatch/orders.h"
 #include "prmi/callee/session.h"
 #include "prmi/plan/array_part.h"
+#include "prmi/target/ranks.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
 
-static void check_name(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
+static bool has_argument(const struct sidl_type *type, const char *name,
+                         bool (*suits)(const struct sidl_param *param))
 {
     const struct sidl_type *each;
     for (size_t t = 0; name && (each = sidl_type_lineage(type, t)); t++)
         for (uint32_t m = 0; m < each->method_count; m++)
             for (size_t i = 0; i <= each->methods[m].count; i++)
-                if (prmi_parts_name_fits(name, &each->methods[m], i) &&
-                    !(each->methods[m].params[i].flags & SIDL_PARAM_TANGENT))
-                    return;
-    sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
-               "%s has no parallel argument '%s'. Name one as \"u\", \"load.u\" or \"fetch._retval\".",
-               type->name, name ? name : "");
+                if (prmi_parts_name_fits(name, &each->methods[m], i) && suits(&each->methods[m].params[i]))
+                    return true;
+    return false;
 }
 
-/* A proxy's ranks share only their parts' hashes, so that all of them plan anew when one has another part. */
-static struct prmi_setting *make_setting(const struct prmi_cohort *cohort, bool is_proxy, const char *name,
+static bool can_have_part(const struct sidl_param *param)
+{
+    return !(param->flags & SIDL_PARAM_TANGENT);
+}
+
+static bool is_result(const struct sidl_param *param)
+{
+    return param->mode == SIDL_MODE_OUT;
+}
+
+static void check_name(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
+{
+    if (!has_argument(type, name, can_have_part))
+        sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
+                   "%s has no parallel argument '%s'. Name one as \"u\", \"load.u\" or \"fetch._retval\".",
+                   type->name, name ? name : "");
+}
+
+/* Where an uneven block begins is settled now, since prmi_new_array can ask no other rank. */
+static void place_uneven_blocks(const struct prmi_cohort *cohort, struct prmi_setting *setting,
+                                const char *grid, sidl_BaseInterface *ex)
+{
+    struct redist_uneven mine;
+    struct sidl_buffer blocks = {0};
+    const bool has_any = redist_part_uneven(setting->sealed.part, &mine);
+    struct redist_uneven *all = sidl_allocate((size_t)cohort->size * sizeof *all, "a part", ex);
+    if (prmi_cohort_gather(cohort, &mine, sizeof mine, &blocks, ex) && has_any && all) {
+        int32_t preferred[REDIST_MAX_DIMS];
+        struct sidl_reader each = prmi_bytes_of(&blocks);
+        for (int32_t rank = 0; rank < cohort->size; rank++) {
+            struct sidl_reader block = sidl_get_block(&each);
+            sidl_get(&block, &all[rank], sizeof *all);
+        }
+        prmi_grid_read(grid, preferred);
+        redist_find_before(setting->sealed.part, cohort->rank, cohort->size, NULL, all, setting->before[0]);
+        redist_find_before(setting->sealed.part, cohort->rank, cohort->size, preferred, all,
+                           setting->before[1]);
+    }
+    sidl_buffer_free(&blocks);
+    free(all);
+}
+
+/* The ranks share only a hash of all their parts, so that all of them plan anew when one has another, and
+ * count those that have certain things. */
+static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting *setting, const char *grid,
+                          sidl_BaseInterface *ex)
+{
+    enum { HASH, PARTS, RULES, BOXES, WEIGHTS, UNEVEN, SUMS };
+    const struct redist_part *part = setting ? setting->sealed.part : NULL;
+    uint64_t sums[SUMS] = {0};
+    if (part) {
+        struct redist_uneven uneven;
+        sums[HASH] = XXH3_64bits_withSeed(&cohort->rank, sizeof cohort->rank, setting->sealed.hash);
+        sums[PARTS] = 1;
+        sums[RULES] = setting->sealed.has_rules;
+        sums[BOXES] = part->boxes.dims > 0;
+        sums[WEIGHTS] = part->weights.links != NULL;
+        sums[UNEVEN] = redist_part_uneven(part, &uneven);
+    }
+    if (!prmi_cohort_sum(cohort, sums, SUMS, ex) || !setting)
+        return;
+    setting->hash = sums[HASH];
+    setting->ranks = sums[PARTS] ? cohort->size : 0;
+    setting->has_rules = sums[RULES];
+    setting->has_boxes = sums[BOXES];
+    if (sums[WEIGHTS] && sums[WEIGHTS] != (uint64_t)cohort->size)
+        sidl_raise(
+            ex, PRMI_LAYOUT_EXCEPTION,
+            "the parts for '%s' have weights on %d of %d ranks. Each rank has a share of the links, so call "
+            "setWeights on all, also on those that hold no element.",
+            setting->name, (int)sums[WEIGHTS], cohort->size);
+    else if (sums[UNEVEN])
+        place_uneven_blocks(cohort, setting, grid, ex);
+}
+
+static struct prmi_setting *make_setting(const struct prmi_cohort *cohort, const char *grid, const char *name,
                                          const sidl_prmi_ParallelArrayPart parts[], size_t count,
                                          sidl_BaseInterface *ex)
 {
     struct prmi_setting *setting = *ex ? NULL : sidl_allocate(sizeof *setting, "a part", ex);
-    struct sidl_buffer mine = {0}, all = {0};
-    if (setting)
+    if (setting) {
+        setting->references = 1;
         sidl_replace_text(&setting->name, name, ex);
-    prmi_parts_encode(parts, count, &mine, ex);
-    const uint64_t hash = XXH3_64bits(mine.data, mine.size);
-    prmi_cohort_gather(cohort, is_proxy ? (const void *)&hash : mine.data, is_proxy ? sizeof hash : mine.size,
-                       &all, ex);
-    if (setting && !*ex) {
-        setting->hash = XXH3_64bits(all.data, all.size);
-        struct sidl_buffer *kept = is_proxy ? &mine : &all;
-        if (is_proxy || all.size > (size_t)cohort->size * sizeof(uint64_t)) {
-            setting->bytes = *kept;
-            *kept = (struct sidl_buffer){0};
-        }
+        struct redist_part *part = prmi_parts_join(parts, count, ex);
+        if (part)
+            setting->sealed = redist_seal(part);
     }
-    sidl_buffer_free(&mine);
-    sidl_buffer_free(&all);
+    compare_parts(cohort, setting, grid, ex);
     if (!*ex)
         return setting;
-    prmi_setting_free(setting);
+    prmi_setting_release(setting);
     return NULL;
 }
 
@@ -60,7 +124,7 @@ static void set_on_object(void *object, struct prmi_setting *setting, sidl_BaseI
 {
     struct prmi_target *target = prmi_target_of(object);
     if (!target) {
-        prmi_setting_free(setting);
+        prmi_setting_release(setting);
         sidl_raise_memory(ex, "a part");
         return;
     }
@@ -92,7 +156,9 @@ static void set_parts(void *object, const char *name, const sidl_prmi_ParallelAr
     else if (!proxy || prmi_proxy_get_ready(proxy, ex))
         check_name(proxy ? proxy->description : sidl_object_type(object), name, ex);
     struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->exchanges.scope) : NULL;
-    struct prmi_setting *setting = make_setting(cohort, proxy, name, parts, count, ex);
+    struct prmi_setting *setting =
+        make_setting(cohort, object && !is_remote ? prmi_type_grid(sidl_object_type(object)) : NULL, name,
+                     parts, count, ex);
     if (proxy)
         prmi_cohort_enter(outer);
     if (!setting)
@@ -111,6 +177,30 @@ void prmi_set_part(void *proxy_or_object, const char *arg, sidl_prmi_ParallelArr
     *ex = NULL;
     sidl_library_enter();
     set_parts(proxy_or_object, arg, &part, 1, ex);
+    sidl_library_leave();
+}
+
+void prmi_receive_into(void *object, const char *arg, struct sidl__array *array, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    sidl_library_enter();
+    struct prmi_proxy *proxy = bos_parallel_proxy_of(object, true, ex);
+    if (!proxy)
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION,
+                   "prmi_receive_into needs a proxy whose server takes collective calls.");
+    else if (prmi_proxy_get_ready(proxy, ex) && !has_argument(proxy->description, arg, is_result))
+        sidl_raise(
+            ex, PRMI_LAYOUT_EXCEPTION,
+            "prmi_receive_into: %s has no parallel out argument '%s'. Name one as \"u\", \"fetch.u\" or "
+            "\"fetch._retval\".",
+            proxy->description->name, arg ? arg : "");
+    if (proxy && !*ex) {
+        sidl_loop_lock();
+        const bool has_room = prmi_into_set(&proxy->intos, arg, array);
+        sidl_loop_unlock();
+        if (!has_room)
+            sidl_raise_memory(ex, "an array to receive into");
+    }
     sidl_library_leave();
 }
 

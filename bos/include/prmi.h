@@ -71,10 +71,14 @@ int prmi_peer_size(void *proxy);
  * copied; NULL brings the default back. */
 void prmi_set_part(void *proxy_or_object, const char *arg, sidl_prmi_ParallelArrayPart part,
                    sidl_BaseInterface *ex);
+/* Local: the next call with the parallel out argument `arg`, or the result, fills this array and returns a
+ * reference to it. It has any strides and bounds, and the lengths that a new one would have. NULL takes it
+ * back. */
+void prmi_receive_into(void *proxy, const char *arg, struct sidl__array *array, sidl_BaseInterface *ex);
 /* Local, inside a method: what this rank got of the argument, as a new reference that a proxy can use. */
 sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *ex);
 /* Local, inside a method: this rank's share of an out array, or of "_retval", with these global bounds. It is
- * filled with zeros. */
+ * filled with zeros. A dimension that is `like` an argument's has that one's bounds. */
 struct sidl__array *prmi_new_array(const char *arg, const int64_t lower[], const int64_t upper[],
                                    sidl_BaseInterface *ex);
 

@@ -44,6 +44,10 @@ void prmi_session_abort(struct prmi_session *session, const char *why)
 static void cut_lane(struct prmi_lane *lane, uint64_t limit)
 {
     lane->limit = limit;
+    prmi_schedule_release(prmi_lane_end_planning(lane));
+    if (lane->gathered < lane->ran && prmi_ring_has(&lane->ring, lane->gathered) &&
+        prmi_lane_at(lane, lane->gathered)->way_back == PRMI_WAY_BACK_WANTED)
+        prmi_lane_advance_soon(lane);
     /* A relaxed call may have run, or be running, beyond the limit. */
     const uint64_t kept = MAX(lane->ran + lane->is_running, limit);
     while (lane->ring.tail > kept && lane->ring.tail > lane->ring.head)

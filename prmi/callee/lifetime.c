@@ -8,7 +8,7 @@ static void free_result(struct prmi_result *result)
 {
     sidl_buffer_free(&result->faults);
     sidl_buffer_free(&result->reductions);
-    sidl_buffer_free(&result->shapes);
+    result->is_reshaped = false;
 }
 
 static void free_rarer_parts(struct prmi_pending *call)
@@ -22,7 +22,10 @@ static void free_rarer_parts(struct prmi_pending *call)
     prmi_plan_release(call->plan);
     call->plan = NULL;
     prmi_pending_end_planning(call);
-    prmi_caller_layouts_free(&call->caller_layouts);
+    prmi_layout_release(call->returned);
+    call->returned = NULL;
+    call->has_sent_results = false;
+    call->way_back = PRMI_WAY_BACK_OPEN;
     sidl_buffer_free(&call->failure);
     sidl_chain_free(&call->cause.chain);
     free_result(&call->result);
@@ -37,9 +40,9 @@ static void free_rarer_parts(struct prmi_pending *call)
 void prmi_pending_free(struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    if (call->plan || call->receiver.arrivals || call->receiver.lacks_memory ||
-        call->caller_layouts.has_usual || call->epoch || call->failure.data || call->cause.chain.count ||
-        call->results || call->result.faults.data || call->result.reductions.data || call->failure.failed ||
+    if (call->plan || call->receiver.strays || call->receiver.lacks_memory || call->wants_plan ||
+        call->epoch || call->failure.data || call->cause.chain.count || call->results ||
+        call->result.faults.data || call->result.reductions.data || call->failure.failed ||
         call->result.faults.failed || call->result.reductions.failed)
         free_rarer_parts(call);
     if (call->cause.debts)
@@ -62,6 +65,20 @@ void prmi_pending_free(struct prmi_pending *call)
     LL_PREPEND2(lane->spares, call, next_spare);
 }
 
+struct prmi_schedule *prmi_lane_end_planning(struct prmi_lane *lane)
+{
+    struct prmi_waves *waves = lane->waves;
+    if (!waves)
+        return NULL;
+    struct prmi_planner *planner = waves->planner;
+    waves->planner = NULL;
+    free(waves->records);
+    waves->records = NULL;
+    prmi_report_clear(&waves->report);
+    sidl_timer_stop(&waves->excuse);
+    return prmi_planner_end(planner);
+}
+
 static void free_lane(struct prmi_lane *lane)
 {
     while (lane->ring.head < lane->ring.tail)
@@ -76,7 +93,8 @@ static void free_lane(struct prmi_lane *lane)
     sidl_task_cancel(&lane->advance);
     sidl_timer_stop(&lane->excuse);
     prmi_plans_free(lane->plans);
-    prmi_plans_free(lane->retired);
+    prmi_schedule_release(prmi_lane_end_planning(lane));
+    free(lane->waves);
     free(lane->ring.entries);
     free(lane);
 }

@@ -11,5 +11,7 @@ void prmi_session_release(struct prmi_session *session);
 void prmi_pending_free(struct prmi_pending *call);
 /* Releases the objects that were kept for a reply; for all with `lane` NULL. */
 void prmi_session_unpin(struct prmi_session *session, const struct prmi_lane *lane, uint64_t sequence);
+/* Ends this rank's part in the lane's planning, if there is one. Gives its schedule, if that is complete. */
+struct prmi_schedule *prmi_lane_end_planning(struct prmi_lane *lane);
 
 #endif

@@ -4,6 +4,7 @@
 #include "prmi/callee/departure.h"
 #include "prmi/callee/records.h"
 #include "prmi/callee/session.h"
+#include "prmi/cohort/trace.h"
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/base/settings.h"
 
@@ -29,7 +30,8 @@ void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
     }
 }
 
-void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
+void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, bool is_reshaped,
+                      struct sidl_reader record)
 {
     if (!prmi_ring_has(&lane->ring, sequence))
         return;
@@ -42,11 +44,11 @@ void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
     result->child = child;
     append(&result->faults, sidl_get_block(&record));
     append(&result->reductions, sidl_get_block(&record));
-    append(&result->shapes, sidl_get_block(&record));
+    result->is_reshaped = is_reshaped;
     result->is_marked = record.left > 0;
     if (result->is_marked)
         sidl_get(&record, &result->marks, sizeof result->marks);
-    result->faults.failed |= result->reductions.failed || result->shapes.failed;
+    result->faults.failed |= result->reductions.failed;
     struct prmi_result **place = &call->results;
     while (*place && (*place)->child < child)
         place = &(*place)->next;
@@ -59,11 +61,11 @@ static void merge_results(struct prmi_pending *call)
     for (const struct prmi_result *result = call->results; result; result = result->next) {
         append(&merged->faults, prmi_bytes_of(&result->faults));
         append(&merged->reductions, prmi_bytes_of(&result->reductions));
-        append(&merged->shapes, prmi_bytes_of(&result->shapes));
+        merged->is_reshaped |= result->is_reshaped;
         if (merged->is_marked && result->is_marked)
             prmi_summary_merge(&merged->marks, &result->marks);
     }
-    merged->faults.failed |= merged->reductions.failed || merged->shapes.failed;
+    merged->faults.failed |= merged->reductions.failed;
 }
 
 /* Sums and products depend on how they are grouped, so their shares all go to rank 0. */
@@ -87,11 +89,10 @@ static void fold_reductions(struct prmi_pending *call)
     sidl_buffer_free(&folded);
 }
 
-static void put_rich(struct sidl_buffer *to, const struct prmi_result *result, struct sidl_reader shapes)
+static void put_result(struct sidl_buffer *to, const struct prmi_result *result)
 {
     prmi_put_faults(to, &result->faults);
     sidl_put_block(to, result->reductions.data, prmi_faulty(&result->faults) ? 0 : result->reductions.size);
-    sidl_put_block(to, shapes.at, shapes.left);
 }
 
 static void send_message(struct prmi_session *session, struct prmi_outgoing *outgoing)
@@ -129,6 +130,7 @@ static void send_pieces(struct prmi_pending *call)
         sender->arrays[i] = call->arrays[i];
         call->arrays[i] = NULL;
     }
+    call->has_sent_results = true;
     for (size_t i = 0; i < plan->back->message_count; i++)
         send_message(session, &sender->outgoing[i]);
     if (call->hold)
@@ -137,9 +139,21 @@ static void send_pieces(struct prmi_pending *call)
         prmi_sender_release(sender);
 }
 
+static void trace_bytes(const struct prmi_pending *call)
+{
+    const struct prmi_session *session = call->lane->session;
+    uint64_t proxy;
+    memcpy(&proxy, session->uuid, sizeof proxy);
+    if (call->plan && !call->is_refused)
+        prmi_trace_bytes(true, session->type->name, call->plan->method->name, proxy, call->sequence,
+                         call->has_sent_results ? call->plan->back->bytes : 0, call->plan->there->bytes);
+}
+
 void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence)
 {
     while (lane->ring.head < sequence && lane->ring.head < lane->gathered) {
+        if (prmi_tracing)
+            trace_bytes(prmi_lane_at(lane, lane->ring.head));
         prmi_pending_free(prmi_lane_at(lane, lane->ring.head++));
         prmi_lane_touch(lane);
     }
@@ -160,36 +174,15 @@ void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags
     if (sequence < lane->ring.head || sequence >= lane->gathered)
         return;
     struct prmi_pending *call = prmi_lane_at(lane, sequence);
-    const struct sidl_reader shapes = prmi_outcome_of(flags, outcome).shapes;
-    struct sidl_buffer faults = {0};
-    if (shapes.left > 0 && (!call->plan || !prmi_plan_return(call->plan, shapes, &faults)))
-        prmi_session_lose(lane->session, &faults);
+    struct sidl_reader way_back = prmi_outcome_of(flags, outcome).way_back;
+    struct prmi_schedule *back = way_back.left > 0 && call->plan ? prmi_lane_end_planning(lane) : NULL;
+    if (back)
+        prmi_plan_return(call->plan, back, sidl_get_u64(&way_back));
+    if (way_back.left > 0)
+        prmi_session_fail(lane->session, PRMI_FAULT_PROTOCOL, "a callee rank has no plan for its results.");
     else
         deliver(call, flags, outcome);
-    sidl_buffer_free(&faults);
     prmi_lane_settle(lane, sequence + 1);
-}
-
-/* On rank 0. Leaves all ranks' shapes in `table` if the way back is planned anew. */
-static void plan_way_back(struct prmi_pending *call, struct sidl_buffer *table)
-{
-    struct prmi_plan *plan = call->plan;
-    for (struct sidl_reader news = prmi_bytes_of(&call->result.shapes); news.left > 0;) {
-        const uint32_t rank = sidl_get_u32(&news);
-        const struct sidl_reader shapes = sidl_get_block(&news);
-        if (rank >= (uint32_t)plan->party.callees)
-            break;
-        sidl_buffer_free(&plan->returned[rank]);
-        append(&plan->returned[rank], shapes);
-        plan->outdated = true;
-    }
-    if (!plan->outdated || prmi_faulty(&call->result.faults))
-        return;
-    for (int32_t rank = 0; rank < plan->party.callees; rank++)
-        sidl_put_block(table, plan->returned[rank].data, plan->returned[rank].size);
-    plan->outdated = !prmi_plan_return(plan, prmi_bytes_of(table), &call->result.faults);
-    if (plan->outdated)
-        sidl_buffer_free(table);
 }
 
 static void announce(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)
@@ -210,18 +203,17 @@ static void conclude(struct prmi_pending *call)
             announce(call, 0, prmi_bytes_of(&call->values));
         return;
     }
-    struct sidl_buffer table = {0};
+    const bool has_new_way = call->way_back == PRMI_WAY_BACK_NEW;
+    const uint64_t largest = has_new_way ? call->plan->back->largest : 0;
     struct sidl_buffer outcome = {0};
-    if (traits->returns)
-        plan_way_back(call, &table);
-    put_rich(&outcome, &call->result, prmi_bytes_of(&table));
+    put_result(&outcome, result);
+    sidl_put_block(&outcome, &largest, has_new_way ? sizeof largest : 0);
     if (!prmi_faulty(&call->result.faults))
         append(&outcome, prmi_bytes_of(&call->values));
     if (outcome.failed)
         prmi_session_fail(call->lane->session, PRMI_FAULT_MEMORY,
                           "the callee has no memory for its results.");
     announce(call, PRMI_REPLY_RICH, prmi_bytes_of(&outcome));
-    sidl_buffer_free(&table);
     sidl_buffer_free(&outcome);
 }
 
@@ -238,13 +230,13 @@ void prmi_pending_gather(struct prmi_pending *call)
             conclude(call);
         prmi_lane_settle(lane, call->sequence + 1);
     } else if (!call->is_refused && (prmi_faulty(&result->faults) || result->reductions.size ||
-                                     result->shapes.size || result->is_marked)) {
+                                     result->is_reshaped || result->is_marked)) {
         struct sidl_buffer record = {0};
-        put_rich(&record, result, prmi_bytes_of(&result->shapes));
+        put_result(&record, result);
         sidl_put(&record, &result->marks, result->is_marked ? sizeof result->marks : 0);
         if (record.failed)
             prmi_tree_miss_record(&lane->session->order->tree);
-        prmi_lane_post(lane, PRMI_UP_RESULT, 0, call->sequence, prmi_bytes_of(&record));
+        prmi_lane_post(lane, PRMI_UP_RESULT, result->is_reshaped, call->sequence, prmi_bytes_of(&record));
         sidl_buffer_free(&record);
     }
 }

@@ -8,7 +8,8 @@
  * it. */
 void prmi_pending_gather(struct prmi_pending *call);
 /* For PRMI_UP_RESULT and PRMI_DOWN_OUTCOME. */
-void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record);
+void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, bool is_reshaped,
+                      struct sidl_reader record);
 void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags, struct sidl_reader outcome);
 /* The calls before `sequence` have had their outcomes. */
 void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence);

@@ -74,16 +74,7 @@ static inline void add_summary(struct prmi_pending *call, const struct prmi_summ
     sidl_put(&call->failure, failure.at, failure.left);
 }
 
-/* The caller ranks whose home is in a child's subtree. */
-static struct prmi_ranks callers_below(const struct prmi_session *session, int32_t child)
-{
-    const struct prmi_tree *tree = &session->order->tree;
-    return (struct prmi_ranks){
-        prmi_dependents(tree->children[child].rank, tree->size, session->callers).first,
-        prmi_dependents(tree->children[child].end - 1, tree->size, session->callers).end};
-}
-
-void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record)
+void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
 {
     struct prmi_pending *call = prmi_lane_pending(lane, sequence);
     if (!call)
@@ -94,8 +85,6 @@ void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
     add_summary(call, &summary, failure);
     if (!prmi_faulty(&call->failure))
         sidl_put(&call->failure, failure.at, failure.left);
-    if (record.left > 0)
-        prmi_caller_layouts_merge(&call->caller_layouts, &record, callers_below(lane->session, child));
     call->digests++;
 }
 
@@ -137,7 +126,6 @@ static void summarize_header(struct prmi_pending *call, const struct prmi_call_h
     summary->first.rank = rank;
     summary->first.mode = head->header.mode;
     summary->failed = head->header.flags & PRMI_CALL_FAILED ? rank : PRMI_NO_RANK;
-    summary->heard = head->header.version;
     add_summary(call, summary, failure);
 }
 
@@ -153,8 +141,8 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
     const void *marks = flags & PRMI_CALL_MARKED ? sidl_take(&message, sizeof(struct prmi_marks)) : NULL;
     struct sidl_reader chain = flags & PRMI_CALL_CAUSED ? sidl_get_block(&message) : (struct sidl_reader){0};
     const uint64_t plan = flags & PRMI_CALL_PLANNED ? sidl_get_u64(&message) : 0;
-    const struct sidl_reader last =
-        flags & (PRMI_CALL_LAYOUTS | PRMI_CALL_FAILED) ? sidl_get_block(&message) : (struct sidl_reader){0};
+    const struct sidl_reader failure =
+        flags & PRMI_CALL_FAILED ? sidl_get_block(&message) : (struct sidl_reader){0};
     if (message.failed || head.header.mode >= PRMI_MODES) {
         prmi_session_fail(remote->session, PRMI_FAULT_PROTOCOL, "the header of a call came damaged.");
         return;
@@ -164,12 +152,7 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
         return;
     call->headers++;
     remote->headers[lane->number > 0] = call->sequence + 1;
-    summarize_header(call, &head, remote->rank, marks, plan, last);
-    if (flags & (PRMI_CALL_LAYOUTS | PRMI_CALL_PLANNED))
-        prmi_caller_layouts_name(&call->caller_layouts, (struct prmi_ranks){remote->rank, remote->rank + 1},
-                                 plan);
-    if ((flags & PRMI_CALL_LAYOUTS) && prmi_among(session->dependents, remote->rank))
-        prmi_caller_layouts_add(&call->caller_layouts, remote->rank, last);
+    summarize_header(call, &head, remote->rank, marks, plan, failure);
     if (remote->rank == session->partners.first && !call->has_values)
         take_values(call, remote, &head, values, &chain);
     if (plan && !call->plan_id) {

@@ -13,6 +13,6 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
 struct sidl_sink *prmi_take_piece(struct prmi_remote_caller *remote, struct prmi_lane *lane,
                                   struct sidl_reader message, size_t size);
 /* For a PRMI_UP_DIGEST. */
-void prmi_take_digest(struct prmi_lane *lane, int32_t child, uint64_t sequence, struct sidl_reader record);
+void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record);
 
 #endif

@@ -30,7 +30,7 @@ void prmi_pending_hold_first(struct prmi_pending *call)
 void prmi_pending_stop_holding(struct prmi_pending *call)
 {
     struct prmi_order *order = call->lane->session->order;
-    call->is_held = false;
+    call->is_held = call->wants_plan = false;
     prmi_ballot_clear(&call->ballot);
     if (order->preceding == call)
         end_precedence(&order->precedence);
@@ -51,7 +51,7 @@ void prmi_pending_vote(struct prmi_pending *call, enum prmi_topic topic, struct 
         prmi_vote_id_of(topic, call->lane->session->uuid, call->lane->number, call->sequence);
     id.round = call->epoch;
     call->ballot.decided = decided;
-    prmi_vote_cast(&order->tree, &id, bytes, order->tree.rank == 0 && decided ? &call->ballot : NULL);
+    prmi_vote_cast_lowest(&order->tree, &id, bytes, order->tree.rank == 0 && decided ? &call->ballot : NULL);
 }
 
 void prmi_pending_vote_on_pieces(struct prmi_pending *call)

@@ -1,13 +1,15 @@
-/* Names plans on rank 0, and makes and follows them on every rank. */
+/* Has plans made on rank 0, and follows them on every rank. */
 #include "prmi/callee/planning.h"
 
 #include "prmi/callee/plan_vote.h"
 #include "prmi/callee/records.h"
 #include "prmi/callee/refusal.h"
 #include "prmi/callee/session.h"
-#include "prmi/target/ranks.h"
-#include "sidl/runtime/base/settings.h"
+#include "prmi/callee/waves.h"
 #include "sidl/runtime/io/blocks.h"
+
+/* How long a serve loop waits for an outcome whose way back is being planned. */
+static const double EXCUSE_SECONDS = 0.1;
 
 /* A piece on its way back. */
 struct bounce {
@@ -64,7 +66,7 @@ void prmi_pending_bind(struct prmi_pending *call)
     if (call->receiver.lacks_memory)
         prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
     else if (!prmi_receiver_bind(&call->receiver, plan->there, prmi_piece_tag(plan->id, call->epoch),
-                                 plan->method, PRMI_ALL_CREATED, NULL, &faults))
+                                 (struct prmi_binding){.destination = PRMI_ALL_CREATED}, &faults))
         prmi_pending_fail(call, &faults);
 }
 
@@ -75,6 +77,7 @@ static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
     call->plan = NULL;
     call->plan_id = id;
     call->epoch = epoch;
+    call->wants_plan = false;
     call->is_accepted = call->owes_vote = true;
     call->is_held = call->lane->session->order->tree.rank == 0;
     if (!has_room)
@@ -84,156 +87,141 @@ static void assign_plan(struct prmi_pending *call, uint64_t id, uint16_t epoch)
     prmi_pending_follow_plan(call);
 }
 
-/* Callers may still send by a plan that has been dropped, until they have heard of the newer ones. */
-static void retire_plan(struct prmi_lane *lane, struct prmi_plan *plan)
-{
-    if (!plan || lane->session->order->tree.rank > 0) {
-        prmi_plan_release(plan);
-        return;
-    }
-    plan->dropped_at = lane->announced;
-    LL_APPEND(lane->retired, plan);
-}
-
-void prmi_lane_forget_plans(struct prmi_lane *lane, uint32_t heard)
-{
-    while (lane->retired && (int32_t)(heard - lane->retired->dropped_at) >= 0) {
-        struct prmi_plan *plan = lane->retired;
-        lane->retired = plan->next;
-        prmi_plan_release(plan);
-    }
-}
-
-/* Makes or finds the plan, and passes the word on. `layouts` are empty for one that all ranks have. */
-static bool adopt_plan(struct prmi_lane *lane, uint64_t sequence, struct prmi_plan_head head,
-                       struct sidl_reader layouts, struct sidl_buffer *faults)
+/* Keeps what the lane's planning has made, and passes the word on. */
+static void adopt_plan(struct prmi_lane *lane, uint64_t sequence, const struct prmi_plan_head *head)
 {
     struct prmi_session *session = lane->session;
-    const struct prmi_entry *entry = prmi_session_entry(session, head.key);
-    const struct prmi_tree *tree = &session->order->tree;
-    const struct prmi_party party = {true, tree->rank, session->callers, tree->size};
-    struct prmi_plan *plan = NULL;
-    if (layouts.left == 0)
-        plan = prmi_plans_take(&lane->plans, head.id);
-    else if (entry)
-        plan = prmi_plan_create(layouts, entry->method, head.key, party, faults);
-    if (!plan) {
-        faults->failed |= !prmi_faulty(faults);
-        return false;
+    const struct sidl_reader bytes = sidl_reader_of(head, sizeof *head);
+    struct prmi_plan *plan = prmi_plan_create(head, prmi_lane_end_planning(lane));
+    struct prmi_pending *call = prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
+    if (session->order->tree.rank == 0) {
+        prmi_lane_post(lane, PRMI_DOWN_PLAN, 0, sequence, bytes);
+        prmi_tree_flush_soon(&session->order->tree);
     }
-    plan->id = head.id;
-    lane->announced++;
-    retire_plan(lane, prmi_plans_add(&lane->plans, plan));
-    const struct sidl_reader first = sidl_reader_of(&head, sizeof head);
-    /* The other ranks and the callers make theirs meanwhile. */
-    if (tree->rank == 0) {
-        prmi_order_post(session->order,
-                        (struct prmi_record){PRMI_DOWN_PLAN, lane->number, .number = sequence}, session,
-                        first, layouts);
-        prmi_tree_flush(&session->order->tree);
+    if (plan) {
+        prmi_plans_add(&lane->plans, plan);
+        prmi_session_tell(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
+                          bytes);
+    } else {
+        /* Its pieces of the old plan must not count, nor may its vote be missed. */
+        if (call)
+            prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "its plan cannot be made.");
+        prmi_session_fail(session, PRMI_FAULT_MEMORY, "out of memory for its plan.");
     }
-    prmi_session_tell_more(session, (struct prmi_header){PRMI_PLAN, lane->number, .sequence = sequence},
-                           first, layouts);
-    if (prmi_ring_has(&lane->ring, sequence))
-        assign_plan(prmi_lane_at(lane, sequence), head.id, (uint16_t)head.epoch);
-    for (uint64_t each = sequence + 1; layouts.left > 0 && prmi_ring_has(&lane->ring, each); each++)
+    if (call)
+        assign_plan(call, plan ? head->id : 0, (uint16_t)head->epoch);
+    for (uint64_t each = sequence + 1; prmi_ring_has(&lane->ring, each); each++)
         prmi_pending_bind(prmi_lane_at(lane, each));
-    return true;
 }
 
 void prmi_take_plan_record(struct prmi_lane *lane, uint64_t sequence, struct sidl_reader record)
 {
-    struct sidl_buffer faults = {0};
     struct prmi_plan_head head;
     sidl_get(&record, &head, sizeof head);
-    if (!adopt_plan(lane, sequence, head, record, &faults)) {
-        /* Its pieces of the old plan must not count, nor may its vote be missed. */
-        if (prmi_ring_has(&lane->ring, sequence)) {
-            prmi_pending_fail_with(prmi_lane_at(lane, sequence), PRMI_FAULT_MEMORY,
-                                   "its plan cannot be made.");
-            assign_plan(prmi_lane_at(lane, sequence), 0, (uint16_t)head.epoch);
+    adopt_plan(lane, sequence, &head);
+}
+
+static void want_plan(struct prmi_pending *call)
+{
+    call->is_held = call->wants_plan = call->lane->wants_planning = true;
+}
+
+void prmi_pending_plan(struct prmi_pending *call)
+{
+    const struct prmi_plan *plan = prmi_plans_find(call->lane->plans, call->summary.first.plan);
+    if (call->summary.split || !plan || plan != call->plan || plan->key != call->entry->key)
+        want_plan(call);
+}
+
+bool prmi_pending_awaits_way_back(struct prmi_pending *call)
+{
+    if (call->way_back == PRMI_WAY_BACK_OPEN && call->entry && call->entry->traits.returns &&
+        !call->is_refused) {
+        bool has_failed = prmi_faulty(&call->result.faults);
+        call->plan->is_outdated |= call->result.is_reshaped;
+        for (const struct prmi_result *result = call->results; result; result = result->next) {
+            has_failed |= prmi_faulty(&result->faults);
+            call->plan->is_outdated |= result->is_reshaped;
         }
-        prmi_session_lose(lane->session, &faults);
+        if (call->plan->is_outdated && !has_failed)
+            call->way_back = PRMI_WAY_BACK_WANTED;
     }
-    sidl_buffer_free(&faults);
+    if (call->way_back == PRMI_WAY_BACK_WANTED && call->lane->session->is_dropped) {
+        prmi_fault_say(&call->result.faults, PRMI_FAULT_LOST, "its caller was lost.");
+        call->way_back = PRMI_WAY_BACK_FAILED;
+    }
+    call->lane->wants_planning |= call->way_back == PRMI_WAY_BACK_WANTED;
+    return call->way_back == PRMI_WAY_BACK_WANTED;
 }
 
-static struct prmi_plan *find_fitting(const struct prmi_pending *call,
-                                      const struct sidl_buffer *caller_layouts)
+static void ask_excuse(struct sidl_timer *timer)
 {
-    const uint64_t parts = prmi_parts_hash(&call->lane->session->target->parts, call->entry->method);
-    struct prmi_plan *plan = call->lane->plans;
-    while (plan && (plan->key != call->entry->key || plan->parts != parts ||
-                    plan->caller_layouts.size != caller_layouts->size ||
-                    memcmp(plan->caller_layouts.data, caller_layouts->data, caller_layouts->size) != 0))
-        plan = plan->next;
-    return plan;
+    const struct prmi_waves *waves = SIDL_OWNER_OF(timer, struct prmi_waves, excuse);
+    prmi_lane_post(waves->lane, PRMI_UP_EXCUSE, 0, waves->head.header.sequence, (struct sidl_reader){0});
 }
 
-/* Nothing is sent that its receivers would refuse, or that the tree could not hold. */
-static bool can_send(struct prmi_order *order, const struct sidl_buffer *layouts, struct sidl_buffer *faults)
-{
-    const size_t size = layouts->size + sizeof(struct prmi_record) + sizeof(struct prmi_plan_head);
-    if (layouts->size > 0 && size > sidl_settings()->max_header_bytes)
-        prmi_fault_too_large(faults, size);
-    else if (layouts->failed || !prmi_tree_reserve(&order->tree, &order->tree.down, size))
-        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
-    return !prmi_faulty(faults);
-}
-
-/* On rank 0. Takes the layouts of all callers, in rank order. */
-static void name_plan(struct prmi_pending *call, struct sidl_buffer *caller_layouts,
-                      struct sidl_buffer *faults)
+/* No serve loop waits long for callers that may be stopped. But where messages move only inside the library,
+ * one that returned would keep a waiting caller from its results. */
+static void plan_way_back(const struct prmi_pending *call)
 {
     struct prmi_lane *lane = call->lane;
-    const struct prmi_session *session = lane->session;
-    const struct prmi_plan *known = caller_layouts->failed ? NULL : find_fitting(call, caller_layouts);
-    const struct prmi_plan_head head = {known ? known->id : ++lane->last_plan, call->entry->key,
-                                        (uint16_t)(call->epoch + 1)};
-    struct sidl_buffer layouts = {.failed = caller_layouts->failed};
-    if (!known)
-        prmi_layouts_put(&layouts,
-                         &(struct prmi_callee_layout){call->entry->method, &session->target->parts,
-                                                      prmi_type_grid(session->type)},
-                         prmi_bytes_of(caller_layouts));
-    if (can_send(session->order, &layouts, faults) &&
-        adopt_plan(lane, call->sequence, head, prmi_bytes_of(&layouts), faults) && !known) {
-        lane->plans->caller_layouts = *caller_layouts;
-        *caller_layouts = (struct sidl_buffer){0};
-    }
-    sidl_buffer_free(&layouts);
-    sidl_buffer_free(caller_layouts);
-}
-
-static const struct prmi_plan *find_any(void *lane, uint64_t id)
-{
-    const struct prmi_plan *plan = prmi_plans_find(((const struct prmi_lane *)lane)->plans, id);
-    return plan ? plan : prmi_plans_find(((const struct prmi_lane *)lane)->retired, id);
-}
-
-void prmi_pending_plan(struct prmi_pending *call, struct sidl_buffer *faults)
-{
-    struct prmi_lane *lane = call->lane;
-    const struct prmi_plan *plan = prmi_plans_find(lane->plans, call->summary.first.plan);
-    if (!call->summary.split && plan && plan == call->plan && plan->key == call->entry->key)
+    const struct sidl_channel *channel = lane->session->remotes->channel;
+    prmi_waves_start(call, PRMI_PLANNING_BACK);
+    if (!prmi_lane_is_planning(lane) || (call->mode == PRMI_SYNCHRONOUS && channel && channel->needs_caller))
         return;
-    struct sidl_buffer caller_layouts = {0};
-    if (prmi_caller_layouts_resolve(&call->caller_layouts, lane->session->callers, call->entry->key, find_any,
-                                    lane, &caller_layouts, faults))
-        name_plan(call, &caller_layouts, faults);
-    prmi_caller_layouts_free(&call->caller_layouts);
-    sidl_buffer_free(&caller_layouts);
+    lane->waves->excuse.fire = ask_excuse;
+    sidl_timer_start(&lane->waves->excuse, EXCUSE_SECONDS);
 }
 
-static void plan_again(struct prmi_pending *call)
+void prmi_lane_start_planning(struct prmi_lane *lane)
 {
-    struct sidl_buffer caller_layouts = {0};
+    const bool can_plan = !lane->session->is_dropped && !lane->session->is_lost;
+    for (uint64_t sequence = lane->gathered; can_plan && sequence < lane->reported; sequence++) {
+        const struct prmi_pending *call = prmi_lane_at(lane, sequence);
+        if (call->way_back == PRMI_WAY_BACK_WANTED)
+            plan_way_back(call);
+        else if (call->wants_plan)
+            prmi_waves_start(call, call->summary.split || call->plan ? PRMI_PLANNING_SPLIT : 0);
+        else
+            continue;
+        return;
+    }
+    lane->wants_planning = false;
+}
+
+static void adopt_way_back(struct prmi_pending *call)
+{
+    const uint64_t largest = call->lane->waves->report.tidings.largest;
+    prmi_plan_return(call->plan, prmi_lane_end_planning(call->lane), largest);
+    call->plan->is_outdated = false;
+    call->way_back = PRMI_WAY_BACK_NEW;
+}
+
+void prmi_lane_follow_planning(struct prmi_lane *lane)
+{
+    struct prmi_waves *waves = lane->waves;
+    const uint64_t sequence = waves->head.header.sequence;
+    struct prmi_pending *call = prmi_ring_has(&lane->ring, sequence) ? prmi_lane_at(lane, sequence) : NULL;
+    const bool is_back = waves->head.header.flags & PRMI_PLANNING_BACK;
     struct sidl_buffer faults = {0};
-    sidl_put(&caller_layouts, call->plan->caller_layouts.data, call->plan->caller_layouts.size);
-    name_plan(call, &caller_layouts, &faults);
-    if (prmi_faulty(&faults)) {
-        prmi_pending_stop_holding(call);
+    if (!call || (call->is_refused && !is_back)) {
+        prmi_waves_give_up(waves);
+    } else if (!prmi_waves_go_on(waves, &faults)) {
+        return;
+    } else if (prmi_faulty(&faults) && is_back) {
+        sidl_put(&call->result.faults, prmi_bytes_of(&faults).at, prmi_bytes_of(&faults).left);
+        call->way_back = PRMI_WAY_BACK_FAILED;
+        prmi_waves_give_up(waves);
+    } else if (prmi_faulty(&faults)) {
         prmi_pending_refuse(call, prmi_bytes_of(&faults));
+        prmi_waves_give_up(waves);
+    } else if (is_back) {
+        adopt_way_back(call);
+    } else {
+        adopt_plan(lane, sequence,
+                   &(struct prmi_plan_head){++lane->last_plan, call->entry->key, (uint16_t)(call->epoch + 1),
+                                            waves->report.tidings.largest, waves->verdicts.has_records,
+                                            waves->verdicts.are_all_shared});
     }
     sidl_buffer_free(&faults);
 }
@@ -247,7 +235,7 @@ static void take_early_run_verdict(struct prmi_ballot *ballot)
     if (call->keeps_plan || call->is_refused)
         prmi_pending_stop_holding(call);
     else
-        plan_again(call);
+        want_plan(call);
     prmi_lane_advance_soon(call->lane);
 }
 
@@ -280,7 +268,7 @@ void prmi_pending_replan(struct prmi_pending *call)
     }
     prmi_pending_hold_first(call);
     if (!prmi_may_run_early(call->entry, lane->session->order)) {
-        plan_again(call);
+        want_plan(call);
         return;
     }
     prmi_lane_post(lane, PRMI_DOWN_INQUIRY, 0, call->sequence, (struct sidl_reader){0});

@@ -29,6 +29,8 @@ static inline void accept(struct prmi_pending *call)
     const struct prmi_session *session = call->lane->session;
     const struct prmi_traits *traits = &call->entry->traits;
     if (traits->gives && prmi_may_run_early(call->entry, session->order)) {
+        if (call->wants_plan)
+            return;
         prmi_lane_post(call->lane, PRMI_DOWN_ACCEPT, 0, call->sequence, (struct sidl_reader){0});
         call->is_accepted = true;
     } else if (traits->takes_references && call->mode != PRMI_SYNCHRONOUS && session->callers > 1) {
@@ -50,7 +52,6 @@ static void judge(struct prmi_pending *call)
     /* Where all ranks pass the same objects, a refusal for another reason takes back no id. */
     if (summary->first.marks.objects && !summary->has_odd_objects && summary->first.mode != PRMI_SYNCHRONOUS)
         confirm_ids(call);
-    const uint32_t heard = summary->heard;
     struct sidl_buffer faults = {0};
     if (differs && (closes || summary->failed == PRMI_NO_RANK))
         prmi_summary_explain(summary, lane->session->type, &faults);
@@ -59,34 +60,13 @@ static void judge(struct prmi_pending *call)
     else if (!prmi_faulty(&faults) && (prmi_faulty(&call->failure) || !call->entry))
         prmi_pending_refuse(call, prmi_faulty(&call->failure) ? prmi_bytes_of(&call->failure)
                                                               : sidl_reader_of("", 1));
-    else if (!prmi_faulty(&faults) && prmi_caller_layouts_check(&call->caller_layouts, &faults))
-        prmi_pending_plan(call, &faults);
+    else if (!prmi_faulty(&faults))
+        prmi_pending_plan(call);
     if (!closes && prmi_faulty(&faults))
         prmi_pending_refuse(call, prmi_bytes_of(&faults));
     else if (!closes && !call->is_refused)
         accept(call);
-    if (lane->retired)
-        prmi_lane_forget_plans(lane, heard);
     sidl_buffer_free(&faults);
-}
-
-/* Layouts that are too much for this rank fail their call, and not the tree. */
-static void put_digest(struct prmi_pending *call, struct sidl_buffer *record)
-{
-    struct prmi_tree *tree = &call->lane->session->order->tree;
-    const size_t size = call->caller_layouts.sent.size + call->caller_layouts.others.size;
-    enum { HEAD_BYTES = 1024 };
-    if (size > 0 && (!prmi_tree_reserve(tree, record, size + HEAD_BYTES) ||
-                     !prmi_tree_reserve(tree, &tree->up, size + HEAD_BYTES)))
-        call->caller_layouts.sent.failed = true;
-    const bool has_caller_layouts = call->caller_layouts.has_usual && !prmi_faulty(&call->failure) &&
-                                    prmi_caller_layouts_check(&call->caller_layouts, &call->failure);
-    sidl_put(record, &call->summary, sizeof call->summary);
-    prmi_put_faults(record, &call->failure);
-    if (has_caller_layouts)
-        prmi_caller_layouts_put(&call->caller_layouts, record);
-    if (size > 0)
-        prmi_caller_layouts_free(&call->caller_layouts);
 }
 
 static void report(struct prmi_pending *call)
@@ -94,7 +74,8 @@ static void report(struct prmi_pending *call)
     struct prmi_order *order = call->lane->session->order;
     struct sidl_buffer *record = &order->scratch;
     record->size = 0;
-    put_digest(call, record);
+    sidl_put(record, &call->summary, sizeof call->summary);
+    prmi_put_faults(record, &call->failure);
     if (record->failed)
         prmi_tree_miss_record(&order->tree);
     record->failed = false;
@@ -150,8 +131,12 @@ static void advance_gathered(struct prmi_lane *lane)
                                order->tree.child_count);
     while (lane->gathered < end && lane->gathered < lane->limit &&
            !prmi_lane_at(lane, lane->gathered)->cause.debts) {
+        struct prmi_pending *call = prmi_lane_at(lane, lane->gathered);
+        if (call->plan && order->tree.rank == 0 && prmi_pending_awaits_way_back(call))
+            return;
         prmi_lane_touch(lane);
-        prmi_pending_gather(prmi_lane_at(lane, lane->gathered++));
+        lane->gathered++;
+        prmi_pending_gather(call);
     }
 }
 
@@ -160,8 +145,12 @@ void prmi_lane_advance(struct prmi_lane *lane)
     struct prmi_session *session = lane->session;
     session->references++;
     advance_reported(lane);
+    if (prmi_lane_is_planning(lane) && session->order->tree.rank == 0)
+        prmi_lane_follow_planning(lane);
     advance_ready(lane);
     advance_gathered(lane);
+    if (lane->wants_planning && !prmi_lane_is_planning(lane))
+        prmi_lane_start_planning(lane);
     if (lane->independent_calls)
         prmi_lane_release_independent(lane, false);
     prmi_lane_list(lane);

@@ -8,11 +8,11 @@
 
 enum prmi_record_kind {
     /* To the parent */
-    PRMI_UP_DIGEST = PRMI_TREE_OWNERS_KINDS, /* a summary; the failure as a block; the callers' layouts */
+    PRMI_UP_DIGEST = PRMI_TREE_OWNERS_KINDS, /* a summary; the failure as a block */
     PRMI_UP_READY,                           /* the subtree's cursor */
-    PRMI_UP_RESULT,                          /* blocks: faults, reductions, shapes; perhaps a summary */
-    PRMI_UP_RAN,                             /* the subtree's cursor */
-    PRMI_UP_ATTENDANCE,                      /* of the rendezvous with that number: a prmi_attendance */
+    PRMI_UP_RESULT,     /* blocks: faults, reductions; perhaps a summary. The flags: is_reshaped */
+    PRMI_UP_RAN,        /* the subtree's cursor */
+    PRMI_UP_ATTENDANCE, /* of the rendezvous with that number: a prmi_attendance */
     /* To rank 0 */
     PRMI_UP_FAIL, /* faults */
     PRMI_UP_EXCUSE,

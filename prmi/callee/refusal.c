@@ -11,6 +11,8 @@ void prmi_pending_refuse(struct prmi_pending *call, struct sidl_reader faults)
     if (call->is_refused)
         return;
     call->is_refused = true;
+    if (call->wants_plan)
+        prmi_pending_stop_holding(call);
     if (lane->session->order->tree.rank == 0)
         prmi_lane_post(lane, PRMI_DOWN_REFUSE, 0, call->sequence, faults);
     if (!lane->is_running || call->sequence != lane->ran)

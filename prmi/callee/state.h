@@ -4,7 +4,7 @@
  * never wait, and need the loop's lock. Messages and the executor enter in dispatch/, and each file calls
  * only those after it:
  *
- *     pending, ready, outcome, departure, order, rendezvous, independent, planning, refusal, session,
+ *     pending, ready, outcome, departure, order, rendezvous, independent, planning, waves, refusal, session,
  *     records, lifetime, plan_vote
  *
  * An event goes back up in three ways only: prmi_lane_advance_soon and prmi_session_lose, which defer it to
@@ -16,10 +16,10 @@
 #include <uthash.h>
 #include <utlist.h>
 
-#include "prmi/plan/caller_layouts.h"
 #include "prmi/plan/plan.h"
 #include "prmi/plan/receiver.h"
 #include "prmi/plan/sender.h"
+#include "prmi/planning/verdict.h"
 #include "prmi/target/target.h"
 #include "prmi/tree/vote.h"
 #include "prmi/wire/method.h"
@@ -35,9 +35,9 @@ enum { PRMI_DROPPED_IDS = 64 };
 /* What one rank, or the subtree of one child, made of a call. */
 struct prmi_result {
     struct sidl_buffer faults;
-    /* Each of these two is a list of u32 a rank, and a block. */
-    struct sidl_buffer reductions; /* of that rank, or of a folded range that begins with it */
-    struct sidl_buffer shapes;     /* of a rank whose parallel results have new bounds */
+    /* A list of u32 a rank, and a block: of that rank, or of a folded range that begins with it. */
+    struct sidl_buffer reductions;
+    bool is_reshaped; /* some rank's parallel results have other bounds or parts than its last */
     bool is_marked;
     struct prmi_summary marks; /* of the values that must be equal */
     int32_t child;
@@ -67,13 +67,19 @@ struct prmi_pending {
     bool owes_vote;   /* on the pieces of its new plan */
     bool is_held;     /* on rank 0: by a vote */
     bool keeps_plan;  /* on rank 0: although the object has other parts now */
-    bool has_lost_results;
+    bool wants_plan;  /* on rank 0: it is held until a planning has made one */
+    bool has_lost_results, has_sent_results;
+    enum prmi_way_back {
+        PRMI_WAY_BACK_OPEN,
+        PRMI_WAY_BACK_WANTED,
+        PRMI_WAY_BACK_NEW,
+        PRMI_WAY_BACK_FAILED
+    } way_back;
     uint16_t epoch;
     uint64_t plan_id;
     struct prmi_plan *plan;
     struct prmi_ballot ballot;
     struct prmi_summary summary;
-    struct prmi_caller_layouts caller_layouts;
     struct sidl_buffer failure;
     struct sidl_buffer values; /* the arguments; once it has run, the results */
     struct sidl_cause cause;
@@ -81,6 +87,7 @@ struct prmi_pending {
     struct prmi_result result, *results;
     struct redist_view *views; /* of the parallel results; their arrays follow in the same memory */
     struct sidl__array **arrays;
+    struct prmi_layout *returned;
     struct prmi_hold *hold;
     double began, arrived; /* for traces */
     struct prmi_pending *next_spare;
@@ -103,9 +110,10 @@ struct prmi_lane {
     uint64_t child_ready[PRMI_MOST_CHILDREN], child_gathered[PRMI_MOST_CHILDREN];
     uint64_t probed; /* one more than the last call whose stall was looked into */
     bool is_running, is_listed, is_dirty;
-    struct prmi_plan *plans, *retired; /* the second on rank 0, for their callers' layouts */
+    bool wants_planning; /* on rank 0: some call may want a plan, or a way back */
+    struct prmi_plan *plans;
     uint64_t last_plan;
-    uint32_t announced;
+    struct prmi_waves *waves; /* from its first planning on */
     /* No serve loop waits for the lane's outcomes until the calls before this have had theirs. */
     uint64_t excused;
     struct sidl_timer excuse;
@@ -113,6 +121,23 @@ struct prmi_lane {
     struct prmi_pending *spares;
     struct sidl_task advance;
     struct prmi_lane *sibling, *prev, *next, *next_dirty;
+};
+
+/* A lane's planning, as waves.h describes it. */
+struct prmi_waves {
+    struct prmi_lane *lane;
+    struct prmi_planner *planner;   /* NULL between plannings */
+    struct prmi_planning_head head; /* of the present wave */
+    int32_t missing;                /* reports */
+    struct prmi_report report;
+    int64_t *records; /* those of each survey, as this rank, each of its callers and each child has reported
+                         them */
+
+    /* On rank 0: */
+    struct prmi_verdicts verdicts;
+    bool may_share;
+    double began;
+    struct sidl_timer excuse;
 };
 
 /* One caller rank. It has no channel before that rank has dialled, or after it has gone. */
@@ -239,6 +264,11 @@ struct prmi_order {
 static inline struct prmi_pending *prmi_lane_at(const struct prmi_lane *lane, uint64_t sequence)
 {
     return *(struct prmi_pending **)prmi_ring_at(&lane->ring, sequence, sizeof(void *));
+}
+
+static inline bool prmi_lane_is_planning(const struct prmi_lane *lane)
+{
+    return lane->waves && lane->waves->planner;
 }
 
 static inline struct prmi_order *prmi_order_on(struct prmi_tree *tree)

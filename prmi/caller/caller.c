@@ -244,6 +244,8 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         prmi_take_answer(remote->caller, &(struct prmi_whole){header, .rest = rest});
     else if (header.kind == PRMI_PIECE)
         return prmi_take_returned_piece(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
+    else if (header.kind == PRMI_PLANNING)
+        return prmi_take_wave(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
     else if (header.kind == PRMI_BOUNCE)
         return prmi_take_bounce(lane, remote->rank, sidl_reader_of(bytes, size), body_size);
     else
@@ -330,6 +332,7 @@ void prmi_caller_free(struct prmi_caller *caller)
     for (struct prmi_caller_lane *lane = caller->lanes, *next; lane; lane = next) {
         next = lane->next;
         sidl_debts_pay(&lane->until_quiet);
+        prmi_schedule_release(prmi_caller_lane_end_planning(lane));
         prmi_plans_free(lane->plans);
         free(lane->ring.entries);
         free(lane);

@@ -14,6 +14,7 @@
 #include "prmi/plan/plan.h"
 #include "prmi/plan/receiver.h"
 #include "prmi/plan/sender.h"
+#include "prmi/planning/planner.h"
 #include "prmi/tree/vote.h"
 #include "prmi/wire/method.h"
 #include "prmi/wire/ring.h"
@@ -33,10 +34,9 @@ struct prmi_call {
     uint64_t sequence; /* or the id of an independent call */
     uint64_t number;   /* of an independent call, among all of them, from 1 */
     bool is_independent, is_open, is_answered, is_lost;
-    bool has_kept_objects; /* its lane had when it was closed */
-    unsigned flags;        /* of the reply */
-    uint64_t parts;
-    struct sidl_reader shapes;       /* of its arguments, while it waits for a plan */
+    bool has_kept_objects;     /* its lane had when it was closed */
+    unsigned flags;            /* of the reply */
+    struct sidl__array **into; /* for each parameter, a reference to an array to fill, or NULL; or NULL */
     const struct redist_view *given; /* its arrays, if it is synchronous */
     struct prmi_plan *plan;
     struct prmi_sender *sender;
@@ -48,12 +48,13 @@ struct prmi_call {
 /* What is kept of a call until it has had its outcome. */
 struct prmi_sent {
     const char *name;
+    struct prmi_layout *layout; /* if it was sent without a plan */
     struct prmi_plan *plan;
     struct prmi_copy *copy; /* of its arrays, or NULL */
     struct prmi_kept *kept;
     size_t charge;
     uint16_t epoch;
-    bool is_shipped;
+    bool is_shipped, has_results;
     bool is_echo; /* this rank has raised its failure already */
     bool defers;  /* what it throws is for prmi_flush */
     bool unpins;  /* nobody will take the objects that it returns */
@@ -80,8 +81,8 @@ struct prmi_caller_lane {
     size_t unanswered_calls, unanswered_bytes;
     struct prmi_call *open;
     struct prmi_plan *plans;
-    uint32_t heard;    /* of PLANs */
-    unsigned attempts; /* to pack references for the next number */
+    struct prmi_planner *planner; /* while a planning is under way */
+    unsigned attempts;            /* to pack references for the next number */
     struct prmi_kept *kept;
     struct sidl_creditor until_quiet;
     struct prmi_caller_lane *next;
@@ -152,6 +153,12 @@ struct prmi_caller {
     char stall_line[256];
 };
 
+static inline struct prmi_party prmi_caller_party(const struct prmi_caller *caller)
+{
+    return (struct prmi_party){false, caller->opening.caller, caller->opening.callers,
+                               caller->opening.callees};
+}
+
 static inline bool prmi_caller_is_ordinary(const struct prmi_caller *caller)
 {
     return caller->opening.role == PRMI_ORDINARY;
@@ -164,10 +171,11 @@ struct prmi_request {
     const struct prmi_marks *marks; /* or NULL */
     bool is_caused; /* it carries this thread's chain; an ordinary one always has the calls that are waited in
                      */
-    const struct prmi_parts *parts;   /* for its layouts */
+    struct prmi_layout *layout; /* of a call that has parallel arguments and no plan; the call takes it */
     const struct sidl_buffer *faults; /* if there are any, the call fails on all ranks */
     bool is_ignored;                  /* its owner has raised those already */
-    struct sidl_buffer *held;         /* objects to keep, which the call takes; or NULL */
+    size_t own_bytes;         /* of its parallel arrays, which it is charged with if they have records */
+    struct sidl_buffer *held; /* objects to keep, which the call takes; or NULL */
     const char *stem;
 };
 
@@ -217,9 +225,21 @@ void prmi_caller_tidy_soon(struct prmi_caller *caller);
 /* Counts one of `owed_objects` off. */
 void prmi_caller_stop_owing(struct prmi_caller *caller);
 
+/* planning.c */
+
+/* For a PRMI_PLANNING from that callee rank. */
+struct sidl_sink *prmi_take_wave(struct prmi_caller_lane *lane, int32_t peer, struct sidl_reader message,
+                                 size_t body_size);
+/* Ends this rank's part in the lane's planning, if there is one. Gives its schedule, if that is complete. */
+struct prmi_schedule *prmi_caller_lane_end_planning(struct prmi_caller_lane *lane);
+/* Whether a call that has been sent without a plan waits for it, as things stand, or leaves a copy of its
+ * arrays. */
+bool prmi_call_waits_for_plan(const struct prmi_call *call);
+
 /* resend.c */
 
-/* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. */
+/* Starts to send the pieces, from arrays that must stay as they are until prmi_call_let_go. Without a plan,
+ * it copies them. */
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[]);
 void prmi_take_plan(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_reader message);
 struct sidl_sink *prmi_take_bounce(struct prmi_caller_lane *lane, int32_t peer, struct sidl_reader message,
@@ -245,7 +265,7 @@ bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane);
 /* Finds the call's plan for these shapes and parts, if there is one, and gives its charge. */
 size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, struct sidl_reader shapes,
                          uint64_t parts);
-/* Sends the header. A call that lacks a plan then waits until it has one, or is over. */
+/* Sends the header. A call that lacks a plan is then open until it has one, or is over. */
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
 void prmi_call_let_go(struct prmi_call *call);
 /* Nobody waits for it any more. */

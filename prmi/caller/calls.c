@@ -21,14 +21,10 @@ size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, 
                          uint64_t parts)
 {
     call->lane = lane;
-    call->shapes = shapes;
-    call->parts = parts;
     prmi_plan_release(call->plan);
     call->plan = NULL;
     for (struct prmi_plan *plan = lane->plans; plan; plan = plan->next) {
-        if (plan->key == call->entry->key && !plan->is_stale && plan->parts == parts &&
-            plan->shapes.size == shapes.left &&
-            (shapes.left == 0 || memcmp(plan->shapes.data, shapes.at, shapes.left) == 0)) {
+        if (plan->key == call->entry->key && !plan->is_stale && prmi_layout_is(plan->layout, parts, shapes)) {
             call->plan = prmi_plan_retain(plan);
             return prmi_plan_charge(plan);
         }
@@ -60,17 +56,9 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
         prmi_put_faults(to, request->faults);
         return flags | PRMI_CALL_FAILED;
     }
-    if (call->plan) {
+    if (call->plan)
         sidl_put_u64(to, call->plan->id);
-        return flags | PRMI_CALL_PLANNED;
-    }
-    if (!prmi_has_plans(&call->entry->traits))
-        return flags;
-    sidl_put_u64(to, 0);
-    const size_t start = to->size;
-    prmi_caller_layout_put(to, call->entry->method, call->shapes, request->parts);
-    put_as_block(to, start);
-    return flags | PRMI_CALL_LAYOUTS;
+    return flags | (call->plan ? PRMI_CALL_PLANNED : 0);
 }
 
 /* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
@@ -108,20 +96,22 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
         if (!prmi_faulty(&caller->faults))
             prmi_caller_fail(caller, PRMI_FAULT_MEMORY, "out of memory for a call.");
         call->is_lost = true;
+        prmi_layout_release(request->layout);
         return;
     }
     struct prmi_plan *plan = flags & PRMI_CALL_PLANNED ? prmi_plan_retain(call->plan) : NULL;
-    *sent = (struct prmi_sent){call->entry->method->name, plan,
-                               .charge = request->values + (plan ? prmi_plan_charge(plan) : 0),
-                               .defers = call->mode == PRMI_ONEWAY && !request->is_ignored};
+    *sent =
+        (struct prmi_sent){call->entry->method->name, request->layout, plan,
+                           .charge = request->values + (plan ? prmi_plan_charge(plan) : request->own_bytes),
+                           .defers = call->mode == PRMI_ONEWAY && !request->is_ignored};
     if (request->held && request->held->size > 0)
         sent->kept = prmi_kept_add(lane, call->sequence, request->held, request->stem);
     lane->attempts = 0;
     lane->bytes += sent->charge;
-    if (call->mode != PRMI_ONEWAY || (flags & PRMI_CALL_LAYOUTS))
+    if (call->mode != PRMI_ONEWAY || request->layout)
         prmi_call_open(call);
     *(struct prmi_call_head *)(void *)message->data = (struct prmi_call_head){
-        {PRMI_CALL, lane->number, (uint8_t)call->mode, (uint8_t)flags, lane->heard, call->sequence},
+        {PRMI_CALL, lane->number, (uint8_t)call->mode, (uint8_t)flags, 0, call->sequence},
         call->entry->key,
         request->values};
     send_to_partners(caller, message);
@@ -144,7 +134,11 @@ void prmi_call_let_go(struct prmi_call *call)
 void prmi_call_end(struct prmi_call *call)
 {
     prmi_call_close(call);
-    if (call->plan || call->receiver.arrivals || prmi_faulty(&call->faults)) {
+    if (call->plan || call->receiver.strays || call->into || prmi_faulty(&call->faults)) {
+        for (size_t i = 0; call->into && i <= call->entry->method->count; i++)
+            sidl__array_deleteRef(call->into[i]);
+        free((void *)call->into);
+        call->into = NULL;
         prmi_call_let_go(call);
         prmi_receiver_clear(&call->receiver);
         prmi_plan_release(call->plan);

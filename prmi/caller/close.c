@@ -21,7 +21,7 @@ static void send_last_call(struct prmi_caller *caller)
     struct sidl_buffer *chain = &caller->last_chain;
     struct sidl_buffer message = {0};
     struct prmi_call_head head = {
-        .header = {PRMI_CALL, lane->number, PRMI_CLOSE, PRMI_CALL_CAUSED, lane->heard, lane->ring.tail}};
+        .header = {PRMI_CALL, lane->number, PRMI_CLOSE, PRMI_CALL_CAUSED, 0, lane->ring.tail}};
     sidl_put(&message, &head, sizeof head);
     sidl_put_block(&message, chain->data, chain->failed ? 0 : chain->size);
     head.header.flags = 0;

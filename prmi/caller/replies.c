@@ -1,6 +1,8 @@
 /* What comes back to a caller rank: outcomes, pieces and credit. */
 #include "prmi/caller/caller.h"
 
+#include "prmi/cohort/trace.h"
+
 struct prmi_call *prmi_caller_lane_open_call(const struct prmi_caller_lane *lane, uint64_t sequence,
                                              bool is_independent)
 {
@@ -113,15 +115,26 @@ void prmi_take_accept(struct prmi_caller_lane *lane, uint64_t sequence)
     judge(prmi_caller_lane_sent(lane, sequence), true);
 }
 
+static void end_arrays(const struct prmi_caller *caller, uint64_t sequence, const struct prmi_sent *sent)
+{
+    if (prmi_tracing && sent->is_shipped) {
+        uint64_t proxy;
+        memcpy(&proxy, caller->opening.uuid, sizeof proxy);
+        prmi_trace_bytes(false, caller->name, sent->name, proxy, sequence, sent->plan->there->bytes,
+                         sent->has_results && sent->plan->back ? sent->plan->back->bytes : 0);
+    }
+    prmi_copy_free(sent->copy);
+    prmi_layout_release(sent->layout);
+    prmi_plan_release(sent->plan);
+}
+
 void prmi_caller_lane_settle(struct prmi_caller_lane *lane, uint64_t sequence)
 {
     while (lane->ring.head < sequence && lane->ring.head < lane->ring.tail) {
         struct prmi_sent *sent = prmi_ring_at(&lane->ring, lane->ring.head++, sizeof *sent);
         lane->bytes -= sent->charge;
-        if (sent->plan) {
-            prmi_copy_free(sent->copy);
-            prmi_plan_release(sent->plan);
-        }
+        if (sent->plan || sent->layout)
+            end_arrays(lane->caller, lane->ring.head - 1, sent);
         judge(sent, true);
         if (sent->unpins)
             prmi_caller_lane_unpin(lane, lane->ring.head - 1);
@@ -152,8 +165,10 @@ static void bind_results(struct prmi_call *call)
     if (call->receiver.schedule || prmi_faulty(&call->faults))
         return;
     call->receiver.arrived = arrived;
-    prmi_receiver_bind(&call->receiver, plan->back, plan->version, call->entry->method,
-                       call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, &call->faults);
+    prmi_receiver_bind(
+        &call->receiver, plan->back, plan->version,
+        (struct prmi_binding){call->given ? PRMI_INOUT_GIVEN : PRMI_INOUT_LATER, call->given, call->into},
+        &call->faults);
 }
 
 struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_t peer,
@@ -177,14 +192,15 @@ struct sidl_sink *prmi_take_returned_piece(struct prmi_caller_lane *lane, int32_
 }
 
 /* The callee cannot dial, so the ranks that have results for this one are dialled now. */
-static bool plan_way_back(struct prmi_caller *caller, struct prmi_plan *plan, struct sidl_reader shapes)
+static bool take_way_back(struct prmi_caller_lane *lane, struct prmi_plan *plan, struct sidl_reader way_back)
 {
-    struct sidl_buffer faults = {0};
-    if (!plan || !plan->layouts || !prmi_plan_return(plan, shapes, &faults)) {
-        prmi_caller_break(caller, plan && plan->layouts ? prmi_bytes_of(&faults) : sidl_reader_of("", 1));
-        sidl_buffer_free(&faults);
+    struct prmi_caller *caller = lane->caller;
+    struct prmi_schedule *back = plan ? prmi_caller_lane_end_planning(lane) : NULL;
+    if (!back) {
+        prmi_caller_fail(caller, PRMI_FAULT_PROTOCOL, "its results came without a plan.");
         return false;
     }
+    prmi_plan_return(plan, back, sidl_get_u64(&way_back));
     prmi_plan_retain(plan);
     for (size_t i = 0; i < plan->back->message_count; i++)
         prmi_caller_channel(caller, plan->back->messages[i].peer);
@@ -209,8 +225,9 @@ void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, s
         prmi_caller_lane_settle(lane, header.sequence);
     struct prmi_sent *sent = prmi_caller_lane_sent(lane, header.sequence);
     const struct prmi_outcome outcome = prmi_outcome_of(header.flags, bytes);
-    if (!sent || (outcome.shapes.left > 0 && !plan_way_back(lane->caller, sent->plan, outcome.shapes)))
+    if (!sent || (outcome.way_back.left > 0 && !take_way_back(lane, sent->plan, outcome.way_back)))
         return;
+    sent->has_results = outcome.faults.left == 0;
     if (header.flags & PRMI_REPLY_REFUSED)
         judge(sent, false);
     /* A relaxed call's failure comes again when it is settled. */

@@ -1,8 +1,8 @@
 /* Sends a call's pieces by its plan, and again whenever the callee names another.
  *
  * An asynchronous call's arrays may have changed by then. Nothing is kept against that rare day: the callee
- * bounces the pieces, from which the arrays are put together again. Only where the plan leaves elements out
- * must the arrays be copied beforehand. */
+ * bounces the pieces, from which the arrays are put together again. Only where the plan leaves elements out,
+ * or the call does not wait for its plan, must the arrays be copied beforehand. */
 #include "prmi/caller/caller.h"
 
 #include "prmi/plan/shape.h"
@@ -88,12 +88,11 @@ static struct prmi_copy *open_copy(struct prmi_caller_lane *lane, uint64_t seque
     struct prmi_sent *sent = prmi_caller_lane_sent(lane, sequence);
     if (sent->copy)
         return sent->copy;
-    const struct sidl_method *method = sent->plan->method;
+    const struct prmi_layout *layout = sent->plan ? sent->plan->layout : sent->layout;
+    const struct sidl_method *method = layout->method;
     const size_t count = method->count + 1U;
     struct prmi_copy *copy = calloc(1, sizeof *copy + count * (sizeof *copy->views + sizeof *copy->arrays));
     struct sidl_buffer faults = {.failed = !copy};
-    struct redist_shape shapes[count];
-    prmi_shapes_get(prmi_bytes_of(&sent->plan->shapes), method, shapes);
     if (copy)
         *copy = (struct prmi_copy){{.arrived = take_whole_bounces},
                                    lane,
@@ -101,8 +100,8 @@ static struct prmi_copy *open_copy(struct prmi_caller_lane *lane, uint64_t seque
                                    .count = count,
                                    .arrays = (struct sidl__array **)(void *)&copy->views[count]};
     for (size_t i = 0; i < count && !prmi_faulty(&faults); i++) {
-        if (prmi_moves(&method->params[i], SIDL_MODE_IN) && shapes[i].dims > 0)
-            copy->arrays[i] = prmi_array_create(&method->params[i], &shapes[i], false, &faults);
+        if (prmi_moves(&method->params[i], SIDL_MODE_IN) && layout->each[i].shape.dims > 0)
+            copy->arrays[i] = prmi_array_create(&method->params[i], &layout->each[i].shape, false, &faults);
         copy->views[i] = prmi_view_of(copy->arrays[i]);
     }
     sent->copy = copy;
@@ -138,17 +137,18 @@ static void copy_and_ship(struct prmi_caller_lane *lane, uint64_t sequence, cons
     if (!copy)
         return;
     copy->is_whole = true;
-    ship_copy(copy);
+    if (prmi_caller_lane_sent(lane, sequence)->plan)
+        ship_copy(copy);
 }
 
 void prmi_call_ship(struct prmi_call *call, const struct redist_view views[])
 {
     struct prmi_caller_lane *lane = call->lane;
     struct prmi_sent *sent = prmi_caller_lane_sent(lane, call->sequence);
-    if (!sent || !sent->plan || (call->flags & PRMI_REPLY_REFUSED))
+    if (!sent || (!sent->plan && (call->given || !sent->layout)) || (call->flags & PRMI_REPLY_REFUSED))
         return;
-    sent->is_shipped = true;
-    if (!call->given && sent->plan->there->leaves_out) {
+    sent->is_shipped = sent->plan != NULL;
+    if (!call->given && (!sent->plan || sent->plan->there->leaves_out)) {
         copy_and_ship(lane, call->sequence, views);
         return;
     }
@@ -190,34 +190,12 @@ static void ship_again(struct prmi_caller_lane *lane, uint64_t sequence, struct 
         return;
     if (copy->is_whole)
         ship_copy(copy);
-    else if (prmi_receiver_bind(&copy->receiver, old->there, 0, old->method, PRMI_ALL_GIVEN, copy->views,
-                                &faults))
+    else if (prmi_receiver_bind(&copy->receiver, old->there, 0,
+                                (struct prmi_binding){PRMI_ALL_GIVEN, .given = copy->views}, &faults))
         take_whole_bounces(&copy->receiver);
     else
         prmi_caller_break(lane->caller, prmi_bytes_of(&faults));
     sidl_buffer_free(&faults);
-}
-
-/* Makes or finds the plan, as the newest. `model` has what this rank offered. NULL after a fault. */
-static struct prmi_plan *adopt_plan(struct prmi_caller_lane *lane, const struct prmi_plan_head *head,
-                                    struct sidl_reader layouts, const struct prmi_plan *model,
-                                    struct sidl_buffer *faults)
-{
-    const struct prmi_opening *opening = &lane->caller->opening;
-    const struct prmi_party party = {false, opening->caller, opening->callers, opening->callees};
-    struct prmi_plan *plan = layouts.left > 0
-                                 ? prmi_plan_create(layouts, model->method, head->key, party, faults)
-                                 : prmi_plans_take(&lane->plans, head->id);
-    if (!plan)
-        return NULL;
-    if (layouts.left > 0)
-        sidl_put(&plan->shapes, model->shapes.data, model->shapes.size);
-    plan->id = head->id;
-    plan->parts = model->parts;
-    plan->is_stale = false;
-    lane->heard++;
-    prmi_plan_release(prmi_plans_add(&lane->plans, plan));
-    return plan->shapes.failed ? NULL : plan;
 }
 
 void prmi_take_plan(struct prmi_caller_lane *lane, uint64_t sequence, struct sidl_reader message)
@@ -226,33 +204,30 @@ void prmi_take_plan(struct prmi_caller_lane *lane, uint64_t sequence, struct sid
     struct prmi_sent *sent = prmi_caller_lane_sent(lane, sequence);
     struct prmi_plan_head head;
     sidl_get(&message, &head, sizeof head);
-    if (!sent || (!sent->plan && !call))
+    if (!sent)
         return;
-    struct prmi_plan *old = sent->plan;
-    const struct prmi_plan model =
-        old ? *old
-            : (struct prmi_plan){.method = call->entry->method,
-                                 .parts = call->parts,
-                                 .shapes = {(unsigned char *)call->shapes.at, .size = call->shapes.left}};
-    struct sidl_buffer faults = {0};
-    struct prmi_plan *plan = adopt_plan(lane, &head, message, &model, &faults);
+    struct prmi_plan *plan = prmi_plan_create(&head, prmi_caller_lane_end_planning(lane));
     if (!plan) {
-        faults.failed |= !prmi_faulty(&faults);
-        prmi_caller_break(lane->caller, prmi_bytes_of(&faults));
-        sidl_buffer_free(&faults);
+        prmi_caller_fail(lane->caller, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return;
     }
+    struct prmi_plan *old = sent->plan;
+    prmi_plans_add(&lane->plans, plan);
     sent->plan = prmi_plan_retain(plan);
     sent->epoch = (uint16_t)head.epoch;
     if (call) {
         prmi_plan_release(call->plan);
         call->plan = prmi_plan_retain(plan);
     }
-    if (!old) {
+    if (!old && !plan->has_records) {
         sent->charge += prmi_plan_charge(plan);
         lane->bytes += prmi_plan_charge(plan);
-    } else if (sent->is_shipped) {
+    }
+    if (sent->is_shipped) {
         ship_again(lane, sequence, call, old);
+    } else if (sent->copy) {
+        sent->is_shipped = true;
+        ship_copy(sent->copy);
     }
     prmi_plan_release(old);
 }

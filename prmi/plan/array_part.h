@@ -3,13 +3,12 @@
 #define PRMI_PLAN_ARRAY_PART_H
 
 #include "redistrib/part/part.h"
-#include "sidl/runtime/base/buffer.h"
 #include "sidl_prmi_ParallelArrayPart.h"
 
-/* A new object with a copy of the part. */
-sidl_prmi_ParallelArrayPart prmi_part_wrap(const struct redist_part *part, sidl_BaseInterface *ex);
-/* Joins the parts that are not NULL, dimension by dimension, and writes that; nothing if there is none. */
-void prmi_parts_encode(const sidl_prmi_ParallelArrayPart parts[], size_t count, struct sidl_buffer *to,
-                       sidl_BaseInterface *ex);
+/* A new object that takes the part, which is NULL if memory ran out. */
+sidl_prmi_ParallelArrayPart prmi_part_wrap(struct redist_part *part, sidl_BaseInterface *ex);
+/* Joins the parts that are not NULL, dimension by dimension. Gives a reference, or NULL if there is none. */
+struct redist_part *prmi_parts_join(const sidl_prmi_ParallelArrayPart parts[], size_t count,
+                                    sidl_BaseInterface *ex);
 
 #endif

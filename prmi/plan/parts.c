@@ -2,6 +2,7 @@
 #include "prmi/plan/parts.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <utlist.h>
 #include <xxhash.h>
 
@@ -26,11 +27,11 @@ bool prmi_parts_name_fits(const char *name, const struct sidl_method *method, si
     return method->name[length] == '\0' || (is_twin(method) && strcmp(method->name + length, "_tl") == 0);
 }
 
-void prmi_setting_free(struct prmi_setting *setting)
+void prmi_setting_release(struct prmi_setting *setting)
 {
-    if (!setting)
+    if (!setting || --setting->references > 0)
         return;
-    sidl_buffer_free(&setting->bytes);
+    redist_part_release(setting->sealed.part);
     free(setting->name);
     free(setting);
 }
@@ -42,7 +43,7 @@ void prmi_parts_set(struct prmi_parts *parts, struct prmi_setting *setting)
         old = old->next;
     if (old)
         LL_DELETE(parts->newest, old);
-    prmi_setting_free(old);
+    prmi_setting_release(old);
     LL_PREPEND(parts->newest, setting);
 }
 
@@ -51,14 +52,14 @@ void prmi_parts_free(struct prmi_parts *parts)
     while (parts->newest) {
         struct prmi_setting *setting = parts->newest;
         parts->newest = setting->next;
-        prmi_setting_free(setting);
+        prmi_setting_release(setting);
     }
 }
 
-const struct prmi_setting *prmi_parts_find(const struct prmi_parts *parts, const struct sidl_method *method,
-                                           size_t index)
+struct prmi_setting *prmi_parts_find(const struct prmi_parts *parts, const struct sidl_method *method,
+                                     size_t index)
 {
-    const struct prmi_setting *setting = parts->newest;
+    struct prmi_setting *setting = parts->newest;
     while (setting && !prmi_parts_name_fits(setting->name, method, index))
         setting = setting->next;
     return setting;
@@ -73,4 +74,16 @@ uint64_t prmi_parts_hash(const struct prmi_parts *parts, const struct sidl_metho
             hash = XXH3_64bits_withSeed(&setting->hash, sizeof setting->hash, hash + i);
     }
     return hash;
+}
+
+int32_t prmi_grid_read(const char *attribute, int32_t entries[REDIST_MAX_DIMS])
+{
+    int32_t count = 0;
+    memset(entries, 0, REDIST_MAX_DIMS * sizeof *entries);
+    for (const char *at = attribute; at && count < REDIST_MAX_DIMS; count++) {
+        entries[count] = (int32_t)strtol(at, NULL, 10);
+        at = strchr(at, ',');
+        at = at ? at + 1 : NULL;
+    }
+    return count;
 }

@@ -1,41 +1,28 @@
-/* Makes plans from layouts, and keeps the newest few of each method. */
+/* Keeps the newest few plans of each method. */
 #include "prmi/plan/plan.h"
 
 #include <stdlib.h>
 #include <utlist.h>
 
-#include "prmi/cohort/fault.h"
-#include "prmi/wire/method.h"
+/* Counts of records seldom come back, so only the last plan with any is kept. */
+enum { PLANS_FOR_EACH_METHOD = 8, PLANS_WITH_RECORDS = 1 };
 
-enum { PLANS_FOR_EACH_METHOD = 8 };
-
-struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl_method *method, uint64_t key,
-                                   struct prmi_party party, struct sidl_buffer *faults)
+struct prmi_plan *prmi_plan_create(const struct prmi_plan_head *head, struct prmi_schedule *there)
 {
-    const bool returns = prmi_traits_of(method).returns;
-    const bool keeps_returned = party.callee && party.rank == 0 && returns;
-    struct prmi_plan *plan = malloc(sizeof *plan);
-    struct sidl_buffer *returned = keeps_returned ? calloc((size_t)party.callees, sizeof *returned) : NULL;
-    if (!plan || (keeps_returned && !returned)) {
-        prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its plan.");
-        free(plan);
-        free(returned);
+    struct prmi_plan *plan = there ? malloc(sizeof *plan) : NULL;
+    if (!plan) {
+        prmi_schedule_release(there);
         return NULL;
     }
-    *plan = (struct prmi_plan){
-        .references = 1, .key = key, .method = method, .party = party, .returned = returned};
-    plan->layouts = prmi_layouts_get(layouts, method, party.callers, party.callees, faults);
-    if (plan->layouts)
-        plan->there = prmi_schedule_create(plan->layouts, method, party, NULL, faults);
-    if (!plan->there) {
-        prmi_plan_release(plan);
-        return NULL;
-    }
-    plan->parts = sidl_get_u64(&layouts);
-    if (!returns) {
-        prmi_layouts_free(plan->layouts);
-        plan->layouts = NULL;
-    }
+    there->largest = head->largest;
+    *plan = (struct prmi_plan){1,
+                               head->id,
+                               head->key,
+                               there->layout->method,
+                               there->layout,
+                               there,
+                               .has_records = head->has_records,
+                               .is_stale = head->has_records && !head->is_steady};
     return plan;
 }
 
@@ -43,27 +30,32 @@ void prmi_plan_release(struct prmi_plan *plan)
 {
     if (!plan || --plan->references > 0)
         return;
-    for (int32_t rank = 0; plan->returned && rank < plan->party.callees; rank++)
-        sidl_buffer_free(&plan->returned[rank]);
-    free(plan->returned);
-    sidl_buffer_free(&plan->shapes);
-    sidl_buffer_free(&plan->caller_layouts);
+    prmi_layout_release(plan->returned);
     prmi_schedule_release(plan->there);
     prmi_schedule_release(plan->back);
-    prmi_layouts_free(plan->layouts);
     free(plan);
 }
 
-bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults)
+void prmi_plan_return(struct prmi_plan *plan, struct prmi_schedule *back, uint64_t largest)
 {
-    struct prmi_schedule *back =
-        prmi_schedule_create(plan->layouts, plan->method, plan->party, &returned, faults);
-    if (!back)
-        return false;
     prmi_schedule_release(plan->back);
+    back->largest = largest;
     plan->back = back;
     plan->version++;
-    return true;
+}
+
+void prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan)
+{
+    const size_t most = plan->has_records ? PLANS_WITH_RECORDS : PLANS_FOR_EACH_METHOD;
+    size_t seen = 0;
+    LL_PREPEND(*plans, plan);
+    for (struct prmi_plan *each = plan; each; each = each->next) {
+        if (each->key == plan->key && each->has_records == plan->has_records && ++seen > most) {
+            LL_DELETE(*plans, each);
+            prmi_plan_release(each);
+            return;
+        }
+    }
 }
 
 struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id)
@@ -73,22 +65,20 @@ struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id)
     return plans;
 }
 
-struct prmi_plan *prmi_plans_take(struct prmi_plan **plans, uint64_t id)
+static struct redist_plan *find_in(const struct prmi_schedule *schedule, uint64_t key)
 {
-    struct prmi_plan *plan = prmi_plans_find(*plans, id);
-    if (plan)
-        LL_DELETE(*plans, plan);
-    return plan;
+    for (size_t i = 0; schedule && i < schedule->slot_count; i++)
+        if (schedule->slots[i].plan && redist_plan_key(schedule->slots[i].plan) == key)
+            return schedule->slots[i].plan;
+    return NULL;
 }
 
-struct prmi_plan *prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan)
+struct redist_plan *prmi_plans_share(const struct prmi_plan *plans, uint64_t key)
 {
-    LL_PREPEND(*plans, plan);
-    size_t seen = 0;
-    for (const struct prmi_plan *each = plan; each; each = each->next)
-        if (each->key == plan->key && ++seen > PLANS_FOR_EACH_METHOD)
-            return prmi_plans_take(plans, each->id);
-    return NULL;
+    struct redist_plan *found = NULL;
+    for (; plans && !found; plans = plans->next)
+        found = find_in(plans->there, key) ? find_in(plans->there, key) : find_in(plans->back, key);
+    return found;
 }
 
 void prmi_plans_free(struct prmi_plan *plans)

@@ -4,36 +4,29 @@
 #define PRMI_PLAN_PLAN_H
 
 #include "prmi/plan/schedule.h"
+#include "prmi/wire/messages.h"
 
 struct prmi_plan {
     size_t references;
     uint64_t id; /* from 1, within its lane */
     uint64_t key;
     const struct sidl_method *method;
-    struct prmi_party party;
-    uint64_t parts;               /* the prmi_parts_hash of this side's parts */
-    struct prmi_layouts *layouts; /* kept only for a method with parallel results */
+    struct prmi_layout *layout; /* that of `there` */
     struct prmi_schedule *there, *back;
-    uint32_t version;          /* counts how often `back` has been planned */
-    struct sidl_buffer shapes; /* on a caller, those it was made for; on a callee, the last returned */
+    uint32_t version; /* counts how often `back` has been planned */
+    bool has_records;
+    bool is_stale; /* a caller's: the object may have other parts now, or the next call other records */
 
-    bool is_stale;  /* a caller's: the object may have other parts now */
-    bool is_proven; /* a callee's: its rarrays have fitted their extents on all ranks */
-
-    /* On callee rank 0: what it was made from, and when it left its lane's list. */
-    struct sidl_buffer caller_layouts;
-    uint32_t dropped_at;
-
-    /* On callee rank 0: what each rank last returned, and whether `back` lags behind that. */
-    struct sidl_buffer *returned;
-    bool outdated;
+    /* A callee's: */
+    bool is_proven;               /* its rarrays have fitted their extents on all ranks */
+    struct prmi_layout *returned; /* of this rank's last results */
+    bool is_outdated;             /* on rank 0: `back` lags behind those of some rank */
 
     struct prmi_plan *next;
 };
 
-/* NULL after a fault. */
-struct prmi_plan *prmi_plan_create(struct sidl_reader layouts, const struct sidl_method *method, uint64_t key,
-                                   struct prmi_party party, struct sidl_buffer *faults);
+/* Takes the schedule. NULL if memory ran out. */
+struct prmi_plan *prmi_plan_create(const struct prmi_plan_head *head, struct prmi_schedule *there);
 /* Ignores NULL. */
 void prmi_plan_release(struct prmi_plan *plan);
 
@@ -49,15 +42,15 @@ static inline size_t prmi_plan_charge(const struct prmi_plan *plan)
     return plan->there->largest + (plan->back ? plan->back->largest : 0);
 }
 
-/* Plans the way back anew. `returned` has a block for each callee rank, with the shapes of its results. */
-bool prmi_plan_return(struct prmi_plan *plan, struct sidl_reader returned, struct sidl_buffer *faults);
+/* Takes the schedule, as the new way back. */
+void prmi_plan_return(struct prmi_plan *plan, struct prmi_schedule *back, uint64_t largest);
 
-/* Takes the plan, as the newest. If its method then has too many, takes out and gives the oldest; else NULL.
- */
-struct prmi_plan *prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan);
-/* The plan with that id, or NULL. The second takes it out of the list. */
+/* Takes the plan, as the newest, and drops the oldest if its method then has too many. */
+void prmi_plans_add(struct prmi_plan **plans, struct prmi_plan *plan);
+/* The plan with that id, or NULL. */
 struct prmi_plan *prmi_plans_find(struct prmi_plan *plans, uint64_t id);
-struct prmi_plan *prmi_plans_take(struct prmi_plan **plans, uint64_t id);
+/* What any argument of any of them has by terms with that key, or NULL. */
+struct redist_plan *prmi_plans_share(const struct prmi_plan *plans, uint64_t key);
 void prmi_plans_free(struct prmi_plan *plans);
 
 #endif

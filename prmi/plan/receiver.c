@@ -7,8 +7,10 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
+#include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
+#include "sidl_dynamic.h"
 
 /* One message that is coming, or has come. */
 struct prmi_incoming {
@@ -20,8 +22,15 @@ struct prmi_incoming {
     size_t size, received;
     unsigned char *stash;
     bool ended, whole;
-    bool is_kept; /* by its sender, who can send it again */
-    struct prmi_incoming *next;
+    bool is_kept;               /* by its sender, who can send it again */
+    struct prmi_incoming *next; /* among the strays */
+};
+
+/* What is left to do with an array when all its pieces have come. */
+struct prmi_afterwork {
+    bool is_new;
+    void *staging;           /* a block that the pieces go into, if the array is regridded; else NULL */
+    struct redist_view view; /* of the array itself, then */
 };
 
 static void unpack(const struct prmi_incoming *incoming, size_t offset, const unsigned char *from,
@@ -93,12 +102,10 @@ static const struct prmi_message *message_for(const struct prmi_receiver *receiv
     return message && message->size == size ? message : NULL;
 }
 
-static struct prmi_incoming *find_incoming(const struct prmi_receiver *receiver, int32_t peer, uint64_t tag)
+static struct prmi_incoming **arrival_of(const struct prmi_receiver *receiver,
+                                         const struct prmi_message *message)
 {
-    struct prmi_incoming *incoming = receiver->arrivals;
-    while (incoming && (incoming->peer != peer || incoming->tag != tag))
-        incoming = incoming->next;
-    return incoming;
+    return &receiver->arrivals[message - receiver->schedule->messages];
 }
 
 struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
@@ -107,7 +114,7 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
     const struct prmi_message *message = receiver->schedule ? message_for(receiver, peer, tag, size) : NULL;
     const bool is_useless =
         receiver->schedule && !message && (!receiver->keeps_strays || tag == receiver->tag);
-    if (size == 0 || is_useless || find_incoming(receiver, peer, tag))
+    if (size == 0 || is_useless || (message && *arrival_of(receiver, message)))
         return NULL;
     const bool stashes = !message || receiver->stashes;
     struct prmi_incoming *incoming = malloc(sizeof *incoming);
@@ -127,25 +134,33 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
                                        .is_kept = head->header.flags & PRMI_PIECE_KEPT,
                                        .size = size,
                                        .stash = stash};
-    LL_PREPEND(receiver->arrivals, incoming);
+    if (message)
+        *arrival_of(receiver, message) = incoming;
+    else
+        LL_PREPEND(receiver->strays, incoming);
     return &incoming->sink;
 }
 
 static void adopt_early_messages(struct prmi_receiver *receiver)
 {
-    struct prmi_incoming *early = receiver->arrivals;
-    receiver->arrivals = NULL;
+    struct prmi_incoming *early = receiver->strays;
+    receiver->strays = NULL;
     while (early) {
         struct prmi_incoming *incoming = early;
         early = early->next;
-        incoming->message = message_for(receiver, incoming->peer, incoming->tag, incoming->size);
-        if (!incoming->message && (!receiver->keeps_strays || incoming->tag == receiver->tag)) {
+        const struct prmi_message *message =
+            message_for(receiver, incoming->peer, incoming->tag, incoming->size);
+        if (message ? *arrival_of(receiver, message) != NULL
+                    : !receiver->keeps_strays || incoming->tag == receiver->tag) {
             drop(incoming);
             continue;
         }
-        LL_PREPEND(receiver->arrivals, incoming);
-        if (!incoming->message)
+        if (!message) {
+            LL_PREPEND(receiver->strays, incoming);
             continue;
+        }
+        incoming->message = message;
+        *arrival_of(receiver, message) = incoming;
         receiver->missing -= incoming->whole;
         if (!receiver->stashes) {
             unpack(incoming, 0, incoming->stash, incoming->received);
@@ -155,48 +170,95 @@ static void adopt_early_messages(struct prmi_receiver *receiver)
     }
 }
 
-bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
-                        const struct sidl_method *method, enum prmi_destination destination,
-                        const struct redist_view given[], struct sidl_buffer *faults)
+static bool stage(struct prmi_receiver *receiver, size_t index, const int64_t lengths[],
+                  struct sidl_buffer *faults)
 {
-    receiver->views = calloc(schedule->slot_count, sizeof *receiver->views + sizeof *receiver->arrays);
+    const struct sidl_param *param = &receiver->schedule->layout->method->params[index];
+    struct prmi_afterwork *afterwork = &receiver->afterwork[index];
+    struct redist_view staging = {.element_size = sidl_array_element_size(sidl_param_array_type(param))};
+    for (int32_t dim = 0; dim < param->dimen; dim++)
+        staging.stride[dim] = redist_volume(lengths, (struct redist_dims){0, dim});
+    const size_t elements = (size_t)redist_volume(lengths, (struct redist_dims){0, param->dimen});
+    if (elements <= sidl_settings()->max_array_bytes / staging.element_size)
+        staging.first = afterwork->staging = sidl_block_take(elements * staging.element_size);
+    afterwork->view = receiver->views[index];
+    receiver->views[index] = staging;
+    if (!staging.first)
+        prmi_fault_say(
+            faults, PRMI_FAULT_MEMORY,
+            "argument '%s': its %zu sources are more than the memory, or PRMI_MAX_ARRAY_BYTES, can hold.",
+            param->name, elements);
+    return staging.first != NULL;
+}
+
+static bool bind_array(struct prmi_receiver *receiver, size_t index, const struct redist_plan *plan,
+                       const struct prmi_binding *binding, struct sidl_buffer *faults)
+{
+    const struct sidl_param *param = &receiver->schedule->layout->method->params[index];
+    struct sidl__array *into = binding->into ? binding->into[index] : NULL;
+    if (binding->destination == PRMI_ALL_GIVEN ||
+        (param->mode == SIDL_MODE_INOUT && binding->destination != PRMI_ALL_CREATED)) {
+        if (binding->destination != PRMI_INOUT_LATER)
+            receiver->views[index] = binding->given[index];
+        receiver->stashes |= binding->destination == PRMI_INOUT_LATER;
+        return true;
+    }
+    const struct redist_shape shape = prmi_shape_of(into);
+    /* Planning has checked all but a tangent's, and that of a rank which gets nothing. */
+    if (into && redist_holds_any(redist_plan_shape(plan)) &&
+        !prmi_same_lengths(&shape, redist_plan_shape(plan))) {
+        prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                       "argument '%s': the array that prmi_receive_into got must have the lengths %s.",
+                       param->name, redist_join(redist_plan_shape(plan)->length, param->dimen, " x ").text);
+        return false;
+    }
+    sidl__array_addRef(into);
+    receiver->arrays[index] = into ? into : prmi_array_create(param, redist_plan_shape(plan), false, faults);
+    receiver->afterwork[index].is_new = !into;
+    receiver->views[index] = prmi_view_of(receiver->arrays[index]);
+    return receiver->arrays[index] &&
+           (!redist_plan_staging(plan) || stage(receiver, index, redist_plan_staging(plan), faults));
+}
+
+bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
+                        struct prmi_binding binding, struct sidl_buffer *faults)
+{
+    const size_t slots = schedule->slot_count;
+    receiver->views =
+        calloc(1, slots * (sizeof *receiver->views + sizeof *receiver->afterwork + sizeof *receiver->arrays) +
+                      schedule->message_count * sizeof *receiver->arrivals);
     if (!receiver->views) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its arrays.");
         return false;
     }
-    receiver->arrays = (struct sidl__array **)(void *)&receiver->views[schedule->slot_count];
+    receiver->afterwork = (struct prmi_afterwork *)(void *)&receiver->views[slots];
+    receiver->arrays = (struct sidl__array **)(void *)&receiver->afterwork[slots];
+    receiver->arrivals = (struct prmi_incoming **)(void *)&receiver->arrays[slots];
     receiver->schedule = prmi_schedule_retain(schedule);
     receiver->tag = tag;
     receiver->missing = schedule->message_count;
     receiver->stashes = schedule->combines;
-    for (size_t i = 0; i < schedule->slot_count; i++) {
-        const struct prmi_slot *slot = &schedule->slots[prmi_primal(method, i)];
-        if (!slot->plan)
-            continue;
-        if (destination == PRMI_ALL_GIVEN ||
-            (method->params[i].mode == SIDL_MODE_INOUT && destination != PRMI_ALL_CREATED)) {
-            if (destination != PRMI_INOUT_LATER)
-                receiver->views[i] = given[i];
-            receiver->stashes |= destination == PRMI_INOUT_LATER;
-            continue;
-        }
-        receiver->arrays[i] =
-            prmi_array_create(&method->params[i], &slot->shape, redist_plan_has_holes(slot->plan), faults);
-        if (!receiver->arrays[i]) {
+    for (size_t i = 0; i < slots; i++) {
+        const struct redist_plan *plan = schedule->slots[prmi_primal(schedule->layout->method, i)].plan;
+        if (plan && !bind_array(receiver, i, plan, &binding, faults)) {
             prmi_receiver_clear(receiver);
             return false;
         }
-        receiver->views[i] = prmi_view_of(receiver->arrays[i]);
     }
     adopt_early_messages(receiver);
     return true;
 }
 
+/* NULL if it has not begun to come. The peer has a message for this rank. */
+static const struct prmi_incoming *arrival_from(const struct prmi_receiver *receiver, int32_t peer)
+{
+    return *arrival_of(receiver, prmi_schedule_message(receiver->schedule, peer));
+}
+
 bool prmi_receiver_awaits(const struct prmi_receiver *receiver, int32_t peer)
 {
-    const struct prmi_incoming *incoming = find_incoming(receiver, peer, receiver->tag);
     return receiver->schedule && prmi_schedule_message(receiver->schedule, peer) &&
-           !(incoming && incoming->whole);
+           !(arrival_from(receiver, peer) && arrival_from(receiver, peer)->whole);
 }
 
 /* Lists where the stashes hold each of a parameter's pieces. */
@@ -205,7 +267,7 @@ static struct redist_gathered gather(const struct prmi_receiver *receiver, const
 {
     for (size_t p = 0; p < redist_plan_pieces(plan); p++) {
         const struct prmi_incoming *incoming =
-            find_incoming(receiver, redist_piece_peer(redist_plan_piece(plan, p)), receiver->tag);
+            arrival_from(receiver, redist_piece_peer(redist_plan_piece(plan, p)));
         const struct prmi_segment *segment = incoming->message->segments;
         while (segment->param != param)
             segment++;
@@ -253,11 +315,9 @@ static bool finish_argument(const struct prmi_receiver *receiver, const struct s
     return good;
 }
 
-bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_method *method,
-                          struct sidl_buffer *faults)
+static bool take_stashes(struct prmi_receiver *receiver, struct sidl_buffer *faults)
 {
-    if (!receiver->stashes)
-        return true;
+    const struct sidl_method *method = receiver->schedule->layout->method;
     receiver->stashes = false;
     for (size_t i = 0; i < receiver->schedule->slot_count; i++) {
         struct redist_error error = {0};
@@ -266,21 +326,45 @@ bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_meth
             return false;
         }
     }
-    for (struct prmi_incoming *incoming = receiver->arrivals; incoming; incoming = incoming->next) {
-        sidl_block_give(incoming->stash);
-        incoming->stash = NULL;
+    for (size_t i = 0; i < receiver->schedule->message_count; i++) {
+        sidl_block_give(receiver->arrivals[i]->stash);
+        receiver->arrivals[i]->stash = NULL;
     }
     return true;
 }
 
+bool prmi_receiver_finish(struct prmi_receiver *receiver, struct sidl_buffer *faults)
+{
+    const struct sidl_method *method = receiver->schedule->layout->method;
+    if (receiver->stashes && !take_stashes(receiver, faults))
+        return false;
+    for (size_t i = 0; receiver->schedule->needs_finish && i <= method->count; i++) {
+        const struct redist_plan *plan = receiver->schedule->slots[prmi_primal(method, i)].plan;
+        struct prmi_afterwork *afterwork = &receiver->afterwork[i];
+        if (!plan)
+            continue;
+        const enum reduce_type type = (enum reduce_type)sidl_param_array_type(&method->params[i]);
+        const struct redist_view *view = afterwork->staging ? &afterwork->view : &receiver->views[i];
+        if (afterwork->staging)
+            redist_regrid(plan, type, &receiver->views[i], view);
+        redist_fill(plan, type, view, afterwork->is_new, prmi_primal(method, i) != i);
+        sidl_block_give(afterwork->staging);
+        afterwork->staging = NULL;
+    }
+    return true;
+}
+
+/* Its arrivals have been dropped, or have become strays. */
 static void release_arrays(struct prmi_receiver *receiver)
 {
-    for (size_t i = 0; receiver->schedule && i < receiver->schedule->slot_count; i++)
+    for (size_t i = 0; receiver->schedule && i < receiver->schedule->slot_count; i++) {
         sidl__array_deleteRef(receiver->arrays[i]);
+        sidl_block_give(receiver->afterwork[i].staging);
+    }
     free(receiver->views);
     prmi_schedule_release(receiver->schedule);
     *receiver =
-        (struct prmi_receiver){receiver->arrived, receiver->arrivals, .keeps_strays = receiver->keeps_strays};
+        (struct prmi_receiver){receiver->arrived, receiver->strays, .keeps_strays = receiver->keeps_strays};
 }
 
 /* What has not come yet is packed too, and overwritten when it does. */
@@ -302,16 +386,16 @@ static void drop_at(struct prmi_incoming **place)
 bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 {
     bool has_room = !receiver->lacks_memory;
-    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
-        struct prmi_incoming *incoming = *place;
-        if (incoming->message && !incoming->is_kept)
-            has_room = has_room && pack_again(incoming);
-        if (incoming->message && (incoming->is_kept || !has_room)) {
-            drop_at(place);
-        } else {
-            incoming->message = NULL;
-            place = &incoming->next;
-        }
+    for (size_t i = 0; receiver->schedule && i < receiver->schedule->message_count; i++) {
+        struct prmi_incoming *incoming = receiver->arrivals[i];
+        if (!incoming)
+            continue;
+        has_room = has_room && (incoming->is_kept || pack_again(incoming));
+        incoming->message = NULL;
+        if (incoming->is_kept || !has_room)
+            drop(incoming);
+        else
+            LL_PREPEND(receiver->strays, incoming);
     }
     release_arrays(receiver);
     return has_room;
@@ -319,10 +403,9 @@ bool prmi_receiver_unbind(struct prmi_receiver *receiver)
 
 bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray)
 {
-    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
+    for (struct prmi_incoming **place = &receiver->strays; *place;) {
         struct prmi_incoming *incoming = *place;
-        if (incoming->message || !prmi_tag_is_past(incoming->tag, epoch) ||
-            !(incoming->whole || incoming->is_kept)) {
+        if (!prmi_tag_is_past(incoming->tag, epoch) || !(incoming->whole || incoming->is_kept)) {
             place = &incoming->next;
         } else if (incoming->is_kept) {
             drop_at(place);
@@ -338,17 +421,15 @@ bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, st
 
 void prmi_receiver_drop_strays(struct prmi_receiver *receiver)
 {
-    for (struct prmi_incoming **place = &receiver->arrivals; *place;) {
-        if ((*place)->message)
-            place = &(*place)->next;
-        else
-            drop_at(place);
-    }
+    while (receiver->strays)
+        drop_at(&receiver->strays);
 }
 
 void prmi_receiver_clear(struct prmi_receiver *receiver)
 {
-    while (receiver->arrivals)
-        drop_at(&receiver->arrivals);
+    prmi_receiver_drop_strays(receiver);
+    for (size_t i = 0; receiver->schedule && i < receiver->schedule->message_count; i++)
+        if (receiver->arrivals[i])
+            drop(receiver->arrivals[i]);
     release_arrays(receiver);
 }

@@ -13,18 +13,27 @@
 /* All zeros but for `arrived` and `keeps_strays` is an empty one. */
 struct prmi_receiver {
     void (*arrived)(struct prmi_receiver *receiver); /* a message is whole */
-    struct prmi_incoming *arrivals;                  /* the messages that have begun to come */
+    struct prmi_incoming *strays;                    /* and, until it is bound, all messages */
     bool lacks_memory;                               /* a message found no memory */
     bool keeps_strays;                               /* they are stashed, and not dropped */
 
     /* Once it is bound to a schedule: */
     struct prmi_schedule *schedule;
     uint64_t tag;
-    size_t missing;              /* messages that are not whole yet */
-    bool stashes;                /* it unpacks only in prmi_receiver_finish */
-    struct redist_view *views;   /* for each parameter */
-    struct sidl__array **arrays; /* those that it created; their new owner sets them to NULL */
+    size_t missing;                  /* messages that are not whole yet */
+    bool stashes;                    /* it unpacks only in prmi_receiver_finish */
+    struct prmi_incoming **arrivals; /* for each message of the schedule, once it has begun to come */
+    /* For each parameter: */
+    struct redist_view *views; /* that the pieces go into */
+    struct sidl__array *
+        *arrays; /* those that it created, or was asked to fill; their new owner sets them to NULL */
+    struct prmi_afterwork *afterwork;
 };
+
+static inline bool prmi_receiver_is_empty(const struct prmi_receiver *receiver)
+{
+    return !receiver->strays && !receiver->schedule;
+}
 
 /* The sink for a message that was packed by the plan `tag`, or NULL if it is of no use. */
 struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
@@ -38,10 +47,15 @@ enum prmi_destination {
     PRMI_INOUT_LATER  /* the owner sets those `views` before prmi_receiver_finish */
 };
 
+struct prmi_binding {
+    enum prmi_destination destination;
+    const struct redist_view *given;
+    struct sidl__array *const *into; /* for each parameter, an array to fill in place of a new one; or NULL */
+};
+
 /* Creates the arrays that the schedule fills. False after a fault. */
 bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *schedule, uint64_t tag,
-                        const struct sidl_method *method, enum prmi_destination destination,
-                        const struct redist_view given[], struct sidl_buffer *faults);
+                        struct prmi_binding binding, struct sidl_buffer *faults);
 
 static inline bool prmi_receiver_is_whole(const struct prmi_receiver *receiver)
 {
@@ -67,10 +81,9 @@ struct prmi_stray {
 bool prmi_receiver_take_stray(struct prmi_receiver *receiver, uint16_t epoch, struct prmi_stray *stray);
 void prmi_receiver_drop_strays(struct prmi_receiver *receiver);
 
-/* Unpacks and combines what is stashed. The receiver is whole, and has no strays. Needs no lock. False after
- * a fault. */
-bool prmi_receiver_finish(struct prmi_receiver *receiver, const struct sidl_method *method,
-                          struct sidl_buffer *faults);
+/* Unpacks and combines what is stashed, applies weights, and fills what nothing else has. The receiver is
+ * whole. Needs no lock. False after a fault. */
+bool prmi_receiver_finish(struct prmi_receiver *receiver, struct sidl_buffer *faults);
 /* Makes it empty again. The rest of a message that is under way is dropped. */
 void prmi_receiver_clear(struct prmi_receiver *receiver);
 

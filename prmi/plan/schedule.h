@@ -3,14 +3,17 @@
 #ifndef PRMI_PLAN_SCHEDULE_H
 #define PRMI_PLAN_SCHEDULE_H
 
-#include "prmi/plan/layouts.h"
+#include "prmi/plan/layout.h"
+#include "redistrib/layout/share.h"
+#include "redistrib/layout/terms.h"
 #include "redistrib/plan/plan.h"
 
 /* One for each parameter. A tangent's is empty: it has its primal's. */
 struct prmi_slot {
     struct redist_plan *plan;
-    struct redist_shape shape; /* of a receiver's array */
-    struct redist_part *part;  /* what a callee receives, resolved */
+    struct redist_stand stand;
+    struct redist_frame frames[2]; /* by role */
+    int64_t records_before;
 };
 
 /* One argument's piece within a message. It is padded to the channel's unit. */
@@ -33,25 +36,21 @@ struct prmi_schedule {
     struct prmi_message *messages; /* peers ascending */
     struct prmi_segment *segments;
     size_t slot_count, message_count;
-    size_t largest;   /* bytes that any one rank of either side holds */
-    bool combines;    /* this rank reduces elements that several givers hold */
-    bool may_combine; /* any rank may */
-    bool leaves_out;  /* a giver has elements that nobody wants */
+    struct prmi_layout *layout; /* a reference, for its stands */
+    size_t bytes;               /* in its messages */
+    size_t held;                /* in this rank's arrays */
+    size_t largest;             /* the most that any one rank of either side holds */
+    bool combines;              /* this rank reduces elements that several givers hold */
+    bool may_combine;           /* any rank may */
+    bool leaves_out;            /* a giver has elements that nobody wants */
+    bool needs_finish;          /* a receiver has blanks to fill, or weights to apply */
     struct prmi_slot slots[];
 };
 
-/* The rank that a schedule is for, and the sizes of both cohorts. */
-struct prmi_party {
-    bool callee;
-    int32_t rank, callers, callees;
-};
-
-/* The way to the callee or, given `returned`, back: that has each callee rank's shapes of the results, as a
- * block. If the method has set parts, rank 0's block goes on with the callee's new layouts. Callee rank 0
- * also checks the layouts for all. NULL after a fault. */
-struct prmi_schedule *prmi_schedule_create(const struct prmi_layouts *layouts,
-                                           const struct sidl_method *method, struct prmi_party party,
-                                           const struct sidl_reader *returned, struct sidl_buffer *faults);
+/* With empty slots. NULL if memory ran out. */
+struct prmi_schedule *prmi_schedule_create(struct prmi_layout *layout);
+/* Gathers the pieces of the slots' plans into messages. Needs no lock. False if memory ran out. */
+bool prmi_schedule_complete(struct prmi_schedule *schedule);
 /* Ignores NULL. */
 void prmi_schedule_release(struct prmi_schedule *schedule);
 
@@ -60,6 +59,9 @@ static inline struct prmi_schedule *prmi_schedule_retain(struct prmi_schedule *s
     schedule->references++;
     return schedule;
 }
+
+/* Where a slot's records lie among all. */
+struct redist_records prmi_slot_records(const struct prmi_slot *slot);
 
 /* NULL if the peer has nothing in common with this rank. */
 const struct prmi_message *prmi_schedule_message(const struct prmi_schedule *schedule, int32_t peer);

@@ -39,16 +39,6 @@ void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape)
     sidl_get(from, shape->global_upper, shape->has_global ? size : 0);
 }
 
-void prmi_shapes_get(struct sidl_reader from, const struct sidl_method *method, struct redist_shape shapes[])
-{
-    for (size_t i = 0; i < method->count; i++)
-        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
-            prmi_shape_get(&from, &shapes[i]);
-    for (size_t i = 0; i < method->count; i++)
-        if (prmi_moves(&method->params[i], SIDL_MODE_IN))
-            shapes[i] = shapes[prmi_primal(method, i)];
-}
-
 static bool is_empty(const struct redist_shape *shape)
 {
     for (int32_t d = 0; d < shape->dims; d++) {

@@ -9,8 +9,6 @@
 
 void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape);
 void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape);
-/* Reads the shapes that a caller gives, into the place of each parameter. A tangent has its value's. */
-void prmi_shapes_get(struct sidl_reader from, const struct sidl_method *method, struct redist_shape shapes[]);
 bool prmi_same_lengths(const struct redist_shape *a, const struct redist_shape *b);
 
 /* Both take NULL, which has no dimensions. */

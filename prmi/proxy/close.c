@@ -19,6 +19,7 @@ void prmi_proxy_release(struct prmi_proxy *proxy)
     prmi_caller_free(&proxy->caller);
     prmi_entries_free(proxy->entries);
     prmi_parts_free(&proxy->parts);
+    prmi_intos_free(proxy->intos);
     prmi_urls_free(&proxy->urls);
     free(proxy);
 }

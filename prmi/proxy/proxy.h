@@ -13,6 +13,13 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/upcalls.h"
 
+/* An array that prmi_receive_into has been given. */
+struct prmi_into {
+    char *name;
+    struct sidl__array *array; /* a reference */
+    struct prmi_into *next;
+};
+
 struct prmi_proxy {
     struct prmi_caller caller;
     struct prmi_urls urls;
@@ -20,6 +27,7 @@ struct prmi_proxy {
     const struct sidl_type *description; /* once it is ready */
     struct prmi_entry *entries;
     struct prmi_parts parts;
+    struct prmi_into *intos;         /* the arrays that later calls are to fill, newest first */
     struct prmi_exchanges exchanges; /* for setting them */
     double seconds;                  /* the limit of a wait, or INFINITY */
     size_t users;     /* its object, its tickets, and its being open; the loop's lock guards this */
@@ -114,6 +122,15 @@ struct prmi_awaited {
 bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 /* Runs the callbacks that are ready. True if the wait would be over. */
 bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
+
+/* into.c; these need the lock */
+
+/* Keeps the array for that name, in place of an earlier one; NULL only takes that back. False if memory ran
+ * out. */
+bool prmi_into_set(struct prmi_into **intos, const char *name, struct sidl__array *array);
+/* Gives the call those that are for its method's results. False if memory ran out. */
+bool prmi_into_take(struct prmi_into **intos, struct prmi_call *call);
+void prmi_intos_free(struct prmi_into *intos);
 
 /* send.c */
 

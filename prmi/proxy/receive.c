@@ -29,17 +29,16 @@ static void supply_array(const struct sidl_param *param, const struct redist_sha
 static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_buffer *faults)
 {
     const struct sidl_method *method = call->entry->method;
-    struct redist_shape sent[method->count + 1];
-    prmi_shapes_get(prmi_bytes_of(&call->plan->shapes), method, sent);
     for (size_t i = 0; i < method->count && !prmi_faulty(faults); i++) {
         const struct sidl_param *param = &method->params[i];
+        const struct redist_shape *sent = &call->plan->layout->each[i].shape;
         struct redist_shape shape;
         if (!is_inout_array(param))
             continue;
         if (param->kind == SIDL_KIND_ARRAY)
-            supply_array(param, &sent[i], args[i], faults);
+            supply_array(param, sent, args[i], faults);
         if (prmi_measure_one(param, args[i], args, &shape, &call->receiver.views[i], faults) &&
-            !prmi_same_lengths(&shape, &sent[i]))
+            !prmi_same_lengths(&shape, sent))
             prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                            "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
                            method->name, method->name);
@@ -168,7 +167,7 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         else if (call->mode == PRMI_NONBLOCKING)
             aim_inout(call, args, &call->faults);
         if (!prmi_faulty(&call->faults))
-            prmi_receiver_finish(&call->receiver, call->entry->method, &call->faults);
+            prmi_receiver_finish(&call->receiver, &call->faults);
     }
     if (call->is_lost)
         raise_loss(proxy, call, ex);
@@ -184,7 +183,7 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         take_arrays(call, args);
     const bool is_settled =
         !call->is_independent && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
-    if (call->plan || call->receiver.arrivals || call->faults.data || traits.returns_references ||
+    if (call->plan || call->receiver.strays || call->into || call->faults.data || traits.returns_references ||
         call->has_kept_objects) {
         sidl_loop_lock();
         if (call->flags & PRMI_REPLY_REFUSED)

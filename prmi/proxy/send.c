@@ -12,6 +12,7 @@
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/rmi/exec.h"
 #include "sidl/runtime/rmi/references.h"
+#include "sidl_dynamic.h"
 
 /* One call while it is being sent. */
 struct sending {
@@ -23,8 +24,10 @@ struct sending {
     struct prmi_marks marks;
     struct sidl_buffer faults, held;
     struct redist_view *views;
-    char *stem;        /* of the ids that it gives, if it holds any objects */
-    bool has_given_up; /* a wait has ended by the time limit, or by an interrupt */
+    struct redist_routes **routes; /* for each parameter, once any has some */
+    size_t bytes;                  /* of the parallel arrays that it gives */
+    char *stem;                    /* of the ids that it gives, if it holds any objects */
+    bool has_given_up;             /* a wait has ended by the time limit, or by an interrupt */
     struct prmi_kept *due;
 };
 
@@ -127,19 +130,70 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     sending->has_given_up |= references.has_given_up;
 }
 
+/* An array to fill counts as one that the call is made with, so that all ranks learn if it does not fit. */
+static bool measure_intos(struct sending *sending, struct redist_shape shapes[])
+{
+    struct prmi_call *call = sending->call;
+    const struct sidl_method *method = call->entry->method;
+    sidl_loop_lock();
+    sending->faults.failed |= !prmi_into_take(&sending->proxy->intos, call);
+    sidl_loop_unlock();
+    for (size_t i = 0; call->into && i <= method->count; i++) {
+        struct redist_view unused;
+        if (call->into[i] && !prmi_measure_one(&method->params[i], (void *)&call->into[i], NULL, &shapes[i],
+                                               &unused, &sending->faults))
+            return false;
+        memset(shapes[i].lower, 0, call->into[i] ? sizeof shapes[i].lower : 0);
+    }
+    return !prmi_faulty(&sending->faults);
+}
+
+static bool find_routes(struct sending *sending, size_t index, const struct redist_shape *shape)
+{
+    const struct sidl_method *method = sending->call->entry->method;
+    const struct redist_view *view = &sending->views[index];
+    struct redist_error error = {.out_of_memory = true};
+    if (!sending->routes)
+        sending->routes = calloc(method->count + 1U, sizeof *sending->routes);
+    if (sending->routes &&
+        (sending->routes[index] = redist_routes_create(view->first, shape->length[0], view->stride[0],
+                                                       sending->proxy->caller.opening.callees, &error)))
+        return true;
+    prmi_fault_layout(&sending->faults, method->params[index].name, &error);
+    return false;
+}
+
 static void measure(struct sending *sending)
 {
     const struct sidl_method *method = sending->call->entry->method;
     struct redist_shape shapes[method->count + 1];
+    memset(shapes, 0, sizeof shapes);
     memset(sending->views, 0, (method->count + 1U) * sizeof *sending->views);
-    if (!prmi_measure(method, sending->args, SIDL_MODE_IN, shapes, sending->views, &sending->faults)) {
-        prmi_fault_blame(&sending->faults, "caller", sending->proxy->cohort->rank);
-        return;
+    bool is_sound =
+        (!sending->proxy->intos || measure_intos(sending, shapes)) &&
+        prmi_measure(method, sending->args, SIDL_MODE_IN, shapes, sending->views, &sending->faults);
+    for (size_t i = 0; is_sound && i <= method->count; i++) {
+        const struct sidl_param *param = &method->params[i];
+        if (prmi_moves(param, SIDL_MODE_IN) && shapes[i].dims > 0)
+            sending->bytes +=
+                (size_t)redist_volume(shapes[i].length, (struct redist_dims){0, shapes[i].dims}) *
+                sending->views[i].element_size;
+        if (!prmi_is_laid_out(param, SIDL_MODE_INOUT))
+            continue;
+        prmi_shape_put(&sending->scratch->shapes, &shapes[i]);
+        is_sound =
+            !param->layout || *param->layout != SIDL_DEAL_ROUTED || find_routes(sending, i, &shapes[i]);
     }
-    for (size_t i = 0; i < method->count; i++)
-        if (prmi_is_laid_out(&method->params[i], SIDL_MODE_IN))
-            prmi_shape_put(&sending->scratch->shapes, &shapes[i]);
+    if (!is_sound)
+        prmi_fault_blame(&sending->faults, "caller", sending->proxy->cohort->rank);
     sending->faults.failed |= sending->scratch->shapes.failed;
+}
+
+static void drop_routes(struct sending *sending)
+{
+    for (size_t i = 0; i <= sending->call->entry->method->count; i++)
+        redist_routes_release(sending->routes[i]);
+    free((void *)sending->routes);
 }
 
 static bool has_room(void *context)
@@ -154,10 +208,9 @@ static bool has_room_for_independent(void *context)
     return prmi_caller_lane_admits(awaited->lane, true, awaited->charge);
 }
 
-static bool is_planned(void *context)
+static bool can_ship(void *context)
 {
-    const struct prmi_call *call = ((const struct prmi_awaited *)context)->call;
-    return call->plan || prmi_call_is_over(call);
+    return !prmi_call_waits_for_plan(((const struct prmi_awaited *)context)->call);
 }
 
 static bool is_over(void *context)
@@ -214,29 +267,46 @@ static void let_pieces_go(struct prmi_call *call)
         sidl_loop_hand_over();
 }
 
+/* Waits for room, and finds the call's plan or else makes its layout. One with records is charged with its
+ * own arrays, since it will not wait to learn the others'. */
+static void prepare_arrays(struct sending *sending, struct prmi_caller_lane *lane)
+{
+    struct prmi_call *call = sending->call;
+    struct prmi_request *request = &sending->request;
+    const struct sidl_reader shapes = prmi_bytes_of(&sending->scratch->shapes);
+    const struct prmi_layout_source source = {&sending->proxy->parts, NULL, shapes, sending->routes};
+    const uint64_t parts = prmi_parts_hash(source.parts, call->entry->method);
+    const size_t charge = prmi_call_prepare(call, lane, shapes, parts);
+    await_room(sending, lane, request->values + (call->plan ? charge : sending->bytes));
+    /* The plan may have been dropped meanwhile. */
+    prmi_call_prepare(call, lane, shapes, parts);
+    if (call->plan)
+        return;
+    request->layout = prmi_layout_create(call->entry->method, prmi_caller_party(lane->caller), &source);
+    sending->faults.failed |= !request->layout;
+    request->own_bytes = request->layout && prmi_layout_has_records(request->layout) ? sending->bytes : 0;
+}
+
 /* False if the call is to raise the loss at once. */
 static bool send_collective(struct sending *sending, struct prmi_caller_lane *lane)
 {
     struct prmi_call *call = sending->call;
     const bool has_arrays = prmi_has_plans(&call->entry->traits) && !prmi_faulty(&sending->faults);
     call->lane = lane;
-    if (has_arrays) {
-        const struct sidl_reader shapes = prmi_bytes_of(&sending->scratch->shapes);
-        const uint64_t parts = prmi_parts_hash(&sending->proxy->parts, call->entry->method);
-        await_room(sending, lane, sending->request.values + prmi_call_prepare(call, lane, shapes, parts));
-        /* The plan may have been dropped meanwhile. */
-        prmi_call_prepare(call, lane, shapes, parts);
-    } else {
+    if (has_arrays)
+        prepare_arrays(sending, lane);
+    else
         await_room(sending, lane, sending->request.values);
-    }
-    if (!is_to_be_made(sending, lane))
+    if (!is_to_be_made(sending, lane)) {
+        prmi_layout_release(sending->request.layout);
         return true;
+    }
     prmi_call_send(call, &sending->request);
     if (call->is_lost)
         return false;
     call->given = call->mode == PRMI_SYNCHRONOUS ? sending->views : NULL;
-    if (has_arrays && !call->plan)
-        await(sending, is_planned, lane, call, 0);
+    if (has_arrays && prmi_call_waits_for_plan(call))
+        await(sending, can_ship, lane, call, 0);
     if (has_arrays && !call->is_lost)
         prmi_call_ship(call, sending->views);
     if (call->mode == PRMI_SYNCHRONOUS && !sending->request.is_ignored)
@@ -244,6 +314,8 @@ static bool send_collective(struct sending *sending, struct prmi_caller_lane *la
     call->given = NULL;
     if (call->sender)
         let_pieces_go(call);
+    else if (has_arrays && !call->plan)
+        sidl_loop_hand_over();
     /* The window vouches for the calls before these, at the same point on every rank. */
     if (lane->kept && call->sequence >= lane->caller->welcome.window_calls &&
         !prmi_proxy_is_called_back(sending->proxy))
@@ -371,9 +443,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
 {
     struct redist_view views[method->count + 1];
     char stem[PRMI_STEM_SIZE];
-    struct sending sending = {
-        proxy,          call,        args, scratch, {&scratch->message, .parts = &proxy->parts, .stem = stem},
-        .views = views, .stem = stem};
+    struct sending sending = {proxy,          call,        args, scratch, {&scratch->message, .stem = stem},
+                              .views = views, .stem = stem};
     sending.request.faults = &sending.faults;
     if (!prmi_world_check_transport(ex))
         return false;
@@ -398,6 +469,13 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
     prepare(&sending, ex);
     if (!*ex)
         transmit(&sending, ex);
+    if (sending.routes)
+        drop_routes(&sending);
+    if (*ex && call->into) {
+        sidl_loop_lock();
+        prmi_call_end(call);
+        sidl_loop_unlock();
+    }
     if (sending.held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
         end_claims(&sending);
     if (sending.held.data || sending.faults.data || sending.due) {

@@ -50,8 +50,8 @@ static void add_global_bounds(const struct prmi_running *run, size_t index, stru
 {
     const struct prmi_plan *plan = run->call->plan;
     const struct redist_shape *known =
-        run->shares && run->shares->each[index].part      ? &run->shares->each[index].shape
-        : plan->method->params[index].mode & SIDL_MODE_IN ? &plan->there->slots[index].shape
+        run->shares && run->shares->each[index].is_made   ? &run->shares->each[index].shape
+        : plan->method->params[index].mode & SIDL_MODE_IN ? redist_plan_shape(plan->there->slots[index].plan)
                                                           : NULL;
     if (!known || shape->dims == 0)
         return;
@@ -217,11 +217,6 @@ void prmi_finish_running(struct prmi_running *run)
     struct prmi_session *session = call->lane->session;
     if (run->references.held.size > 0)
         pin_results(run);
-    /* Parts that the method has set hold for its results. */
-    if (call->entry->traits.returns && session->order->tree.rank == 0 && run->scratch) {
-        prmi_put_newer_layouts(&run->scratch->shapes, run->object, run->method, run->plan);
-        call->result.faults.failed |= run->scratch->shapes.failed;
-    }
     const bool has_failed = prmi_faulty(&call->result.faults);
     const bool holds = run->must_hold && !has_failed;
     struct prmi_hold hold = {.is_excused = !call->is_owed};

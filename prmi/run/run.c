@@ -35,7 +35,7 @@ static bool all_succeed(struct prmi_running *run, enum prmi_topic topic)
 static void take_arrays(struct prmi_pending *call, struct sidl_frame *frame, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;
-    if (!prmi_receiver_finish(&call->receiver, method, &call->result.faults))
+    if (!prmi_receiver_finish(&call->receiver, &call->result.faults))
         return;
     for (size_t i = 0; i < method->count && !*ex; i++) {
         struct sidl__array *array = call->receiver.arrays[i];

@@ -23,8 +23,10 @@ struct argument {
 void prmi_shares_free(void *list)
 {
     struct prmi_shares *shares = list;
+    sidl_loop_lock();
     for (size_t i = 0; shares && i < shares->count; i++)
-        redist_part_free(shares->each[i].part);
+        prmi_layout_release(shares->each[i].layout);
+    sidl_loop_unlock();
     free(shares);
 }
 
@@ -72,17 +74,148 @@ static bool find_argument(const char *function, const char *name, struct argumen
     return is_local;
 }
 
+/* A result while its share is found. The arrays that it is like have come with the call, or are results too.
+ */
+struct result {
+    const struct argument *argument;
+    const struct prmi_layout *layout;
+    struct redist_stand *stands; /* these two for each parameter */
+    const struct redist_stand **models;
+    struct redist_share share;
+    struct redist_error error;
+};
+
+/* NULL unless the parameter has come with a remote call. */
+static const struct prmi_slot *slot_of(const struct argument *argument, size_t index)
+{
+    return argument->plan && argument->plan->there->slots[index].plan ? &argument->plan->there->slots[index]
+                                                                      : NULL;
+}
+
+static bool find_stand(struct result *result, size_t index)
+{
+    const struct sidl_method *method = result->argument->method;
+    for (int32_t dim = 0, theirs; dim < method->params[index].dimen; dim++) {
+        const int32_t model = prmi_model_of(method, index, dim, &theirs);
+        const struct prmi_slot *slot = model >= 0 ? slot_of(result->argument, (size_t)model) : NULL;
+        if (slot)
+            result->models[model] = &slot->stand;
+        else if (model >= 0 && !find_stand(result, (size_t)model))
+            return false;
+    }
+    result->models[index] = &result->stands[index];
+    return prmi_layout_stand(result->layout,
+                             (struct prmi_stand_request){index, .plans_result = true, result->models},
+                             &result->stands[index], &result->error);
+}
+
+/* A dimension that is like one whose bounds are known has those, whatever was given. */
+static void take_known_bounds(const struct argument *argument, size_t index, int32_t dim,
+                              struct redist_bounds *bounds, struct redist_records *records)
+{
+    for (int32_t model; (model = prmi_model_of(argument->method, index, dim, &dim)) >= 0;
+         index = (size_t)model) {
+        const struct prmi_slot *slot = slot_of(argument, (size_t)model);
+        const struct prmi_share *made = &(*argument->shares)->each[model];
+        if (!slot && !made->is_made)
+            continue;
+        const struct redist_shape *shape = slot ? redist_plan_shape(slot->plan) : &made->shape;
+        *bounds = (struct redist_bounds){shape->global_lower[dim], shape->global_upper[dim]};
+        if (slot && slot->stand.placements[dim].source == REDIST_BY_ROUTES)
+            *records = prmi_slot_records(slot);
+        return;
+    }
+}
+
+static bool check_bounds(const struct redist_rule *rule, int32_t dim, struct redist_bounds bounds,
+                         struct redist_error *error)
+{
+    if (!redist_are_bounds(bounds.lower, bounds.upper))
+        return redist_refuse(
+            error, "the global bounds %" PRId64 "..%" PRId64 " in dimension %d are reversed, or overflow.",
+            bounds.lower, bounds.upper, dim);
+    if (!rule->has_bounds || (rule->lower == bounds.lower && rule->upper == bounds.upper))
+        return true;
+    return redist_refuse(error,
+                         "the array has the global bounds %" PRId64 "..%" PRId64
+                         " in dimension %d, and its part has "
+                         "%" PRId64 "..%" PRId64 ". Make them equal.",
+                         bounds.lower, bounds.upper, dim, rule->lower, rule->upper);
+}
+
+/* It asks no other rank, and its time does not depend on their number. */
+static bool find_share(struct result *result, const int64_t lower[], const int64_t upper[])
+{
+    const struct argument *argument = result->argument;
+    const size_t index = prmi_primal(argument->method, argument->index);
+    const struct redist_stand *stand = &result->stands[index];
+    struct redist_bounds bounds[REDIST_MAX_DIMS];
+    struct redist_records records = {0};
+    if (!find_stand(result, index))
+        return false;
+    for (int32_t dim = 0; dim < stand->dims; dim++) {
+        bounds[dim] = (struct redist_bounds){lower[dim], upper[dim]};
+        if (stand->placements[dim].is_like)
+            take_known_bounds(argument, index, dim, &bounds[dim], &records);
+        if (!check_bounds(&stand->part->rules[dim], dim, bounds[dim], &result->error))
+            return false;
+    }
+    return redist_share_make(&result->share, stand, bounds, records, &result->error);
+}
+
+/* Gives the share's shape and, unless `part` is NULL, its part. False after a fault. */
+static bool resolve(const struct argument *argument, const struct prmi_layout *layout, const int64_t lower[],
+                    const int64_t upper[], struct redist_shape *shape, struct redist_part **part,
+                    struct sidl_buffer *faults)
+{
+    const size_t count = argument->method->count + 1U;
+    const struct redist_stand *models[count];
+    struct result result = {argument, layout, malloc(count * sizeof *result.stands), models,
+                            .error.out_of_memory = true};
+    const bool is_found = layout && result.stands && find_share(&result, lower, upper);
+    if (is_found)
+        *shape = redist_share_shape(&result.share);
+    else
+        prmi_fault_layout(faults, argument->method->params[argument->index].name, &result.error);
+    if (is_found && part)
+        *part =
+            redist_share_part(&result.share, &result.stands[prmi_primal(argument->method, argument->index)]);
+    redist_share_clear(&result.share);
+    free(result.stands);
+    return is_found;
+}
+
+/* NULL if memory ran out: all else has been checked. */
+static struct redist_part *restate(const struct argument *argument, const struct prmi_slot *slot,
+                                   const struct prmi_share *made)
+{
+    struct redist_part *part = NULL;
+    if (slot) {
+        struct redist_share share;
+        struct redist_error error;
+        if (redist_share_make(&share, &slot->stand, slot->frames[REDIST_RECEIVER].bounds,
+                              prmi_slot_records(slot), &error))
+            part = redist_share_part(&share, &slot->stand);
+        redist_share_clear(&share);
+    } else {
+        struct redist_shape shape;
+        struct sidl_buffer faults = {0};
+        resolve(argument, made->layout, made->shape.global_lower, made->shape.global_upper, &shape, &part,
+                &faults);
+        sidl_buffer_free(&faults);
+    }
+    return part;
+}
+
 sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *ex)
 {
     struct argument argument;
     if (!find_argument("prmi_get_part", arg, &argument, ex))
         return NULL;
     const size_t index = prmi_primal(argument.method, argument.index);
-    const struct redist_part *part = argument.plan ? argument.plan->there->slots[index].part : NULL;
-    if (!part && *argument.shares)
-        part = (*argument.shares)->each[index].part;
-    if (part)
-        return prmi_part_wrap(part, ex);
+    const struct prmi_share *made = *argument.shares ? &(*argument.shares)->each[index] : NULL;
+    if (slot_of(&argument, index) || (made && made->is_made))
+        return prmi_part_wrap(restate(&argument, slot_of(&argument, index), made), ex);
     if (argument.method->params[index].mode & SIDL_MODE_IN)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
                    "prmi_get_part: in a local call '%s' is the caller's own array, and has no part.", arg);
@@ -93,41 +226,20 @@ sidl_prmi_ParallelArrayPart prmi_get_part(const char *arg, sidl_BaseInterface *e
     return NULL;
 }
 
-void prmi_put_newer_layouts(struct sidl_buffer *to, void *object, const struct sidl_method *method,
-                            const struct prmi_plan *plan)
+/* With the object's parts as they are now. In a local call it is that of this rank of the cohort. Needs the
+ * lock. */
+static struct prmi_layout *find_layout(const struct argument *argument)
 {
     static const struct prmi_parts none;
-    const struct prmi_target *target = prmi_target_find(object);
-    const struct prmi_parts *parts = target ? &target->parts : &none;
-    if (!plan || plan->parts != prmi_parts_hash(parts, method))
-        prmi_layouts_put(
-            to, &(struct prmi_callee_layout){method, parts, prmi_type_grid(sidl_object_type(object))},
-            (struct sidl_reader){0});
-}
-
-/* In a local call it is the share that a remote call would give this rank of the cohort. */
-static bool find_share(const struct argument *argument, const int64_t lower[], const int64_t upper[],
-                       struct prmi_share *share, struct sidl_buffer *faults)
-{
     const struct prmi_cohort *cohort = prmi_cohort_started() ? prmi_cohort_started() : &prmi_alone;
-    const struct prmi_plan *plan = argument->plan;
-    struct sidl_buffer bytes = {0};
-    sidl_loop_lock();
-    prmi_put_newer_layouts(&bytes, argument->object, argument->method, plan);
-    sidl_loop_unlock();
-    struct prmi_layouts *newer = prmi_faulty(&bytes)
-                                     ? prmi_layouts_get(prmi_bytes_of(&bytes), argument->method, 0,
-                                                        plan ? plan->party.callees : cohort->size, faults)
-                                     : NULL;
-    struct redist_error error = {0};
-    if (!prmi_faulty(faults) &&
-        !prmi_layouts_share(newer ? newer : plan->layouts, prmi_primal(argument->method, argument->index),
-                            plan ? plan->party.rank : cohort->rank, lower, upper, &share->shape, &share->part,
-                            &error))
-        prmi_fault_layout(faults, argument->method->params[argument->index].name, &error);
-    prmi_layouts_free(newer);
-    sidl_buffer_free(&bytes);
-    return !prmi_faulty(faults);
+    const struct prmi_target *target = prmi_target_find(argument->object);
+    const struct prmi_parts *parts = target ? &target->parts : &none;
+    struct prmi_layout *planned = argument->plan ? argument->plan->layout : NULL;
+    if (planned && planned->parts == prmi_parts_hash(parts, argument->method))
+        return prmi_layout_retain(planned);
+    return prmi_layout_create(
+        argument->method, planned ? planned->party : (struct prmi_party){true, cohort->rank, 0, cohort->size},
+        &(struct prmi_layout_source){parts, .grid = prmi_type_grid(sidl_object_type(argument->object))});
 }
 
 static struct sidl__array *create_share(const struct argument *argument, const int64_t lower[],
@@ -139,14 +251,19 @@ static struct sidl__array *create_share(const struct argument *argument, const i
         (*argument->shares = calloc(1, sizeof(struct prmi_shares) + count * sizeof share)))
         (*argument->shares)->count = count;
     faults->failed = !*argument->shares;
-    if (faults->failed || !find_share(argument, lower, upper, &share, faults))
+    if (faults->failed)
         return NULL;
-    struct prmi_share *kept = &(*argument->shares)->each[prmi_primal(argument->method, argument->index)];
-    redist_part_free(kept->part);
-    *kept = share;
     sidl_loop_lock();
-    struct sidl__array *array =
-        prmi_array_create(&argument->method->params[argument->index], &share.shape, false, faults);
+    share.layout = find_layout(argument);
+    sidl_loop_unlock();
+    share.is_made = resolve(argument, share.layout, lower, upper, &share.shape, NULL, faults);
+    struct prmi_share *kept = &(*argument->shares)->each[prmi_primal(argument->method, argument->index)];
+    sidl_loop_lock();
+    prmi_layout_release(share.is_made ? kept->layout : share.layout);
+    *kept = share.is_made ? share : *kept;
+    struct sidl__array *array = share.is_made ? prmi_array_create(&argument->method->params[argument->index],
+                                                                  &share.shape, false, faults)
+                                              : NULL;
     sidl_loop_unlock();
     if (array)
         prmi_array_clear(array);

@@ -8,8 +8,9 @@
 
 /* What prmi_new_array has made for one parameter. */
 struct prmi_share {
+    bool is_made;
     struct redist_shape shape;
-    struct redist_part *part; /* NULL unless it has made one */
+    struct prmi_layout *layout; /* a reference: the object's parts at that time */
 };
 
 struct prmi_shares {
@@ -32,12 +33,7 @@ struct prmi_running {
 /* This thread's innermost, or NULL. */
 extern _Thread_local struct prmi_running *prmi_running __attribute__((tls_model("initial-exec")));
 
-/* Ignores NULL. */
+/* Ignores NULL. Not with the lock. */
 void prmi_shares_free(void *shares);
-
-/* Writes the callee's side of the layouts, unless the object's parts are those of `plan`, which may be NULL.
- * Needs the loop's lock. */
-void prmi_put_newer_layouts(struct sidl_buffer *to, void *object, const struct sidl_method *method,
-                            const struct prmi_plan *plan);
 
 #endif

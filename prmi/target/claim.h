@@ -11,6 +11,7 @@
 #define PRMI_TARGET_CLAIM_H
 
 #include "prmi/target/target.h"
+#include "sidl/runtime/base/buffer.h"
 
 /* False if memory ran out. */
 bool prmi_claim_add(struct prmi_target *target, const char *stem);

@@ -126,7 +126,7 @@ void prmi_addresses_put_urls(struct sidl_buffer *urls, const char *id, bool is_n
         sidl_buffer_printf(urls, "%s%s\n", address_at(rank, is_native), id);
 }
 
-static bool accept_child(struct sidl_channel *channel)
+static bool accept_rank(struct sidl_channel *channel)
 {
     return accepting && accepting->size > 0 && prmi_tree_accept(accepting, channel);
 }
@@ -137,12 +137,17 @@ static bool has_answer(void *context)
     return tree->is_joined || prmi_faulty(&tree->broken);
 }
 
+static struct sidl_channel *dial(SIDL_UNUSED struct prmi_tree *tree, int32_t rank,
+                                 const struct sidl_channel_handler *handler, void *context)
+{
+    const char *address = prmi_address_of(rank);
+    return address ? sidl_channel_open(address, SIDL_SERVICE_TREE, handler, context) : NULL;
+}
+
 static void join_parent(struct prmi_tree *tree, sidl_BaseInterface *ex)
 {
     sidl_loop_lock();
-    const char *address = prmi_address_of(tree->parent.rank);
-    struct sidl_channel *channel =
-        address ? sidl_channel_open(address, SIDL_SERVICE_TREE, &prmi_tree_handler, &tree->parent) : NULL;
+    struct sidl_channel *channel = dial(tree, tree->parent.rank, &prmi_tree_handler, &tree->parent);
     if (channel) {
         prmi_tree_join(tree, channel);
         sidl_loop_wait(has_answer, tree, INFINITY);
@@ -163,8 +168,9 @@ bool prmi_cohort_tree_build(struct prmi_tree *tree, const struct prmi_cohort *co
         return false;
     sidl_loop_lock();
     prmi_tree_place(tree, cohort->rank, cohort->size, fan_out, cohort->id);
+    tree->dial = dial;
     accepting = tree;
-    sidl_channel_serve(SIDL_SERVICE_TREE, accept_child);
+    sidl_channel_serve(SIDL_SERVICE_TREE, accept_rank);
     sidl_loop_unlock();
     if (prmi_addresses_gather(cohort, ex) && tree->rank > 0)
         join_parent(tree, ex);

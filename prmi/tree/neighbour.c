@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "prmi/tree/record.h"
+#include "prmi/tree/across.h"
 #include "prmi/tree/vote.h"
 
 /* False for a record that cannot come from there. */
@@ -29,11 +29,12 @@ static bool take_record(struct prmi_neighbour *from, struct prmi_record *record,
     return true;
 }
 
-static struct sidl_sink *take_message(void *context, const void *header, size_t size,
-                                      SIDL_UNUSED size_t body_size)
+static struct sidl_sink *take_message(void *context, const void *header, size_t size, size_t body_size)
 {
     struct prmi_neighbour *from = context;
     struct prmi_tree *tree = from->tree;
+    if (size > 0 && *(const uint8_t *)header == PRMI_TREE_ACROSS)
+        return prmi_take_across(context, header, size, body_size);
     if (from == &tree->parent && tree->is_joined)
         prmi_tree_send_down(tree, header, size);
     for (struct sidl_reader message = sidl_reader_of(header, size); message.left > 0 && from->channel;) {
@@ -61,14 +62,11 @@ const struct sidl_channel_handler prmi_tree_handler = {take_message, lose_neighb
 
 void prmi_tree_join(struct prmi_tree *tree, struct sidl_channel *to_parent)
 {
-    struct prmi_record hello = {PRMI_TREE_HELLO, .number = (uint64_t)tree->rank};
-    memcpy(hello.subject, &tree->id, sizeof tree->id);
     tree->parent.channel = to_parent;
-    to_parent->is_unlimited = true;
-    sidl_channel_send(to_parent, &hello, sizeof hello, NULL);
+    prmi_tree_greet(tree, to_parent);
 }
 
-/* A channel whose child has not said who it is. */
+/* A channel whose dialler has not said who it is. */
 struct newcomer {
     struct prmi_tree *tree;
     struct sidl_channel *channel;
@@ -87,10 +85,14 @@ static struct sidl_sink *take_hello(void *context, const void *header, size_t si
     struct prmi_tree *tree = newcomer->tree;
     struct prmi_record hello;
     sidl_get(&(struct sidl_reader){header, size, false}, &hello, sizeof hello);
-    for (struct prmi_neighbour *child = tree->children; child < tree->children + tree->child_count; child++) {
-        if (hello.kind != PRMI_TREE_HELLO || hello.number != (uint64_t)child->rank || child->channel ||
-            memcmp(hello.subject, &tree->id, sizeof tree->id) != 0)
-            continue;
+    const bool is_ours = hello.kind == PRMI_TREE_HELLO && hello.number < (uint64_t)tree->size &&
+                         memcmp(hello.subject, &tree->id, sizeof tree->id) == 0;
+    struct prmi_neighbour *child = is_ours ? prmi_tree_neighbour(tree, (int32_t)hello.number) : NULL;
+    if (is_ours && !child && prmi_stranger_accept(tree, (int32_t)hello.number, newcomer->channel)) {
+        free(context);
+        return NULL;
+    }
+    if (child && child != &tree->parent && !child->channel) {
         child->channel = newcomer->channel;
         child->channel->handler = &prmi_tree_handler;
         child->channel->context = child;

@@ -8,8 +8,8 @@
 extern const struct sidl_channel_handler prmi_tree_handler;
 /* Takes that channel. The tree is then joined, or broken, once the parent has answered. */
 void prmi_tree_join(struct prmi_tree *tree, struct sidl_channel *to_parent);
-/* Takes a channel that a child has opened, and closes it if it turns out to be no child's. False if memory
- * ran out. */
+/* Takes a channel that another rank has opened, and closes it if it turns out to be none of this tree's.
+ * False if memory ran out. */
 bool prmi_tree_accept(struct prmi_tree *tree, struct sidl_channel *channel);
 
 #endif

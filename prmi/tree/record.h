@@ -7,9 +7,10 @@
 
 /* The tree's own kinds of record. An owner numbers its kinds from the last. */
 enum {
-    PRMI_TREE_HELLO = 1, /* a child's has the tree's id as its subject, and its rank as its number */
+    PRMI_TREE_HELLO = 1, /* the dialler's has the tree's id as its subject, and its rank as its number */
     PRMI_TREE_VOTE,      /* a prmi_vote_id; what the subtree has cast or, going down, all ranks */
     PRMI_TREE_BROKEN,    /* faults */
+    PRMI_TREE_ACROSS,    /* the owner's bytes. It is the only record of its message, which may have a body */
     PRMI_TREE_OWNERS_KINDS
 };
 

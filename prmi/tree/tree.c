@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "prmi/tree/record.h"
+#include "prmi/tree/across.h"
 #include "prmi/tree/vote.h"
 
 static void flush_task(struct sidl_task *task)
@@ -72,7 +72,7 @@ void prmi_tree_flush(struct prmi_tree *tree)
     }
 }
 
-static void close_neighbour(struct prmi_neighbour *neighbour, const struct sidl_buffer *notice)
+void prmi_neighbour_close(struct prmi_neighbour *neighbour, const struct sidl_buffer *notice)
 {
     if (!neighbour->channel)
         return;
@@ -95,9 +95,10 @@ void prmi_tree_break(struct prmi_tree *tree, struct sidl_reader faults)
                  sizeof(struct prmi_record));
         sidl_put(&notice, faults.at, faults.left);
     }
-    close_neighbour(&tree->parent, &notice);
+    prmi_strangers_close(tree, &notice);
+    prmi_neighbour_close(&tree->parent, &notice);
     for (int32_t i = 0; i < tree->child_count; i++)
-        close_neighbour(&tree->children[i], &notice);
+        prmi_neighbour_close(&tree->children[i], &notice);
     sidl_buffer_free(&notice);
     tree->owner->broken(tree);
     prmi_votes_void(tree);

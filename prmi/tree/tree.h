@@ -1,6 +1,8 @@
 /* A tree of a cohort's ranks, as one of them sees it. It carries its owner's records up and down (record.h)
  * and holds votes (vote.h), over channels between neighbours (neighbour.h).
  *
+ * Any two ranks can also speak directly (across.h).
+ *
  * Each subtree is a range of ranks, led by its first, so that what goes up can be merged in rank order. When
  * a rank is lost, the tree breaks on all the others, for good. All of it needs the loop's lock, and never
  * waits. */
@@ -28,6 +30,12 @@ struct prmi_tree_owner {
     /* Once, when the channels have closed, and before the open votes become void. */
     void (*broken)(struct prmi_tree *tree);
     const char *name; /* of the cohort, in "rank 2 of the NAME's 4 was lost" */
+
+    /* For an owner that sends across: a message from that rank, whose body's sink it gives, or NULL; and that
+     * what was on its way between the two ranks may be lost. */
+    struct sidl_sink *(*from_any)(struct prmi_tree *tree, int32_t rank, const struct prmi_record *record,
+                                  struct sidl_reader bytes, size_t body_size);
+    void (*cut_off)(struct prmi_tree *tree, int32_t rank, const char *why);
 };
 
 struct prmi_neighbour {
@@ -48,6 +56,10 @@ struct prmi_tree {
     struct sidl_buffer up, down; /* the records for the next flush */
     struct sidl_task flush;
     struct prmi_vote *votes; /* the open ones */
+    /* Opens a channel to a rank that is no neighbour, as sidl_channel_open does. */
+    struct sidl_channel *(*dial)(struct prmi_tree *tree, int32_t rank,
+                                 const struct sidl_channel_handler *handler, void *context);
+    struct prmi_stranger *strangers; /* those that it has a channel to */
     struct prmi_neighbour parent, children[PRMI_MOST_CHILDREN];
 };
 
@@ -70,6 +82,9 @@ static inline void prmi_tree_flush_soon(struct prmi_tree *tree)
 
 /* Passes a whole message to the children at once. */
 void prmi_tree_send_down(struct prmi_tree *tree, const void *message, size_t size);
+
+/* Closes its channel, if it has one, after sending the notice, if there is any. */
+void prmi_neighbour_close(struct prmi_neighbour *neighbour, const struct sidl_buffer *notice);
 
 /* Breaks the tree on all ranks. The first faults count. */
 void prmi_tree_break(struct prmi_tree *tree, struct sidl_reader faults);

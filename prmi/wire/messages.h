@@ -26,11 +26,12 @@ enum prmi_message_kind {
 
     /* Both ways. */
     PRMI_PIECE,    /* the rest of a prmi_piece_head; the body has the elements */
+    PRMI_PLANNING, /* the rest of a prmi_planning_head, and what its wave says */
     PRMI_FAREWELL, /* faults, or none if all is well. The sender then closes the channel */
 
     /* To a caller. */
     PRMI_WELCOME, /* prmi_welcome; the class's description */
-    PRMI_PLAN,    /* prmi_plan_head; layouts, unless all ranks have that plan */
+    PRMI_PLAN,    /* prmi_plan_head: the planning that has just ended has made that plan */
     PRMI_BOUNCE,  /* as a PIECE: one of the caller's own, which its call's new plan has no use for */
     PRMI_ACCEPT,  /* the ranks have given that call's objects the same ids */
     PRMI_REPLY,   /* an outcome */
@@ -44,8 +45,8 @@ struct prmi_header {
     uint8_t kind;
     uint8_t lane; /* 0, or a callback's depth: each lane has its own numbers, window and plans */
     uint8_t mode, flags;
-    /* In a CALL, how many PLANs its rank has had. In a piece of a call, its epoch; of a reply, the version of
-     * its plan. In a message whose body is its own rest, the padding. */
+    /* In a PLANNING, its number. In a piece of a call, its epoch; of a reply, the version of its plan. In a
+     * message whose body is its own rest, the padding. */
     uint32_t version;
     uint64_t sequence;
 };
@@ -62,10 +63,9 @@ enum prmi_call_flag {
     PRMI_CALL_MARKED = 1,  /* prmi_marks */
     PRMI_CALL_PLANNED = 2, /* u64: the plan's id */
     PRMI_CALL_CAUSED = 4,  /* a chain */
-    PRMI_CALL_LAYOUTS = 8, /* a block: the offer of a rank that needs a plan */
-    PRMI_CALL_FAILED = 16, /* a block: the faults of a rank that could not make the call */
+    PRMI_CALL_FAILED = 8,  /* a block: the faults of a rank that could not make the call */
     PRMI_CALL_UNCHECKED =
-        32 /* a block: a type with just this method, as a caller knows it that has had no welcome */
+        16 /* a block: a type with just this method, as a caller knows it that has had no welcome */
 };
 
 struct prmi_call_head {
@@ -94,6 +94,33 @@ enum { PRMI_PIECE_KEPT = 1 };
  * that follow a header belong to epoch 0. */
 struct prmi_plan_head {
     uint64_t id, key, epoch;
+    uint64_t largest; /* the most bytes that any one rank holds */
+    uint32_t has_records;
+    uint32_t is_steady; /* their counts were the same in the call before */
+};
+
+/* A planning is a few waves. Each goes down the callee's tree and from each home to its callers, and comes
+ * back as reports. It is the `mode` of a PLANNING. */
+enum prmi_wave {
+    PRMI_WAVE_ASK,    /* u64: the method's key. The reports have the ranks' surveys */
+    PRMI_WAVE_TERMS,  /* for each argument the records before this rank's on each side, and then its terms */
+    PRMI_WAVE_ROUND,  /* all notes of that round have arrived */
+    PRMI_WAVE_END,    /* it has failed, and nobody reports */
+    PRMI_WAVE_REPORT, /* as prmi_report_put writes it */
+    /* Between a rank and the directory. The first two have their bytes as their body. */
+    PRMI_WAVE_NOTE,
+    PRMI_WAVE_ANSWER,
+    PRMI_WAVE_RECEIPT
+};
+
+enum prmi_planning_flag {
+    PRMI_PLANNING_BACK = 1, /* of the results */
+    PRMI_PLANNING_SPLIT = 2 /* some callers have made the call by a plan that they had */
+};
+
+struct prmi_planning_head {
+    struct prmi_header header;
+    uint32_t argument, round;
 };
 
 static inline uint64_t prmi_piece_tag(uint64_t plan, uint32_t epoch)
@@ -107,8 +134,8 @@ static inline bool prmi_tag_is_past(uint64_t tag, uint16_t epoch)
     return (uint16_t)(tag - epoch) > INT16_MAX;
 }
 
-/* An outcome is the marshalled results, after three blocks if it is RICH: faults, reductions, and the shapes
- * of the parallel results on all callee ranks if those have changed. */
+/* An outcome is the marshalled results, after three blocks if it is RICH: faults; reductions; and if the
+ * planning that has just ended was of its results, u64 the most bytes of them that any one rank holds. */
 enum prmi_reply_flag {
     PRMI_REPLY_RICH = 1,
     PRMI_REPLY_SETTLES = 2, /* also stands for a DONE */
@@ -117,7 +144,7 @@ enum prmi_reply_flag {
 };
 
 struct prmi_outcome {
-    struct sidl_reader faults, reductions, shapes, values;
+    struct sidl_reader faults, reductions, way_back, values;
 };
 
 static inline struct prmi_outcome prmi_outcome_of(unsigned flags, struct sidl_reader bytes)
@@ -126,7 +153,7 @@ static inline struct prmi_outcome prmi_outcome_of(unsigned flags, struct sidl_re
     if (flags & PRMI_REPLY_RICH) {
         outcome.faults = sidl_get_block(&bytes);
         outcome.reductions = sidl_get_block(&bytes);
-        outcome.shapes = sidl_get_block(&bytes);
+        outcome.way_back = sidl_get_block(&bytes);
     }
     outcome.values = bytes;
     return outcome;

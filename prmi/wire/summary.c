@@ -35,8 +35,6 @@ void prmi_summary_merge(struct prmi_summary *into, const struct prmi_summary *fr
     into->split |= high.split || low.first.plan != high.first.plan;
     into->has_odd_objects |= high.has_odd_objects || low.first.key != high.first.key ||
                              low.first.marks.objects != high.first.marks.objects;
-    if ((int32_t)(high.heard - low.heard) < 0)
-        into->heard = high.heard;
 }
 
 static void say_call(struct sidl_buffer *text, const struct prmi_digest *digest, const struct sidl_type *type)

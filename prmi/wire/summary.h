@@ -21,7 +21,6 @@ struct prmi_summary {
     int32_t failed;           /* the lowest rank that could not make the call */
     uint16_t split;           /* the ranks do not all have one plan, or all need one */
     uint16_t has_odd_objects; /* they do not all pass the same objects to the same method */
-    uint32_t heard;           /* the fewest PLANs that any has had */
 };
 
 static inline void prmi_summary_start(struct prmi_summary *summary)

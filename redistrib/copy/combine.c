@@ -15,8 +15,10 @@ struct merging {
     char *values, *tangents;
     unsigned char *filled; /* a bit for each element of the array */
     int64_t strides[PLACES][REDIST_MAX_DIMS];
-    /* The piece at hand. */
-    const struct redist_piece *piece;
+    const int64_t *lengths;
+    /* The block at hand. */
+    const struct redist_track *tracks;
+    struct redist_dims fold;
     const char *packed_values, *packed_tangents;
     int32_t inner, outward; /* its fastest dimension, and the step from there to slower ones */
 };
@@ -44,14 +46,18 @@ static void merge_element(const struct merging *merging, const int64_t at[PLACES
 static void merge_along(const struct merging *merging, int32_t dim, const int64_t from[PLACES])
 {
     enum { BATCH = 256 };
-    const struct redist_selection *selection = merging->piece->selections[dim];
+    const struct redist_track *track = &merging->tracks[dim];
+    const struct redist_dims fold = {
+        dim, dim == merging->fold.first && merging->fold.end > dim ? merging->fold.end : dim + 1};
     int64_t positions[BATCH];
-    for (int64_t k = 0; k < selection->count; k++) {
-        if (k % BATCH == 0)
-            redist_selection_expand(selection, k, redist_min(BATCH, selection->count - k), 1, positions);
+    for (int64_t k = 0; k < track->count; k++) {
+        if (k % BATCH == 0 && track->selection)
+            redist_selection_expand(track->selection, k, redist_min(BATCH, track->count - k), 1, positions);
+        const int64_t position = track->selection ? positions[k % BATCH] : track->position + k;
         int64_t at[PLACES];
         for (int place = 0; place < IN_ARRAYS; place++)
-            at[place] = from[place] + positions[k % BATCH] * merging->strides[place][dim];
+            at[place] =
+                from[place] + redist_unfold(merging->lengths, fold, merging->strides[place], position);
         for (int place = IN_ARRAYS; place < PLACES; place++)
             at[place] = from[place] + k * merging->strides[place][dim];
         if (dim == merging->inner)
@@ -61,31 +67,37 @@ static void merge_along(const struct merging *merging, int32_t dim, const int64_
     }
 }
 
-static void set_packed_strides(struct merging *merging, int place, enum redist_order order)
+static void set_packed_strides(struct merging *merging, int32_t dims, int place, enum redist_order order)
 {
-    const struct redist_piece *piece = merging->piece;
     int64_t stride = (int64_t)merging->size;
-    for (int32_t i = 0; i < piece->dims; i++) {
-        int32_t dim = order == REDIST_LAST_FASTEST ? piece->dims - 1 - i : i;
+    for (int32_t i = 0; i < dims; i++) {
+        int32_t dim = order == REDIST_LAST_FASTEST ? dims - 1 - i : i;
         merging->strides[place][dim] = stride;
-        stride *= piece->selections[dim]->count;
+        stride *= merging->tracks[dim].count;
     }
 }
 
-static void merge_piece(struct merging *merging, size_t index, const struct redist_gathered *values,
-                        const struct redist_gathered *tangents)
+static void merge_piece(struct merging *merging, const struct redist_plan *plan, size_t index,
+                        const struct redist_gathered *values, const struct redist_gathered *tangents)
 {
-    int32_t last = merging->piece->dims - 1;
-    merging->packed_values = values->pieces[index];
-    set_packed_strides(merging, PACKED_VALUE, values->orders[index]);
-    if (tangents) {
-        merging->packed_tangents = tangents->pieces[index];
-        set_packed_strides(merging, PACKED_TANGENT, tangents->orders[index]);
-    }
-    bool reversed = values->orders[index] == REDIST_LAST_FASTEST;
+    const struct redist_piece *piece = &plan->pieces[index];
+    const int32_t last = plan->dims - 1;
+    const bool reversed = values->orders[index] == REDIST_LAST_FASTEST;
     merging->inner = reversed ? last : 0;
     merging->outward = reversed ? -1 : 1;
-    merge_along(merging, last - merging->inner, (int64_t[PLACES]){0});
+    merging->packed_values = values->pieces[index];
+    merging->packed_tangents = tangents ? tangents->pieces[index] : NULL;
+    for (size_t number = 0; number < piece->block_count; number++) {
+        const struct redist_block *block = redist_piece_block(piece, number);
+        const int64_t start = block->before * (int64_t)merging->size;
+        merging->tracks = redist_piece_tracks(piece, number);
+        merging->fold = block->fold;
+        set_packed_strides(merging, plan->dims, PACKED_VALUE, values->orders[index]);
+        if (tangents)
+            set_packed_strides(merging, plan->dims, PACKED_TANGENT, tangents->orders[index]);
+        merge_along(merging, last - merging->inner,
+                    (int64_t[PLACES]){[PACKED_VALUE] = start, [PACKED_TANGENT] = start});
+    }
 }
 
 static bool check_sums(const struct redist_plan *plan, const struct merging *merging,
@@ -123,6 +135,7 @@ bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
                               .kernel = kernel,
                               .overflow = &overflow,
                               .size = values->view.element_size,
+                              .lengths = plan->lengths,
                               .values = values->view.first,
                               .tangents = tangents ? tangents->view.first : NULL};
     int64_t elements = 1;
@@ -136,10 +149,8 @@ bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
     merging.filled = calloc((size_t)elements / 8 + 1, 1);
     if (!merging.filled)
         return redist_no_memory(error);
-    for (size_t i = 0; i < plan->piece_count; i++) {
-        merging.piece = &plan->pieces[i];
-        merge_piece(&merging, i, values, tangents);
-    }
+    for (size_t i = 0; i < plan->piece_count; i++)
+        merge_piece(&merging, plan, i, values, tangents);
     free(merging.filled);
     const bool fits = check_sums(plan, &merging, error);
     reduce_overflow_free(&overflow);

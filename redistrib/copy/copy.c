@@ -1,4 +1,4 @@
-/* Binds a piece to an array in memory, and cuts any chunk of it into panels for the kernels. */
+/* Binds each block of a piece to an array in memory, and cuts any chunk of it into panels for the kernels. */
 #include "redistrib/copy/kernels.h"
 #include "redistrib/plan/piece.h"
 
@@ -14,11 +14,15 @@ enum {
     MOST_RUNS = 64
 };
 
-/* One of the nested loops over a piece. */
+/* One of the nested loops over a block. */
 struct level {
     const struct redist_selection *selection; /* NULL if the positions are 0, 1, 2, ... */
     int64_t count;
     int64_t stride; /* bytes */
+    /* Its positions count through several dimensions, which no one stride spans. Without a selection they
+     * begin at `first`. */
+    bool is_folded;
+    int64_t first;
 };
 
 /* Level 0 gives the columns of a panel, and level 1 its rows. */
@@ -31,43 +35,71 @@ struct walk {
     int64_t rows;  /* of all levels but 0 */
     const struct redist_kernels *kernels;
     bool streaming;
+    const int64_t *lengths, *strides; /* these three for a level that is folded */
+    struct redist_dims fold;
 };
 
-static void add_level(struct walk *walk, const struct redist_selection *selection, int64_t stride,
-                      bool may_merge)
+static void expand(const struct walk *walk, const struct level *level, int64_t from, int64_t count,
+                   int64_t offsets[])
 {
-    struct level level = {selection, selection->count, stride};
-    const struct redist_run *run = selection->runs;
-    if (selection->count == 1 ||
-        (selection->run_count == 1 && run->count == selection->count && redist_run_is_even(run))) {
-        walk->array += (run->position + (run->list ? run->list[0] : 0)) * stride;
-        level = (struct level){NULL, selection->count, run->step * stride};
+    const int64_t scale = level->is_folded ? 1 : level->stride;
+    if (level->selection)
+        redist_selection_expand(level->selection, from, count, scale, offsets);
+    else
+        for (int64_t k = 0; k < count; k++)
+            offsets[k] = (level->first + from + k) * scale;
+    for (int64_t k = 0; level->is_folded && k < count; k++)
+        offsets[k] = redist_unfold(walk->lengths, walk->fold, walk->strides, offsets[k]) * walk->size;
+}
+
+static void add_level(struct walk *walk, const struct redist_track *track, struct level level, bool may_merge)
+{
+    const struct redist_selection *selection = track->selection;
+    const struct redist_run *run = selection ? selection->runs : NULL;
+    if (level.count == 1 ||
+        (!level.is_folded && (!selection || (selection->run_count == 1 && run->count == level.count &&
+                                             redist_run_is_even(run))))) {
+        int64_t offset;
+        expand(walk, &level, 0, 1, &offset);
+        walk->array += offset;
+        level = (struct level){NULL, level.count, .stride = (run ? run->step : 1) * level.stride};
     }
     if (level.count == 1)
         return;
     struct level *inner = walk->depth ? &walk->levels[walk->depth - 1] : NULL;
-    if (may_merge && inner && !inner->selection && !level.selection &&
-        inner->count * inner->stride == level.stride)
+    if (may_merge && inner && !inner->selection && !level.selection && !inner->is_folded &&
+        !level.is_folded && inner->count * inner->stride == level.stride)
         inner->count *= level.count;
     else
         walk->levels[walk->depth++] = level;
 }
 
-static void bind(struct walk *walk, const struct redist_piece *piece, const struct redist_view *view,
-                 enum redist_order order)
+static void bind(struct walk *walk, const struct redist_piece *piece, size_t number,
+                 const struct redist_view *view, enum redist_order order)
 {
+    const struct redist_block *block = redist_piece_block(piece, number);
+    const struct redist_track *tracks = redist_piece_tracks(piece, number);
+    const int32_t dims = piece->plan->dims;
     bool strips = order == REDIST_FIRST_IN_STRIPS || order == REDIST_LAST_IN_STRIPS;
     bool reversed = order == REDIST_LAST_FASTEST || order == REDIST_LAST_IN_STRIPS;
     walk->array = view->first;
     walk->size = (int64_t)view->element_size;
     walk->depth = 0;
-    for (int32_t i = 0; i < piece->dims; i++) {
-        int32_t dim = reversed ? piece->dims - 1 - i : i;
-        add_level(walk, piece->selections[dim], view->stride[dim] * walk->size, !strips);
+    walk->lengths = piece->lengths;
+    walk->strides = view->stride;
+    walk->fold = block->fold;
+    for (int32_t i = 0; i < dims; i++) {
+        const int32_t dim = reversed ? dims - 1 - i : i;
+        struct level level = {tracks[dim].selection, tracks[dim].count, view->stride[dim],
+                              .first = tracks[dim].position};
+        if (dim == block->fold.first && block->fold.end > dim + 1)
+            level.is_folded = !redist_is_flat(piece->lengths, block->fold, view->stride, &level.stride);
+        level.stride *= walk->size;
+        add_level(walk, &tracks[dim], level, !strips);
     }
     strips &= walk->depth > 1;
     while (walk->depth < 2)
-        walk->levels[walk->depth++] = (struct level){NULL, 1, walk->size};
+        walk->levels[walk->depth++] = (struct level){NULL, 1, .stride = walk->size};
     /* A strip's rows follow the dimension that is fastest at the receiver. */
     struct level slowest = walk->levels[walk->depth - 1];
     if (strips) {
@@ -75,16 +107,7 @@ static void bind(struct walk *walk, const struct redist_piece *piece, const stru
         walk->levels[1] = slowest;
     }
     walk->width = strips ? STRIP_WIDTH : walk->levels[0].count;
-    walk->rows = piece->elements / walk->levels[0].count;
-}
-
-static void expand(const struct level *level, int64_t from, int64_t count, int64_t offsets[])
-{
-    if (level->selection)
-        redist_selection_expand(level->selection, from, count, level->stride, offsets);
-    else
-        for (int64_t k = 0; k < count; k++)
-            offsets[k] = (from + k) * level->stride;
+    walk->rows = block->elements / walk->levels[0].count;
 }
 
 static void copy_by_runs(const struct walk *walk, struct redist_panel panel, int64_t column, int64_t count)
@@ -113,20 +136,20 @@ static void copy_panel(const struct walk *walk, struct redist_panel panel, int64
 {
     const struct level *levels = walk->levels;
     bool transposing = panel.row_count > 1 && llabs(levels[1].stride) < llabs(levels[0].stride);
-    if (!transposing && count > SHORT_ROW) {
+    if (!transposing && count > SHORT_ROW && !levels[0].is_folded) {
         copy_by_runs(walk, panel, column, count);
         return;
     }
     int64_t columns[MOST_COLUMNS];
     for (int64_t done = 0; done < count; done += MOST_COLUMNS) {
         int64_t some = redist_min(MOST_COLUMNS, count - done);
-        expand(&levels[0], column + done, some, columns);
+        expand(walk, &levels[0], column + done, some, columns);
         (transposing ? walk->kernels->columns : walk->kernels->rows)(&panel, columns, some);
         panel.packed += some * walk->size;
     }
 }
 
-/* Where an element of the piece is. */
+/* Where an element of the block is. */
 struct place {
     char *array;           /* with the offsets of the levels above 1 */
     int64_t column, row;   /* in levels 0 and 1 */
@@ -146,7 +169,7 @@ static struct place locate(const struct walk *walk, int64_t element)
     for (int32_t i = 2; i < walk->depth; i++) {
         int64_t offset;
         within /= walk->levels[i - 1].count;
-        expand(&walk->levels[i], within % walk->levels[i].count, 1, &offset);
+        expand(walk, &walk->levels[i], within % walk->levels[i].count, 1, &offset);
         place.array += offset;
     }
     return place;
@@ -161,7 +184,7 @@ static void copy(const struct walk *walk, int64_t start, int64_t count, char *pa
         int64_t row_count = 1;
         if (columns == place.width)
             row_count = redist_min(redist_min(count / columns, MOST_ROWS), walk->levels[1].count - place.row);
-        expand(&walk->levels[1], place.row, row_count, rows);
+        expand(walk, &walk->levels[1], place.row, row_count, rows);
         struct redist_panel panel = {place.array,          rows,           row_count, packed,
                                      columns * walk->size, walk->streaming};
         copy_panel(walk, panel, place.column, columns);
@@ -171,24 +194,42 @@ static void copy(const struct walk *walk, int64_t start, int64_t count, char *pa
     }
 }
 
+static size_t find_block(const struct redist_piece *piece, int64_t element)
+{
+    const struct redist_block *first = redist_piece_block(piece, 0);
+    return redist_last_not_after(&first->before, sizeof *first, piece->block_count, element);
+}
+
+static void copy_blocks(struct walk *walk, const struct redist_piece *piece, const struct redist_view *view,
+                        enum redist_order order, int64_t start, int64_t count, char *packed)
+{
+    for (size_t number = count > 0 ? find_block(piece, start) : 0; count > 0; number++) {
+        const struct redist_block *block = redist_piece_block(piece, number);
+        const int64_t some = redist_min(count, block->before + block->elements - start);
+        bind(walk, piece, number, view, order);
+        copy(walk, start - block->before, some, packed);
+        start += some;
+        count -= some;
+        packed += some * walk->size;
+    }
+}
+
 void redist_pack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                  int64_t start, int64_t count, void *to)
 {
     struct walk walk;
-    bind(&walk, piece, view, order);
     walk.kernels = redist_kernels_for(view->element_size, false);
     walk.streaming = false;
-    copy(&walk, start, count, to);
+    copy_blocks(&walk, piece, view, order, start, count, to);
 }
 
 void redist_unpack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, int64_t count, const void *from)
 {
     struct walk walk;
-    bind(&walk, piece, view, order);
     walk.kernels = redist_kernels_for(view->element_size, true);
     walk.streaming = view->streaming;
-    copy(&walk, start, count, (char *)from);
+    copy_blocks(&walk, piece, view, order, start, count, (char *)from);
     if (walk.streaming)
         redist_end_streaming();
 }
@@ -197,8 +238,12 @@ int64_t redist_run(const struct redist_piece *piece, const struct redist_view *v
                    int64_t start, void **at)
 {
     struct walk walk;
-    bind(&walk, piece, view, order);
+    const size_t number = find_block(piece, start);
+    bind(&walk, piece, number, view, order);
+    start -= redist_piece_block(piece, number)->before;
     const struct level *level = &walk.levels[0];
+    if (level->is_folded)
+        return 0;
     struct place place = locate(&walk, start);
     struct redist_run run = redist_even_run(place.column, place.width - place.across, 1);
     if (level->selection) {
@@ -207,7 +252,7 @@ int64_t redist_run(const struct redist_piece *piece, const struct redist_view *v
         run = redist_reader_next(&reader, run.count);
     }
     int64_t row;
-    expand(&walk.levels[1], place.row, 1, &row);
+    expand(&walk, &walk.levels[1], place.row, 1, &row);
     *at = place.array + row + (run.position + (run.list ? run.list[0] : 0)) * level->stride;
     return !run.list && run.step * level->stride == walk.size ? redist_min(run.count, run.block) : 1;
 }

@@ -15,32 +15,33 @@ static struct redist_span deal(struct redist_bounds bounds, int64_t block,
 {
     int64_t extent = bounds.upper - bounds.lower + 1;
     int64_t blocks = extent ? (extent - 1) / block + 1 : 0;
-    if (placement->coordinate >= blocks)
+    const struct redist_place place = placement->place;
+    if (place.coordinate >= blocks)
         return redist_range(0, 0, REDIST_OWNED);
-    int64_t further = (blocks - 1 - placement->coordinate) / placement->across;
-    int64_t last_start = (placement->coordinate + further * placement->across) * block;
-    return (struct redist_span){.first = bounds.lower + placement->coordinate * block,
+    int64_t further = (blocks - 1 - place.coordinate) / place.across;
+    int64_t last_start = (place.coordinate + further * place.across) * block;
+    return (struct redist_span){.first = bounds.lower + place.coordinate * block,
                                 .count = further * block + redist_min(block, extent - last_start),
                                 .block = block,
-                                .period = further ? block * placement->across : block};
+                                .period = further ? block * place.across : block};
 }
 
 /* The indices that follow from the bounds, or from the rank's own array. */
-static struct redist_span share_of(const struct redist_placement *placement, const struct redist_shape *shape,
-                                   int32_t dim, struct redist_bounds bounds)
+static struct redist_span share_of(const struct redist_placement *placement, struct redist_bounds bounds)
 {
     int64_t extent = bounds.upper - bounds.lower + 1;
-    if (!placement->rule)
-        return redist_range(shape ? shape->lower[dim] : 0, shape ? shape->length[dim] : 0, REDIST_OWNED);
-    switch (placement->rule->kind) {
+    if (placement->source == REDIST_BY_ARRAY)
+        return redist_range(placement->before, placement->rule.size, REDIST_OWNED);
+    switch (placement->rule.kind) {
     case REDIST_LISTED:
         return redist_range(0, 0, REDIST_OWNED);
     case REDIST_BLOCKS:
-        return deal(bounds, redist_max(extent - 1, 0) / placement->across + 1, placement);
+    case REDIST_RAGGED:
+        return deal(bounds, redist_max(extent - 1, 0) / placement->place.across + 1, placement);
     case REDIST_CYCLIC:
-        return deal(bounds, placement->rule->size, placement);
+        return deal(bounds, placement->rule.size, placement);
     case REDIST_LENGTH:
-        return redist_range(bounds.lower + redist_min(placement->before, extent), placement->rule->size,
+        return redist_range(bounds.lower + redist_min(placement->before, extent), placement->rule.size,
                             REDIST_OWNED);
     default:
         return redist_range(bounds.lower, extent, REDIST_OWNED);
@@ -96,7 +97,7 @@ static bool surround(struct redist_axis *axis, int32_t dim, struct redist_bounds
          span++)
         done = (span != owned ||
                 add_halo(&outer, span->first - axis->below, axis->below, bounds, axis->periodic)) &&
-               redist_list_add_from(&outer, inner, span) &&
+               redist_list_borrow(&outer, inner, span) &&
                (span != owned ||
                 add_halo(&outer, span->first + span->count, axis->above, bounds, axis->periodic));
     redist_list_clear(inner);
@@ -107,43 +108,62 @@ static bool surround(struct redist_axis *axis, int32_t dim, struct redist_bounds
 static bool fill(struct redist_axis *axis, const struct redist_rule *rule, struct redist_span share,
                  int32_t dim, struct redist_bounds bounds, struct redist_error *error)
 {
-    int64_t added = rule ? rule->added.length : 0;
-    if (rule) {
-        axis->below = rule->below;
-        axis->above = rule->above;
-        axis->periodic = rule->periodic;
-    }
+    const int64_t added = rule->added.length;
+    axis->below = rule->below;
+    axis->above = rule->above;
+    axis->periodic = rule->periodic;
     if (share.count > REDIST_MAX_LENGTH - added - axis->below - axis->above)
         return redist_refuse(
             error,
             "overflows in dimension %d: it has %" PRIu64 " indices, and a local array can have %" PRId64
             ". Spread the array over more ranks or dimensions.",
             dim, (uint64_t)share.count + (uint64_t)(added + axis->below + axis->above), REDIST_MAX_LENGTH);
-    if (!redist_list_add(&axis->list, share) || (rule && !redist_list_add_all(&axis->list, &rule->added)))
+    bool has_room = redist_list_add(&axis->list, share);
+    for (size_t i = 0; has_room && i < rule->added.span_count; i++)
+        has_room = redist_list_borrow(&axis->list, &rule->added, &rule->added.spans[i]);
+    if (!has_room)
         return redist_no_memory(error);
-    axis->lowest = INT64_MAX;
-    axis->highest = INT64_MIN;
     for (size_t i = 0; i < axis->list.span_count; i++)
-        redist_span_widen(&axis->list, &axis->list.spans[i], &axis->lowest, &axis->highest);
+        redist_span_widen(&axis->list, &axis->list.spans[i], &axis->hull);
     return (!axis->below && !axis->above) || surround(axis, dim, bounds, error);
 }
 
-struct redist_axis *redist_axis_create(const struct redist_placement *placement,
-                                       const struct redist_shape *shape, int32_t dim,
+static struct redist_axis *create_empty(void)
+{
+    struct redist_axis *axis = malloc(sizeof *axis);
+    if (axis)
+        *axis = (struct redist_axis){1, .hull = REDIST_NO_BOUNDS};
+    return axis;
+}
+
+struct redist_axis *redist_axis_create(const struct redist_placement *placement, int32_t dim,
                                        struct redist_bounds bounds, struct redist_error *error)
 {
-    struct redist_axis *axis = calloc(1, sizeof *axis);
+    struct redist_axis *axis = create_empty();
     if (!axis)
         redist_no_memory(error);
-    else if (fill(axis, placement->rule, share_of(placement, shape, dim, bounds), dim, bounds, error))
+    else if (fill(axis, &placement->rule, share_of(placement, bounds), dim, bounds, error))
         return axis;
-    redist_axis_free(axis);
+    redist_axis_release(axis);
     return NULL;
 }
 
-void redist_axis_free(struct redist_axis *axis)
+struct redist_axis *redist_axis_of_extent(struct redist_extent extent, int64_t length)
 {
-    if (!axis)
+    struct redist_axis *axis = create_empty();
+    if (axis && redist_list_add(&axis->list, redist_range(0, extent.position, REDIST_HOLE)) &&
+        redist_list_add(&axis->list, redist_range(extent.first, extent.count, REDIST_OWNED)) &&
+        redist_list_add(&axis->list, redist_range(0, length - extent.position - extent.count, REDIST_HOLE))) {
+        axis->hull = (struct redist_bounds){extent.first, extent.first + extent.count - 1};
+        return axis;
+    }
+    redist_axis_release(axis);
+    return NULL;
+}
+
+void redist_axis_release(struct redist_axis *axis)
+{
+    if (!axis || --axis->references > 0)
         return;
     redist_list_clear(&axis->list);
     free(axis->slices);
@@ -168,9 +188,12 @@ bool redist_axis_is_range(const struct redist_axis *axis, int64_t *first)
     return found;
 }
 
-static bool is_active(const struct redist_span *span, enum redist_role role)
+int64_t redist_axis_count(const struct redist_axis *axis, enum redist_role role)
 {
-    return role == REDIST_GIVER ? span->use == REDIST_OWNED : span->use != REDIST_HOLE;
+    int64_t count = 0;
+    for (size_t i = 0; i < axis->list.span_count; i++)
+        count += redist_takes_part(&axis->list.spans[i], role) ? axis->list.spans[i].count : 0;
+    return count;
 }
 
 static bool is_loose(const struct redist_list *list, const struct redist_span *span)
@@ -234,30 +257,32 @@ static bool index_loose(struct redist_axis *axis, enum redist_role role)
     axis->loose_positions = malloc(axis->loose_count * sizeof *axis->loose_positions);
     if (!axis->loose || !axis->loose_positions)
         return false;
-    int64_t lowest = axis->lowest;
-    int64_t highest = axis->highest;
+    struct redist_bounds hull = axis->hull;
     for (size_t i = 0; i < list->span_count; i++)
         if (list->spans[i].use == REDIST_HALO)
-            redist_span_widen(list, &list->spans[i], &lowest, &highest);
+            redist_span_widen(list, &list->spans[i], &hull);
+    const int64_t lowest = hull.lower;
     uint64_t *words = (uint64_t *)axis->loose;
     uint64_t *word = words;
     for (const struct redist_span *span = list->spans; span < list->spans + list->span_count; span++)
-        if (is_active(span, role) && is_loose(list, span))
+        if (redist_takes_part(span, role) && is_loose(list, span))
             for (int64_t k = 0; k < span->count; k++)
                 *word++ = (uint64_t)(redist_span_index(list, span, k) - lowest) << 32 |
                           (uint64_t)(span->position + k);
-    return sort_loose(axis, words, lowest, redist_bits((uint64_t)(highest - lowest)));
+    return sort_loose(axis, words, lowest, redist_bits((uint64_t)(hull.upper - lowest)));
 }
 
 bool redist_axis_index(struct redist_axis *axis, enum redist_role role)
 {
     const struct redist_list *list = &axis->list;
     size_t capacity = 0;
+    if (axis->is_indexed)
+        return true;
+    axis->is_indexed = true;
     for (size_t i = 0; i < list->span_count; i++) {
         const struct redist_span *span = &list->spans[i];
-        if (!is_active(span, role))
+        if (!redist_takes_part(span, role))
             continue;
-        axis->active += span->count;
         if (is_loose(list, span))
             axis->loose_count += (size_t)span->count;
         else if (redist_reserve(&axis->slices, &capacity, axis->slice_count + 1, sizeof *axis->slices))

@@ -2,8 +2,7 @@
 #ifndef REDISTRIB_LAYOUT_AXIS_H
 #define REDISTRIB_LAYOUT_AXIS_H
 
-#include "redistrib/layout/bounds.h"
-#include "redistrib/layout/query.h"
+#include "redistrib/layout/stand.h"
 
 /* A slice: a regular span with its indices ascending. The k-th is at `position + direction * k`. */
 struct redist_slice {
@@ -13,27 +12,37 @@ struct redist_slice {
 };
 
 struct redist_axis {
-    struct redist_list list;
-    int64_t lowest, highest; /* of the owned indices and the ghosts */
-    int32_t below, above;    /* the halo asked for, which an axis that owns nothing does not have */
+    size_t references;
+    struct redist_list list;   /* may borrow from a part */
+    struct redist_bounds hull; /* of the owned indices and the ghosts */
+    int32_t below, above;      /* the halo asked for, which an axis that owns nothing does not have */
     bool periodic;
 
     /* After redist_axis_index: the indices that are given, or those that are received. */
-    int64_t active;
+    bool is_indexed;
     struct redist_slice *slices; /* by their first index */
     size_t slice_count;
     int64_t *loose; /* the irregular ones, ascending */
     int32_t *loose_positions;
     size_t loose_count;
     bool repeats; /* a loose index stands twice */
-
-    size_t number; /* among the axes of its side */
 };
 
-/* The axis of a placement. `shape` may be NULL. The error's text goes on from "the part of rank R". */
-struct redist_axis *redist_axis_create(const struct redist_placement *placement,
-                                       const struct redist_shape *shape, int32_t dim,
+/* The error's text goes on from "the part of rank R". */
+struct redist_axis *redist_axis_create(const struct redist_placement *placement, int32_t dim,
                                        struct redist_bounds bounds, struct redist_error *error);
+/* One that has the extent's indices, and holes in the rest of its length. NULL if memory ran out. */
+struct redist_axis *redist_axis_of_extent(struct redist_extent extent, int64_t length);
+/* Ignores NULL. */
+void redist_axis_release(struct redist_axis *axis);
+
+static inline bool redist_takes_part(const struct redist_span *span, enum redist_role role)
+{
+    return role == REDIST_GIVER ? span->use == REDIST_OWNED : span->use != REDIST_HOLE;
+}
+
+/* How many of its indices are given, or received. */
+int64_t redist_axis_count(const struct redist_axis *axis, enum redist_role role);
 
 /* Prepares for intersecting. False if memory ran out. */
 bool redist_axis_index(struct redist_axis *axis, enum redist_role role);
@@ -43,7 +52,7 @@ bool redist_axis_is_range(const struct redist_axis *axis, int64_t *first);
 
 static inline bool redist_axis_is_within(const struct redist_axis *axis, struct redist_bounds bounds)
 {
-    return axis->list.length == 0 || (axis->lowest >= bounds.lower && axis->highest <= bounds.upper);
+    return axis->list.length == 0 || (axis->hull.lower >= bounds.lower && axis->hull.upper <= bounds.upper);
 }
 
 /* How many of a slice's indices are below `index`, which is from its first to one past its last. */

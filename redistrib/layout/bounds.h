@@ -1,15 +1,13 @@
-/* The global bounds of an exchange. */
+/* The global bounds of an array. */
 #ifndef REDISTRIB_LAYOUT_BOUNDS_H
 #define REDISTRIB_LAYOUT_BOUNDS_H
 
-#include "redistrib/layout/grid.h"
+#include "redistrib/layout/terms.h"
 
-struct redist_bounds {
-    int64_t lower, upper;
-};
-
-/* Those that either side sets, else those that follow from what the givers hold. */
-bool redist_find_bounds(const struct redist_arrangement *givers, const struct redist_arrangement *receivers,
-                        struct redist_bounds bounds[], struct redist_error *error);
+/* Fills in the frames: with the bounds that either side sets, else those that follow from the weights, or
+ * from what the givers hold. `weights` is the survey of the side that has some, or NULL. */
+bool redist_find_bounds(struct redist_terms *terms, const struct redist_survey *const surveys[2],
+                        const struct redist_survey *weights, const struct redist_model models[],
+                        struct redist_error *error);
 
 #endif

@@ -1,7 +1,6 @@
 /* Factors a cohort into a grid, and places its ranks on it in row-major order. */
 #include "redistrib/layout/grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct factoring {
@@ -69,29 +68,29 @@ bool redist_fill_grid(int32_t ranks, int32_t dims, int32_t grid[])
     return true;
 }
 
-static bool try_preferred(const struct redist_part *part, int32_t ranks, const int32_t preferred[],
+static bool try_preferred(const struct redist_rule rules[], int32_t ranks, const int32_t preferred[],
                           int32_t grid[])
 {
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
-        if (part->rules[dim].grid)
+        if (rules[dim].grid)
             return false;
-        grid[dim] = redist_is_dealt(&part->rules[dim]) ? preferred[dim] : 1;
+        grid[dim] = redist_is_dealt(&rules[dim]) ? preferred[dim] : 1;
         if (preferred[dim] > grid[dim])
             return false;
     }
     return redist_fill_grid(ranks, REDIST_MAX_DIMS, grid);
 }
 
-bool redist_part_grid(const struct redist_part *part, int32_t ranks, const int32_t preferred[],
-                      int32_t grid[REDIST_MAX_DIMS], struct redist_error *error)
+static bool find_grid(const struct redist_rule rules[], int32_t ranks, const int32_t preferred[],
+                      int32_t grid[], struct redist_error *error)
 {
-    if (preferred && try_preferred(part, ranks, preferred, grid))
+    if (preferred && try_preferred(rules, ranks, preferred, grid))
         return true;
     int64_t given[REDIST_MAX_DIMS];
     int32_t given_count = 0;
     bool deals = false;
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
-        const struct redist_rule *rule = &part->rules[dim];
+        const struct redist_rule *rule = &rules[dim];
         grid[dim] = rule->grid || redist_is_dealt(rule) ? rule->grid : 1;
         deals |= redist_is_dealt(rule);
         if (rule->grid)
@@ -103,144 +102,48 @@ bool redist_part_grid(const struct redist_part *part, int32_t ranks, const int32
                          redist_join(given, given_count, " x ").text, ranks);
 }
 
-static bool check_part(const struct redist_arrangement *arrangement, int32_t rank,
-                       const struct redist_part *part, struct redist_error *error)
-{
-    const char *side = redist_side_name(arrangement->side->callee);
-    int32_t set = -1;
-    int32_t unset = -1;
-    for (int32_t dim = REDIST_MAX_DIMS; dim-- > 0;) {
-        const struct redist_rule *rule = &part->rules[dim];
-        if (rule->flaw != REDIST_SOUND)
-            return redist_refuse(error,
-                                 "the part of %s rank %d has %s in dimension %d. Set that dimension again.",
-                                 side, rank, redist_flaw_name(rule->flaw), dim);
-        if (dim >= arrangement->dims && rule->kind != REDIST_UNSET)
-            return redist_refuse(error,
-                                 "the part of %s rank %d sets dimension %d, but the array has %d. Dimensions "
-                                 "count from 0.",
-                                 side, rank, dim, arrangement->dims);
-        if (rule->kind != REDIST_UNSET)
-            set = dim;
-        else if (dim < arrangement->dims)
-            unset = dim;
-    }
-    if (!arrangement->side->callee || set < 0 || unset < 0)
-        return true;
-    return redist_refuse(error,
-                         "the part of callee rank %d sets dimension %d but not dimension %d. Set every one; "
-                         "setPartToWhole takes all of a dimension.",
-                         rank, set, unset);
-}
-
-static bool check_shape(const struct redist_arrangement *arrangement, int32_t rank,
+bool redist_find_places(const struct redist_rule rules[REDIST_MAX_DIMS], int32_t rank, int32_t ranks,
+                        const int32_t preferred[], struct redist_place places[REDIST_MAX_DIMS],
                         struct redist_error *error)
 {
-    const struct redist_shape *shape = redist_shape_at(arrangement->side, rank);
-    if (!shape)
-        return true;
-    const char *side = redist_side_name(arrangement->side->callee);
-    if (shape->dims != arrangement->dims)
-        return redist_refuse(error, "the array of %s rank %d has %d dimensions, and should have %d.", side,
-                             rank, shape->dims, arrangement->dims);
-    for (int32_t dim = 0; dim < shape->dims; dim++)
-        if (shape->length[dim] < 0 || shape->length[dim] > REDIST_MAX_LENGTH ||
-            !redist_is_index(shape->lower[dim]) || !redist_is_index(shape->lower[dim] + shape->length[dim]))
-            return redist_refuse(error, "the bounds of the array of %s rank %d overflow in dimension %d.",
-                                 side, rank, dim);
-    return true;
-}
-
-static void make_default(struct redist_arrangement *arrangement)
-{
-    const struct redist_side *side = arrangement->side;
-    for (int32_t dim = 0; dim < arrangement->dims; dim++) {
-        struct redist_rule *rule = &arrangement->otherwise.rules[dim];
-        int64_t deal = side->otherwise == REDIST_DEALT ? side->deal[dim] : REDIST_WHOLE;
-        rule->kind = deal > 0 ? REDIST_CYCLIC : deal == REDIST_WHOLE ? REDIST_ALL : REDIST_BLOCKS;
-        rule->size = redist_max(deal, 0);
-    }
-}
-
-static bool same_grid(const struct redist_part *part, const struct redist_part *other)
-{
-    for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
-        if (part->rules[dim].grid != other->rules[dim].grid ||
-            redist_is_dealt(&part->rules[dim]) != redist_is_dealt(&other->rules[dim]))
-            return false;
-    return true;
-}
-
-/* Whether `ranks` ranks that all had this part would own each element once. */
-static bool tiles(const struct redist_part *part, int32_t dims, const int32_t grid[], int32_t ranks)
-{
-    for (int32_t dim = 0; dim < dims; dim++) {
-        const struct redist_rule *rule = &part->rules[dim];
-        if (rule->added.length)
-            return false;
-        if (rule->kind == REDIST_BLOCKS || rule->kind == REDIST_CYCLIC)
-            ranks /= grid[dim];
-        else if (rule->kind != REDIST_ALL)
-            return false;
-    }
-    return ranks == 1;
-}
-
-static void place_rank(struct redist_arrangement *arrangement, int32_t rank, const struct redist_part *part,
-                       const int32_t grid[])
-{
-    static const struct redist_rule nothing = {.kind = REDIST_LISTED};
-    struct redist_placement *placements = &arrangement->placements[(size_t)rank * (size_t)arrangement->dims];
-    bool own_bounds = part == &arrangement->otherwise && arrangement->side->otherwise == REDIST_OWN_BOUNDS;
+    int32_t grid[REDIST_MAX_DIMS];
+    if (!find_grid(rules, ranks, preferred, grid, error))
+        return false;
     int32_t apart = 1;
-    for (int32_t dim = arrangement->dims; dim-- > 0;) {
-        const struct redist_rule *rule = &part->rules[dim];
-        struct redist_placement *placement = &placements[dim];
-        *placement = (struct redist_placement){own_bounds ? NULL : rule, 0, 1, 0};
-        if (rule->kind == REDIST_UNSET && arrangement->side->callee)
-            placement->rule = &nothing;
-        if (redist_is_dealt(rule)) {
-            placement->across = grid[dim];
-            placement->coordinate = rank / apart % grid[dim];
-        }
-        if (rule->kind == REDIST_LENGTH && placement->coordinate > 0) {
-            const struct redist_placement *previous = &redist_placements_of(arrangement, rank - apart)[dim];
-            if (previous->rule && previous->rule->kind == REDIST_LENGTH)
-                placement->before = previous->before + previous->rule->size;
-        }
+    for (int32_t dim = REDIST_MAX_DIMS; dim-- > 0;) {
+        places[dim] = (struct redist_place){0, 1, 1};
+        if (redist_is_dealt(&rules[dim]) && grid[dim] > 1)
+            places[dim] = (struct redist_place){rank / apart % grid[dim], grid[dim], apart};
         apart = (int32_t)redist_min((int64_t)apart * grid[dim], INT32_MAX);
     }
+    return true;
 }
 
-bool redist_arrange_side(struct redist_arrangement *arrangement, int32_t dims, const struct redist_side *side,
-                         struct redist_error *error)
+bool redist_part_uneven(const struct redist_part *part, struct redist_uneven *uneven)
 {
-    *arrangement = (struct redist_arrangement){.side = side, .dims = dims};
-    if (dims < 1 || dims > REDIST_MAX_DIMS || side->ranks < 1)
-        return redist_refuse(error, "an array of %d dimensions cannot lie on %d ranks.", dims, side->ranks);
-    arrangement->placements = malloc((size_t)side->ranks * (size_t)dims * sizeof *arrangement->placements);
-    if (!arrangement->placements)
-        return redist_no_memory(error);
-    make_default(arrangement);
-    const struct redist_part *previous = NULL;
-    int32_t grid[REDIST_MAX_DIMS];
-    for (int32_t rank = 0; rank < side->ranks; rank++) {
-        const struct redist_part *given = redist_part_at(side, rank);
-        const struct redist_part *part = given ? given : &arrangement->otherwise;
-        if (part != previous) {
-            if (!check_part(arrangement, rank, part, error))
-                return false;
-            if ((!previous || !same_grid(part, previous)) &&
-                !redist_part_grid(part, side->ranks, side->grid, grid, error))
-                return false;
-            arrangement->tiled = previous ? arrangement->tiled && redist_part_equal(part, previous)
-                                          : tiles(part, dims, grid, side->ranks);
-            arrangement->tiled &= given || side->otherwise != REDIST_OWN_BOUNDS;
-            previous = part;
-        }
-        if (!check_shape(arrangement, rank, error))
-            return false;
-        place_rank(arrangement, rank, part, grid);
+    bool has_any = false;
+    for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
+        uneven->length[dim] = part && part->rules[dim].kind == REDIST_LENGTH ? part->rules[dim].size : -1;
+        has_any |= uneven->length[dim] >= 0;
     }
-    return true;
+    return has_any;
+}
+
+/* A grid that does not fit is refused when a call uses it. */
+void redist_find_before(const struct redist_part *part, int32_t rank, int32_t ranks,
+                        const int32_t preferred[], const struct redist_uneven all[],
+                        int64_t before[REDIST_MAX_DIMS])
+{
+    struct redist_place places[REDIST_MAX_DIMS];
+    struct redist_error ignored;
+    const bool fits = redist_find_places(part->rules, rank, ranks, preferred, places, &ignored);
+    for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
+        before[dim] = 0;
+        for (int32_t back = 1; fits && back <= places[dim].coordinate; back++) {
+            const int64_t length = all[rank - back * places[dim].apart].length[dim];
+            if (length < 0)
+                break;
+            before[dim] += length;
+        }
+    }
 }

@@ -9,76 +9,35 @@ enum numbering {
     GLOBAL
 };
 
-int64_t redist_dealt_length(const struct redist_rule *rule, int64_t length)
+static bool differ(struct redist_bounds values)
 {
-    if (!rule || rule->kind == REDIST_LISTED)
-        return 0;
-    return redist_max(length - redist_min(rule->added.length, length) - rule->below - rule->above, 0);
-}
-
-static bool is_one_range(const struct redist_rule *rule)
-{
-    return rule->kind == REDIST_LISTED && rule->added.span_count == 1 && redist_is_range(rule->added.spans);
-}
-
-/* Arrays that are not one range tell nothing: the library, too, starts those alike. */
-static bool are_other_ranges(const struct redist_placement *placement, const struct redist_placement *other)
-{
-    if (!placement->rule || !other->rule)
-        return false;
-    if (placement->rule->kind == REDIST_BLOCKS || placement->rule->kind == REDIST_LENGTH)
-        return placement->coordinate != other->coordinate && !placement->rule->added.length &&
-               !other->rule->added.length;
-    return is_one_range(placement->rule) && is_one_range(other->rule) &&
-           placement->rule->added.spans->first != other->rule->added.spans->first;
+    return values.lower < values.upper;
 }
 
 /* What all dimensions together tell. */
-static enum numbering find_numbering(const struct redist_arrangement *givers, int32_t first)
+static enum numbering find_numbering(const struct redist_survey *givers)
 {
-    const struct redist_shape *model = redist_shape_at(givers->side, first);
-    enum numbering numbering = redist_holds_any(model) ? UNCLEAR : LOCAL;
-    for (int32_t rank = 0; rank < givers->side->ranks; rank++) {
-        const struct redist_shape *shape = redist_shape_at(givers->side, rank);
-        for (int32_t dim = 0; redist_holds_any(shape) && dim < givers->dims; dim++) {
-            if (shape->lower[dim] != model->lower[dim])
-                return GLOBAL;
-            if (are_other_ranges(&redist_placements_of(givers, first)[dim],
-                                 &redist_placements_of(givers, rank)[dim]))
-                numbering = LOCAL;
-        }
+    enum numbering numbering = givers->holds_any ? UNCLEAR : LOCAL;
+    for (int32_t dim = 0; dim < givers->dims; dim++) {
+        if (differ(givers->findings[dim].lowers))
+            return GLOBAL;
+        if (differ(givers->findings[dim].ranges))
+            numbering = LOCAL;
     }
     return numbering;
 }
 
-/* What holds for all the arrays in one dimension. */
-struct agreement {
-    bool on_lower;  /* they start at the same bound */
-    bool on_owned;  /* their owned indices do */
-    bool on_origin; /* read as global indices, their bounds fit together */
-};
-
-static struct agreement compare_ranks(const struct redist_arrangement *givers, int32_t dim, int32_t first,
-                                      const int64_t starts[])
+/* Whether the arrays' bounds fit together if they are read as global indices. */
+static bool agree_on_origin(const struct redist_evidence *evidence)
 {
-    const int64_t lower = redist_shape_at(givers->side, first)->lower[dim];
-    const int64_t owned = lower + redist_placements_of(givers, first)[dim].rule->below;
-    struct agreement agreement = {true, true, true};
-    for (int32_t rank = first + 1; rank < givers->side->ranks; rank++) {
-        const struct redist_shape *shape = redist_shape_at(givers->side, rank);
-        const struct redist_placement *placement = &redist_placements_of(givers, rank)[dim];
-        if (!redist_holds_any(shape) || redist_dealt_length(placement->rule, shape->length[dim]) == 0)
-            continue;
-        const int64_t start =
-            placement->rule->kind == REDIST_LENGTH ? placement->before : starts[placement->coordinate];
-        int64_t distance;
-        const bool is_far =
-            __builtin_sub_overflow(shape->lower[dim] + placement->rule->below, owned, &distance);
-        agreement.on_lower &= shape->lower[dim] == lower;
-        agreement.on_owned &= !is_far && distance == 0;
-        agreement.on_origin &= !is_far && distance == start;
+    struct redist_bounds origins = evidence->origins;
+    redist_widen(&origins, evidence->longest.values);
+    if (evidence->last.key >= 0) {
+        const uint64_t before = (uint64_t)(evidence->last.key * evidence->longest.key);
+        const int64_t origin = (int64_t)((uint64_t)evidence->last.values.lower - before);
+        redist_widen(&origins, (struct redist_bounds){origin, origin});
     }
-    return agreement;
+    return !differ(origins) && !differ(evidence->last.values);
 }
 
 /* Where a language starts its arrays if it is not told otherwise. */
@@ -88,38 +47,37 @@ static bool is_customary(int64_t lower)
 }
 
 /* Whether the halo is numbered below the global lower bound (GLOBAL), or from it (LOCAL). */
-static enum numbering read_bounds(const struct redist_arrangement *givers, int32_t dim, int32_t first,
-                                  const int64_t starts[])
+static enum numbering read_bounds(const struct redist_survey *givers, const struct redist_evidence *evidence)
 {
-    const struct redist_rule *rule = redist_placements_of(givers, first)[dim].rule;
-    const int64_t lower = redist_shape_at(givers->side, first)->lower[dim];
-    const struct agreement agreement = compare_ranks(givers, dim, first, starts);
+    const int64_t lower = evidence->first.lower;
     /* The library starts an array with ghosts at the global lower bound, whatever its halo. */
-    const bool has_ghosts = rule->added.length > 0;
-    if (!agreement.on_lower)
-        return agreement.on_origin || agreement.on_owned ? GLOBAL : UNCLEAR;
+    const bool has_ghosts = evidence->first.has_ghosts;
+    if (givers->holds_any && differ(evidence->lowers))
+        return agree_on_origin(evidence) || !differ(evidence->starts) ? GLOBAL : UNCLEAR;
     if (!is_customary(lower))
-        return has_ghosts && !is_customary(lower + rule->below) ? UNCLEAR : GLOBAL;
-    if (!agreement.on_origin)
+        return has_ghosts && !is_customary(lower + evidence->first.below) ? UNCLEAR : GLOBAL;
+    if (givers->holds_any && !agree_on_origin(evidence))
         return LOCAL;
-    const enum numbering numbering = find_numbering(givers, first);
+    const enum numbering numbering = find_numbering(givers);
     return numbering == GLOBAL && has_ghosts ? UNCLEAR : numbering;
 }
 
-bool redist_find_origin(const struct redist_arrangement *givers, int32_t dim, int32_t first,
-                        const int64_t starts[], int64_t *origin, struct redist_error *error)
+bool redist_find_origin(const struct redist_survey *givers, int32_t dim, int64_t *origin,
+                        struct redist_error *error)
 {
-    const int32_t below = redist_placements_of(givers, first)[dim].rule->below;
-    *origin = redist_shape_at(givers->side, first)->lower[dim];
-    if (below == 0 || givers->side->unnumbered)
+    const struct redist_evidence *evidence = &givers->evidence[dim];
+    const int64_t below = evidence->first.below;
+    *origin = evidence->first.lower;
+    if (below == 0 || givers->unnumbered)
         return true;
-    const enum numbering numbering = read_bounds(givers, dim, first, starts);
+    const enum numbering numbering = read_bounds(givers, evidence);
     if (numbering == UNCLEAR)
         return redist_refuse(
             error,
-            "the array of %s rank %d starts at %" PRId64 " in dimension %d, with a halo of %d, "
-            "so the global array may start at %" PRId64 " or at %" PRId64 ". Call setBounds on the part.",
-            redist_side_name(givers->side->callee), first, *origin, dim, below, *origin, *origin + below);
+            "the array of %s rank %" PRId64 " starts at %" PRId64 " in dimension %d, with a halo of %" PRId64
+            ", so the global array may start at %" PRId64 " or at %" PRId64 ". Call setBounds on the part.",
+            redist_side_name(givers->callee), evidence->first.rank, *origin, dim, below, *origin,
+            *origin + below);
     *origin += numbering == GLOBAL ? below : 0;
     return true;
 }

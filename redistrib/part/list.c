@@ -2,25 +2,21 @@
 #include "redistrib/part/list.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Ranges shorter than this on average are copied faster index by index. */
 enum { WORTHWHILE_RANGE = 32 };
 
-void redist_span_widen(const struct redist_list *list, const struct redist_span *span, int64_t *lowest,
-                       int64_t *highest)
+void redist_span_widen(const struct redist_list *list, const struct redist_span *span,
+                       struct redist_bounds *bounds)
 {
     /* A regular span has its extremes at its ends. */
-    int64_t step = span->block ? redist_max(span->count - 1, 1) : 1;
-    int64_t low = *lowest;
-    int64_t high = *highest;
+    const int64_t step = span->block ? redist_max(span->count - 1, 1) : 1;
+    struct redist_bounds wider = *bounds;
     for (int64_t k = 0; k < span->count; k += step) {
-        int64_t index = redist_span_index(list, span, k);
-        low = redist_min(low, index);
-        high = redist_max(high, index);
+        const int64_t index = redist_span_index(list, span, k);
+        redist_widen(&wider, (struct redist_bounds){index, index});
     }
-    *lowest = low;
-    *highest = high;
+    *bounds = wider;
 }
 
 static bool push(struct redist_list *list, struct redist_span span)
@@ -118,6 +114,17 @@ bool redist_list_add_from(struct redist_list *list, const struct redist_list *ot
     return add_verbatim(list, &indices, span->use);
 }
 
+bool redist_list_borrow(struct redist_list *list, const struct redist_list *other,
+                        const struct redist_span *span)
+{
+    if (span->block)
+        return redist_list_add(list, *span);
+    list->borrows = true;
+    list->indices = other->indices;
+    list->index_count = other->index_count;
+    return push(list, *span);
+}
+
 bool redist_list_add_all(struct redist_list *list, const struct redist_list *other)
 {
     for (size_t i = 0; i < other->span_count; i++)
@@ -126,30 +133,22 @@ bool redist_list_add_all(struct redist_list *list, const struct redist_list *oth
     return true;
 }
 
-int64_t redist_list_index(const struct redist_list *list, int64_t position)
+const struct redist_span *redist_list_span(const struct redist_list *list, int64_t position)
 {
-    const struct redist_span *span = list->spans;
-    span += redist_last_not_after(&span->position, sizeof *span, list->span_count, position);
-    return redist_span_index(list, span, position - span->position);
+    const struct redist_span *spans = list->spans;
+    return spans + redist_last_not_after(&spans->position, sizeof *spans, list->span_count, position);
 }
 
-bool redist_list_equal(const struct redist_list *list, const struct redist_list *other)
+int64_t redist_list_index(const struct redist_list *list, int64_t position)
 {
-    if (list->span_count != other->span_count || list->index_count != other->index_count)
-        return false;
-    for (size_t i = 0; i < list->span_count; i++) {
-        const struct redist_span *a = &list->spans[i];
-        const struct redist_span *b = &other->spans[i];
-        if (a->first != b->first || a->count != b->count || a->block != b->block || a->period != b->period ||
-            a->use != b->use)
-            return false;
-    }
-    return !list->index_count || !memcmp(list->indices, other->indices, list->index_count * sizeof(int64_t));
+    const struct redist_span *span = redist_list_span(list, position);
+    return redist_span_index(list, span, position - span->position);
 }
 
 void redist_list_clear(struct redist_list *list)
 {
     free(list->spans);
-    free(list->indices);
+    if (!list->borrows)
+        free(list->indices);
     *list = (struct redist_list){0};
 }

@@ -25,6 +25,7 @@ struct redist_list {
     int64_t *indices;
     size_t span_count, span_capacity, index_count, index_capacity;
     int64_t length;
+    bool borrows; /* its indices are another list's */
 };
 
 static inline struct redist_span redist_range(int64_t first, int64_t count, enum redist_use use)
@@ -45,9 +46,9 @@ static inline int64_t redist_span_index(const struct redist_list *list, const st
     return span->first + k / span->block * span->period + k % span->block;
 }
 
-/* Widens `lowest` and `highest` to take in the span's indices. */
-void redist_span_widen(const struct redist_list *list, const struct redist_span *span, int64_t *lowest,
-                       int64_t *highest);
+/* Widens the bounds to take in the span's indices. */
+void redist_span_widen(const struct redist_list *list, const struct redist_span *span,
+                       struct redist_bounds *bounds);
 
 /* These append, and are false if memory ran out. The caller keeps the length from overflowing. */
 bool redist_list_add(struct redist_list *list, struct redist_span span);
@@ -55,10 +56,13 @@ bool redist_list_add_indices(struct redist_list *list, const struct redist_indic
 /* Appends a span of another list. */
 bool redist_list_add_from(struct redist_list *list, const struct redist_list *other,
                           const struct redist_span *span);
+/* The same without copying indices. All that the list has must be of one other, which outlasts it. */
+bool redist_list_borrow(struct redist_list *list, const struct redist_list *other,
+                        const struct redist_span *span);
 bool redist_list_add_all(struct redist_list *list, const struct redist_list *other);
 
+const struct redist_span *redist_list_span(const struct redist_list *list, int64_t position);
 int64_t redist_list_index(const struct redist_list *list, int64_t position);
-bool redist_list_equal(const struct redist_list *list, const struct redist_list *other);
 void redist_list_clear(struct redist_list *list);
 
 #endif

@@ -1,20 +1,40 @@
 /* Builds, copies and joins parts. */
 #include "redistrib/part/rule.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct redist_part *redist_part_create(void)
 {
-    return calloc(1, sizeof(struct redist_part));
+    struct redist_part *part = calloc(1, sizeof *part);
+    if (part)
+        part->references = 1;
+    return part;
 }
 
-void redist_part_free(struct redist_part *part)
+struct redist_part *redist_part_retain(struct redist_part *part)
 {
-    if (!part)
+    if (part)
+        part->references++;
+    return part;
+}
+
+void redist_part_release(struct redist_part *part)
+{
+    if (!part || --part->references > 0)
         return;
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
         redist_list_clear(&part->rules[dim].added);
+    free(part->boxes.extents);
+    redist_table_release(part->cells);
+    redist_table_release(part->mask);
+    redist_links_release(part->weights.links);
     free(part);
+}
+
+bool redist_part_is_shared(const struct redist_part *part)
+{
+    return part->references > 1;
 }
 
 static bool join_rule(struct redist_rule *rule, const struct redist_rule *other)
@@ -50,6 +70,19 @@ static const char *conflict_of(const struct redist_rule *rule, const struct redi
     return rule->grid && other->grid && rule->grid != other->grid ? "grids" : NULL;
 }
 
+/* What spans dimensions, and both parts have; NULL if there is none. */
+static const char *twice_in(const struct redist_part *part, const struct redist_part *other)
+{
+    if ((part->cells || part->boxes.dims) && (other->cells || other->boxes.dims))
+        return "boxes or cells";
+    if (part->mask && other->mask)
+        return "a mask";
+    if (part->weights.links && other->weights.links)
+        return "weights";
+    const bool fill_alike = part->fill == other->fill || (isnan(part->fill) && isnan(other->fill));
+    return part->gaps && other->gaps && (part->gaps != other->gaps || !fill_alike) ? "a rule for gaps" : NULL;
+}
+
 static bool can_join(const struct redist_part *part, const struct redist_part *other,
                      struct redist_error *error)
 {
@@ -66,6 +99,9 @@ static bool can_join(const struct redist_part *part, const struct redist_part *o
                                  "two parts give dimension %d different %s. Give them the same, or only one.",
                                  dim, conflict);
     }
+    if (twice_in(part, other))
+        return redist_refuse(error, "two parts have %s. Give that to one of them only.",
+                             twice_in(part, other));
     if (part->combination == REDIST_REFUSE || other->combination == REDIST_REFUSE ||
         part->combination == other->combination)
         return true;
@@ -82,7 +118,24 @@ bool redist_part_join(struct redist_part *part, const struct redist_part *other,
             return redist_no_memory(error);
     if (other->combination != REDIST_REFUSE)
         part->combination = other->combination;
-    return true;
+    if (other->gaps)
+        redist_part_set_gaps(part, other->gaps, other->fill);
+    if (other->cells) {
+        part->cells = redist_table_retain(other->cells);
+        part->cells_from = other->cells_from;
+    }
+    if (other->mask) {
+        part->mask = redist_table_retain(other->mask);
+        part->mask_from = other->mask_from;
+    }
+    if (other->weights.links) {
+        part->weights = other->weights;
+        part->weighted = other->weighted;
+        redist_links_retain(part->weights.links);
+    }
+    part->boxes.dims += other->boxes.dims;
+    return redist_boxes_add(&part->boxes, other->boxes.extents, other->boxes.count) ||
+           redist_no_memory(error);
 }
 
 struct redist_part *redist_part_copy(const struct redist_part *part)
@@ -91,24 +144,8 @@ struct redist_part *redist_part_copy(const struct redist_part *part)
     struct redist_part *copy = redist_part_create();
     if (copy && redist_part_join(copy, part, &error))
         return copy;
-    redist_part_free(copy);
+    redist_part_release(copy);
     return NULL;
-}
-
-bool redist_rule_equal(const struct redist_rule *rule, const struct redist_rule *other)
-{
-    return rule->kind == other->kind && rule->flaw == other->flaw && rule->size == other->size &&
-           rule->lower == other->lower && rule->upper == other->upper && rule->below == other->below &&
-           rule->above == other->above && rule->grid == other->grid && rule->periodic == other->periodic &&
-           rule->has_bounds == other->has_bounds && redist_list_equal(&rule->added, &other->added);
-}
-
-bool redist_part_equal(const struct redist_part *part, const struct redist_part *other)
-{
-    for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
-        if (!redist_rule_equal(&part->rules[dim], &other->rules[dim]))
-            return false;
-    return part->combination == other->combination;
 }
 
 const char *redist_flaw_name(enum redist_flaw flaw)
@@ -141,6 +178,10 @@ bool redist_part_set(struct redist_part *part, int32_t dim, enum redist_kind kin
     rule->flaw = REDIST_SOUND;
     rule->size = kind == REDIST_CYCLIC || kind == REDIST_LENGTH ? size : 0;
     redist_list_clear(&rule->added);
+    if (redist_among(redist_table_dims(part->cells, part->cells_from), dim)) {
+        redist_table_release(part->cells);
+        part->cells = NULL;
+    }
     return true;
 }
 
@@ -254,6 +295,27 @@ bool redist_part_set_grid(struct redist_part *part, int32_t dim, int32_t ranks, 
 void redist_part_set_combination(struct redist_part *part, enum redist_combination how)
 {
     part->combination = how;
+}
+
+void redist_part_set_gaps(struct redist_part *part, enum redist_gaps gaps, double fill)
+{
+    part->gaps = gaps;
+    part->fill = gaps == REDIST_GAPS_FILLED ? fill : 0;
+}
+
+bool redist_part_set_weights(struct redist_part *part, int32_t dim, int32_t count,
+                             const struct redist_weights *weights, struct redist_error *error)
+{
+    if (!redist_check_dimension(dim, error))
+        return false;
+    if (count < 1 || count > REDIST_MAX_DIMS - dim)
+        return redist_refuse(error, "weights from dimension %d cannot have a grid of %d dimensions.", dim,
+                             count);
+    redist_links_retain(weights->links);
+    redist_links_release(part->weights.links);
+    part->weights = *weights;
+    part->weighted = (struct redist_dims){dim, dim + count};
+    return true;
 }
 
 bool redist_part_bounds(const struct redist_part *part, int32_t dim, int64_t *lower, int64_t *upper,

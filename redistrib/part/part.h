@@ -15,15 +15,18 @@ struct redist_error {
 };
 
 struct redist_part;
+struct redist_weights;
 
 /* A part with no dimension set; NULL if memory ran out. */
 struct redist_part *redist_part_create(void);
 struct redist_part *redist_part_copy(const struct redist_part *part);
-void redist_part_free(struct redist_part *part);
+/* Both ignore NULL. A part that is shared must not be changed, so that any thread may read it. */
+struct redist_part *redist_part_retain(struct redist_part *part);
+void redist_part_release(struct redist_part *part);
+bool redist_part_is_shared(const struct redist_part *part);
 /* Takes over what `other` sets, dimension by dimension. It refuses if both set one dimension's indices, or
  * disagree on anything else. */
 bool redist_part_join(struct redist_part *part, const struct redist_part *other, struct redist_error *error);
-bool redist_part_equal(const struct redist_part *part, const struct redist_part *other);
 
 /* How a dimension's indices follow from the global bounds and the rank's place among the others. */
 enum redist_kind {
@@ -32,7 +35,8 @@ enum redist_kind {
     REDIST_ALL,
     REDIST_BLOCKS,
     REDIST_CYCLIC, /* blocks of `size`, dealt in turn */
-    REDIST_LENGTH  /* `size` indices, after those of the ranks before it */
+    REDIST_LENGTH, /* `size` indices, after those of the ranks before it */
+    REDIST_RAGGED  /* the same, as many as its array has; blocks for a rank that has yet to get one */
 };
 
 enum redist_combination { REDIST_REFUSE, REDIST_FIRST, REDIST_SUM, REDIST_MIN, REDIST_MAX };
@@ -61,13 +65,33 @@ bool redist_part_set_bounds(struct redist_part *part, int32_t dim, int64_t lower
 bool redist_part_set_grid(struct redist_part *part, int32_t dim, int32_t ranks, struct redist_error *error);
 void redist_part_set_combination(struct redist_part *part, enum redist_combination how);
 
+/* What becomes of an element that is wanted and not offered. */
+enum redist_gaps { REDIST_GAPS_REFUSED, REDIST_GAPS_FILLED, REDIST_GAPS_LEFT };
+void redist_part_set_gaps(struct redist_part *part, enum redist_gaps gaps, double fill);
+
+/* A box of the global array, which lies in the local one from the positions `at`. It may be empty. */
+bool redist_part_add_box(struct redist_part *part, int32_t dims, const int64_t lower[], const int64_t upper[],
+                         const int64_t at[], struct redist_error *error);
+
+/* Integers of 4 or 8 bytes, one for each element of some dimensions of the local array. */
+struct redist_entries {
+    const void *first;
+    size_t size;
+    int32_t dims;
+    int64_t length[REDIST_MAX_DIMS], stride[REDIST_MAX_DIMS];
+};
+
+/* Each entry is an address in as many dimensions from `dim`, or negative. It replaces their indices. */
+bool redist_part_set_cells(struct redist_part *part, int32_t dim, const struct redist_entries *cells,
+                           struct redist_error *error);
+/* Elements whose entry is 0 take no part. */
+bool redist_part_set_mask(struct redist_part *part, int32_t dim, const struct redist_entries *mask,
+                          struct redist_error *error);
+bool redist_part_set_weights(struct redist_part *part, int32_t dim, int32_t count,
+                             const struct redist_weights *weights, struct redist_error *error);
+
 /* False if the part has none in that dimension. */
 bool redist_part_bounds(const struct redist_part *part, int32_t dim, int64_t *lower, int64_t *upper,
                         struct redist_error *error);
-
-/* Equal parts give equal bytes. Decoding checks everything, and reads at any alignment. */
-size_t redist_part_size(const struct redist_part *part);
-void redist_part_encode(const struct redist_part *part, void *to);
-struct redist_part *redist_part_decode(const void *bytes, size_t size, struct redist_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Refusals, growing arrays and a radix sort. */
+/* Refusals, memory, a small map of ranks and a radix sort. */
 #include "redistrib/part/support.h"
 
 #include <stdarg.h>
@@ -44,14 +44,48 @@ bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_si
     return true;
 }
 
-void *redist_allocate(size_t count, size_t item_size)
+void redist_ask_huge_pages(void *memory, size_t size)
 {
     enum { PAGE = 4096, WORTHWHILE = 8 << 20 };
-    size_t size;
-    char *memory = __builtin_mul_overflow(count, item_size, &size) ? NULL : malloc(size ? size : 1);
     if (memory && size >= WORTHWHILE)
-        madvise(memory + -(uintptr_t)memory % PAGE, size - PAGE, MADV_HUGEPAGE);
+        madvise((char *)memory + -(uintptr_t)memory % PAGE, size - PAGE, MADV_HUGEPAGE);
+}
+
+void *redist_allocate(size_t count, size_t item_size)
+{
+    size_t size;
+    void *memory = __builtin_mul_overflow(count, item_size, &size) ? NULL : malloc(size ? size : 1);
+    redist_ask_huge_pages(memory, size);
     return memory;
+}
+
+/* The higher bits of a rank set its steps, so that ranks a power of two apart do not queue up. */
+static struct redist_roll_slot *slot_of(const struct redist_roll *roll, int32_t rank)
+{
+    const size_t step = (size_t)((uint64_t)rank * UINT64_C(0x9e3779b97f4a7c15) >> 40) | 1;
+    size_t at = (size_t)rank & (roll->capacity - 1);
+    while (roll->slots[at].rank && roll->slots[at].rank != rank + 1)
+        at = (at + step) & (roll->capacity - 1);
+    return &roll->slots[at];
+}
+
+int32_t redist_roll_add(struct redist_roll *roll, int32_t rank)
+{
+    if (2 * roll->count >= roll->capacity) {
+        struct redist_roll larger = {NULL, roll->count, roll->capacity ? 2 * roll->capacity : 16};
+        larger.slots = calloc(larger.capacity, sizeof *larger.slots);
+        if (!larger.slots)
+            return -1;
+        for (size_t i = 0; i < roll->capacity; i++)
+            if (roll->slots[i].rank)
+                *slot_of(&larger, roll->slots[i].rank - 1) = roll->slots[i];
+        free(roll->slots);
+        *roll = larger;
+    }
+    struct redist_roll_slot *slot = slot_of(roll, rank);
+    if (!slot->rank)
+        *slot = (struct redist_roll_slot){rank + 1, (int32_t)++roll->count};
+    return slot->number - 1;
 }
 
 int64_t redist_common_multiple(int64_t a, int64_t b)

@@ -13,6 +13,19 @@
 /* So many of the largest elements still have a size in bytes. */
 #define REDIST_MAX_ELEMENTS (INT64_MAX / 16)
 
+/* Empty bounds have `upper` below `lower`. */
+struct redist_bounds {
+    int64_t lower, upper;
+};
+
+/* Those that any index widens. */
+#define REDIST_NO_BOUNDS ((struct redist_bounds){INT64_MAX, INT64_MIN})
+
+/* The dimensions from `first` up to, but not including, `end`. */
+struct redist_dims {
+    int32_t first, end;
+};
+
 void redist_say(struct redist_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Fills in the error, and is false. */
 #define redist_refuse(...) (redist_say(__VA_ARGS__), false)
@@ -37,6 +50,27 @@ bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_si
 /* As malloc for `count` items, on huge pages if they are many: most of the time that it takes to fill a large
  * table goes into touching its pages. */
 void *redist_allocate(size_t count, size_t item_size);
+/* The same for memory that is allocated, and not yet touched. */
+void redist_ask_huge_pages(void *memory, size_t size);
+
+/* Numbers some ranks from 0, in the order in which they are met. All zeros is empty. */
+struct redist_roll {
+    struct redist_roll_slot {
+        int32_t rank, number; /* both one more, so that 0 is a free slot */
+    } * slots;
+    size_t count, capacity;
+};
+
+/* -1 if memory ran out. */
+int32_t redist_roll_add(struct redist_roll *roll, int32_t rank);
+
+/* The same, but quick for a rank that it has. */
+static inline int32_t redist_roll_number(struct redist_roll *roll, int32_t rank)
+{
+    const struct redist_roll_slot *slot =
+        roll->slots ? &roll->slots[(size_t)rank & (roll->capacity - 1)] : NULL;
+    return slot && slot->rank == rank + 1 ? slot->number - 1 : redist_roll_add(roll, rank);
+}
 
 /* Sorts by the bits from `low` up to `high`, keeping the order of equals. False if memory ran out. */
 bool redist_sort(uint64_t *words, size_t count, int low, int high);
@@ -52,6 +86,45 @@ static inline int64_t redist_min(int64_t a, int64_t b)
 static inline int64_t redist_max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+static inline int64_t redist_extent_of(struct redist_bounds bounds)
+{
+    return bounds.upper - bounds.lower + 1;
+}
+
+static inline void redist_widen(struct redist_bounds *bounds, struct redist_bounds other)
+{
+    bounds->lower = redist_min(bounds->lower, other.lower);
+    bounds->upper = redist_max(bounds->upper, other.upper);
+}
+
+static inline bool redist_among(struct redist_dims dims, int32_t dim)
+{
+    return dim >= dims.first && dim < dims.end;
+}
+
+static inline bool redist_has_dims(struct redist_dims dims)
+{
+    return dims.end > dims.first;
+}
+
+/* The least range of dimensions that has both. */
+static inline struct redist_dims redist_span_dims(struct redist_dims a, struct redist_dims b)
+{
+    if (!redist_has_dims(a) || !redist_has_dims(b))
+        return redist_has_dims(a) ? a : b;
+    return (struct redist_dims){a.first < b.first ? a.first : b.first, a.end > b.end ? a.end : b.end};
+}
+
+/* The product of the lengths in these dimensions, or INT64_MAX if that is less. */
+static inline int64_t redist_volume(const int64_t lengths[], struct redist_dims dims)
+{
+    int64_t volume = 1;
+    for (int32_t dim = dims.first; dim < dims.end; dim++)
+        if (__builtin_mul_overflow(volume, lengths[dim], &volume))
+            volume = INT64_MAX;
+    return volume;
 }
 
 /* The last of `count` items whose key, an int64_t every `size` bytes from `keys`, is at most `wanted`. */

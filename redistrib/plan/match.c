@@ -95,7 +95,7 @@ static void match_slices(const struct redist_axis *giver, const struct redist_ax
     }
 }
 
-/* The positions of common indices: the giver's in the high half of a word, the receiver's in the low half. */
+/* The positions of common indices, as redist_select_pairs takes them. */
 struct pairs {
     uint64_t *words;
     size_t count, capacity;
@@ -160,18 +160,22 @@ static void pair_loose(const struct redist_axis *giver, const struct redist_axis
     }
 }
 
-static bool add_pairs(struct pairs *pairs, const struct redist_axis *receiver, enum redist_role role,
-                      struct redist_selection *selection)
+bool redist_select_pairs(uint64_t pairs[], size_t count, enum redist_role role,
+                         struct redist_selection *selection)
 {
-    if (!redist_sort(pairs->words, pairs->count, 0, redist_bits((uint64_t)receiver->list.length)))
+    uint32_t all = 0;
+    bool is_sorted = true;
+    for (size_t i = 0; i < count; i++) {
+        all |= (uint32_t)pairs[i];
+        is_sorted &= i == 0 || (uint32_t)pairs[i - 1] <= (uint32_t)pairs[i];
+    }
+    if (!is_sorted && !redist_sort(pairs, count, 0, redist_bits(all)))
         return false;
-    int32_t *list = malloc(pairs->count * sizeof *list);
-    if (!list)
-        return false;
-    for (size_t i = 0; i < pairs->count; i++)
-        list[i] = (int32_t)(uint32_t)(pairs->words[i] >> (role == REDIST_GIVER ? 32 : 0));
-    redist_selection_add(selection, (struct redist_run){.count = (int64_t)pairs->count, .list = list});
-    return true;
+    struct redist_collector collector = {.selection = selection};
+    for (size_t i = 0; i < count; i++)
+        redist_collect(&collector, (uint32_t)(pairs[i] >> (role == REDIST_GIVER ? 32 : 0)), 1);
+    redist_collector_end(&collector);
+    return !selection->failed;
 }
 
 bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,
@@ -184,7 +188,7 @@ bool redist_match(const struct redist_axis *giver, const struct redist_axis *rec
     for (size_t i = 0; receiver->loose_count && i < giver->slice_count; i++)
         pair_with_slice(receiver, &giver->slices[i], true, &pairs);
     pair_loose(giver, receiver, &pairs);
-    bool done = !pairs.failed && (pairs.count == 0 || add_pairs(&pairs, receiver, role, selection));
+    bool done = !pairs.failed && redist_select_pairs(pairs.words, pairs.count, role, selection);
     free(pairs.words);
     return done && !selection->failed;
 }

@@ -10,4 +10,9 @@
 bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,
                   struct redist_selection *selection);
 
+/* The same for pairs of positions: the giver's in the high half of a word, the receiver's in the low half. It
+ * puts them in the receiver's order, so that only the giver's access is random. */
+bool redist_select_pairs(uint64_t pairs[], size_t count, enum redist_role role,
+                         struct redist_selection *selection);
+
 #endif

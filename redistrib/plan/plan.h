@@ -2,16 +2,20 @@
 #ifndef REDISTRIB_PLAN_PLAN_H
 #define REDISTRIB_PLAN_PLAN_H
 
-#include "redistrib/layout/exchange.h"
+#include "redistrib/layout/member.h"
 #include "reduce/kernels.h"
 
 struct redist_plan;
 struct redist_piece;
 
-/* Keeps no pointer into the exchange. NULL on an error. A plan never changes, so threads may share it. */
-struct redist_plan *redist_plan_create(const struct redist_exchange *exchange, enum redist_role role,
-                                       int32_t rank, struct redist_error *error);
-void redist_plan_free(struct redist_plan *plan);
+/* A plan never changes, so threads may share it. Releasing ignores NULL. */
+struct redist_plan *redist_plan_retain(struct redist_plan *plan);
+void redist_plan_release(struct redist_plan *plan);
+
+/* That of the terms by which it was made. */
+uint64_t redist_plan_key(const struct redist_plan *plan);
+/* The bounds of the array that a receiver creates, and the global bounds. */
+const struct redist_shape *redist_plan_shape(const struct redist_plan *plan);
 
 /* One piece for each peer with elements in common, peers ascending. Both ends agree on its elements' order.
  */
@@ -20,13 +24,12 @@ const struct redist_piece *redist_plan_piece(const struct redist_plan *plan, siz
 int32_t redist_piece_peer(const struct redist_piece *piece);
 int64_t redist_piece_elements(const struct redist_piece *piece);
 
-/* A receiver has elements that no piece fills: halos outside the bounds. */
-bool redist_plan_has_holes(const struct redist_plan *plan);
+/* With weights, a receiver's pieces go into a staging array of these lengths; else NULL. */
+const int64_t *redist_plan_staging(const struct redist_plan *plan);
 /* A receiver gets some element more than once, and must use redist_combine in place of redist_unpack. */
 bool redist_plan_combines(const struct redist_plan *plan);
-/* Every element that a giver offers is in one of its pieces at least; halos and ghosts are not offered. It
- * may be false needlessly if the receivers leave out some of the array, or have strides that share no period.
- */
+/* Every element that a caller offers is in one of its pieces at least; halos and ghosts are not offered. It
+ * may be false needlessly for a very large share, if the receivers' strides have no common period. */
 bool redist_plan_sends_all(const struct redist_plan *plan);
 
 /* A local array in memory. Strides count elements, and may be negative. */
@@ -57,7 +60,7 @@ void redist_pack(const struct redist_piece *piece, const struct redist_view *vie
                  int64_t start, int64_t count, void *to);
 void redist_unpack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, int64_t count, const void *from);
-/* How many of a piece's elements from `start` lie in a row in memory, at *at. */
+/* How many of a piece's elements from `start` lie in a row in memory, at *at; 0 if that is hard to tell. */
 int64_t redist_run(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, void **at);
 
@@ -74,5 +77,18 @@ struct redist_gathered {
 bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
                     const struct redist_gathered *values, const struct redist_gathered *tangents,
                     struct redist_error *error);
+
+/* Computes a receiver's array from its staging array, whose elements are real or complex. */
+void redist_regrid(const struct redist_plan *plan, enum reduce_type type, const struct redist_view *staging,
+                   const struct redist_view *view);
+
+/* Whether a receiver has any element that no piece fills. */
+bool redist_plan_has_blanks(const struct redist_plan *plan);
+/* Writes those: all of them in an array that is new, and otherwise the gaps, if they have a fill value. A
+ * tangent gets zeros. */
+void redist_fill(const struct redist_plan *plan, enum reduce_type type, const struct redist_view *view,
+                 bool is_new, bool is_tangent);
+/* Whether elements of that type can have the value. */
+bool redist_fill_fits(enum reduce_type type, double value);
 
 #endif

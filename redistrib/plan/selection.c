@@ -5,6 +5,8 @@
 
 /* A pattern of runs this short on average is copied faster from a list, which is made at least so long. */
 enum { SHORT_RUN = 8, LIST_LENGTH = 256 };
+/* So many consecutive positions are worth the break in a list. */
+enum { WORTHWHILE_RUN = 32 };
 
 static struct redist_run simplified(struct redist_run run)
 {
@@ -46,7 +48,8 @@ void redist_selection_add(struct redist_selection *selection, struct redist_run 
             (!selection->open && !open_section(selection)) ||
             !redist_reserve(&selection->runs, &selection->run_capacity, selection->run_count + 1, sizeof run);
     if (run.count == 0 || selection->failed) {
-        free((void *)run.list);
+        if (!selection->borrows)
+            free((void *)run.list);
         return;
     }
     struct redist_section *section = &selection->sections[selection->section_count - 1];
@@ -112,11 +115,44 @@ void redist_selection_end_pattern(struct redist_selection *selection, int64_t co
 
 void redist_selection_clear(struct redist_selection *selection)
 {
-    for (size_t i = 0; i < selection->run_count; i++)
+    for (size_t i = 0; i < selection->run_count && !selection->borrows; i++)
         free((void *)selection->runs[i].list);
     free(selection->runs);
     free(selection->sections);
     *selection = (struct redist_selection){0};
+}
+
+static void end_list(struct redist_collector *collector)
+{
+    if (collector->length == 0)
+        return;
+    int32_t *list = realloc(collector->list, collector->length * sizeof *list);
+    redist_selection_add(collector->selection, (struct redist_run){.count = (int64_t)collector->length,
+                                                                   .list = list ? list : collector->list});
+    collector->list = NULL;
+    collector->length = collector->capacity = 0;
+}
+
+void redist_collector_break(struct redist_collector *collector)
+{
+    const int64_t count = collector->count;
+    if (count >= WORTHWHILE_RUN || collector->first + count > INT32_MAX) {
+        end_list(collector);
+        redist_selection_add(collector->selection, redist_even_run(collector->first, count, 1));
+    } else if (redist_reserve(&collector->list, &collector->capacity, collector->length + (size_t)count,
+                              sizeof *collector->list)) {
+        for (int64_t k = 0; k < count; k++)
+            collector->list[collector->length++] = (int32_t)(collector->first + k);
+    } else {
+        collector->selection->failed = true;
+    }
+    collector->count = 0;
+}
+
+void redist_collector_end(struct redist_collector *collector)
+{
+    redist_collector_break(collector);
+    end_list(collector);
 }
 
 void redist_reader_start(struct redist_reader *reader, const struct redist_selection *selection, int64_t from)

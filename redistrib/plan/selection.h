@@ -24,8 +24,9 @@ struct redist_selection {
     struct redist_section *sections;
     struct redist_run *runs;
     size_t section_count, section_capacity, run_count, run_capacity;
-    bool open;   /* the last section takes further runs */
-    bool failed; /* memory ran out while it was built */
+    bool open;    /* the last section takes further runs */
+    bool failed;  /* memory ran out while it was built */
+    bool borrows; /* its lists are not its own */
 };
 
 static inline struct redist_run redist_even_run(int64_t position, int64_t count, int64_t step)
@@ -44,6 +45,31 @@ void redist_selection_add(struct redist_selection *selection, struct redist_run 
 void redist_selection_begin_pattern(struct redist_selection *selection);
 void redist_selection_end_pattern(struct redist_selection *selection, int64_t count, int64_t shift);
 void redist_selection_clear(struct redist_selection *selection);
+
+/* Adds positions to a selection: as runs where many are consecutive, and else as lists. All zeros but for the
+ * selection is a new one. */
+struct redist_collector {
+    struct redist_selection *selection;
+    int64_t first, count; /* the consecutive ones that came last */
+    int32_t *list;
+    size_t length, capacity;
+};
+
+void redist_collector_break(struct redist_collector *collector);
+void redist_collector_end(struct redist_collector *collector);
+
+static inline void redist_collect(struct redist_collector *collector, int64_t position, int64_t count)
+{
+    if (position != collector->first + collector->count) {
+        if (collector->count == 1 && collector->length < collector->capacity && collector->first <= INT32_MAX)
+            collector->list[collector->length++] = (int32_t)collector->first;
+        else
+            redist_collector_break(collector);
+        collector->first = position;
+        collector->count = 0;
+    }
+    collector->count += count;
+}
 
 /* Reads a selection from any of its positions on. */
 struct redist_reader {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "redistrib/plan/plan.h"
+#include "redistrib/exchange/rehearsal.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
 
@@ -47,19 +47,19 @@ static bool combine(const struct type *type, enum redist_combination how, const 
     const struct redist_shape shape = {1, .length = {LENGTH}};
     struct redist_part *part = redist_part_create();
     redist_part_set_combination(part, how);
-    struct redist_exchange *exchange = redist_exchange_create(
-        1,
-        &(struct redist_side){false, GIVERS, (const struct redist_part *[]){part, part, part},
-                              .shapes = (struct redist_shape[]){shape, shape, shape}},
-        &(struct redist_side){true, 1, .otherwise = REDIST_EVERYTHING}, error);
-    struct redist_plan *plan = redist_plan_create(exchange, REDIST_RECEIVER, 0, error);
+    const struct redist_side sides[] = {{{.ranks = GIVERS, .dims = 1},
+                                         (struct redist_part *[]){part, part, part},
+                                         (struct redist_shape[]){shape, shape, shape}},
+                                        {.common = {.callee = true, 1, 1, REDIST_EVERYTHING}}};
+    struct redist_rehearsal rehearsal;
+    CU_ASSERT_FATAL(redist_rehearse(&rehearsal, sides, error));
+    const struct redist_plan *plan = rehearsal.plans[REDIST_RECEIVER][0];
     const struct redist_gathered values = {{result, type->size, {1}, false},
                                            (const void *[]){&given[0], &given[1], &given[2]},
                                            (enum redist_order[GIVERS]){REDIST_FIRST_FASTEST}};
     const bool fits = redist_combine(plan, type->type, &values, NULL, error);
-    redist_plan_free(plan);
-    redist_exchange_free(exchange);
-    redist_part_free(part);
+    redist_rehearsal_clear(&rehearsal);
+    redist_part_release(part);
     return fits;
 }
 

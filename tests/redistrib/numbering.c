@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "redistrib/layout/exchange.h"
+#include "redistrib/exchange/rehearsal.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
 
@@ -27,10 +27,10 @@ static void draw_parts(struct givers *givers, enum style style, struct random *r
     const int32_t ranks = (int32_t)random_between(random, 1, MOST_RANKS);
     const int64_t length = random_between(random, 2, 5);
     const enum redist_kind kind = random_one_in(random, 2) ? REDIST_BLOCKS : REDIST_LENGTH;
-    *givers = (struct givers){.side = {random_one_in(random, 2), ranks,
-                                       (const struct redist_part *const *)givers->parts,
-                                       .unnumbered = style == RAW},
-                              .has_ghosts = random_one_in(random, 3)};
+    *givers =
+        (struct givers){.side = {{.callee = random_one_in(random, 2), ranks, 2, .unnumbered = style == RAW},
+                                 .parts = givers->parts},
+                        .has_ghosts = random_one_in(random, 3)};
     for (int dim = 0; dim < 2; dim++) {
         givers->lower[dim] = style == RAW ? 0 : random_between(random, 0, style == FROM_ORIGIN ? 1 : 5);
         givers->upper[dim] = givers->lower[dim] + length * (dim ? 1 : ranks) - 1;
@@ -48,7 +48,7 @@ static void draw_parts(struct givers *givers, enum style style, struct random *r
     for (int32_t rank = 0; rank < ranks; rank++) {
         struct redist_shape *shape = &givers->shapes[rank];
         CU_ASSERT_FATAL(
-            redist_share(2, &givers->side, rank, givers->lower, givers->upper, shape, NULL, &error));
+            redist_rehearse_share(&givers->side, rank, givers->lower, givers->upper, shape, NULL, &error));
         shape->has_global = false;
         for (int dim = 0; dim < 2 && style != BY_LIBRARY; dim++)
             shape->lower[dim] =
@@ -61,12 +61,13 @@ static void draw_parts(struct givers *givers, enum style style, struct random *r
 /* False if the givers are refused. */
 static bool receive(int32_t dims, const struct redist_side *givers, struct redist_shape *whole)
 {
-    struct redist_exchange *exchange = redist_exchange_create(
-        dims, givers, &(struct redist_side){!givers->callee, 1, .otherwise = REDIST_EVERYTHING}, &error);
-    const bool is_sound = exchange != NULL;
+    const struct redist_side sides[] = {
+        *givers, {.common = {.callee = !givers->common.callee, 1, dims, REDIST_EVERYTHING}}};
+    struct redist_rehearsal rehearsal;
+    const bool is_sound = redist_rehearse(&rehearsal, sides, &error);
     if (is_sound)
-        redist_exchange_shape(exchange, 0, whole);
-    redist_exchange_free(exchange);
+        *whole = *redist_plan_shape(rehearsal.plans[REDIST_RECEIVER][0]);
+    redist_rehearsal_clear(&rehearsal);
     return is_sound;
 }
 
@@ -85,10 +86,10 @@ TEST(a_halo_never_renumbers_the_global_array)
             CU_ASSERT_FATAL(memcmp(whole.global_upper, givers.upper, sizeof givers.upper) == 0);
         } else {
             CU_ASSERT_FATAL(strstr(error.text, "setBounds") != NULL);
-            CU_ASSERT_FATAL(style != RAW && (givers.side.ranks == 1 || looks_local));
+            CU_ASSERT_FATAL(style != RAW && (givers.side.common.ranks == 1 || looks_local));
         }
-        for (int32_t rank = 0; rank < givers.side.ranks; rank++)
-            redist_part_free(givers.parts[rank]);
+        for (int32_t rank = 0; rank < givers.side.common.ranks; rank++)
+            redist_part_release(givers.parts[rank]);
     }
 }
 
@@ -105,7 +106,7 @@ static bool accepts(int64_t deal, const int64_t lowers[3], const int64_t lengths
         shapes[rank].global_upper[0] =
             shapes[rank].global_lower[0] + lengths[0] + lengths[1] + lengths[2] - 1;
     }
-    if (receive(1, &(struct redist_side){true, 3, NULL, shapes, REDIST_DEALT, .deal = {deal}}, &whole))
+    if (receive(1, &(struct redist_side){{.callee = true, 3, 1, REDIST_DEALT, {deal}}, NULL, shapes}, &whole))
         return true;
     CU_ASSERT(strstr(error.text, "but the layout gives that rank") != NULL);
     return false;
@@ -152,7 +153,7 @@ TEST(parts_join_unless_one_would_undo_the_other)
             first == second && (same_dim || first == COMBINE) && (!same_value || first == INDICES);
         CU_ASSERT(redist_part_join(part, other, &error) == !conflicts);
         CU_ASSERT(!conflicts || strstr(error.text, "two parts"));
-        redist_part_free(part);
-        redist_part_free(other);
+        redist_part_release(part);
+        redist_part_release(other);
     }
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "redistrib/plan/plan.h"
+#include "redistrib/exchange/rehearsal.h"
 #include "tests/support/layouts.h"
 #include "tests/support/runner.h"
 
@@ -53,15 +53,7 @@ static struct redist_part *part_of(const struct strand strands[])
     }
     redist_part_set_combination(part, (enum redist_combination)layouts.merging);
     CU_ASSERT_FATAL(is_set);
-
-    /* As it would cross the wire. */
-    void *bytes = malloc(redist_part_size(part));
-    redist_part_encode(part, bytes);
-    struct redist_part *copy = redist_part_decode(bytes, redist_part_size(part), &error);
-    CU_ASSERT_FATAL(copy && redist_part_equal(part, copy));
-    free(bytes);
-    redist_part_free(part);
-    return copy;
+    return part;
 }
 
 /* In either order, sometimes padded, strided or backwards. */
@@ -158,10 +150,13 @@ static int64_t count_wrong(const struct holder *receiver, const struct strand st
     return wrong;
 }
 
-static struct redist_exchange *create_exchange(struct holder holders[2][LAYOUT_RANKS])
+static struct redist_rehearsal rehearsal;
+
+/* Gives each holder its part and its plan. False if the layouts are refused. */
+static bool plan_all(struct holder holders[2][LAYOUT_RANKS])
 {
     const struct side *sides[] = {&layouts.givers, &layouts.receivers};
-    const struct redist_part *parts[2][LAYOUT_RANKS];
+    struct redist_part *parts[2][LAYOUT_RANKS];
     struct redist_shape shapes[LAYOUT_RANKS];
     for (int role = 0; role < 2; role++)
         for (int rank = 0; rank < sides[role]->ranks; rank++)
@@ -171,20 +166,23 @@ static struct redist_exchange *create_exchange(struct holder holders[2][LAYOUT_R
         for (int32_t dim = 0; dim < layouts.dims; dim++)
             shapes[rank].length[dim] = layouts.givers.strands[rank][dim].count;
     }
-    return redist_exchange_create(
-        layouts.dims, &(struct redist_side){false, layouts.givers.ranks, parts[0], .shapes = shapes},
-        &(struct redist_side){true, layouts.receivers.ranks, parts[1], .otherwise = REDIST_DEALT}, &error);
+    const struct redist_side both[] = {
+        {{.ranks = layouts.givers.ranks, layouts.dims}, parts[0], shapes},
+        {{.callee = true, layouts.receivers.ranks, layouts.dims, REDIST_DEALT}, parts[1], NULL}};
+    const bool is_planned = redist_rehearse(&rehearsal, both, &error);
+    for (int role = 0; is_planned && role < 2; role++)
+        for (int rank = 0; rank < sides[role]->ranks; rank++)
+            holders[role][rank].plan = rehearsal.plans[role][rank];
+    return is_planned;
 }
 
 static void free_holders(struct holder holders[2][LAYOUT_RANKS])
 {
     for (int i = 0; i < 2 * LAYOUT_RANKS; i++) {
-        const struct holder *holder = &holders[i % 2][i / 2];
-        if (holder->part)
-            redist_part_free(holder->part);
-        redist_plan_free(holder->plan);
-        free(holder->memory);
+        redist_part_release(holders[i % 2][i / 2].part);
+        free(holders[i % 2][i / 2].memory);
     }
+    redist_rehearsal_clear(&rehearsal);
 }
 
 static void draw(struct random *random, bool may_overlap)
@@ -213,21 +211,18 @@ TEST(every_element_arrives_in_random_layouts)
         struct holder holders[2][LAYOUT_RANKS] = {0};
         draw(&random, true);
         const size_t size = layouts.merging ? 8 : sizes[random_below(&random, 4)];
-        struct redist_exchange *exchange = create_exchange(holders);
-        if (!exchange || !redist_exchange_check(exchange, &error)) {
+        if (!plan_all(holders)) {
             printf("round %d: %s\n", round, error.text);
             CU_FAIL_FATAL("the layouts were refused");
         }
-        CU_ASSERT(redist_exchange_combines(exchange) == (layouts.merging != MERGE_NONE));
+        CU_ASSERT((rehearsal.terms.combination != REDIST_REFUSE) == (layouts.merging != MERGE_NONE));
         for (int rank = 0; rank < layouts.givers.ranks; rank++) {
             const struct strand *strands = layouts.givers.strands[rank];
-            holders[0][rank].plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
             give_memory(&holders[0][rank], strands, size, &random);
             fill_giver(&holders[0][rank], rank);
             CU_ASSERT_FATAL(redist_plan_sends_all(holders[0][rank].plan));
         }
         for (int rank = 0; rank < layouts.receivers.ranks; rank++) {
-            holders[1][rank].plan = redist_plan_create(exchange, REDIST_RECEIVER, rank, &error);
             give_memory(&holders[1][rank], layouts.receivers.strands[rank], size, &random);
             deliver(holders[0], &holders[1][rank], rank, &random);
             if (count_wrong(&holders[1][rank], layouts.receivers.strands[rank]) > 0) {
@@ -235,7 +230,6 @@ TEST(every_element_arrives_in_random_layouts)
                 CU_FAIL_FATAL("some elements are wrong");
             }
         }
-        redist_exchange_free(exchange);
         free_holders(holders);
     }
 }
@@ -300,15 +294,12 @@ TEST(a_receiver_packs_and_a_giver_unpacks_its_own_pieces)
         draw(&random, false);
         if (layouts.dims == 1 && random_one_in(&random, 3))
             widen();
-        struct redist_exchange *exchange = create_exchange(holders);
-        CU_ASSERT_FATAL(exchange != NULL);
+        CU_ASSERT_FATAL(plan_all(holders));
         for (int rank = 0; rank < layouts.receivers.ranks; rank++) {
-            holders[1][rank].plan = redist_plan_create(exchange, REDIST_RECEIVER, rank, &error);
             give_memory(&holders[1][rank], layouts.receivers.strands[rank], size, &random);
         }
         for (int rank = 0; rank < layouts.givers.ranks; rank++) {
             struct holder *giver = &holders[0][rank], rebuilt = {0};
-            giver->plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
             give_memory(giver, layouts.givers.strands[rank], size, &random);
             give_memory(&rebuilt, layouts.givers.strands[rank], size, &random);
             fill_giver(giver, rank);
@@ -316,7 +307,6 @@ TEST(a_receiver_packs_and_a_giver_unpacks_its_own_pieces)
             CU_ASSERT_FATAL(is_rebuilt(giver, &rebuilt, layouts.givers.strands[rank]));
             free(rebuilt.memory);
         }
-        redist_exchange_free(exchange);
         free_holders(holders);
     }
 }
@@ -359,15 +349,12 @@ TEST(a_giver_knows_when_some_of_its_elements_go_to_nobody)
             continue;
         /* One index is lost, though the list stays as long. */
         strand->held[0] = strand->held[strand->count - 1];
-        struct redist_exchange *exchange = create_exchange(holders);
-        CU_ASSERT_FATAL(exchange != NULL);
+        CU_ASSERT_FATAL(plan_all(holders));
         for (int rank = 0; rank < layouts.givers.ranks; rank++) {
             const bool expected = is_all_wanted(layouts.givers.strands[rank]);
-            holders[0][rank].plan = redist_plan_create(exchange, REDIST_GIVER, rank, &error);
-            CU_ASSERT_FATAL(expected || !redist_plan_sends_all(holders[0][rank].plan));
+            CU_ASSERT_FATAL(expected == redist_plan_sends_all(holders[0][rank].plan));
             unwanted += !expected;
         }
-        redist_exchange_free(exchange);
         free_holders(holders);
     }
 }
@@ -377,22 +364,18 @@ static bool sends_all_of_a_billion(int64_t stride, int64_t last)
 {
     enum { LENGTH = 1000000000 };
     const struct redist_shape shapes[] = {{1, .length = {LENGTH / 2}}, {1, .length = {LENGTH / 2}}};
-    const struct redist_side givers = {false, 2, NULL, shapes, REDIST_DEALT, .deal = {LENGTH / 10}};
+    const struct redist_side givers = {{.ranks = 2, 1, REDIST_DEALT, {LENGTH / 10}}, NULL, shapes};
     struct redist_part *parts[3];
     for (int rank = 0; rank < 3; rank++) {
         parts[rank] = redist_part_create();
         CU_ASSERT(redist_part_add_range(parts[rank], 0, rank % stride, last, stride, &error));
     }
-    struct redist_exchange *exchange = redist_exchange_create(
-        1, &givers, &(struct redist_side){true, 3, (const struct redist_part *const *)parts, .shapes = NULL},
-        &error);
-    CU_ASSERT_FATAL(exchange != NULL);
-    struct redist_plan *plan = redist_plan_create(exchange, REDIST_GIVER, 1, &error);
-    const bool sends_all = redist_plan_sends_all(plan);
-    redist_plan_free(plan);
-    redist_exchange_free(exchange);
+    CU_ASSERT_FATAL(redist_rehearse(
+        &rehearsal, (struct redist_side[]){givers, {{.callee = true, 3, 1}, parts, NULL}}, &error));
+    const bool sends_all = redist_plan_sends_all(rehearsal.plans[REDIST_GIVER][1]);
+    redist_rehearsal_clear(&rehearsal);
     for (int rank = 0; rank < 3; rank++)
-        redist_part_free(parts[rank]);
+        redist_part_release(parts[rank]);
     return sends_all;
 }
 
@@ -436,12 +419,10 @@ TEST(a_gap_or_an_overlap_is_refused_by_its_element)
         char element[32];
         snprintf(element, sizeof element, "(%lld)",
                  (long long)layouts.givers.strands[rank][0].held[before.strands[rank][0].count - by_gap]);
-        struct redist_exchange *exchange = create_exchange(holders);
-        CU_ASSERT_FATAL(exchange && !redist_exchange_check(exchange, &error));
+        CU_ASSERT_FATAL(!plan_all(holders));
         if (!strstr(error.text, element))
             printf("%s is not in: %s\n", element, error.text);
         CU_ASSERT_FATAL(strstr(error.text, element) && strstr(error.text, "rank"));
-        redist_exchange_free(exchange);
         free_holders(holders);
         refused++;
     }

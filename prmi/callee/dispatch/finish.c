@@ -23,17 +23,20 @@ static void answer_early(struct prmi_pending *call)
     call->values.size = 0;
 }
 
-/* Bounds go up only when they differ from those that this plan last returned. */
-static void note_shapes(struct prmi_pending *call, struct sidl_reader shapes)
+/* Parts that the method has set hold for its results. */
+static void note_results(struct prmi_pending *call, struct sidl_reader shapes)
 {
-    struct sidl_buffer *last = &call->plan->shapes;
-    if (!last->failed && last->size == shapes.left && memcmp(last->data, shapes.at, shapes.left) == 0)
-        return;
-    sidl_buffer_free(last);
-    sidl_put(last, shapes.at, shapes.left);
-    sidl_put_u32(&call->result.shapes, (uint32_t)call->lane->session->order->tree.rank);
-    sidl_put_block(&call->result.shapes, shapes.at, shapes.left);
-    call->result.faults.failed |= call->result.shapes.failed;
+    struct prmi_plan *plan = call->plan;
+    const struct prmi_parts *parts = &call->lane->session->target->parts;
+    if (!plan->returned || !prmi_layout_is(plan->returned, prmi_parts_hash(parts, plan->method), shapes)) {
+        prmi_layout_release(plan->returned);
+        plan->returned =
+            prmi_layout_create(plan->method, plan->layout->party,
+                               &(struct prmi_layout_source){parts, plan->layout->grid, .shapes = shapes});
+        call->result.is_reshaped = true;
+    }
+    call->returned = plan->returned ? prmi_layout_retain(plan->returned) : NULL;
+    call->result.faults.failed |= !call->returned;
 }
 
 static void ask_excuse(struct sidl_timer *timer)
@@ -70,8 +73,8 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
     const bool is_awaited = call->mode != PRMI_ONEWAY;
     if (call->plan)
         prmi_receiver_clear(&call->receiver);
-    if (shapes && shapes->size > 0 && !call->is_refused)
-        note_shapes(call, prmi_bytes_of(shapes));
+    if (shapes && shapes->size > 0 && !call->is_refused && session->target)
+        note_results(call, prmi_bytes_of(shapes));
     if (call->cause.debts)
         await_debts(call);
     else if ((call->entry->method->flags & SIDL_METHOD_RELAXED) && is_awaited && order->tree.size > 1 &&

@@ -8,6 +8,7 @@
 #include "prmi/callee/pending.h"
 #include "prmi/callee/records.h"
 #include "prmi/callee/session.h"
+#include "prmi/callee/waves.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/rmi/described.h"
@@ -60,6 +61,8 @@ static struct sidl_sink *take_message(void *context, const void *bytes, size_t s
         sink = prmi_whole_gather(header, body_size, prmi_take_independent, remote);
     else if (header.kind == PRMI_INDEPENDENT)
         prmi_take_independent(remote, &(struct prmi_whole){header, .rest = rest});
+    else if (header.kind == PRMI_PLANNING)
+        sink = prmi_take_planning(lane, false, remote->rank, message, body_size);
     else if (header.kind == PRMI_CONFIRM)
         prmi_session_count(session);
     else if (header.kind == PRMI_UNPIN)

@@ -13,6 +13,7 @@
 #include "prmi/callee/rendezvous.h"
 #include "prmi/callee/report/stall.h"
 #include "prmi/callee/session.h"
+#include "prmi/callee/waves.h"
 
 /* NULL if the session has gone. */
 static inline struct prmi_lane *lane_of(const struct prmi_order *order, const struct prmi_record *record)
@@ -33,11 +34,11 @@ static bool from_child(struct prmi_tree *tree, int32_t child, const struct prmi_
     if (!lane)
         return true;
     if (record->kind == PRMI_UP_DIGEST)
-        prmi_take_digest(lane, child, record->number, bytes);
+        prmi_take_digest(lane, record->number, bytes);
     else if (record->kind == PRMI_UP_READY)
         lane->child_ready[child] = record->number;
     else if (record->kind == PRMI_UP_RESULT)
-        prmi_take_result(lane, child, record->number, bytes);
+        prmi_take_result(lane, child, record->number, record->flags, bytes);
     else
         lane->child_gathered[child] = record->number;
     prmi_lane_advance(lane);
@@ -177,6 +178,34 @@ static bool from_parent(struct prmi_tree *tree, const struct prmi_record *record
     return true;
 }
 
+static struct sidl_sink *from_any(struct prmi_tree *tree, int32_t rank, const struct prmi_record *record,
+                                  struct sidl_reader bytes, size_t body_size)
+{
+    struct prmi_session *session = prmi_session_find(prmi_order_on(tree), record->subject);
+    struct prmi_header header;
+    sidl_get(&(struct sidl_reader){bytes.at, .left = bytes.left}, &header, sizeof header);
+    struct prmi_lane *lane = session ? prmi_session_lane(session, header.lane) : NULL;
+    if (!lane)
+        return NULL;
+    session->references++;
+    struct sidl_sink *sink = prmi_take_planning(lane, true, rank, bytes, body_size);
+    prmi_session_release(session);
+    return sink;
+}
+
+/* Only plannings send across. */
+static void cut_off(struct prmi_tree *tree, int32_t rank, const char *why)
+{
+    struct sidl_buffer faults = {0};
+    prmi_fault_say(&faults, PRMI_FAULT_LOST, "rank %d of the callee's %d was lost to callee rank %d: %s.",
+                   rank, tree->size, tree->rank, why);
+    for (struct prmi_session *session = prmi_order_on(tree)->sessions; session; session = session->hh.next)
+        for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
+            if (prmi_lane_is_planning(lane))
+                prmi_session_lose(session, &faults);
+    sidl_buffer_free(&faults);
+}
+
 static void flushing(struct prmi_tree *tree)
 {
     prmi_order_post_cursors(prmi_order_on(tree));
@@ -195,8 +224,8 @@ static void advance(struct sidl_task *task)
 
 void prmi_order_start(struct prmi_order *order)
 {
-    static const struct prmi_tree_owner owner = {from_child, from_parent, at_root,
-                                                 flushing,   broken,      "callee"};
+    static const struct prmi_tree_owner owner = {from_child, from_parent, at_root,  flushing,
+                                                 broken,     "callee",    from_any, cut_off};
     *order = (struct prmi_order){.last_loop = UINT64_MAX, .batch = 1, .advance = advance};
     prmi_tree_start(&order->tree, &owner);
 }

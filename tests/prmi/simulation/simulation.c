@@ -2,6 +2,7 @@
  * and losses at any moment. */
 #include <stdio.h>
 
+#include "prmi/planning/job.h"
 #include "prmi/tree/neighbour.h"
 #include "sidl/runtime/object/object.h"
 #include "tests/prmi/simulation/world.h"
@@ -112,6 +113,7 @@ static bool deliver(void)
 static bool run_tasks(void)
 {
     bool has_moved = false;
+    prmi_jobs_wait();
     sidl_loop_turn();
     for (int node = 0; node < world.callees + world.client_count; node++) {
         if (step(node)) {

@@ -59,7 +59,8 @@ static void broken(struct prmi_tree *tree)
 
 static void start(int size, int fan_out)
 {
-    static const struct prmi_tree_owner owner = {from_child, from_parent, at_root, flushing, broken, "test"};
+    static const struct prmi_tree_owner owner = {from_child, from_parent, at_root,
+                                                 flushing,   broken,      .name = "test"};
     memset(members, 0, (size_t)size * sizeof *members);
     for (int rank = 0; rank < size; rank++) {
         struct prmi_tree *tree = &members[rank].tree;

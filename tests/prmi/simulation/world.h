@@ -68,7 +68,6 @@ extern struct world {
     bool is_awake[NETWORK_NODES];
     struct prmi_entry *entries;
     const struct prmi_entry *methods[METHODS];
-    struct sidl_buffer partitions[PARTITIONS];
     char *urls[MOST_CALLEES];
 } world;
 

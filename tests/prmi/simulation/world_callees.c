@@ -8,7 +8,7 @@
 #include "prmi/callee/dispatch/next.h"
 #include "prmi/callee/dispatch/pick.h"
 #include "prmi/callee/session.h"
-#include "prmi/plan/array_part.h"
+#include "prmi/tree/neighbour.h"
 #include "sidl/runtime/object/object.h"
 #include "tests/prmi/simulation/world.h"
 
@@ -59,30 +59,17 @@ static int64_t border(int partition, int64_t rank)
                                   : spare - spare * (size - rank) * (size - rank) / (size * size));
 }
 
-static void encode_partition(int partition, struct sidl_buffer *all)
-{
-    for (int rank = 0; rank < world.callees; rank++) {
-        sidl_BaseInterface ex;
-        struct sidl_buffer bytes = {0};
-        sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
-        sidl_prmi_ParallelArrayPart_setPart(part, 0, border(partition, rank), border(partition, rank + 1) - 1,
-                                            1, &ex);
-        prmi_parts_encode(&part, 1, &bytes, &ex);
-        sidl_put_block(all, bytes.data, bytes.size);
-        sidl_buffer_free(&bytes);
-        sidl_release(part);
-    }
-}
-
 /* As prmi_set_part does. */
 static void set_partition(struct server *server, int partition)
 {
-    struct sidl_buffer *all = &world.partitions[partition];
-    if (all->size == 0)
-        encode_partition(partition, all);
-    struct prmi_setting *setting = calloc(1, sizeof *setting);
-    *setting = (struct prmi_setting){strdup("a"), .hash = (uint64_t)partition};
-    sidl_put(&setting->bytes, all->data, all->size);
+    const int rank = server->order.tree.rank;
+    struct redist_error error;
+    struct redist_part *part = redist_part_create();
+    CHECK(
+        redist_part_add_range(part, 0, border(partition, rank), border(partition, rank + 1) - 1, 1, &error));
+    struct prmi_setting *setting = malloc(sizeof *setting);
+    *setting = (struct prmi_setting){
+        1, strdup("a"), redist_seal(part), (uint64_t)partition, world.callees, .has_rules = true};
     prmi_parts_set(&server->target.parts, setting);
     server->partition = partition;
     for (struct prmi_session *session = server->order.sessions; session; session = session->hh.next)
@@ -157,12 +144,23 @@ static struct prmi_tree *tree_of(int node)
     return &world.servers[node].order.tree;
 }
 
+static struct sidl_channel *dial(struct prmi_tree *tree, int32_t rank,
+                                 const struct sidl_channel_handler *handler, void *context)
+{
+    struct sidl_channel *far;
+    struct sidl_channel *near = network_open(tree->rank, rank, handler, context, &far);
+    if (!nodes[rank].is_dead)
+        prmi_tree_accept(tree_of(rank), far);
+    return near;
+}
+
 void callees_start(sim_Subject subject)
 {
     for (int rank = 0; rank < world.callees; rank++) {
         CHECK(asprintf(&world.urls[rank], "%d/id", rank) > 0);
         world.servers[rank].target.object = subject;
         prmi_order_start(&world.servers[rank].order);
+        world.servers[rank].order.tree.dial = dial;
         world_join(tree_of, 0, rank, world.callees);
     }
 }
@@ -202,6 +200,4 @@ void callees_clear(void)
         prmi_parts_free(&server->target.parts);
         free(world.urls[rank]);
     }
-    for (int partition = 0; partition < PARTITIONS; partition++)
-        sidl_buffer_free(&world.partitions[partition]);
 }

@@ -40,14 +40,20 @@ static void send_header(struct client *client, struct prmi_caller_lane *lane)
     const struct planned_call *planned = &client->proxy->calls[client->next];
     struct prmi_call *call = &client->calls[client->next];
     struct sidl_buffer message = {0};
+    struct prmi_layout *layout = NULL;
     *call = (struct prmi_call){world.methods[planned->method], planned->mode, .lane = lane};
     if (planned->method != PLAIN) {
         fill_array(client, planned->layout);
         prmi_call_prepare(call, lane, prmi_bytes_of(&client->shapes), 0);
+        if (!call->plan)
+            layout =
+                prmi_layout_create(call->entry->method, prmi_caller_party(&client->caller),
+                                   &(struct prmi_layout_source){&(struct prmi_parts){0},
+                                                                .shapes = prmi_bytes_of(&client->shapes)});
     }
     sidl_buffer_extend(&message, sizeof(struct prmi_call_head));
     const struct prmi_marks marks = {.all = planned->odd_rank == client->caller.opening.caller};
-    prmi_call_send(call, &(struct prmi_request){&message, 0, &marks, .parts = &(struct prmi_parts){0},
+    prmi_call_send(call, &(struct prmi_request){&message, 0, &marks, .layout = layout,
                                                 .faults = &(struct sidl_buffer){0}});
     call->given = planned->mode == PRMI_SYNCHRONOUS ? client->views : NULL;
     sidl_buffer_free(&message);
@@ -85,8 +91,8 @@ static bool send_pieces(struct client *client, struct prmi_call *call)
 {
     if (call->entry == world.methods[PLAIN] || call->is_lost)
         return true;
-    if (!call->plan)
-        return prmi_call_is_over(call);
+    if (prmi_call_waits_for_plan(call))
+        return false;
     prmi_call_ship(call, client->views);
     return true;
 }

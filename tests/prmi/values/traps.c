@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "prmi/wire/operators.h"
-#include "redistrib/plan/plan.h"
+#include "redistrib/exchange/rehearsal.h"
 #include "tangent/dual.h"
 #include "tests/support/random.h"
 #include "tests/support/runner.h"
@@ -123,11 +123,13 @@ static void combine(const struct kind *kind, enum sidl_reduce op, struct operand
     redist_part_set_combination(part, op == SIDL_REDUCE_SUM   ? REDIST_SUM
                                       : op == SIDL_REDUCE_MIN ? REDIST_MIN
                                                               : REDIST_MAX);
-    struct redist_exchange *exchange = redist_exchange_create(
-        1, &(struct redist_side){false, 2, (const struct redist_part *[]){part, part}, .shapes = shapes},
-        &(struct redist_side){true, 1, .otherwise = REDIST_EVERYTHING}, &error);
-    struct redist_plan *giving = redist_plan_create(exchange, REDIST_GIVER, 0, &error);
-    struct redist_plan *receiving = redist_plan_create(exchange, REDIST_RECEIVER, 0, &error);
+    const struct redist_side sides[] = {
+        {{.ranks = 2, .dims = 1}, (struct redist_part *[]){part, part}, shapes},
+        {.common = {.callee = true, 1, 1, REDIST_EVERYTHING}}};
+    struct redist_rehearsal rehearsal;
+    CU_ASSERT_FATAL(redist_rehearse(&rehearsal, sides, &error));
+    const struct redist_plan *giving = rehearsal.plans[REDIST_GIVER][0];
+    const struct redist_plan *receiving = rehearsal.plans[REDIST_RECEIVER][0];
     struct operands packed = *operands;
     const struct redist_gathered values = {{&operands->values[0], size, {1}, false},
                                            (const void *[]){&packed.values[0], &packed.values[1]},
@@ -138,10 +140,8 @@ static void combine(const struct kind *kind, enum sidl_reduce op, struct operand
     redist_pack(redist_plan_piece(giving, 0), &values.view, orders[0], 0, COUNT, &packed.values[0]);
     redist_unpack(redist_plan_piece(receiving, 1), &values.view, orders[1], 0, COUNT, &packed.values[1]);
     CU_ASSERT(redist_combine(receiving, kind->redist, &values, &tangents, &error));
-    redist_plan_free(giving);
-    redist_plan_free(receiving);
-    redist_exchange_free(exchange);
-    redist_part_free(part);
+    redist_rehearsal_clear(&rehearsal);
+    redist_part_release(part);
 }
 
 TEST(copying_and_combining_do_not_trap)

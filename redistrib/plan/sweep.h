@@ -1,13 +1,12 @@
 /* A sweep along one dimension: it stops wherever the set of ranks that hold the index changes, and skips the
  * repetitions of a periodic pattern. */
-#ifndef REDISTRIB_LAYOUT_SWEEP_H
-#define REDISTRIB_LAYOUT_SWEEP_H
+#ifndef REDISTRIB_PLAN_SWEEP_H
+#define REDISTRIB_PLAN_SWEEP_H
 
 #include "redistrib/layout/axis.h"
 
-struct redist_member {
+struct redist_holder {
     enum redist_role role;
-    int32_t rank;
     const struct redist_axis *const *axes;
 };
 
@@ -25,7 +24,7 @@ struct redist_sweep {
     size_t holding[2];  /* by role */
     uint64_t signature; /* a hash of the holders */
 
-    const struct redist_member *members;
+    const struct redist_holder *members;
     struct redist_cursor *cursors, **heap, **inside;
     size_t heap_size;
     int64_t periodic_since;
@@ -34,15 +33,15 @@ struct redist_sweep {
 };
 
 /* False if memory ran out. It must be ended in any case. */
-bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_member members[], size_t count,
+bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_holder members[], size_t count,
                         int32_t dim);
 /* False at the end. */
 bool redist_sweep_next(struct redist_sweep *sweep);
 /* One of the holders, of which there are holding[0] + holding[1]. */
-const struct redist_member *redist_sweep_holder(const struct redist_sweep *sweep, size_t number);
+const struct redist_holder *redist_sweep_holder_at(const struct redist_sweep *sweep, size_t number);
 /* A copy of the holders, of which there must be some, for the caller to free; or NULL if this function has
  * given the same set before. False if memory ran out. */
-bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_member **holders);
+bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_holder **holders);
 void redist_sweep_end(struct redist_sweep *sweep);
 
 #endif

@@ -1,12 +1,12 @@
 /* Merges the axes of many ranks with a heap of cursors. */
-#include "redistrib/layout/sweep.h"
+#include "redistrib/plan/sweep.h"
 
 #include <stdlib.h>
 
 /* Follows one slice, or one layer of an axis's loose indices. */
 struct redist_cursor {
     int64_t next; /* the index at which it enters or leaves a block */
-    const struct redist_member *member;
+    const struct redist_holder *member;
     const struct redist_slice *slice;
     const int64_t *loose, *loose_end;
     bool second; /* it follows only the loose indices that stand twice */
@@ -56,7 +56,7 @@ static bool seek_loose(struct redist_cursor *cursor, int64_t from)
     return true;
 }
 
-static void add_cursors(struct redist_sweep *sweep, const struct redist_member *member, int32_t dim)
+static void add_cursors(struct redist_sweep *sweep, const struct redist_holder *member, int32_t dim)
 {
     const struct redist_axis *axis = member->axes[dim];
     size_t layers = axis->loose_count ? 1 + (size_t)(axis->repeats && member->role == REDIST_GIVER) : 0;
@@ -76,7 +76,7 @@ static void add_cursors(struct redist_sweep *sweep, const struct redist_member *
     }
 }
 
-bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_member members[], size_t count,
+bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_holder members[], size_t count,
                         int32_t dim)
 {
     size_t most = 1;
@@ -102,7 +102,7 @@ void redist_sweep_end(struct redist_sweep *sweep)
     free(sweep->seen.slots);
 }
 
-const struct redist_member *redist_sweep_holder(const struct redist_sweep *sweep, size_t number)
+const struct redist_holder *redist_sweep_holder_at(const struct redist_sweep *sweep, size_t number)
 {
     return sweep->inside[number]->member;
 }
@@ -131,7 +131,7 @@ static bool make_room(struct redist_seen *seen)
     return true;
 }
 
-bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_member **holders)
+bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_holder **holders)
 {
     *holders = NULL;
     if (!make_room(&sweep->seen))
@@ -144,7 +144,7 @@ bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_member *
     size_t count = sweep->holding[0] + sweep->holding[1];
     *holders = malloc(count * sizeof **holders);
     for (size_t i = 0; *holders && i < count; i++)
-        (*holders)[i] = *redist_sweep_holder(sweep, i);
+        (*holders)[i] = *redist_sweep_holder_at(sweep, i);
     return *holders != NULL;
 }
 

@@ -1,0 +1,184 @@
+/* Carries a planner's notes and answers, as the bodies of messages. */
+#include <stdlib.h>
+
+#include "prmi/planning/state.h"
+#include "sidl/runtime/base/settings.h"
+
+struct outgoing {
+    struct sidl_source source;
+    struct sidl_buffer bytes;
+};
+
+static void pull(struct sidl_source *source, size_t offset, void *to, size_t size)
+{
+    memcpy(to, SIDL_OWNER_OF(source, struct outgoing, source)->bytes.data + offset, size);
+}
+
+static size_t peek(struct sidl_source *source, size_t offset, const void **at)
+{
+    *at = SIDL_OWNER_OF(source, struct outgoing, source)->bytes.data + offset;
+    return source->size - offset;
+}
+
+static void end_outgoing(struct sidl_source *source)
+{
+    struct outgoing *outgoing = SIDL_OWNER_OF(source, struct outgoing, source);
+    sidl_buffer_free(&outgoing->bytes);
+    free(outgoing);
+}
+
+static void fail_for_memory(const struct prmi_planner *planner)
+{
+    prmi_planner_fail(planner, PRMI_FAULT_MEMORY, "out of memory for its plan.");
+}
+
+static void send_to(const struct prmi_planner *planner, const struct redist_note *to,
+                    const struct prmi_planning_head *head, struct sidl_source *body)
+{
+    if (planner->start.owner)
+        planner->start.owner->send(planner->start.context, to->callee, to->rank, head, body);
+    else if (body)
+        body->done(body);
+}
+
+static bool is_own(const struct prmi_planner *planner, const struct redist_note *note)
+{
+    const struct prmi_party *party = &planner->start.layout->party;
+    return note->callee == party->callee && note->rank == party->rank;
+}
+
+/* Takes the bytes of a note or an answer that has come whole. */
+static void file(struct prmi_planner *planner, const struct prmi_planning_head *head,
+                 struct redist_note *note)
+{
+    struct prmi_work *work = &planner->works[head->argument];
+    const bool is_note = head->header.mode == PRMI_WAVE_NOTE;
+    struct redist_note *filed =
+        redist_mail_add(is_note ? &work->notes[head->round % 2] : &work->answers, note->callee, note->rank);
+    if (!filed) {
+        fail_for_memory(planner);
+        return;
+    }
+    filed->bytes = note->bytes;
+    note->bytes = (struct sidl_buffer){0};
+    const struct prmi_planning_head receipt = prmi_planner_head(planner, PRMI_WAVE_RECEIPT);
+    if (!is_note)
+        planner->awaited_answers--;
+    else if (!is_own(planner, note))
+        send_to(planner, note, &receipt, NULL);
+}
+
+static void send_note(struct prmi_planner *planner, const struct prmi_planning_head *head,
+                      struct redist_note *note)
+{
+    planner->awaited_answers += head->header.mode == PRMI_WAVE_NOTE;
+    if (is_own(planner, note)) {
+        file(planner, head, note);
+        return;
+    }
+    struct outgoing *outgoing = note->bytes.size > 0 ? malloc(sizeof *outgoing) : NULL;
+    if (outgoing) {
+        *outgoing = (struct outgoing){{note->bytes.size, pull, peek, end_outgoing}, note->bytes};
+        note->bytes = (struct sidl_buffer){0};
+    } else if (note->bytes.size > 0) {
+        fail_for_memory(planner);
+        return;
+    }
+    planner->awaited_receipts += head->header.mode == PRMI_WAVE_NOTE;
+    send_to(planner, note, head, outgoing ? &outgoing->source : NULL);
+}
+
+void prmi_planner_send_mail(struct prmi_planner *planner, enum prmi_wave kind)
+{
+    struct prmi_planning_head head = prmi_planner_head(planner, kind);
+    for (; head.argument < planner->count; head.argument++) {
+        struct redist_mail *mail = &planner->works[head.argument].outgoing;
+        for (size_t i = 0; i < mail->count; i++)
+            send_note(planner, &head, &mail->notes[i]);
+        redist_mail_clear(mail);
+    }
+}
+
+struct incoming {
+    struct sidl_sink sink;
+    struct prmi_planner *planner;
+    struct prmi_planning_head head;
+    struct redist_note note;
+};
+
+static void push(struct sidl_sink *sink, size_t offset, const void *from, size_t size)
+{
+    memcpy(SIDL_OWNER_OF(sink, struct incoming, sink)->note.bytes.data + offset, from, size);
+}
+
+static size_t place(struct sidl_sink *sink, size_t offset, void **at)
+{
+    const struct sidl_buffer *bytes = &SIDL_OWNER_OF(sink, struct incoming, sink)->note.bytes;
+    *at = bytes->data + offset;
+    return bytes->size - offset;
+}
+
+/* An answer that nobody waits for could reach a job's mail. */
+static void arrive(struct prmi_planner *planner, const struct prmi_planning_head *head,
+                   struct redist_note *note)
+{
+    const bool is_note = head->header.mode == PRMI_WAVE_NOTE;
+    if (is_note ? !planner->start.layout->party.callee || (int64_t)head->round < planner->step
+                : planner->awaited_answers == 0)
+        prmi_planner_fail(planner, PRMI_FAULT_PROTOCOL, "a message about its plan came out of turn.");
+    else
+        file(planner, head, note);
+    prmi_planner_advance(planner);
+}
+
+static void end_incoming(struct sidl_sink *sink, bool whole)
+{
+    struct incoming *incoming = SIDL_OWNER_OF(sink, struct incoming, sink);
+    if (whole && incoming->planner->start.owner)
+        arrive(incoming->planner, &incoming->head, &incoming->note);
+    sidl_buffer_free(&incoming->note.bytes);
+    prmi_planner_release(incoming->planner);
+    free(incoming);
+}
+
+static struct sidl_sink *expect(struct prmi_planner *planner, const struct prmi_planning_head *head,
+                                struct redist_note note, size_t size)
+{
+    if (size > sidl_settings()->max_array_bytes) {
+        prmi_planner_fail(
+            planner, PRMI_FAULT_PROTOCOL,
+            "the indices or links that one rank has for another are more than PRMI_MAX_ARRAY_BYTES.");
+        return NULL;
+    }
+    struct incoming *incoming = malloc(sizeof *incoming);
+    if (!incoming || !sidl_buffer_extend(&note.bytes, size)) {
+        free(incoming);
+        fail_for_memory(planner);
+        return NULL;
+    }
+    redist_ask_huge_pages(note.bytes.data, size);
+    *incoming = (struct incoming){{push, place, end_incoming}, planner, *head, note};
+    planner->references++;
+    return &incoming->sink;
+}
+
+struct sidl_sink *prmi_planner_take(struct prmi_planner *planner, bool from_callee, int32_t rank,
+                                    const struct prmi_planning_head *head, size_t body_size)
+{
+    struct redist_note note = {rank, .callee = from_callee};
+    if (head->header.version != planner->start.header.version)
+        return NULL;
+    if (head->header.mode == PRMI_WAVE_RECEIPT && planner->awaited_receipts > 0) {
+        planner->awaited_receipts--;
+        prmi_planner_advance(planner);
+    } else if (head->header.mode > PRMI_WAVE_ANSWER || head->argument >= planner->count) {
+        prmi_planner_fail(planner, PRMI_FAULT_PROTOCOL, "a message about its plan came damaged.");
+    } else if (body_size > 0) {
+        return expect(planner, head, note, body_size);
+    } else {
+        planner->references++;
+        arrive(planner, head, &note);
+        prmi_planner_release(planner);
+    }
+    return NULL;
+}

@@ -1,0 +1,56 @@
+/* Keeps the arrays that results are to go into, until a call takes them. */
+#include "prmi/proxy/proxy.h"
+
+static void drop_at(struct prmi_into **place)
+{
+    struct prmi_into *into = *place;
+    *place = into->next;
+    sidl__array_deleteRef(into->array);
+    free(into->name);
+    free(into);
+}
+
+bool prmi_into_set(struct prmi_into **intos, const char *name, struct sidl__array *array)
+{
+    for (struct prmi_into **place = intos; *place; place = &(*place)->next) {
+        if (strcmp((*place)->name, name) == 0) {
+            drop_at(place);
+            break;
+        }
+    }
+    struct prmi_into *into = array ? malloc(sizeof *into) : NULL;
+    char *copy = into ? strdup(name) : NULL;
+    if (!copy) {
+        free(into);
+        return !array;
+    }
+    sidl__array_addRef(array);
+    *into = (struct prmi_into){copy, array, *intos};
+    *intos = into;
+    return true;
+}
+
+/* Of two that fit, as "u" and "fetch.u" do, the newer counts, and the other stays for a later call. */
+bool prmi_into_take(struct prmi_into **intos, struct prmi_call *call)
+{
+    const struct sidl_method *method = call->entry->method;
+    for (size_t i = 0; i <= method->count; i++) {
+        struct prmi_into **place = intos;
+        while (*place && !prmi_parts_name_fits((*place)->name, method, i))
+            place = &(*place)->next;
+        if (!*place || method->params[i].mode != SIDL_MODE_OUT)
+            continue;
+        if (!call->into && !(call->into = calloc(method->count + 1U, sizeof *call->into)))
+            return false;
+        call->into[i] = (*place)->array;
+        (*place)->array = NULL;
+        drop_at(place);
+    }
+    return true;
+}
+
+void prmi_intos_free(struct prmi_into *intos)
+{
+    while (intos)
+        drop_at(&intos);
+}

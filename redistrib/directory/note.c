@@ -1,0 +1,207 @@
+/* Keeps notes, and writes and reads their headers. */
+#include "redistrib/directory/note.h"
+
+#include <stdlib.h>
+
+struct redist_note *redist_mail_add(struct redist_mail *mail, bool callee, int32_t rank)
+{
+    if (!redist_reserve(&mail->notes, &mail->capacity, mail->count + 1, sizeof *mail->notes))
+        return NULL;
+    mail->notes[mail->count] = (struct redist_note){rank, .callee = callee};
+    return &mail->notes[mail->count++];
+}
+
+static int compare_notes(const void *left, const void *right)
+{
+    const struct redist_note *a = left;
+    const struct redist_note *b = right;
+    return a->callee != b->callee ? a->callee - b->callee : a->rank - b->rank;
+}
+
+void redist_mail_sort(struct redist_mail *mail)
+{
+    if (mail->count > 1)
+        qsort(mail->notes, mail->count, sizeof *mail->notes, compare_notes);
+}
+
+size_t redist_mail_size(const struct redist_mail *mail)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < mail->count; i++)
+        size += mail->notes[i].bytes.size;
+    return size;
+}
+
+void redist_mail_clear(struct redist_mail *mail)
+{
+    for (size_t i = 0; i < mail->count; i++)
+        sidl_buffer_free(&mail->notes[i].bytes);
+    free(mail->notes);
+    *mail = (struct redist_mail){0};
+}
+
+struct redist_round redist_round_of(const struct redist_terms *terms, int32_t number)
+{
+    const bool is_for_links = number == 0 && redist_has_dims(terms->weighted);
+    struct redist_round round = {terms,
+                                 is_for_links,
+                                 (int32_t)terms->dims,
+                                 is_for_links ? terms->weighted : terms->keyed,
+                                 is_for_links ? terms->target_tiles : terms->tiles,
+                                 .bounds =
+                                     terms->frames[is_for_links ? REDIST_RECEIVER : REDIST_GIVER].bounds};
+    for (int32_t dim = 0; dim < round.dims; dim++)
+        round.extents[dim] = redist_extent_of(round.bounds[dim]);
+    const bool is_narrow = redist_volume(round.extents, round.keyed) <= (int64_t)UINT32_MAX + 1;
+    round.loose_size = sizeof(uint32_t) + (is_narrow ? sizeof(uint32_t) : sizeof(int64_t));
+    return round;
+}
+
+bool redist_damaged(struct redist_error *error)
+{
+    return redist_refuse(error,
+                         "a peer sent a malformed part. Check that both sides use the same version of prmi.");
+}
+
+enum { FIRST, COUNT, BLOCK, PERIOD, USE, SPAN_FIELDS };
+
+static void put_line(struct sidl_buffer *to, const struct redist_line *line)
+{
+    const struct redist_list *list = line->axis ? &line->axis->list : NULL;
+    sidl_put_u64(to, list ? list->span_count : 0);
+    if (!list)
+        sidl_put(to, &line->range, sizeof line->range);
+    for (size_t i = 0; list && i < list->span_count; i++) {
+        const struct redist_span *span = &list->spans[i];
+        const int64_t fields[SPAN_FIELDS] = {span->first, span->count, span->block, span->period, span->use};
+        sidl_put(to, fields, sizeof fields);
+        if (!span->block)
+            sidl_put(to, list->indices + span->first, (size_t)span->count * sizeof *list->indices);
+    }
+}
+
+void redist_header_put(struct sidl_buffer *to, const struct redist_holding *holding)
+{
+    sidl_put(to, &holding->group, sizeof holding->group);
+    sidl_put(to, holding->lengths, (size_t)holding->dims * sizeof *holding->lengths);
+    for (int32_t dim = 0; dim < holding->dims; dim++)
+        if (!redist_among(holding->group, dim))
+            put_line(to, &holding->lines[dim]);
+}
+
+static bool is_regular(const struct redist_span *span)
+{
+    if (span->block < 1 || span->period == 0 || (span->block > 1 && span->period < span->block))
+        return false;
+    int64_t last;
+    return !__builtin_mul_overflow((span->count - 1) / span->block, span->period, &last) &&
+           !__builtin_add_overflow(last, (span->count - 1) % span->block, &last) &&
+           !__builtin_add_overflow(last, span->first, &last) &&
+           (span->use == REDIST_HOLE ||
+            redist_are_bounds(redist_min(span->first, last), redist_max(span->first, last)));
+}
+
+static bool get_listed(struct sidl_reader *from, struct redist_list *list, struct redist_span *span,
+                       struct redist_error *error)
+{
+    const size_t size = (size_t)span->count * sizeof(int64_t);
+    const void *bytes = sidl_take(from, size);
+    if (!bytes)
+        return redist_damaged(error);
+    struct redist_list listed = {.indices = malloc(size)};
+    span->first = 0;
+    const bool has_room =
+        listed.indices && memcpy(listed.indices, bytes, size) && redist_list_add_from(list, &listed, span);
+    redist_list_clear(&listed);
+    return has_room || redist_no_memory(error);
+}
+
+static bool get_span(struct sidl_reader *from, struct redist_axis *axis, struct redist_error *error)
+{
+    struct redist_list *list = &axis->list;
+    int64_t field[SPAN_FIELDS];
+    sidl_get(from, field, sizeof field);
+    struct redist_span span = {
+        field[FIRST], field[COUNT], field[BLOCK], field[PERIOD], 0, (enum redist_use)field[USE]};
+    if ((uint64_t)field[USE] > REDIST_HOLE || span.count < 1 ||
+        span.count > REDIST_MAX_LENGTH - list->length || (span.block && !is_regular(&span)))
+        return redist_damaged(error);
+    if (span.block ? !redist_list_add(list, span) && !redist_no_memory(error)
+                   : !get_listed(from, list, &span, error))
+        return false;
+    if (span.use <= REDIST_GHOST)
+        redist_span_widen(list, &list->spans[list->span_count - 1], &axis->hull);
+    return true;
+}
+
+static bool get_line(struct sidl_reader *from, enum redist_role role, struct redist_line *line,
+                     struct redist_error *error)
+{
+    const uint64_t spans = sidl_get_u64(from);
+    if (spans == 0) {
+        sidl_get(from, &line->range, sizeof line->range);
+        return true;
+    }
+    line->axis = redist_axis_of_extent((struct redist_extent){0}, 0);
+    if (!line->axis)
+        return redist_no_memory(error);
+    line->axis->hull = REDIST_NO_BOUNDS;
+    for (uint64_t i = 0; i < spans; i++)
+        if (!get_span(from, line->axis, error))
+            return false;
+    return redist_axis_index(line->axis, role) || redist_no_memory(error);
+}
+
+bool redist_header_get(struct sidl_reader from, int32_t dims, enum redist_role role,
+                       struct redist_holding *holding, struct redist_error *error)
+{
+    *holding = (struct redist_holding){.dims = dims};
+    sidl_get(&from, &holding->group, sizeof holding->group);
+    sidl_get(&from, holding->lengths, (size_t)dims * sizeof *holding->lengths);
+    if (holding->group.first < 0 || holding->group.end < holding->group.first || holding->group.end > dims)
+        return redist_damaged(error);
+    holding->boxes.dims = holding->group.end - holding->group.first;
+    for (int32_t dim = 0; dim < dims; dim++)
+        if (!redist_among(holding->group, dim) && !get_line(&from, role, &holding->lines[dim], error))
+            return false;
+    return !from.failed || redist_damaged(error);
+}
+
+void redist_header_clear(struct redist_holding *holding)
+{
+    for (int32_t dim = 0; dim < holding->dims; dim++)
+        redist_axis_release(holding->lines[dim].axis);
+    *holding = (struct redist_holding){0};
+}
+
+/* NULL if there are not that many. */
+static const void *take_items(struct sidl_reader *from, uint64_t count, size_t size)
+{
+    return sidl_take(from, count > from->left / size ? SIZE_MAX : (count * size + 7) / 8 * 8);
+}
+
+bool redist_note_read(const struct redist_round *round, const struct redist_note *note,
+                      struct redist_posted *posted, struct redist_error *error)
+{
+    const enum redist_role callees = (enum redist_role)round->terms->callee_role;
+    struct redist_note_sizes *sizes = &posted->sizes;
+    *posted = (struct redist_posted){note->rank, .role = note->callee ? callees : redist_other(callees)};
+    if (note->bytes.size < sizeof *sizes)
+        return redist_damaged(error);
+    struct sidl_reader from = sidl_reader_of(note->bytes.data, note->bytes.size - sizeof *sizes);
+    memcpy(sizes, from.at + from.left, sizeof *sizes);
+    if (sizes->header > from.left || (!sizes->header && (sizes->loose || sizes->boxes)))
+        return redist_damaged(error);
+    from.left -= sizes->header;
+    posted->header = sidl_reader_of(from.at + from.left, sizes->header);
+    if (sizes->header &&
+        !redist_header_get(posted->header, round->dims, posted->role, &posted->holding, error))
+        return false;
+    posted->loose = take_items(&from, sizes->loose, round->loose_size);
+    posted->links = take_items(&from, sizes->links, sizeof *posted->links);
+    posted->boxes =
+        take_items(&from, sizes->boxes,
+                   sizeof(int64_t) + (size_t)posted->holding.boxes.dims * sizeof(struct redist_extent));
+    const bool is_keyed = redist_has_dims(round->keyed) || (!sizes->loose && !sizes->links);
+    return (!from.failed && is_keyed) || redist_damaged(error);
+}

@@ -1,0 +1,161 @@
+/* Cuts the global array into tiles of about the shape of the ranks' own parts, so that each rank has few
+ * callee ranks to tell, and each of those has little to match. */
+#include "redistrib/layout/tiles.h"
+
+enum {
+    /* A list with no more entries travels whole. */
+    SHORT_LIST = 64,
+    /* Parts that cover less of the array than one in this many may all lie in a corner of it. */
+    SPARSE = 4
+};
+
+struct choice {
+    const struct redist_terms *terms;
+    const struct redist_survey *const *surveys;
+    const struct redist_frame *frame; /* that is tiled */
+    struct redist_dims cut;           /* the dimensions that may be */
+    bool is_keyed;
+};
+
+static int64_t extent_in(const struct redist_frame *frame, int32_t dim)
+{
+    return redist_max(redist_extent_of(frame->bounds[dim]), 1);
+}
+
+static int64_t divide_up(int64_t extent, int64_t parts)
+{
+    return (extent - 1) / parts + 1;
+}
+
+/* The logarithm of how many typical parts lie along the dimension. */
+static int bits_along(const struct choice *choice, int32_t dim)
+{
+    double bits = 0;
+    double patches = 0;
+    for (int role = 0; role < 2; role++) {
+        const struct redist_findings *findings = &choice->surveys[role]->findings[dim];
+        const int whole = redist_bits((uint64_t)extent_in(&choice->terms->frames[role], dim));
+        bits += (double)(findings->named * whole - findings->length_bits + findings->across_bits);
+        patches += (double)choice->surveys[role]->patches;
+    }
+    return bits > 0 && patches > 0 ? (int)redist_min((int64_t)(bits / patches + 0.5), 61) : 0;
+}
+
+static bool is_sparse(const struct choice *choice, enum redist_role role)
+{
+    const struct redist_survey *survey = choice->surveys[role];
+    double covered = survey->volume;
+    for (int32_t dim = 0; dim < survey->dims; dim++)
+        if (survey->findings[dim].named)
+            covered /= (double)extent_in(&choice->terms->frames[role], dim);
+    return survey->patches > 0 && covered * SPARSE < 1;
+}
+
+/* Deals more and more ranks to the dimension that has the most parts for each. */
+static void spread_ranks(const struct choice *choice, const int64_t parts[], struct redist_tiling tiles[])
+{
+    const int64_t ranks = choice->terms->ranks[choice->terms->callee_role];
+    for (int64_t used = 1;;) {
+        int32_t best = -1;
+        for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++) {
+            const int64_t across = tiles[dim].across;
+            const int64_t most =
+                redist_min(extent_in(choice->frame, dim), choice->is_keyed ? ranks : 2 * parts[dim]);
+            if (across < most && used / across * (across + 1) <= ranks &&
+                (best < 0 ||
+                 (double)parts[dim] / (double)across > (double)parts[best] / (double)tiles[best].across))
+                best = dim;
+        }
+        if (best < 0)
+            return;
+        used /= tiles[best].across;
+        tiles[best].across = redist_min(tiles[best].across + tiles[best].across / 16 + 1, ranks / used);
+        used *= tiles[best].across;
+    }
+}
+
+static void follow_parts(const struct choice *choice, struct redist_tiling tiles[])
+{
+    int64_t parts[REDIST_MAX_DIMS] = {0};
+    for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++)
+        parts[dim] = INT64_C(1) << bits_along(choice, dim);
+    spread_ranks(choice, parts, tiles);
+    const bool deals_in_turn = is_sparse(choice, REDIST_GIVER) || is_sparse(choice, REDIST_RECEIVER);
+    int64_t apart = 1;
+    for (int32_t dim = choice->cut.end; dim-- > choice->cut.first; apart *= tiles[dim].across) {
+        const int64_t extent = extent_in(choice->frame, dim);
+        tiles[dim].apart = apart;
+        tiles[dim].size = divide_up(extent, tiles[dim].across);
+        /* An odd size keeps indices that are a power of two apart from falling to one rank. */
+        if (deals_in_turn && tiles[dim].across > 1)
+            tiles[dim].size = redist_min(tiles[dim].size, extent / parts[dim] | 1);
+    }
+}
+
+/* Each callee rank is the directory for its own share, so that a caller tells just its peers. */
+static void follow_callees(const struct choice *choice, struct redist_dims cut, struct redist_tiling tiles[])
+{
+    for (int32_t dim = cut.first; dim < cut.end; dim++) {
+        const struct redist_pattern *pattern = &choice->terms->patterns[choice->terms->callee_role][dim];
+        const int64_t block = divide_up(extent_in(choice->frame, dim), pattern->across);
+        tiles[dim] = (struct redist_tiling){pattern->kind == REDIST_CYCLIC ? pattern->size : block,
+                                            pattern->across, pattern->apart};
+    }
+}
+
+/* `dims` are those that the ranks' parts have on this frame. */
+static void choose(const struct choice *choice, struct redist_dims dims, struct redist_tiling tiles[])
+{
+    for (int32_t dim = 0; dim < choice->terms->dims; dim++)
+        tiles[dim] = (struct redist_tiling){extent_in(choice->frame, dim), 1, 1};
+    if (choice->terms->is_tiled[choice->terms->callee_role])
+        follow_callees(choice, dims, tiles);
+    else
+        follow_parts(choice, tiles);
+}
+
+/* Cells, masks and the longest lists are matched element by element. Boxes then lie within those dimensions,
+ * so that all of a rank's elements have the same indices in the others. */
+static void find_keyed(struct redist_terms *terms, const struct redist_survey *const surveys[2])
+{
+    struct redist_dims keyed = terms->weighted;
+    struct redist_dims longest = {0, 0};
+    for (int role = 0; role < 2; role++) {
+        keyed = redist_span_dims(keyed, surveys[role]->tabled);
+        for (int32_t dim = 0; dim < terms->dims; dim++) {
+            const int64_t entries = surveys[role]->findings[dim].entries;
+            if (entries > redist_max(terms->most_entries, SHORT_LIST))
+                longest = (struct redist_dims){dim, dim + 1};
+            terms->most_entries = redist_max(terms->most_entries, entries);
+        }
+    }
+    keyed = redist_span_dims(keyed, longest);
+    for (int role = 0; role < 2 && redist_has_dims(keyed); role++)
+        keyed = redist_span_dims(keyed, surveys[role]->boxed);
+    terms->keyed = redist_has_dims(keyed) ? keyed : (struct redist_dims){0, 0};
+}
+
+bool redist_choose_tiles(struct redist_terms *terms, const struct redist_survey *const surveys[2],
+                         struct redist_error *error)
+{
+    const struct redist_dims all = {0, (int32_t)terms->dims};
+    find_keyed(terms, surveys);
+    for (int role = 0; role < 2; role++) {
+        int64_t extents[REDIST_MAX_DIMS];
+        for (int32_t dim = 0; dim < terms->dims; dim++)
+            extents[dim] = redist_extent_of(terms->frames[role].bounds[dim]);
+        if (redist_volume(extents, terms->keyed) == INT64_MAX)
+            return redist_refuse(
+                error,
+                "the global array, of %s, has too many elements to give each a 64-bit address. "
+                "Number the elements more closely.",
+                redist_join(extents, all.end, " x ").text);
+    }
+    const bool is_keyed = redist_has_dims(terms->keyed);
+    choose(&(struct choice){terms, surveys, &terms->frames[REDIST_GIVER], is_keyed ? terms->keyed : all,
+                            is_keyed},
+           all, terms->tiles);
+    choose(&(struct choice){terms, surveys, &terms->frames[REDIST_RECEIVER], terms->weighted, true},
+           terms->weighted, terms->target_tiles);
+    return true;
+}
