@@ -247,7 +247,7 @@ static void send_next(struct prmi_waves *waves, enum prmi_wave wave, struct sidl
 {
     struct prmi_planning_head head = waves->head;
     head.header.mode = (uint8_t)wave;
-    head.round += wave == PRMI_WAVE_ROUND;
+    head.round = (uint16_t)(head.round + (wave == PRMI_WAVE_ROUND));
     descend(waves, &head, bytes);
 }
 

@@ -68,15 +68,17 @@ static void file(struct prmi_planner *planner, const struct prmi_planning_head *
         send_to(planner, note, &receipt, NULL);
 }
 
-static void send_note(struct prmi_planner *planner, const struct prmi_planning_head *head,
-                      struct redist_note *note)
+static void send_note(struct prmi_planner *planner, struct prmi_planning_head *head, struct redist_note *note)
 {
+    static const unsigned char zeros[SIDL_CHUNK_UNIT];
     planner->awaited_answers += head->header.mode == PRMI_WAVE_NOTE;
     if (is_own(planner, note)) {
         file(planner, head, note);
         return;
     }
-    struct outgoing *outgoing = note->bytes.size > 0 ? malloc(sizeof *outgoing) : NULL;
+    head->padding = (uint16_t)(-note->bytes.size % SIDL_CHUNK_UNIT);
+    sidl_put(&note->bytes, zeros, head->padding);
+    struct outgoing *outgoing = note->bytes.size > 0 && !note->bytes.failed ? malloc(sizeof *outgoing) : NULL;
     if (outgoing) {
         *outgoing = (struct outgoing){{note->bytes.size, pull, peek, end_outgoing}, note->bytes};
         note->bytes = (struct sidl_buffer){0};
@@ -134,6 +136,7 @@ static void arrive(struct prmi_planner *planner, const struct prmi_planning_head
 static void end_incoming(struct sidl_sink *sink, bool whole)
 {
     struct incoming *incoming = SIDL_OWNER_OF(sink, struct incoming, sink);
+    incoming->note.bytes.size -= incoming->head.padding;
     if (whole && incoming->planner->start.owner)
         arrive(incoming->planner, &incoming->head, &incoming->note);
     sidl_buffer_free(&incoming->note.bytes);
@@ -171,7 +174,8 @@ struct sidl_sink *prmi_planner_take(struct prmi_planner *planner, bool from_call
     if (head->header.mode == PRMI_WAVE_RECEIPT && planner->awaited_receipts > 0) {
         planner->awaited_receipts--;
         prmi_planner_advance(planner);
-    } else if (head->header.mode > PRMI_WAVE_ANSWER || head->argument >= planner->count) {
+    } else if (head->header.mode > PRMI_WAVE_ANSWER || head->argument >= planner->count ||
+               head->padding > body_size) {
         prmi_planner_fail(planner, PRMI_FAULT_PROTOCOL, "a message about its plan came damaged.");
     } else if (body_size > 0) {
         return expect(planner, head, note, body_size);

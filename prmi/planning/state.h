@@ -58,7 +58,7 @@ void prmi_planner_send_mail(struct prmi_planner *planner, enum prmi_wave kind);
 static inline struct prmi_planning_head prmi_planner_head(const struct prmi_planner *planner,
                                                           enum prmi_wave kind)
 {
-    struct prmi_planning_head head = {planner->start.header, .round = (uint32_t)planner->step};
+    struct prmi_planning_head head = {planner->start.header, .round = (uint16_t)planner->step};
     head.header.mode = (uint8_t)kind;
     return head;
 }

@@ -120,7 +120,8 @@ enum prmi_planning_flag {
 
 struct prmi_planning_head {
     struct prmi_header header;
-    uint32_t argument, round;
+    uint32_t argument;
+    uint16_t round, padding; /* of the body */
 };
 
 static inline uint64_t prmi_piece_tag(uint64_t plan, uint32_t epoch)
