@@ -119,7 +119,8 @@ static bool place_own(struct redist_stand *stand, const struct redist_member *me
 {
     const struct redist_part *part = stand->part;
     const bool keeps_default = !member->part || !member->part->has_rules || has_words(member);
-    const bool needs_all = member->callee && !keeps_default && !redist_has_dims(stand->group);
+    const bool needs_all =
+        member->callee && !keeps_default && !redist_has_dims(stand->group) && !stand->is_void;
     if (needs_all && !check_all_are_set(member, part, error))
         return false;
     struct redist_rule rules[REDIST_MAX_DIMS] = {0};
