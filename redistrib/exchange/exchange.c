@@ -68,8 +68,23 @@ static bool resolve(struct redist_exchange *exchange, int64_t records, struct re
     return stand->role == REDIST_GIVER || !share->boxes || check_places(exchange, error);
 }
 
+/* The holding must have one. */
+static void find_any_element(const struct redist_holding *holding, const struct redist_round *round,
+                             int64_t element[])
+{
+    if (holding->boxes.count == 0)
+        redist_round_indices(round, holding->loose_address, element);
+    for (int32_t dim = 0; dim < holding->dims; dim++) {
+        if (holding->boxes.count == 0 && redist_among(holding->group, dim))
+            continue;
+        const struct redist_line line = redist_holding_line(holding, redist_holding_box(holding, 0), dim);
+        element[dim] = redist_line_hull(&line).lower;
+    }
+}
+
 /* The directory compares whole lines, so a rank looks for an index that one of them has twice. */
-static bool check_repeats(const struct redist_exchange *exchange, struct redist_error *error)
+static bool check_repeats(const struct redist_exchange *exchange, const struct redist_round *round,
+                          struct redist_error *error)
 {
     const struct redist_holding *holding = &exchange->holding;
     if (exchange->stand->role != REDIST_GIVER || exchange->terms->combination != REDIST_REFUSE ||
@@ -83,12 +98,8 @@ static bool check_repeats(const struct redist_exchange *exchange, struct redist_
             return redist_no_memory(error);
         if (!is_found)
             continue;
-        for (int32_t other = 0; other < holding->dims; other++) {
-            const struct redist_axis *axis = exchange->share.axes[other];
-            element[other] = other == dim ? index
-                             : axis       ? axis->hull.lower
-                                          : exchange->share.bounds[other].lower;
-        }
+        find_any_element(holding, round, element);
+        element[dim] = index;
         return redist_refuse_overlap(exchange->terms, exchange->stand->rank, exchange->stand->rank, element,
                                      error);
     }
@@ -109,7 +120,7 @@ static bool post(struct redist_exchange *exchange, const struct redist_share *sh
             REDIST_MAX_LENGTH);
     redist_holding_clear(&exchange->holding);
     return (redist_post(&round, share, links, &exchange->holding, notes) || redist_no_memory(error)) &&
-           check_repeats(exchange, error);
+           check_repeats(exchange, &round, error);
 }
 
 static bool post_targets(struct redist_exchange *exchange, struct redist_mail *notes,

@@ -15,6 +15,7 @@ struct redist_holding {
     struct redist_line lines[REDIST_MAX_DIMS];
     struct redist_boxes boxes; /* of as many dimensions as the group */
     int64_t loose_count;
+    int64_t loose_address; /* of any one of them */
     int64_t elements;
 };
 

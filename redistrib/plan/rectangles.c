@@ -35,8 +35,11 @@ struct finder {
 
 static void flush(struct finder *finder)
 {
+    if (finder->loose_count == 0)
+        return;
     finder->holding->loose_count += (int64_t)finder->loose_count;
-    if (!finder->has_failed && finder->loose_count > 0)
+    finder->holding->loose_address = finder->loose->address;
+    if (!finder->has_failed)
         finder->has_failed = !finder->sink->take(finder->sink, finder->loose, finder->loose_count);
     finder->loose_count = 0;
 }
