@@ -126,7 +126,7 @@ static void put_meeting(const struct finding *finding, const size_t both[2], enu
         memcpy(places, partner->boxes.data + at, sizeof places);
         for (int each = 0; each < 2; each++)
             sidl_put_u32(to, (uint32_t)*redist_posted_box(&finding->notes[both[each]], places[each]));
-        sidl_put(to, redist_posted_box(peer, places[redist_other(role)]) + 1, extents);
+        sidl_put(to, redist_posted_extents(peer, places[redist_other(role)]), extents);
     }
     sidl_put_u64(to, partner->positions.size / sizeof(uint32_t));
     sidl_put_block(to, partner->steps.data, partner->steps.size);

@@ -97,74 +97,117 @@ static bool is_regular(const struct redist_span *span)
     return !__builtin_mul_overflow((span->count - 1) / span->block, span->period, &last) &&
            !__builtin_add_overflow(last, (span->count - 1) % span->block, &last) &&
            !__builtin_add_overflow(last, span->first, &last) &&
-           (span->use == REDIST_HOLE ||
-            redist_are_bounds(redist_min(span->first, last), redist_max(span->first, last)));
+           redist_are_bounds(redist_min(span->first, last), redist_max(span->first, last));
 }
 
-static bool get_listed(struct sidl_reader *from, struct redist_list *list, struct redist_span *span,
-                       struct redist_error *error)
+static bool is_within(const struct redist_list *list, const struct redist_span *span,
+                      struct redist_bounds bounds)
 {
-    const size_t size = (size_t)span->count * sizeof(int64_t);
+    struct redist_bounds hull = bounds;
+    redist_span_widen(list, span, &hull);
+    return hull.lower == bounds.lower && hull.upper == bounds.upper;
+}
+
+static bool get_listed(struct sidl_reader *from, struct redist_span span, struct redist_bounds bounds,
+                       struct redist_list *list, struct redist_error *error)
+{
+    const size_t size = (size_t)span.count * sizeof(int64_t);
     const void *bytes = sidl_take(from, size);
     if (!bytes)
         return redist_damaged(error);
     struct redist_list listed = {.indices = malloc(size)};
-    span->first = 0;
-    const bool has_room =
-        listed.indices && memcpy(listed.indices, bytes, size) && redist_list_add_from(list, &listed, span);
+    if (!listed.indices)
+        return redist_no_memory(error);
+    memcpy(listed.indices, bytes, size);
+    span.first = 0;
+    const bool is_done = (is_within(&listed, &span, bounds) || redist_damaged(error)) &&
+                         (redist_list_add_from(list, &listed, &span) || redist_no_memory(error));
     redist_list_clear(&listed);
-    return has_room || redist_no_memory(error);
+    return is_done;
 }
 
-static bool get_span(struct sidl_reader *from, struct redist_axis *axis, struct redist_error *error)
+static bool get_span(struct sidl_reader *from, struct redist_bounds bounds, struct redist_list *list,
+                     struct redist_error *error)
 {
-    struct redist_list *list = &axis->list;
     int64_t field[SPAN_FIELDS];
     sidl_get(from, field, sizeof field);
     struct redist_span span = {
         field[FIRST], field[COUNT], field[BLOCK], field[PERIOD], 0, (enum redist_use)field[USE]};
-    if ((uint64_t)field[USE] > REDIST_HOLE || span.count < 1 ||
-        span.count > REDIST_MAX_LENGTH - list->length || (span.block && !is_regular(&span)))
+    if ((uint64_t)field[USE] > REDIST_HOLE || span.count < 1 || span.count > REDIST_MAX_LENGTH - list->length)
         return redist_damaged(error);
-    if (span.block ? !redist_list_add(list, span) && !redist_no_memory(error)
-                   : !get_listed(from, list, &span, error))
-        return false;
-    if (span.use <= REDIST_GHOST)
-        redist_span_widen(list, &list->spans[list->span_count - 1], &axis->hull);
-    return true;
+    if (span.use == REDIST_HOLE)
+        span = redist_range(0, span.count, REDIST_HOLE);
+    else if (!span.block)
+        return get_listed(from, span, bounds, list, error);
+    else if (!is_regular(&span) || !is_within(list, &span, bounds))
+        return redist_damaged(error);
+    return redist_list_add(list, span) || redist_no_memory(error);
 }
 
-static bool get_line(struct sidl_reader *from, enum redist_role role, struct redist_line *line,
-                     struct redist_error *error)
+static bool is_extent(struct redist_extent extent, struct redist_bounds bounds, int64_t length)
+{
+    return extent.count > 0 && extent.first >= bounds.lower && extent.first <= bounds.upper &&
+           extent.count - 1 <= bounds.upper - extent.first && extent.position >= 0 &&
+           extent.count <= length - extent.position;
+}
+
+static bool get_line(struct sidl_reader *from, struct redist_bounds bounds, int64_t length,
+                     enum redist_role role, struct redist_line *line, struct redist_error *error)
 {
     const uint64_t spans = sidl_get_u64(from);
     if (spans == 0) {
         sidl_get(from, &line->range, sizeof line->range);
-        return true;
+        return is_extent(line->range, bounds, length) || redist_damaged(error);
     }
-    line->axis = redist_axis_of_extent((struct redist_extent){0}, 0);
-    if (!line->axis)
+    struct redist_axis *axis = line->axis = redist_axis_of_extent((struct redist_extent){0}, 0);
+    if (!axis)
         return redist_no_memory(error);
-    line->axis->hull = REDIST_NO_BOUNDS;
     for (uint64_t i = 0; i < spans; i++)
-        if (!get_span(from, line->axis, error))
+        if (!get_span(from, bounds, &axis->list, error))
             return false;
-    return redist_axis_index(line->axis, role) || redist_no_memory(error);
+    axis->hull = REDIST_NO_BOUNDS;
+    for (size_t i = 0; i < axis->list.span_count; i++)
+        if (axis->list.spans[i].use <= REDIST_GHOST)
+            redist_span_widen(&axis->list, &axis->list.spans[i], &axis->hull);
+    return (axis->list.length == length || redist_damaged(error)) &&
+           (redist_axis_index(axis, role) || redist_no_memory(error));
 }
 
-bool redist_header_get(struct sidl_reader from, int32_t dims, enum redist_role role,
+static bool fits_round(const struct redist_holding *holding, const struct redist_round *round)
+{
+    const struct redist_dims room =
+        redist_has_dims(round->keyed) ? round->keyed : (struct redist_dims){0, round->dims};
+    for (int32_t dim = 0; dim < round->dims; dim++)
+        if (holding->lengths[dim] < 1 || holding->lengths[dim] > REDIST_MAX_LENGTH)
+            return false;
+    return holding->group.first >= 0 && holding->group.end >= holding->group.first &&
+           redist_dims_within(holding->group, room) &&
+           redist_volume(holding->lengths, round->keyed) <= REDIST_MAX_LENGTH;
+}
+
+bool redist_header_get(struct sidl_reader from, const struct redist_round *round, enum redist_role role,
                        struct redist_holding *holding, struct redist_error *error)
 {
-    *holding = (struct redist_holding){.dims = dims};
+    *holding = (struct redist_holding){.dims = round->dims};
     sidl_get(&from, &holding->group, sizeof holding->group);
-    sidl_get(&from, holding->lengths, (size_t)dims * sizeof *holding->lengths);
-    if (holding->group.first < 0 || holding->group.end < holding->group.first || holding->group.end > dims)
+    sidl_get(&from, holding->lengths, (size_t)round->dims * sizeof *holding->lengths);
+    if (!fits_round(holding, round))
         return redist_damaged(error);
     holding->boxes.dims = holding->group.end - holding->group.first;
-    for (int32_t dim = 0; dim < dims; dim++)
-        if (!redist_among(holding->group, dim) && !get_line(&from, role, &holding->lines[dim], error))
+    for (int32_t dim = 0; dim < round->dims; dim++)
+        if (!redist_among(holding->group, dim) &&
+            !get_line(&from, round->bounds[dim], holding->lengths[dim], role, &holding->lines[dim], error))
             return false;
     return !from.failed || redist_damaged(error);
+}
+
+bool redist_box_is_sound(const struct redist_round *round, const struct redist_holding *holding,
+                         const struct redist_extent box[])
+{
+    for (int32_t dim = holding->group.first; dim < holding->group.end; dim++)
+        if (!is_extent(box[dim - holding->group.first], round->bounds[dim], holding->lengths[dim]))
+            return false;
+    return true;
 }
 
 void redist_header_clear(struct redist_holding *holding)
@@ -178,6 +221,21 @@ void redist_header_clear(struct redist_holding *holding)
 static const void *take_items(struct sidl_reader *from, uint64_t count, size_t size)
 {
     return sidl_take(from, count > from->left / size ? SIZE_MAX : (count * size + 7) / 8 * 8);
+}
+
+static bool is_within_bounds(const struct redist_round *round, const struct redist_posted *posted)
+{
+    const size_t size = round->loose_size;
+    const uint64_t addresses =
+        redist_has_dims(round->keyed) ? (uint64_t)redist_volume(round->extents, round->keyed) : 0;
+    bool is_sound = true;
+    for (size_t k = 0; k < posted->sizes.loose; k++)
+        is_sound &= (uint64_t)redist_loose_get(posted->loose + k * size, size).address < addresses;
+    for (size_t k = 0; k < posted->sizes.links; k++)
+        is_sound &= posted->links[k].target < addresses;
+    for (size_t k = 0; k < posted->sizes.boxes; k++)
+        is_sound &= redist_box_is_sound(round, &posted->holding, redist_posted_extents(posted, k));
+    return is_sound;
 }
 
 bool redist_note_read(const struct redist_round *round, const struct redist_note *note,
@@ -194,14 +252,12 @@ bool redist_note_read(const struct redist_round *round, const struct redist_note
         return redist_damaged(error);
     from.left -= sizes->header;
     posted->header = sidl_reader_of(from.at + from.left, sizes->header);
-    if (sizes->header &&
-        !redist_header_get(posted->header, round->dims, posted->role, &posted->holding, error))
+    if (sizes->header && !redist_header_get(posted->header, round, posted->role, &posted->holding, error))
         return false;
     posted->loose = take_items(&from, sizes->loose, round->loose_size);
     posted->links = take_items(&from, sizes->links, sizeof *posted->links);
     posted->boxes =
         take_items(&from, sizes->boxes,
                    sizeof(int64_t) + (size_t)posted->holding.boxes.dims * sizeof(struct redist_extent));
-    const bool is_keyed = redist_has_dims(round->keyed) || (!sizes->loose && !sizes->links);
-    return (!from.failed && is_keyed) || redist_damaged(error);
+    return (!from.failed && is_within_bounds(round, posted)) || redist_damaged(error);
 }

@@ -89,9 +89,12 @@ struct redist_note_sizes {
 
 void redist_header_put(struct sidl_buffer *to, const struct redist_holding *holding);
 /* Reads a holding without its boxes. It owns its axes, and must be cleared in any case. */
-bool redist_header_get(struct sidl_reader from, int32_t dims, enum redist_role role,
+bool redist_header_get(struct sidl_reader from, const struct redist_round *round, enum redist_role role,
                        struct redist_holding *holding, struct redist_error *error);
 void redist_header_clear(struct redist_holding *holding);
+/* Whether a box that a peer sent lies within the bounds, and within the array that its header describes. */
+bool redist_box_is_sound(const struct redist_round *round, const struct redist_holding *holding,
+                         const struct redist_extent box[]);
 
 /* A note as it is read, in place. */
 struct redist_posted {
@@ -105,7 +108,7 @@ struct redist_posted {
     struct redist_holding holding;
 };
 
-/* Its holding must be cleared in any case. */
+/* It refuses any index or address outside the bounds. Its holding must be cleared in any case. */
 bool redist_note_read(const struct redist_round *round, const struct redist_note *note,
                       struct redist_posted *posted, struct redist_error *error);
 
@@ -114,12 +117,16 @@ static inline const int64_t *redist_posted_box(const struct redist_posted *poste
     return posted->boxes + index * (1 + 3 * (size_t)posted->holding.boxes.dims);
 }
 
+static inline const struct redist_extent *redist_posted_extents(const struct redist_posted *posted,
+                                                                size_t index)
+{
+    return (const struct redist_extent *)(const void *)(redist_posted_box(posted, index) + 1);
+}
+
 static inline struct redist_line redist_posted_line(const struct redist_posted *posted, size_t index,
                                                     int32_t dim)
 {
-    return redist_holding_line(
-        &posted->holding, (const struct redist_extent *)(const void *)(redist_posted_box(posted, index) + 1),
-        dim);
+    return redist_holding_line(&posted->holding, redist_posted_extents(posted, index), dim);
 }
 
 /* Says that a peer's bytes make no sense, and is false. */

@@ -20,6 +20,7 @@ struct box_pair {
 /* One piece while it is made. */
 struct joining {
     struct redist_exchange *exchange;
+    const struct redist_round *round;
     enum redist_role role;
     const struct numbered *meetings;
     size_t count;
@@ -54,12 +55,13 @@ static bool add_boxes(struct joining *joining, const struct box_pair *pair)
     struct redist_extent box[REDIST_MAX_DIMS];
     struct redist_track tracks[REDIST_MAX_DIMS];
     const size_t dims = (size_t)mine->dims;
-    if (pair->numbers[joining->role] >= mine->boxes.count)
+    memcpy(box, pair->extents, (size_t)joining->theirs->boxes.dims * sizeof *box);
+    if (pair->numbers[joining->role] >= mine->boxes.count ||
+        !redist_box_is_sound(joining->round, joining->theirs, box))
         return redist_damaged(joining->error);
     if (peers->are_boxes && !redist_reserve(&peers->lines, &peers->line_capacity, ++peers->box_count * dims,
                                             sizeof *peers->lines))
         return redist_no_memory(joining->error);
-    memcpy(box, pair->extents, (size_t)joining->theirs->boxes.dims * sizeof *box);
     for (int32_t dim = 0; dim < mine->dims; dim++) {
         const struct redist_line own =
             redist_holding_line(mine, redist_holding_box(mine, pair->numbers[joining->role]), dim);
@@ -158,7 +160,7 @@ static bool add_piece(struct joining *joining)
     struct redist_holding *theirs = &peers->headers[peers->count++];
     joining->theirs = theirs;
     joining->piece = redist_piece_for(plan, first->peer);
-    return redist_header_get(first->header, plan->dims, other, theirs, joining->error) &&
+    return redist_header_get(first->header, joining->round, other, theirs, joining->error) &&
            find_common_tracks(joining) && add_all_boxes(joining) && add_loose(joining) &&
            (redist_plan_add_piece(plan, &joining->piece) || redist_no_memory(joining->error));
 }
@@ -194,6 +196,7 @@ static bool read_meetings(const struct redist_mail *answers, struct numbered **m
 bool redist_plan_by_meetings(struct redist_exchange *exchange, struct redist_mail *answers,
                              struct redist_peers *peers, struct redist_error *error)
 {
+    const struct redist_round round = redist_round_of(exchange->terms, exchange->round - 1);
     struct numbered *meetings = NULL;
     size_t count = 0;
     bool is_done = read_meetings(answers, &meetings, &count, error);
@@ -201,8 +204,8 @@ bool redist_plan_by_meetings(struct redist_exchange *exchange, struct redist_mai
     for (size_t first = 0, end = 0; is_done && first < count; first = end) {
         while (end < count && meetings[end].meeting.peer == meetings[first].meeting.peer)
             end++;
-        is_done = add_piece(&(struct joining){exchange, exchange->stand->role, meetings + first, end - first,
-                                              peers, .error = error});
+        is_done = add_piece(&(struct joining){exchange, &round, exchange->stand->role, meetings + first,
+                                              end - first, peers, .error = error});
     }
     free(meetings);
     redist_mail_clear(answers);

@@ -67,14 +67,16 @@ bool redist_plan_by_routes(struct redist_exchange *exchange, const struct redist
                            struct redist_error *error)
 {
     struct redist_plan *plan = exchange->plan;
+    const int64_t callers = exchange->terms->ranks[redist_other(exchange->stand->role)];
     struct redist_track track = {0};
     bool is_done = true;
     for (struct sidl_reader counts = counts_in(answers);
          exchange->stand->callee && is_done && counts.left > 0;) {
-        const int32_t peer = (int32_t)sidl_get_u64(&counts);
+        const uint64_t peer = sidl_get_u64(&counts);
         track = (struct redist_track){NULL, track.position + track.count,
                                       (int64_t)(sidl_get_u64(&counts) & INT32_MAX)};
-        is_done = add_piece(exchange, peer, track, error);
+        is_done = ((!counts.failed && peer < (uint64_t)callers) || redist_damaged(error)) &&
+                  add_piece(exchange, (int32_t)peer, track, error);
     }
     plan->routes = redist_routes_retain(exchange->stand->routes);
     for (size_t i = 0; plan->routes && is_done && i < plan->routes->count; i++)

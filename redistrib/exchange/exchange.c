@@ -170,9 +170,28 @@ static bool step_by_routes(struct redist_exchange *exchange, const struct redist
            redist_plan_by_routes(exchange, answers, error);
 }
 
+/* Terms that are sound in themselves may still not be this rank's. */
+static bool fit_together(const struct redist_terms *terms, const struct redist_stand *stand)
+{
+    const struct redist_dims tabled = redist_span_dims(redist_table_dims(stand->cells, stand->group.first),
+                                                       redist_table_dims(stand->mask, stand->mask_from));
+    if (terms->ranks[stand->role] != stand->ranks || (terms->callee_role == stand->role) != stand->callee)
+        return false;
+    if (terms->way == REDIST_WAY_ROUTES)
+        return stand->callee || stand->routes;
+    if (terms->way == REDIST_WAY_RULES)
+        return !redist_has_dims(stand->group) && !stand->mask;
+    return redist_dims_within(tabled, terms->keyed) &&
+           (!redist_has_dims(terms->keyed) || redist_dims_within(stand->group, terms->keyed)) &&
+           (!stand->part->weights.links ||
+            memcmp(&stand->part->weighted, &terms->weighted, sizeof terms->weighted) == 0);
+}
+
 static bool start(struct redist_exchange *exchange, struct redist_error *error)
 {
     const struct redist_terms *terms = exchange->terms;
+    if (!fit_together(terms, exchange->stand))
+        return redist_damaged(error);
     struct redist_plan *plan = exchange->plan = redist_plan_create(exchange->stand->dims);
     if (!plan)
         return redist_no_memory(error);

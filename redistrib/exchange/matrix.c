@@ -7,11 +7,6 @@
 
 enum { WORD = 64, SHORT_ROW = 32 };
 
-static bool is_within(struct redist_dims inner, struct redist_dims outer)
-{
-    return !redist_has_dims(inner) || (inner.first >= outer.first && inner.end <= outer.end);
-}
-
 /* The axis of a dimension that passes through. Boxes have one if they all agree there. NULL on an error. */
 static struct redist_axis *passing_axis(const struct redist_exchange *exchange, int32_t dim,
                                         struct redist_error *error)
@@ -63,7 +58,7 @@ bool redist_targets_make(struct redist_targets *targets, const struct redist_exc
     struct redist_share *share = &targets->share;
     *share = *whole;
     memset(share->axes, 0, sizeof share->axes);
-    if (!is_within(redist_table_dims(whole->mask, whole->mask_from), weighted))
+    if (!redist_dims_within(redist_table_dims(whole->mask, whole->mask_from), weighted))
         share->mask = NULL;
     for (int32_t dim = 0; dim < whole->dims; dim++) {
         if (redist_among(weighted, dim) && !whole->axes[dim])

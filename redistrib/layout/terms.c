@@ -191,17 +191,42 @@ bool redist_terms_make(struct redist_terms *terms, const struct redist_survey *c
     return true;
 }
 
-static bool is_tiling(const struct redist_tiling tiles[], const struct redist_terms *terms)
+static bool is_tiling(const struct redist_tiling tiles[], int64_t dims, int64_t ranks)
 {
     int64_t last = 0;
-    for (int32_t dim = 0; dim < terms->dims; dim++) {
+    for (int32_t dim = 0; dim < dims; dim++) {
         const struct redist_tiling *tiling = &tiles[dim];
         if (tiling->size < 1 || tiling->across < 1 || tiling->across > INT32_MAX || tiling->apart < 1 ||
             tiling->apart > INT32_MAX)
             return false;
         last += redist_min((tiling->across - 1) * tiling->apart, INT32_MAX);
     }
-    return last < terms->ranks[terms->callee_role];
+    return last < ranks;
+}
+
+static bool has_pattern(const struct redist_terms *terms, enum redist_role role)
+{
+    struct redist_tiling tiles[REDIST_MAX_DIMS];
+    for (int32_t dim = 0; dim < terms->dims; dim++) {
+        const struct redist_pattern *pattern = &terms->patterns[role][dim];
+        if (pattern->kind < REDIST_ALL || pattern->kind > REDIST_CYCLIC ||
+            (uint64_t)pattern->below > INT32_MAX || (uint64_t)pattern->above > INT32_MAX)
+            return false;
+        tiles[dim] = (struct redist_tiling){pattern->kind == REDIST_CYCLIC ? pattern->size : 1,
+                                            pattern->across, pattern->apart};
+    }
+    return is_tiling(tiles, terms->dims, terms->ranks[role]);
+}
+
+static bool is_sound_side(const struct redist_terms *terms, enum redist_role role)
+{
+    for (int32_t dim = 0; dim < terms->dims; dim++) {
+        const struct redist_bounds *bounds = &terms->frames[role].bounds[dim];
+        if (!redist_are_bounds(bounds->lower, bounds->upper))
+            return false;
+    }
+    return terms->ranks[role] >= 1 && terms->ranks[role] <= INT32_MAX &&
+           (terms->way != REDIST_WAY_RULES || has_pattern(terms, role));
 }
 
 static bool is_within(struct redist_dims dims, int64_t end)
@@ -213,16 +238,11 @@ bool redist_terms_are_sound(const struct redist_terms *terms)
 {
     if (terms->dims < 1 || terms->dims > REDIST_MAX_DIMS || (uint64_t)terms->way > REDIST_WAY_ROUTES ||
         (uint64_t)terms->callee_role > REDIST_RECEIVER || (uint64_t)terms->combination > REDIST_MAX ||
-        !is_within(terms->keyed, terms->dims) || !is_within(terms->weighted, terms->dims))
+        !is_within(terms->keyed, terms->dims) || !is_within(terms->weighted, terms->dims) ||
+        !is_sound_side(terms, REDIST_GIVER) || !is_sound_side(terms, REDIST_RECEIVER))
         return false;
-    for (int32_t i = 0; i < 2 * terms->dims; i++) {
-        const struct redist_bounds bounds = terms->frames[i % 2].bounds[i / 2];
-        const struct redist_pattern *pattern = &terms->patterns[i % 2][i / 2];
-        if (!redist_are_bounds(bounds.lower, bounds.upper) ||
-            (terms->way == REDIST_WAY_RULES &&
-             (pattern->across < 1 || (pattern->kind == REDIST_CYCLIC && pattern->size < 1))))
-            return false;
-    }
-    return terms->way != REDIST_WAY_DIRECTORY ||
-           (is_tiling(terms->tiles, terms) && is_tiling(terms->target_tiles, terms));
+    const int64_t callees = terms->ranks[terms->callee_role];
+    return terms->way != REDIST_WAY_DIRECTORY || (is_tiling(terms->tiles, terms->dims, callees) &&
+                                                  is_tiling(terms->target_tiles, terms->dims, callees) &&
+                                                  redist_dims_within(terms->weighted, terms->keyed));
 }

@@ -109,6 +109,11 @@ static inline bool redist_has_dims(struct redist_dims dims)
     return dims.end > dims.first;
 }
 
+static inline bool redist_dims_within(struct redist_dims inner, struct redist_dims outer)
+{
+    return !redist_has_dims(inner) || (inner.first >= outer.first && inner.end <= outer.end);
+}
+
 /* The least range of dimensions that has both. */
 static inline struct redist_dims redist_span_dims(struct redist_dims a, struct redist_dims b)
 {
