@@ -4,7 +4,8 @@
 
 #include "redistrib/directory/lookup.h"
 
-/* Refuses the first that it finds, by the order of the ranks. `givers` has their loose elements. */
+/* Refuses the first that it finds, whatever the order in which the notes came. `givers` has their loose
+ * elements. */
 bool redist_check_overlaps(struct redist_lookup *givers, struct redist_error *error);
 
 /* The refusal, for two ranks that may be one. */

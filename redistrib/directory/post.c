@@ -68,10 +68,9 @@ static bool spread_along(struct ranks *ranks, const struct redist_round *round,
 static bool find_across_lines(struct posting *posting)
 {
     const struct redist_holding *holding = posting->holding;
-    bool has_room = true;
     if (posting->across_lines.each)
         return true;
-    has_room = start_ranks(&posting->across_lines, &(int32_t){0}, 1);
+    bool has_room = start_ranks(&posting->across_lines, &(int32_t){0}, 1);
     for (int32_t dim = 0; has_room && dim < holding->dims; dim++)
         has_room = redist_among(holding->group, dim) ||
                    spread_along(&posting->across_lines, posting->round, &holding->lines[dim], dim);
@@ -203,9 +202,10 @@ bool redist_post(const struct redist_round *round, const struct redist_share *sh
                  const struct redist_links *links, struct redist_holding *holding, struct redist_mail *notes)
 {
     struct posting posting = {{post_loose}, round, holding, .notes = notes};
+    const struct redist_keying keying = {round->keyed, round->terms->most_entries};
     struct ranks ranks = {0};
     *holding = (struct redist_holding){0};
-    bool has_room = !share || redist_holding_make(holding, share, redist_keying_of(round), &posting.sink);
+    bool has_room = !share || redist_holding_make(holding, share, keying, &posting.sink);
     if (has_room)
         end_loose(&posting);
     has_room = has_room && (!links || post_links(&posting, links));

@@ -9,9 +9,4 @@
 bool redist_post(const struct redist_round *round, const struct redist_share *share,
                  const struct redist_links *links, struct redist_holding *holding, struct redist_mail *notes);
 
-static inline struct redist_keying redist_keying_of(const struct redist_round *round)
-{
-    return (struct redist_keying){round->keyed, round->terms->most_entries};
-}
-
 #endif

@@ -8,8 +8,8 @@
 #include "redistrib/exchange/matrix.h"
 #include "redistrib/plan/cover.h"
 
-/* A giver that would have to mark more keeps a copy instead. */
-enum { MOST_MARKS_OF_A_GIVER = 1 << 28 };
+/* A giver that would have to mark more keeps a copy instead, and a receiver sweeps however long it takes. */
+enum { MOST_MARKS = 1 << 28 };
 
 static int64_t count_moved(const struct redist_plan *plan)
 {
@@ -24,32 +24,33 @@ static int64_t count_all(const int64_t lengths[], int32_t dims)
     return redist_volume(lengths, (struct redist_dims){0, dims});
 }
 
-static enum redist_cover sweep(const struct redist_exchange *exchange, const struct redist_peers *peers,
-                               bool is_patient, int64_t element[])
+static enum redist_search sweep(const struct redist_exchange *exchange, const struct redist_peers *peers,
+                                bool is_patient, int64_t element[])
 {
     const struct redist_holding *holding = &exchange->holding;
     return peers->are_boxes ? redist_find_uncovered(holding->dims, holding->lines, peers->lines,
                                                     peers->box_count, is_patient, element)
-                            : REDIST_COVER_UNKNOWN;
+                            : REDIST_UNKNOWN;
 }
 
 /* A giver's period would multiply the receivers', so if that takes too long, its hull is tried. */
-static enum redist_cover sweep_giver(const struct redist_exchange *exchange, const struct redist_peers *peers)
+static enum redist_search sweep_giver(const struct redist_exchange *exchange,
+                                      const struct redist_peers *peers)
 {
     const struct redist_holding *holding = &exchange->holding;
     int64_t element[REDIST_MAX_DIMS];
     struct redist_line hull[REDIST_MAX_DIMS];
-    const enum redist_cover cover = sweep(exchange, peers, false, element);
-    if (cover != REDIST_COVER_UNKNOWN || !peers->are_boxes)
-        return cover;
+    const enum redist_search gap = sweep(exchange, peers, false, element);
+    if (gap != REDIST_UNKNOWN || !peers->are_boxes)
+        return gap;
     for (int32_t dim = 0; dim < holding->dims; dim++) {
         const struct redist_bounds bounds = redist_line_hull(&holding->lines[dim]);
         hull[dim] = (struct redist_line){.range = {bounds.lower, redist_extent_of(bounds), 0}};
     }
     return redist_find_uncovered(holding->dims, hull, peers->lines, peers->box_count, false, element) ==
-                   REDIST_COVERED
-               ? REDIST_COVERED
-               : REDIST_COVER_UNKNOWN;
+                   REDIST_NOT_FOUND
+               ? REDIST_NOT_FOUND
+               : REDIST_UNKNOWN;
 }
 
 bool redist_find_unsent(struct redist_exchange *exchange, const struct redist_peers *peers,
@@ -63,10 +64,9 @@ bool redist_find_unsent(struct redist_exchange *exchange, const struct redist_pe
                                !redist_has_dims(terms->weighted);
     if (exchange->stand->callee || is_all_wanted || offered == 0)
         return true;
-    const enum redist_cover cover =
-        count_moved(plan) < offered ? REDIST_UNCOVERED : sweep_giver(exchange, peers);
-    plan->sends_all = cover == REDIST_COVERED;
-    if (cover != REDIST_COVER_UNKNOWN || count > MOST_MARKS_OF_A_GIVER)
+    const enum redist_search gap = count_moved(plan) < offered ? REDIST_FOUND : sweep_giver(exchange, peers);
+    plan->sends_all = gap == REDIST_NOT_FOUND;
+    if (gap != REDIST_UNKNOWN || count > MOST_MARKS)
         return true;
     unsigned char *marks = redist_mark_pieces(plan, NULL);
     if (!marks)
@@ -191,10 +191,10 @@ bool redist_find_gaps(struct redist_exchange *exchange, const struct redist_peer
                     (plan->combination == REDIST_REFUSE && moved == wanted);
     if (!is_whole) {
         int64_t element[REDIST_MAX_DIMS];
-        const enum redist_cover cover = sweep(exchange, peers, true, element);
-        if (cover == REDIST_UNCOVERED && refuses_gaps(terms))
+        const enum redist_search gap = sweep(exchange, peers, wanted > MOST_MARKS, element);
+        if (gap == REDIST_FOUND && refuses_gaps(terms))
             return refuse_gap(exchange, element, error);
-        is_whole = cover == REDIST_COVERED;
+        is_whole = gap == REDIST_NOT_FOUND;
     }
     plan->combines = moved > wanted && plan->combination != REDIST_REFUSE;
     if (plan->matrix)

@@ -102,11 +102,6 @@ void redist_sweep_end(struct redist_sweep *sweep)
     free(sweep->seen.slots);
 }
 
-const struct redist_holder *redist_sweep_holder_at(const struct redist_sweep *sweep, size_t number)
-{
-    return sweep->inside[number]->member;
-}
-
 static uint64_t *slot_of(const struct redist_seen *seen, uint64_t signature)
 {
     size_t at = signature & (seen->capacity - 1);
@@ -144,7 +139,7 @@ bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_holder *
     size_t count = sweep->holding[0] + sweep->holding[1];
     *holders = malloc(count * sizeof **holders);
     for (size_t i = 0; *holders && i < count; i++)
-        (*holders)[i] = *redist_sweep_holder_at(sweep, i);
+        (*holders)[i] = *sweep->inside[i]->member;
     return *holders != NULL;
 }
 

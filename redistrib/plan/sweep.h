@@ -37,8 +37,6 @@ bool redist_sweep_begin(struct redist_sweep *sweep, const struct redist_holder m
                         int32_t dim);
 /* False at the end. */
 bool redist_sweep_next(struct redist_sweep *sweep);
-/* One of the holders, of which there are holding[0] + holding[1]. */
-const struct redist_holder *redist_sweep_holder_at(const struct redist_sweep *sweep, size_t number);
 /* A copy of the holders, of which there must be some, for the caller to free; or NULL if this function has
  * given the same set before. False if memory ran out. */
 bool redist_sweep_new_holders(struct redist_sweep *sweep, struct redist_holder **holders);
