@@ -68,8 +68,23 @@ static bool resolve(struct redist_exchange *exchange, int64_t records, struct re
     return stand->role == REDIST_GIVER || !share->boxes || check_places(exchange, error);
 }
 
+/* The holding must have one. */
+static void find_any_element(const struct redist_holding *holding, const struct redist_round *round,
+                             int64_t element[])
+{
+    if (holding->boxes.count == 0)
+        redist_round_indices(round, holding->loose_address, element);
+    for (int32_t dim = 0; dim < holding->dims; dim++) {
+        if (holding->boxes.count == 0 && redist_among(holding->group, dim))
+            continue;
+        const struct redist_line line = redist_holding_line(holding, redist_holding_box(holding, 0), dim);
+        element[dim] = redist_line_hull(&line).lower;
+    }
+}
+
 /* The directory compares whole lines, so a rank looks for an index that one of them has twice. */
-static bool check_repeats(const struct redist_exchange *exchange, struct redist_error *error)
+static bool check_repeats(const struct redist_exchange *exchange, const struct redist_round *round,
+                          struct redist_error *error)
 {
     const struct redist_holding *holding = &exchange->holding;
     if (exchange->stand->role != REDIST_GIVER || exchange->terms->combination != REDIST_REFUSE ||
@@ -83,12 +98,8 @@ static bool check_repeats(const struct redist_exchange *exchange, struct redist_
             return redist_no_memory(error);
         if (!is_found)
             continue;
-        for (int32_t other = 0; other < holding->dims; other++) {
-            const struct redist_axis *axis = exchange->share.axes[other];
-            element[other] = other == dim ? index
-                             : axis       ? axis->hull.lower
-                                          : exchange->share.bounds[other].lower;
-        }
+        find_any_element(holding, round, element);
+        element[dim] = index;
         return redist_refuse_overlap(exchange->terms, exchange->stand->rank, exchange->stand->rank, element,
                                      error);
     }
@@ -109,7 +120,7 @@ static bool post(struct redist_exchange *exchange, const struct redist_share *sh
             REDIST_MAX_LENGTH);
     redist_holding_clear(&exchange->holding);
     return (redist_post(&round, share, links, &exchange->holding, notes) || redist_no_memory(error)) &&
-           check_repeats(exchange, error);
+           check_repeats(exchange, &round, error);
 }
 
 static bool post_targets(struct redist_exchange *exchange, struct redist_mail *notes,
@@ -159,9 +170,28 @@ static bool step_by_routes(struct redist_exchange *exchange, const struct redist
            redist_plan_by_routes(exchange, answers, error);
 }
 
+/* Terms that are sound in themselves may still not be this rank's. */
+static bool fit_together(const struct redist_terms *terms, const struct redist_stand *stand)
+{
+    const struct redist_dims tabled = redist_span_dims(redist_table_dims(stand->cells, stand->group.first),
+                                                       redist_table_dims(stand->mask, stand->mask_from));
+    if (terms->ranks[stand->role] != stand->ranks || (terms->callee_role == stand->role) != stand->callee)
+        return false;
+    if (terms->way == REDIST_WAY_ROUTES)
+        return stand->callee || stand->routes;
+    if (terms->way == REDIST_WAY_RULES)
+        return !redist_has_dims(stand->group) && !stand->mask;
+    return redist_dims_within(tabled, terms->keyed) &&
+           (!redist_has_dims(terms->keyed) || redist_dims_within(stand->group, terms->keyed)) &&
+           (!stand->part->weights.links ||
+            memcmp(&stand->part->weighted, &terms->weighted, sizeof terms->weighted) == 0);
+}
+
 static bool start(struct redist_exchange *exchange, struct redist_error *error)
 {
     const struct redist_terms *terms = exchange->terms;
+    if (!fit_together(terms, exchange->stand))
+        return redist_damaged(error);
     struct redist_plan *plan = exchange->plan = redist_plan_create(exchange->stand->dims);
     if (!plan)
         return redist_no_memory(error);
