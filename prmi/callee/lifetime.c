@@ -73,7 +73,9 @@ struct prmi_schedule *prmi_lane_end_planning(struct prmi_lane *lane)
     struct prmi_planner *planner = waves->planner;
     waves->planner = NULL;
     free(waves->records);
+    free(waves->has_reported);
     waves->records = NULL;
+    waves->has_reported = NULL;
     prmi_report_clear(&waves->report);
     sidl_timer_stop(&waves->excuse);
     return prmi_planner_end(planner);

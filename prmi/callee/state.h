@@ -130,8 +130,9 @@ struct prmi_waves {
     struct prmi_planning_head head; /* of the present wave */
     int32_t missing;                /* reports */
     struct prmi_report report;
-    int64_t *records; /* those of each survey, as this rank, each of its callers and each child has reported
-                         them */
+    int64_t *records;   /* those of each survey, as this rank, each of its callers and each child has reported
+                           them */
+    bool *has_reported; /* each of those, in the present wave */
 
     /* On rank 0: */
     struct prmi_verdicts verdicts;

@@ -65,12 +65,13 @@ static void report_to_parent(struct prmi_waves *waves)
 static void take_report(struct prmi_waves *waves, int32_t source, struct sidl_reader bytes)
 {
     struct prmi_lane *lane = waves->lane;
-    if (source < 0 || waves->missing == 0 ||
+    if (source < 0 || waves->has_reported[source] ||
         !prmi_report_add(&waves->report, bytes,
                          waves->records + (size_t)source * 2 * waves->report.arguments)) {
         fail(lane, PRMI_FAULT_PROTOCOL, "a report on its plan came damaged.");
         return;
     }
+    waves->has_reported[source] = true;
     if (--waves->missing > 0)
         return;
     if (lane->session->order->tree.rank > 0)
@@ -152,7 +153,8 @@ static void take_first_wave(struct prmi_waves *waves, struct sidl_reader bytes)
         const size_t count =
             prmi_list_laid_out(start.layout->method, start.there ? SIDL_MODE_OUT : SIDL_MODE_IN, order);
         waves->records = calloc((size_t)count_sources(lane) * 2 * count + 1, sizeof *waves->records);
-        if (waves->records && prmi_report_start(&waves->report, count)) {
+        waves->has_reported = calloc((size_t)count_sources(lane), sizeof *waves->has_reported);
+        if (waves->records && waves->has_reported && prmi_report_start(&waves->report, count)) {
             pass_on(waves, bytes);
             waves->planner = lane->session->is_dropped ? NULL : prmi_planner_start(&start);
         }
@@ -175,6 +177,8 @@ static void descend(struct prmi_waves *waves, const struct prmi_planning_head *h
         take_first_wave(waves, bytes);
         return;
     }
+    if (waves->planner)
+        memset(waves->has_reported, 0, (size_t)count_sources(lane) * sizeof *waves->has_reported);
     pass_on(waves, bytes);
     if (waves->planner)
         prmi_planner_follow(waves->planner, head, bytes, lane->plans);
@@ -286,6 +290,14 @@ bool prmi_waves_go_on(struct prmi_waves *waves, struct sidl_buffer *faults)
     else
         return true;
     return prmi_faulty(faults);
+}
+
+bool prmi_waves_list_missing(const struct prmi_waves *waves, struct sidl_buffer *callers)
+{
+    for (int32_t caller = 0; caller < count_callers(waves->lane); caller++)
+        if (!waves->has_reported[1 + caller])
+            sidl_put_u32(callers, (uint32_t)(waves->lane->session->dependents.first + caller));
+    return !waves->has_reported[0];
 }
 
 void prmi_waves_give_up(struct prmi_waves *waves)

@@ -15,6 +15,10 @@ bool prmi_waves_go_on(struct prmi_waves *waves, struct sidl_buffer *faults);
 /* On rank 0: ends it on all ranks. */
 void prmi_waves_give_up(struct prmi_waves *waves);
 
+/* While the lane is planning: appends, each as u32, this rank's callers that have not reported on the present
+ * wave. True if this rank has not, either. */
+bool prmi_waves_list_missing(const struct prmi_waves *waves, struct sidl_buffer *callers);
+
 /* For a PRMI_PLANNING from that rank. */
 struct sidl_sink *prmi_take_planning(struct prmi_lane *lane, bool from_callee, int32_t rank,
                                      struct sidl_reader message, size_t body_size);

@@ -27,11 +27,6 @@ static void end_outgoing(struct sidl_source *source)
     free(outgoing);
 }
 
-static void fail_for_memory(const struct prmi_planner *planner)
-{
-    prmi_planner_fail(planner, PRMI_FAULT_MEMORY, "out of memory for its plan.");
-}
-
 static void send_to(const struct prmi_planner *planner, const struct redist_note *to,
                     const struct prmi_planning_head *head, struct sidl_source *body)
 {
@@ -56,7 +51,7 @@ static void file(struct prmi_planner *planner, const struct prmi_planning_head *
     struct redist_note *filed =
         redist_mail_add(is_note ? &work->notes[head->round % 2] : &work->answers, note->callee, note->rank);
     if (!filed) {
-        fail_for_memory(planner);
+        prmi_planner_fail(planner, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return;
     }
     filed->bytes = note->bytes;
@@ -68,26 +63,34 @@ static void file(struct prmi_planner *planner, const struct prmi_planning_head *
         send_to(planner, note, &receipt, NULL);
 }
 
-static void send_note(struct prmi_planner *planner, struct prmi_planning_head *head, struct redist_note *note)
+/* Takes the bytes, padded. NULL if there are none, or memory ran out. */
+static struct sidl_source *make_body(struct sidl_buffer *bytes, uint16_t *padding)
 {
     static const unsigned char zeros[SIDL_CHUNK_UNIT];
+    const uint16_t missing = (uint16_t)(-bytes->size % SIDL_CHUNK_UNIT);
+    sidl_put(bytes, zeros, missing);
+    struct outgoing *outgoing = bytes->size > 0 && !bytes->failed ? malloc(sizeof *outgoing) : NULL;
+    *padding = outgoing ? missing : 0;
+    if (!outgoing)
+        return NULL;
+    *outgoing = (struct outgoing){{bytes->size, pull, peek, end_outgoing}, *bytes};
+    *bytes = (struct sidl_buffer){0};
+    return &outgoing->source;
+}
+
+/* What has no room goes empty, so that the wave still ends. */
+static void send_note(struct prmi_planner *planner, struct prmi_planning_head *head, struct redist_note *note)
+{
     planner->awaited_answers += head->header.mode == PRMI_WAVE_NOTE;
     if (is_own(planner, note)) {
         file(planner, head, note);
         return;
     }
-    head->padding = (uint16_t)(-note->bytes.size % SIDL_CHUNK_UNIT);
-    sidl_put(&note->bytes, zeros, head->padding);
-    struct outgoing *outgoing = note->bytes.size > 0 && !note->bytes.failed ? malloc(sizeof *outgoing) : NULL;
-    if (outgoing) {
-        *outgoing = (struct outgoing){{note->bytes.size, pull, peek, end_outgoing}, note->bytes};
-        note->bytes = (struct sidl_buffer){0};
-    } else if (note->bytes.size > 0) {
-        fail_for_memory(planner);
-        return;
-    }
+    struct sidl_source *body = make_body(&note->bytes, &head->padding);
+    if (note->bytes.size > 0)
+        prmi_planner_lack_room(planner, &planner->works[head->argument], note->bytes.size);
     planner->awaited_receipts += head->header.mode == PRMI_WAVE_NOTE;
-    send_to(planner, note, head, outgoing ? &outgoing->source : NULL);
+    send_to(planner, note, head, body);
 }
 
 void prmi_planner_send_mail(struct prmi_planner *planner, enum prmi_wave kind)
@@ -120,16 +123,22 @@ static size_t place(struct sidl_sink *sink, size_t offset, void **at)
     return bytes->size - offset;
 }
 
-/* An answer that nobody waits for could reach a job's mail. */
+/* `unkept` is the size of a body that had no room, or 0. An answer that nobody waits for could reach a job's
+ * mail. */
 static void arrive(struct prmi_planner *planner, const struct prmi_planning_head *head,
-                   struct redist_note *note)
+                   struct redist_note *note, size_t unkept)
 {
+    struct prmi_work *work = &planner->works[head->argument];
     const bool is_note = head->header.mode == PRMI_WAVE_NOTE;
     if (is_note ? !planner->start.layout->party.callee || (int64_t)head->round < planner->step
-                : planner->awaited_answers == 0)
+                : planner->awaited_answers == 0) {
         prmi_planner_fail(planner, PRMI_FAULT_PROTOCOL, "a message about its plan came out of turn.");
-    else
-        file(planner, head, note);
+        return;
+    }
+    size_t *largest = is_note ? &work->unkept_notes[head->round % 2] : &work->unkept_answer;
+    if (unkept > *largest)
+        *largest = unkept;
+    file(planner, head, note);
     prmi_planner_advance(planner);
 }
 
@@ -138,25 +147,19 @@ static void end_incoming(struct sidl_sink *sink, bool whole)
     struct incoming *incoming = SIDL_OWNER_OF(sink, struct incoming, sink);
     incoming->note.bytes.size -= incoming->head.padding;
     if (whole && incoming->planner->start.owner)
-        arrive(incoming->planner, &incoming->head, &incoming->note);
+        arrive(incoming->planner, &incoming->head, &incoming->note, 0);
     sidl_buffer_free(&incoming->note.bytes);
     prmi_planner_release(incoming->planner);
     free(incoming);
 }
 
+/* NULL if there is no room. */
 static struct sidl_sink *expect(struct prmi_planner *planner, const struct prmi_planning_head *head,
                                 struct redist_note note, size_t size)
 {
-    if (size > sidl_settings()->max_array_bytes) {
-        prmi_planner_fail(
-            planner, PRMI_FAULT_PROTOCOL,
-            "the indices or links that one rank has for another are more than PRMI_MAX_ARRAY_BYTES.");
-        return NULL;
-    }
-    struct incoming *incoming = malloc(sizeof *incoming);
+    struct incoming *incoming = size <= sidl_settings()->max_array_bytes ? malloc(sizeof *incoming) : NULL;
     if (!incoming || !sidl_buffer_extend(&note.bytes, size)) {
         free(incoming);
-        fail_for_memory(planner);
         return NULL;
     }
     redist_ask_huge_pages(note.bytes.data, size);
@@ -177,11 +180,12 @@ struct sidl_sink *prmi_planner_take(struct prmi_planner *planner, bool from_call
     } else if (head->header.mode > PRMI_WAVE_ANSWER || head->argument >= planner->count ||
                head->padding > body_size) {
         prmi_planner_fail(planner, PRMI_FAULT_PROTOCOL, "a message about its plan came damaged.");
-    } else if (body_size > 0) {
-        return expect(planner, head, note, body_size);
     } else {
+        struct sidl_sink *sink = body_size > 0 ? expect(planner, head, note, body_size) : NULL;
+        if (sink)
+            return sink;
         planner->references++;
-        arrive(planner, head, &note);
+        arrive(planner, head, &note, body_size);
         prmi_planner_release(planner);
     }
     return NULL;

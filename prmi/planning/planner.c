@@ -5,10 +5,11 @@
 #include "prmi/planning/state.h"
 #include "prmi/wire/method.h"
 #include "redistrib/directory/answer.h"
+#include "sidl/runtime/base/settings.h"
 
 /* Of two faults, that of the earlier argument counts; then by this; then that of the lower rank. An overlap
- * comes first, because the directory then answers nothing, which looks like gaps. */
-enum finder { BY_DIRECTORY, BY_GIVER, BY_RECEIVER, FINDERS };
+ * or a lack of room comes first, because the directory then answers nothing, which looks like gaps. */
+enum finder { BY_MAIL, BY_DIRECTORY, BY_GIVER, BY_RECEIVER, FINDERS };
 
 /* The peers that a rank may have by two rules, and the bytes of notes, that take as long as a loose element.
  */
@@ -20,15 +21,34 @@ static enum finder own_finder(const struct prmi_planner *planner)
     return planner->start.layout->party.callee == is_back ? BY_GIVER : BY_RECEIVER;
 }
 
+/* NULL if the report has a fault that comes before. */
+static struct sidl_buffer *open_fault(struct prmi_planner *planner, const struct prmi_work *work,
+                                      enum finder finder)
+{
+    const uint64_t place = (uint64_t)(work - planner->works) * FINDERS + finder;
+    return prmi_report_fault(&planner->report, place << 32 | (uint32_t)planner->start.layout->party.rank);
+}
+
 static void note_fault(struct prmi_planner *planner, const struct prmi_work *work, enum finder finder,
                        const struct redist_error *error)
 {
-    const struct prmi_layout *layout = planner->start.layout;
-    const uint64_t order =
-        ((uint64_t)(work - planner->works) * FINDERS + finder) << 32 | (uint32_t)layout->party.rank;
-    struct sidl_buffer *faults = prmi_report_fault(&planner->report, order);
+    struct sidl_buffer *faults = open_fault(planner, work, finder);
     if (faults)
-        prmi_fault_layout(faults, layout->method->params[work->index].name, error);
+        prmi_fault_layout(faults, planner->start.layout->method->params[work->index].name, error);
+}
+
+void prmi_planner_lack_room(struct prmi_planner *planner, const struct prmi_work *work, size_t size)
+{
+    const struct prmi_layout *layout = planner->start.layout;
+    struct sidl_buffer *faults = open_fault(planner, work, BY_MAIL);
+    if (faults)
+        prmi_fault_say(
+            faults, PRMI_FAULT_MEMORY,
+            "argument '%s': %s rank %d must hold %zu bytes of indices or links for its plan, which is "
+            "more than %s. Spread the array over more ranks.",
+            layout->method->params[work->index].name, redist_side_name(layout->party.callee),
+            layout->party.rank, size,
+            size > sidl_settings()->max_array_bytes ? "PRMI_MAX_ARRAY_BYTES" : "its memory can");
 }
 
 void prmi_planner_fail(const struct prmi_planner *planner, enum prmi_fault_kind kind, const char *text)
@@ -74,6 +94,13 @@ static void survey(struct prmi_planner *planner)
     }
 }
 
+static void answer_nothing(struct redist_mail *notes, struct redist_mail *answers)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        redist_mail_add(answers, notes->notes[i].callee, notes->notes[i].rank);
+    redist_mail_clear(notes);
+}
+
 static void answer_notes(struct prmi_job *job)
 {
     struct prmi_planner *planner = SIDL_OWNER_OF(job, struct prmi_planner, job);
@@ -82,10 +109,14 @@ static void answer_notes(struct prmi_job *job)
         struct redist_mail *notes = &work->notes[round % 2];
         const size_t count = notes->count;
         struct redist_error error;
-        if (count > 0 && round < work->rounds &&
-            !redist_answer(&work->terms, round, planner->start.layout->party.rank, notes, &work->outgoing,
-                           &error))
+        if (work->unkept_notes[round % 2]) {
+            prmi_planner_lack_room(planner, work, work->unkept_notes[round % 2]);
+            answer_nothing(notes, &work->outgoing);
+        } else if (count > 0 && round < work->rounds &&
+                   !redist_answer(&work->terms, round, planner->start.layout->party.rank, notes,
+                                  &work->outgoing, &error)) {
             note_fault(planner, work, BY_DIRECTORY, &error);
+        }
         planner->lacks_memory |= work->outgoing.count < count;
     }
 }
@@ -112,6 +143,10 @@ static void take_step(struct prmi_job *job)
     struct prmi_planner *planner = SIDL_OWNER_OF(job, struct prmi_planner, job);
     for (struct prmi_work *work = planner->works; work < planner->works + planner->count; work++) {
         struct redist_error error;
+        if (work->unkept_answer) {
+            prmi_planner_lack_room(planner, work, work->unkept_answer);
+            return;
+        }
         if (planner->step <= work->rounds &&
             !redist_exchange_step(&work->exchange, &work->answers, &work->outgoing, &error)) {
             note_fault(planner, work, own_finder(planner), &error);

@@ -15,7 +15,7 @@ struct prmi_planner_owner {
     void (*send)(void *context, bool to_callee, int32_t rank, const struct prmi_planning_head *head,
                  struct sidl_source *body);
     void (*report)(void *context, const struct prmi_planning_head *head, struct sidl_reader report);
-    /* It cannot go on, nor say so in a report: memory ran out, or a message is damaged. */
+    /* It cannot go on, nor say so in a report: no memory even for that, or a damaged message. */
     void (*fail)(void *context, enum prmi_fault_kind kind, const char *text);
 };
 

@@ -18,6 +18,8 @@ struct prmi_work {
         notes[2]; /* for the directory: those of the next round may come while it answers this */
     struct redist_mail answers;
     struct redist_mail outgoing; /* what its last job has made */
+    /* The size of a note of that round, or of an answer, that had no room and is filed as empty; or 0. */
+    size_t unkept_notes[2], unkept_answer;
 };
 
 enum prmi_stage {
@@ -52,6 +54,9 @@ void prmi_planner_release(struct prmi_planner *planner);
 void prmi_planner_advance(struct prmi_planner *planner);
 /* Does nothing once it has ended. */
 void prmi_planner_fail(const struct prmi_planner *planner, enum prmi_fault_kind kind, const char *text);
+/* Has the next report say that a note or an answer of that size had no room. Not while a job runs, but in
+ * it. */
+void prmi_planner_lack_room(struct prmi_planner *planner, const struct prmi_work *work, size_t size);
 /* Sends what the last job has made, as messages of that kind. */
 void prmi_planner_send_mail(struct prmi_planner *planner, enum prmi_wave kind);
 

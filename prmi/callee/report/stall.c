@@ -13,16 +13,18 @@ enum { MOST_RUNS_SHOWN = 8 };
 struct waiting {
     int32_t rank;
     uint32_t has_run;
+    uint32_t lack; /* enum prmi_lack */
     char activity[PRMI_STATUS_TEXT];
 };
 
-enum progress { SILENT, BEHIND, FINISHED };
+enum progress { SILENT, PLANNING, BEHIND, FINISHED };
 
 struct prmi_probe {
     struct sidl_timer timer;
     struct prmi_lane *lane;
     uint64_t sequence;
     int32_t asker, answers;
+    bool is_for_plan;
     struct waiting first_behind;      /* the lowest rank that has not run the call */
     unsigned char *callers, *callees; /* whether each is waited for; each one's enum progress */
     struct prmi_probe *next;
@@ -30,11 +32,14 @@ struct prmi_probe {
 
 void prmi_take_probe(struct prmi_lane *lane, uint64_t sequence)
 {
-    struct waiting waiting = {lane->session->order->tree.rank, sequence < lane->ran, ""};
-    prmi_activity_describe(waiting.activity, sizeof waiting.activity);
+    struct waiting waiting = {lane->session->order->tree.rank, sequence < lane->ran, .activity = ""};
+    struct sidl_buffer callers = {0};
     struct sidl_buffer record = {0};
+    prmi_activity_describe(waiting.activity, sizeof waiting.activity);
+    waiting.lack = prmi_lane_list_missing(lane, sequence, &callers);
     sidl_put(&record, &waiting, sizeof waiting);
-    prmi_lane_list_missing(lane, sequence, &record);
+    sidl_put(&record, prmi_bytes_of(&callers).at, prmi_bytes_of(&callers).left);
+    sidl_buffer_free(&callers);
     if (waiting.rank > 0)
         prmi_lane_post(lane, PRMI_UP_WAITING, 0, sequence, prmi_bytes_of(&record));
     else
@@ -95,7 +100,12 @@ static void end_probe(struct sidl_timer *timer)
     if (say_ranks(&text, "callee", probe->callees, callees, SILENT))
         sidl_buffer_printf(&text, ", which gave no sign of life (stopped, or in a debugger?)");
     else if (say_ranks(&text, "caller", probe->callers, session->callers, true))
-        sidl_buffer_printf(&text, ", whose share of the call has not come");
+        sidl_buffer_printf(&text, ", whose share of the %s has not come",
+                           probe->is_for_plan ? "plan" : "call");
+    else if (say_ranks(&text, "callee", probe->callees, callees, PLANNING))
+        sidl_buffer_printf(&text, ", whose share of the plan is not made yet");
+    else if (probe->is_for_plan)
+        sidl_buffer_printf(&text, "its plan, which is being made");
     else if (say_ranks(&text, "callee", probe->callees, callees, BEHIND))
         sidl_buffer_printf(&text, "; rank %d is %s", probe->first_behind.rank, probe->first_behind.activity);
     else
@@ -139,7 +149,10 @@ void prmi_take_waiting(struct prmi_lane *lane, uint64_t sequence, struct sidl_re
     if (!probe || waiting.rank < 0 || waiting.rank >= session->order->tree.size)
         return;
     waiting.activity[sizeof waiting.activity - 1] = '\0';
-    probe->callees[waiting.rank] = waiting.has_run ? FINISHED : BEHIND;
+    probe->callees[waiting.rank] = waiting.lack == PRMI_LACKS_OWN_PLAN ? PLANNING
+                                   : waiting.has_run                   ? FINISHED
+                                                                       : BEHIND;
+    probe->is_for_plan |= waiting.lack != PRMI_LACKS_NO_PLAN;
     if (!waiting.has_run && waiting.rank < probe->first_behind.rank)
         probe->first_behind = waiting;
     while (record.left > 0) {

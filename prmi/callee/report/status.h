@@ -25,7 +25,14 @@ struct sidl_buffer;
 
 /* Adds the order's share to a status. Needs the loop's lock, as does the next. */
 void prmi_order_describe(const struct prmi_order *order, struct prmi_status *status);
-/* Appends, each as u32, the caller ranks whose header or pieces this rank lacks for that call. */
-void prmi_lane_list_missing(const struct prmi_lane *lane, uint64_t sequence, struct sidl_buffer *ranks);
+
+/* Whether a call waits for a planning, its own or an earlier call's; and if so, for this rank's share of it.
+ */
+enum prmi_lack { PRMI_LACKS_NO_PLAN, PRMI_LACKS_PLAN, PRMI_LACKS_OWN_PLAN };
+
+/* Appends, each as u32, the caller ranks whose header, pieces or share of the plan this rank lacks for that
+ * call. */
+enum prmi_lack prmi_lane_list_missing(const struct prmi_lane *lane, uint64_t sequence,
+                                      struct sidl_buffer *ranks);
 
 #endif
