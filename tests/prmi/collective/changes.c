@@ -208,22 +208,31 @@ SCENE(a_local_call_makes_this_ranks_share)
     release(own);
 }
 
-/* The script lowers PRMI_MAX_HEADER_BYTES, so that each rank's list fits, and all together do not. */
-SCENE(solo_a_layout_that_is_too_large_fails_only_its_call)
+/* Each rank has that many ones, at shuffled indices; callee rank 0 wants one of them. */
+static void total_scattered(suite_Subject subject, int32_t length)
 {
-    enum { LENGTH = 100000 };
-    struct sidl_long__array *indices = sidl_long__array_create1d(LENGTH);
-    struct sidl_double__array *a = sidl_double__array_create1d(LENGTH);
-    for (int32_t i = 0; i < LENGTH; i++) {
-        sidlArrayElem1(indices, i) = (int64_t)i * i % (2 * LENGTH + 3) * size + rank;
-        sidlArrayElem1(a, i) = 0;
+    struct sidl_long__array *indices = sidl_long__array_create1d(length);
+    struct sidl_double__array *a = sidl_double__array_create1d(length);
+    for (int32_t i = 0; i < length; i++) {
+        sidlArrayElem1(indices, i) = (int64_t)i * size + rank;
+        sidlArrayElem1(a, i) = 1;
     }
+    random_shuffle(&(struct random){1}, sidl_long__array_first(indices), (size_t)length, sizeof(int64_t));
     sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
     MUST(sidl_prmi_ParallelArrayPart_setPartToIndices(part, 0, indices, &ex));
     MUST(prmi_set_part(subject, "total.a", part, &ex));
-    THROWS("sidl.RuntimeException", "PRMI_MAX_HEADER_BYTES", suite_Subject_total(subject, a, &ex));
-    REQUIRE(suite_Subject_size(subject, &ex) == callees);
     release(part);
+    REQUIRE(suite_Subject_total(subject, a, &ex) == 1 || ex);
     sidl_long__array_deleteRef(indices);
     sidl_double__array_deleteRef(a);
+}
+
+/* The script makes PRMI_MAX_HEADER_BYTES 64K, which no list here fits, and PRMI_MAX_ARRAY_BYTES 1M. */
+SCENE(solo_a_layout_that_is_too_large_fails_only_its_call)
+{
+    MUST(suite_Subject_want(subject, 7, &ex));
+    MUST(total_scattered(subject, 50000));
+    THROWS("sidl.RuntimeException", "indices or links for its plan, which is more than PRMI_MAX_ARRAY_BYTES",
+           total_scattered(subject, 500000));
+    MUST(total_scattered(subject, 60000));
 }

@@ -176,7 +176,7 @@ for transport in shm tcp; do
     test_case with PRMI_TRANSPORT=$transport PRMI_WINDOW_CALLS=20 PRMI_FAN_OUT=2 \
         a_callee_rank_dies 4 5 solo_all_ranks_raise_a_lost_server_at_the_same_call
 done
-test_case with PRMI_MAX_HEADER_BYTES=1M pair 3 2 solo_a_layout_that_is_too_large_fails_only_its_call
+test_case with PRMI_MAX_HEADER_BYTES=64K PRMI_MAX_ARRAY_BYTES=1M pair 3 2 solo_a_layout_that_is_too_large_fails_only_its_call
 test_case pair 1 2 solo_a_reply_after_its_timeout_is_dropped
 test_case pair 2 2 solo_the_time_limit_ends_the_wait_to_pass_a_new_object_again
 test_case stalls solo_a_method_is_slow 'suite.Subject.pause for .*callee rank 1'

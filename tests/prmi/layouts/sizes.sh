@@ -1,0 +1,27 @@
+#!/bin/bash
+# All scenes, on every transport and for cohorts of several sizes. Each run draws other layouts.
+. "$(dirname "$0")/lib.sh"
+export SCENES_SEED=0
+
+# anew NAME=VALUE... COMMAND...
+anew() {
+    SCENES_SEED=$((SCENES_SEED + 1))
+    test_case with SCENES_SEED=$SCENES_SEED "$@"
+}
+
+anew pair 1 1 '*'
+anew PRMI_TRANSPORT=shm pair 3 2 '*'
+anew PRMI_TRANSPORT=tcp pair 2 3 '*'
+anew PRMI_TRANSPORT=mpi world 3 2 '*'
+anew PRMI_TRANSPORT=mpi PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_CALLS=16 world 1 3 '*'
+anew SCENES_SIMHANDLE=1 pair 2 2 '*'
+
+# Callee ranks that are no neighbours in their tree dial each other.
+export PRMI_FAN_OUT=2 SCENES_TRIALS=30
+anew PRMI_TRANSPORT=shm pair 4 7 '*'
+anew PRMI_TRANSPORT=tcp pair 1 5 '*'
+anew PRMI_TRANSPORT=mpi world 2 5 'random*' 'routed*' '*grow*' '*bits*'
+anew SCENES_SIMHANDLE=1 pair 3 5 'random*' 'routed*' '*grow*' '*bits*'
+
+anew pair 10 10 '*most_ranks*' '*bits*'
+test_case the_bits_never_change
