@@ -152,6 +152,8 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
         return;
     call->headers++;
     remote->headers[lane->number > 0] = call->sequence + 1;
+    if ((flags & PRMI_CALL_LEFT) && lane->left <= call->sequence)
+        lane->left = call->sequence + 1;
     summarize_header(call, &head, remote->rank, marks, plan, failure);
     if (remote->rank == session->partners.first && !call->has_values)
         take_values(call, remote, &head, values, &chain);

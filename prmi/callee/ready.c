@@ -140,6 +140,29 @@ static void advance_gathered(struct prmi_lane *lane)
     }
 }
 
+void prmi_take_ahead(struct prmi_lane *lane, uint64_t end)
+{
+    if (end <= lane->told_left)
+        return;
+    lane->told_left = end;
+    if (lane->session->order->tree.rank == 0)
+        prmi_lane_post(lane, PRMI_DOWN_AHEAD, 0, end, (struct sidl_reader){0});
+    prmi_session_tell(lane->session, (struct prmi_header){PRMI_AHEAD, lane->number, .sequence = end},
+                      (struct sidl_reader){0});
+}
+
+/* A caller rank that has left its call may wait in MPI for the others, and does nothing for a planning until
+ * they come. So they must get as far as it has. */
+static void release_callers(struct prmi_lane *lane)
+{
+    const uint64_t end = lane->left;
+    lane->left = 0;
+    if (lane->session->order->tree.rank == 0)
+        prmi_take_ahead(lane, end);
+    else
+        prmi_lane_post(lane, PRMI_UP_AHEAD, 0, end, (struct sidl_reader){0});
+}
+
 void prmi_lane_advance(struct prmi_lane *lane)
 {
     struct prmi_session *session = lane->session;
@@ -151,6 +174,8 @@ void prmi_lane_advance(struct prmi_lane *lane)
     advance_gathered(lane);
     if (lane->wants_planning && !prmi_lane_is_planning(lane))
         prmi_lane_start_planning(lane);
+    if (lane->left > lane->told_left && lane->ring.head < lane->replanned)
+        release_callers(lane);
     if (lane->independent_calls)
         prmi_lane_release_independent(lane, false);
     prmi_lane_list(lane);

@@ -10,5 +10,7 @@ void prmi_lane_advance(struct prmi_lane *lane);
 void prmi_order_post_cursors(struct prmi_order *order);
 /* For PRMI_DOWN_VALID_IDS. */
 void prmi_take_valid_ids(struct prmi_lane *lane, uint64_t sequence);
+/* For PRMI_UP_AHEAD and PRMI_DOWN_AHEAD. */
+void prmi_take_ahead(struct prmi_lane *lane, uint64_t end);
 
 #endif

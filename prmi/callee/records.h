@@ -16,6 +16,7 @@ enum prmi_record_kind {
     /* To rank 0 */
     PRMI_UP_FAIL, /* faults */
     PRMI_UP_EXCUSE,
+    PRMI_UP_AHEAD,   /* as a PRMI_AHEAD, like the PRMI_DOWN_AHEAD that follows */
     PRMI_UP_QUERY,   /* u32: the caller rank that asks */
     PRMI_UP_WAITING, /* the answer to a probe */
     PRMI_UP_LOST,    /* faults; the flags say that the session is counted */
@@ -35,6 +36,7 @@ enum prmi_record_kind {
     PRMI_DOWN_INQUIRY,   /* has any rank run this relaxed call? */
     PRMI_DOWN_REFUSE,    /* faults */
     PRMI_DOWN_EXCUSE,
+    PRMI_DOWN_AHEAD,
     PRMI_DOWN_OUTCOME, /* an outcome */
     PRMI_DOWN_SETTLED, /* the first call without one */
     PRMI_DOWN_PROBE,

@@ -108,6 +108,9 @@ struct prmi_lane {
     uint64_t poll_end;     /* where `ready` stood when prmi_poll began */
     uint64_t told_ready, told_gathered, told_children, told_callers;
     uint64_t child_ready[PRMI_MOST_CHILDREN], child_gathered[PRMI_MOST_CHILDREN];
+    /* One more than the last call: with PRMI_CALL_LEFT, until rank 0 is told; that the callers have heard
+     * that of; and that has had a planning which did not find all callers waiting. */
+    uint64_t left, told_left, replanned;
     uint64_t probed; /* one more than the last call whose stall was looked into */
     bool is_running, is_listed, is_dirty;
     bool wants_planning; /* on rank 0: some call may want a plan, or a way back */

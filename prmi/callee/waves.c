@@ -173,6 +173,10 @@ static void descend(struct prmi_waves *waves, const struct prmi_planning_head *h
     waves->head = *head;
     waves->missing = count_sources(lane);
     prmi_report_clear(&waves->report);
+    if (wave == PRMI_WAVE_ASK && head->header.flags && lane->replanned <= head->header.sequence) {
+        lane->replanned = head->header.sequence + 1;
+        prmi_lane_advance_soon(lane);
+    }
     if (wave == PRMI_WAVE_ASK) {
         take_first_wave(waves, bytes);
         return;

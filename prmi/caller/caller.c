@@ -213,6 +213,8 @@ static void take_rarer(struct prmi_remote_callee *remote, struct prmi_caller_lan
         for (lane = caller->lanes; lane; lane = lane->next)
             for (struct prmi_plan *plan = lane->plans; plan; plan = plan->next)
                 plan->is_stale = true;
+    } else if (header.kind == PRMI_AHEAD) {
+        lane->ahead = header.sequence;
     } else if (header.kind == PRMI_ACCEPT) {
         prmi_take_accept(lane, header.sequence);
     } else if (header.kind == PRMI_REPORT) {

@@ -83,6 +83,8 @@ struct prmi_caller_lane {
     struct prmi_plan *plans;
     struct prmi_planner *planner; /* while a planning is under way */
     unsigned attempts;            /* to pack references for the next number */
+    uint64_t ahead; /* as in the last PRMI_AHEAD: earlier calls wait neither for a plan nor for bytes in the
+                       window */
     struct prmi_kept *kept;
     struct sidl_creditor until_quiet;
     struct prmi_caller_lane *next;

@@ -9,7 +9,8 @@ bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_indepe
     const size_t bytes = is_independent ? lane->unanswered_bytes : lane->bytes;
     const struct prmi_welcome *window = &lane->caller->welcome;
     return calls == 0 || lane->caller->is_broken ||
-           (calls < window->window_calls && bytes + charge <= window->window_bytes);
+           (calls < window->window_calls &&
+            (bytes + charge <= window->window_bytes || (!is_independent && lane->ring.tail < lane->ahead)));
 }
 
 bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane)
@@ -43,6 +44,10 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
 {
     struct sidl_buffer *to = request->message;
     unsigned flags = request->marks ? PRMI_CALL_MARKED : 0;
+    const struct prmi_caller *caller = call->lane->caller;
+    if (call->mode != PRMI_SYNCHRONOUS && !request->layout && caller->opening.callers > 1 &&
+        caller->home->channel && caller->home->channel->needs_caller)
+        flags |= PRMI_CALL_LEFT;
     if (request->marks)
         sidl_put(to, request->marks, sizeof *request->marks);
     if (request->is_caused) {

@@ -79,8 +79,8 @@ struct sidl_sink *prmi_take_wave(struct prmi_caller_lane *lane, int32_t peer, st
 /* Waiting saves a copy, and lets the next calls use the plan; but the counts of records are new at each call,
  * and waiting for the other ranks' would make every call a barrier.
  *
- * Where messages move only inside the library, a call must wait if it is to leave at all. But it must not if
- * a planning needs ranks that may have returned from their calls already. */
+ * Where messages move only inside the library, a call must wait if it is to leave at all. But it must not
+ * once another rank has left it, since that may now wait for this one in MPI. */
 bool prmi_call_waits_for_plan(const struct prmi_call *call)
 {
     const struct prmi_caller_lane *lane = call->lane;
@@ -92,7 +92,5 @@ bool prmi_call_waits_for_plan(const struct prmi_call *call)
         return true;
     if (!home->needs_caller)
         return !prmi_layout_has_records(sent->layout);
-    return !lane->planner ||
-           !(prmi_planner_header(lane->planner).flags & (PRMI_PLANNING_SPLIT | PRMI_PLANNING_BACK)) ||
-           lane->caller->opening.callers == 1;
+    return call->sequence >= lane->ahead;
 }

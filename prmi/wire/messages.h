@@ -38,6 +38,7 @@ enum prmi_message_kind {
     PRMI_DONE,    /* the calls before `sequence` have had their outcomes */
     PRMI_ANSWER,  /* to an INDEPENDENT, whose id it has as its `sequence`: an outcome */
     PRMI_STALE,   /* the object has other parts now */
+    PRMI_AHEAD,   /* some caller rank has left the calls before `sequence`, and a planning may need it */
     PRMI_REPORT   /* to a QUERY: a text for the one caller rank that prints it, else nothing */
 };
 
@@ -65,7 +66,9 @@ enum prmi_call_flag {
     PRMI_CALL_CAUSED = 4,  /* a chain */
     PRMI_CALL_FAILED = 8,  /* a block: the faults of a rank that could not make the call */
     PRMI_CALL_UNCHECKED =
-        16 /* a block: a type with just this method, as a caller knows it that has had no welcome */
+        16, /* a block: a type with just this method, as a caller knows it that has had no welcome */
+    PRMI_CALL_LEFT =
+        32 /* this rank waits for nothing, and its messages move only while it is in the library */
 };
 
 struct prmi_call_head {

@@ -90,6 +90,8 @@ static void take_for_lane_at_root(struct prmi_lane *lane, const struct prmi_reco
         prmi_take_failure(failed, bytes);
     else if (record->kind == PRMI_UP_EXCUSE)
         prmi_take_excuse(lane, record->number);
+    else if (record->kind == PRMI_UP_AHEAD)
+        prmi_take_ahead(lane, record->number);
     else if (record->kind == PRMI_UP_QUERY)
         prmi_take_query(lane, record->number, bytes);
     else if (record->kind == PRMI_UP_WAITING)
@@ -139,6 +141,9 @@ static void take_for_lane(struct prmi_lane *lane, const struct prmi_record *reco
         break;
     case PRMI_DOWN_EXCUSE:
         prmi_take_excuse(lane, sequence);
+        break;
+    case PRMI_DOWN_AHEAD:
+        prmi_take_ahead(lane, sequence);
         break;
     case PRMI_DOWN_REFUSE:
         if (prmi_ring_has(&lane->ring, sequence))
