@@ -178,6 +178,8 @@ void prmi_lane_start_planning(struct prmi_lane *lane)
     const bool can_plan = !lane->session->is_dropped && !lane->session->is_lost;
     for (uint64_t sequence = lane->gathered; can_plan && sequence < lane->reported; sequence++) {
         const struct prmi_pending *call = prmi_lane_at(lane, sequence);
+        if (call->wants_plan && call->awaits_turn && sequence > lane->gathered)
+            return;
         if (call->way_back == PRMI_WAY_BACK_WANTED)
             plan_way_back(call);
         else if (call->wants_plan)
@@ -211,6 +213,9 @@ void prmi_lane_follow_planning(struct prmi_lane *lane)
     } else if (prmi_faulty(&faults) && is_back) {
         sidl_put(&call->result.faults, prmi_bytes_of(&faults).at, prmi_bytes_of(&faults).left);
         call->way_back = PRMI_WAY_BACK_FAILED;
+        prmi_waves_give_up(waves);
+    } else if (prmi_faulty(&faults) && waves->is_early) {
+        call->awaits_turn = true;
         prmi_waves_give_up(waves);
     } else if (prmi_faulty(&faults)) {
         prmi_pending_refuse(call, prmi_bytes_of(&faults));

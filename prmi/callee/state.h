@@ -68,6 +68,7 @@ struct prmi_pending {
     bool is_held;     /* on rank 0: by a vote */
     bool keeps_plan;  /* on rank 0: although the object has other parts now */
     bool wants_plan;  /* on rank 0: it is held until a planning has made one */
+    bool awaits_turn; /* on rank 0: a planning has failed, by parts that earlier calls may yet change */
     bool has_lost_results, has_sent_results;
     enum prmi_way_back {
         PRMI_WAY_BACK_OPEN,
@@ -140,6 +141,8 @@ struct prmi_waves {
     /* On rank 0: */
     struct prmi_verdicts verdicts;
     bool may_share;
+    bool is_early; /* it began before the lane's earlier calls had run */
+
     double began;
     struct sidl_timer excuse;
 };

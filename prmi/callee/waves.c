@@ -244,6 +244,7 @@ void prmi_waves_start(const struct prmi_pending *call, unsigned flags)
     if (!waves)
         return;
     waves->may_share = true;
+    waves->is_early = call->lane->gathered < call->sequence && call->lane->ready <= call->sequence;
     waves->began = sidl_now();
     ask(waves,
         (struct prmi_header){PRMI_PLANNING, call->lane->number, .flags = (uint8_t)flags,
