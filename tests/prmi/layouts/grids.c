@@ -216,3 +216,44 @@ SCENE(grids_grow_on_one_rank_between_barriers)
 {
     play_growth(true);
 }
+
+static void require_filled(struct sidl__array *arrays[])
+{
+    const struct range block = block_of(callers + 1, rank, size);
+    REQUIRE(count_of(arrays[0]) == block.end - block.first);
+    for (int64_t i = block.first; i < block.end; i++)
+        require_element(arrays[0], i - block.first, i < callers ? POISON : 2, 0);
+    step++;
+}
+
+/* It lets the next call come first. */
+static void set_fill(SIDL_UNUSED struct sidl__array *arrays[])
+{
+    usleep(30000);
+    sidl_prmi_ParallelArrayPart part = new_part();
+    PART(setFill, part, 2);
+    PART(setBounds, part, 0, 0, callers);
+    set_part("a", part);
+    body = require_filled;
+}
+
+/* The caller's part has cells and no bounds, so that it is refused by the parts that the object has at first.
+ */
+SCENE(grids_may_get_their_bounds_from_a_call_that_has_not_run_yet)
+{
+    struct call call = {.arrays = {new_vector(1)}};
+    step = 0;
+    body = set_fill;
+    if (is_caller) {
+        struct sidl_long__array *cells = longs(1, &(int64_t){rank});
+        sidl_prmi_ParallelArrayPart part = new_part();
+        PART(setPartToCells, part, 0, (struct sidl__array *)cells);
+        sidl_long__array_deleteRef(cells);
+        set_part("put1.a", part);
+        MUST(begin_call(&call, "log", ONEWAY));
+        MUST(begin_call(&call, "put1", SYNCHRONOUS));
+    }
+    meet();
+    REQUIRE(is_caller || step == 1);
+    clear_call(&call);
+}

@@ -63,14 +63,14 @@ static bool has(struct listing *listing, int64_t index)
     if (side->is_sparse)
         return listing->rank == listing->ranks - 1 - 3 * (int)(lot / 5 % busy);
     return (int)(lot / 5 % (uint64_t)listing->ranks) == listing->rank ||
-           (side->only_receives && random_one_in(&listing->own, 6));
+           (side->overlaps && random_one_in(&listing->own, 6));
 }
 
 static void list_block(struct listing *listing, struct holding *holding)
 {
     const struct side *side = listing->side;
     const int64_t extent = extent_of(listing);
-    const bool is_whole = side->kind == DEFAULT && side->is_caller && side->only_receives;
+    const bool is_whole = side->kind == DEFAULT && side->is_caller && side->overlaps;
     const struct range block =
         is_whole ? (struct range){0, extent} : block_of(extent, listing->rank, listing->ranks);
     const bool has_halo =

@@ -19,7 +19,7 @@ struct side {
     bool is_caller;
     enum kind kind;
     uint64_t seed;
-    bool only_receives;  /* so that ranks may want the same elements */
+    bool overlaps;       /* ranks may have the same elements */
     bool has_holes;      /* some elements are nobody's */
     bool is_sparse;      /* of lists, boxes and cells, 7 ranks in 10 have none */
     int32_t span;        /* boxes, cells and masks keep to so many leading dimensions, or with 0 to all */

@@ -2,11 +2,23 @@
 # Plans are shared, hold up no other proxy, and fail only their call if they have no room.
 . "$(dirname "$0")/lib.sh"
 
-# Each method is called twice, by 2 ranks on 3, with arrays of 1600 bytes.
+# Each method is called twice, by 2 ranks on 3, with arrays of 1600 bytes. The columns are: sent, received, made, shared.
 traces_show_shared_plans_and_bytes() {
     PRMI_TRACE=trace pair 2 3 solo_methods_and_arguments_have_the_same_layouts
     prmi trace trace >table
-    cat table
+    sed -n '/ SIDE /,$s/^field.Model.//p' table | awk '{ print $1, $2, $3, $4, $5, $6 }' >counts
+    diff - counts <<'END'
+put1 caller 3200 0 2 0
+put1 callee 0 3200 3 0
+oneway_put1 caller 3200 0 0 2
+oneway_put1 callee 0 3200 0 3
+put1_tl caller 6400 0 0 2
+put1_tl callee 0 6400 0 3
+turn1 caller 3200 3200 2 2
+turn1 callee 3200 3200 3 3
+alike1 caller 6400 3200 2 4
+alike1 callee 3200 6400 3 6
+END
 }
 
 # links_have_no_room SIDE

@@ -15,7 +15,10 @@ struct trial {
     enum mode mode;
     enum gaps gaps;
     double fill;
-    bool has_tangent, goes_into;
+    bool has_tangent;
+    bool goes_into; /* a result goes into the caller's array, and comes from prmi_new_array */
+    bool combines;  /* several ranks may offer an element */
+
     struct side sides[2]; /* the callee's, and the caller's */
     struct holding own;
     bool *is_offered; /* by the other side */
@@ -50,20 +53,52 @@ static void give_back(const struct trial *trial, struct sidl__array **array, dou
     sidl__array_deleteRef(values);
 }
 
+static struct sidl__array *new_share(const struct trial *trial, const char *name)
+{
+    const struct grid *grid = &trial->sides->grid;
+    int64_t lower[MOST_DIMS], upper[MOST_DIMS];
+    for (int32_t dim = 0; dim < grid->dims; dim++) {
+        lower[dim] = grid->lower[dim];
+        upper[dim] = lower[dim] + grid->lengths[dim] - 1;
+    }
+    struct sidl__array *array;
+    MUST(array = prmi_new_array(name, lower, upper, &ex));
+    return array;
+}
+
+static void require_part(const struct trial *trial, const char *name)
+{
+    const struct grid *grid = &trial->sides->grid;
+    sidl_prmi_ParallelArrayPart part;
+    MUST(part = prmi_get_part(name, &ex));
+    for (int32_t dim = 0; dim < grid->dims; dim++) {
+        REQUIRE(sidl_prmi_ParallelArrayPart_getLower(part, dim, &ex) == grid->lower[dim]);
+        REQUIRE(trial->own.count == 0 ||
+                sidl_prmi_ParallelArrayPart_getLength(part, dim, &ex) == trial->own.local.lengths[dim]);
+    }
+    release(part);
+}
+
 static void run_trial(struct sidl__array *arrays[])
 {
     static const int64_t unknown[MOST_DIMS];
     for (int twin = 0; twin <= present->has_tangent; twin++) {
         if (present->direction != OUT)
             require_received(present, arrays[twin], THERE + twin * TANGENT, NULL);
+        else if (present->goes_into)
+            arrays[twin] = new_share(present, twin ? "a_tl" : "a");
         if (present->direction == OUT || present->direction == INOUT)
             give_back(present, &arrays[twin], BACK + twin * TANGENT);
     }
+    if (present->direction != OUT || present->goes_into)
+        require_part(present, "a");
     if (present->direction != LIKE)
         return;
     require_received(present, arrays[1], -THERE, NULL);
     MUST(arrays[2] = prmi_new_array("c", unknown, unknown, &ex));
     give_back(present, &arrays[2], BACK);
+    require_part(present, "b");
+    require_part(present, "c");
 }
 
 static void say_gaps(const struct trial *trial, sidl_prmi_ParallelArrayPart part)
@@ -100,12 +135,13 @@ static void draw_trial(struct trial *trial, struct grid grid, bool is_irregular)
     trial->fill = random_one_in(&shared, 3) ? NAN : -9.5;
     trial->has_tangent = trial->direction != LIKE && random_one_in(&shared, 4);
     trial->goes_into = random_one_in(&shared, 2);
+    trial->combines = trial->direction != LIKE && random_one_in(&shared, 5);
     for (int side = 0; side < 2; side++) {
         struct side *drawn = &trial->sides[side];
         *drawn = draw_side(grid, side);
-        drawn->only_receives = trial->direction == (side ? OUT : IN);
-        drawn->has_holes = random_one_in(&shared, trial->gaps == REFUSE && !drawn->only_receives ? 5 : 2);
-        if (is_irregular && drawn->kind < INDICES)
+        drawn->overlaps = trial->direction == (side ? OUT : IN) || trial->combines;
+        drawn->has_holes = random_one_in(&shared, trial->gaps == REFUSE && !drawn->overlaps ? 5 : 2);
+        if ((is_irregular && drawn->kind < INDICES) || (trial->combines && drawn->kind == DEFAULT))
             drawn->kind = (enum kind)random_between(&shared, HALO, CELLS);
     }
     take_sides(trial);
@@ -133,6 +169,8 @@ static void set_parts(const struct trial *trial)
     const bool says_gaps = is_said_here() && trial->gaps != REFUSE;
     if (is_said_here() || is_bare(&trial->sides[0]) || is_bare(&trial->sides[1]))
         set_bounds(trial->own.part, &trial->sides->grid);
+    if (is_said_here() && trial->combines)
+        PART(setCombine, trial->own.part, sidl_prmi_Combine_first);
     if (says_gaps)
         say_gaps(trial, trial->own.part);
     MUST(prmi_set_part(model, "a", says_gaps || !is_bare(&trial->sides[is_caller]) ? trial->own.part : NULL,

@@ -16,6 +16,11 @@ anew PRMI_TRANSPORT=mpi world 3 2 '*'
 anew PRMI_TRANSPORT=mpi PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_CALLS=16 world 1 3 '*'
 anew SCENES_SIMHANDLE=1 pair 2 2 '*'
 
+# The ranks' windows fill at different calls, while some ranks wait in MPI and cannot plan.
+for bytes in 100 500; do
+    anew PRMI_TRANSPORT=mpi PRMI_WINDOW_BYTES=$bytes world 3 2 '*grow*' '*_change_*'
+done
+
 # Callee ranks that are no neighbours in their tree dial each other.
 export PRMI_FAN_OUT=2 SCENES_TRIALS=30
 anew PRMI_TRANSPORT=shm pair 4 7 '*'
