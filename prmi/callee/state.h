@@ -68,6 +68,7 @@ struct prmi_pending {
     bool is_held;     /* on rank 0: by a vote */
     bool keeps_plan;  /* on rank 0: although the object has other parts now */
     bool wants_plan;  /* on rank 0: it is held until a planning has made one */
+    bool awaits_turn; /* on rank 0: a planning has failed, by parts that earlier calls may yet change */
     bool has_lost_results, has_sent_results;
     enum prmi_way_back {
         PRMI_WAY_BACK_OPEN,
@@ -108,6 +109,9 @@ struct prmi_lane {
     uint64_t poll_end;     /* where `ready` stood when prmi_poll began */
     uint64_t told_ready, told_gathered, told_children, told_callers;
     uint64_t child_ready[PRMI_MOST_CHILDREN], child_gathered[PRMI_MOST_CHILDREN];
+    /* One more than the last call: with PRMI_CALL_LEFT, until rank 0 is told; that the callers have heard
+     * that of; and that has had a planning which did not find all callers waiting. */
+    uint64_t left, told_left, replanned;
     uint64_t probed; /* one more than the last call whose stall was looked into */
     bool is_running, is_listed, is_dirty;
     bool wants_planning; /* on rank 0: some call may want a plan, or a way back */
@@ -130,12 +134,15 @@ struct prmi_waves {
     struct prmi_planning_head head; /* of the present wave */
     int32_t missing;                /* reports */
     struct prmi_report report;
-    int64_t *records; /* those of each survey, as this rank, each of its callers and each child has reported
-                         them */
+    int64_t *records;   /* those of each survey, as this rank, each of its callers and each child has reported
+                           them */
+    bool *has_reported; /* each of those, in the present wave */
 
     /* On rank 0: */
     struct prmi_verdicts verdicts;
     bool may_share;
+    bool is_early; /* it began before the lane's earlier calls had run */
+
     double began;
     struct sidl_timer excuse;
 };
