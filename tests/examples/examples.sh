@@ -48,13 +48,45 @@ matrix() {
     expect_equal 2 "$(grep -c "y . y = $norm, with 0 wrong" client.log)"
 }
 
+# climate ATMOSPHERE OCEAN: their numbers of ranks. The first run gives the bits that the others must have.
 climate() {
-    couple 1 climate/atmosphere 1 climate/ocean
-    expect_match 'atmosphere [1-9][0-9]* = ([0-9]+); at the start \1$' client.log
-    local serial
-    serial=$(cat client.log)
-    couple 3 climate/atmosphere 2 climate/ocean
-    expect_equal "$serial" "$(cat client.log)"
+    couple "$1" climate/atmosphere "$2" climate/ocean
+    expect_match '^ocean: 10 of 12 blocks have sea$' client.log
+    awk '/ day 0:/ { before += $5; gain[$1] -= $5 }
+         / day 30:/ { after += $5; gain[$1] += $5 }
+         END { exit !(gain["atmosphere,"] > 1e22 && (after / before - 1) ^ 2 < 1e-13 ^ 2) }' server.log client.log ||
+        fail "no heat has moved, or it is not conserved"
+    sed -n 's/heat .* J, //p' server.log client.log >bits
+    expect_equal 4 "$(grep -Ec 'checksum [0-9a-f]{16}$' bits)"
+    [[ -e first_bits ]] || cp bits first_bits
+    diff first_bits bits
+}
+
+# The same model in one piece, without prmi.
+serial_particles() {
+    awk 'BEGIN {
+        for (step = 1; step <= 32; step++) {
+            for (n = 0; step <= 20 && n < step * 17 % 40; n++) {
+                place[++made] = (step + n * 7) % 20; height[made] = 1 + n % 11; mass[made] = 1 + n % 5
+            }
+            for (i = 1; i <= made; i++)
+                if (height[i]) dust[int(place[i])] += mass[i]
+            aloft = moment = 0
+            for (i = 1; i <= made; i++) {
+                if (!height[i]) continue
+                place[i] = (place[i] + height[i] / (1 + dust[int(place[i])] / 300)) % 60
+                if (--height[i]) aloft++
+                else moment += mass[i] * int(place[i])
+            }
+            printf "step %d: %d grains aloft; those that landed have the moment %d\n", step, aloft, moment
+        }
+    }'
+}
+
+# particles AIR DUST: their numbers of ranks.
+particles() {
+    couple "$1" particles/air "$2" particles/dust
+    serial_particles | diff - client.log
 }
 
 sensitivity() {
@@ -88,5 +120,14 @@ test_case heat
 test_case heat_in_one_launch
 test_case hello
 test_case matrix
-test_case climate
+test_case climate 1 1
+test_case climate 2 3
+test_case climate 4 2
+test_case climate 3 11
+test_case climate 11 1
+test_case particles 1 1
+test_case particles 3 2
+test_case particles 1 4
+test_case particles 7 1
+test_case particles 4 5
 test_case sensitivity
