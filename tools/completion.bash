@@ -6,7 +6,9 @@ _prmi() {
     if ((COMP_CWORD == 1)); then
         offers="$(prmi --help | awk '/^  [a-z]/ { print $1 }') --help --version"
     elif [[ $word == -* ]]; then
-        offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z]+')"
+        offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z-]+')"
+    elif [[ $command == plan && $before =~ ^--(from|to)$ && $word != @* ]]; then
+        offers='block cyclic'
     elif [[ $command == call ]] && grep -qxF -- "$before" <<<"$names"; then
         offers=$(prmi describe --json "$before" 2>/dev/null | sed -n 's/^ *"name": "\([A-Za-z0-9_]*\)",$/\1/p')
     elif [[ $command =~ ^(call|describe|status|stop)$ && ($before == "$command" || $before == --json) ]]; then

@@ -27,8 +27,16 @@ static const struct command {
      "URL`.\n",
      "mpiexec -n 4 prmi serve --urls urls.txt ./libheat.so"},
     {"plan", tool_plan, "show who sends how much to whom",
-     "--shape SHAPE --from LAYOUT -m RANKS --to LAYOUT -n RANKS [--svg FILE] [--json]",
-     "A LAYOUT has block, cyclic, cyclic(k) or * for each dimension.\n",
+     "--shape SHAPE --from LAYOUT -m RANKS --to LAYOUT -n RANKS [OPTION...]",
+     "A LAYOUT has block, cyclic, cyclic(k) or * for each dimension. Or it is @FILE, with a box on each "
+     "line:\n"
+     "a rank, then the first and last index in each dimension, from 0. RANKS may then be left out.\n"
+     "      --from-mask FILE  a .npy file of bool, of the array's shape; false elements are not offered\n"
+     "      --to-mask FILE    the same; false elements are not wanted\n"
+     "      --gaps            allow elements that are wanted and not offered, and count them\n"
+     "      --svg FILE        draw both layouts and the traffic\n"
+     "      --all             list all pairs of ranks, not just the first 40\n"
+     "      --json\n",
      "prmi plan --shape 1000x800 --from 'block,*' -m 2 --to '*,cyclic(64)' -n 3 --svg plan.svg"},
     {"doctor", tool_doctor, "check this machine, and say what to change", "[--json]", "", "prmi doctor"},
     {"trace", tool_trace, "merge the traces that PRMI_TRACE recorded", "[--json] FOLDER",

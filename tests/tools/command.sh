@@ -1,20 +1,7 @@
 #!/bin/bash
 # The prmi command.
-. "$(dirname "$0")/../support/lib.sh"
+. "$(dirname "$0")/lib.sh"
 meter=$top_builddir/tests/tools/meter
-
-# exits STATUS PATTERN ARGUMENT...
-exits() {
-    local status=0
-    timeout "$time_limit" prmi "${@:3}" >out 2>&1 || status=$?
-    expect_match "$2" out
-    expect_equal "$1" $status
-}
-
-# npy FILE DTYPE FORTRAN SHAPE BYTES: as NumPy writes it.
-npy() {
-    printf "\x93NUMPY\x01\x00\x76\x00%-117s\n$5" "{'descr': '$2', 'fortran_order': $3, 'shape': $4, }" >"$1"
-}
 
 elements() {
     od -A n -v -j 128 -t "$2" "$1" | xargs
@@ -106,6 +93,8 @@ completion_offers_names_and_methods() {
     expect_equal 'meter' "$(offers _prmi prmi status m)"
     expect_equal 'fail flip' "$(offers _prmi prmi call meter f)"
     expect_equal '--shape --svg' "$(offers _prmi prmi plan --s)"
+    expect_equal '--from --from-mask' "$(offers _prmi prmi plan --f)"
+    expect_equal 'cyclic' "$(offers _prmi prmi plan --to c)"
     expect_equal '--server=c' "$(offers _sidlc sidlc --se)"
 }
 
@@ -145,17 +134,6 @@ traces_merge() {
     exits 1 'cannot read nowhere' trace nowhere
 }
 
-plans() {
-    exits 0 '^ +1 +0 +144000$' plan --shape 1000x800 --from 'block,*' -m 2 --to '*,cyclic(64)' -n 3 --svg plan.svg
-    expect_match '^6 of 6 pairs exchange 800000 elements' out
-    expect_equal 6 "$(grep -c '<line' plan.svg)"
-    exits 0 '"elements": 250000000000000000' plan --shape 1000000000x1000000000 --from block,block -m 4 --to block,block -n 4 --json
-    exits 2 'for each of the 2 dimensions' plan --shape 4x4 --from block -m 2 --to block,block -n 2
-    exits 2 "not '4x0'" plan --shape 4x0 --from block -m 2 --to block -n 2
-    exits 1 'both offer' plan --shape 4 --from '*' -m 2 --to block -n 2
-    exits 1 'cannot write' plan --shape 4 --from block -m 2 --to block -n 2 --svg no/plan.svg
-}
-
 the_doctor() {
     exits 0 '^ok +call ' doctor
     chmod 666 "$PRMI_KEY_FILE"
@@ -191,7 +169,6 @@ test_case completion_offers_names_and_methods
 test_case stop_ends_the_loop
 test_case a_dead_server
 test_case traces_merge
-test_case plans
 test_case the_doctor
 test_case serve_says_what_is_wrong
 test_case new_overwrites_nothing
