@@ -37,8 +37,7 @@ static void set_indices(sidl_prmi_ParallelArrayPart part, const struct layout *l
 void layout_declare(const struct layout *layout, const struct world *world, const char *argument)
 {
     sidl_BaseInterface ex;
-    sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
-    must(ex);
+    sidl_prmi_ParallelArrayPart part = part_create();
     const int32_t dealt = layout->dealing == COLUMN_BLOCKS;
     if (layout->dealing == SHUFFLED_ROWS)
         set_indices(part, layout, world->rank, &ex);
@@ -50,9 +49,7 @@ void layout_declare(const struct layout *layout, const struct world *world, cons
     if (layout->columns > 1)
         sidl_prmi_ParallelArrayPart_setPartToWhole(part, 1 - dealt, &ex);
     must(ex);
-    prmi_set_part(world->target, argument, part, &ex);
-    must(ex);
-    sidl_prmi_ParallelArrayPart_deleteRef(part, &ex);
+    world_set_part(world, argument, part);
 }
 
 /* The two sides get different orders. */
@@ -107,7 +104,7 @@ void share_free(struct share *share)
 
 static double value(const struct share *share, int i, int j, int stamp)
 {
-    return share->rows[i] + (share->first_column + j) * 0x1p26 + stamp * 0x1p42;
+    return share_value(share->rows[i], share->first_column + j, stamp);
 }
 
 void share_fill(const struct share *share, int stamp)

@@ -39,6 +39,11 @@ void share_allocate(struct share *share);
 void share_free(struct share *share);
 
 /* Each `stamp` gives every element another value. */
+static inline double share_value(int row, int column, int stamp)
+{
+    return row + column * 0x1p26 + stamp * 0x1p42;
+}
+
 void share_fill(const struct share *share, int stamp);
 void share_check(const struct share *share, const double *elements, int stamp);
 /* A new SIDL array over the share's elements. */

@@ -61,8 +61,10 @@ FILENAME == ARGV[1] {
     peer = fastest(row[2], row[4])
     kind = row[5]
     target = row[6] == "-" ? "-" : row[6] + 0
-    if (!count[own] || (row[4] != "-" && !peer)) {
+    if (!count[own]) {
         print row[1], row[7], "", row[8], "", "", "", "not run"
+    } else if (row[4] != "-" && !peer) {
+        print row[1], row[7], figure(own, kind), row[8], "", "", "", "peer not run"
     } else if (!peer) {
         value = median(own) / (kind == "bytes" ? 1048576 : 1)
         print row[1], row[7], figure(own, kind), "", "", "", "≤ " target (kind == "bytes" ? " MiB" : ""),

@@ -10,6 +10,24 @@ static struct sidl_double__array *keep(struct sidl_double__array *array)
     return array;
 }
 
+double *seen_elements(int64_t count)
+{
+    require(seen.array && sidl_double__array_isColumnOrder(seen.array), "no array has come in column order");
+    int64_t size = 1;
+    for (int32_t dim = 0; dim < sidlArrayDim(seen.array); dim++)
+        size *= sidlLength(seen.array, dim);
+    require(size == count, "an array has the wrong size");
+    return sidl_double__array_first(seen.array);
+}
+
+void seen_release(void)
+{
+    sidl_double__array_deleteRef(seen.array);
+    sidl_int__array_deleteRef(seen.owners);
+    seen.array = NULL;
+    seen.owners = NULL;
+}
+
 void impl_bench_Target_nop(SIDL_UNUSED bench_Target self, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
@@ -32,6 +50,40 @@ void impl_bench_Target_takeMatrix(SIDL_UNUSED bench_Target self, struct sidl_dou
 {
     *_ex = NULL;
     seen.array = keep(a);
+}
+
+void impl_bench_Target_takeBoxes(bench_Target self, struct sidl_double__array *boxes, sidl_BaseInterface *_ex)
+{
+    impl_bench_Target_takeMatrix(self, boxes, _ex);
+}
+
+void impl_bench_Target_takeFields(bench_Target self, struct sidl_double__array *fields,
+                                  sidl_BaseInterface *_ex)
+{
+    impl_bench_Target_takeMatrix(self, fields, _ex);
+}
+
+void impl_bench_Target_takeRagged(bench_Target self, struct sidl_double__array *records,
+                                  sidl_BaseInterface *_ex)
+{
+    impl_bench_Target_takeMatrix(self, records, _ex);
+}
+
+void impl_bench_Target_takeRouted(bench_Target self, struct sidl_int__array *owners,
+                                  struct sidl_double__array *records, sidl_BaseInterface *_ex)
+{
+    impl_bench_Target_takeMatrix(self, records, _ex);
+    sidl_int__array_addRef(owners);
+    seen.owners = owners;
+}
+
+void impl_bench_Target_twice(SIDL_UNUSED bench_Target self, struct sidl_double__array *asked,
+                             struct sidl_double__array **answers, sidl_BaseInterface *_ex)
+{
+    const int64_t ignored[] = {0};
+    *answers = (struct sidl_double__array *)prmi_new_array("answers", ignored, ignored, _ex);
+    for (int32_t i = sidlLower(asked, 0); *answers && i <= sidlUpper(asked, 0); i++)
+        sidlArrayElem1(*answers, i) = 2 * sidlArrayElem1(asked, i);
 }
 
 void impl_bench_Target_takeVector(bench_Target self, struct sidl_double__array *x, sidl_BaseInterface *_ex)

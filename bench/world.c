@@ -1,9 +1,6 @@
 /* Connecting the two sides, and timing ways against each other. */
 #include "bench/world.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 void must(sidl_BaseInterface ex)
 {
     if (ex)
@@ -40,28 +37,27 @@ void world_serve(const struct world *world, int calls)
     must(ex);
 }
 
-void wait_yielding(MPI_Request *request)
+sidl_prmi_ParallelArrayPart part_create(void)
 {
-    for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;)
-        sched_yield();
+    sidl_BaseInterface ex;
+    sidl_prmi_ParallelArrayPart part = sidl_prmi_ParallelArrayPart__create(&ex);
+    must(ex);
+    return part;
 }
 
-void barrier_yielding(void)
+void world_set_part(const struct world *world, const char *argument, sidl_prmi_ParallelArrayPart part)
 {
-    MPI_Request request;
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);
-    wait_yielding(&request);
+    sidl_BaseInterface ex;
+    prmi_set_part(world->target, argument, part, &ex);
+    must(ex);
+    sidl_prmi_ParallelArrayPart_deleteRef(part, &ex);
 }
 
-/* A rank that has finished sleeps, so that it takes no time from those that have not. */
-static double span(double start, double finish)
+struct sidl_long__array *pair_create(int64_t first, int64_t second)
 {
-    MPI_Request request;
-    double latest[] = {-start, finish};
-    MPI_Iallreduce(MPI_IN_PLACE, latest, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD, &request);
-    for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-        usleep(500);
-    return latest[1] + latest[0];
+    struct sidl_long__array *pair = sidl_long__array_create1dInit(2, (int64_t[]){first, second});
+    require(pair, "out of memory");
+    return pair;
 }
 
 void world_compare(const struct world *world, const struct way *ways, int rounds, int repeats)

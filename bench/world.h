@@ -6,7 +6,7 @@
 #include <prmi.h>
 #include <stdbool.h>
 
-#include "bench/measure.h"
+#include "bench/timing.h"
 #include "bench_Target.h"
 
 struct world {
@@ -21,16 +21,24 @@ struct world {
 extern struct seen {
     int64_t calls, sum;
     struct sidl_double__array *array, *array_tl;
+    struct sidl_int__array *owners;
 } seen;
+
+/* The elements of seen.array, which must have that many, in column order. */
+double *seen_elements(int64_t count);
+/* Releases seen.array and seen.owners. */
+void seen_release(void);
 
 void world_connect(struct world *world);
 /* Ends the program if there is an exception. */
 void must(sidl_BaseInterface ex);
 /* On the callees, runs that many collective calls. */
 void world_serve(const struct world *world, int calls);
-/* MPI_Wait and MPI_Barrier that yield the core. */
-void wait_yielding(MPI_Request *request);
-void barrier_yielding(void);
+
+sidl_prmi_ParallelArrayPart part_create(void);
+/* Sets the part on this rank's proxy or object, and releases it. */
+void world_set_part(const struct world *world, const char *argument, sidl_prmi_ParallelArrayPart part);
+struct sidl_long__array *pair_create(int64_t first, int64_t second);
 
 /* One way to do a work. All ranks call its functions; only `run` is timed, and the others may be NULL. */
 struct way {
@@ -52,6 +60,13 @@ void bench_matrix(struct world *world, const char *variant);
 void bench_transposed(struct world *world, const char *variant);
 void bench_fabric(struct world *world, const char *variant);
 void bench_vector(struct world *world, const char *variant);
+void bench_lists(struct world *world, const char *variant);
+void bench_regrid(struct world *world, const char *variant);
+void bench_fields(struct world *world, const char *variant);
+void bench_boxes(struct world *world, const char *variant);
+void bench_ragged(struct world *world, const char *variant);
+void bench_like(struct world *world, const char *variant);
+void bench_routed(struct world *world, const char *variant);
 void bench_overlap(struct world *world, const char *variant);
 void bench_memory(struct world *world, const char *variant);
 void bench_twin(struct world *world, const char *variant);

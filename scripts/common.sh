@@ -36,6 +36,30 @@ links() {
     return "$status"
 }
 
+# petsc_config OPTION...: asks pkg-config about PETSc, which is that in $PETSC_DIR if this is set.
+petsc_config() {
+    if [[ ${PETSC_DIR:-} ]]; then
+        pkg-config "$@" "$PETSC_DIR/${PETSC_ARCH:-}/lib/pkgconfig/PETSc.pc"
+    else
+        pkg-config "$@" PETSc
+    fi
+}
+
+# Fails without PETSc. Otherwise sets the compiler and the launcher of PETSc's own MPI, which need not be prmi's:
+# $petsc_mpicc and $petsc_mpiexec, from $PETSC_MPICC and $PETSC_MPIEXEC if these are set.
+find_petsc() {
+    petsc_config --exists || return 1
+    local compiler mpi=mpich prefix
+    prefix=$(petsc_config --variable=prefix)
+    compiler=$(petsc_config --variable=ccompiler)
+    ! grep -Eq 'PETSC_HAVE_(OMPI|OPENMPI)' "$prefix/include/petscconf.h" || mpi=openmpi
+    [[ ! -x $prefix/bin/$compiler ]] || compiler=$prefix/bin/$compiler
+    # Debian's PETSc names plain mpicc, which may lead to either MPI.
+    petsc_mpicc=${PETSC_MPICC:-$(command -v "$compiler.$mpi" || command -v "$compiler")} || return 1
+    # shellcheck disable=SC2034
+    petsc_mpiexec=${PETSC_MPIEXEC:-${petsc_mpicc%mpicc*}mpiexec${petsc_mpicc##*mpicc}}
+}
+
 # is_present PACKAGE: whether the machine has what that Debian package gives, however it was installed.
 is_present() {
     local empty='int main(void) { return 0; }'
@@ -51,6 +75,7 @@ is_present() {
         ;;
     openmpi-bin | libopenmpi-dev) links mpicc.openmpi "#include <mpi.h>"$'\n'"$empty" ;;
     libscalapack-mpich-dev) [[ ${SCALAPACK_LIBS:-} ]] || links "${CC:-cc}" "$empty" -lscalapack-mpich ;;
+    libpetsc-real-dev) [[ ${PETSC_DIR:-} ]] || petsc_config --exists ;;
     libclang-rt-dev) links clang "$empty" -fsanitize=address ;;
     uthash-dev) ${CC:-cc} -E - <<<'#include <uthash.h>' ;;
     uuid-dev) pkg-config uuid ;;
@@ -81,6 +106,20 @@ want() {
     fi
     echo "Missing, by their Debian names: ${missing[*]}" >&2
     return 1
+}
+
+# want_aside PACKAGE...: as `want`, but Debian's alternatives lead where they did. A package that brings Open MPI
+# would otherwise take over mpicc and mpiexec.
+want_aside() {
+    local before name target status=0 as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    before=$(update-alternatives --get-selections 2>/dev/null) || true
+    want "$@" || status=$?
+    while read -r name _ target; do
+        [[ ! $name || $(readlink "/etc/alternatives/$name") == "$target" ]] ||
+            "${as_root[@]}" update-alternatives --quiet --set "$name" "$target"
+    done <<<"$before"
+    return "$status"
 }
 
 # need PACKAGE...: as `want`, for these and for what every build needs, but gives up without them.
