@@ -118,11 +118,12 @@ static void ask_fixed(const struct world *world, void *array)
     world_serve(world, SMALL_CALLS);
 }
 
+/* Counts are taken to stay once they have come twice. */
 static void make_plan(const struct world *world, void *array)
 {
-    if (world->is_caller)
-        ask(world, array, 0);
-    world_serve(world, 1);
+    for (int i = 0; world->is_caller && i < 2; i++)
+        ask(world, array, i);
+    world_serve(world, 2);
 }
 
 void bench_like(struct world *world, SIDL_UNUSED const char *variant)
