@@ -31,11 +31,13 @@ static enum redist_search search_along(struct search *search, const struct redis
     while (found == REDIST_NOT_FOUND && redist_sweep_next(&sweep)) {
         struct redist_holder *inside = NULL;
         search->element[dim] = sweep.index;
-        if (--search->steps_left <= 0)
+        if (--search->steps_left <= 0) {
             found = REDIST_UNKNOWN;
-        else if (sweep.holding[MINE] < (search->seeks_shared ? 2 : 1))
+            break;
+        }
+        if (sweep.holding[MINE] < (search->seeks_shared ? 2 : 1))
             continue;
-        else if (dim + 1 == search->dims)
+        if (dim + 1 == search->dims)
             found = sweep.holding[OTHERS] > 0 ? REDIST_NOT_FOUND : REDIST_FOUND;
         else if (!redist_sweep_new_holders(&sweep, &inside))
             found = REDIST_UNKNOWN;
