@@ -4,26 +4,35 @@
 #include "prmi/planning/state.h"
 #include "sidl/runtime/base/settings.h"
 
+/* Shorter stretches of a note are not worth a system call's attention. */
+enum { WORTH_A_PEEK = 4096 };
+
 struct outgoing {
     struct sidl_source source;
-    struct sidl_buffer bytes;
+    struct redist_note note;
 };
 
 static void pull(struct sidl_source *source, size_t offset, void *to, size_t size)
 {
-    memcpy(to, SIDL_OWNER_OF(source, struct outgoing, source)->bytes.data + offset, size);
+    const struct redist_note *note = &SIDL_OWNER_OF(source, struct outgoing, source)->note;
+    for (size_t done = 0, some; done < size; done += some) {
+        const void *from;
+        some =
+            (size_t)redist_min((int64_t)redist_note_peek(note, offset + done, &from), (int64_t)(size - done));
+        memcpy((char *)to + done, from, some);
+    }
 }
 
 static size_t peek(struct sidl_source *source, size_t offset, const void **at)
 {
-    *at = SIDL_OWNER_OF(source, struct outgoing, source)->bytes.data + offset;
-    return source->size - offset;
+    const size_t size = redist_note_peek(&SIDL_OWNER_OF(source, struct outgoing, source)->note, offset, at);
+    return size < WORTH_A_PEEK ? 0 : size;
 }
 
 static void end_outgoing(struct sidl_source *source)
 {
     struct outgoing *outgoing = SIDL_OWNER_OF(source, struct outgoing, source);
-    sidl_buffer_free(&outgoing->bytes);
+    redist_note_empty(&outgoing->note);
     free(outgoing);
 }
 
@@ -54,8 +63,7 @@ static void file(struct prmi_planner *planner, const struct prmi_planning_head *
         prmi_planner_fail(planner, PRMI_FAULT_MEMORY, "out of memory for its plan.");
         return;
     }
-    filed->bytes = note->bytes;
-    note->bytes = (struct sidl_buffer){0};
+    redist_note_move(note, filed);
     const struct prmi_planning_head receipt = prmi_planner_head(planner, PRMI_WAVE_RECEIPT);
     if (!is_note)
         planner->awaited_answers--;
@@ -63,18 +71,18 @@ static void file(struct prmi_planner *planner, const struct prmi_planning_head *
         send_to(planner, note, &receipt, NULL);
 }
 
-/* Takes the bytes, padded. NULL if there are none, or memory ran out. */
-static struct sidl_source *make_body(struct sidl_buffer *bytes, uint16_t *padding)
+/* Takes what the note says, padded. NULL if that is nothing, or memory ran out. */
+static struct sidl_source *make_body(struct redist_note *note, uint16_t *padding)
 {
     static const unsigned char zeros[SIDL_CHUNK_UNIT];
-    const uint16_t missing = (uint16_t)(-bytes->size % SIDL_CHUNK_UNIT);
-    sidl_put(bytes, zeros, missing);
-    struct outgoing *outgoing = bytes->size > 0 && !bytes->failed ? malloc(sizeof *outgoing) : NULL;
+    const uint16_t missing = (uint16_t)(-redist_note_size(note) % SIDL_CHUNK_UNIT);
+    sidl_put(&note->bytes, zeros, missing);
+    struct outgoing *outgoing = note->bytes.size > 0 && !note->bytes.failed ? malloc(sizeof *outgoing) : NULL;
     *padding = outgoing ? missing : 0;
     if (!outgoing)
         return NULL;
-    *outgoing = (struct outgoing){{bytes->size, pull, peek, end_outgoing}, *bytes};
-    *bytes = (struct sidl_buffer){0};
+    outgoing->source = (struct sidl_source){redist_note_size(note), pull, peek, end_outgoing};
+    redist_note_move(note, &outgoing->note);
     return &outgoing->source;
 }
 
@@ -86,9 +94,9 @@ static void send_note(struct prmi_planner *planner, struct prmi_planning_head *h
         file(planner, head, note);
         return;
     }
-    struct sidl_source *body = make_body(&note->bytes, &head->padding);
+    struct sidl_source *body = make_body(note, &head->padding);
     if (note->bytes.size > 0)
-        prmi_planner_lack_room(planner, &planner->works[head->argument], note->bytes.size);
+        prmi_planner_lack_room(planner, &planner->works[head->argument], redist_note_size(note));
     planner->awaited_receipts += head->header.mode == PRMI_WAVE_NOTE;
     send_to(planner, note, head, body);
 }

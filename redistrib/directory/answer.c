@@ -1,8 +1,9 @@
-/* Reads a round's notes, and answers those about links and routes. */
+/* Reads a round's notes, and answers those about routes. */
 #include "redistrib/directory/answer.h"
 
 #include <stdlib.h>
 
+#include "redistrib/directory/links.h"
 #include "redistrib/directory/meeting.h"
 #include "redistrib/directory/overlap.h"
 
@@ -21,50 +22,6 @@ static bool answer_routes(const struct redist_mail *notes, int32_t rank, struct 
     return true;
 }
 
-static bool forward_links(struct redist_lookup *receivers, const struct redist_posted *note,
-                          struct redist_hits *hits, struct redist_mail *answers)
-{
-    for (size_t from = 0, end = 0; from < note->sizes.links; from = end) {
-        const struct redist_link *links = note->links;
-        while (end < note->sizes.links && links[end].target == links[from].target)
-            end++;
-        if (!redist_lookup_address(receivers, links[from].target, hits))
-            return false;
-        for (const struct redist_hit *hit = hits->each; hit < hits->each + hits->count; hit++) {
-            struct redist_link *to =
-                sidl_buffer_extend(&answers->notes[hit->note].bytes, (end - from) * sizeof *to);
-            for (size_t k = from; to && k < end; k++)
-                *to++ = (struct redist_link){hit->at, links[k].source, links[k].weight};
-        }
-    }
-    return true;
-}
-
-static bool answer_links(const struct redist_round *round, const struct redist_posted notes[], size_t count,
-                         struct redist_mail *answers)
-{
-    size_t links = 0;
-    size_t wanting = 0;
-    for (size_t i = 0; i < count; i++) {
-        links += notes[i].sizes.links;
-        wanting += notes[i].sizes.header > 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        struct sidl_buffer *bytes = &answers->notes[i].bytes;
-        if (notes[i].sizes.header && sidl_buffer_reserve(bytes, links / wanting * sizeof(struct redist_link)))
-            redist_ask_huge_pages(bytes->data, bytes->capacity);
-    }
-    struct redist_lookup receivers;
-    struct redist_hits hits = {0};
-    bool has_room = redist_lookup_start(&receivers, round, notes, count, REDIST_RECEIVER) &&
-                    redist_lookup_add_loose(&receivers, REDIST_RECEIVER);
-    for (size_t i = 0; has_room && i < count; i++)
-        has_room = forward_links(&receivers, &notes[i], &hits, answers);
-    redist_lookup_clear(&receivers);
-    free(hits.each);
-    return has_room;
-}
-
 static bool answer_elements(const struct redist_round *round, int32_t rank,
                             const struct redist_posted notes[], size_t count, struct redist_mail *answers,
                             struct redist_error *error)
@@ -81,7 +38,7 @@ static bool answer_elements(const struct redist_round *round, int32_t rank,
     return is_done;
 }
 
-static bool answer_holdings(const struct redist_round *round, int32_t rank, const struct redist_mail *notes,
+static bool answer_holdings(const struct redist_round *round, int32_t rank, struct redist_mail *notes,
                             struct redist_mail *answers, struct redist_error *error)
 {
     struct redist_posted *posted = calloc(notes->count + 1, sizeof *posted);
@@ -89,7 +46,7 @@ static bool answer_holdings(const struct redist_round *round, int32_t rank, cons
     for (size_t i = 0; is_done && i < notes->count; i++)
         is_done = redist_note_read(round, &notes->notes[i], &posted[i], error);
     if (is_done && round->is_for_links)
-        is_done = answer_links(round, posted, notes->count, answers) || redist_no_memory(error);
+        is_done = redist_forward_links(round, posted, notes->count, answers, error);
     else if (is_done)
         is_done = answer_elements(round, rank, posted, notes->count, answers, error);
     for (size_t i = 0; posted && i < notes->count; i++)
@@ -113,7 +70,7 @@ bool redist_answer(const struct redist_terms *terms, int32_t round, int32_t rank
     for (size_t i = 0; is_done && i < answers->count; i++)
         is_done = !answers->notes[i].bytes.failed || redist_no_memory(error);
     for (size_t i = 0; !is_done && i < answers->count; i++)
-        sidl_buffer_free(&answers->notes[i].bytes);
+        redist_note_empty(&answers->notes[i]);
     redist_mail_clear(notes);
     return is_done;
 }

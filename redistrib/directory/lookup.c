@@ -5,6 +5,8 @@
 
 /* Addresses that leave no more room than this for each need no hashing. */
 enum { DENSE = 4 };
+/* A look along a row finds every box on the way, so it goes no further. */
+enum { FARTHEST = 1024 };
 
 static inline bool add_hit(struct redist_hits *hits, size_t note, int64_t at)
 {
@@ -158,6 +160,32 @@ bool redist_lookup_address(struct redist_lookup *lookup, int64_t address, struct
             return false;
     }
     return lookup->boxes.count == 0 || add_from_boxes(lookup, address, hits);
+}
+
+bool redist_lookup_reach(struct redist_lookup *lookup, int64_t address, int64_t *reach)
+{
+    const struct redist_dims keyed = lookup->round->keyed;
+    int64_t indices[REDIST_MAX_DIMS];
+    struct redist_bounds row[REDIST_MAX_DIMS];
+    *reach = 1;
+    if (lookup->slots)
+        return true;
+    redist_round_indices(lookup->round, address, indices);
+    for (int32_t dim = keyed.first; dim < keyed.end; dim++)
+        row[dim] = (struct redist_bounds){indices[dim], indices[dim]};
+    const int64_t index = indices[keyed.first];
+    int64_t last = row[keyed.first].upper =
+        redist_min(lookup->round->bounds[keyed.first].upper, index + FARTHEST);
+    if (!redist_index_find(&lookup->index, row, keyed, &lookup->found))
+        return false;
+    for (size_t i = 0; i < lookup->found.count; i++) {
+        const struct redist_hit box = lookup->boxes.each[lookup->found.numbers[i]];
+        const struct redist_line line = redist_posted_line(&lookup->notes[box.note], box.at, keyed.first);
+        const struct redist_bounds hull = redist_line_hull(&line);
+        last = redist_min(last, hull.lower > index ? hull.lower - 1 : line.axis ? index : hull.upper);
+    }
+    *reach = last - index + 1;
+    return true;
 }
 
 static int compare_numbers(const void *left, const void *right)

@@ -42,7 +42,9 @@ bool redist_lookup_add_loose(struct redist_lookup *lookup, enum redist_role role
 /* Replaces the hits by the positions that have the address, in the keyed dimensions: first the loose ones, in
  * the order of the notes. */
 bool redist_lookup_address(struct redist_lookup *lookup, int64_t address, struct redist_hits *hits);
-/* The same for the boxes whose hulls meet that of a note's box, in the order of the notes. */
+/* Finds a number of addresses from that one, 1 at least, whose hits are its own moved on by one each. */
+bool redist_lookup_reach(struct redist_lookup *lookup, int64_t address, int64_t *reach);
+/* Replaces the hits by the boxes whose hulls meet that of a note's box, in the order of the notes. */
 bool redist_lookup_box(struct redist_lookup *lookup, const struct redist_posted *note, size_t box,
                        struct redist_hits *hits);
 void redist_lookup_clear(struct redist_lookup *lookup);

@@ -3,6 +3,54 @@
 
 #include <stdlib.h>
 
+size_t redist_note_peek(const struct redist_note *note, size_t offset, const void **at)
+{
+    const struct redist_loan *loan = &note->loan;
+    const size_t size = sizeof(struct redist_link);
+    if (offset >= loan->links * size) {
+        *at = note->bytes.data + (offset - loan->links * size);
+        return redist_note_size(note) - offset;
+    }
+    const size_t number = redist_last_not_after(&loan->stretches->before, sizeof *loan->stretches,
+                                                loan->count, (int64_t)(offset / size));
+    offset -= (size_t)loan->stretches[number].before * size;
+    *at = (const char *)loan->stretches[number].first + offset;
+    return redist_stretch_length(loan, number) * size - offset;
+}
+
+bool redist_note_lend(struct redist_note *note, uint64_t links, struct redist_error *error)
+{
+    const size_t size = links * sizeof(struct redist_link);
+    if (note->loan.links == links)
+        return true;
+    if (note->loan.links > 0 || links > note->bytes.size / sizeof(struct redist_link))
+        return redist_damaged(error);
+    struct sidl_buffer rest = {0};
+    sidl_put(&rest, note->bytes.data + size, note->bytes.size - size);
+    struct redist_links *owner = rest.failed ? NULL : redist_links_adopt((void *)note->bytes.data);
+    if (!owner) {
+        sidl_buffer_free(&rest);
+        return redist_no_memory(error);
+    }
+    note->bytes = rest;
+    const bool has_room = redist_loan_add(&note->loan, owner, owner->each, links);
+    redist_links_release(owner);
+    return has_room || redist_no_memory(error);
+}
+
+void redist_note_move(struct redist_note *from, struct redist_note *to)
+{
+    to->loan = from->loan;
+    to->bytes = from->bytes;
+    *from = (struct redist_note){from->rank, .callee = from->callee};
+}
+
+void redist_note_empty(struct redist_note *note)
+{
+    redist_loan_clear(&note->loan);
+    sidl_buffer_free(&note->bytes);
+}
+
 struct redist_note *redist_mail_add(struct redist_mail *mail, bool callee, int32_t rank)
 {
     if (!redist_reserve(&mail->notes, &mail->capacity, mail->count + 1, sizeof *mail->notes))
@@ -28,14 +76,14 @@ size_t redist_mail_size(const struct redist_mail *mail)
 {
     size_t size = 0;
     for (size_t i = 0; i < mail->count; i++)
-        size += mail->notes[i].bytes.size;
+        size += redist_note_size(&mail->notes[i]);
     return size;
 }
 
 void redist_mail_clear(struct redist_mail *mail)
 {
     for (size_t i = 0; i < mail->count; i++)
-        sidl_buffer_free(&mail->notes[i].bytes);
+        redist_note_empty(&mail->notes[i]);
     free(mail->notes);
     *mail = (struct redist_mail){0};
 }
@@ -231,14 +279,12 @@ static bool is_within_bounds(const struct redist_round *round, const struct redi
     bool is_sound = true;
     for (size_t k = 0; k < posted->sizes.loose; k++)
         is_sound &= (uint64_t)redist_loose_get(posted->loose + k * size, size).address < addresses;
-    for (size_t k = 0; k < posted->sizes.links; k++)
-        is_sound &= posted->links[k].target < addresses;
     for (size_t k = 0; k < posted->sizes.boxes; k++)
         is_sound &= redist_box_is_sound(round, &posted->holding, redist_posted_extents(posted, k));
     return is_sound;
 }
 
-bool redist_note_read(const struct redist_round *round, const struct redist_note *note,
+bool redist_note_read(const struct redist_round *round, struct redist_note *note,
                       struct redist_posted *posted, struct redist_error *error)
 {
     const enum redist_role callees = (enum redist_role)round->terms->callee_role;
@@ -246,8 +292,10 @@ bool redist_note_read(const struct redist_round *round, const struct redist_note
     *posted = (struct redist_posted){note->rank, .role = note->callee ? callees : redist_other(callees)};
     if (note->bytes.size < sizeof *sizes)
         return redist_damaged(error);
-    struct sidl_reader from = sidl_reader_of(note->bytes.data, note->bytes.size - sizeof *sizes);
-    memcpy(sizes, from.at + from.left, sizeof *sizes);
+    memcpy(sizes, note->bytes.data + (note->bytes.size -= sizeof *sizes), sizeof *sizes);
+    if (!redist_note_lend(note, sizes->links, error))
+        return false;
+    struct sidl_reader from = sidl_reader_of(note->bytes.data, note->bytes.size);
     if (sizes->header > from.left || (!sizes->header && (sizes->loose || sizes->boxes)))
         return redist_damaged(error);
     from.left -= sizes->header;
@@ -255,7 +303,7 @@ bool redist_note_read(const struct redist_round *round, const struct redist_note
     if (sizes->header && !redist_header_get(posted->header, round, posted->role, &posted->holding, error))
         return false;
     posted->loose = take_items(&from, sizes->loose, round->loose_size);
-    posted->links = take_items(&from, sizes->links, sizeof *posted->links);
+    posted->links = &note->loan;
     posted->boxes =
         take_items(&from, sizes->boxes,
                    sizeof(int64_t) + (size_t)posted->holding.boxes.dims * sizeof(struct redist_extent));

@@ -1,19 +1,35 @@
 /* Notes: what ranks tell the directory, and what it answers.
  *
  * A rank sends a note to each callee rank whose tiles it has anything in, and gets one answer for each. A
- * note has, in this order: loose elements, links, boxes with their numbers, a header with the holding's
+ * note has, in this order: links, loose elements, boxes with their numbers, a header with the holding's
  * lengths and lines, and the sizes of those four. Nothing here does I/O: the notes are only handed over. */
 #ifndef REDISTRIB_DIRECTORY_NOTE_H
 #define REDISTRIB_DIRECTORY_NOTE_H
 
+#include "redistrib/directory/loan.h"
 #include "redistrib/plan/holding.h"
 #include "sidl/runtime/base/buffer.h"
 
+/* It says what its loan and then its bytes say. One that has crossed a channel has all of that as bytes. */
 struct redist_note {
     int32_t rank; /* that it goes to, or has come from */
     bool callee;
+    struct redist_loan loan;
     struct sidl_buffer bytes;
 };
+
+static inline size_t redist_note_size(const struct redist_note *note)
+{
+    return note->loan.links * sizeof(struct redist_link) + note->bytes.size;
+}
+
+/* How many of its bytes from `offset` lie in a row at *at. There must be some. */
+size_t redist_note_peek(const struct redist_note *note, size_t offset, const void **at);
+/* Makes a loan of the links that it begins with, unless it has one. It refuses another number of them. */
+bool redist_note_lend(struct redist_note *note, uint64_t links, struct redist_error *error);
+/* Gives all that it says to an empty note. */
+void redist_note_move(struct redist_note *from, struct redist_note *to);
+void redist_note_empty(struct redist_note *note);
 
 /* All zeros is empty. */
 struct redist_mail {
@@ -102,14 +118,14 @@ struct redist_posted {
     enum redist_role role;
     struct redist_note_sizes sizes;
     const unsigned char *loose;
-    const struct redist_link *links;
-    const int64_t *boxes; /* each is its number, and its extents */
+    const struct redist_loan *links; /* of one owner; their targets have not been checked */
+    const int64_t *boxes;            /* each is its number, and its extents */
     struct sidl_reader header;
     struct redist_holding holding;
 };
 
 /* It refuses any index or address outside the bounds. Its holding must be cleared in any case. */
-bool redist_note_read(const struct redist_round *round, const struct redist_note *note,
+bool redist_note_read(const struct redist_round *round, struct redist_note *note,
                       struct redist_posted *posted, struct redist_error *error);
 
 static inline const int64_t *redist_posted_box(const struct redist_posted *posted, size_t index)

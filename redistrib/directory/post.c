@@ -113,48 +113,36 @@ static void end_loose(struct posting *posting)
     }
 }
 
-/* The end of the links from `from` on that go to one rank. Those of one target mostly stand together. */
-static size_t find_stretch(const struct redist_round *round, const struct redist_links *links, size_t from,
-                           int32_t *rank)
+/* The addresses around one that lie in its tile without a break. */
+static struct redist_bounds tile_around(const struct redist_round *round, int64_t address)
 {
-    uint32_t target = links->each[from].target;
-    *rank = rank_at(round, target);
-    while (++from < links->count)
-        if (links->each[from].target != target && rank_at(round, target = links->each[from].target) != *rank)
-            break;
-    return from;
+    int64_t stride = 1;
+    for (int32_t dim = round->keyed.first; dim < round->keyed.end; stride *= round->extents[dim++]) {
+        if (round->tiles[dim].across == 1)
+            continue;
+        const int64_t distance = address / stride % round->extents[dim];
+        const int64_t within = distance % round->tiles[dim].size;
+        const int64_t first = (address / stride - within) * stride;
+        const int64_t length = redist_min(round->tiles[dim].size, round->extents[dim] - (distance - within));
+        return (struct redist_bounds){first, first + length * stride - 1};
+    }
+    return (struct redist_bounds){0, stride - 1};
 }
 
-static bool is_cut(const struct redist_round *round)
+static bool post_links(struct posting *posting, struct redist_links *links)
 {
-    for (int32_t dim = round->keyed.first; dim < round->keyed.end; dim++)
-        if (round->tiles[dim].across > 1)
-            return true;
-    return false;
-}
-
-/* They are counted first, so that each note takes its memory once. */
-static bool post_links(struct posting *posting, const struct redist_links *links)
-{
-    enum { ROOM_FOR_THE_REST = 4096 };
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; pass > 0 && i < posting->notes->count; i++) {
-            struct sidl_buffer *bytes = &posting->notes->notes[i].bytes;
-            if (sidl_buffer_reserve(bytes, posting->sizes[i].links * sizeof *links->each + ROOM_FOR_THE_REST))
-                redist_ask_huge_pages(bytes->data, bytes->capacity);
-        }
-        for (size_t from = 0, end; from < links->count; from = end) {
-            int32_t rank = 0;
-            end = is_cut(posting->round) ? find_stretch(posting->round, links, from, &rank) : links->count;
-            const int32_t number = note_to(posting, rank);
-            if (number < 0)
-                return false;
-            if (pass == 0)
-                posting->sizes[number].links += end - from;
-            else
-                sidl_put(&posting->notes->notes[number].bytes, &links->each[from],
-                         (end - from) * sizeof *links->each);
-        }
+    for (size_t from = 0, end = 0; from < links->count; from = end) {
+        const struct redist_bounds tile = tile_around(posting->round, links->each[end++].target);
+        if (tile.lower <= links->first_target && tile.upper >= links->last_target)
+            end = links->count;
+        while (end < links->count && links->each[end].target >= tile.lower &&
+               links->each[end].target <= tile.upper)
+            end++;
+        const int32_t number = note_to(posting, rank_at(posting->round, links->each[from].target));
+        if (number < 0 ||
+            !redist_loan_add(&posting->notes->notes[number].loan, links, &links->each[from], end - from))
+            return false;
+        posting->sizes[number].links += end - from;
     }
     return true;
 }
@@ -199,7 +187,7 @@ static bool end_notes(struct posting *posting)
 }
 
 bool redist_post(const struct redist_round *round, const struct redist_share *share,
-                 const struct redist_links *links, struct redist_holding *holding, struct redist_mail *notes)
+                 struct redist_links *links, struct redist_holding *holding, struct redist_mail *notes)
 {
     struct posting posting = {{post_loose}, round, holding, .notes = notes};
     const struct redist_keying keying = {round->keyed, round->terms->most_entries};

@@ -107,7 +107,7 @@ static bool check_repeats(const struct redist_exchange *exchange, const struct r
 }
 
 static bool post(struct redist_exchange *exchange, const struct redist_share *share,
-                 const struct redist_links *links, struct redist_mail *notes, struct redist_error *error)
+                 struct redist_links *links, struct redist_mail *notes, struct redist_error *error)
 {
     const struct redist_round round = redist_round_of(exchange->terms, exchange->round);
     if (share && !share->is_empty && redist_volume(share->lengths, round.keyed) > REDIST_MAX_LENGTH)

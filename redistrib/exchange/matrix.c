@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "redistrib/directory/links.h"
 #include "redistrib/exchange/marks.h"
 
 enum { WORD = 64, SHORT_ROW = 32 };
@@ -83,21 +84,48 @@ void redist_targets_clear(struct redist_targets *targets)
     free(targets->boxes.extents);
 }
 
-static const struct redist_link *links_in(const struct redist_note *answer, size_t *count)
+/* One pass does for links that come by rows, and in each by their sources, as most files have them. False for
+ * any others. */
+static bool take_in_order(struct redist_matrix *matrix, const struct redist_mail *answers,
+                          struct redist_bounds *sources)
 {
-    *count = answer->bytes.size / sizeof(struct redist_link);
-    return (const struct redist_link *)(const void *)answer->bytes.data;
+    uint32_t *restrict starts = matrix->starts;
+    uint32_t *restrict columns = matrix->columns;
+    double *restrict weights = matrix->weights;
+    const int64_t rows = matrix->rows;
+    struct redist_bounds hull = REDIST_NO_BOUNDS;
+    int64_t row = 0;
+    int64_t last_source = -1;
+    uint32_t at = 0;
+    for (struct redist_link_reader reader = {.answers = answers}; redist_links_next(&reader);) {
+        const uint32_t by = reader.by;
+        for (const struct redist_link *link = reader.first, *end = link + reader.count; link < end; link++) {
+            const uint32_t position = link->target + by;
+            if (position == row ? link->source <= last_source : position < row || position >= rows)
+                return false;
+            while (row < position)
+                starts[++row] = at;
+            last_source = columns[at] = link->source;
+            weights[at++] = link->weight;
+            redist_widen(&hull, (struct redist_bounds){last_source, last_source});
+        }
+    }
+    while (row < rows)
+        starts[++row] = at;
+    *sources = hull;
+    return true;
 }
 
 /* Leaves each row's start one place late, where placing the links moves it on. */
 static bool count_rows(struct redist_matrix *matrix, const struct redist_mail *answers)
 {
-    for (size_t i = 0, count; i < answers->count; i++) {
-        const struct redist_link *links = links_in(&answers->notes[i], &count);
-        for (size_t k = 0; k < count; k++) {
-            if (links[k].target >= matrix->rows)
+    memset(matrix->starts, 0, ((size_t)matrix->rows + 2) * sizeof *matrix->starts);
+    for (struct redist_link_reader reader = {.answers = answers}; redist_links_next(&reader);) {
+        for (size_t k = 0; k < reader.count; k++) {
+            const int64_t row = reader.first[k].target + reader.by;
+            if (row >= matrix->rows)
                 return false;
-            matrix->starts[links[k].target + 2]++;
+            matrix->starts[row + 2]++;
         }
     }
     for (int64_t row = 0; row < matrix->rows; row++)
@@ -105,16 +133,15 @@ static bool count_rows(struct redist_matrix *matrix, const struct redist_mail *a
     return true;
 }
 
-static void place_links(struct redist_matrix *matrix, struct redist_mail *answers)
+static void place_links(struct redist_matrix *matrix, const struct redist_mail *answers)
 {
-    for (size_t i = 0, count; i < answers->count; i++) {
-        const struct redist_link *links = links_in(&answers->notes[i], &count);
-        for (size_t k = 0; k < count; k++) {
-            const uint32_t at = matrix->starts[links[k].target + 1]++;
-            matrix->columns[at] = links[k].source;
-            matrix->weights[at] = links[k].weight;
+    for (struct redist_link_reader reader = {.answers = answers}; redist_links_next(&reader);) {
+        for (size_t k = 0; k < reader.count; k++) {
+            const int64_t row = reader.first[k].target + reader.by;
+            const uint32_t at = matrix->starts[row + 1]++;
+            matrix->columns[at] = reader.first[k].source;
+            matrix->weights[at] = reader.first[k].weight;
         }
-        sidl_buffer_free(&answers->notes[i].bytes);
     }
 }
 
@@ -260,7 +287,10 @@ bool redist_matrix_make(struct redist_exchange *exchange, struct redist_mail *an
                         struct redist_error *error)
 {
     const struct redist_terms *terms = exchange->terms;
-    const size_t links = redist_mail_size(answers) / sizeof(struct redist_link);
+    size_t links = 0;
+    for (size_t i = 0; i < answers->count; links += answers->notes[i++].loan.links)
+        if (!redist_links_open(&answers->notes[i], error))
+            return false;
     if (links > REDIST_MAX_LENGTH)
         return redist_refuse(error,
                              "the targets of %s rank %d have %zu links, and can have %" PRId64
@@ -279,11 +309,16 @@ bool redist_matrix_make(struct redist_exchange *exchange, struct redist_mail *an
                                      .renormalizes = terms->renormalizes};
     if (!matrix->starts || !matrix->columns || !matrix->weights)
         return redist_no_memory(error);
-    if (!count_rows(matrix, answers))
-        return redist_damaged(error);
     struct redist_bounds hull = REDIST_NO_BOUNDS;
-    place_links(matrix, answers);
-    return (order_rows(matrix, &hull) || redist_no_memory(error)) && stage(exchange, hull, error);
+    if (!take_in_order(matrix, answers, &hull)) {
+        if (!count_rows(matrix, answers))
+            return redist_damaged(error);
+        place_links(matrix, answers);
+        if (!order_rows(matrix, &hull))
+            return redist_no_memory(error);
+    }
+    redist_mail_clear(answers);
+    return stage(exchange, hull, error);
 }
 
 static bool refuse_source(const struct redist_exchange *exchange, int64_t source, int64_t target,

@@ -82,10 +82,8 @@ static bool deliver(const struct stage *stage, const struct redist_stand *from, 
         struct redist_note *arrived =
             redist_mail_add(is_answer ? &to->answers : &to->notes, from->callee, from->rank);
         has_room = arrived || redist_no_memory(stage->error);
-        if (arrived) {
-            arrived->bytes = note->bytes;
-            note->bytes = (struct sidl_buffer){0};
-        }
+        if (arrived)
+            redist_note_move(note, arrived);
     }
     redist_mail_clear(mail);
     return has_room;

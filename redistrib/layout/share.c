@@ -268,21 +268,30 @@ static bool restate_axis(struct redist_rule *rule, const struct redist_axis *axi
     return true;
 }
 
-/* A part's boxes have the leading dimensions, so those of an array that is like another's may need more. */
-static bool restate_boxes(struct redist_part *part, const struct redist_share *share)
+/* A part's boxes have the leading dimensions. An array that is like another's boxes in later ones needs a box
+ * for each of those and each range in the dimensions before, which this goes through from `dim` on. */
+static bool restate_boxes(struct redist_part *part, const struct redist_share *share, int32_t dim,
+                          struct redist_extent box[])
 {
     const struct redist_boxes *boxes = share->boxes;
-    struct redist_extent box[REDIST_MAX_DIMS];
-    part->boxes.dims = share->group.end;
-    for (int32_t dim = 0; dim < share->group.first; dim++)
-        box[dim] = (struct redist_extent){share->axes[dim]->hull.lower, share->lengths[dim], 0};
-    for (size_t i = 0; i < boxes->count && !share->is_empty; i++) {
-        memcpy(box + share->group.first, &boxes->extents[i * (size_t)boxes->dims],
-               (size_t)boxes->dims * sizeof *box);
-        if (!redist_boxes_add(&part->boxes, box, 1))
-            return false;
+    bool has_room = true;
+    if (dim == share->group.first) {
+        for (size_t i = 0; has_room && i < boxes->count; i++) {
+            memcpy(box + dim, &boxes->extents[i * (size_t)boxes->dims], (size_t)boxes->dims * sizeof *box);
+            has_room = redist_boxes_add(&part->boxes, box, 1);
+        }
+        return has_room;
     }
-    return true;
+    const struct redist_list *list = &share->axes[dim]->list;
+    for (const struct redist_span *span = list->spans; span < list->spans + list->span_count; span++) {
+        const int64_t block = redist_max(span->block, 1);
+        for (int64_t k = 0; has_room && k < span->count && redist_takes_part(span, share->role); k += block) {
+            box[dim] = (struct redist_extent){redist_span_index(list, span, k),
+                                              redist_min(block, span->count - k), span->position + k};
+            has_room = restate_boxes(part, share, dim + 1, box);
+        }
+    }
+    return has_room;
 }
 
 struct redist_part *redist_share_part(const struct redist_share *share, const struct redist_stand *stand)
@@ -295,7 +304,9 @@ struct redist_part *redist_share_part(const struct redist_share *share, const st
     part->cells_from = share->group.first;
     part->mask = redist_table_retain(share->mask);
     part->mask_from = share->mask_from;
-    bool has_room = !share->boxes || restate_boxes(part, share);
+    part->boxes.dims = share->boxes ? share->group.end : 0;
+    struct redist_extent box[REDIST_MAX_DIMS];
+    bool has_room = !share->boxes || share->is_empty || restate_boxes(part, share, 0, box);
     for (int32_t dim = 0; dim < share->dims; dim++) {
         struct redist_rule *rule = &part->rules[dim];
         rule->has_bounds = true;

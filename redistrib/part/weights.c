@@ -4,15 +4,21 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+struct redist_links *redist_links_adopt(struct redist_link *each)
+{
+    struct redist_links *links = malloc(sizeof *links);
+    if (links)
+        *links = (struct redist_links){1, .each = each};
+    return links;
+}
+
 struct redist_links *redist_links_create(size_t room)
 {
-    struct redist_links *links = calloc(1, sizeof *links);
-    if (links && (links->each = redist_allocate(room, sizeof *links->each))) {
-        links->references = 1;
-        return links;
-    }
-    free(links);
-    return NULL;
+    struct redist_link *each = redist_allocate(room, sizeof *each);
+    struct redist_links *links = each ? redist_links_adopt(each) : NULL;
+    if (!links)
+        free(each);
+    return links;
 }
 
 void redist_links_seal(struct redist_links *links)

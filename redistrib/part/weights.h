@@ -26,6 +26,8 @@ struct redist_links {
 
 /* With room for that many, and a count of 0. NULL if memory ran out. */
 struct redist_links *redist_links_create(size_t room);
+/* The same in memory from malloc, which it takes unless it is NULL. */
+struct redist_links *redist_links_adopt(struct redist_link *each);
 void redist_links_seal(struct redist_links *links);
 /* Both ignore NULL. */
 struct redist_links *redist_links_retain(struct redist_links *links);

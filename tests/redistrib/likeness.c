@@ -111,6 +111,29 @@ TEST(the_part_that_restates_a_share_means_the_same_in_either_direction)
     }
 }
 
+TEST(boxes_that_are_restated_behind_a_cyclic_dimension_have_its_indices)
+{
+    struct redist_part *part = redist_part_create();
+    REQUIRE(redist_part_add_box(part, 1, (int64_t[]){7}, (int64_t[]){9}, (int64_t[]){1}, &error));
+    const struct redist_sealed sealed = redist_seal(part);
+    struct redist_stand stands[2];
+    struct redist_member member = {REDIST_RECEIVER, true, 2, 1, REDIST_DEALT, .rank = 1, .part = &sealed};
+    REQUIRE(redist_stand_make(&stands[0], &member, &error));
+    member = (struct redist_member){REDIST_RECEIVER, true, 2, 2, REDIST_DEALT, {2, REDIST_WHOLE}, .rank = 1};
+    member.like[1] = (struct redist_likeness){&stands[0], 0};
+    REQUIRE(redist_stand_make(&stands[1], &member, &error));
+    struct redist_share share;
+    REQUIRE(redist_share_make(&share, &stands[1], (struct redist_bounds[]){{0, 6}, {0, 9}},
+                              (struct redist_records){0}, &error));
+    struct redist_part *restated = redist_share_part(&share, &stands[1]);
+    const struct redist_extent expected[] = {{2, 2, 0}, {7, 3, 1}, {6, 1, 2}, {7, 3, 1}};
+    CU_ASSERT(restated->boxes.dims == 2 && restated->boxes.count == 2 &&
+              memcmp(restated->boxes.extents, expected, sizeof expected) == 0);
+    redist_part_release(restated);
+    redist_share_clear(&share);
+    redist_part_release(part);
+}
+
 enum { MOST_RECORDS = 90 };
 
 struct routing {

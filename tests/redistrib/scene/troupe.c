@@ -90,6 +90,19 @@ static void damage(struct sidl_buffer *bytes, struct random *random)
     memcpy(at, &word, sizeof word);
 }
 
+/* As a channel leaves it. */
+static void flatten(struct redist_note *note)
+{
+    struct sidl_buffer bytes = {0};
+    while (bytes.size < redist_note_size(note)) {
+        const void *at;
+        const size_t size = redist_note_peek(note, bytes.size, &at);
+        sidl_put(&bytes, at, size);
+    }
+    redist_note_empty(note);
+    note->bytes = bytes;
+}
+
 static void deliver(struct stage *stage, const struct redist_stand *from, struct redist_mail *mail,
                     bool is_answer)
 {
@@ -98,14 +111,15 @@ static void deliver(struct stage *stage, const struct redist_stand *from, struct
         struct redist_note *note = &mail->notes[i];
         struct actor *to = &stage->actors[note->callee ? callees : redist_other(callees)][note->rank];
         struct redist_mail *box = is_answer ? &to->answers : &to->notes;
+        if (stage->troupe->damages || random_one_in(stage->random, 2))
+            flatten(note);
         if (stage->troupe->damages && !stage->is_damaged && note->bytes.size &&
             random_one_in(stage->random, 12)) {
             damage(&note->bytes, stage->random);
             stage->is_damaged = true;
         }
-        redist_mail_add(box, from->callee, from->rank)->bytes = note->bytes;
+        redist_note_move(note, redist_mail_add(box, from->callee, from->rank));
         random_shuffle(stage->random, box->notes, box->count, sizeof *box->notes);
-        note->bytes = (struct sidl_buffer){0};
     }
     redist_mail_clear(mail);
 }
