@@ -52,6 +52,7 @@ include tools/local.am
 include packaging/local.am
 include examples/local.am
 include bench/local.am
+include bench/scale/local.am
 include tests/local.am
 
 EXTRA_DIST += CHANGELOG.md README.md docs scripts

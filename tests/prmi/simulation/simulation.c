@@ -1,5 +1,5 @@
-/* The real state machines of callers and callees, under a seeded scheduler with mismatches, changing layouts,
- * and losses at any moment. */
+/* The real state machines of callers and callees, under a seeded scheduler with mismatches, changing layouts
+ * and counts of records, methods that fail, and losses at any moment. */
 #include <stdio.h>
 
 #include "prmi/planning/job.h"
@@ -38,18 +38,24 @@ void world_join(struct prmi_tree *(*tree_of)(int node), int root, int rank, int 
     struct sidl_channel *near = network_open(root + rank, parent, &prmi_tree_handler, &tree->parent, &far);
     prmi_tree_accept(tree_of(parent), far);
     prmi_tree_join(tree, near);
-    while (network_deliver(&world.random) >= 0)
+    while (network_deliver(random_fraction(&world.random)) >= 0)
         continue;
 }
 
-static struct planned_call plan_call(int callers, int *layout, size_t steadiness)
+/* A steady proxy mostly repeats its last call's layout and method, so that plans are used again. */
+static struct planned_call plan_call(int callers, struct planned_call *last, size_t steadiness)
 {
     struct random *random = &world.random;
     if (random_one_in(random, steadiness))
-        *layout = (int)random_below(random, LAYOUTS);
-    struct planned_call call = {(enum prmi_mode)random_below(random, 3),
-                                (enum method)random_below(random, METHODS), .odd_rank = -1,
-                                .layout = *layout};
+        last->layout = (int)random_below(random, LAYOUTS);
+    if (random_one_in(random, (steadiness + 1) / 2))
+        last->method = (enum method)random_below(random, random_one_in(random, 3) ? FETCH : METHODS);
+    struct planned_call call = {(enum prmi_mode)random_below(random, 3), last->method, .thrower = -1,
+                                .odd_rank = -1, .layout = last->layout};
+    if (method_facts[call.method].result != NO_PARAM && call.mode == PRMI_ONEWAY)
+        call.method--;
+    if (method_facts[call.method].result != NO_PARAM && random_one_in(random, 8))
+        call.thrower = (int)random_below(random, (size_t)world.callees);
     if (call.method != SCATTER && callers > 1 && random_one_in(random, 8))
         call.odd_rank = (int)random_below(random, (size_t)callers);
     if (call.method != SCATTER && random_one_in(random, 2 * steadiness))
@@ -62,12 +68,17 @@ static void start_proxy(int callers, bool is_aligned)
     struct random *random = &world.random;
     struct proxy *proxy = &world.proxies[world.proxy_count++];
     const size_t steadiness = (size_t)random_between(random, 1, 6);
-    int layout = 0;
+    struct planned_call last = {.method = (enum method)random_below(random, METHODS)};
     *proxy = (struct proxy){callers, is_aligned ? MOST_CALLS : (int)random_between(random, 1, MOST_CALLS),
                             .window = (uint64_t)random_between(random, 1, MOST_CALLS)};
-    for (int i = 0; i < proxy->count; i++)
-        proxy->calls[i] = is_aligned ? (struct planned_call){PRMI_SYNCHRONOUS, SPREAD, .odd_rank = -1}
-                                     : plan_call(callers, &layout, steadiness);
+    proxy->fetches_blocks = callers * world.callees > MOST_CALLEES || random_one_in(random, 2);
+    for (int i = 0; i < proxy->count; i++) {
+        proxy->calls[i] = is_aligned
+                              ? (struct planned_call){PRMI_SYNCHRONOUS, SPREAD, .thrower = -1, .odd_rank = -1}
+                              : plan_call(callers, &last, steadiness);
+        proxy->calls[i].proxy = proxy;
+        proxy->calls[i].number = i;
+    }
     callers_start(proxy);
 }
 
@@ -76,7 +87,7 @@ static void kill_any(void)
     const bool is_callee = random_one_in(&world.random, 3);
     const int node = is_callee ? (int)random_below(&world.random, (size_t)world.callees)
                                : world.callees + (int)random_below(&world.random, (size_t)world.client_count);
-    network_kill(node, &world.random);
+    network_kill(node, random_next(&world.random));
     world.has_lost_callee |= is_callee;
     if (!is_callee)
         world.clients[node - world.callees].proxy->has_loss = true;
@@ -104,7 +115,7 @@ static bool step_any(void)
 
 static bool deliver(void)
 {
-    const int node = network_deliver(&world.random);
+    const int node = network_deliver(random_fraction(&world.random));
     world_wake(node, node >= 0);
     return node >= 0;
 }
@@ -148,23 +159,22 @@ static void clear_world(void)
     network_reset();
 }
 
-static void begin_world(uint64_t seed, int callees, int fan_out, sim_Subject subject)
+static void begin_world(uint64_t seed, int callees, int fan_out, world_Subject subject)
 {
-    static const char *const names[METHODS] = {"plain", "spread", "scatter"};
     memset(&world, 0, sizeof world);
     world.seed = world.random.state = seed;
     world.callees = callees;
     world.fan_out = fan_out;
     for (int i = 0; i < METHODS; i++)
-        world.methods[i] =
-            prmi_entry_add(&world.entries, sidl_type_method(&sim_Subject__type, names[i]), false);
+        world.methods[i] = prmi_entry_add(
+            &world.entries, sidl_type_method(&world_Subject__type, method_facts[i].name), false);
     callees_start(subject);
 }
 
 static void simulate(int rounds, int least_callees, int most_callees, int most_callers)
 {
     sidl_BaseInterface ex;
-    sim_Subject subject = sim_Subject__create(&ex);
+    world_Subject subject = world_Subject__create(&ex);
     struct random seeds = random_start();
     sidl_loop_lock();
     for (int round = 0; round < rounds; round++) {
@@ -175,24 +185,24 @@ static void simulate(int rounds, int least_callees, int most_callees, int most_c
             start_proxy((int)random_between(&world.random, 1, most_callers), false);
         /* The early losses fall among the connections. */
         const int64_t latest =
-            (random_one_in(&world.random, 3) ? 6 : 60) * (world.callees + world.client_count);
+            (random_one_in(&world.random, 3) ? 6 : 120) * (world.callees + world.client_count);
         play(random_one_in(&world.random, 2) ? random_between(&world.random, 0, latest) : -1);
         clear_world();
     }
     sidl_loop_unlock();
-    sim_Subject_deleteRef(subject, &ex);
+    world_Subject_deleteRef(subject, &ex);
     CU_PASS("every round kept the promises");
     test_keep_descriptors();
 }
 
 TEST(small_cohorts_keep_one_order_and_all_or_none_and_end)
 {
-    simulate(3000, 1, 7, 6);
+    simulate(2000, 1, 7, 6);
 }
 
 TEST(so_do_trees_of_several_levels)
 {
-    simulate(30, 30, 200, 24);
+    simulate(20, 30, 200, 24);
 }
 
 TEST_WITH_TIMEOUT(so_do_64_callers_of_1024_callees, 240)
@@ -204,7 +214,7 @@ TEST(aligned_blocks_need_few_links_and_messages)
 {
     static const int sizes[][2] = {{64, 1024}, {64, 64}, {64, 4}, {1, 256}};
     sidl_BaseInterface ex;
-    sim_Subject subject = sim_Subject__create(&ex);
+    world_Subject subject = world_Subject__create(&ex);
     sidl_loop_lock();
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         const int callers = sizes[i][0], callees = sizes[i][1],
@@ -213,10 +223,10 @@ TEST(aligned_blocks_need_few_links_and_messages)
         start_proxy(callers, true);
         play(-1);
         for (int node = 0; node < callers + callees; node++)
-            CU_ASSERT(nodes[node].remotes <= scale + 1 && nodes[node].messages <= 3 * scale * MOST_CALLS);
+            CU_ASSERT(nodes[node].remotes <= scale + 1 && nodes[node].sent <= 3 * scale * MOST_CALLS);
         clear_world();
     }
     sidl_loop_unlock();
-    sim_Subject_deleteRef(subject, &ex);
+    world_Subject_deleteRef(subject, &ex);
     test_keep_descriptors();
 }

@@ -2,11 +2,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "bench/scale/network.h"
 #include "prmi/caller/caller.h"
 #include "prmi/tree/neighbour.h"
 #include "prmi/tree/record.h"
 #include "prmi/tree/vote.h"
-#include "tests/prmi/simulation/network.h"
+#include "tests/support/random.h"
 #include "tests/support/runner.h"
 
 enum { MOST_RANKS = 70, CROWD = 2000, VOTES = 3, POSTS = VOTES, ROUNDS = 300 };
@@ -89,7 +90,7 @@ static void deliver_all(struct random *random)
 {
     do
         sidl_loop_turn();
-    while (network_deliver(random) >= 0);
+    while (network_deliver(random_fraction(random)) >= 0);
 }
 
 /* Some ranks cast nothing. */
@@ -153,7 +154,7 @@ TEST(records_come_in_order_and_all_ranks_learn_what_all_have_cast)
             cast(turn % size, (turn / size + turn % size) % VOTES);
             if (random_one_in(&random, 2))
                 prmi_tree_flush(&members[random_below(&random, (size_t)size)].tree);
-            network_deliver(&random);
+            network_deliver(random_fraction(&random));
         }
         deliver_all(&random);
         for (const struct member *each = members; each < members + size; each++)
@@ -182,7 +183,7 @@ TEST(a_death_a_missed_record_or_an_unknown_one_breaks_it_everywhere_and_voids_th
         else if (round % 3 == 1)
             prmi_tree_miss_record(&members[odd].tree);
         else
-            network_kill(odd, &random);
+            network_kill(odd, random_next(&random));
         deliver_all(&random);
         char expected[64], text[256];
         snprintf(expected, sizeof expected, "rank %d of the test's %d was lost", odd, size);

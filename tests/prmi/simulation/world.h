@@ -2,24 +2,40 @@
 #ifndef TESTS_PRMI_SIMULATION_WORLD_H
 #define TESTS_PRMI_SIMULATION_WORLD_H
 
-#include "prmi/callee/state.h"
+#include <sys/param.h>
+
+#include "bench/scale/network.h"
+#include "bench/scale/ranks.h"
 #include "prmi/caller/caller.h"
-#include "sim_Subject_Impl.h"
-#include "tests/prmi/simulation/network.h"
+#include "tests/support/random.h"
+#include "world_Subject_Impl.h"
 
 enum { MOST_CALLEES = 1024, MOST_CALLERS = 64, MOST_PROXIES = 3, MOST_CALLS = 12 };
+enum { MOST_NODES = MOST_CALLEES + MOST_PROXIES * MOST_CALLERS, MOST_PARAMS = 4, NO_PARAM = -1 };
 /* The global array. In the last of the callers' layouts it has more, which the callees' parts leave out. */
 enum { LENGTH = 2048, MORE = 5, LAYOUTS = 12, PARTITIONS = 3 };
 
+#define THROWN "the method has failed."
 #define CHECK(condition) world_check((condition), #condition, __FILE__, __LINE__)
 
-enum method { PLAIN, SPREAD, SCATTER, METHODS };
+/* Each method with results follows the one that a oneway call takes in its place. */
+enum method { SPREAD, SCATTER, PLAIN, FETCH, TELL, ASK, INJECT, ROUTE, DEAL, SWAP, METHODS };
+enum giving { GIVES_NOTHING, GIVES_BLOCKS, GIVES_RAGGED, GIVES_ROUTED, GIVES_LISTS };
+
+extern const struct method_facts {
+    const char *name;
+    enum giving gives;
+    int given, result; /* the parameters of those values; a result that is like them has their complements */
+} method_facts[METHODS];
 
 struct planned_call {
     enum prmi_mode mode;
     enum method method;
+    struct proxy *proxy;
+    int number;    /* among the proxy's */
+    int thrower;   /* the callee rank on which its method fails; or -1 */
     int odd_rank;  /* whose arguments differ; or -1 */
-    int layout;    /* of the callers' arrays */
+    int layout;    /* of the callers' arrays, or of the fetched one */
     int partition; /* that its method gives the object; or 0 */
     int runs;      /* on how many ranks */
     int64_t elements, index_sum;
@@ -29,6 +45,7 @@ struct proxy {
     int callers, count;
     uint64_t window;
     struct planned_call calls[MOST_CALLS];
+    bool fetches_blocks; /* or else each rank gets the whole array */
     bool has_loss;
 };
 
@@ -41,15 +58,18 @@ struct client {
     enum stage stage;
     int next, raised_at;
     struct prmi_call calls[MOST_CALLS];
-    struct sidl_buffer shapes;
+    struct sidl_buffer replies[MOST_CALLS];
+    struct prmi_parts parts;
     int64_t values[LENGTH + MORE];
-    struct redist_view views[2];
+    int32_t owners[LENGTH + MORE];
+    struct redist_view views[MOST_PARAMS];
 };
 
 struct server {
     struct prmi_order order;
     struct prmi_target target;
     struct prmi_pending *running;
+    struct sidl_buffer shapes; /* of its results */
     int position, partition;
     int next[MOST_PROXIES];
 };
@@ -64,17 +84,12 @@ extern struct world {
     struct client clients[MOST_PROXIES * MOST_CALLERS];
     /* The one order: what the first rank to get there ran. */
     struct planned_call *order[MOST_PROXIES * MOST_CALLS];
-    int awake[NETWORK_NODES], awake_count;
-    bool is_awake[NETWORK_NODES];
+    int awake[MOST_NODES], awake_count;
+    bool is_awake[MOST_NODES];
     struct prmi_entry *entries;
     const struct prmi_entry *methods[METHODS];
     char *urls[MOST_CALLEES];
 } world;
-
-static inline int64_t element_of(uint64_t call, int64_t index)
-{
-    return index + (int64_t)call * 2 * LENGTH;
-}
 
 /* simulation.c. Callees are the first nodes, and clients follow. */
 void world_check(bool holds, const char *text, const char *file, unsigned line);
@@ -83,7 +98,7 @@ void world_wake(int first, int count);
 void world_join(struct prmi_tree *(*tree_of)(int node), int root, int rank, int size);
 
 /* world_callees.c */
-void callees_start(sim_Subject subject);
+void callees_start(world_Subject subject);
 /* False if it can do nothing now. */
 bool callee_step(struct server *server);
 extern const struct sidl_channel_handler callee_greeting;

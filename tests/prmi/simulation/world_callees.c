@@ -3,74 +3,26 @@
 
 #include "prmi/callee/departure.h"
 #include "prmi/callee/dispatch/finish.h"
-#include "prmi/callee/dispatch/from_callers.h"
 #include "prmi/callee/dispatch/from_tree.h"
-#include "prmi/callee/dispatch/next.h"
-#include "prmi/callee/dispatch/pick.h"
 #include "prmi/callee/session.h"
+#include "prmi/plan/shape.h"
 #include "prmi/tree/neighbour.h"
-#include "sidl/runtime/object/object.h"
-#include "tests/prmi/simulation/world.h"
-
-void impl_sim_Subject_plain(SIDL_UNUSED sim_Subject self, sidl_BaseInterface *_ex)
-{
-    *_ex = NULL;
-}
-
-void impl_sim_Subject_spread(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
-                             sidl_BaseInterface *_ex)
-{
-    impl_sim_Subject_plain(self, _ex);
-}
-
-void impl_sim_Subject_scatter(sim_Subject self, SIDL_UNUSED struct sidl_long__array *a,
-                              sidl_BaseInterface *_ex)
-{
-    impl_sim_Subject_plain(self, _ex);
-}
-
-static void hang_up(void *channel, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED const char *why)
-{
-    sidl_channel_close(channel, false);
-}
+#include "tests/prmi/simulation/arrays.h"
 
 static struct sidl_sink *take_opening(void *channel, const void *bytes, SIDL_UNUSED size_t size,
                                       SIDL_UNUSED size_t body_size)
 {
-    struct prmi_opening opening;
-    struct sidl_buffer faults = {0};
-    memcpy(&opening, (const char *)bytes + sizeof(struct prmi_header), sizeof opening);
+    const struct prmi_opening opening = rank_read_opening(bytes);
     struct server *server = &world.servers[opening.callee];
-    if (!prmi_session_open(&server->order, &server->target, channel, &opening, &faults)) {
-        prmi_say(channel, (struct prmi_header){.kind = PRMI_FAREWELL}, faults.data, faults.size);
-        sidl_channel_close(channel, true);
-    }
-    sidl_buffer_free(&faults);
+    rank_greet(&server->order, &server->target, channel, &opening);
     return NULL;
 }
 
-const struct sidl_channel_handler callee_greeting = {take_opening, hang_up};
+const struct sidl_channel_handler callee_greeting = {take_opening, rank_hang_up};
 
-/* Where a rank's part begins. */
-static int64_t border(int partition, int64_t rank)
-{
-    const int64_t size = world.callees, spare = LENGTH - size;
-    return rank + (partition == 1 ? spare * rank * rank / (size * size)
-                                  : spare - spare * (size - rank) * (size - rank) / (size * size));
-}
-
-/* As prmi_set_part does. */
 static void set_partition(struct server *server, int partition)
 {
-    const int rank = server->order.tree.rank;
-    struct redist_error error;
-    struct redist_part *part = redist_part_create();
-    CHECK(
-        redist_part_add_range(part, 0, border(partition, rank), border(partition, rank + 1) - 1, 1, &error));
-    struct prmi_setting *setting = malloc(sizeof *setting);
-    *setting = (struct prmi_setting){
-        1, strdup("a"), redist_seal(part), (uint64_t)partition, world.callees, .has_rules = true};
-    prmi_parts_set(&server->target.parts, setting);
+    set_callees_parts(&server->target.parts, partition, server->order.tree.rank);
     server->partition = partition;
     for (struct prmi_session *session = server->order.sessions; session; session = session->hh.next)
         prmi_session_tell(session, (struct prmi_header){.kind = PRMI_STALE}, (struct sidl_reader){0});
@@ -81,19 +33,69 @@ static struct planned_call *planned_of(const struct prmi_pending *call)
     return &world.proxies[call->lane->session->uuid[0]].calls[call->sequence];
 }
 
-static void check_array(const struct server *server, const struct prmi_pending *call)
+static void check_array(const struct server *server, struct prmi_pending *call)
 {
     struct planned_call *planned = planned_of(call);
-    const struct sidl_long__array *a = (void *)call->receiver.arrays[0];
-    const int32_t lower = sidl_long__array_lower(a, 0), upper = sidl_long__array_upper(a, 0);
-    for (int32_t i = lower; i <= upper; i++) {
-        CHECK(sidlArrayElem1(a, i) == element_of(call->sequence, i));
+    const struct method_facts *facts = &method_facts[planned->method];
+    CHECK(prmi_receiver_finish(&call->receiver, &call->result.faults));
+    const struct sidl_long__array *array = (void *)call->receiver.arrays[facts->given];
+    const struct sidl_int__array *owners = (void *)call->receiver.arrays[0];
+    const int32_t lower = sidl_long__array_lower(array, 0), count = sidl_long__array_length(array, 0);
+    struct indices wanted;
+    const bool is_known = find_received(planned, server->order.tree.rank, server->partition, &wanted);
+    CHECK(!is_known ||
+          (count == wanted.count && (count == 0 || facts->gives == GIVES_LISTS || lower == wanted.lower)));
+    for (int32_t i = 0; i < count; i++) {
+        const int64_t index = is_known ? wanted.each[i] : lower + i;
+        CHECK(sidlArrayElem1(array, lower + i) == element_of(planned, index));
+        CHECK(facts->gives != GIVES_ROUTED || sidlArrayElem1(owners, i) == owner_of(planned, index));
         planned->elements++;
-        planned->index_sum += i;
+        planned->index_sum += index;
     }
-    if (planned->method == SPREAD && server->partition)
-        CHECK(lower == border(server->partition, server->order.tree.rank) &&
-              upper + 1 == border(server->partition, server->order.tree.rank + 1));
+}
+
+/* A result that is like an argument knows its global bounds in some calls, as one from prmi_new_array does.
+ */
+static struct redist_shape shape_of_result(const struct server *server, const struct prmi_pending *call)
+{
+    const struct planned_call *planned = planned_of(call);
+    const int given = method_facts[planned->method].given;
+    if (given == NO_PARAM) {
+        struct indices offered;
+        find_offered(planned, server->order.tree.rank, &offered);
+        return (struct redist_shape){1, .lower = {offered.lower}, .length = {offered.count}};
+    }
+    if (planned->layout % 4 < 2)
+        return prmi_shape_of(call->receiver.arrays[given]);
+    struct redist_shape shape = *redist_plan_shape(call->plan->there->slots[given].plan);
+    shape.has_global = true;
+    return shape;
+}
+
+static void give_result(struct server *server, struct prmi_pending *call)
+{
+    const struct planned_call *planned = planned_of(call);
+    const struct method_facts *facts = &method_facts[planned->method];
+    const struct redist_shape shape = shape_of_result(server, call);
+    struct sidl__array *array =
+        prmi_array_create(&call->entry->method->params[facts->result], &shape, false, &call->result.faults);
+    const struct redist_view view = prmi_view_of(array);
+    const int64_t *given =
+        facts->given == NO_PARAM ? NULL : prmi_view_of(call->receiver.arrays[facts->given]).first;
+    for (int64_t i = 0; i < shape.length[0]; i++)
+        ((int64_t *)view.first)[i] = ~(given ? given[i] : element_of(planned, shape.lower[0] + i));
+    call->views = calloc(MOST_PARAMS, sizeof *call->views + sizeof *call->arrays);
+    call->arrays = (struct sidl__array **)(void *)(call->views + MOST_PARAMS);
+    call->arrays[facts->result] = array;
+    call->views[facts->result] = view;
+    prmi_shape_put(&server->shapes, &shape);
+}
+
+static void leave_method(struct server *server)
+{
+    prmi_pending_finish(server->running, &server->shapes);
+    server->running = NULL;
+    sidl_buffer_free(&server->shapes);
 }
 
 static void enter_method(struct server *server, struct prmi_pending *call)
@@ -109,8 +111,12 @@ static void enter_method(struct server *server, struct prmi_pending *call)
         CHECK(!*place || *place == planned);
         *place = planned;
     }
-    if (planned->method != PLAIN)
+    if (method_facts[planned->method].given != NO_PARAM)
         check_array(server, call);
+    if (planned->thrower == server->order.tree.rank)
+        prmi_fault_say(&call->result.faults, PRMI_FAULT_USAGE, THROWN);
+    else if (method_facts[planned->method].result != NO_PARAM)
+        give_result(server, call);
     if (planned->partition)
         set_partition(server, planned->partition);
     server->running = call;
@@ -124,19 +130,14 @@ bool callee_step(struct server *server)
         const struct planned_call *planned = planned_of(server->running);
         if (planned->method != SCATTER && planned->runs < world.callees && !world.has_lost_callee)
             return false;
-        prmi_pending_finish(server->running, NULL);
-        server->running = NULL;
+        leave_method(server);
         return true;
     }
-    const struct prmi_filter filter = {.runs_early = true};
-    struct prmi_next next = {0};
-    if (prmi_order_next(&server->order, &filter, &next) == PRMI_WORK_NONE)
-        return server->order.tree.rank == 0 && !prmi_faulty(&server->order.tree.broken) &&
-               prmi_order_pick(&server->order, &filter);
-    if (next.call)
-        enter_method(server, next.call);
-    sidl_release(next.object);
-    return true;
+    struct prmi_pending *call;
+    const bool has_worked = rank_serve(&server->order, &call);
+    if (call)
+        enter_method(server, call);
+    return has_worked;
 }
 
 static struct prmi_tree *tree_of(int node)
@@ -154,13 +155,14 @@ static struct sidl_channel *dial(struct prmi_tree *tree, int32_t rank,
     return near;
 }
 
-void callees_start(sim_Subject subject)
+void callees_start(world_Subject subject)
 {
     for (int rank = 0; rank < world.callees; rank++) {
         CHECK(asprintf(&world.urls[rank], "%d/id", rank) > 0);
         world.servers[rank].target.object = subject;
         prmi_order_start(&world.servers[rank].order);
         world.servers[rank].order.tree.dial = dial;
+        set_callees_parts(&world.servers[rank].target.parts, 0, rank);
         world_join(tree_of, 0, rank, world.callees);
     }
 }
@@ -171,7 +173,7 @@ static void check_call(const struct proxy *proxy, const struct planned_call *cal
     if (call->runs < world.callees)
         CHECK(call->odd_rank >= 0 ? call->runs == 0
                                   : proxy->has_loss && (call->runs == 0 || call->method == SCATTER));
-    else if (call->method != PLAIN)
+    else if (method_facts[call->method].gives == GIVES_BLOCKS)
         CHECK((count == LENGTH || (count == LENGTH + MORE && call->layout == LAYOUTS - 1)) &&
               call->index_sum == count * (count - 1) / 2);
 }
@@ -194,7 +196,7 @@ void callees_clear(void)
     for (int rank = 0; rank < world.callees; rank++) {
         struct server *server = &world.servers[rank];
         if (server->running)
-            prmi_pending_finish(server->running, NULL);
+            leave_method(server);
         sidl_loop_turn();
         prmi_order_end(&server->order);
         prmi_parts_free(&server->target.parts);

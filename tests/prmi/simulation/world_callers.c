@@ -1,6 +1,6 @@
 /* The caller ranks, which go through their calls as a proxy's user does. */
 #include "prmi/plan/shape.h"
-#include "tests/prmi/simulation/world.h"
+#include "tests/prmi/simulation/arrays.h"
 
 static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service service,
                                  const struct sidl_channel_handler *handler, void *remote)
@@ -14,25 +14,46 @@ static struct sidl_channel *dial(const char *url, SIDL_UNUSED enum sidl_service 
     return near;
 }
 
-/* Where a rank's block begins. Each layout moves only some of these. */
-static int64_t border(int layout, int64_t rank, int64_t ranks)
+/* Gives the shape of the call's arguments. */
+static struct redist_shape fill_arrays(struct client *client, const struct planned_call *planned)
 {
-    if (rank == ranks)
-        return LENGTH + (layout == LAYOUTS - 1 ? MORE : 0);
-    return LENGTH * rank / ranks + (rank > 0 && rank % 3 == layout % 3 && layout < LAYOUTS - 1 ? layout : 0);
+    const struct method_facts *facts = &method_facts[planned->method];
+    struct indices given;
+    memset(client->views, 0, sizeof client->views);
+    if (facts->given == NO_PARAM)
+        return (struct redist_shape){0};
+    find_given(planned, client->caller.opening.caller, &given);
+    for (int64_t i = 0; i < given.count; i++) {
+        client->values[i] = element_of(planned, given.each[i]);
+        client->owners[i] = facts->gives == GIVES_ROUTED ? owner_of(planned, given.each[i]) : -1;
+    }
+    client->views[0] = (struct redist_view){client->owners, sizeof *client->owners, .stride = {1}};
+    client->views[facts->given] = (struct redist_view){client->values, sizeof *client->values, .stride = {1}};
+    return (struct redist_shape){1, .lower = {given.lower}, .length = {given.count}};
 }
 
-static void fill_array(struct client *client, int layout)
+/* Finds the call's plan, or else gives its layout. */
+static struct prmi_layout *prepare_arrays(struct client *client, struct prmi_call *call)
 {
-    const struct prmi_opening *opening = &client->caller.opening;
-    const int64_t lower = border(layout, opening->caller, opening->callers);
-    const struct redist_shape block = {
-        1, .lower = {lower}, .length = {border(layout, opening->caller + 1, opening->callers) - lower}};
-    client->shapes.size = 0;
-    prmi_shape_put(&client->shapes, &block);
-    for (int64_t i = 0; i < block.length[0]; i++)
-        client->values[i] = element_of((uint64_t)client->next, lower + i);
-    client->views[0] = (struct redist_view){client->values, sizeof *client->values, .stride = {1}};
+    const struct planned_call *planned = &client->proxy->calls[client->next];
+    const struct method_facts *facts = &method_facts[planned->method];
+    const struct sidl_method *method = call->entry->method;
+    const struct redist_shape shape = fill_arrays(client, planned);
+    struct redist_routes *routes[MOST_PARAMS] = {NULL};
+    struct redist_error error;
+    struct sidl_buffer shapes = {0};
+    for (int i = 0; i < (int)method->count; i++)
+        prmi_shape_put(&shapes, i == facts->result ? &(struct redist_shape){0} : &shape);
+    if (facts->gives == GIVES_ROUTED)
+        routes[0] = redist_routes_create(client->owners, shape.length[0], 1, world.callees, &error);
+    set_callers_parts(&client->parts, planned, client->caller.opening.caller);
+    const struct prmi_layout_source source = {&client->parts, NULL, prmi_bytes_of(&shapes), routes};
+    prmi_call_prepare(call, call->lane, source.shapes, prmi_parts_hash(source.parts, method));
+    struct prmi_layout *layout =
+        call->plan ? NULL : prmi_layout_create(method, prmi_caller_party(&client->caller), &source);
+    redist_routes_release(routes[0]);
+    sidl_buffer_free(&shapes);
+    return layout;
 }
 
 static void send_header(struct client *client, struct prmi_caller_lane *lane)
@@ -40,17 +61,9 @@ static void send_header(struct client *client, struct prmi_caller_lane *lane)
     const struct planned_call *planned = &client->proxy->calls[client->next];
     struct prmi_call *call = &client->calls[client->next];
     struct sidl_buffer message = {0};
-    struct prmi_layout *layout = NULL;
-    *call = (struct prmi_call){world.methods[planned->method], planned->mode, .lane = lane};
-    if (planned->method != PLAIN) {
-        fill_array(client, planned->layout);
-        prmi_call_prepare(call, lane, prmi_bytes_of(&client->shapes), 0);
-        if (!call->plan)
-            layout =
-                prmi_layout_create(call->entry->method, prmi_caller_party(&client->caller),
-                                   &(struct prmi_layout_source){&(struct prmi_parts){0},
-                                                                .shapes = prmi_bytes_of(&client->shapes)});
-    }
+    *call = (struct prmi_call){world.methods[planned->method], planned->mode, &client->replies[client->next],
+                               .lane = lane};
+    struct prmi_layout *layout = planned->method == PLAIN ? NULL : prepare_arrays(client, call);
     sidl_buffer_extend(&message, sizeof(struct prmi_call_head));
     const struct prmi_marks marks = {.all = planned->odd_rank == client->caller.opening.caller};
     prmi_call_send(call, &(struct prmi_request){&message, 0, &marks, .layout = layout,
@@ -103,9 +116,43 @@ static void return_from_call(struct client *client, struct prmi_call *call)
     call->given = NULL;
     prmi_call_let_go(call);
     memset(client->values, -1, sizeof client->values);
+    memset(client->owners, -1, sizeof client->owners);
     if (call->mode == PRMI_ONEWAY)
         prmi_call_close(call);
     go_on(client);
+}
+
+static void check_result(const struct client *client, const struct planned_call *planned,
+                         struct prmi_call *call)
+{
+    struct indices wanted;
+    (planned->method == FETCH ? find_fetched : find_given)(planned, client->caller.opening.caller, &wanted);
+    const bool is_whole = !prmi_faulty(&call->faults) && prmi_receiver_is_whole(&call->receiver) &&
+                          prmi_receiver_finish(&call->receiver, &call->faults);
+    const struct sidl__array *array =
+        is_whole ? call->receiver.arrays[method_facts[planned->method].result] : NULL;
+    const int64_t count = prmi_shape_of(array).length[0];
+    const int64_t *values = prmi_view_of(array).first;
+    CHECK(is_whole && planned->thrower < 0 && count == wanted.count);
+    for (int64_t i = 0; i < MIN(count, wanted.count); i++)
+        CHECK(values[i] == ~element_of(planned, wanted.each[i]));
+}
+
+/* Of a call whose ranks agree, and that has had its answer. */
+static void check_answer(const struct client *client, const struct planned_call *planned,
+                         struct prmi_call *call)
+{
+    const struct sidl_reader faults = prmi_outcome_of(call->flags, prmi_bytes_of(call->reply)).faults;
+    const bool has_loss = client->proxy->has_loss || world.has_lost_callee;
+    if (faults.left > 0 && !has_loss) {
+        char text[512];
+        prmi_fault_summarize(faults, text, sizeof text);
+        world_check(planned->thrower >= 0 && strstr(text, THROWN), text, __FILE__, __LINE__);
+    }
+    if (planned->method != SCATTER)
+        CHECK(call->flags & PRMI_REPLY_REFUSED ? has_loss : planned->runs == world.callees);
+    if (faults.left == 0 && method_facts[planned->method].result != NO_PARAM)
+        check_result(client, planned, call);
 }
 
 static void check_outcomes(struct client *client)
@@ -114,15 +161,15 @@ static void check_outcomes(struct client *client)
     const bool has_loss = proxy->has_loss || world.has_lost_callee;
     uint64_t mismatches = 0;
     for (int i = 0; i < proxy->count; i++) {
-        const struct prmi_call *call = &client->calls[i];
+        struct prmi_call *call = &client->calls[i];
         const struct planned_call *planned = &proxy->calls[i];
         CHECK(!call->is_lost || has_loss);
         if (planned->mode == PRMI_ONEWAY)
             mismatches += planned->odd_rank >= 0;
         else if (planned->odd_rank >= 0)
             CHECK(call->is_lost || (call->flags & PRMI_REPLY_REFUSED));
-        else if (!call->is_lost && planned->method != SCATTER)
-            CHECK(call->flags & PRMI_REPLY_REFUSED ? has_loss : planned->runs == world.callees);
+        else if (!call->is_lost)
+            check_answer(client, planned, call);
     }
     CHECK(has_loss || client->caller.failures.count == mismatches);
 }
@@ -162,14 +209,8 @@ static struct prmi_tree *tree_of(int node)
     return &world.clients[node - world.callees].tree;
 }
 
-static void ignore(SIDL_UNUSED struct prmi_tree *tree)
-{
-}
-
 void callers_start(struct proxy *proxy)
 {
-    /* Callers only vote, so no record comes. */
-    static const struct prmi_tree_owner owner = {.flushing = ignore, .broken = ignore, .name = "caller"};
     const int root = world.callees + world.client_count;
     for (int rank = 0; rank < proxy->callers; rank++) {
         struct client *client = &world.clients[world.client_count++];
@@ -178,11 +219,11 @@ void callers_start(struct proxy *proxy)
                                              .caller = rank,
                                              .callees = world.callees};
         client->caller = (struct prmi_caller){
-            opening,       world.urls, "sim.Subject",
-            "sim.Subject", dial,       .tree = proxy->callers > 1 ? &client->tree : NULL};
+            opening,         world.urls, "world.Subject",
+            "world.Subject", dial,       .tree = proxy->callers > 1 ? &client->tree : NULL};
         client->proxy = proxy;
         client->raised_at = -1;
-        prmi_tree_start(&client->tree, &owner);
+        prmi_tree_start(&client->tree, &rank_caller_owner);
         world_join(tree_of, root, rank, proxy->callers);
     }
 }
@@ -202,12 +243,14 @@ void callers_clear(void)
 {
     for (struct client *client = world.clients; client < world.clients + world.client_count; client++) {
         prmi_caller_hang_up(&client->caller);
-        for (int call = 0; call < MOST_CALLS; call++)
+        for (int call = 0; call < MOST_CALLS; call++) {
             prmi_call_end(&client->calls[call]);
+            sidl_buffer_free(&client->replies[call]);
+        }
         prmi_tree_end(&client->tree);
         struct sidl_failures failures = sidl_failures_collect(&client->caller.failures);
         sidl_failures_tell(&failures, NULL, false);
         prmi_caller_free(&client->caller);
-        sidl_buffer_free(&client->shapes);
+        prmi_parts_free(&client->parts);
     }
 }

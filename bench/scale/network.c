@@ -1,10 +1,12 @@
-#include "tests/prmi/simulation/network.h"
+/* Queues the messages of simulated channels, and counts them. */
+#include "bench/scale/network.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <utlist.h>
 
-enum { MOST_ENDS = 1 << 17 };
+#include "bench/measure.h"
 
 struct message {
     struct message *prev, *next;
@@ -23,8 +25,23 @@ struct end {
 };
 
 struct node nodes[NETWORK_NODES];
-static struct end *ends[MOST_ENDS], *busy[MOST_ENDS];
-static size_t end_count, busy_count;
+int network_running = NETWORK_NOBODY;
+static struct end **ends, **busy;
+static size_t end_count, busy_count, room;
+static int node_count; /* those beyond are untouched */
+
+/* As realloc and free, on no node's account. */
+static void *resize(void *memory, size_t size)
+{
+    const int running = network_running;
+    network_running = NETWORK_NOBODY;
+    if (size == 0)
+        free(memory);
+    memory = size > 0 ? realloc(memory, size) : NULL;
+    require(memory || size == 0, "out of memory");
+    network_running = running;
+    return memory;
+}
 
 static void stir(struct end *end)
 {
@@ -37,16 +54,17 @@ static void send(struct sidl_channel *channel, const void *header, size_t size, 
 {
     struct end *end = (struct end *)channel;
     if (!end->peer->is_cut) {
-        struct message *message = calloc(1, sizeof *message + size);
-        message->size = size;
+        struct message *message = resize(NULL, sizeof *message + size);
+        *message = (struct message){.size = size};
         memcpy(message->header, header, size);
         if (body) {
-            message->body = malloc(message->body_size = body->size);
+            message->body = resize(NULL, message->body_size = body->size);
             body->pull(body, 0, message->body, body->size);
         }
         DL_APPEND(end->peer->inbox, message);
         stir(end->peer);
-        nodes[end->node].messages++;
+        nodes[end->node].sent++;
+        nodes[end->node].bytes += (int64_t)(size + message->body_size);
     }
     if (body)
         body->done(body);
@@ -70,8 +88,14 @@ struct sidl_channel *network_open(int from, int to, const struct sidl_channel_ha
                                   struct sidl_channel **far)
 {
     static const struct sidl_channel_ops ops = {send, queued, close_end};
-    struct end *near = ends[end_count++] = malloc(sizeof *near),
-               *other = ends[end_count++] = malloc(sizeof *other);
+    if (end_count == room) {
+        room = 2 * room + 2;
+        ends = (struct end **)resize((void *)ends, room * sizeof *ends);
+        busy = (struct end **)resize((void *)busy, room * sizeof *busy);
+    }
+    node_count = MAX(node_count, MAX(from, to) + 1);
+    struct end *near = ends[end_count++] = resize(NULL, sizeof *near);
+    struct end *other = ends[end_count++] = resize(NULL, sizeof *other);
     *near = (struct end){{&ops, handler, context, .asynchronous = true}, other, .node = from};
     *other = (struct end){{&ops, .asynchronous = true}, near, .node = to};
     nodes[from].remotes++;
@@ -85,20 +109,22 @@ struct sidl_channel *network_open(int from, int to, const struct sidl_channel_ha
 static void drop(struct end *end, struct message *message)
 {
     DL_DELETE(end->inbox, message);
-    free(message->body);
-    free(message);
+    resize(message->body, 0);
+    resize(message, 0);
 }
 
-int network_deliver(struct random *random)
+int network_deliver(double choice)
 {
     while (busy_count > 0) {
         /* The square makes some channels much slower than others. */
-        const double fraction = random_fraction(random);
-        const size_t place = (size_t)(fraction * fraction * (double)busy_count);
+        const size_t place = (size_t)(choice * choice * (double)busy_count);
         struct end *end = busy[place];
         const struct sidl_channel *channel = &end->channel;
         struct message *message = end->is_closed ? NULL : end->inbox;
+        network_running = end->node;
         if (message) {
+            nodes[end->node].received++;
+            nodes[end->node].bytes += (int64_t)(message->size + message->body_size);
             struct sidl_sink *sink = channel->handler->message(channel->context, message->header,
                                                                message->size, message->body_size);
             if (sink) {
@@ -116,17 +142,18 @@ int network_deliver(struct random *random)
             return end->node;
         }
     }
-    return -1;
+    return network_running = NETWORK_NOBODY;
 }
 
-void network_kill(int node, struct random *random)
+void network_kill(int node, uint64_t luck)
 {
     nodes[node].is_dead = true;
+    node_count = MAX(node_count, node + 1);
     for (size_t i = 0; i < end_count; i++) {
         if (ends[i]->node != node)
             continue;
         close_end(&ends[i]->channel, false);
-        while (ends[i]->peer->inbox && random_one_in(random, 2))
+        while (ends[i]->peer->inbox && (luck = luck << 1 | luck >> 63) % 2)
             drop(ends[i]->peer, ends[i]->peer->inbox->prev);
     }
 }
@@ -136,8 +163,10 @@ void network_reset(void)
     for (size_t i = 0; i < end_count; i++) {
         while (ends[i]->inbox)
             drop(ends[i], ends[i]->inbox);
-        free(ends[i]);
+        resize(ends[i], 0);
     }
     end_count = busy_count = 0;
-    memset(nodes, 0, sizeof nodes);
+    memset(nodes, 0, (size_t)node_count * sizeof *nodes);
+    node_count = 0;
+    network_running = NETWORK_NOBODY;
 }
