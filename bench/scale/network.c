@@ -154,6 +154,7 @@ void network_kill(int node, uint64_t luck)
             continue;
         close_end(&ends[i]->channel, false);
         while (ends[i]->peer->inbox && (luck = luck << 1 | luck >> 63) % 2)
+            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a dropped one has left the list */
             drop(ends[i]->peer, ends[i]->peer->inbox->prev);
     }
 }

@@ -113,12 +113,12 @@ bool find_received(const struct planned_call *call, int rank, int partition, str
     return gives != GIVES_BLOCKS || (call->method == SPREAD && partition);
 }
 
-/* Between these layouts only the last rank's bounds change, or those of all. */
+/* Between most layouts only the last rank's bounds change, which another's failure must not hide. */
 void find_offered(const struct planned_call *call, int rank, struct indices *indices)
 {
     const bool has_more = rank == world.callees - 1 && call->layout % 2;
-    take_range(indices, callees_border(call->layout / 2 % 2, rank),
-               callees_border(call->layout / 2 % 2, rank + 1) + (has_more ? MORE : 0));
+    take_range(indices, callees_border(call->layout / 10, rank),
+               callees_border(call->layout / 10, rank + 1) + (has_more ? MORE : 0));
 }
 
 void find_fetched(const struct planned_call *call, int rank, struct indices *indices)

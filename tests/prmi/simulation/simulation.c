@@ -54,7 +54,7 @@ static struct planned_call plan_call(int callers, struct planned_call *last, siz
                                 .odd_rank = -1, .layout = last->layout};
     if (method_facts[call.method].result != NO_PARAM && call.mode == PRMI_ONEWAY)
         call.method--;
-    if (method_facts[call.method].result != NO_PARAM && random_one_in(random, 8))
+    if (method_facts[call.method].result != NO_PARAM && random_one_in(random, 4))
         call.thrower = (int)random_below(random, (size_t)world.callees);
     if (call.method != SCATTER && callers > 1 && random_one_in(random, 8))
         call.odd_rank = (int)random_below(random, (size_t)callers);
