@@ -20,6 +20,7 @@ struct end {
     struct end *peer;
     int node;
     struct message *inbox;
+    bool is_orphan; /* its node has died, and has not closed it */
     bool is_closed, is_cut, is_told,
         is_busy; /* cut: the peer sends no more; busy: among those with something to deliver */
 };
@@ -80,6 +81,7 @@ static void close_end(struct sidl_channel *channel, bool linger)
 {
     struct end *end = (struct end *)channel;
     (void)linger;
+    end->is_orphan = false;
     end->is_closed = end->peer->is_cut = true;
     stir(end->peer);
 }
@@ -152,7 +154,9 @@ void network_kill(int node, uint64_t luck)
     for (size_t i = 0; i < end_count; i++) {
         if (ends[i]->node != node)
             continue;
+        const bool was_open = !ends[i]->is_closed;
         close_end(&ends[i]->channel, false);
+        ends[i]->is_orphan = was_open;
         while (ends[i]->peer->inbox && (luck = luck << 1 | luck >> 63) % 2)
             /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a dropped one has left the list */
             drop(ends[i]->peer, ends[i]->peer->inbox->prev);
@@ -161,6 +165,9 @@ void network_kill(int node, uint64_t luck)
 
 void network_reset(void)
 {
+    for (size_t i = 0; i < end_count; i++)
+        if (ends[i]->is_orphan)
+            ends[i]->channel.handler->lost(ends[i]->channel.context, SIDL_LOSS_CLOSED, "it has died");
     for (size_t i = 0; i < end_count; i++) {
         while (ends[i]->inbox)
             drop(ends[i], ends[i]->inbox);

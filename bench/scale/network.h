@@ -26,7 +26,8 @@ struct sidl_channel *network_open(int from, int to, const struct sidl_channel_ha
 int network_deliver(double choice);
 /* The bits of `luck` say how much of what the node has sent arrives. Its own handlers are called no more. */
 void network_kill(int node, uint64_t luck);
-/* Frees all channels. */
+/* Frees all channels. One that a dead node has left open is lost first, so that its handler frees its
+ * context. */
 void network_reset(void);
 
 #endif
