@@ -28,6 +28,8 @@ function figure(key, kind,    middle, scale, unit, n) {
     middle = median(key)
     if (kind == "lines")
         return middle " lines"
+    if (kind == "count")
+        return middle
     scale = kind == "bytes" ? 1 / 1048576 : middle >= 1 ? 1 : middle >= 1e-3 ? 1e3 : middle >= 1e-6 ? 1e6 : 1e9
     unit = kind == "bytes" ? "MiB" : scale == 1 ? "s" : scale == 1e3 ? "ms" : scale == 1e6 ? "µs" : "ns"
     n = count[key]
@@ -73,7 +75,7 @@ FILENAME == ARGV[1] {
         gain = median(peer) / median(own)
         value = kind == "speed" ? gain : 1 / gain
         print row[1], row[7], figure(own, kind), row[8], figure(peer, kind),
-            digits(value) "× the " (kind == "speed" ? "speed" : kind == "cost" ? "time" : "memory"),
+            digits(value) "× the " (kind == "speed" ? "speed" : kind == "cost" ? "time" : kind == "count" ? "count" : "memory"),
             target == "-" ? "" : (kind == "speed" ? "≥ " : "≤ ") target, verdict(value, kind, target),
             gain, target == "-" ? "" : kind == "speed" ? target : 1 / target
     }

@@ -157,6 +157,20 @@ static void take_step(struct prmi_job *job)
         complete(planner);
 }
 
+/* About the most that a rank has by two rules. A block meets only the blocks beside it. */
+static int64_t guess_peers(const struct redist_terms *terms, enum redist_role role)
+{
+    const enum redist_role other = redist_other(role);
+    int64_t peers = 1;
+    for (int32_t dim = 0; dim < terms->dims; dim++) {
+        const struct redist_pattern *mine = &terms->patterns[role][dim];
+        const struct redist_pattern *theirs = &terms->patterns[other][dim];
+        const bool are_blocks = mine->kind == REDIST_BLOCKS && theirs->kind == REDIST_BLOCKS;
+        peers *= redist_min(theirs->across, are_blocks ? theirs->across / mine->across + 2 : INT64_MAX);
+    }
+    return terms->is_tiled[other] ? peers : terms->ranks[other];
+}
+
 static int64_t find_bulk(const struct prmi_planner *planner)
 {
     int64_t bulk = 0;
@@ -169,7 +183,7 @@ static int64_t find_bulk(const struct prmi_planner *planner)
             bulk += redist_exchange_bulk(&work->exchange) +
                     (int64_t)redist_mail_size(&work->answers) / BYTES_FOR_BULK;
         if (work->terms.way == REDIST_WAY_RULES)
-            bulk += work->terms.ranks[redist_other(work->exchange.stand->role)] * BULK_FOR_A_PEER;
+            bulk += guess_peers(&work->terms, work->exchange.stand->role) * BULK_FOR_A_PEER;
     }
     return bulk;
 }
