@@ -73,10 +73,34 @@ KERNEL void copy_runs(const struct redist_panel *panel, const struct redist_run 
     }
 }
 
+/* Rows of `least` bytes or up to twice that, each in two moves that may overlap. */
+KERNEL void copy_records(struct redist_panel p, int64_t least, int64_t bytes, struct variant variant)
+{
+    for (int64_t row = 0; row < p.row_count; row++, p.packed += p.pitch) {
+        char *array = p.array + p.rows[row];
+        move(array, p.packed, least, variant);
+        move(array + bytes - least, p.packed + bytes - least, least, variant);
+    }
+}
+
 KERNEL void copy_rows(const struct redist_panel *panel, const int64_t columns[], int64_t count,
                       struct variant variant)
 {
-    const struct redist_panel p = *panel;
+    struct redist_panel p = *panel;
+    const int64_t bytes = count * variant.size;
+    int64_t adjacent = 1;
+    while (adjacent < count && columns[adjacent] == *columns + adjacent * variant.size)
+        adjacent++;
+    if (adjacent == count && bytes > 8 && bytes <= 64) {
+        p.array += *columns;
+        if (bytes <= 16)
+            copy_records(p, 8, bytes, variant);
+        else if (bytes <= 32)
+            copy_records(p, 16, bytes, variant);
+        else
+            copy_records(p, 32, bytes, variant);
+        return;
+    }
     for (int64_t row = 0; row < p.row_count; row++)
         for (int64_t k = 0; k < count; k++)
             move(p.array + p.rows[row] + columns[k], p.packed + row * p.pitch + k * variant.size,

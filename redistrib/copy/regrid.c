@@ -6,6 +6,8 @@
 
 /* The links of so many rows stay in the cache while each field and level takes its turn. */
 enum { ROWS_AT_ONCE = 1024 };
+/* So many planes share each reading of a link. */
+enum { PLANES_AT_ONCE = 4 };
 
 /* One real number for each cell of both grids: a level, a field, or half of a complex one. */
 struct plane {
@@ -30,31 +32,57 @@ KERNEL void store(char *at, double value, bool is_single)
         *(double *)(void *)at = value;
 }
 
-/* For a plane in which every row is written, from sources that lie side by side. */
-KERNEL void multiply_plainly(const struct redist_matrix *matrix, const struct plane *plane, int64_t from,
-                             int64_t end, bool is_single)
+/* Planes in which every row is written, from sources that lie side by side. */
+struct batch {
+    const char *sources[PLANES_AT_ONCE];
+    char *targets[PLANES_AT_ONCE];
+    int64_t target_stride;
+    int count;
+};
+
+KERNEL void add_link(double sums[], const struct batch *batch, int count, double weight, int64_t column,
+                     bool is_single)
 {
-    const int64_t size = is_single ? sizeof(float) : sizeof(double);
+    const int64_t offset = column * (int64_t)(is_single ? sizeof(float) : sizeof(double));
+#pragma GCC unroll 4
+    for (int plane = 0; plane < count; plane++)
+        sums[plane] += weight * load(batch->sources[plane] + offset, is_single);
+}
+
+KERNEL void multiply_plainly(const struct redist_matrix *matrix, struct batch batch,
+                             struct redist_bounds rows, int count, bool is_single)
+{
+    const uint32_t *starts = matrix->starts;
     const uint32_t *columns = matrix->columns;
     const double *weights = matrix->weights;
-    const char *sources = plane->sources;
-    const int64_t stride = plane->target_stride;
-    char *target = plane->targets + from * stride;
-    size_t link = matrix->starts[from];
-    for (const uint32_t *next = matrix->starts + from + 1; next <= matrix->starts + end;
-         next++, target += stride) {
-        const size_t last = *next;
-        double sum = 0;
+    size_t link = starts[rows.lower];
+    for (int64_t row = rows.lower; row <= rows.upper; row++) {
+        const size_t last = starts[row + 1];
+        double sums[PLANES_AT_ONCE] = {0};
         for (; link + 4 <= last; link += 4) {
-            sum += weights[link] * load(sources + columns[link] * size, is_single);
-            sum += weights[link + 1] * load(sources + columns[link + 1] * size, is_single);
-            sum += weights[link + 2] * load(sources + columns[link + 2] * size, is_single);
-            sum += weights[link + 3] * load(sources + columns[link + 3] * size, is_single);
+#pragma GCC unroll 4
+            for (size_t k = 0; k < 4; k++)
+                add_link(sums, &batch, count, weights[link + k], columns[link + k], is_single);
         }
         for (; link < last; link++)
-            sum += weights[link] * load(sources + columns[link] * size, is_single);
-        store(target, sum, is_single);
+            add_link(sums, &batch, count, weights[link], columns[link], is_single);
+#pragma GCC unroll 4
+        for (int plane = 0; plane < count; plane++)
+            store(batch.targets[plane] + row * batch.target_stride, sums[plane], is_single);
     }
+}
+
+KERNEL void multiply_batch(const struct redist_matrix *matrix, const struct batch *batch,
+                           struct redist_bounds rows, bool is_single)
+{
+    if (batch->count == 1)
+        multiply_plainly(matrix, *batch, rows, 1, is_single);
+    else if (batch->count == 2)
+        multiply_plainly(matrix, *batch, rows, 2, is_single);
+    else if (batch->count == 3)
+        multiply_plainly(matrix, *batch, rows, 3, is_single);
+    else if (batch->count == PLANES_AT_ONCE)
+        multiply_plainly(matrix, *batch, rows, PLANES_AT_ONCE, is_single);
 }
 
 KERNEL void multiply(const struct redist_matrix *matrix, const struct plane *plane, int64_t from, int64_t end,
@@ -82,18 +110,37 @@ struct product {
     const struct redist_view *staging, *view;
     bool is_single;
     int64_t from, end; /* the rows at hand */
+    struct batch batch;
 };
 
-static void multiply_plane(const struct product *product, const struct plane *plane)
+static void end_batch(struct product *product)
+{
+    const struct redist_bounds rows = {product->from, product->end - 1};
+    if (product->is_single)
+        multiply_batch(product->plan->matrix, &product->batch, rows, true);
+    else
+        multiply_batch(product->plan->matrix, &product->batch, rows, false);
+    product->batch.count = 0;
+}
+
+static void add_to_batch(struct product *product, const struct plane *plane)
+{
+    struct batch *batch = &product->batch;
+    batch->sources[batch->count] = plane->sources;
+    batch->targets[batch->count] = plane->targets;
+    batch->target_stride = plane->target_stride;
+    if (++batch->count == PLANES_AT_ONCE)
+        end_batch(product);
+}
+
+static void multiply_plane(struct product *product, const struct plane *plane)
 {
     const struct redist_matrix *matrix = product->plan->matrix;
     const bool is_plain =
         !plane->written && !plane->offered && !plane->offsets && !matrix->renormalizes &&
         plane->source_stride == (int64_t)(product->is_single ? sizeof(float) : sizeof(double));
-    if (is_plain && product->is_single)
-        multiply_plainly(matrix, plane, product->from, product->end, true);
-    else if (is_plain)
-        multiply_plainly(matrix, plane, product->from, product->end, false);
+    if (is_plain)
+        add_to_batch(product, plane);
     else if (product->is_single)
         multiply(matrix, plane, product->from, product->end, true);
     else
@@ -101,7 +148,7 @@ static void multiply_plane(const struct product *product, const struct plane *pl
 }
 
 /* Goes through the dimensions from `dim` down that pass through, and then the halves of an element. */
-static void multiply_planes(const struct product *product, struct plane plane, int32_t dim)
+static void multiply_planes(struct product *product, struct plane plane, int32_t dim)
 {
     const struct redist_plan *plan = product->plan;
     const int64_t size = (int64_t)product->view->element_size;
@@ -149,5 +196,6 @@ void redist_regrid(const struct redist_plan *plan, enum reduce_type type, const 
             offsets[row - product.from] =
                 redist_unfold(plan->shape.length, matrix->dims, view->stride, row) * size;
         multiply_planes(&product, plane, plan->dims - 1);
+        end_batch(&product);
     }
 }
