@@ -124,6 +124,7 @@ void prmi_take_plan_record(struct prmi_lane *lane, uint64_t sequence, struct sid
 static void want_plan(struct prmi_pending *call)
 {
     call->is_held = call->wants_plan = call->lane->wants_planning = true;
+    call->awaits_turn = false;
 }
 
 void prmi_pending_plan(struct prmi_pending *call)

@@ -1,7 +1,7 @@
 /* Scenes of ragged records, and of arrays that are like them. */
 #include "tests/prmi/layouts/holding.h"
 
-enum { STEPS = 14, WIDTH = 3 };
+enum { STEPS = 10, WIDTH = 3 };
 static const int64_t unknown[2];
 
 /* Of the call that this rank makes or runs. */

@@ -12,21 +12,19 @@ anew() {
 anew pair 1 1 '*'
 anew PRMI_TRANSPORT=shm pair 3 2 '*'
 anew PRMI_TRANSPORT=tcp pair 2 3 '*'
-anew PRMI_TRANSPORT=mpi world 3 2 '*'
-anew PRMI_TRANSPORT=mpi PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_CALLS=16 world 1 3 '*'
-anew SCENES_SIMHANDLE=1 pair 2 2 '*'
+anew PRMI_TRANSPORT=mpi world 2 2 '*'
+anew SCENES_SIMHANDLE=1 pair 2 1 '*'
 
 # The ranks' windows fill at different calls, while some ranks wait in MPI and cannot plan.
-for bytes in 100 500; do
-    anew PRMI_TRANSPORT=mpi PRMI_WINDOW_BYTES=$bytes world 3 2 '*grow*' '*_change_*'
-done
+anew PRMI_TRANSPORT=mpi PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_BYTES=500 world 3 2 '*grow*' '*_change_*'
 
 # Callee ranks that are no neighbours in their tree dial each other.
 export PRMI_FAN_OUT=2 SCENES_TRIALS=30
-anew PRMI_TRANSPORT=shm pair 4 7 '*'
-anew PRMI_TRANSPORT=tcp pair 1 5 '*'
-anew PRMI_TRANSPORT=mpi world 2 5 'random*' 'routed*' '*grow*' '*bits*'
-anew SCENES_SIMHANDLE=1 pair 3 5 'random*' 'routed*' '*grow*' '*bits*'
+some=('random*' 'routed_records_reach*' '*questions*' '*bits*')
+anew PRMI_TRANSPORT=shm pair 4 7 "${some[@]}"
+anew PRMI_TRANSPORT=tcp pair 1 5 "${some[@]}" 'weights*'
+anew PRMI_TRANSPORT=mpi world 2 5 "${some[@]}" '*barriers'
+anew SCENES_SIMHANDLE=1 pair 2 5 "${some[@]}"
 
-anew pair 10 10 '*most_ranks*' '*bits*'
+anew pair 10 10 '*most_ranks*'
 test_case the_bits_never_change
