@@ -138,6 +138,19 @@ static void set_on_object(void *object, struct prmi_setting *setting, sidl_BaseI
             prmi_session_tell(session, (struct prmi_header){.kind = PRMI_STALE}, (struct sidl_reader){0});
 }
 
+/* The ranks may learn of a lost server at different calls, so some may never come to set these parts. No call
+ * will need them, and the next raises the loss in step with the other ranks. */
+static void forgive_if_lost(const struct prmi_proxy *proxy, sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    const bool is_lost = proxy->caller.is_broken;
+    sidl_loop_unlock();
+    if (!is_lost)
+        return;
+    sidl_release(*ex);
+    *ex = NULL;
+}
+
 static void set_parts(void *object, const char *name, const sidl_prmi_ParallelArrayPart parts[], size_t count,
                       sidl_BaseInterface *ex)
 {
@@ -155,12 +168,15 @@ static void set_parts(void *object, const char *name, const sidl_prmi_ParallelAr
                    "a part needs a local object, or a proxy whose server takes collective calls.");
     else if (!proxy || prmi_proxy_get_ready(proxy, ex))
         check_name(proxy ? proxy->description : sidl_object_type(object), name, ex);
+    const bool is_sound = !*ex;
     struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->exchanges.scope) : NULL;
     struct prmi_setting *setting =
         make_setting(cohort, object && !is_remote ? prmi_type_grid(sidl_object_type(object)) : NULL, name,
                      parts, count, ex);
     if (proxy)
         prmi_cohort_enter(outer);
+    if (proxy && is_sound && !setting)
+        forgive_if_lost(proxy, ex);
     if (!setting)
         return;
     sidl_loop_lock();

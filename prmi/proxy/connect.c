@@ -46,6 +46,7 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
     prmi_exchanges_start(&proxy->exchanges, prmi_vote_id_of(PRMI_ON_PARTS, uuid, 0, 0));
+    proxy->exchanges.is_moot = &proxy->caller.is_broken;
     sidl_loop_lock();
     proxy->caller.tree = cohort->size > 1 ? prmi_cohort_tree : NULL;
     void *object = prmi_proxy_open(proxy, connection->type);

@@ -35,23 +35,36 @@ static void finish(struct prmi_ballot *ballot, struct sidl_buffer *faults)
     prmi_ballot_clear(ballot);
 }
 
+struct turn {
+    struct prmi_ballot ballot;
+    const bool *is_moot;
+};
+
+static bool is_over(void *context)
+{
+    struct turn *turn = context;
+    return prmi_ballot_is_decided(&turn->ballot) || (turn->is_moot && *turn->is_moot);
+}
+
 static void vote(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *merge,
                  struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
     struct prmi_exchanges *exchanges = SIDL_OWNER_OF(scope, struct prmi_exchanges, scope);
-    struct prmi_ballot ballot = {0};
+    struct turn turn = {.is_moot = exchanges->is_moot};
     struct sidl_buffer faults = {0};
-    const struct sidl_wait wait = {prmi_ballot_is_decided, .context = &ballot, .seconds = INFINITY,
+    const struct sidl_wait wait = {is_over, .context = &turn, .seconds = INFINITY,
                                    .place = XXH3_64bits(&exchanges->id, sizeof exchanges->id)};
     sidl_loop_lock();
-    cast(&exchanges->id, mine, merge, &ballot);
+    cast(&exchanges->id, mine, merge, &turn.ballot);
     exchanges->id.round++;
     if (!sidl_upcalls_loaded()->wait(&wait))
         prmi_fault_say(&faults, PRMI_FAULT_INTERRUPTED,
                        "prmi_interrupt has ended the wait for the other ranks.");
-    *all = ballot.result;
-    ballot.result = (struct sidl_buffer){0};
-    finish(&ballot, &faults);
+    else if (!prmi_ballot_is_decided(&turn.ballot))
+        prmi_fault_say(&faults, PRMI_FAULT_LOST, "what it was for has been lost.");
+    *all = turn.ballot.result;
+    turn.ballot.result = (struct sidl_buffer){0};
+    finish(&turn.ballot, &faults);
     sidl_loop_unlock();
     if (prmi_faulty(&faults))
         prmi_fault_raise(faults.data, faults.size, "an exchange within the cohort", NULL, ex);
@@ -60,7 +73,7 @@ static void vote(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *
 
 void prmi_exchanges_start(struct prmi_exchanges *exchanges, struct prmi_vote_id id)
 {
-    *exchanges = (struct prmi_exchanges){{vote}, id};
+    *exchanges = (struct prmi_exchanges){{vote}, .id = id};
 }
 
 bool prmi_vote_is_unanimous(const struct prmi_vote_id *id, bool is_in_favour)

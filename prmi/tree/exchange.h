@@ -10,6 +10,7 @@
 struct prmi_exchanges {
     struct prmi_scope scope;
     struct prmi_vote_id id;
+    const bool *is_moot; /* once that is true, they raise rather than wait; or NULL */
 };
 
 void prmi_exchanges_start(struct prmi_exchanges *exchanges, struct prmi_vote_id id);
