@@ -75,7 +75,11 @@ static void hold_planning(bool is_back)
         require_element(call.arrays[0], i, 1, 0);
     if (!ex)
         puts("answered");
+    const bool is_lost = ex != NULL;
     SIDL_CLEAR(ex);
+    /* As a rank does that has had its answer before the loss, and the others not. */
+    if (is_lost && rank == 0)
+        set_part("a", new_part());
     clear_call(&call);
 }
 
