@@ -44,7 +44,7 @@ static double value_of(int64_t record, int64_t column, double factor)
 static struct sidl__array *make_records(struct range range, int32_t width, double factor)
 {
     const int32_t count = (int32_t)(range.end - range.first);
-    if (count == 0 && step % 2)
+    if (count == 0 && (rank + step / 7) % 2)
         return NULL;
     struct sidl__array *array = new_array(width ? 2 : 1, (int32_t[]){count, width}, (int32_t[]){7 * rank, 0},
                                           (enum storage)(step % STORAGES));

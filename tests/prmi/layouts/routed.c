@@ -28,7 +28,7 @@ static int32_t owner_of(int32_t id)
 static void give_records(struct call *call)
 {
     const int32_t count = count_records(rank);
-    if (count == 0 && step % 2)
+    if (count == 0 && (rank + step / 7) % 2)
         return;
     struct sidl_int__array *owners = sidl_int__array_createCol(1, &(int32_t){1}, &count);
     call->arrays[0] = new_array(2, (int32_t[]){WIDTH, count}, NULL, (enum storage)(step % STORAGES));
