@@ -85,7 +85,8 @@ bool redist_find_holes(struct redist_exchange *exchange, struct redist_error *er
         tracks[dim] = (struct redist_track){.count = share->lengths[dim]};
     for (int32_t dim = 0; share->role == REDIST_RECEIVER && dim < plan->dims; dim++) {
         const struct redist_list *list = &share->axes[dim]->list;
-        for (const struct redist_span *span = list->spans; span < list->spans + list->span_count; span++) {
+        for (const struct redist_span *span = list->spans; span && span < list->spans + list->span_count;
+             span++) {
             tracks[dim] = (struct redist_track){NULL, span->position, span->count};
             if (span->use == REDIST_HOLE &&
                 !redist_piece_add_block(plan, &plan->blanks, tracks, (struct redist_dims){0}, error))

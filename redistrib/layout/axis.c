@@ -264,7 +264,7 @@ static bool index_loose(struct redist_axis *axis, enum redist_role role)
     const int64_t lowest = hull.lower;
     uint64_t *words = (uint64_t *)axis->loose;
     uint64_t *word = words;
-    for (const struct redist_span *span = list->spans; span < list->spans + list->span_count; span++)
+    for (const struct redist_span *span = list->spans; span && span < list->spans + list->span_count; span++)
         if (redist_takes_part(span, role) && is_loose(list, span))
             for (int64_t k = 0; k < span->count; k++)
                 *word++ = (uint64_t)(redist_span_index(list, span, k) - lowest) << 32 |

@@ -283,7 +283,8 @@ static bool restate_boxes(struct redist_part *part, const struct redist_share *s
         return has_room;
     }
     const struct redist_list *list = &share->axes[dim]->list;
-    for (const struct redist_span *span = list->spans; span < list->spans + list->span_count; span++) {
+    for (const struct redist_span *span = list->spans; span && span < list->spans + list->span_count;
+         span++) {
         const int64_t block = redist_max(span->block, 1);
         for (int64_t k = 0; has_room && k < span->count && redist_takes_part(span, share->role); k += block) {
             box[dim] = (struct redist_extent){redist_span_index(list, span, k),
