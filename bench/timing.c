@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { LATER_CALLS = 5 };
@@ -71,9 +72,25 @@ static double time_call(const struct trial *trial, bool is_first)
     return span(start, now());
 }
 
+/* A virtual machine may give its free memory back to its host, and then the first touch of a huge page takes a
+ * hundred times as long. So pages of both sizes are touched and freed just before a set-up. */
+static void touch_free_memory(void)
+{
+    const size_t half = (size_t)192 << 20;
+    char *pages = mmap(NULL, 2 * half, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    require(pages != MAP_FAILED, "out of memory");
+    madvise(pages, half, MADV_HUGEPAGE);
+    memset(pages, 1, 2 * half);
+    barrier_yielding();
+    munmap(pages, 2 * half);
+    FILE *file = fopen("/proc/self/clear_refs", "w");
+    require(file && fputs("5", file) >= 0 && fclose(file) == 0, "the peak of memory cannot be reset");
+}
+
 void trial_run(const struct trial *trial)
 {
     trial->refill(trial->state, 0);
+    touch_free_memory();
     const double before = memory("VmRSS:");
     report(trial, "setup", time_call(trial, true));
     const double growth = memory("VmHWM:") - before - (double)trial->created;

@@ -41,7 +41,7 @@ static void bounce_strays(struct prmi_pending *call)
                 prmi_pending_fail_with(call, PRMI_FAULT_MEMORY, "out of memory for its pieces.");
             continue;
         }
-        *bounce = (struct bounce){{stray.size, pull_bounce, NULL, end_bounce}, stray.bytes};
+        *bounce = (struct bounce){{stray.size, pull_bounce, NULL, .done = end_bounce}, stray.bytes};
         const struct prmi_piece_head head = {{PRMI_BOUNCE, call->lane->number, .sequence = call->sequence},
                                              .orders = stray.orders};
         sidl_channel_send(remote->channel, &head, sizeof head, &bounce->source);

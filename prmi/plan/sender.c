@@ -84,9 +84,10 @@ struct prmi_sender *prmi_sender_create(struct prmi_schedule *schedule, const str
             sender->head.orders |= (uint64_t)redist_order_towards(plan, &views[i], receivers) << 2 * i;
     }
     for (size_t i = 0; i < count; i++)
-        sender->outgoing[i] = (struct prmi_outgoing){.source = {schedule->messages[i].size, pull, peek, done},
-                                                     .sender = sender,
-                                                     .message = &schedule->messages[i]};
+        sender->outgoing[i] =
+            (struct prmi_outgoing){.source = {schedule->messages[i].size, pull, peek, .done = done},
+                                   .sender = sender,
+                                   .message = &schedule->messages[i]};
     return sender;
 }
 

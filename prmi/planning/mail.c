@@ -4,9 +4,6 @@
 #include "prmi/planning/state.h"
 #include "sidl/runtime/base/settings.h"
 
-/* Shorter stretches of a note are not worth a system call's attention. */
-enum { WORTH_A_PEEK = 4096 };
-
 struct outgoing {
     struct sidl_source source;
     struct redist_note note;
@@ -21,12 +18,6 @@ static void pull(struct sidl_source *source, size_t offset, void *to, size_t siz
             (size_t)redist_min((int64_t)redist_note_peek(note, offset + done, &from), (int64_t)(size - done));
         memcpy((char *)to + done, from, some);
     }
-}
-
-static size_t peek(struct sidl_source *source, size_t offset, const void **at)
-{
-    const size_t size = redist_note_peek(&SIDL_OWNER_OF(source, struct outgoing, source)->note, offset, at);
-    return size < WORTH_A_PEEK ? 0 : size;
 }
 
 static void end_outgoing(struct sidl_source *source)
@@ -81,7 +72,8 @@ static struct sidl_source *make_body(struct redist_note *note, uint16_t *padding
     *padding = outgoing ? missing : 0;
     if (!outgoing)
         return NULL;
-    outgoing->source = (struct sidl_source){redist_note_size(note), pull, peek, end_outgoing};
+    outgoing->source =
+        (struct sidl_source){redist_note_size(note), pull, NULL, end_outgoing, .is_rare = true};
     redist_note_move(note, &outgoing->note);
     return &outgoing->source;
 }

@@ -48,7 +48,8 @@ bool prmi_whole_send(struct sidl_channel *channel, struct sidl_buffer *message)
     struct prmi_header header;
     memcpy(&header, message->data, sizeof header);
     header.version = (uint32_t)padding;
-    *outgoing = (struct outgoing){{message->size - sizeof header, pull, peek, end_outgoing}, *message};
+    *outgoing =
+        (struct outgoing){{message->size - sizeof header, pull, peek, .done = end_outgoing}, *message};
     *message = (struct sidl_buffer){0};
     sidl_channel_send(channel, &header, sizeof header, &outgoing->source);
     return true;

@@ -8,6 +8,7 @@
 enum { ROWS_AT_ONCE = 1024 };
 /* So many planes share each reading of a link. */
 enum { PLANES_AT_ONCE = 4 };
+enum { AHEAD = 512 }; /* links */
 
 /* One real number for each cell of both grids: a level, a field, or half of a complex one. */
 struct plane {
@@ -59,6 +60,8 @@ KERNEL void multiply_plainly(const struct redist_matrix *matrix, struct batch ba
     for (int64_t row = rows.lower; row <= rows.upper; row++) {
         const size_t last = starts[row + 1];
         double sums[PLANES_AT_ONCE] = {0};
+        __builtin_prefetch(weights + link + AHEAD);
+        __builtin_prefetch(columns + link + AHEAD);
         for (; link + 4 <= last; link += 4) {
 #pragma GCC unroll 4
             for (size_t k = 0; k < 4; k++)

@@ -5,6 +5,7 @@
 
 /* Addresses that leave no more room than this for each need no hashing. */
 enum { DENSE = 4 };
+enum { AHEAD = 16 };
 /* A look along a row finds every box on the way, so it goes no further. */
 enum { FARTHEST = 1024 };
 
@@ -40,25 +41,53 @@ bool redist_lookup_start(struct redist_lookup *lookup, const struct redist_round
     return redist_index_build(&lookup->index);
 }
 
-static inline struct redist_loose loose_at(const struct redist_lookup *lookup, uint32_t number, size_t *note)
+static inline const unsigned char *place_of(const struct redist_lookup *lookup, uint32_t number, size_t *note)
 {
-    const size_t size = lookup->round->loose_size;
     *note = redist_last_not_after(lookup->firsts, sizeof *lookup->firsts, lookup->note_count, number);
-    return redist_loose_get(lookup->notes[*note].loose + (size_t)(number - lookup->firsts[*note]) * size,
-                            size);
+    return lookup->notes[*note].loose + (size_t)(number - lookup->firsts[*note]) * lookup->round->loose_size;
 }
 
-/* NULL for an address that none can have. */
-static inline uint32_t *slot_of(const struct redist_lookup *lookup, int64_t address)
+static inline struct redist_loose loose_at(const struct redist_lookup *lookup, uint32_t number, size_t *note)
 {
-    size_t at = (size_t)address - (size_t)lookup->lowest;
-    size_t note;
+    return redist_loose_get(place_of(lookup, number, note), lookup->round->loose_size);
+}
+
+/* Where the search for an address begins. NULL for one that none can have. */
+static inline uint32_t *first_slot(const struct redist_lookup *lookup, int64_t address)
+{
+    const size_t at = (size_t)address - (size_t)lookup->lowest;
     if (!lookup->is_hashed)
         return at < lookup->slot_count ? &lookup->slots[at] : NULL;
-    at = (at ^ at >> 29) * UINT64_C(0x9e3779b97f4a7c15) >> (65 - redist_bits(lookup->slot_count));
-    while (lookup->slots[at] && loose_at(lookup, lookup->slots[at], &note).address != address)
-        at = (at + 1) & (lookup->slot_count - 1);
-    return &lookup->slots[at];
+    return &lookup->slots[(at ^ at >> 29) * UINT64_C(0x9e3779b97f4a7c15) >>
+                          (65 - redist_bits(lookup->slot_count))];
+}
+
+static inline uint32_t *slot_of(const struct redist_lookup *lookup, int64_t address)
+{
+    uint32_t *slot = first_slot(lookup, address);
+    size_t note;
+    while (lookup->is_hashed && *slot && loose_at(lookup, *slot, &note).address != address)
+        slot = slot + 1 < lookup->slots + lookup->slot_count ? slot + 1 : lookup->slots;
+    return slot;
+}
+
+static inline const uint32_t *slot_for(const struct redist_lookup *lookup, const struct redist_posted *note,
+                                       size_t k)
+{
+    const size_t size = lookup->round->loose_size;
+    return k < note->sizes.loose ? first_slot(lookup, redist_loose_get(note->loose + k * size, size).address)
+                                 : NULL;
+}
+
+void redist_lookup_ahead(const struct redist_lookup *lookup, const struct redist_posted *note, size_t k)
+{
+    if (!lookup->slots)
+        return;
+    const uint32_t *near = slot_for(lookup, note, k + AHEAD);
+    size_t ignored;
+    __builtin_prefetch(slot_for(lookup, note, k + AHEAD + AHEAD));
+    if (near && *near)
+        __builtin_prefetch(place_of(lookup, *near, &ignored));
 }
 
 static bool make_slots(struct redist_lookup *lookup, enum redist_role role, int64_t *total)
@@ -98,6 +127,7 @@ bool redist_lookup_add_loose(struct redist_lookup *lookup, enum redist_role role
         for (size_t k = note->role == role ? note->sizes.loose : 0; k-- > 0;) {
             const uint32_t number = (uint32_t)((size_t)lookup->firsts[i] + k);
             uint32_t *slot = slot_of(lookup, redist_loose_get(note->loose + k * size, size).address);
+            __builtin_prefetch(slot_for(lookup, note, k - AHEAD));
             if (*slot && !lookup->next && !(lookup->next = calloc((size_t)total + 1, sizeof *lookup->next)))
                 return false;
             if (*slot)

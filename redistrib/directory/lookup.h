@@ -42,6 +42,9 @@ bool redist_lookup_add_loose(struct redist_lookup *lookup, enum redist_role role
 /* Replaces the hits by the positions that have the address, in the keyed dimensions: first the loose ones, in
  * the order of the notes. */
 bool redist_lookup_address(struct redist_lookup *lookup, int64_t address, struct redist_hits *hits);
+/* For one who looks up a note's loose elements in turn, and is at number `k`: brings into the cache what the
+ * next ones will read, since two misses in a row for each would take most of the time. */
+void redist_lookup_ahead(const struct redist_lookup *lookup, const struct redist_posted *note, size_t k);
 /* Finds a number of addresses from that one, 1 at least, whose hits are its own moved on by one each. */
 bool redist_lookup_reach(struct redist_lookup *lookup, int64_t address, int64_t *reach);
 /* Replaces the hits by the boxes whose hulls meet that of a note's box, in the order of the notes. */

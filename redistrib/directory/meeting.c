@@ -95,6 +95,7 @@ static void meet_loose(struct finding *finding, struct redist_lookup *others)
     const bool gives = note->role == REDIST_GIVER;
     for (size_t k = 0; k < note->sizes.loose && !finding->has_failed; k++) {
         const struct redist_loose loose = redist_loose_get(note->loose + k * size, size);
+        redist_lookup_ahead(others, note, k);
         finding->has_failed = !redist_lookup_address(others, loose.address, &finding->hits);
         for (size_t i = 0; i < finding->hits.count; i++) {
             const struct redist_hit hit = finding->hits.each[i];

@@ -84,16 +84,31 @@ static inline int32_t rank_at(const struct redist_round *round, int64_t address)
     return redist_round_rank(round, round->keyed, indices);
 }
 
+/* Most lists have one keyed dimension, for which the loop is made apart. */
+static void find_ranks(const struct redist_round *round, const struct redist_loose loose[], size_t count,
+                       int32_t ranks[])
+{
+    const struct redist_tiling tiling = round->tiles[round->keyed.first];
+    if (round->keyed.end - round->keyed.first == 1)
+        for (size_t k = 0; k < count; k++)
+            ranks[k] = (int32_t)(redist_tile_of(&tiling, loose[k].address) * tiling.apart);
+    else
+        for (size_t k = 0; k < count; k++)
+            ranks[k] = rank_at(round, loose[k].address);
+}
+
 static bool post_loose(struct redist_loose_sink *sink, const struct redist_loose loose[], size_t count)
 {
     struct posting *posting = (struct posting *)sink;
     const size_t size = posting->round->loose_size;
+    int32_t ranks[REDIST_LOOSE_BATCH];
     if (!find_across_lines(posting))
         return false;
-    for (size_t k = 0; k < count; k++) {
-        const int32_t rank = rank_at(posting->round, loose[k].address);
-        for (size_t i = 0; i < posting->across_lines.count; i++) {
-            const int32_t number = note_to(posting, rank + posting->across_lines.each[i]);
+    find_ranks(posting->round, loose, count, ranks);
+    for (size_t i = 0; i < posting->across_lines.count; i++) {
+        const int32_t across = posting->across_lines.each[i];
+        for (size_t k = 0; k < count; k++) {
+            const int32_t number = note_to(posting, ranks[k] + across);
             unsigned char *to =
                 number < 0 ? NULL : sidl_buffer_extend(&posting->notes->notes[number].bytes, size);
             if (!to)

@@ -5,8 +5,9 @@
 
 #include "redistrib/directory/links.h"
 #include "redistrib/exchange/marks.h"
+#include "redistrib/plan/numbering.h"
 
-enum { WORD = 64, SHORT_ROW = 32 };
+enum { SHORT_ROW = 32 };
 
 /* The axis of a dimension that passes through. Boxes have one if they all agree there. NULL on an error. */
 static struct redist_axis *passing_axis(const struct redist_exchange *exchange, int32_t dim,
@@ -205,33 +206,25 @@ static bool order_rows(struct redist_matrix *matrix, struct redist_bounds *sourc
     return true;
 }
 
-/* For sources that lie close together: a bit for each address, and a count before each word of them. */
 static bool number_by_bits(struct redist_matrix *matrix, struct redist_bounds hull,
                            struct redist_table *sources)
 {
     const size_t links = matrix->starts[matrix->rows];
-    const size_t words = (size_t)redist_extent_of(hull) / WORD + 1;
-    const uint32_t lowest = (uint32_t)hull.lower;
-    uint64_t *bits = calloc(words, sizeof *bits);
-    uint32_t *before = malloc(words * sizeof *before);
-    for (size_t k = 0; bits && k < links; k++)
-        bits[(matrix->columns[k] - lowest) / WORD] |= UINT64_C(1) << (matrix->columns[k] - lowest) % WORD;
-    for (size_t i = 0; bits && before && i < words; sources->count += __builtin_popcountll(bits[i++]))
-        before[i] = (uint32_t)sources->count;
-    sources->cells = bits && before ? redist_allocate((size_t)sources->count, sizeof *sources->cells) : NULL;
-    for (size_t i = 0, count = 0; sources->cells && i < words; i++)
-        for (uint64_t word = bits[i]; word; word &= word - 1)
-            sources->cells[count++] = hull.lower + (int64_t)i * WORD + __builtin_ctzll(word);
-    for (size_t k = 0; sources->cells && k < links; k++) {
-        const uint32_t distance = matrix->columns[k] - lowest;
-        const uint64_t word = bits[distance / WORD];
-        const uint64_t lower = word & ((UINT64_C(1) << distance % WORD) - 1);
-        matrix->columns[k] =
-            before[distance / WORD] + (~word ? (uint32_t)__builtin_popcountll(lower) : distance % WORD);
+    uint32_t *columns = matrix->columns;
+    struct redist_numbering numbering;
+    if (!redist_numbering_start(&numbering, hull))
+        return false;
+    for (size_t k = 0; k < links; k++)
+        redist_numbering_add(numbering, columns[k]);
+    sources->count = (int64_t)redist_numbering_end(&numbering);
+    int64_t *cells = sources->cells = redist_allocate((size_t)sources->count, sizeof *cells);
+    for (size_t k = 0; cells && k < links; k++) {
+        const uint32_t source = columns[k];
+        columns[k] = redist_number_of(numbering, source);
+        cells[columns[k]] = source;
     }
-    free(bits);
-    free(before);
-    return sources->cells != NULL;
+    free(numbering.words);
+    return cells != NULL;
 }
 
 static bool number_by_sorting(struct redist_matrix *matrix, struct redist_table *sources)
@@ -264,8 +257,7 @@ static bool stage(struct redist_exchange *exchange, struct redist_bounds hull, s
         return redist_no_memory(error);
     sources->references = 1;
     sources->dims = matrix->dims.end - matrix->dims.first;
-    const bool is_dense =
-        hull.lower <= hull.upper && redist_extent_of(hull) / WORD < matrix->starts[matrix->rows];
+    const bool is_dense = redist_numbering_suits(hull, matrix->starts[matrix->rows]);
     if (is_dense ? !number_by_bits(matrix, hull, sources) : !number_by_sorting(matrix, sources))
         return redist_no_memory(error);
     staged->is_empty = sources->count == 0;

@@ -9,12 +9,13 @@ enum { WORTHWHILE_RANGE = 32 };
 void redist_span_widen(const struct redist_list *list, const struct redist_span *span,
                        struct redist_bounds *bounds)
 {
-    /* A regular span has its extremes at its ends. */
-    const int64_t step = span->block ? redist_max(span->count - 1, 1) : 1;
     struct redist_bounds wider = *bounds;
-    for (int64_t k = 0; k < span->count; k += step) {
-        const int64_t index = redist_span_index(list, span, k);
-        redist_widen(&wider, (struct redist_bounds){index, index});
+    for (int64_t k = span->first; !span->block && k < span->first + span->count; k++)
+        redist_widen(&wider, (struct redist_bounds){list->indices[k], list->indices[k]});
+    if (span->block && span->count > 0) {
+        const int64_t last = redist_span_index(list, span, span->count - 1);
+        redist_widen(&wider,
+                     (struct redist_bounds){redist_min(span->first, last), redist_max(span->first, last)});
     }
     *bounds = wider;
 }

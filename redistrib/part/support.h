@@ -136,13 +136,9 @@ static inline int64_t redist_volume(const int64_t lengths[], struct redist_dims 
 static inline size_t redist_last_not_after(const int64_t *keys, size_t size, size_t count, int64_t wanted)
 {
     size_t low = 0;
-    for (size_t high = count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (keys[middle * (size / sizeof *keys)] <= wanted)
-            low = middle;
-        else
-            high = middle;
-    }
+    /* It has no branch on the keys, which would be guessed wrongly half of the time. */
+    for (; count > 1; count -= count / 2)
+        low += count / 2 * (keys[(low + count / 2) * (size / sizeof *keys)] <= wanted);
     return low;
 }
 

@@ -25,6 +25,8 @@ struct redist_loose {
     int64_t address, position;
 };
 
+enum { REDIST_LOOSE_BATCH = 512 };
+
 /* Takes the loose elements, which are too many to keep, a batch at a time. False if memory ran out. */
 struct redist_loose_sink {
     bool (*take)(struct redist_loose_sink *sink, const struct redist_loose loose[], size_t count);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "redistrib/plan/numbering.h"
+
 /* Two slices. The walk goes over the blocks of the coarse one. */
 struct overlap {
     const struct redist_slice *coarse, *fine, *mine;
@@ -160,22 +162,45 @@ static void pair_loose(const struct redist_axis *giver, const struct redist_axis
     }
 }
 
+/* The positions of one role in the receiver's order, for the caller to free. NULL if the receiver has one
+ * twice, or memory ran out. */
+static int32_t *order_by_bits(const uint64_t pairs[], size_t count, struct redist_bounds hull, int shift)
+{
+    struct redist_numbering numbering;
+    if (!redist_numbering_start(&numbering, hull))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        redist_numbering_add(numbering, (uint32_t)pairs[i]);
+    int32_t *positions = redist_numbering_end(&numbering) == count ? malloc(count * sizeof *positions) : NULL;
+    for (size_t i = 0; positions && i < count; i++)
+        positions[redist_number_of(numbering, (uint32_t)pairs[i])] = (int32_t)(pairs[i] >> shift);
+    free(numbering.words);
+    return positions;
+}
+
 bool redist_select_pairs(uint64_t pairs[], size_t count, enum redist_role role,
                          struct redist_selection *selection)
 {
-    uint32_t all = 0;
+    const int shift = role == REDIST_GIVER ? 32 : 0;
+    struct redist_bounds hull = REDIST_NO_BOUNDS;
     bool is_sorted = true;
     for (size_t i = 0; i < count; i++) {
-        all |= (uint32_t)pairs[i];
-        is_sorted &= i == 0 || (uint32_t)pairs[i - 1] <= (uint32_t)pairs[i];
+        const int64_t wanted = (uint32_t)pairs[i];
+        is_sorted &= wanted >= hull.upper;
+        redist_widen(&hull, (struct redist_bounds){wanted, wanted});
     }
-    if (!is_sorted && !redist_sort(pairs, count, 0, redist_bits(all)))
-        return false;
-    struct redist_collector collector = {.selection = selection};
-    for (size_t i = 0; i < count; i++)
-        redist_collect(&collector, (uint32_t)(pairs[i] >> (role == REDIST_GIVER ? 32 : 0)), 1);
-    redist_collector_end(&collector);
-    return !selection->failed;
+    int32_t *positions =
+        !is_sorted && redist_numbering_suits(hull, count) ? order_by_bits(pairs, count, hull, shift) : NULL;
+    if (!positions) {
+        if (!is_sorted && !redist_sort(pairs, count, 0, redist_bits((uint64_t)hull.upper)))
+            return false;
+        positions = redist_allocate(count, sizeof *positions);
+        for (size_t i = 0; positions && i < count; i++)
+            positions[i] = (int32_t)(pairs[i] >> shift);
+    }
+    if (positions)
+        redist_selection_add_list(selection, positions, count);
+    return positions && !selection->failed;
 }
 
 bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,

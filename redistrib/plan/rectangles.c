@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { BATCH = 512, SHORTEST_RUN = 8, SMALLEST_RECTANGLE = 128 };
+enum { BATCH = REDIST_LOOSE_BATCH, SHORTEST_RUN = 8, SMALLEST_RECTANGLE = 128 };
 
 struct rectangle {
     int64_t address, position; /* of its first element */
@@ -154,13 +154,14 @@ static void read_dimension(const struct finder *finder, int32_t dim, int64_t fro
         return;
     }
     const struct redist_list *list = &share->axes[dim]->list;
-    const struct redist_span *span = redist_list_span(list, from);
-    for (int64_t k = 0; k < count; span++) {
-        const int64_t end = redist_min(count, span->position + span->count - from);
-        const bool takes_part = redist_takes_part(span, share->role);
+    const struct redist_span *next = redist_list_span(list, from);
+    for (int64_t k = 0; k < count; next++) {
+        const struct redist_span span = *next;
+        const int64_t end = redist_min(count, span.position + span.count - from);
+        const bool takes_part = redist_takes_part(&span, share->role);
         for (; k < end; k++)
             terms[k] =
-                takes_part ? (redist_span_index(list, span, from + k - span->position) - lower) * scale : -1;
+                takes_part ? (redist_span_index(list, &span, from + k - span.position) - lower) * scale : -1;
     }
 }
 

@@ -155,6 +155,30 @@ void redist_collector_end(struct redist_collector *collector)
     end_list(collector);
 }
 
+/* A worthwhile run has two of the samples in it. */
+static bool may_have_run(const int32_t positions[], size_t count)
+{
+    enum { APART = WORTHWHILE_RUN / 2 };
+    for (size_t i = APART; i < count; i += APART)
+        if (positions[i] - positions[i - APART] == APART && positions[i] - positions[i - 1] == 1 &&
+            positions[i] - positions[i - APART / 2] == APART / 2)
+            return true;
+    return count < WORTHWHILE_RUN;
+}
+
+void redist_selection_add_list(struct redist_selection *selection, int32_t *positions, size_t count)
+{
+    if (!may_have_run(positions, count)) {
+        redist_selection_add(selection, (struct redist_run){.count = (int64_t)count, .list = positions});
+        return;
+    }
+    struct redist_collector collector = {.selection = selection};
+    for (size_t i = 0; i < count; i++)
+        redist_collect(&collector, positions[i], 1);
+    redist_collector_end(&collector);
+    free(positions);
+}
+
 void redist_reader_start(struct redist_reader *reader, const struct redist_selection *selection, int64_t from)
 {
     const struct redist_section *section = selection->sections;

@@ -71,6 +71,9 @@ static inline void redist_collect(struct redist_collector *collector, int64_t po
     collector->count += count;
 }
 
+/* The same for a whole list from malloc, which it takes. */
+void redist_selection_add_list(struct redist_selection *selection, int32_t *positions, size_t count);
+
 /* Reads a selection from any of its positions on. */
 struct redist_reader {
     const struct redist_selection *selection;

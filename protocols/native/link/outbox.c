@@ -301,6 +301,8 @@ size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size)
     *whole_size = in_header ? message->header_size : message->size - start;
     if (*whole_size < SHORTEST_STRETCH && *whole_size <= sidl_settings()->chunk_bytes)
         return 0;
+    if (!in_header && message->body->is_rare)
+        return 0;
     return in_header ? smaller(start - message->sent, outbox->frame_left) : outbox->frame_left;
 }
 

@@ -79,7 +79,8 @@ void outbox_report(struct outbox *outbox);
 
 /* For carriers. */
 
-/* If the stream stands within a long header or body, how much of that is left in this frame; else 0. */
+/* If the stream stands within a long header, or a long body that is not rare, how much of that is left in
+ * this frame; else 0. */
 size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size);
 /* Writes the next bytes, and gives their number. It stops where a stretch begins. */
 size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity);

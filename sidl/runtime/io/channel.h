@@ -25,6 +25,8 @@ struct sidl_source {
     size_t (*peek)(struct sidl_source *source, size_t offset, const void **at);
     /* Once: the channel has no more use for the source, whether or not all was sent. */
     void (*done)(struct sidl_source *source);
+    /* It will not come again and again, so a carrier takes no lasting memory to hurry it. */
+    bool is_rare;
 };
 
 struct sidl_sink {

@@ -301,7 +301,7 @@ static void a_server_that_has_ended_is_unreachable(void)
  */
 static void what_lingers_outlasts_the_end(void)
 {
-    struct sidl_source body = {LONG_BODY, pull, NULL, end_source};
+    struct sidl_source body = {LONG_BODY, pull, NULL, .done = end_source};
     struct opened opened;
     if (rank == 0) {
         open_to_peer(&opened);

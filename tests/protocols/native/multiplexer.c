@@ -231,7 +231,7 @@ static struct end *open_end(int side, struct link *link, enum sidl_service servi
 static struct message *send_message(struct end *end, size_t header_size, size_t body_size)
 {
     struct message *message = &end->sent[end->sent_count++];
-    *message = (struct message){.source = {body_size, pull, peek, end_source},
+    *message = (struct message){.source = {body_size, pull, peek, .done = end_source},
                                 .sink = {push, place, end_sink},
                                 .ticket = ++world.tickets,
                                 .header_size = header_size,

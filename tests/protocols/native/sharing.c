@@ -140,7 +140,7 @@ static void many_channels_share_a_link(const char *url)
 
 static void a_long_body_holds_up_only_its_sequence(const char *url)
 {
-    struct sidl_source body = {LONG_BODY, pull, NULL, end_source};
+    struct sidl_source body = {LONG_BODY, pull, NULL, .done = end_source};
     struct sidl_channel *channels[3];
     for (int i = 0; i < 3; i++) {
         channels[i] = open_to(url);
