@@ -8,7 +8,7 @@
 
 #define KERNEL static inline __attribute__((always_inline))
 
-enum { LINE = 64, SHORTEST_STREAM = 512, LOOK_AHEAD = 24 };
+enum { LINE = 64, SHORTEST_STREAM = 512, LOOK_AHEAD = 24, BYTES_AHEAD = 6144 };
 
 struct variant {
     int64_t size;
@@ -28,6 +28,7 @@ static void stream(char *to, const char *from, size_t bytes)
     const size_t head = -(uintptr_t)to % LINE;
     memcpy(to, from, head);
     for (to += head, from += head, bytes -= head; bytes >= LINE; to += LINE, from += LINE, bytes -= LINE)
+#pragma GCC unroll 4
         for (size_t i = 0; i < LINE; i += sizeof(__m128i))
             _mm_stream_si128((__m128i *)(void *)(to + i),
                              _mm_loadu_si128((const __m128i *)(const void *)(from + i)));
@@ -66,8 +67,16 @@ KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, in
 KERNEL void copy_runs(const struct redist_panel *panel, const struct redist_run runs[], size_t count,
                       int64_t stride, struct variant variant)
 {
+    /* The processor does not fetch short rows in time by itself. A streamed one is never read. */
+    const int64_t bytes = runs->count * variant.size;
+    const bool fetches = count == 1 && redist_run_is_even(runs) && runs->step * stride == variant.size &&
+                         bytes <= BYTES_AHEAD / 2 &&
+                         !(variant.unpacking && panel->streaming && bytes >= SHORTEST_STREAM);
+    const int64_t ahead = fetches ? redist_min(BYTES_AHEAD / bytes, LOOK_AHEAD) : panel->row_count;
     for (int64_t row = 0; row < panel->row_count; row++) {
         char *packed = panel->packed + row * panel->pitch;
+        for (int64_t at = 0; row + ahead < panel->row_count && at < bytes + LINE - 1; at += LINE)
+            __builtin_prefetch(panel->array + panel->rows[row + ahead] + runs->position * stride + at);
         for (size_t i = 0; i < count; packed += runs[i++].count * variant.size)
             copy_run(panel->array + panel->rows[row], packed, &runs[i], stride, panel->streaming, variant);
     }
