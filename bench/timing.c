@@ -72,8 +72,8 @@ static double time_call(const struct trial *trial, bool is_first)
     return span(start, now());
 }
 
-/* A virtual machine may give its free memory back to its host, and then the first touch of a huge page takes a
- * hundred times as long. So pages of both sizes are touched and freed just before a set-up. */
+/* A virtual machine may give its free memory back to its host, and then the first touch of a huge page takes
+ * a hundred times as long. So pages of both sizes are touched and freed just before a set-up. */
 static void touch_free_memory(void)
 {
     const size_t half = (size_t)192 << 20;

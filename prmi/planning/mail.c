@@ -162,7 +162,7 @@ static struct sidl_sink *expect(struct prmi_planner *planner, const struct prmi_
         free(incoming);
         return NULL;
     }
-    redist_ask_huge_pages(note.bytes.data, size);
+    redist_prepare_pages(note.bytes.data, size);
     *incoming = (struct incoming){{push, place, end_incoming}, planner, *head, note};
     planner->references++;
     return &incoming->sink;

@@ -112,6 +112,7 @@ static bool make_slots(struct redist_lookup *lookup, enum redist_role role, int6
     lookup->slot_count =
         lookup->is_hashed ? (size_t)1 << redist_bits((uint64_t)(*total + *total / 2)) : span + 1;
     lookup->slots = calloc(lookup->slot_count, sizeof *lookup->slots);
+    redist_prepare_pages(lookup->slots, lookup->slot_count * sizeof *lookup->slots);
     return lookup->slots != NULL;
 }
 
@@ -127,7 +128,7 @@ bool redist_lookup_add_loose(struct redist_lookup *lookup, enum redist_role role
         for (size_t k = note->role == role ? note->sizes.loose : 0; k-- > 0;) {
             const uint32_t number = (uint32_t)((size_t)lookup->firsts[i] + k);
             uint32_t *slot = slot_of(lookup, redist_loose_get(note->loose + k * size, size).address);
-            __builtin_prefetch(slot_for(lookup, note, k - AHEAD));
+            __builtin_prefetch(slot_for(lookup, note, k - AHEAD - AHEAD));
             if (*slot && !lookup->next && !(lookup->next = calloc((size_t)total + 1, sizeof *lookup->next)))
                 return false;
             if (*slot)

@@ -9,7 +9,7 @@ static unsigned char *allocate_marks(const int64_t lengths[], int32_t dims)
 {
     const size_t count = (size_t)redist_volume(lengths, (struct redist_dims){0, dims});
     unsigned char *marks = calloc(count + 1, 1);
-    redist_ask_huge_pages(marks, count);
+    redist_prepare_pages(marks, count);
     return marks;
 }
 

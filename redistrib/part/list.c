@@ -54,6 +54,7 @@ static bool add_verbatim(struct redist_list *list, const struct redist_indices *
     if (!redist_reserve(&list->indices, &list->index_capacity, list->index_count + count, sizeof(int64_t)) ||
         !push(list, span))
         return false;
+    redist_prepare_pages(list->indices + span.first, count * sizeof(int64_t));
     for (int64_t k = 0; k < span.count; k++)
         list->indices[span.first + k] = indices->first[k * indices->stride];
     list->index_count += count;

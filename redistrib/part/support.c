@@ -44,18 +44,19 @@ bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_si
     return true;
 }
 
-void redist_ask_huge_pages(void *memory, size_t size)
+void redist_prepare_pages(void *memory, size_t size)
 {
-    enum { PAGE = 4096, WORTHWHILE = 8 << 20 };
-    if (memory && size >= WORTHWHILE)
-        madvise((char *)memory + -(uintptr_t)memory % PAGE, size - PAGE, MADV_HUGEPAGE);
+    enum { PAGE = 4096, WORTH_A_CALL = 256 << 10, WORTH_HUGE_PAGES = 8 << 20 };
+    if (memory && size >= WORTH_A_CALL)
+        madvise((char *)memory + -(uintptr_t)memory % PAGE, size - PAGE,
+                size < WORTH_HUGE_PAGES ? MADV_POPULATE_WRITE : MADV_HUGEPAGE);
 }
 
 void *redist_allocate(size_t count, size_t item_size)
 {
     size_t size;
     void *memory = __builtin_mul_overflow(count, item_size, &size) ? NULL : malloc(size ? size : 1);
-    redist_ask_huge_pages(memory, size);
+    redist_prepare_pages(memory, size);
     return memory;
 }
 

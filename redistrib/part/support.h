@@ -47,11 +47,11 @@ struct redist_text redist_join(const int64_t values[], int32_t count, const char
 /* Makes room for `needed` items in the array whose pointer is at `items`. False if memory ran out. */
 bool redist_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-/* As malloc for `count` items, on huge pages if they are many: most of the time that it takes to fill a large
- * table goes into touching its pages. */
+/* As malloc for `count` items that will all be written. Most of the time that it takes to fill a table goes
+ * into touching its pages, so it asks for them all at once, or for huge ones. */
 void *redist_allocate(size_t count, size_t item_size);
 /* The same for memory that is allocated, and not yet touched. */
-void redist_ask_huge_pages(void *memory, size_t size);
+void redist_prepare_pages(void *memory, size_t size);
 
 /* Numbers some ranks from 0, in the order in which they are met. All zeros is empty. */
 struct redist_roll {

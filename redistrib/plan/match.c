@@ -171,7 +171,8 @@ static int32_t *order_by_bits(const uint64_t pairs[], size_t count, struct redis
         return NULL;
     for (size_t i = 0; i < count; i++)
         redist_numbering_add(numbering, (uint32_t)pairs[i]);
-    int32_t *positions = redist_numbering_end(&numbering) == count ? malloc(count * sizeof *positions) : NULL;
+    int32_t *positions =
+        redist_numbering_end(&numbering) == count ? redist_allocate(count, sizeof *positions) : NULL;
     for (size_t i = 0; positions && i < count; i++)
         positions[redist_number_of(numbering, (uint32_t)pairs[i])] = (int32_t)(pairs[i] >> shift);
     free(numbering.words);
