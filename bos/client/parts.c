@@ -67,12 +67,18 @@ static void place_uneven_blocks(const struct prmi_cohort *cohort, struct prmi_se
     free(all);
 }
 
+/* What a part is set on. */
+struct holder {
+    bool is_callee;
+    const char *grid; /* the attribute of a callee's class, or NULL */
+};
+
 /* The ranks share only a hash of all their parts, so that all of them plan anew when one has another, and
  * count those that have certain things. */
-static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting *setting, const char *grid,
-                          sidl_BaseInterface *ex)
+static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting *setting,
+                          struct holder holder, sidl_BaseInterface *ex)
 {
-    enum { HASH, PARTS, RULES, BOXES, WEIGHTS, UNEVEN, SUMS };
+    enum { HASH, PARTS, RULES, INDICES, SAYS_MORE, BOXES, WEIGHTS, UNEVEN, SUMS };
     const struct redist_part *part = setting ? setting->sealed.part : NULL;
     uint64_t sums[SUMS] = {0};
     if (part) {
@@ -80,6 +86,8 @@ static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting 
         sums[HASH] = XXH3_64bits_withSeed(&cohort->rank, sizeof cohort->rank, setting->sealed.hash);
         sums[PARTS] = 1;
         sums[RULES] = setting->sealed.has_rules;
+        sums[INDICES] = setting->sealed.has_indices;
+        sums[SAYS_MORE] = !setting->sealed.is_blank;
         sums[BOXES] = part->boxes.dims > 0;
         sums[WEIGHTS] = part->weights.links != NULL;
         sums[UNEVEN] = redist_part_uneven(part, &uneven);
@@ -89,6 +97,9 @@ static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting 
     setting->hash = sums[HASH];
     setting->ranks = sums[PARTS] ? cohort->size : 0;
     setting->has_rules = sums[RULES];
+    /* Nobody who states bounds means that no rank is to get anything. */
+    if (holder.is_callee && !sums[INDICES] && sums[SAYS_MORE])
+        setting->has_rules = setting->sealed.has_rules = false;
     setting->has_boxes = sums[BOXES];
     if (sums[WEIGHTS] && sums[WEIGHTS] != (uint64_t)cohort->size)
         sidl_raise(
@@ -97,12 +108,12 @@ static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting 
             "setWeights on all, also on those that hold no element.",
             setting->name, (int)sums[WEIGHTS], cohort->size);
     else if (sums[UNEVEN])
-        place_uneven_blocks(cohort, setting, grid, ex);
+        place_uneven_blocks(cohort, setting, holder.grid, ex);
 }
 
-static struct prmi_setting *make_setting(const struct prmi_cohort *cohort, const char *grid, const char *name,
-                                         const sidl_prmi_ParallelArrayPart parts[], size_t count,
-                                         sidl_BaseInterface *ex)
+static struct prmi_setting *make_setting(const struct prmi_cohort *cohort, struct holder holder,
+                                         const char *name, const sidl_prmi_ParallelArrayPart parts[],
+                                         size_t count, sidl_BaseInterface *ex)
 {
     struct prmi_setting *setting = *ex ? NULL : sidl_allocate(sizeof *setting, "a part", ex);
     if (setting) {
@@ -112,7 +123,7 @@ static struct prmi_setting *make_setting(const struct prmi_cohort *cohort, const
         if (part)
             setting->sealed = redist_seal(part);
     }
-    compare_parts(cohort, setting, grid, ex);
+    compare_parts(cohort, setting, holder, ex);
     if (!*ex)
         return setting;
     prmi_setting_release(setting);
@@ -170,9 +181,9 @@ static void set_parts(void *object, const char *name, const sidl_prmi_ParallelAr
         check_name(proxy ? proxy->description : sidl_object_type(object), name, ex);
     const bool is_sound = !*ex;
     struct prmi_scope *outer = proxy ? prmi_cohort_enter(&proxy->exchanges.scope) : NULL;
-    struct prmi_setting *setting =
-        make_setting(cohort, object && !is_remote ? prmi_type_grid(sidl_object_type(object)) : NULL, name,
-                     parts, count, ex);
+    const bool is_callee = object && !is_remote;
+    const struct holder holder = {is_callee, is_callee ? prmi_type_grid(sidl_object_type(object)) : NULL};
+    struct prmi_setting *setting = make_setting(cohort, holder, name, parts, count, ex);
     if (proxy)
         prmi_cohort_enter(outer);
     if (proxy && is_sound && !setting)

@@ -119,11 +119,14 @@ static void outline_cells(struct redist_outline *outline, const struct redist_ta
 struct redist_sealed redist_seal(struct redist_part *part)
 {
     struct redist_sealed sealed = {.part = part, .hash = hash_of(part)};
-    sealed.has_rules = part->boxes.dims || part->cells || !(part->mask || part->gaps || part->weights.links);
+    const bool adds = part->mask || part->gaps || part->weights.links;
+    sealed.has_indices = part->boxes.dims || part->cells;
+    sealed.is_blank = !adds && part->combination == REDIST_REFUSE;
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
         const struct redist_rule *rule = &part->rules[dim];
         struct redist_outline *outline = &sealed.outlines[dim];
-        sealed.has_rules |= rule->kind != REDIST_UNSET || rule->below || rule->above;
+        sealed.has_indices |= rule->kind != REDIST_UNSET || rule->below || rule->above;
+        sealed.is_blank &= !rule->has_bounds && !rule->grid;
         outline->hull = REDIST_NO_BOUNDS;
         if (dim < part->boxes.dims)
             outline_boxes(outline, &part->boxes, dim);
@@ -132,6 +135,8 @@ struct redist_sealed redist_seal(struct redist_part *part)
         else
             outline_list(outline, &rule->added);
     }
+    sealed.is_blank &= !sealed.has_indices;
+    sealed.has_rules = sealed.has_indices || !adds;
     return sealed;
 }
 

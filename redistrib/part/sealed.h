@@ -15,7 +15,9 @@ struct redist_outline {
 struct redist_sealed {
     struct redist_part *part; /* a reference */
     uint64_t hash;
-    bool has_rules; /* false if it only adds a mask, weights or a rule for gaps to the default layout */
+    bool has_indices; /* in any dimension, or a halo */
+    bool is_blank;    /* it says nothing at all */
+    bool has_rules;   /* false if it only adds a mask, weights or a rule for gaps to the default layout */
     struct redist_outline outlines[REDIST_MAX_DIMS];
 };
 

@@ -96,6 +96,29 @@ SCENE(grids_keep_their_size_though_land_blocks_have_no_rank)
     }
 }
 
+SCENE(grids_keep_the_default_layout_if_the_callee_only_states_their_bounds)
+{
+    const struct range block = block_of(2 * callers, rank, size);
+    struct sidl__array *given =
+        is_caller ? new_array(1, (int32_t[]){2}, (int32_t[]){2 * rank}, COLUMNS) : NULL;
+    sidl_prmi_ParallelArrayPart part = new_part();
+    for (int64_t k = count_of(given); k-- > 0;)
+        *at(given, k) = (double)(2 * rank + k);
+    if (!is_caller) {
+        if (rank == 0)
+            PART(setBounds, part, 0, 0, 2 * callers - 1);
+        MUST(prmi_set_part(model, "a", part, &ex));
+    }
+    MUST(sidl_prmi_ParallelArrayPart_deleteRef(part, &ex));
+    struct sidl__array *got;
+    MUST(got = move(ways[0], 1, given));
+    REQUIRE(is_caller || count_of(got) == block.end - block.first);
+    for (int64_t i = block.first; !is_caller && i < block.end; i++)
+        require_element(got, i - block.first, (double)i, 0);
+    sidl__array_deleteRef(got);
+    sidl__array_deleteRef(given);
+}
+
 static void negate_heights(struct sidl__array *arrays[])
 {
     struct sidl_double__array *a = (void *)arrays[0];

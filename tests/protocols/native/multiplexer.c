@@ -231,13 +231,14 @@ static struct end *open_end(int side, struct link *link, enum sidl_service servi
 static struct message *send_message(struct end *end, size_t header_size, size_t body_size)
 {
     struct message *message = &end->sent[end->sent_count++];
-    *message = (struct message){.source = {body_size, pull, peek, .done = end_source},
-                                .sink = {push, place, end_sink},
-                                .ticket = ++world.tickets,
-                                .header_size = header_size,
-                                .is_source_live = body_size > 0,
-                                .bytes = body_size ? malloc(body_size) : NULL,
-                                .receiver = end->other};
+    *message =
+        (struct message){.source = {body_size, pull, peek, end_source, .is_rare = world.tickets % 5 == 0},
+                         .sink = {push, place, end_sink},
+                         .ticket = ++world.tickets,
+                         .header_size = header_size,
+                         .is_source_live = body_size > 0,
+                         .bytes = body_size ? malloc(body_size) : NULL,
+                         .receiver = end->other};
     unsigned char *header = malloc(header_size + 1);
     for (size_t i = 0; i < header_size; i++)
         header[i] = byte_of(message, i + 1);
