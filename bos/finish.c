@@ -70,9 +70,8 @@ static bool plans_results(const struct prmi_order *order)
 {
     for (const struct prmi_session *session = order ? order->sessions : NULL; session;
          session = session->hh.next)
-        for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
-            if (prmi_lane_is_planning(lane) && lane->ring.head < lane->ran)
-                return true;
+        if (prmi_session_plans_results(session))
+            return true;
     return false;
 }
 

@@ -217,17 +217,22 @@ void prmi_order_abandon(struct prmi_order *order)
 void prmi_order_dismiss(struct prmi_order *order)
 {
     struct sidl_buffer faults = {0};
+    struct sidl_buffer unplanned = {0};
     prmi_fault_ended(&faults, order->tree.rank);
+    prmi_fault_say(&unplanned, PRMI_FAULT_LOST,
+                   "the callee has run a call whose arrays are lost, and has ended. It waited "
+                   "PRMI_CONNECT_SECONDS for all caller ranks to plan their way back.");
     prmi_tree_flush(&order->tree);
     prmi_order_clear_steps(order, true);
     order->due = NULL;
     while (order->sessions) {
         struct prmi_session *session = order->sessions;
         prmi_order_bury(order, session->uuid);
-        abandon_session(session, prmi_bytes_of(&faults));
+        abandon_session(session, prmi_bytes_of(prmi_session_plans_results(session) ? &unplanned : &faults));
         prmi_release_later(prmi_session_retire(session));
     }
     sidl_buffer_free(&faults);
+    sidl_buffer_free(&unplanned);
 }
 
 void prmi_order_end(struct prmi_order *order)

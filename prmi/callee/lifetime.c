@@ -77,7 +77,6 @@ struct prmi_schedule *prmi_lane_end_planning(struct prmi_lane *lane)
     waves->records = NULL;
     waves->has_reported = NULL;
     prmi_report_clear(&waves->report);
-    sidl_timer_stop(&waves->excuse);
     return prmi_planner_end(planner);
 }
 
@@ -94,6 +93,7 @@ static void free_lane(struct prmi_lane *lane)
         DL_DELETE(lane->session->order->listed, lane);
     sidl_task_cancel(&lane->advance);
     sidl_timer_stop(&lane->excuse);
+    sidl_timer_stop(&lane->planning_excuse);
     prmi_plans_free(lane->plans);
     prmi_schedule_release(prmi_lane_end_planning(lane));
     free(lane->waves);

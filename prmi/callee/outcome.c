@@ -13,18 +13,19 @@ static void append(struct sidl_buffer *to, struct sidl_reader bytes)
     sidl_put(to, bytes.at, bytes.left);
 }
 
-void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence)
+void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence, bool keeps_loops)
 {
     struct prmi_order *order = lane->session->order;
     if (sequence < lane->excused)
         return;
     if (order->tree.rank == 0)
-        prmi_lane_post(lane, PRMI_DOWN_EXCUSE, 0, sequence, (struct sidl_reader){0});
-    lane->excused = sequence + 1;
+        prmi_lane_post(lane, PRMI_DOWN_EXCUSE, keeps_loops, sequence, (struct sidl_reader){0});
+    if (!keeps_loops)
+        lane->excused = sequence + 1;
     for (uint64_t each = lane->ring.head; each < lane->ring.tail; each++) {
         struct prmi_pending *call = prmi_lane_at(lane, each);
-        order->owed -= call->is_owed;
-        call->is_owed = false;
+        order->owed -= call->is_owed && !keeps_loops;
+        call->is_owed &= keeps_loops;
         if (call->hold)
             call->hold->is_excused = true;
     }

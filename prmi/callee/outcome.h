@@ -13,7 +13,8 @@ void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, 
 void prmi_take_outcome(struct prmi_lane *lane, uint64_t sequence, unsigned flags, struct sidl_reader outcome);
 /* The calls before `sequence` have had their outcomes. */
 void prmi_lane_settle(struct prmi_lane *lane, uint64_t sequence);
-/* Lets serve loops end without the outcomes of the lane's calls, while that one waits for its caller. */
-void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence);
+/* Lets threads that hold results go on without the outcomes of the lane's calls, while that one waits for its
+ * caller; and serve loops end, unless it `keeps_loops`. */
+void prmi_take_excuse(struct prmi_lane *lane, uint64_t sequence, bool keeps_loops);
 
 #endif

@@ -134,6 +134,30 @@ void prmi_pending_plan(struct prmi_pending *call)
         want_plan(call);
 }
 
+/* Nothing waits long for callers that may be stopped, be it this call's planning that lacks them or a later
+ * one's. But where messages move only inside the library, a serve loop that returned would keep a waiting
+ * caller from its results. There only the thread that holds them goes on, and so must those of later calls.
+ */
+static void ask_excuse(struct sidl_timer *timer)
+{
+    struct prmi_lane *lane = SIDL_OWNER_OF(timer, struct prmi_lane, planning_excuse);
+    const struct prmi_remote_caller *remote = lane->session->remotes;
+    const bool keeps_loops = remote && remote->channel && remote->channel->needs_caller;
+    if (!prmi_ring_has(&lane->ring, lane->gathered) ||
+        prmi_lane_at(lane, lane->gathered)->way_back != PRMI_WAY_BACK_WANTED)
+        return;
+    prmi_lane_post(lane, PRMI_UP_EXCUSE, keeps_loops, lane->gathered, (struct sidl_reader){0});
+    if (keeps_loops)
+        sidl_timer_start(timer, EXCUSE_SECONDS);
+}
+
+static void want_way_back(struct prmi_pending *call)
+{
+    call->way_back = PRMI_WAY_BACK_WANTED;
+    call->lane->planning_excuse.fire = ask_excuse;
+    sidl_timer_start(&call->lane->planning_excuse, EXCUSE_SECONDS);
+}
+
 bool prmi_pending_awaits_way_back(struct prmi_pending *call)
 {
     if (call->way_back == PRMI_WAY_BACK_OPEN && call->entry && call->entry->traits.returns &&
@@ -145,7 +169,7 @@ bool prmi_pending_awaits_way_back(struct prmi_pending *call)
             call->plan->is_outdated |= result->is_reshaped;
         }
         if (call->plan->is_outdated && !has_failed)
-            call->way_back = PRMI_WAY_BACK_WANTED;
+            want_way_back(call);
     }
     if (call->way_back == PRMI_WAY_BACK_WANTED && call->lane->session->is_dropped) {
         prmi_fault_say(&call->result.faults, PRMI_FAULT_LOST, "its caller was lost.");
@@ -153,25 +177,6 @@ bool prmi_pending_awaits_way_back(struct prmi_pending *call)
     }
     call->lane->wants_planning |= call->way_back == PRMI_WAY_BACK_WANTED;
     return call->way_back == PRMI_WAY_BACK_WANTED;
-}
-
-static void ask_excuse(struct sidl_timer *timer)
-{
-    const struct prmi_waves *waves = SIDL_OWNER_OF(timer, struct prmi_waves, excuse);
-    prmi_lane_post(waves->lane, PRMI_UP_EXCUSE, 0, waves->head.header.sequence, (struct sidl_reader){0});
-}
-
-/* No serve loop waits long for callers that may be stopped. But where messages move only inside the library,
- * one that returned would keep a waiting caller from its results. */
-static void plan_way_back(const struct prmi_pending *call)
-{
-    struct prmi_lane *lane = call->lane;
-    const struct sidl_channel *channel = lane->session->remotes->channel;
-    prmi_waves_start(call, PRMI_PLANNING_BACK);
-    if (!prmi_lane_is_planning(lane) || (call->mode == PRMI_SYNCHRONOUS && channel && channel->needs_caller))
-        return;
-    lane->waves->excuse.fire = ask_excuse;
-    sidl_timer_start(&lane->waves->excuse, EXCUSE_SECONDS);
 }
 
 void prmi_lane_start_planning(struct prmi_lane *lane)
@@ -182,7 +187,7 @@ void prmi_lane_start_planning(struct prmi_lane *lane)
         if (call->wants_plan && call->awaits_turn && sequence > lane->gathered)
             return;
         if (call->way_back == PRMI_WAY_BACK_WANTED)
-            plan_way_back(call);
+            prmi_waves_start(call, PRMI_PLANNING_BACK);
         else if (call->wants_plan)
             prmi_waves_start(call, call->summary.split || call->plan ? PRMI_PLANNING_SPLIT : 0);
         else
@@ -198,6 +203,7 @@ static void adopt_way_back(struct prmi_pending *call)
     prmi_plan_return(call->plan, prmi_lane_end_planning(call->lane), largest);
     call->plan->is_outdated = false;
     call->way_back = PRMI_WAY_BACK_NEW;
+    sidl_timer_stop(&call->lane->planning_excuse);
 }
 
 void prmi_lane_follow_planning(struct prmi_lane *lane)

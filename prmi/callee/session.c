@@ -54,16 +54,14 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
                                                            : NULL;
 }
 
-void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first,
-                            struct sidl_reader second)
+void prmi_session_tell(struct prmi_session *session, struct prmi_header header, struct sidl_reader bytes)
 {
     struct sidl_buffer *message = &session->order->scratch;
     if (session->is_dropped)
         return;
     message->size = 0;
     sidl_put(message, &header, sizeof header);
-    sidl_put(message, first.at, first.left);
-    sidl_put(message, second.at, second.left);
+    sidl_put(message, bytes.at, bytes.left);
     const bool failed = message->failed;
     message->failed = false;
     for (int32_t rank = session->dependents.first; rank < session->dependents.end && !failed; rank++) {
@@ -71,7 +69,7 @@ void prmi_session_tell_more(struct prmi_session *session, struct prmi_header hea
         if (remote && remote->channel)
             sidl_channel_send(remote->channel, message->data, message->size, NULL);
     }
-    if (first.left > 0)
+    if (bytes.left > 0)
         sidl_buffer_clear(message);
     if (failed)
         prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");

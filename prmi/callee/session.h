@@ -15,14 +15,7 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
 void prmi_session_count(struct prmi_session *session);
 
 /* Sends a message to the callers whose home this rank is. */
-void prmi_session_tell_more(struct prmi_session *session, struct prmi_header header, struct sidl_reader first,
-                            struct sidl_reader second);
-
-static inline void prmi_session_tell(struct prmi_session *session, struct prmi_header header,
-                                     struct sidl_reader bytes)
-{
-    prmi_session_tell_more(session, header, bytes, (struct sidl_reader){0});
-}
+void prmi_session_tell(struct prmi_session *session, struct prmi_header header, struct sidl_reader bytes);
 
 /* Answers those callers' call, with enum prmi_reply_flag. */
 static inline void prmi_pending_reply(struct prmi_pending *call, unsigned flags, struct sidl_reader outcome)

@@ -120,7 +120,7 @@ struct prmi_lane {
     struct prmi_waves *waves; /* from its first planning on */
     /* No serve loop waits for the lane's outcomes until the calls before this have had theirs. */
     uint64_t excused;
-    struct sidl_timer excuse;
+    struct sidl_timer excuse, planning_excuse;       /* for callbacks; on rank 0, for a way back */
     struct prmi_independent_call *independent_calls; /* that wait for earlier collective ones */
     struct prmi_pending *spares;
     struct sidl_task advance;
@@ -141,10 +141,8 @@ struct prmi_waves {
     /* On rank 0: */
     struct prmi_verdicts verdicts;
     bool may_share;
-    bool is_early; /* it began before the lane's earlier calls had run */
-
-    double began;
-    struct sidl_timer excuse;
+    bool is_early;          /* it began before the lane's earlier calls had run */
+    double unsettled_since; /* the callee's ranks have had different parts; 0 if they have not */
 };
 
 /* One caller rank. It has no channel before that rank has dialled, or after it has gone. */
@@ -276,6 +274,15 @@ static inline struct prmi_pending *prmi_lane_at(const struct prmi_lane *lane, ui
 static inline bool prmi_lane_is_planning(const struct prmi_lane *lane)
 {
     return lane->waves && lane->waves->planner;
+}
+
+/* Whether the outcome of a call that has run may wait for a planning. */
+static inline bool prmi_session_plans_results(const struct prmi_session *session)
+{
+    for (const struct prmi_lane *lane = session->lanes; lane; lane = lane->sibling)
+        if (prmi_lane_is_planning(lane) && lane->ring.head < lane->ran)
+            return true;
+    return false;
 }
 
 static inline struct prmi_order *prmi_order_on(struct prmi_tree *tree)

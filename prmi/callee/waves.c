@@ -245,7 +245,7 @@ void prmi_waves_start(const struct prmi_pending *call, unsigned flags)
         return;
     waves->may_share = true;
     waves->is_early = call->lane->gathered < call->sequence && call->lane->ready <= call->sequence;
-    waves->began = sidl_now();
+    waves->unsettled_since = 0;
     ask(waves,
         (struct prmi_header){PRMI_PLANNING, call->lane->number, .flags = (uint8_t)flags,
                              .sequence = call->sequence},
@@ -281,7 +281,9 @@ bool prmi_waves_go_on(struct prmi_waves *waves, struct sidl_buffer *faults)
     const bool is_unsettled = header.mode == PRMI_WAVE_ASK && !(header.flags & PRMI_PLANNING_BACK) &&
                               tidings.parts != tidings.other_parts;
     waves->may_share &= !tidings.lacks_plan;
-    if (is_unsettled && sidl_now() - waves->began > SETTLING_SECONDS)
+    if (is_unsettled && waves->unsettled_since == 0)
+        waves->unsettled_since = sidl_now();
+    if (is_unsettled && sidl_now() - waves->unsettled_since > SETTLING_SECONDS)
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                        "the callee's ranks have not set the same parts. Call prmi_set_part on all.");
     else if (is_unsettled || tidings.lacks_plan)

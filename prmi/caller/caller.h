@@ -176,8 +176,8 @@ struct prmi_request {
     struct prmi_layout *layout; /* of a call that has parallel arguments and no plan; the call takes it */
     const struct sidl_buffer *faults; /* if there are any, the call fails on all ranks */
     bool is_ignored;                  /* its owner has raised those already */
-    size_t own_bytes;         /* of its parallel arrays, which it is charged with if they have records */
-    struct sidl_buffer *held; /* objects to keep, which the call takes; or NULL */
+    size_t own_bytes;                 /* what it is charged with for arrays that have records */
+    struct sidl_buffer *held;         /* objects to keep, which the call takes; or NULL */
     const char *stem;
 };
 
@@ -260,7 +260,7 @@ static inline struct prmi_sent *prmi_caller_lane_sent(const struct prmi_caller_l
 }
 
 /* An empty window admits any call. Independent calls have their own, so that the other fills alike on all
- * ranks. */
+ * ranks, as far as it has no records. */
 bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge);
 /* All its calls have had their outcomes, and all their results are here. */
 bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane);

@@ -1,9 +1,20 @@
 /* Keeps what the process is busy with. */
 #include "prmi/cohort/activity.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 struct prmi_activity prmi_activity_now;
+
+void prmi_report_exchange_stall(int rank, int size, double seconds)
+{
+    if (rank == 0 || rank == size - 1)
+        fprintf(
+            stderr,
+            "prmi: rank %d of %s has waited %g s for the program's other ranks, in a function that all must "
+            "call, such as prmi_set_part or reading weights\n",
+            rank, program_invocation_short_name, seconds);
+}
 
 void prmi_activity_describe(char *text, size_t size)
 {

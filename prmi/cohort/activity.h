@@ -27,6 +27,10 @@ static inline struct prmi_activity prmi_activity_swap(struct prmi_activity activ
     return before;
 }
 
+/* Prints that this rank has waited so long in an exchange of its cohort. Nobody knows which ranks are
+ * missing, so the first and the last speak for all. */
+void prmi_report_exchange_stall(int rank, int size, double seconds);
+
 /* "running heat.Solver.step" and the like. */
 void prmi_activity_describe(char *text, size_t size);
 

@@ -207,8 +207,9 @@ static bool read_entries(const struct sidl__array *array, bool is_mask, struct r
         array && (is_mask ? array->d_type == sidl_bool_array
                           : array->d_type == sidl_int_array || array->d_type == sidl_long_array);
     if (!is_right) {
-        sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "ParallelArrayPart: %s, which may be empty, but not NULL.",
-                   is_mask ? "a mask is an array of bool" : "cells are an array of int or long");
+        sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "ParallelArrayPart: %s, %s.",
+                   is_mask ? "a mask is an array of bool" : "cells are an array of int or long",
+                   array ? "but this one has other elements" : "which may be empty, but not NULL");
         return false;
     }
     *entries = (struct redist_entries){sidl_array_first(array), sidl_array_element_size(array->d_type),

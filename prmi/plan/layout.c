@@ -78,6 +78,20 @@ int32_t prmi_model_of(const struct sidl_method *method, size_t index, int32_t di
     return model;
 }
 
+void prmi_layout_follow_bounds(const struct prmi_layout *layout, size_t index, struct redist_shape *shape)
+{
+    const struct sidl_method *method = layout->method;
+    for (int32_t dim = 0; !layout->party.callee && dim < shape->dims; dim++) {
+        int32_t model = (int32_t)prmi_primal(method, index);
+        int32_t theirs = dim;
+        while (model >= 0 && method->params[model].mode == SIDL_MODE_OUT)
+            model = prmi_model_of(method, (size_t)model, theirs, &theirs);
+        const struct redist_shape *given = model >= 0 ? &layout->each[model].shape : NULL;
+        if (given && given->dims > 0 && shape->length[dim] > 0 && shape->length[dim] <= given->length[theirs])
+            shape->lower[dim] = given->lower[theirs];
+    }
+}
+
 static void list_after_models(const struct sidl_method *method, enum sidl_mode mode, size_t index,
                               size_t order[], size_t *count)
 {

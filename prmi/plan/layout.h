@@ -75,4 +75,8 @@ struct prmi_stand_request {
 bool prmi_layout_stand(const struct prmi_layout *layout, struct prmi_stand_request request,
                        struct redist_stand *stand, struct redist_error *error);
 
+/* Gives the shape of a caller's new array the lower bounds of the arguments that it is like, so that one
+ * index serves both. */
+void prmi_layout_follow_bounds(const struct prmi_layout *layout, size_t index, struct redist_shape *shape);
+
 #endif

@@ -204,7 +204,7 @@ static bool bind_array(struct prmi_receiver *receiver, size_t index, const struc
         return true;
     }
     const struct redist_shape shape = prmi_shape_of(into);
-    /* Planning has checked all but a tangent's, and that of a rank which gets nothing. */
+    /* Planning has checked all but that of a rank which gets nothing. */
     if (into && redist_holds_any(redist_plan_shape(plan)) &&
         !prmi_same_lengths(&shape, redist_plan_shape(plan))) {
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
@@ -212,8 +212,10 @@ static bool bind_array(struct prmi_receiver *receiver, size_t index, const struc
                        param->name, redist_join(redist_plan_shape(plan)->length, param->dimen, " x ").text);
         return false;
     }
+    struct redist_shape created = *redist_plan_shape(plan);
+    prmi_layout_follow_bounds(receiver->schedule->layout, index, &created);
     sidl__array_addRef(into);
-    receiver->arrays[index] = into ? into : prmi_array_create(param, redist_plan_shape(plan), false, faults);
+    receiver->arrays[index] = into ? into : prmi_array_create(param, &created, false, faults);
     receiver->afterwork[index].is_new = !into;
     receiver->views[index] = prmi_view_of(receiver->arrays[index]);
     return receiver->arrays[index] &&

@@ -30,11 +30,6 @@ struct prmi_receiver {
     struct prmi_afterwork *afterwork;
 };
 
-static inline bool prmi_receiver_is_empty(const struct prmi_receiver *receiver)
-{
-    return !receiver->strays && !receiver->schedule;
-}
-
 /* The sink for a message that was packed by the plan `tag`, or NULL if it is of no use. */
 struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t peer, uint64_t tag,
                                        const struct prmi_piece_head *head, size_t size);

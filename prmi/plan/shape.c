@@ -112,7 +112,8 @@ static bool measure_array(const struct sidl_param *param, const struct sidl__arr
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': the array has %d dimensions, not %d.",
                        param->name, array->d_dimen, param->dimen);
     else if (array && array->d_type != sidl_param_array_type(param))
-        prmi_fault_say(faults, PRMI_FAULT_LAYOUT, "argument '%s': the array has elements of another type.",
+        prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
+                       "argument '%s': the array has elements of another type than the SIDL declares.",
                        param->name);
     else
         return true;

@@ -315,11 +315,6 @@ void prmi_planner_follow(struct prmi_planner *planner, const struct prmi_plannin
     prmi_planner_advance(planner);
 }
 
-struct prmi_header prmi_planner_header(const struct prmi_planner *planner)
-{
-    return planner->start.header;
-}
-
 void prmi_planner_release(struct prmi_planner *planner)
 {
     if (--planner->references > 0)

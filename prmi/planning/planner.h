@@ -45,8 +45,6 @@ void prmi_planner_follow(struct prmi_planner *planner, const struct prmi_plannin
 struct sidl_sink *prmi_planner_take(struct prmi_planner *planner, bool from_callee, int32_t rank,
                                     const struct prmi_planning_head *head, size_t body_size);
 
-/* The header of its first wave. */
-struct prmi_header prmi_planner_header(const struct prmi_planner *planner);
 /* Ends it, and calls its owner no more. Gives its schedule if that is complete, and else NULL. Ignores NULL.
  */
 struct prmi_schedule *prmi_planner_end(struct prmi_planner *planner);

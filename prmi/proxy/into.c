@@ -30,23 +30,25 @@ bool prmi_into_set(struct prmi_into **intos, const char *name, struct sidl__arra
     return true;
 }
 
-/* Of two that fit, as "u" and "fetch.u" do, the newer counts, and the other stays for a later call. */
-bool prmi_into_take(struct prmi_into **intos, struct prmi_call *call)
+/* Of two that fit, as "u" and "fetch.u" do, the newer counts. Neither stays for a later call. */
+struct sidl__array **prmi_into_take(struct prmi_into **intos, const struct sidl_method *method,
+                                    bool *has_failed)
 {
-    const struct sidl_method *method = call->entry->method;
+    struct sidl__array **arrays = NULL;
     for (size_t i = 0; i <= method->count; i++) {
-        struct prmi_into **place = intos;
-        while (*place && !prmi_parts_name_fits((*place)->name, method, i))
-            place = &(*place)->next;
-        if (!*place || method->params[i].mode != SIDL_MODE_OUT)
-            continue;
-        if (!call->into && !(call->into = calloc(method->count + 1U, sizeof *call->into)))
-            return false;
-        call->into[i] = (*place)->array;
-        (*place)->array = NULL;
-        drop_at(place);
+        for (struct prmi_into **place = intos; *place && method->params[i].mode == SIDL_MODE_OUT;) {
+            if (!prmi_parts_name_fits((*place)->name, method, i)) {
+                place = &(*place)->next;
+                continue;
+            }
+            arrays = arrays ? arrays : calloc(method->count + 1U, sizeof *arrays);
+            *has_failed |= !arrays;
+            if (arrays && !arrays[i])
+                sidl__array_addRef(arrays[i] = (*place)->array);
+            drop_at(place);
+        }
     }
-    return true;
+    return arrays;
 }
 
 void prmi_intos_free(struct prmi_into *intos)

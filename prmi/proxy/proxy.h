@@ -128,8 +128,9 @@ bool prmi_proxy_test(struct prmi_proxy *proxy, struct prmi_awaited *awaited);
 /* Keeps the array for that name, in place of an earlier one; NULL only takes that back. False if memory ran
  * out. */
 bool prmi_into_set(struct prmi_into **intos, const char *name, struct sidl__array *array);
-/* Gives the call those that are for its method's results. False if memory ran out. */
-bool prmi_into_take(struct prmi_into **intos, struct prmi_call *call);
+/* Takes those for a call of the method: a reference or NULL for each parameter, or NULL if there are none. */
+struct sidl__array **prmi_into_take(struct prmi_into **intos, const struct sidl_method *method,
+                                    bool *has_failed);
 void prmi_intos_free(struct prmi_into *intos);
 
 /* send.c */

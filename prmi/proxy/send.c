@@ -25,6 +25,7 @@ struct sending {
     struct sidl_buffer faults, held;
     struct redist_view *views;
     struct redist_routes **routes; /* for each parameter, once any has some */
+    struct sidl__array **into;     /* as in a prmi_call, until that takes them */
     size_t bytes;                  /* of the parallel arrays that it gives */
     char *stem;                    /* of the ids that it gives, if it holds any objects */
     bool has_given_up;             /* a wait has ended by the time limit, or by an interrupt */
@@ -130,22 +131,34 @@ static void pack(struct sending *sending, sidl_BaseInterface *ex)
     sending->has_given_up |= references.has_given_up;
 }
 
-/* An array to fill counts as one that the call is made with, so that all ranks learn if it does not fit. */
+/* An array to fill counts as one that the call is made with, so that all ranks learn if it does not fit. A
+ * tangent's speaks for its value's. */
 static bool measure_intos(struct sending *sending, struct redist_shape shapes[])
 {
     struct prmi_call *call = sending->call;
     const struct sidl_method *method = call->entry->method;
-    sidl_loop_lock();
-    sending->faults.failed |= !prmi_into_take(&sending->proxy->intos, call);
-    sidl_loop_unlock();
-    for (size_t i = 0; call->into && i <= method->count; i++) {
+    call->into = sending->into;
+    sending->into = NULL;
+    for (size_t i = 0; i <= method->count; i++) {
+        struct redist_shape *shape = &shapes[prmi_primal(method, i)];
+        struct redist_shape own;
         struct redist_view unused;
-        if (call->into[i] && !prmi_measure_one(&method->params[i], (void *)&call->into[i], NULL, &shapes[i],
-                                               &unused, &sending->faults))
+        if (!call->into[i])
+            continue;
+        if (!prmi_measure_one(&method->params[i], (void *)&call->into[i], NULL, &own, &unused,
+                              &sending->faults))
             return false;
-        memset(shapes[i].lower, 0, call->into[i] ? sizeof shapes[i].lower : 0);
+        if (shape->dims && !prmi_same_lengths(&own, shape)) {
+            prmi_fault_say(
+                &sending->faults, PRMI_FAULT_LAYOUT,
+                "argument '%s': prmi_receive_into must get the same lengths for it and its tangent.",
+                method->params[prmi_primal(method, i)].name);
+            return false;
+        }
+        memset(own.lower, 0, sizeof own.lower);
+        *shape = own;
     }
-    return !prmi_faulty(&sending->faults);
+    return true;
 }
 
 static bool find_routes(struct sending *sending, size_t index, const struct redist_shape *shape)
@@ -170,7 +183,7 @@ static void measure(struct sending *sending)
     memset(shapes, 0, sizeof shapes);
     memset(sending->views, 0, (method->count + 1U) * sizeof *sending->views);
     bool is_sound =
-        (!sending->proxy->intos || measure_intos(sending, shapes)) &&
+        !prmi_faulty(&sending->faults) && (!sending->into || measure_intos(sending, shapes)) &&
         prmi_measure(method, sending->args, SIDL_MODE_IN, shapes, sending->views, &sending->faults);
     for (size_t i = 0; is_sound && i <= method->count; i++) {
         const struct sidl_param *param = &method->params[i];
@@ -267,8 +280,17 @@ static void let_pieces_go(struct prmi_call *call)
         sidl_loop_hand_over();
 }
 
+/* What the method's results took of the window when they were last planned. */
+static size_t last_results(const struct prmi_caller_lane *lane, uint64_t key)
+{
+    for (const struct prmi_plan *plan = lane->plans; plan; plan = plan->next)
+        if (plan->key == key && plan->back)
+            return plan->back->largest;
+    return 0;
+}
+
 /* Waits for room, and finds the call's plan or else makes its layout. One with records is charged with its
- * own arrays, since it will not wait to learn the others'. */
+ * own arrays and the last results, since it will not wait to learn the others'. */
 static void prepare_arrays(struct sending *sending, struct prmi_caller_lane *lane)
 {
     struct prmi_call *call = sending->call;
@@ -277,14 +299,15 @@ static void prepare_arrays(struct sending *sending, struct prmi_caller_lane *lan
     const struct prmi_layout_source source = {&sending->proxy->parts, NULL, shapes, sending->routes};
     const uint64_t parts = prmi_parts_hash(source.parts, call->entry->method);
     const size_t charge = prmi_call_prepare(call, lane, shapes, parts);
-    await_room(sending, lane, request->values + (call->plan ? charge : sending->bytes));
+    const size_t guess = call->plan ? charge : sending->bytes + last_results(lane, call->entry->key);
+    await_room(sending, lane, request->values + guess);
     /* The plan may have been dropped meanwhile. */
     prmi_call_prepare(call, lane, shapes, parts);
     if (call->plan)
         return;
     request->layout = prmi_layout_create(call->entry->method, prmi_caller_party(lane->caller), &source);
     sending->faults.failed |= !request->layout;
-    request->own_bytes = request->layout && prmi_layout_has_records(request->layout) ? sending->bytes : 0;
+    request->own_bytes = request->layout && prmi_layout_has_records(request->layout) ? guess : 0;
 }
 
 /* False if the call is to raise the loss at once. */
@@ -438,17 +461,13 @@ static void end_claims(const struct sending *sending)
     sidl_loop_unlock();
 }
 
-bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
-                      void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex)
+static bool start(struct sending *sending, const struct sidl_method *method, sidl_BaseInterface *ex)
 {
-    struct redist_view views[method->count + 1];
-    char stem[PRMI_STEM_SIZE];
-    struct sending sending = {proxy,          call,        args, scratch, {&scratch->message, .stem = stem},
-                              .views = views, .stem = stem};
-    sending.request.faults = &sending.faults;
+    struct prmi_proxy *proxy = sending->proxy;
+    struct prmi_call *call = sending->call;
     if (!prmi_world_check_transport(ex))
         return false;
-    if (!sidl_buffer_extend(&scratch->message, sizeof(struct prmi_call_head))) {
+    if (!sidl_buffer_extend(sending->request.message, sizeof(struct prmi_call_head))) {
         sidl_raise_memory(ex, "a call");
         return false;
     }
@@ -463,25 +482,48 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
                    proxy->caller.name, method->name, call->mode == PRMI_ONEWAY ? "oneway" : "nonblocking",
                    proxy->urls.items[0]);
     if (*ex) {
-        refuse(&sending, method, ex);
+        refuse(sending, method, ex);
         return false;
     }
-    prepare(&sending, ex);
+    prepare(sending, ex);
     if (!*ex)
-        transmit(&sending, ex);
-    if (sending.routes)
-        drop_routes(&sending);
+        transmit(sending, ex);
+    if (sending->routes)
+        drop_routes(sending);
     if (*ex && call->into) {
         sidl_loop_lock();
         prmi_call_end(call);
         sidl_loop_unlock();
     }
-    if (sending.held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
-        end_claims(&sending);
-    if (sending.held.data || sending.faults.data || sending.due) {
-        sidl_release_all(&sending.held);
-        sidl_buffer_free(&sending.faults);
-        prmi_kept_release(sending.due);
+    if (sending->held.data && (method->flags & SIDL_METHOD_COLLECTIVE))
+        end_claims(sending);
+    if (sending->held.data || sending->faults.data || sending->due) {
+        sidl_release_all(&sending->held);
+        sidl_buffer_free(&sending->faults);
+        prmi_kept_release(sending->due);
     }
     return !*ex;
+}
+
+/* The arrays to fill are taken first, so that none stays for a later call if this one fails. */
+bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
+                      void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex)
+{
+    struct redist_view views[method->count + 1];
+    char stem[PRMI_STEM_SIZE];
+    struct sending sending = {proxy,          call,        args, scratch, {&scratch->message, .stem = stem},
+                              .views = views, .stem = stem};
+    sending.request.faults = &sending.faults;
+    if (proxy->intos) {
+        sidl_loop_lock();
+        sending.into = prmi_into_take(&proxy->intos, method, &sending.faults.failed);
+        sidl_loop_unlock();
+    }
+    const bool is_started = start(&sending, method, ex);
+    if (sending.into) {
+        for (size_t i = 0; i <= method->count; i++)
+            sidl__array_deleteRef(sending.into[i]);
+        free((void *)sending.into);
+    }
+    return is_started;
 }

@@ -124,9 +124,10 @@ void prmi_tree_across(struct prmi_tree *tree, int32_t rank, const unsigned char 
 
 void prmi_strangers_close(struct prmi_tree *tree, const struct sidl_buffer *notice)
 {
-    while (
-        tree->strangers) { /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): a dropped one has left the table */
+    /* NOLINTBEGIN(clang-analyzer-unix.Malloc): a dropped one has left the table */
+    while (tree->strangers) {
         prmi_neighbour_close(&tree->strangers->end, notice);
         drop(tree->strangers);
     }
+    /* NOLINTEND(clang-analyzer-unix.Malloc) */
 }

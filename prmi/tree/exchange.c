@@ -4,6 +4,7 @@
 #include <math.h>
 #include <xxhash.h>
 
+#include "prmi/cohort/activity.h"
 #include "prmi/tree/build.h"
 #include "sidl/runtime/object/upcalls.h"
 
@@ -46,13 +47,19 @@ static bool is_over(void *context)
     return prmi_ballot_is_decided(&turn->ballot) || (turn->is_moot && *turn->is_moot);
 }
 
+static void report_stall(SIDL_UNUSED void *context, double seconds)
+{
+    if (prmi_cohort_tree)
+        prmi_report_exchange_stall(prmi_cohort_tree->rank, prmi_cohort_tree->size, seconds);
+}
+
 static void vote(struct prmi_scope *scope, struct sidl_reader mine, prmi_merge *merge,
                  struct sidl_buffer *all, sidl_BaseInterface *ex)
 {
     struct prmi_exchanges *exchanges = SIDL_OWNER_OF(scope, struct prmi_exchanges, scope);
     struct turn turn = {.is_moot = exchanges->is_moot};
     struct sidl_buffer faults = {0};
-    const struct sidl_wait wait = {is_over, .context = &turn, .seconds = INFINITY,
+    const struct sidl_wait wait = {is_over, report_stall, &turn, .seconds = INFINITY,
                                    .place = XXH3_64bits(&exchanges->id, sizeof exchanges->id)};
     sidl_loop_lock();
     cast(&exchanges->id, mine, merge, &turn.ballot);

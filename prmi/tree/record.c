@@ -33,14 +33,6 @@ bool prmi_tree_to_root(struct prmi_tree *tree, struct prmi_record *record, struc
     return true;
 }
 
-bool prmi_tree_reserve(const struct prmi_tree *tree, struct sidl_buffer *to, size_t size)
-{
-    const bool had_failed = to->failed;
-    const bool has_room = tree->size == 1 || sidl_buffer_reserve(to, size);
-    to->failed = had_failed;
-    return has_room;
-}
-
 void prmi_tree_miss_record(struct prmi_tree *tree)
 {
     tree->up.failed = true;

@@ -31,9 +31,6 @@ void prmi_tree_down(struct prmi_tree *tree, struct prmi_record *record, struct s
 /* For `at_root` on rank 0 alone. There it calls that at once, and gives its answer; else true. */
 bool prmi_tree_to_root(struct prmi_tree *tree, struct prmi_record *record, struct sidl_reader bytes);
 
-/* Makes room for a large record in `up`, `down`, or a buffer in which it is put together. False, and no harm
- * is done, if there is none. */
-bool prmi_tree_reserve(const struct prmi_tree *tree, struct sidl_buffer *to, size_t size);
 /* Says that there was no memory for a record that others wait for, so that the next flush breaks the tree. */
 void prmi_tree_miss_record(struct prmi_tree *tree);
 

@@ -89,7 +89,7 @@ static void take_for_lane_at_root(struct prmi_lane *lane, const struct prmi_reco
     if (failed)
         prmi_take_failure(failed, bytes);
     else if (record->kind == PRMI_UP_EXCUSE)
-        prmi_take_excuse(lane, record->number);
+        prmi_take_excuse(lane, record->number, record->flags);
     else if (record->kind == PRMI_UP_AHEAD)
         prmi_take_ahead(lane, record->number);
     else if (record->kind == PRMI_UP_QUERY)
@@ -140,7 +140,7 @@ static void take_for_lane(struct prmi_lane *lane, const struct prmi_record *reco
         prmi_take_inquiry(lane, sequence);
         break;
     case PRMI_DOWN_EXCUSE:
-        prmi_take_excuse(lane, sequence);
+        prmi_take_excuse(lane, sequence, record->flags);
         break;
     case PRMI_DOWN_AHEAD:
         prmi_take_ahead(lane, sequence);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "prmi/cohort/activity.h"
+#include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/object/raise.h"
@@ -119,10 +121,25 @@ bool prmi_series_was_any_abandoned(void)
     return was_any_abandoned;
 }
 
+static int wait_for_cohort(struct prmi_series *series, MPI_Request *request)
+{
+    const double seconds = series->comm == MPI_COMM_NULL ? INFINITY : sidl_settings()->stall_seconds;
+    const unsigned mark = sidl_interrupt_mark();
+    const int code = prmi_mpi_wait(series, request, seconds);
+    if (code != MPI_ERR_PENDING || series->has_heard || sidl_is_interrupted(mark))
+        return code;
+    int rank;
+    int size;
+    MPI_Comm_rank(series->comm, &rank);
+    MPI_Comm_size(series->comm, &size);
+    prmi_report_exchange_stall(rank, size, seconds);
+    return prmi_mpi_wait(series, request, INFINITY);
+}
+
 bool prmi_mpi_complete(struct prmi_series *series, int code, MPI_Request *request, sidl_BaseInterface *ex)
 {
     if (code == MPI_SUCCESS)
-        code = prmi_mpi_wait(series, request, INFINITY);
+        code = wait_for_cohort(series, request);
     if (code == MPI_ERR_PENDING)
         code = prmi_mpi_wait(NULL, request, PRMI_GRACE_SECONDS);
     if (code == MPI_ERR_PENDING)

@@ -22,20 +22,27 @@ static struct sidl__array *make_ones(void)
     return array;
 }
 
+static void do_nothing(SIDL_UNUSED struct sidl__array *arrays[])
+{
+}
+
 static void return_when_told(struct sidl__array *arrays[])
 {
     announce("running");
     await_announcement("held");
     arrays[0] = make_ones();
-}
-
-static void do_nothing(SIDL_UNUSED struct sidl__array *arrays[])
-{
+    body = do_nothing;
+    if (setting("SCENES_BEHIND", 0))
+        await_announcement("returning");
 }
 
 static void serve_held_call(bool is_back)
 {
     body = is_back ? return_when_told : do_nothing;
+    if (setting("SCENES_BEHIND", 0)) {
+        MUST(prmi_serve_method(model, "drain", 1, &ex));
+        announce("leaving");
+    }
     if (!setting("SCENES_LEAVES", 0))
         return;
     MUST(prmi_serve_calls(model, 1, &ex));
@@ -44,6 +51,20 @@ static void serve_held_call(bool is_back)
     MUST(prmi_finalize(&ex));
     MPI_Finalize();
     exit(0);
+}
+
+/* Its planning begins once the last rank is stopped, and before the earlier call's method returns. */
+static void send_next_call(void)
+{
+    struct call call = {.arrays = {make_ones()}};
+    if (rank < size - 1)
+        await_announcement("held");
+    MUST(begin_call(&call, "log", ONEWAY));
+    clear_call(&call);
+    if (rank == size - 1)
+        return;
+    usleep(200000);
+    announce("returning");
 }
 
 /* The script stops the last caller rank once that has "sent" its call, or the method is "running". Then it
@@ -62,6 +83,8 @@ static void hold_planning(bool is_back)
         await_announcement("held");
     call.arrays[0] = is_back ? NULL : make_ones();
     MUST(begin_call(&call, is_back ? "drain" : "log", NONBLOCKING));
+    if (setting("SCENES_BEHIND", 0))
+        send_next_call();
     if (rank == size - 1)
         announce("sent");
     await_announcement("go");
@@ -91,6 +114,25 @@ SCENE(solo_a_planning_is_held_there)
 SCENE(solo_a_planning_is_held_back)
 {
     hold_planning(true);
+}
+
+/* Rank 1 comes late to each, once the script has seen rank 0's stall line. */
+SCENE(solo_a_rank_is_late_for_its_cohort)
+{
+    if (!is_caller)
+        return;
+    struct sidl_long__array *none = longs(0, NULL);
+    struct sidl_double__array *values = sidl_double__array_create1d(0);
+    sidl_prmi_Weights weights;
+    if (rank == 1)
+        await_announcement("weights");
+    MUST(weights = sidl_prmi_Weights_fromLinks(none, none, values, &ex));
+    if (rank == 1)
+        await_announcement("part");
+    set_part("a", new_part());
+    release(weights);
+    sidl_long__array_deleteRef(none);
+    sidl_double__array_deleteRef(values);
 }
 
 static void die_soon(void)

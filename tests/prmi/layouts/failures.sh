@@ -16,7 +16,7 @@ status_says() {
 # hold WAY: starts 2 ranks that call 5, and returns when their planning waits for caller rank 1, which is stopped.
 hold() {
     scene=solo_a_planning_is_held_$1
-    rm -f ./*.pid sent running held go leaving
+    rm -f ./*.pid sent running held go leaving returning
     start callee mpi_run -n 5 "$scenes" callee 2 5 "$scene"
     start caller mpi_run -n 2 "$scenes" caller 2 5 "$scene"
     wait_until test -e sent
@@ -27,7 +27,7 @@ hold() {
     fi
     signal STOP caller1
     touch held
-    [[ ${SCENES_LEAVES:-} ]] || wait_until status_says 'waits for caller rank 1'
+    [[ ${SCENES_LEAVES:-}${SCENES_BEHIND:-} ]] || wait_until status_says 'waits for caller rank 1'
 }
 
 # ends_with PATTERN: both caller ranks have printed that.
@@ -89,6 +89,38 @@ a_server_that_ends_still_answers() {
     finish callee
 }
 
+a_server_that_has_waited_in_vain_says_that_the_call_ran() {
+    SCENES_LEAVES=1 PRMI_CONNECT_SECONDS=$((3 * TEST_SLOWDOWN)) hold back
+    finish callee
+    signal CONT caller1
+    touch go
+    ends_with 'has run a call whose arrays are lost'
+}
+
+a_later_planning_holds_up_no_serve_loop() {
+    SCENES_BEHIND=1 hold back
+    wait_until test -e leaving
+    signal CONT caller1
+    touch go
+    ends_with ^answered
+    finish callee
+}
+
+has_stalled() {
+    (($(grep -c "rank 0 of .* for the program's other ranks" caller.log) >= $1))
+}
+
+a_rank_that_waits_for_its_cohort_says_so() {
+    start callee mpi_run -n 1 "$scenes" callee 2 1 solo_a_rank_is_late_for_its_cohort
+    start caller mpi_run -n 2 "$scenes" caller 2 1 solo_a_rank_is_late_for_its_cohort
+    wait_until has_stalled 1
+    touch weights
+    wait_until has_stalled 2
+    touch part
+    finish caller
+    finish callee
+}
+
 # dies_at_any_moment SIDE
 dies_at_any_moment() {
     local -x SCENES_VICTIM=$1
@@ -117,3 +149,6 @@ for way in there back; do
 done
 test_case with SCENES_SECONDS=$((1 * TEST_SLOWDOWN)) a_callee_rank_is_stopped there
 test_case a_server_that_ends_still_answers
+test_case a_server_that_has_waited_in_vain_says_that_the_call_ran
+test_case a_later_planning_holds_up_no_serve_loop
+test_case a_rank_that_waits_for_its_cohort_says_so

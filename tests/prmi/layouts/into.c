@@ -94,6 +94,51 @@ SCENE(into_with_wrong_lengths_or_elements_on_one_rank_raises_on_all)
     }
 }
 
+static void give_twice(struct sidl__array *arrays[])
+{
+    give(arrays);
+    give(arrays + 1);
+}
+
+SCENE(into_for_a_tangent_with_wrong_lengths_on_one_rank_raises_on_all)
+{
+    for (int has_value = 0; has_value < 2; has_value++) {
+        struct call call = {0};
+        struct sidl__array *value = has_value ? offer_array("a", grid.lengths, COLUMNS) : NULL;
+        struct sidl__array *tangent =
+            offer_array("a_tl", rank == size - 1 ? (int32_t[]){4, 9} : grid.lengths, COLUMNS);
+        REFUSED("argument 'a'", make_call(&call, "get2_tl", SYNCHRONOUS, give_twice));
+        release_last(value);
+        release_last(tangent);
+    }
+}
+
+SCENE(into_leaves_neither_of_two_names_for_a_later_call)
+{
+    struct call call = {0};
+    struct sidl__array *older = offer_array("a", grid.lengths, COLUMNS);
+    struct sidl__array *newer = offer_array("get2.a", grid.lengths, COLUMNS);
+    MUST(make_call(&call, "get2", SYNCHRONOUS, give));
+    REQUIRE(!is_caller || call.arrays[0] == newer);
+    clear_call(&call);
+    release_last(older);
+    release_last(newer);
+}
+
+/* The script makes PRMI_MAX_HEADER_BYTES 1M. */
+SCENE(solo_into_ends_with_a_call_that_cannot_be_packed)
+{
+    static char name[2 << 20];
+    struct sidl__array *array = offer_array("a", grid.lengths, COLUMNS);
+    struct sidl_double__array *got = NULL;
+    memset(name, 'x', sizeof name - 1);
+    if (is_caller)
+        RAISES("sidl.rmi.ProtocolException", "PRMI_MAX_HEADER_BYTES",
+               field_Model_getNamed(model, name, &got, &ex));
+    release_last(array);
+    require_new_array(NULL);
+}
+
 SCENE(into_needs_a_proxy_and_an_out_argument)
 {
     static const char *const names[] = {"nothing", "put2.a", "turn2.a", "owner", NULL};

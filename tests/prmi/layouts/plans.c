@@ -101,3 +101,26 @@ SCENE(solo_links_that_have_no_room_fail_only_their_call)
     }
     free(links);
 }
+
+static void give_one(struct sidl__array *arrays[])
+{
+    arrays[0] = new_vector(1);
+}
+
+/* The callers come later than a serve loop would wait for them on another transport. */
+SCENE(solo_a_server_goes_into_mpi_before_its_results_are_asked_for)
+{
+    struct call call = {0};
+    body = give_one;
+    meet();
+    if (is_caller) {
+        MUST(begin_call(&call, "drain", NONBLOCKING));
+        usleep(400000);
+        MUST(end_call(&call));
+        REQUIRE(count_of(call.arrays[0]) == 1);
+    } else {
+        MUST(prmi_serve_method(model, "drain", 1, &ex));
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    clear_call(&call);
+}

@@ -33,5 +33,7 @@ links_have_no_room() {
 
 test_case traces_show_shared_plans_and_bytes
 test_case pair 1 2 solo_calls_of_another_proxy_go_on_while_a_large_plan_is_made
+test_case with PRMI_MAX_HEADER_BYTES=1M pair 2 1 solo_into_ends_with_a_call_that_cannot_be_packed
+test_case with PRMI_TRANSPORT=mpi world 2 2 solo_a_server_goes_into_mpi_before_its_results_are_asked_for
 test_case links_have_no_room callee
 test_case with PRMI_TRANSPORT=tcp links_have_no_room caller

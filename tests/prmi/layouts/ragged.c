@@ -127,6 +127,7 @@ SCENE(ragged_records_come_in_blocks)
 {
     play((struct run){"log", ONEWAY, give_own, .body = take_block});
     play((struct run){"log_tl", ONEWAY, give_own, .body = take_block});
+    play((struct run){"relaxedLog", ONEWAY, give_own, .body = take_block});
 }
 
 static void return_own(struct sidl__array *arrays[])
@@ -234,8 +235,11 @@ static void predict(struct sidl__array *arrays[])
 
 static void check_answers(const struct call *call)
 {
-    for (size_t twin = 0; twin < (size_t)twins; twin++)
-        require_records(call->arrays[2 * twin + 1], own_records(), 2, -1 - (double)twin);
+    for (size_t twin = 0; twin < (size_t)twins; twin++) {
+        const struct sidl__array *answers = call->arrays[2 * twin + 1];
+        require_records(answers, own_records(), 2, -1 - (double)twin);
+        REQUIRE(count_of(answers) == 0 || answers->d_lower[0] == call->arrays[0]->d_lower[0]);
+    }
 }
 
 SCENE(ragged_questions_get_their_answers)
