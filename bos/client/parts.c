@@ -86,8 +86,8 @@ static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting 
         sums[HASH] = XXH3_64bits_withSeed(&cohort->rank, sizeof cohort->rank, setting->sealed.hash);
         sums[PARTS] = 1;
         sums[RULES] = setting->sealed.has_rules;
-        sums[INDICES] = setting->sealed.has_indices;
-        sums[SAYS_MORE] = !setting->sealed.is_blank;
+        sums[INDICES] = redist_part_has_indices(part);
+        sums[SAYS_MORE] = !redist_part_is_blank(part);
         sums[BOXES] = part->boxes.dims > 0;
         sums[WEIGHTS] = part->weights.links != NULL;
         sums[UNEVEN] = redist_part_uneven(part, &uneven);
@@ -97,9 +97,9 @@ static void compare_parts(const struct prmi_cohort *cohort, struct prmi_setting 
     setting->hash = sums[HASH];
     setting->ranks = sums[PARTS] ? cohort->size : 0;
     setting->has_rules = sums[RULES];
-    /* Nobody who states bounds means that no rank is to get anything. */
-    if (holder.is_callee && !sums[INDICES] && sums[SAYS_MORE])
-        setting->has_rules = setting->sealed.has_rules = false;
+    if (holder.is_callee && sums[PARTS])
+        setting->has_rules = setting->sealed.has_rules =
+            redist_callee_has_rules(sums[INDICES], !sums[SAYS_MORE]);
     setting->has_boxes = sums[BOXES];
     if (sums[WEIGHTS] && sums[WEIGHTS] != (uint64_t)cohort->size)
         sidl_raise(

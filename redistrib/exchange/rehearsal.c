@@ -20,30 +20,44 @@ struct stage {
     struct redist_error *error;
 };
 
-/* What prmi_set_part learns of all ranks. `*uneven` is NULL unless some have uneven blocks. */
+/* What prmi_set_part learns of all ranks. */
+struct comparison {
+    struct redist_uneven *uneven; /* NULL unless some have uneven blocks */
+    bool any_has_indices, all_are_blank;
+};
+
 static bool compare_parts(const struct redist_side *side, struct redist_member *member,
-                          struct redist_uneven **uneven)
+                          struct comparison *comparison)
 {
     struct redist_uneven own;
     bool is_uneven = false;
+    *comparison = (struct comparison){.all_are_blank = true};
     for (int32_t rank = 0; side->parts && rank < member->ranks; rank++) {
-        is_uneven |= redist_part_uneven(side->parts[rank], &own);
-        member->has_boxes |= side->parts[rank] && side->parts[rank]->boxes.dims;
+        const struct redist_part *part = side->parts[rank];
+        if (!part)
+            continue;
+        is_uneven |= redist_part_uneven(part, &own);
+        member->has_boxes |= part->boxes.dims > 0;
+        comparison->any_has_indices |= redist_part_has_indices(part);
+        comparison->all_are_blank &= redist_part_is_blank(part);
     }
-    *uneven = is_uneven ? malloc((size_t)member->ranks * sizeof own) : NULL;
-    for (int32_t rank = 0; *uneven && rank < member->ranks; rank++)
-        redist_part_uneven(side->parts[rank], &(*uneven)[rank]);
-    return *uneven || !is_uneven;
+    comparison->uneven = is_uneven ? malloc((size_t)member->ranks * sizeof own) : NULL;
+    for (int32_t rank = 0; comparison->uneven && rank < member->ranks; rank++)
+        redist_part_uneven(side->parts[rank], &comparison->uneven[rank]);
+    return comparison->uneven || !is_uneven;
 }
 
 static bool cast(struct actor *actor, const struct redist_side *side, struct redist_member member,
-                 const struct redist_uneven uneven[], struct redist_error *error)
+                 const struct comparison *comparison, struct redist_error *error)
 {
     struct redist_part *part = side->parts ? side->parts[member.rank] : NULL;
     if (part)
         actor->sealed = redist_seal(redist_part_retain(part));
-    if (part && uneven)
-        redist_find_before(part, member.rank, member.ranks, member.grid, uneven, member.before);
+    if (part && member.callee)
+        actor->sealed.has_rules =
+            redist_callee_has_rules(comparison->any_has_indices, comparison->all_are_blank);
+    if (part && comparison->uneven)
+        redist_find_before(part, member.rank, member.ranks, member.grid, comparison->uneven, member.before);
     member.part = part ? &actor->sealed : NULL;
     return redist_stand_make(&actor->stand, &member, error);
 }
@@ -52,8 +66,8 @@ static bool survey_side(const struct stage *stage, enum redist_role role, struct
 {
     const struct redist_side *side = &stage->sides[role];
     struct redist_member member = side->common;
-    struct redist_uneven *uneven;
-    bool is_done = compare_parts(side, &member, &uneven) || redist_no_memory(stage->error);
+    struct comparison comparison;
+    bool is_done = compare_parts(side, &member, &comparison) || redist_no_memory(stage->error);
     member.role = role;
     survey->ranks = survey->records = 0;
     for (member.rank = 0; is_done && member.rank < member.ranks; member.rank++) {
@@ -62,13 +76,13 @@ static bool survey_side(const struct stage *stage, enum redist_role role, struct
         member.shape = side->shapes ? side->shapes[member.rank] : (struct redist_shape){0};
         actor->exchange =
             (struct redist_exchange){&actor->stand, stage->terms, .records_before = survey->records};
-        is_done = cast(actor, side, member, uneven, stage->error);
+        is_done = cast(actor, side, member, &comparison, stage->error);
         if (is_done) {
             redist_survey_take(&own, &actor->stand);
             redist_survey_merge(survey, &own);
         }
     }
-    free(uneven);
+    free(comparison.uneven);
     return is_done;
 }
 
@@ -172,7 +186,7 @@ bool redist_rehearse_share(const struct redist_side *side, int32_t rank, const i
 {
     struct redist_member member = side->common;
     struct redist_bounds bounds[REDIST_MAX_DIMS];
-    struct redist_uneven *uneven;
+    struct comparison comparison;
     struct redist_share share = {0};
     struct actor actor = {0};
     member.role = REDIST_RECEIVER;
@@ -180,14 +194,14 @@ bool redist_rehearse_share(const struct redist_side *side, int32_t rank, const i
     for (int32_t dim = 0; dim < member.dims; dim++)
         bounds[dim] = (struct redist_bounds){lower[dim], upper[dim]};
     const bool is_done =
-        (compare_parts(side, &member, &uneven) || redist_no_memory(error)) &&
-        cast(&actor, side, member, uneven, error) &&
+        (compare_parts(side, &member, &comparison) || redist_no_memory(error)) &&
+        cast(&actor, side, member, &comparison, error) &&
         redist_share_make(&share, &actor.stand, bounds, (struct redist_records){0}, error) &&
         (!part || (*part = redist_share_part(&share, &actor.stand)) || redist_no_memory(error));
     if (is_done)
         *shape = redist_share_shape(&share);
     redist_share_clear(&share);
     redist_part_release(actor.sealed.part);
-    free(uneven);
+    free(comparison.uneven);
     return is_done;
 }

@@ -116,27 +116,48 @@ static void outline_cells(struct redist_outline *outline, const struct redist_ta
     outline->spread = spread_of(samples, count, cells->length[dim]);
 }
 
+static bool adds_to_layout(const struct redist_part *part)
+{
+    return part->mask || part->gaps || part->weights.links;
+}
+
+bool redist_part_has_indices(const struct redist_part *part)
+{
+    for (const struct redist_rule *rule = part->rules; rule < part->rules + REDIST_MAX_DIMS; rule++)
+        if (rule->kind != REDIST_UNSET || rule->below || rule->above)
+            return true;
+    return part->boxes.dims || part->cells;
+}
+
+bool redist_part_is_blank(const struct redist_part *part)
+{
+    for (const struct redist_rule *rule = part->rules; rule < part->rules + REDIST_MAX_DIMS; rule++)
+        if (rule->has_bounds || rule->grid)
+            return false;
+    return !redist_part_has_indices(part) && !adds_to_layout(part) && part->combination == REDIST_REFUSE;
+}
+
+/* Beside ranks that have indices, one without any holds nothing, whatever else it must say. But nobody who
+ * states bounds means that no rank is to get anything. */
+bool redist_callee_has_rules(bool any_has_indices, bool all_are_blank)
+{
+    return any_has_indices || all_are_blank;
+}
+
 struct redist_sealed redist_seal(struct redist_part *part)
 {
     struct redist_sealed sealed = {.part = part, .hash = hash_of(part)};
-    const bool adds = part->mask || part->gaps || part->weights.links;
-    sealed.has_indices = part->boxes.dims || part->cells;
-    sealed.is_blank = !adds && part->combination == REDIST_REFUSE;
+    sealed.has_rules = redist_part_has_indices(part) || !adds_to_layout(part);
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++) {
-        const struct redist_rule *rule = &part->rules[dim];
         struct redist_outline *outline = &sealed.outlines[dim];
-        sealed.has_indices |= rule->kind != REDIST_UNSET || rule->below || rule->above;
-        sealed.is_blank &= !rule->has_bounds && !rule->grid;
         outline->hull = REDIST_NO_BOUNDS;
         if (dim < part->boxes.dims)
             outline_boxes(outline, &part->boxes, dim);
         else if (redist_among(redist_table_dims(part->cells, part->cells_from), dim))
             outline_cells(outline, part->cells, dim - part->cells_from);
         else
-            outline_list(outline, &rule->added);
+            outline_list(outline, &part->rules[dim].added);
     }
-    sealed.is_blank &= !sealed.has_indices;
-    sealed.has_rules = sealed.has_indices || !adds;
     return sealed;
 }
 

@@ -15,14 +15,21 @@ struct redist_outline {
 struct redist_sealed {
     struct redist_part *part; /* a reference */
     uint64_t hash;
-    bool has_indices; /* in any dimension, or a halo */
-    bool is_blank;    /* it says nothing at all */
-    bool has_rules;   /* false if it only adds a mask, weights or a rule for gaps to the default layout */
+    /* False if it only adds a mask, weights or a rule for gaps to the default layout. On a callee, whoever
+     * knows all ranks' parts sets it by redist_callee_has_rules. */
+    bool has_rules;
     struct redist_outline outlines[REDIST_MAX_DIMS];
 };
 
 /* Takes the reference. Its time follows the part's size. */
 struct redist_sealed redist_seal(struct redist_part *part);
+
+/* In any dimension, or a halo. */
+bool redist_part_has_indices(const struct redist_part *part);
+/* It says nothing at all. */
+bool redist_part_is_blank(const struct redist_part *part);
+/* Whether the parts of a callee's ranks replace the default layout. Either all do or none does. */
+bool redist_callee_has_rules(bool any_has_indices, bool all_are_blank);
 
 /* A measure of the work that planning with the part takes, in entries. */
 int64_t redist_part_bulk(const struct redist_part *part);
