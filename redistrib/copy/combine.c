@@ -1,4 +1,4 @@
-/* Fills a receiver's array from pieces that overlap, in the order of the givers' ranks. */
+/* Fills a receiver's array from pieces that overlap, in the order of the givers' ranks and positions. */
 #include "redistrib/plan/piece.h"
 
 #include <stdlib.h>
@@ -13,7 +13,9 @@ struct merging {
     struct reduce_overflow *overflow;
     size_t size;
     char *values, *tangents;
-    unsigned char *filled; /* a bit for each element of the array */
+    /* A bit for each element of the array. The second are the repeats of the piece at hand; NULL if the plan
+     * has none. */
+    unsigned char *filled, *deferred;
     int64_t strides[PLACES][REDIST_MAX_DIMS];
     const int64_t *lengths;
     /* The block at hand. */
@@ -60,10 +62,10 @@ static void merge_along(const struct merging *merging, int32_t dim, const int64_
                 from[place] + redist_unfold(merging->lengths, fold, merging->strides[place], position);
         for (int place = IN_ARRAYS; place < PLACES; place++)
             at[place] = from[place] + k * merging->strides[place][dim];
-        if (dim == merging->inner)
-            merge_element(merging, at);
-        else
+        if (dim != merging->inner)
             merge_along(merging, dim - merging->outward, at);
+        else if (!merging->deferred || !(merging->deferred[at[MARK] / 8] & 1U << at[MARK] % 8))
+            merge_element(merging, at);
     }
 }
 
@@ -77,6 +79,33 @@ static void set_packed_strides(struct merging *merging, int32_t dims, int place,
     }
 }
 
+static void defer_repeats(const struct merging *merging, const struct redist_piece *piece)
+{
+    for (size_t i = 0; i < piece->repeat_count; i++) {
+        const uint64_t element = piece->plan->repeats[piece->first_repeat + i].element;
+        merging->deferred[element / 8] |= (unsigned char)(1U << element % 8);
+    }
+}
+
+/* `orders` are those of the packed values and tangents. */
+static void merge_repeats(const struct merging *merging, const struct redist_piece *piece,
+                          const enum redist_order orders[2])
+{
+    const struct redist_dims all = {0, piece->plan->dims};
+    for (size_t i = 0; i < piece->repeat_count; i++) {
+        const struct redist_repeat *repeat = &piece->plan->repeats[piece->first_repeat + i];
+        int64_t at[PLACES];
+        for (int place = 0; place < IN_ARRAYS; place++)
+            at[place] =
+                redist_unfold(merging->lengths, all, merging->strides[place], (int64_t)repeat->element);
+        for (int place = IN_ARRAYS; place < PLACES; place++)
+            at[place] =
+                (int64_t)(repeat->packed[orders[place - IN_ARRAYS] == REDIST_LAST_FASTEST] * merging->size);
+        merge_element(merging, at);
+        merging->deferred[repeat->element / 8] = 0;
+    }
+}
+
 static void merge_piece(struct merging *merging, const struct redist_plan *plan, size_t index,
                         const struct redist_gathered *values, const struct redist_gathered *tangents)
 {
@@ -87,6 +116,7 @@ static void merge_piece(struct merging *merging, const struct redist_plan *plan,
     merging->outward = reversed ? -1 : 1;
     merging->packed_values = values->pieces[index];
     merging->packed_tangents = tangents ? tangents->pieces[index] : NULL;
+    defer_repeats(merging, piece);
     for (size_t number = 0; number < piece->block_count; number++) {
         const struct redist_block *block = redist_piece_block(piece, number);
         const int64_t start = block->before * (int64_t)merging->size;
@@ -98,6 +128,9 @@ static void merge_piece(struct merging *merging, const struct redist_plan *plan,
         merge_along(merging, last - merging->inner,
                     (int64_t[PLACES]){[PACKED_VALUE] = start, [PACKED_TANGENT] = start});
     }
+    merge_repeats(
+        merging, piece,
+        (enum redist_order[]){values->orders[index], (tangents ? tangents : values)->orders[index]});
 }
 
 static bool check_sums(const struct redist_plan *plan, const struct merging *merging,
@@ -146,9 +179,11 @@ bool redist_combine(const struct redist_plan *plan, enum reduce_type type,
         elements *= plan->lengths[dim];
     }
     overflow.count = (size_t)elements;
-    merging.filled = calloc((size_t)elements / 8 + 1, 1);
+    const size_t bytes = (size_t)elements / 8 + 1;
+    merging.filled = calloc(plan->repeat_count ? 2 : 1, bytes);
     if (!merging.filled)
         return redist_no_memory(error);
+    merging.deferred = plan->repeat_count ? merging.filled + bytes : NULL;
     for (size_t i = 0; i < plan->piece_count; i++)
         merge_piece(&merging, plan, i, values, tangents);
     free(merging.filled);

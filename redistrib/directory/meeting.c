@@ -130,7 +130,8 @@ static void put_meeting(const struct finding *finding, const size_t both[2], enu
         sidl_put(to, redist_posted_extents(peer, places[redist_other(role)]), extents);
     }
     sidl_put_u64(to, partner->positions.size / sizeof(uint32_t));
-    const size_t positions = role == REDIST_GIVER ? partner->positions.size : 0;
+    const bool combines = finding->round->terms->combination != REDIST_REFUSE;
+    const size_t positions = role == REDIST_GIVER || combines ? partner->positions.size : 0;
     if (sidl_buffer_reserve(to, 2 * sizeof(uint64_t) + partner->steps.size + positions))
         redist_prepare_pages(to->data + to->size, partner->steps.size + positions);
     sidl_put_block(to, partner->steps.data, partner->steps.size);

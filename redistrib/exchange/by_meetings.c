@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "redistrib/directory/meeting.h"
+#include "redistrib/exchange/repeats.h"
+#include "redistrib/plan/cover.h"
 #include "redistrib/plan/match.h"
 
 struct numbered {
@@ -26,6 +28,9 @@ struct joining {
     size_t count;
     struct redist_peers *peers;
     const struct redist_holding *theirs;
+    /* A receiver may also make the piece as its giver has it, in a plan of its own. */
+    enum redist_role viewer;
+    struct redist_plan *plan;
     struct redist_piece piece;
     struct redist_track common[REDIST_MAX_DIMS]; /* in the dimensions where neither has a group */
     struct redist_error *error;
@@ -36,13 +41,20 @@ static bool is_common(const struct joining *joining, int32_t dim)
     return !redist_among(joining->exchange->holding.group, dim) && !redist_among(joining->theirs->group, dim);
 }
 
+static bool meet(const struct joining *joining, const struct redist_line *own,
+                 const struct redist_line *other, struct redist_track *track)
+{
+    const bool is_own = joining->viewer == joining->role;
+    return redist_lines_meet(is_own ? own : other, is_own ? other : own, joining->viewer, joining->plan,
+                             track);
+}
+
 static bool find_common_tracks(struct joining *joining)
 {
     const struct redist_holding *mine = &joining->exchange->holding;
     for (int32_t dim = 0; dim < mine->dims; dim++)
         if (is_common(joining, dim) &&
-            !redist_lines_meet(&mine->lines[dim], &joining->theirs->lines[dim], joining->role,
-                               joining->exchange->plan, &joining->common[dim]))
+            !meet(joining, &mine->lines[dim], &joining->theirs->lines[dim], &joining->common[dim]))
             return redist_no_memory(joining->error);
     return true;
 }
@@ -51,7 +63,6 @@ static bool add_boxes(struct joining *joining, const struct box_pair *pair)
 {
     const struct redist_holding *mine = &joining->exchange->holding;
     struct redist_peers *peers = joining->peers;
-    struct redist_plan *plan = joining->exchange->plan;
     struct redist_extent box[REDIST_MAX_DIMS];
     struct redist_track tracks[REDIST_MAX_DIMS];
     const size_t dims = (size_t)mine->dims;
@@ -69,10 +80,11 @@ static bool add_boxes(struct joining *joining, const struct box_pair *pair)
         tracks[dim] = joining->common[dim];
         if (peers->are_boxes)
             peers->lines[(peers->box_count - 1) * dims + (size_t)dim] = other;
-        if (!is_common(joining, dim) && !redist_lines_meet(&own, &other, joining->role, plan, &tracks[dim]))
+        if (!is_common(joining, dim) && !meet(joining, &own, &other, &tracks[dim]))
             return redist_no_memory(joining->error);
     }
-    return redist_piece_add_block(plan, &joining->piece, tracks, (struct redist_dims){0}, joining->error);
+    return redist_piece_add_block(joining->plan, &joining->piece, tracks, (struct redist_dims){0},
+                                  joining->error);
 }
 
 static int compare_pairs(const void *left, const void *right)
@@ -112,16 +124,17 @@ static bool add_all_boxes(struct joining *joining)
 
 static bool select_loose(struct joining *joining, size_t count, struct redist_track *track)
 {
-    struct redist_plan *plan = joining->exchange->plan;
+    struct redist_plan *plan = joining->plan;
     const int64_t limit = redist_volume(plan->lengths, joining->exchange->terms->keyed);
     uint64_t *pairs = redist_allocate(count, sizeof *pairs);
     struct redist_selection *selection = pairs ? redist_plan_add_selection(plan) : NULL;
     bool is_done = selection || redist_no_memory(joining->error);
     for (size_t i = 0, filled = 0; is_done && i < joining->count;
          filled += joining->meetings[i++].meeting.pairs)
-        is_done = redist_meeting_pairs(&joining->meetings[i].meeting, joining->role, limit, pairs + filled) ||
-                  redist_damaged(joining->error);
-    is_done = is_done && ((redist_select_pairs(pairs, count, joining->role, selection) &&
+        is_done =
+            redist_meeting_pairs(&joining->meetings[i].meeting, joining->viewer, limit, pairs + filled) ||
+            redist_damaged(joining->error);
+    is_done = is_done && ((redist_select_pairs(pairs, count, joining->viewer, selection) &&
                            redist_plan_end_selection(plan, track)) ||
                           redist_no_memory(joining->error));
     free(pairs);
@@ -143,13 +156,60 @@ static bool add_loose(struct joining *joining)
     for (int32_t dim = 0; dim < joining->theirs->dims; dim++)
         tracks[dim] = redist_among(keyed, dim) ? (struct redist_track){.count = 1} : joining->common[dim];
     return select_loose(joining, count, &tracks[keyed.first]) &&
-           redist_piece_add_block(joining->exchange->plan, &joining->piece, tracks, keyed, joining->error);
+           redist_piece_add_block(joining->plan, &joining->piece, tracks, keyed, joining->error);
+}
+
+static bool add_blocks(struct joining *joining)
+{
+    joining->piece = redist_piece_for(joining->plan, joining->meetings->meeting.peer);
+    return find_common_tracks(joining) && add_all_boxes(joining) && add_loose(joining);
+}
+
+/* One pair of boxes has an element twice only if one of the giver's lines has an index twice. */
+static bool may_repeat(const struct joining *joining)
+{
+    const struct redist_piece *piece = &joining->piece;
+    if (joining->role == REDIST_GIVER || joining->plan->combination == REDIST_REFUSE ||
+        piece->block_count == 0)
+        return false;
+    bool may = piece->block_count > 1 || redist_has_dims(redist_piece_block(piece, 0)->fold);
+    for (int32_t dim = 0; !may && dim < joining->theirs->dims; dim++) {
+        const struct redist_axis *axis = joining->theirs->lines[dim].axis;
+        int64_t index;
+        if (axis && !redist_find_repeat(axis, &may, &index))
+            return true;
+    }
+    return may;
+}
+
+static bool order_repeats(struct joining *joining)
+{
+    struct redist_peers *peers = joining->peers;
+    struct redist_plan *plan = joining->plan;
+    if (!peers->counts)
+        peers->counts = calloc((size_t)redist_volume(plan->lengths, (struct redist_dims){0, plan->dims}), 1);
+    if (!peers->counts)
+        return redist_no_memory(joining->error);
+    if (!redist_find_repeats(&joining->piece, peers->counts))
+        return true;
+    struct joining given = *joining;
+    given.peers = &(struct redist_peers){0};
+    given.viewer = REDIST_GIVER;
+    given.plan = redist_plan_create(plan->dims);
+    if (!given.plan)
+        return redist_no_memory(joining->error);
+    memcpy(given.plan->lengths, joining->theirs->lengths, sizeof plan->lengths);
+    const bool is_done =
+        add_blocks(&given) && (redist_list_repeats(plan, &joining->piece, &given.piece, peers->counts) ||
+                               redist_no_memory(joining->error));
+    redist_plan_release(given.plan);
+    return is_done;
 }
 
 static bool add_piece(struct joining *joining)
 {
     struct redist_peers *peers = joining->peers;
-    struct redist_plan *plan = joining->exchange->plan;
+    struct redist_plan *plan = joining->plan;
     const struct redist_meeting *first = &joining->meetings->meeting;
     const enum redist_role other = redist_other(joining->role);
     if (first->peer < 0 || first->peer >= joining->exchange->terms->ranks[other] ||
@@ -159,9 +219,8 @@ static bool add_piece(struct joining *joining)
         return redist_no_memory(joining->error);
     struct redist_holding *theirs = &peers->headers[peers->count++];
     joining->theirs = theirs;
-    joining->piece = redist_piece_for(plan, first->peer);
     return redist_header_get(first->header, joining->round, other, theirs, joining->error) &&
-           find_common_tracks(joining) && add_all_boxes(joining) && add_loose(joining) &&
+           add_blocks(joining) && (!may_repeat(joining) || order_repeats(joining)) &&
            (redist_plan_add_piece(plan, &joining->piece) || redist_no_memory(joining->error));
 }
 
@@ -205,7 +264,8 @@ bool redist_plan_by_meetings(struct redist_exchange *exchange, struct redist_mai
         while (end < count && meetings[end].meeting.peer == meetings[first].meeting.peer)
             end++;
         is_done = add_piece(&(struct joining){exchange, &round, exchange->stand->role, meetings + first,
-                                              end - first, peers, .error = error});
+                                              end - first, peers, .viewer = exchange->stand->role,
+                                              exchange->plan, .error = error});
     }
     free(meetings);
     redist_mail_clear(answers);
@@ -218,5 +278,6 @@ void redist_peers_clear(struct redist_peers *peers)
         redist_header_clear(&peers->headers[i]);
     free(peers->headers);
     free(peers->lines);
+    free(peers->counts);
     *peers = (struct redist_peers){0};
 }

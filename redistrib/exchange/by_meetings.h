@@ -14,6 +14,7 @@ struct redist_peers {
     bool are_boxes;
     struct redist_line *lines;
     size_t box_count, line_capacity;
+    unsigned char *counts; /* for redist_find_repeats, once it is needed */
 };
 
 /* Adds the pieces to the plan, and empties the answers. `peers` must be cleared in any case. */

@@ -228,7 +228,8 @@ int64_t redist_exchange_bulk(const struct redist_exchange *exchange)
     const struct redist_terms *terms = exchange->terms;
     if (terms->way != REDIST_WAY_DIRECTORY)
         return 0;
-    if (!redist_has_dims(terms->keyed) && !stand->boxes && terms->gaps == REDIST_GAPS_REFUSED)
+    if (!redist_has_dims(terms->keyed) && !stand->boxes && terms->gaps == REDIST_GAPS_REFUSED &&
+        terms->combination == REDIST_REFUSE)
         return stand->bulk;
     double elements = 1.0 / stand->ranks;
     for (int32_t dim = 0; dim < stand->dims; dim++)

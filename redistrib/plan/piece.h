@@ -25,6 +25,14 @@ struct redist_piece {
     int32_t peer;
     int64_t elements;
     size_t first_block, block_count;
+    size_t first_repeat, repeat_count;
+};
+
+/* One offer of an element that a receiver's piece has several times, and perhaps not in the giver's order. A
+ * piece's repeats ascend by their elements, and then by their origins. */
+struct redist_repeat {
+    uint64_t element, origin; /* in the receiver's array and in the giver's, the first dimension fastest */
+    uint64_t packed[2];       /* its number in the piece, by the order that this is packed in */
 };
 
 /* A receiver's share of the weights: a row for each local position in the weighted dimensions. A column is a
@@ -61,6 +69,8 @@ struct redist_plan {
     struct redist_piece blanks; /* all elements that nothing fills */
     struct redist_piece gaps;   /* those of them that are wanted, if they have a fill value */
     double fill;
+    struct redist_repeat *repeats;
+    size_t repeat_count, repeat_capacity;
     struct redist_matrix *matrix; /* or NULL */
 };
 

@@ -44,6 +44,7 @@ void redist_plan_release(struct redist_plan *plan)
     }
     redist_routes_release(plan->routes);
     free(plan->matrix);
+    free(plan->repeats);
     free(plan->selections);
     free(plan->tracks);
     free(plan->blocks);

@@ -71,7 +71,8 @@ struct redist_gathered {
     const enum redist_order *orders;
 };
 
-/* Fills the array, combining in the givers' order. `tangents`, unless NULL, are the values' derivatives: they
+/* Fills the array, combining in the order of the givers, and of the positions in each one's array, the first
+ * dimension fastest. `tangents`, unless NULL, are the values' derivatives: they
  * add up with a sum, and otherwise follow the value that was chosen. It refuses a min or max of complex
  * numbers, and a sum of integers that does not fit. */
 bool redist_combine(const struct redist_plan *plan, enum reduce_type type,

@@ -5,7 +5,7 @@
 #include "tests/support/runner.h"
 
 /* Most scenes must be planned, and some refused, or the drawing has stopped testing one of the two. */
-static void play_scenes(int rounds, bool has_weights)
+static void play_scenes(int rounds, void (*draw)(struct scene *, struct random *, bool), bool has_weights)
 {
     struct random random = random_start();
     int refused = 0;
@@ -13,7 +13,7 @@ static void play_scenes(int rounds, bool has_weights)
         struct scene scene;
         struct redist_rehearsal rehearsal;
         struct redist_error error;
-        scene_draw(&scene, &random, has_weights);
+        draw(&scene, &random, has_weights);
         const bool is_planned = scene_rehearse(&scene, &rehearsal, &error);
         const bool holds = verdict_holds(&scene, &rehearsal, is_planned ? NULL : error.text, &random);
         redist_rehearsal_clear(&rehearsal);
@@ -28,10 +28,16 @@ static void play_scenes(int rounds, bool has_weights)
 
 TEST(any_parts_move_what_they_say_or_name_a_true_gap_or_overlap)
 {
-    play_scenes(1500, false);
+    play_scenes(1500, scene_draw, false);
 }
 
 TEST(weights_give_the_same_bits_in_any_layout_and_fetch_each_linked_source_once)
 {
-    play_scenes(600, true);
+    play_scenes(600, scene_draw, true);
+}
+
+TEST(offers_combine_by_rank_and_then_by_position_in_any_layout)
+{
+    play_scenes(500, scene_draw_repeats, false);
+    play_scenes(200, scene_draw_repeats, true);
 }

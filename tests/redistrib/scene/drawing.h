@@ -21,6 +21,11 @@ struct drawing {
     struct holder *holder;
 };
 
+static inline bool has_repeats(const struct drawing *drawing)
+{
+    return drawing->scene->has_repeats && drawing->role == REDIST_GIVER;
+}
+
 struct factor {
     struct element *each;
     size_t count, capacity;

@@ -41,7 +41,7 @@ static void deal(struct cutting *cutting, struct patch patch)
         return;
     if (is_odd && drawing->scene->is_stated && !cutting->grows)
         return;
-    if (is_odd)
+    if (is_odd || has_repeats(drawing))
         grow(cutting, &patch);
     REQUIRE(redist_reserve(&cutting->own, &cutting->capacity, cutting->count + 1, sizeof patch));
     cutting->own[cutting->count++] = patch;

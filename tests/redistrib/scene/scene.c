@@ -181,11 +181,12 @@ static void draw_settings(struct scene *scene, struct random *random)
     struct holder *holder = &side->holders[random_below(random, (size_t)side->common.ranks)];
     scene->type = types[random_below(random, has_weights ? 4 : 7)];
     const bool is_complex = scene->type == REDUCE_DCOMPLEX || scene->type == REDUCE_FCOMPLEX;
-    if (holder->part && random_one_in(random, 3)) {
-        scene->combination = (enum redist_combination)random_between(random, REDIST_FIRST,
-                                                                     scene->type == REDUCE_CHAR ? REDIST_FIRST
-                                                                     : is_complex               ? REDIST_SUM
-                                                                                                : REDIST_MAX);
+    if (holder->part && (scene->has_repeats || random_one_in(random, 3))) {
+        scene->combination =
+            (enum redist_combination)random_between(random, REDIST_FIRST,
+                                                    scene->type == REDUCE_CHAR         ? REDIST_FIRST
+                                                    : is_complex || scene->has_repeats ? REDIST_SUM
+                                                                                       : REDIST_MAX);
         redist_part_set_combination(holder->part, scene->combination);
     }
     if (scene->is_stated && !random_one_in(random, 3)) {
@@ -200,9 +201,9 @@ static void draw_settings(struct scene *scene, struct random *random)
         state_bounds(scene, &scene->sides[1 - role], random);
 }
 
-void scene_draw(struct scene *scene, struct random *random, bool has_weights)
+static void draw(struct scene *scene, struct random *random, bool has_weights)
 {
-    *scene = (struct scene){.dims = (int32_t)random_between(random, 1, SCENE_DIMS)};
+    scene->dims = (int32_t)random_between(random, 1, SCENE_DIMS);
     scene->is_sparse = random_one_in(random, 5);
     scene->is_stated = !random_one_in(random, 5);
     scene->sides[random_below(random, 2)].common.callee = true;
@@ -221,6 +222,18 @@ void scene_draw(struct scene *scene, struct random *random, bool has_weights)
         deal_links(scene, links, count, random);
     draw_settings(scene, random);
     free(links);
+}
+
+void scene_draw(struct scene *scene, struct random *random, bool has_weights)
+{
+    *scene = (struct scene){0};
+    draw(scene, random, has_weights);
+}
+
+void scene_draw_repeats(struct scene *scene, struct random *random, bool has_weights)
+{
+    *scene = (struct scene){.has_repeats = true};
+    draw(scene, random, has_weights);
 }
 
 void scene_clear(struct scene *scene)

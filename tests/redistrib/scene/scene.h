@@ -40,7 +40,8 @@ struct side {
 struct scene {
     int32_t dims;
     bool is_sparse;
-    bool is_stated; /* else the bounds follow from the givers */
+    bool has_repeats; /* the givers offer much twice, and combine it */
+    bool is_stated;   /* else the bounds follow from the givers */
     struct side sides[2];
     enum reduce_type type;
     enum redist_combination combination;
@@ -55,6 +56,7 @@ struct scene {
 };
 
 void scene_draw(struct scene *scene, struct random *random, bool has_weights);
+void scene_draw_repeats(struct scene *scene, struct random *random, bool has_weights);
 void scene_clear(struct scene *scene);
 void scene_print(const struct scene *scene);
 bool scene_rehearse(const struct scene *scene, struct redist_rehearsal *rehearsal,

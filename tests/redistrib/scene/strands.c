@@ -37,6 +37,8 @@ static bool can_have(const struct strand *strand, enum how how)
 static enum how draw_how(const struct strand *strand)
 {
     struct drawing *drawing = strand->drawing;
+    if (has_repeats(drawing) && drawing->side->has_rules && random_one_in(&drawing->shared, 2))
+        return random_one_in(&drawing->shared, 2) ? RUNS : SHUFFLED;
     if (drawing->across == 1 && can_have(strand, WHOLE) && random_one_in(&drawing->shared, 2))
         return WHOLE;
     for (;;) {
@@ -74,7 +76,9 @@ static void own_runs(struct strand *strand)
     for (int64_t first = 0, end; first < strand->scale->count; first = end) {
         end = redist_min(first + random_between(shared, 1, longest), strand->scale->count);
         const bool is_odd = is_spoilt && random_one_in(shared, 10);
-        for (int copies = !is_odd                                                 ? 1
+        const bool repeats = has_repeats(drawing) && random_one_in(shared, 3);
+        for (int copies = repeats                                                 ? 2
+                          : !is_odd                                               ? 1
                           : drawing->scene->is_stated && random_one_in(shared, 2) ? 0
                                                                                   : 2;
              copies > 0; copies--)

@@ -217,11 +217,9 @@ const char *transfer_all(const struct verdict *verdict, const struct redist_rehe
         transfer.givers[rank] = make_array(scene, holder->shape.length, random);
         transfer.pieces += redist_plan_pieces(rehearsal->plans[REDIST_GIVER][rank]);
         for (int64_t k = 0; k < holder->count; k++) {
-            const int64_t address = holder->elements[k].address;
             if (takes_part(&holder->elements[k], REDIST_GIVER))
                 store(&transfer.givers[rank], scene->type, k,
-                      (double[]){verdict_value(scene, address, rank, 0),
-                                 verdict_value(scene, address, rank, 1)});
+                      (double[]){verdict_value(scene, k, rank, 0), verdict_value(scene, k, rank, 1)});
         }
     }
     for (int32_t rank = 0; !wrong && rank < scene->sides[REDIST_RECEIVER].common.ranks; rank++)

@@ -11,7 +11,9 @@
 static int compare_offers(const void *left, const void *right)
 {
     const struct offer *a = left, *b = right;
-    return a->address != b->address ? (a->address < b->address ? -1 : 1) : a->rank - b->rank;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return a->rank != b->rank ? a->rank - b->rank : (a->position > b->position) - (a->position < b->position);
 }
 
 void verdict_start(struct verdict *verdict, const struct scene *scene)
@@ -25,7 +27,8 @@ void verdict_start(struct verdict *verdict, const struct scene *scene)
         const struct holder *holder = &givers->holders[rank];
         for (int64_t k = 0; k < holder->count; k++)
             if (takes_part(&holder->elements[k], REDIST_GIVER))
-                verdict->offers[verdict->count++] = (struct offer){holder->elements[k].address, rank, false};
+                verdict->offers[verdict->count++] =
+                    (struct offer){holder->elements[k].address, k, rank, false};
     }
     qsort(verdict->offers, verdict->count, sizeof *verdict->offers, compare_offers);
 }
@@ -50,10 +53,18 @@ static struct offer *offers_of(const struct verdict *verdict, int64_t address, s
     return &verdict->offers[first];
 }
 
-double verdict_value(const struct scene *scene, int64_t address, int32_t rank, int half)
+static double rounded(enum reduce_type type, double value)
 {
-    struct random random = {(uint64_t)address * 32 + (uint64_t)(rank * 2 + half)};
-    return (double)random_between(&random, 1, scene->type == REDUCE_CHAR ? 80 : 50000);
+    if (type == REDUCE_FLOAT || type == REDUCE_FCOMPLEX)
+        return (float)value;
+    return type == REDUCE_DOUBLE || type == REDUCE_DCOMPLEX ? value : (double)(int64_t)value;
+}
+
+double verdict_value(const struct scene *scene, int64_t position, int32_t rank, int half)
+{
+    struct random random = {(uint64_t)position * 32 + (uint64_t)(rank * 2 + half)};
+    return rounded(scene->type,
+                   (double)random_between(&random, 7, scene->type == REDUCE_CHAR ? 560 : 350000) / 7);
 }
 
 static struct outcome combined(const struct verdict *verdict, int64_t address)
@@ -63,10 +74,11 @@ static struct outcome combined(const struct verdict *verdict, int64_t address)
     const struct offer *offers = offers_of(verdict, address, &count);
     struct outcome outcome = {.fate = count ? FILLED : GAP};
     for (size_t i = 0; i < 2 * count; i++) {
-        const double value = verdict_value(verdict->scene, address, offers[i / 2].rank, (int)(i % 2));
+        const double value =
+            verdict_value(verdict->scene, offers[i / 2].position, offers[i / 2].rank, (int)(i % 2));
         double *held = &outcome.value[i % 2];
         if (how == REDIST_SUM)
-            *held += value;
+            *held = rounded(verdict->scene->type, *held + value);
         else if (i < 2 || (how == REDIST_MIN && value < *held) || (how == REDIST_MAX && value > *held))
             *held = value;
     }

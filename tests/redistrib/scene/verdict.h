@@ -7,10 +7,10 @@
 struct verdict {
     const struct scene *scene;
     struct offer {
-        int64_t address;
+        int64_t address, position;
         int32_t rank;
         bool is_sent;
-    } * offers; /* by address, and then by rank */
+    } * offers; /* by address, rank and position */
     size_t count;
 };
 
@@ -25,8 +25,9 @@ void verdict_start(struct verdict *verdict, const struct scene *scene);
 void verdict_clear(struct verdict *verdict);
 struct outcome verdict_on(const struct verdict *verdict, int64_t address);
 
-/* A half of what a giver has there: a small integer, so that sums of them are exact. */
-double verdict_value(const struct scene *scene, int64_t address, int32_t rank, int half);
+/* A half of what a giver has at a position of its array. Sums of real ones are rounded, and so show the order
+ * of their terms. */
+double verdict_value(const struct scene *scene, int64_t position, int32_t rank, int half);
 
 /* Whether the scene is refused rightly, or planned and copied rightly. `refusal` is NULL for a scene that has
  * been planned. It prints what is wrong. */
