@@ -17,6 +17,7 @@ struct stage {
     const struct redist_side *sides;
     struct actor *actors[2];
     const struct redist_terms *terms;
+    size_t *notes; /* counts them */
     struct redist_error *error;
 };
 
@@ -124,6 +125,7 @@ static bool answer_all(const struct stage *stage, int32_t round)
     for (int32_t rank = 0; is_done && rank < terms->ranks[terms->callee_role]; rank++) {
         struct actor *actor = &stage->actors[terms->callee_role][rank];
         struct redist_mail answers = {0};
+        *stage->notes += actor->notes.count;
         is_done = redist_answer(terms, round, rank, &actor->notes, &answers, stage->error) &&
                   deliver(stage, &actor->stand, &answers, true);
         redist_mail_clear(&answers);
@@ -147,8 +149,9 @@ static bool play(const struct stage *stage, struct redist_terms *terms)
 bool redist_rehearse(struct redist_rehearsal *rehearsal, const struct redist_side sides[2],
                      struct redist_error *error)
 {
-    struct stage stage = {sides, .terms = &rehearsal->terms, .error = error};
+    struct stage stage = {sides, .terms = &rehearsal->terms, &rehearsal->notes, error};
     bool is_done = true;
+    rehearsal->notes = rehearsal->boxes = 0;
     for (int role = 0; role < 2; role++) {
         stage.actors[role] = calloc((size_t)sides[role].common.ranks, sizeof(struct actor));
         rehearsal->plans[role] = calloc((size_t)sides[role].common.ranks + 1, sizeof *rehearsal->plans[role]);
@@ -160,6 +163,7 @@ bool redist_rehearse(struct redist_rehearsal *rehearsal, const struct redist_sid
             struct actor *actor = &stage.actors[role][rank];
             if (is_done)
                 rehearsal->plans[role][rank] = redist_plan_retain(actor->exchange.plan);
+            rehearsal->boxes += actor->exchange.holding.boxes.count;
             redist_exchange_clear(&actor->exchange);
             redist_mail_clear(&actor->notes);
             redist_mail_clear(&actor->answers);

@@ -15,6 +15,8 @@ struct redist_side {
 struct redist_rehearsal {
     struct redist_terms terms;
     struct redist_plan **plans[2]; /* by role, for each rank */
+    /* The directory's work: the notes of all rounds, and the boxes that the ranks post in the last. */
+    size_t notes, boxes;
 };
 
 /* The sides are by role, and one is the callee. The error is the one that a call would raise. It must be

@@ -14,7 +14,7 @@ struct choice {
     const struct redist_survey *const *surveys;
     const struct redist_frame *frame; /* that is tiled */
     struct redist_dims cut;           /* the dimensions that may be */
-    bool is_keyed;
+    struct redist_dims keyed;         /* those of them in which elements may meet one by one */
 };
 
 static int64_t extent_in(const struct redist_frame *frame, int32_t dim)
@@ -27,18 +27,50 @@ static int64_t divide_up(int64_t extent, int64_t parts)
     return (extent - 1) / parts + 1;
 }
 
-/* The logarithm of how many typical parts lie along the dimension. */
-static int bits_along(const struct choice *choice, int32_t dim)
+/* Over a side's patches, of the logarithms of how many such would lie along the dimension. */
+static double sum_bits(const struct choice *choice, enum redist_role role, int32_t dim)
 {
-    double bits = 0;
-    double patches = 0;
-    for (int role = 0; role < 2; role++) {
-        const struct redist_findings *findings = &choice->surveys[role]->findings[dim];
-        const int whole = redist_bits((uint64_t)extent_in(&choice->terms->frames[role], dim));
-        bits += (double)(findings->named * whole - findings->length_bits + findings->across_bits);
-        patches += (double)choice->surveys[role]->patches;
-    }
-    return bits > 0 && patches > 0 ? (int)redist_min((int64_t)(bits / patches + 0.5), 61) : 0;
+    const struct redist_findings *findings = &choice->surveys[role]->findings[dim];
+    const int whole = redist_bits((uint64_t)extent_in(&choice->terms->frames[role], dim));
+    return (double)(findings->named * whole - findings->length_bits + findings->across_bits);
+}
+
+static int64_t typical_count(double bits, int64_t patches)
+{
+    return INT64_C(1) << (bits > 0 && patches > 0 ? redist_min((int64_t)(bits / (double)patches + 0.5), 61)
+                                                  : 0);
+}
+
+/* How many typical parts of one side lie along the dimension. Those that share an index count as one. */
+static int64_t parts_apart(const struct choice *choice, enum redist_role role, int32_t dim)
+{
+    const struct redist_findings *findings = &choice->surveys[role]->findings[dim];
+    if (findings->across_bits == 0 && findings->shared.lower <= findings->shared.upper)
+        return 1;
+    return typical_count(sum_bits(choice, role, dim), choice->surveys[role]->patches);
+}
+
+/* There a loose element goes to every tile that its rank has a part of. */
+static bool is_beside_keyed(const struct choice *choice, int32_t dim)
+{
+    return redist_has_dims(choice->keyed) && !redist_among(choice->keyed, dim);
+}
+
+/* How many typical parts lie along the dimension; beside keyed ones, of the side that has fewer. */
+static int64_t parts_along(const struct choice *choice, int32_t dim)
+{
+    if (is_beside_keyed(choice, dim))
+        return redist_min(parts_apart(choice, REDIST_GIVER, dim), parts_apart(choice, REDIST_RECEIVER, dim));
+    return typical_count(sum_bits(choice, REDIST_GIVER, dim) + sum_bits(choice, REDIST_RECEIVER, dim),
+                         choice->surveys[REDIST_GIVER]->patches + choice->surveys[REDIST_RECEIVER]->patches);
+}
+
+static int64_t most_across(const struct choice *choice, int32_t dim, int64_t parts)
+{
+    const int64_t extent = extent_in(choice->frame, dim);
+    if (redist_among(choice->keyed, dim))
+        return extent;
+    return redist_min(extent, is_beside_keyed(choice, dim) ? parts : 2 * parts);
 }
 
 static bool is_sparse(const struct choice *choice, enum redist_role role)
@@ -59,9 +91,7 @@ static void spread_ranks(const struct choice *choice, const int64_t parts[], str
         int32_t best = -1;
         for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++) {
             const int64_t across = tiles[dim].across;
-            const int64_t most =
-                redist_min(extent_in(choice->frame, dim), choice->is_keyed ? ranks : 2 * parts[dim]);
-            if (across < most && used / across * (across + 1) <= ranks &&
+            if (across < most_across(choice, dim, parts[dim]) && used / across * (across + 1) <= ranks &&
                 (best < 0 ||
                  (double)parts[dim] / (double)across > (double)parts[best] / (double)tiles[best].across))
                 best = dim;
@@ -69,7 +99,8 @@ static void spread_ranks(const struct choice *choice, const int64_t parts[], str
         if (best < 0)
             return;
         used /= tiles[best].across;
-        tiles[best].across = redist_min(tiles[best].across + tiles[best].across / 16 + 1, ranks / used);
+        tiles[best].across = redist_min(tiles[best].across + tiles[best].across / 16 + 1,
+                                        redist_min(ranks / used, most_across(choice, best, parts[best])));
         used *= tiles[best].across;
     }
 }
@@ -78,7 +109,7 @@ static void follow_parts(const struct choice *choice, struct redist_tiling tiles
 {
     int64_t parts[REDIST_MAX_DIMS] = {0};
     for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++)
-        parts[dim] = INT64_C(1) << bits_along(choice, dim);
+        parts[dim] = parts_along(choice, dim);
     spread_ranks(choice, parts, tiles);
     const bool deals_in_turn = is_sparse(choice, REDIST_GIVER) || is_sparse(choice, REDIST_RECEIVER);
     int64_t apart = 1;
@@ -93,9 +124,9 @@ static void follow_parts(const struct choice *choice, struct redist_tiling tiles
 }
 
 /* Each callee rank is the directory for its own share, so that a caller tells just its peers. */
-static void follow_callees(const struct choice *choice, struct redist_dims cut, struct redist_tiling tiles[])
+static void follow_callees(const struct choice *choice, struct redist_tiling tiles[])
 {
-    for (int32_t dim = cut.first; dim < cut.end; dim++) {
+    for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++) {
         const struct redist_pattern *pattern = &choice->terms->patterns[choice->terms->callee_role][dim];
         const int64_t block = divide_up(extent_in(choice->frame, dim), pattern->across);
         tiles[dim] = (struct redist_tiling){pattern->kind == REDIST_CYCLIC ? pattern->size : block,
@@ -103,13 +134,12 @@ static void follow_callees(const struct choice *choice, struct redist_dims cut, 
     }
 }
 
-/* `dims` are those that the ranks' parts have on this frame. */
-static void choose(const struct choice *choice, struct redist_dims dims, struct redist_tiling tiles[])
+static void choose(const struct choice *choice, struct redist_tiling tiles[])
 {
     for (int32_t dim = 0; dim < choice->terms->dims; dim++)
         tiles[dim] = (struct redist_tiling){extent_in(choice->frame, dim), 1, 1};
     if (choice->terms->is_tiled[choice->terms->callee_role])
-        follow_callees(choice, dims, tiles);
+        follow_callees(choice, tiles);
     else
         follow_parts(choice, tiles);
 }
@@ -151,11 +181,9 @@ bool redist_choose_tiles(struct redist_terms *terms, const struct redist_survey 
                 "Number the elements more closely.",
                 redist_join(extents, all.end, " x ").text);
     }
-    const bool is_keyed = redist_has_dims(terms->keyed);
-    choose(&(struct choice){terms, surveys, &terms->frames[REDIST_GIVER], is_keyed ? terms->keyed : all,
-                            is_keyed},
-           all, terms->tiles);
-    choose(&(struct choice){terms, surveys, &terms->frames[REDIST_RECEIVER], terms->weighted, true},
-           terms->weighted, terms->target_tiles);
+    choose(&(struct choice){terms, surveys, &terms->frames[REDIST_GIVER], all, terms->keyed}, terms->tiles);
+    choose(
+        &(struct choice){terms, surveys, &terms->frames[REDIST_RECEIVER], terms->weighted, terms->weighted},
+        terms->target_tiles);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "redistrib/exchange/rehearsal.h"
+#include "tests/support/random.h"
 #include "tests/support/require.h"
 #include "tests/support/runner.h"
 
@@ -11,6 +12,7 @@ enum { MOST_RANKS = 20000 };
 static struct redist_error error;
 static struct redist_part *parts[2][MOST_RANKS];
 static struct redist_shape shapes[MOST_RANKS];
+static struct redist_rehearsal rehearsal; /* the last, without its plans */
 
 /* Gives the elements that the receivers get, or -1, and releases the parts. Receivers without any have
  * blocks. */
@@ -20,7 +22,6 @@ static int64_t count_received(int32_t givers, int32_t receivers)
     const struct redist_side sides[] = {
         {{.ranks = givers, dims}, parts[0], shapes},
         {{.callee = true, receivers, dims, REDIST_DEALT, {REDIST_BLOCK}}, parts[1], NULL}};
-    struct redist_rehearsal rehearsal;
     int64_t count = redist_rehearse(&rehearsal, sides, &error) ? 0 : -1;
     for (int32_t rank = 0; count >= 0 && rank < receivers; rank++)
         for (size_t i = 0; i < redist_plan_pieces(rehearsal.plans[1][rank]); i++)
@@ -92,4 +93,81 @@ TEST(staggered_boxes_that_may_overlap_are_found_to_cover_a_receiver)
                 redist_part_add_box(part, 2, cut, (int64_t[]){SIDE - 1, row}, cut, &error));
     }
     CU_ASSERT(count_received(1, 1) == SIDE * SIDE);
+}
+
+enum { PATCH = 16, LEVELS = 100 };
+
+static void add_range(struct redist_part *part, int32_t dim, int64_t first, int64_t count)
+{
+    REQUIRE(redist_part_add_range(part, dim, first, first + count - 1, 1, &error));
+}
+
+/* Both sides have the same square patches of columns, in all levels. */
+static void deal_columns(int32_t across)
+{
+    for (int32_t i = 0; i < 2 * across * across; i++) {
+        const int32_t rank = i / 2;
+        struct redist_part *part = parts[i % 2][rank] = redist_part_create();
+        add_range(part, 0, rank / across * PATCH, PATCH);
+        add_range(part, 1, rank % across * PATCH, PATCH);
+        add_range(part, 2, 0, LEVELS);
+        shapes[rank] = (struct redist_shape){3, .length = {PATCH, PATCH, LEVELS}};
+    }
+}
+
+static void list_indices(struct redist_part *part, int32_t dim, const int64_t indices[], int64_t count)
+{
+    REQUIRE(redist_part_set(part, dim, REDIST_LISTED, 0, &error) &&
+            redist_part_add_indices(part, dim, &(struct redist_indices){indices, count, 1, false}, &error));
+}
+
+static void shuffle(int64_t indices[], size_t count)
+{
+    struct random random = random_start();
+    for (size_t i = 0; i < count; i++)
+        indices[i] = (int64_t)i;
+    random_shuffle(&random, indices, count, sizeof *indices);
+}
+
+/* Tiles that do not line up with the patches cost a few notes more. */
+TEST(a_mask_or_a_list_of_levels_leaves_each_rank_few_notes)
+{
+    int32_t mask[LEVELS];
+    int64_t levels[LEVELS];
+    shuffle(levels, LEVELS);
+    for (int level = 0; level < LEVELS; level++)
+        mask[level] = level != LEVELS / 2;
+    for (int32_t across = 16; across <= 23; across += 7) {
+        const int32_t ranks = across * across;
+        const size_t most = 2 * (size_t)ranks * (across == 16 ? 1 : 8);
+        deal_columns(across);
+        for (int32_t rank = 0; rank < ranks; rank++)
+            REQUIRE(redist_part_set_mask(parts[REDIST_RECEIVER][rank], 2,
+                                         &(struct redist_entries){mask, sizeof *mask, 1, {LEVELS}, {1}},
+                                         &error));
+        CU_ASSERT(count_received(ranks, ranks) == ranks * PATCH * PATCH * (LEVELS - 1));
+        CU_ASSERT(rehearsal.notes <= most);
+        deal_columns(across);
+        for (int32_t rank = 0; rank < ranks; rank++)
+            list_indices(parts[REDIST_GIVER][rank], 2, levels, LEVELS);
+        CU_ASSERT(count_received(ranks, ranks) == ranks * PATCH * PATCH * LEVELS);
+        CU_ASSERT(rehearsal.notes <= most);
+    }
+}
+
+/* Each tile along the levels would get its own copy of the lists. */
+TEST(levels_are_not_cut_because_all_receivers_want_the_same_few)
+{
+    enum { RANKS = 16, SHARE = 200 };
+    static int64_t cells[RANKS * SHARE];
+    shuffle(cells, RANKS * SHARE);
+    for (int32_t i = 0; i < 2 * RANKS; i++) {
+        const int32_t role = i % 2, rank = i / 2;
+        parts[role][rank] = redist_part_create();
+        list_indices(parts[role][rank], 0, cells + rank * SHARE, SHARE);
+        add_range(parts[role][rank], 1, 0, role == REDIST_GIVER ? LEVELS : 1);
+        shapes[rank] = (struct redist_shape){2, .length = {SHARE, LEVELS}};
+    }
+    CU_ASSERT(count_received(RANKS, RANKS) == RANKS * SHARE);
+    CU_ASSERT(rehearsal.terms.tiles[0].across == RANKS && rehearsal.terms.tiles[1].across == 1);
 }
