@@ -134,11 +134,23 @@ static void follow_callees(const struct choice *choice, struct redist_tiling til
     }
 }
 
+/* Ranks along a dimension that is not cut would get no tile. */
+static bool can_follow_callees(const struct choice *choice)
+{
+    const struct redist_terms *terms = choice->terms;
+    if (!terms->is_tiled[terms->callee_role])
+        return false;
+    int64_t ranks = 1;
+    for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++)
+        ranks *= terms->patterns[terms->callee_role][dim].across;
+    return ranks == terms->ranks[terms->callee_role];
+}
+
 static void choose(const struct choice *choice, struct redist_tiling tiles[])
 {
     for (int32_t dim = 0; dim < choice->terms->dims; dim++)
         tiles[dim] = (struct redist_tiling){extent_in(choice->frame, dim), 1, 1};
-    if (choice->terms->is_tiled[choice->terms->callee_role])
+    if (can_follow_callees(choice))
         follow_callees(choice, tiles);
     else
         follow_parts(choice, tiles);

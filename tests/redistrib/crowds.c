@@ -14,6 +14,15 @@ static struct redist_part *parts[2][MOST_RANKS];
 static struct redist_shape shapes[MOST_RANKS];
 static struct redist_rehearsal rehearsal; /* the last, without its plans */
 
+static void clear_all(void)
+{
+    redist_rehearsal_clear(&rehearsal);
+    for (int i = 0; i < 2 * MOST_RANKS; i++) {
+        redist_part_release(parts[i % 2][i / 2]);
+        parts[i % 2][i / 2] = NULL;
+    }
+}
+
 /* Gives the elements that the receivers get, or -1, and releases the parts. Receivers without any have
  * blocks. */
 static int64_t count_received(int32_t givers, int32_t receivers)
@@ -26,11 +35,7 @@ static int64_t count_received(int32_t givers, int32_t receivers)
     for (int32_t rank = 0; count >= 0 && rank < receivers; rank++)
         for (size_t i = 0; i < redist_plan_pieces(rehearsal.plans[1][rank]); i++)
             count += redist_piece_elements(redist_plan_piece(rehearsal.plans[1][rank], i));
-    redist_rehearsal_clear(&rehearsal);
-    for (int i = 0; i < 2 * MOST_RANKS; i++) {
-        redist_part_release(parts[i % 2][i / 2]);
-        parts[i % 2][i / 2] = NULL;
-    }
+    clear_all();
     return count;
 }
 
@@ -170,4 +175,37 @@ TEST(levels_are_not_cut_because_all_receivers_want_the_same_few)
     }
     CU_ASSERT(count_received(RANKS, RANKS) == RANKS * SHARE);
     CU_ASSERT(rehearsal.terms.tiles[0].across == RANKS && rehearsal.terms.tiles[1].across == 1);
+}
+
+/* Links from those sources to the targets from `first` on, between two grids of that many cells. */
+static void set_links(struct redist_part *part, int32_t dim, int64_t cells, int64_t first,
+                      const int64_t sources[], size_t count)
+{
+    const struct redist_weights weights = {redist_links_create(count), {1, {cells}}, {1, {cells}}, false};
+    for (size_t k = 0; k < count; k++)
+        weights.links->each[weights.links->count++] =
+            (struct redist_link){(uint32_t)first + (uint32_t)k, (uint32_t)sources[k], 1};
+    redist_links_seal(weights.links);
+    REQUIRE(redist_part_set_weights(part, dim, 1, &weights, &error));
+    redist_links_release(weights.links);
+}
+
+TEST(links_spread_over_callees_that_are_dealt_in_a_dimension_that_passes_through)
+{
+    enum { RANKS = 16, SHARE = 100, CELLS = RANKS * SHARE };
+    static int64_t sources[CELLS];
+    shuffle(sources, CELLS);
+    for (int32_t rank = 0; rank < RANKS; rank++) {
+        struct redist_part *part = parts[REDIST_RECEIVER][rank] = redist_part_create();
+        REQUIRE(redist_part_set(part, 1, REDIST_BLOCKS, 0, &error));
+        set_links(part, 1, CELLS, rank * SHARE, sources + rank * SHARE, SHARE);
+        shapes[rank] = (struct redist_shape){2, .length = {2, CELLS}};
+    }
+    const struct redist_side sides[] = {
+        {{.callee = true, RANKS, 2, REDIST_DEALT, {REDIST_BLOCK}}, NULL, shapes},
+        {{.ranks = RANKS, 2, REDIST_EVERYTHING}, parts[REDIST_RECEIVER], NULL}};
+    CU_ASSERT(redist_rehearse(&rehearsal, sides, &error));
+    CU_ASSERT(rehearsal.terms.target_tiles[1].across == RANKS &&
+              rehearsal.terms.target_tiles[1].size == SHARE);
+    clear_all();
 }
