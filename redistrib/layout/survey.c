@@ -247,6 +247,9 @@ void redist_survey_take(struct redist_survey *survey, const struct redist_stand 
     survey->records = redist_stand_records(stand);
     *(stand->cells ? &survey->celled : &survey->boxed) = stand->group;
     survey->tabled = redist_span_dims(survey->celled, redist_table_dims(stand->mask, stand->mask_from));
+    const struct redist_links *links = stand->part->weights.links;
+    survey->most_cells =
+        redist_max(stand->cells ? stand->cells->count : 0, links ? (int64_t)links->count : 0);
     for (int32_t dim = 0; dim < stand->dims; dim++) {
         take_evidence(&survey->evidence[dim], stand, dim);
         take_findings(survey, stand, dim);
@@ -335,6 +338,7 @@ void redist_survey_merge(struct redist_survey *into, const struct redist_survey 
     into->boxed = redist_span_dims(into->boxed, from->boxed);
     into->tabled = redist_span_dims(into->tabled, from->tabled);
     into->celled = redist_span_dims(into->celled, from->celled);
+    into->most_cells = redist_max(into->most_cells, from->most_cells);
     into->patches += from->patches;
     into->volume += from->volume;
     merge_weights(into, from);

@@ -67,6 +67,7 @@ struct redist_survey {
     struct redist_findings findings[REDIST_MAX_DIMS];
     int64_t records, is_routed;
     struct redist_dims boxed, tabled, celled; /* by any rank's boxes; cells or mask; cells */
+    int64_t most_cells;                       /* or links, that any rank has */
     int64_t patches;
     double volume; /* of those, in the dimensions that they name, times their fraction of the others */
 

@@ -39,7 +39,7 @@ struct redist_terms {
 
     struct redist_tiling tiles[REDIST_MAX_DIMS];
     struct redist_dims keyed; /* in these, irregular elements meet one by one, by their addresses */
-    int64_t most_entries;     /* that any rank's list has there */
+    int64_t most_entries;     /* that any rank has there: in a list, or as cells or links */
 
     struct redist_dims weighted;
     struct redist_tiling target_tiles[REDIST_MAX_DIMS]; /* where links meet their targets */

@@ -172,6 +172,9 @@ static void find_keyed(struct redist_terms *terms, const struct redist_survey *c
         }
     }
     keyed = redist_span_dims(keyed, longest);
+    /* Not before, or many cells would keep a long list in another dimension from being keyed. */
+    for (int role = 0; role < 2; role++)
+        terms->most_entries = redist_max(terms->most_entries, surveys[role]->most_cells);
     for (int role = 0; role < 2 && redist_has_dims(keyed); role++)
         keyed = redist_span_dims(keyed, surveys[role]->boxed);
     terms->keyed = redist_has_dims(keyed) ? keyed : (struct redist_dims){0, 0};

@@ -10,7 +10,7 @@ enum {
     /* Finding an index in an axis takes a step for each span. */
     FEW_SPANS = 8,
     /* A share whose indices are dealt in turn has every loose element in its hull. It is cheaper taken apart
-     * too, unless it is this much larger than the longest list. */
+     * too, unless it is this much larger than the longest list of indices, cells or links. */
     LARGER = 16
 };
 

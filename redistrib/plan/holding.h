@@ -35,7 +35,7 @@ struct redist_loose_sink {
 /* What a holding is made for. */
 struct redist_keying {
     struct redist_dims keyed; /* has all of the share's cells, mask and boxes, or is empty */
-    int64_t most_entries;     /* that any rank's list has */
+    int64_t most_entries;     /* that any rank has: in a list, or as cells or links */
 };
 
 /* Finds the lines, before the sink gets anything, and then the boxes. It borrows the share's axes, and must

@@ -209,3 +209,33 @@ TEST(links_spread_over_callees_that_are_dealt_in_a_dimension_that_passes_through
               rehearsal.terms.target_tiles[1].size == SHARE);
     clear_all();
 }
+
+/* As a box, each would have all the loose elements in its hull, and be tried for each. */
+TEST(cyclic_shares_are_taken_apart_to_meet_lists_cells_or_links)
+{
+    enum { GIVERS = 64, RECEIVERS = 4, CELLS = 4096, SHARE = CELLS / RECEIVERS };
+    enum manner { BY_LIST, BY_CELLS, BY_LINKS };
+    static int64_t cells[CELLS];
+    shuffle(cells, CELLS);
+    for (enum manner manner = BY_LIST; manner <= BY_LINKS; manner++) {
+        for (int32_t rank = 0; rank < GIVERS; rank++) {
+            struct redist_part *part = parts[REDIST_GIVER][rank] = redist_part_create();
+            REQUIRE(redist_part_set(part, 0, REDIST_CYCLIC, 1, &error) &&
+                    redist_part_set_bounds(part, 0, 0, CELLS - 1, &error));
+            shapes[rank] = (struct redist_shape){1, .length = {CELLS / GIVERS}};
+        }
+        for (int32_t rank = 0; rank < RECEIVERS; rank++) {
+            struct redist_part *part = parts[REDIST_RECEIVER][rank] = redist_part_create();
+            const int64_t *own = cells + rank * SHARE;
+            if (manner == BY_LIST)
+                list_indices(part, 0, own, SHARE);
+            else if (manner == BY_LINKS)
+                set_links(part, 0, CELLS, rank * SHARE, own, SHARE);
+            else
+                REQUIRE(redist_part_set_cells(
+                    part, 0, &(struct redist_entries){own, sizeof *own, 1, {SHARE}, {1}}, &error));
+        }
+        CU_ASSERT(count_received(GIVERS, RECEIVERS) == CELLS);
+        CU_ASSERT(rehearsal.boxes == 0);
+    }
+}
