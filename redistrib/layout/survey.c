@@ -2,6 +2,7 @@
 #include "redistrib/layout/survey.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -125,11 +126,31 @@ static struct redist_bounds range_mark(const struct redist_placement *placement)
     return is_one_range ? point(added->spans->first) : REDIST_NO_BOUNDS;
 }
 
+/* A list of one index, or none, goes with any stride. */
+static void take_stride(struct redist_findings *findings, const struct redist_placement *placement)
+{
+    const struct redist_rule *rule = &placement->rule;
+    const struct redist_span *span = rule->added.spans;
+    const bool is_listed = placement->source == REDIST_BY_RULE && rule->kind == REDIST_LISTED;
+    findings->strides = is_listed && rule->added.length < 2 ? REDIST_NO_BOUNDS : point(1);
+    findings->residues = REDIST_NO_BOUNDS;
+    if (rule->kind == REDIST_CYCLIC && rule->size == 1 && rule->added.length == 0) {
+        findings->strides = point(placement->place.across);
+        findings->residues = point(placement->place.coordinate);
+    } else if (is_listed && rule->added.span_count == 1 && span->count > 1 && span->block == 1) {
+        const int64_t stride = llabs(span->period);
+        const int64_t rest = span->first % stride;
+        findings->strides = point(stride);
+        findings->residues = point(rest < 0 ? rest + stride : rest);
+    }
+}
+
 static void take_findings(struct redist_survey *survey, const struct redist_stand *stand, int32_t dim)
 {
     const struct redist_placement *placement = &stand->placements[dim];
     struct redist_findings *findings = &survey->findings[dim];
     take_claims(findings, stand, dim);
+    take_stride(findings, placement);
     findings->listed = stand->is_void ? REDIST_NO_BOUNDS : placement->outline.hull;
     struct redist_bounds named = findings->listed;
     redist_widen(&named, survey->holds_any ? survey->evidence[dim].own : REDIST_NO_BOUNDS);
@@ -296,6 +317,8 @@ static void merge_findings(struct redist_findings *into, const struct redist_fin
     redist_widen(&into->lowers, from->lowers);
     redist_widen(&into->plain_lowers, from->plain_lowers);
     redist_widen(&into->ranges, from->ranges);
+    redist_widen(&into->strides, from->strides);
+    redist_widen(&into->residues, from->residues);
     into->named += from->named;
     into->length_bits += from->length_bits;
     into->across_bits += from->across_bits;

@@ -54,6 +54,9 @@ struct redist_findings {
     /* For the directory, over all boxes and products of lists: how many name their indices, and the sums of
      * the logarithms of their lengths, and of the ranks that the others are dealt to. */
     int64_t named, length_bits, across_bits;
+    /* Of the ranks whose indices are evenly spaced: how far, and what is left of them when divided by that.
+     * Any others count as ranges. */
+    struct redist_bounds strides, residues;
 };
 
 struct redist_survey {

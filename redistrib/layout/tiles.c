@@ -83,15 +83,48 @@ static bool is_sparse(const struct choice *choice, enum redist_role role)
     return survey->patches > 0 && covered * SPARSE < 1;
 }
 
-/* Deals more and more ranks to the dimension that has the most parts for each. */
-static void spread_ranks(const struct choice *choice, const int64_t parts[], struct redist_tiling tiles[])
+/* The stride at which the ranks of both sides take turns all along the dimension; else 1. */
+static int64_t common_stride(const struct choice *choice, int32_t dim)
+{
+    const int64_t stride = choice->surveys[REDIST_GIVER]->findings[dim].strides.lower;
+    for (int role = 0; role < 2; role++) {
+        const struct redist_findings *findings = &choice->surveys[role]->findings[dim];
+        if (findings->strides.lower != stride || findings->strides.upper != stride ||
+            findings->shared.lower > findings->shared.upper ||
+            findings->residues.lower > findings->residues.upper ||
+            redist_extent_of(findings->residues) <= stride / 2)
+            return 1;
+    }
+    return redist_among(choice->terms->weighted, dim) ? 1 : stride;
+}
+
+/* No cut into blocks would part such ranks. With single indices dealt to a divisor of the stride, each has
+ * one tile. Gives the number of ranks that this takes. */
+static int64_t deal_residues(const struct choice *choice, struct redist_tiling tiles[])
 {
     const int64_t ranks = choice->terms->ranks[choice->terms->callee_role];
-    for (int64_t used = 1;;) {
+    int64_t used = 1;
+    for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++) {
+        const int64_t stride = common_stride(choice, dim);
+        tiles[dim].across = redist_min(stride, ranks / used);
+        while (stride % tiles[dim].across != 0)
+            tiles[dim].across--;
+        used *= tiles[dim].across;
+    }
+    return used;
+}
+
+/* Deals more and more ranks to the dimension that has the most parts for each, of those that have any. */
+static void spread_ranks(const struct choice *choice, const int64_t parts[], int64_t used,
+                         struct redist_tiling tiles[])
+{
+    const int64_t ranks = choice->terms->ranks[choice->terms->callee_role];
+    for (;;) {
         int32_t best = -1;
         for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++) {
             const int64_t across = tiles[dim].across;
-            if (across < most_across(choice, dim, parts[dim]) && used / across * (across + 1) <= ranks &&
+            if (parts[dim] && across < most_across(choice, dim, parts[dim]) &&
+                used / across * (across + 1) <= ranks &&
                 (best < 0 ||
                  (double)parts[dim] / (double)across > (double)parts[best] / (double)tiles[best].across))
                 best = dim;
@@ -107,18 +140,19 @@ static void spread_ranks(const struct choice *choice, const int64_t parts[], str
 
 static void follow_parts(const struct choice *choice, struct redist_tiling tiles[])
 {
-    int64_t parts[REDIST_MAX_DIMS] = {0};
+    const int64_t used = deal_residues(choice, tiles);
+    int64_t parts[REDIST_MAX_DIMS] = {0}; /* none where residues are dealt */
     for (int32_t dim = choice->cut.first; dim < choice->cut.end; dim++)
-        parts[dim] = parts_along(choice, dim);
-    spread_ranks(choice, parts, tiles);
+        parts[dim] = tiles[dim].across > 1 ? 0 : parts_along(choice, dim);
+    spread_ranks(choice, parts, used, tiles);
     const bool deals_in_turn = is_sparse(choice, REDIST_GIVER) || is_sparse(choice, REDIST_RECEIVER);
     int64_t apart = 1;
     for (int32_t dim = choice->cut.end; dim-- > choice->cut.first; apart *= tiles[dim].across) {
         const int64_t extent = extent_in(choice->frame, dim);
         tiles[dim].apart = apart;
-        tiles[dim].size = divide_up(extent, tiles[dim].across);
+        tiles[dim].size = parts[dim] ? divide_up(extent, tiles[dim].across) : 1;
         /* An odd size keeps indices that are a power of two apart from falling to one rank. */
-        if (deals_in_turn && tiles[dim].across > 1)
+        if (deals_in_turn && parts[dim] && tiles[dim].across > 1)
             tiles[dim].size = redist_min(tiles[dim].size, extent / parts[dim] | 1);
     }
 }

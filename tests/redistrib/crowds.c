@@ -239,3 +239,36 @@ TEST(cyclic_shares_are_taken_apart_to_meet_lists_cells_or_links)
         CU_ASSERT(rehearsal.boxes == 0);
     }
 }
+
+/* The givers are dealt in turn, and each receiver lists the indices of one of them, backwards or not. */
+TEST(ranks_with_the_same_stride_meet_by_their_residues)
+{
+    enum { RANKS = 300, SHARE = 50, LENGTH = RANKS * SHARE };
+    for (int32_t rank = 0; rank < RANKS; rank++) {
+        const int64_t ends[] = {rank, rank + LENGTH - RANKS}, descends = rank % 2;
+        parts[REDIST_GIVER][rank] = redist_part_create();
+        parts[REDIST_RECEIVER][rank] = redist_part_create();
+        REQUIRE(redist_part_set(parts[REDIST_GIVER][rank], 0, REDIST_CYCLIC, 1, &error) &&
+                redist_part_add_range(parts[REDIST_RECEIVER][rank], 0, ends[descends], ends[!descends],
+                                      descends ? -RANKS : RANKS, &error));
+        shapes[rank] = (struct redist_shape){1, .length = {SHARE}};
+    }
+    CU_ASSERT(count_received(RANKS, RANKS) == LENGTH);
+    CU_ASSERT(rehearsal.terms.tiles[0].across == RANKS && rehearsal.notes == 2 * RANKS);
+}
+
+/* Two ranks take turns in each block, and all have the even levels. */
+TEST(a_stride_that_does_not_tell_ranks_apart_leaves_the_tiles_in_blocks)
+{
+    enum { RANKS = 64, BLOCK = 128 };
+    for (int32_t i = 0; i < 2 * RANKS; i++) {
+        const int64_t rank = i / 2;
+        struct redist_part *part = parts[i % 2][rank] = redist_part_create();
+        REQUIRE(redist_part_add_range(part, 0, rank / 2 * BLOCK + rank % 2, (rank / 2 + 1) * BLOCK - 1, 2,
+                                      &error) &&
+                redist_part_add_range(part, 1, 0, LEVELS - 1, 2, &error));
+        shapes[rank] = (struct redist_shape){2, .length = {BLOCK / 2, LEVELS / 2}};
+    }
+    CU_ASSERT(count_received(RANKS, RANKS) == RANKS * BLOCK / 2 * LEVELS / 2);
+    CU_ASSERT(rehearsal.terms.tiles[0].across >= RANKS / 2 && rehearsal.terms.tiles[1].size > 1);
+}
