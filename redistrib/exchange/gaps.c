@@ -115,7 +115,9 @@ static bool refuse_gap(const struct redist_exchange *exchange, const int64_t ele
         return redist_refuse(
             error, "%s rank %d wants element (%s), which has no link%s. Leave it out of its part; %s.",
             receivers, exchange->stand->rank, text.text,
-            terms->renormalizes ? " to a source that is offered" : "", cure);
+            terms->renormalizes ? " to a source that is offered, or only such links whose weights add up to 0"
+                                : "",
+            cure);
     return redist_refuse(
         error,
         "%s rank %d wants element (%s), which no %s rank offers. Make the %ss' parts cover it, or "

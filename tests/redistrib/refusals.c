@@ -210,6 +210,21 @@ TEST(weights_must_fit_their_grids)
     CU_ASSERT(says(plans(), "the target grid has 65536 x 131072 cells"));
 }
 
+TEST(weights_that_cancel_leave_nothing_to_renormalize_by)
+{
+    struct redist_weights weights = to_one_cell;
+    start();
+    weights.renormalizes = true;
+    weights.links = redist_links_create(2);
+    for (uint32_t source = 0; source < 2; source++)
+        weights.links->each[weights.links->count++] = (struct redist_link){0, source, source ? -1 : 1};
+    redist_links_seal(weights.links);
+    REQUIRE(redist_part_set_weights(part(RECEIVER), 0, 2, &weights, &error));
+    redist_links_release(weights.links);
+    CU_ASSERT(
+        says(plans(), "no link to a source that is offered, or only such links whose weights add up to 0"));
+}
+
 TEST(weights_are_on_one_side_and_alike_on_its_ranks)
 {
     const struct redist_weights columns = {.source = {1, {6}}, .target = {1, {2}}};
