@@ -2,7 +2,6 @@
 #include "redistrib/layout/stand.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 static const struct redist_part no_part;
 
@@ -217,11 +216,6 @@ static bool check_records(const struct redist_stand *stand, const struct redist_
     return true;
 }
 
-static void mix(uint64_t *hash, const void *bytes, size_t size)
-{
-    *hash = XXH3_64bits_withSeed(bytes, size, *hash);
-}
-
 /* Of the layout alone, so that an array that is like another in all ways has its hash. */
 static uint64_t hash_of(const struct redist_stand *stand, const struct redist_member *member)
 {
@@ -241,7 +235,7 @@ static uint64_t hash_of(const struct redist_stand *stand, const struct redist_me
                                   stand->is_void,
                                   placement->is_like ? (int64_t)member->like[dim].stand->hash : 0,
                                   placement->is_like ? member->like[dim].dim : -1};
-        mix(&hash, fields, sizeof fields);
+        redist_mix(&hash, fields, sizeof fields);
     }
     return hash;
 }

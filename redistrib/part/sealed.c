@@ -7,7 +7,7 @@
 
 enum { SAMPLES = 33, ENTRIES_FOR_A_BOX = 16 };
 
-static void mix(uint64_t *hash, const void *bytes, size_t size)
+void redist_mix(uint64_t *hash, const void *bytes, size_t size)
 {
     *hash = XXH3_64bits_withSeed(bytes, size, *hash);
 }
@@ -16,26 +16,26 @@ static void mix_rule(uint64_t *hash, const struct redist_rule *rule)
 {
     const int64_t fields[] = {rule->kind,  rule->flaw,  rule->size, rule->lower,    rule->upper,
                               rule->below, rule->above, rule->grid, rule->periodic, rule->has_bounds};
-    mix(hash, fields, sizeof fields);
+    redist_mix(hash, fields, sizeof fields);
     for (size_t i = 0; i < rule->added.span_count; i++) {
         const struct redist_span *span = &rule->added.spans[i];
         const int64_t numbers[] = {span->first, span->count, span->block, span->period, span->use};
-        mix(hash, numbers, sizeof numbers);
+        redist_mix(hash, numbers, sizeof numbers);
     }
-    mix(hash, rule->added.indices, rule->added.index_count * sizeof *rule->added.indices);
+    redist_mix(hash, rule->added.indices, rule->added.index_count * sizeof *rule->added.indices);
 }
 
 static void mix_table(uint64_t *hash, const struct redist_table *table, int32_t from)
 {
     const int64_t place[] = {table ? from : -1, table ? table->fastest : 0};
-    mix(hash, place, sizeof place);
+    redist_mix(hash, place, sizeof place);
     if (!table)
         return;
-    mix(hash, table->length, (size_t)table->dims * sizeof *table->length);
+    redist_mix(hash, table->length, (size_t)table->dims * sizeof *table->length);
     if (table->cells)
-        mix(hash, table->cells, (size_t)table->count * sizeof *table->cells);
+        redist_mix(hash, table->cells, (size_t)table->count * sizeof *table->cells);
     else
-        mix(hash, table->mask, (size_t)table->count);
+        redist_mix(hash, table->mask, (size_t)table->count);
 }
 
 static uint64_t hash_of(const struct redist_part *part)
@@ -44,14 +44,14 @@ static uint64_t hash_of(const struct redist_part *part)
     const int64_t fields[] = {part->combination,    part->gaps,         part->boxes.dims,
                               part->weighted.first, part->weighted.end, weights->renormalizes};
     uint64_t hash = weights->links ? weights->links->hash : 0;
-    mix(&hash, fields, sizeof fields);
-    mix(&hash, &part->fill, sizeof part->fill);
-    mix(&hash, &weights->source, sizeof weights->source);
-    mix(&hash, &weights->target, sizeof weights->target);
+    redist_mix(&hash, fields, sizeof fields);
+    redist_mix(&hash, &part->fill, sizeof part->fill);
+    redist_mix(&hash, &weights->source, sizeof weights->source);
+    redist_mix(&hash, &weights->target, sizeof weights->target);
     for (int32_t dim = 0; dim < REDIST_MAX_DIMS; dim++)
         mix_rule(&hash, &part->rules[dim]);
-    mix(&hash, part->boxes.extents,
-        part->boxes.count * (size_t)part->boxes.dims * sizeof *part->boxes.extents);
+    redist_mix(&hash, part->boxes.extents,
+               part->boxes.count * (size_t)part->boxes.dims * sizeof *part->boxes.extents);
     mix_table(&hash, part->cells, part->cells_from);
     mix_table(&hash, part->mask, part->mask_from);
     return hash;

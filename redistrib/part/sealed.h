@@ -31,6 +31,9 @@ bool redist_part_is_blank(const struct redist_part *part);
 /* Whether the parts of a callee's ranks replace the default layout. Either all do or none does. */
 bool redist_callee_has_rules(bool any_has_indices, bool all_are_blank);
 
+/* Adds bytes to a hash. */
+void redist_mix(uint64_t *hash, const void *bytes, size_t size);
+
 /* A measure of the work that planning with the part takes, in entries. */
 int64_t redist_part_bulk(const struct redist_part *part);
 
