@@ -26,6 +26,11 @@ PKG_CHECK_MODULES([JANSSON], [jansson])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash (Debian: uthash-dev).])])
 PRMI_NETCDF
 
+# glibc before 2.35 lacks the name. The kernel that runs the library may still know the advice, or else refuses it.
+AC_CHECK_DECL([MADV_POPULATE_WRITE], [], [AC_DEFINE([MADV_POPULATE_WRITE], [23], [Linux's number for it.])],
+    [[#define _GNU_SOURCE 1
+#include <sys/mman.h>]])
+
 # Only tests and benchmarks use what follows, so all of it is optional.
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
