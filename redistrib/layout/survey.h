@@ -54,6 +54,9 @@ struct redist_findings {
     /* For the directory, over all boxes and products of lists: how many name their indices, and the sums of
      * the logarithms of their lengths, and of the ranks that the others are dealt to. */
     int64_t named, length_bits, across_bits;
+    /* Of the ranks whose indices are evenly spaced: how far, and what is left of them when divided by that.
+     * Any others count as ranges. */
+    struct redist_bounds strides, residues;
 };
 
 struct redist_survey {
@@ -67,6 +70,7 @@ struct redist_survey {
     struct redist_findings findings[REDIST_MAX_DIMS];
     int64_t records, is_routed;
     struct redist_dims boxed, tabled, celled; /* by any rank's boxes; cells or mask; cells */
+    int64_t most_cells;                       /* or links, that any rank has */
     int64_t patches;
     double volume; /* of those, in the dimensions that they name, times their fraction of the others */
 
