@@ -21,7 +21,7 @@ bool redist_refuse_overlap(const struct redist_terms *terms, int32_t rank, int32
     return redist_refuse(
         error,
         "%s ranks %d and %d both offer element (%s). Give each rank's array its global bounds, or "
-        "call prmi_set_part; setCombine lets ranks share elements.",
+        "a part without the others' elements; setCombine lets ranks share elements.",
         givers, rank < other ? rank : other, rank < other ? other : rank, text.text);
 }
 

@@ -18,7 +18,7 @@ static struct redist_bounds room_of(struct redist_extent extent)
     return (struct redist_bounds){extent.position, extent.position + extent.count - 1};
 }
 
-/* Two boxes of a receiver's in one place would be written in no order. */
+/* Two boxes in one place would be written in no order, or give one block's values for another's. */
 static bool check_places(const struct redist_exchange *exchange, struct redist_error *error)
 {
     const struct redist_boxes *boxes = exchange->share.boxes;
@@ -65,7 +65,7 @@ static bool resolve(struct redist_exchange *exchange, int64_t records, struct re
             return false;
     exchange->plan->shape = redist_share_shape(share);
     memcpy(exchange->plan->lengths, share->lengths, sizeof share->lengths);
-    return stand->role == REDIST_GIVER || !share->boxes || check_places(exchange, error);
+    return !share->boxes || check_places(exchange, error);
 }
 
 /* The holding must have one. */

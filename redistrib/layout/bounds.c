@@ -23,10 +23,11 @@ static bool refuse_claims(const struct search *search, enum redist_role role, co
     return redist_refuse(search->error,
                          "%s rank %" PRId64 " has the global bounds %" PRId64 "..%" PRId64
                          " in dimension %d, and %s rank %" PRId64 " has %" PRId64 "..%" PRId64
-                         ". Give setBounds the same on all ranks.",
+                         ". Give setBounds the same on all ranks%s.",
                          redist_role_name(search->terms, role), said->rank, said->value[0], said->value[1],
                          dim, redist_role_name(search->terms, other_role), other->rank, other->value[0],
-                         other->value[1]);
+                         other->value[1],
+                         role == other_role ? "" : ", or call setWeights if the grids differ");
 }
 
 /* Takes the bounds that one side states, or has from the array that this one is like. */

@@ -70,7 +70,7 @@ struct redist_routes *redist_routes_create(const int32_t *owners, int64_t count,
         place_records(&sorting, routes);
     else
         redist_routes_release(routes);
-    free(sorting.roll.slots);
+    free(sorting.roll.slots); /* NOLINT(clang-analyzer-unix.Malloc): that was the only reference */
     return is_sound ? routes : NULL;
 }
 

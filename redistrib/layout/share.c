@@ -105,6 +105,28 @@ static bool check_elements(const struct resolving *resolving)
                          redist_join(share->lengths, share->dims, " x ").text);
 }
 
+/* Says which dimension is at fault, where its length does not come from the part's indices. */
+static bool check_dimension(const struct resolving *resolving, int32_t dim)
+{
+    const struct redist_stand *stand = resolving->stand;
+    const int64_t length = stand->shape.length[dim];
+    const int64_t needed = resolving->share->lengths[dim];
+    if (!stand->shape.dims || length == needed)
+        return true;
+    if (stand->placements[dim].is_like)
+        return redist_refuse(resolving->error,
+                             "the array of %s rank %d has the local length %" PRId64
+                             " in dimension %d, where it is like another that has %" PRId64
+                             ". Make them equal.",
+                             resolving->side, stand->rank, length, dim, needed);
+    return !stand->boxes || !redist_among(stand->group, dim) ||
+           redist_refuse(resolving->error,
+                         "a box of %s rank %d ends at position %" PRId64
+                         " of dimension %d, where its array has the length %" PRId64
+                         ". Positions count from 0.",
+                         resolving->side, stand->rank, needed - 1, dim, length);
+}
+
 /* A mask may have the shape of an array with padding behind its boxes. */
 static bool check_mask(const struct resolving *resolving)
 {
@@ -171,6 +193,9 @@ bool redist_share_make(struct redist_share *share, const struct redist_stand *st
         share->is_empty |= share->lengths[dim] == 0;
     }
     share->is_empty |= share->boxes && share->boxes->count == 0;
+    for (int32_t dim = 0; dim < stand->dims && !share->is_empty; dim++)
+        if (!check_dimension(&resolving, dim))
+            return false;
     return (share->is_empty || (check_mask(&resolving) && check_elements(&resolving))) &&
            check_lengths(&resolving);
 }

@@ -129,7 +129,7 @@ static void end_list(struct redist_collector *collector)
     int32_t *list = realloc(collector->list, collector->length * sizeof *list);
     redist_selection_add(collector->selection, (struct redist_run){.count = (int64_t)collector->length,
                                                                    .list = list ? list : collector->list});
-    collector->list = NULL;
+    collector->list = NULL; /* NOLINT(clang-analyzer-unix.Malloc): the selection has taken it */
     collector->length = collector->capacity = 0;
 }
 

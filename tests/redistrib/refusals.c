@@ -104,7 +104,10 @@ TEST(bad_boxes_are_refused)
     CU_ASSERT(says(redist_part_add_box(part(GIVER), 3, zeros, zeros, zeros, &error) && plans(),
                    "caller rank 0 sets dimension 2, but the array has 2"));
     CU_ASSERT(
-        says(add_box(GIVER, 4, 0, 2, 1) && plans(), "has the local length 4 x 3, but its part has 4 x 4"));
+        says(add_box(GIVER, 4, 0, 2, 1) && plans(),
+             "a box of caller rank 0 ends at position 3 of dimension 1, where its array has the length 3"));
+    CU_ASSERT(says(add_box(GIVER, 4, 0, 2, 0) && add_box(GIVER, 4, 3, 5, 0) && plans(),
+                   "caller rank 0 has at position (0, 0) overlaps another in its local array"));
     CU_ASSERT(says(add_box(RECEIVER, 4, 4, 6, 0) && plans(),
                    "callee rank 0 wants a box with the index 6, which is outside the global bounds 0..5"));
     CU_ASSERT(says(add_box(RECEIVER, 4, 0, 2, 0) && add_box(RECEIVER, 4, 3, 5, 2) && plans(),
