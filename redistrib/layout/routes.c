@@ -70,8 +70,8 @@ struct redist_routes *redist_routes_create(const int32_t *owners, int64_t count,
         place_records(&sorting, routes);
     else
         redist_routes_release(routes);
-    free(sorting.roll.slots); /* NOLINT(clang-analyzer-unix.Malloc): that was the only reference */
-    return is_sound ? routes : NULL;
+    free(sorting.roll.slots);
+    return is_sound ? routes : NULL; /* NOLINT(clang-analyzer-unix.Malloc): that was the only reference */
 }
 
 struct redist_routes *redist_routes_retain(struct redist_routes *routes)

@@ -152,7 +152,7 @@ SCENE(routed_records_that_are_wrong_raise_on_all_ranks)
 {
     for (enum mode mode = SYNCHRONOUS; mode < MODES; mode++) {
         REFUSED("the owner at position 1 is -1", inject_odd(mode, -1, 2));
-        REFUSED("argument 'id'", inject_odd(mode, 0, 3));
+        REFUSED("local length 3 in dimension 0, where it is like another that has 2", inject_odd(mode, 0, 3));
     }
     for (int setter = 0; setter < 2; setter++) {
         sidl_prmi_ParallelArrayPart part = new_part();
