@@ -50,7 +50,8 @@ static bool forward(struct forwarding *forwarding, struct redist_links *owner,
             (ascends && !redist_lookup_reach(&forwarding->receivers, links->target, &reach)))
             return redist_no_memory(forwarding->error);
         some = reach > 1 ? count_within(links, most, reach) : some;
-        for (const struct redist_hit *hit = hits->each; hit < hits->each + hits->count; hit++) {
+        for (size_t i = 0; i < hits->count; i++) {
+            const struct redist_hit *hit = &hits->each[i];
             struct redist_note *answer = &forwarding->answers->notes[hit->note];
             if (!redist_loan_add(&answer->loan, owner, links, some))
                 return redist_no_memory(forwarding->error);

@@ -298,8 +298,9 @@ bool redist_note_read(const struct redist_round *round, struct redist_note *note
     struct sidl_reader from = sidl_reader_of(note->bytes.data, note->bytes.size);
     if (sizes->header > from.left || (!sizes->header && (sizes->loose || sizes->boxes)))
         return redist_damaged(error);
+    posted->header = from;
     from.left -= sizes->header;
-    posted->header = sidl_reader_of(from.at + from.left, sizes->header);
+    sidl_take(&posted->header, from.left);
     if (sizes->header && !redist_header_get(posted->header, round, posted->role, &posted->holding, error))
         return false;
     posted->loose = take_items(&from, sizes->loose, round->loose_size);

@@ -72,12 +72,14 @@ static bool resolve(struct redist_exchange *exchange, int64_t records, struct re
 static void find_any_element(const struct redist_holding *holding, const struct redist_round *round,
                              int64_t element[])
 {
-    if (holding->boxes.count == 0)
+    const bool has_box = holding->boxes.count > 0;
+    if (!has_box)
         redist_round_indices(round, holding->loose_address, element);
     for (int32_t dim = 0; dim < holding->dims; dim++) {
-        if (holding->boxes.count == 0 && redist_among(holding->group, dim))
+        if (!has_box && redist_among(holding->group, dim))
             continue;
-        const struct redist_line line = redist_holding_line(holding, redist_holding_box(holding, 0), dim);
+        const struct redist_line line =
+            has_box ? redist_holding_line(holding, redist_holding_box(holding, 0), dim) : holding->lines[dim];
         element[dim] = redist_line_hull(&line).lower;
     }
 }

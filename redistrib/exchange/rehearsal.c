@@ -92,7 +92,8 @@ static bool deliver(const struct stage *stage, const struct redist_stand *from, 
 {
     const enum redist_role callees = (enum redist_role)stage->terms->callee_role;
     bool has_room = true;
-    for (struct redist_note *note = mail->notes; has_room && note < mail->notes + mail->count; note++) {
+    for (size_t i = 0; has_room && i < mail->count; i++) {
+        struct redist_note *note = &mail->notes[i];
         struct actor *to = &stage->actors[note->callee ? callees : redist_other(callees)][note->rank];
         struct redist_note *arrived =
             redist_mail_add(is_answer ? &to->answers : &to->notes, from->callee, from->rank);

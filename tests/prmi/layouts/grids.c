@@ -116,7 +116,6 @@ SCENE(grids_keep_the_default_layout_if_the_callee_only_states_their_bounds)
     for (int64_t i = block.first; !is_caller && i < block.end; i++)
         require_element(got, i - block.first, (double)i, 0);
     sidl__array_deleteRef(got);
-    sidl__array_deleteRef(given);
 }
 
 static void negate_heights(struct sidl__array *arrays[])
