@@ -23,7 +23,7 @@ for link in "$a link set lo" "$a link set wire" "$b link set lo" "$b link set wi
 done
 
 on() {
-    ip netns exec "$1" env LD_PRELOAD="$top_builddir/tests/support/yield.so" timeout --foreground "$time_limit" "$MPIEXEC" "${@:2}" </dev/null
+    TEST_HOST=$1 mpi_run "${@:2}"
 }
 
 a_loopback_server_says_what_to_set() {
