@@ -182,13 +182,15 @@ static bool finish(void)
 
 static void do_harm(struct random *random)
 {
-    const struct cohort *cohort =
+    struct cohort *cohort =
         stage->harm == KILL_CALLER || stage->harm == STOP_CALLER ? &stage->callers : &stage->callees;
     for (int blow = 0; blow < (stage->harm >= STOP_CALLER ? 3 : 1); blow++) {
         const pid_t victim = cohort->pids[random_below(random, (size_t)cohort->size)];
         usleep((useconds_t)random_below(random, 4000));
-        kill(victim, stage->harm >= STOP_CALLER ? SIGSTOP : SIGKILL);
-        if (stage->harm >= STOP_CALLER) {
+        if (stage->harm < STOP_CALLER) {
+            forks_kill(cohort, victim);
+        } else {
+            kill(victim, SIGSTOP);
             usleep((useconds_t)random_below(random, 8000));
             kill(victim, SIGCONT);
         }
@@ -215,6 +217,30 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
                    stage->callees.size);
         CU_ASSERT_FATAL(is_sound);
     }
+}
+
+static void serve_but_for_the_last(void)
+{
+    chaos_Ledger ledger = chaos_Ledger__create(&ex);
+    prmi_publish(ledger, "ledger", &ex);
+    must(ex);
+    stage->connected++;
+    while (rank == stage->callees.size - 1)
+        pause();
+    prmi_serve(&ex);
+    REQUIRE(ex);
+    expect_loss_if(true);
+    chaos_Ledger_deleteRef(ledger, &ex);
+}
+
+TEST(a_rank_that_is_killed_before_its_loop_ends_the_loops_of_the_others)
+{
+    stage = forks_share(sizeof *stage);
+    forks_start(&stage->callees, 3, serve_but_for_the_last);
+    while (stage->connected < 3)
+        usleep(200);
+    forks_kill(&stage->callees, stage->callees.pids[2]);
+    CU_ASSERT_EQUAL(forks_finish(&stage->callees), 0);
 }
 
 static void count_signal(SIDL_UNUSED int number)

@@ -37,8 +37,11 @@ void impl_chaos_Context_barrier(SELF, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;
     const int goal = (own->arrivals++ / own->size + 1) * own->size;
-    while (own->arrivals < goal)
+    while (own->arrivals < goal && !own->has_lost_a_rank)
         usleep(20);
+    if (own->has_lost_a_rank)
+        SIDL_THROW(*_ex, sidl_prmi_PeerLostException, "the context has lost a rank");
+EXIT:;
 }
 
 int32_t impl_chaos_Context_getRank(SELF, sidl_BaseInterface *_ex)
@@ -63,15 +66,20 @@ struct sidl_char__array *impl_chaos_Context_allGather(SELF, struct sidl_char__ar
                                                       sidl_BaseInterface *_ex)
 {
     const int32_t length = sidl_char__array_length(mine, 0);
-    struct sidl_char__array *all = sidl_char__array_create1d(length * own->size);
     REQUIRE(length <= FORKS_BYTES);
     for (int32_t i = 0; i < length; i++)
         own->bytes[rank][i] = sidlArrayElem1(mine, sidlLower(mine, 0) + i);
     impl_chaos_Context_barrier(self, _ex);
+    if (*_ex)
+        return NULL;
+    struct sidl_char__array *all = sidl_char__array_create1d(length * own->size);
     for (int32_t i = 0; i < length * own->size; i++)
         sidlArrayElem1(all, i) = own->bytes[i / length][i % length];
     impl_chaos_Context_barrier(self, _ex);
-    return all;
+    if (!*_ex)
+        return all;
+    sidl_char__array_deleteRef(all);
+    return NULL;
 }
 
 void *forks_share(size_t size)
@@ -109,6 +117,12 @@ void forks_start(struct cohort *cohort, int size, void (*body)(void))
             be_rank(body);
         cohort->pids[rank] = child;
     }
+}
+
+void forks_kill(struct cohort *cohort, pid_t victim)
+{
+    cohort->has_lost_a_rank = true;
+    kill(victim, SIGKILL);
 }
 
 int forks_finish(const struct cohort *cohort)

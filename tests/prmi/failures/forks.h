@@ -13,6 +13,7 @@ struct cohort {
     int size;
     pid_t pids[FORKS_RANKS];
     atomic_int arrivals;
+    atomic_bool has_lost_a_rank;
     char bytes[FORKS_RANKS][FORKS_BYTES];
 };
 
@@ -23,6 +24,8 @@ extern int rank;
 void *forks_share(size_t size);
 /* Each rank starts the library, runs `body`, and ends the library. */
 void forks_start(struct cohort *cohort, int size, void (*body)(void));
+/* From then on the others' context raises, where it would wait for that rank. */
+void forks_kill(struct cohort *cohort, pid_t victim);
 /* Waits for the ranks, and tells how many failed. One that was killed has not. */
 int forks_finish(const struct cohort *cohort);
 /* For a rank: ends the process if there is an exception. */
