@@ -272,6 +272,8 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
 void prmi_call_let_go(struct prmi_call *call);
 /* Nobody waits for it any more. */
 void prmi_call_end(struct prmi_call *call);
+/* Frees what a call of the method has, or would have, as its `into`. */
+void prmi_into_release(struct sidl__array **into, const struct sidl_method *method);
 
 static inline void prmi_call_open(struct prmi_call *call)
 {

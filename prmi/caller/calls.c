@@ -136,13 +136,19 @@ void prmi_call_let_go(struct prmi_call *call)
     prmi_sender_release(sender);
 }
 
+void prmi_into_release(struct sidl__array **into, const struct sidl_method *method)
+{
+    for (size_t i = 0; i <= method->count; i++)
+        sidl__array_deleteRef(into[i]);
+    free((void *)into);
+}
+
 void prmi_call_end(struct prmi_call *call)
 {
     prmi_call_close(call);
     if (call->plan || call->receiver.strays || call->into || prmi_faulty(&call->faults)) {
-        for (size_t i = 0; call->into && i <= call->entry->method->count; i++)
-            sidl__array_deleteRef(call->into[i]);
-        free((void *)call->into);
+        if (call->into)
+            prmi_into_release(call->into, call->entry->method);
         call->into = NULL;
         prmi_call_let_go(call);
         prmi_receiver_clear(&call->receiver);

@@ -520,10 +520,7 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         sidl_loop_unlock();
     }
     const bool is_started = start(&sending, method, ex);
-    if (sending.into) {
-        for (size_t i = 0; i <= method->count; i++)
-            sidl__array_deleteRef(sending.into[i]);
-        free((void *)sending.into);
-    }
+    if (sending.into)
+        prmi_into_release(sending.into, method);
     return is_started;
 }

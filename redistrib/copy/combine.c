@@ -53,9 +53,9 @@ static void merge_along(const struct merging *merging, int32_t dim, const int64_
         dim, dim == merging->fold.first && merging->fold.end > dim ? merging->fold.end : dim + 1};
     int64_t positions[BATCH];
     for (int64_t k = 0; k < track->count; k++) {
-        if (k % BATCH == 0 && track->selection)
-            redist_selection_expand(track->selection, k, redist_min(BATCH, track->count - k), 1, positions);
-        const int64_t position = track->selection ? positions[k % BATCH] : track->position + k;
+        if (k % BATCH == 0)
+            redist_track_expand(track, k, redist_min(BATCH, track->count - k), positions);
+        const int64_t position = positions[k % BATCH];
         int64_t at[PLACES];
         for (int place = 0; place < IN_ARRAYS; place++)
             at[place] =

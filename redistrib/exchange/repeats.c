@@ -17,14 +17,6 @@ struct walk {
     struct redist_repeat strides[REDIST_MAX_DIMS];
 };
 
-static void expand(const struct redist_track *track, int64_t from, int64_t count, int64_t positions[])
-{
-    if (track->selection)
-        redist_selection_expand(track->selection, from, count, 1, positions);
-    for (int64_t k = 0; !track->selection && k < count; k++)
-        positions[k] = track->position + from + k;
-}
-
 static void count_row(struct walk *walk, uint64_t start, const int64_t positions[], int64_t count)
 {
     unsigned char *counts = walk->counts + start;
@@ -56,12 +48,12 @@ static void walk_along(struct walk *walk, int32_t dim, const struct redist_repea
     int64_t origins[BATCH];
     for (int64_t from = 0; from < walk->tracks[dim].count; from += BATCH) {
         const int64_t some = redist_min(BATCH, walk->tracks[dim].count - from);
-        expand(&walk->tracks[dim], from, some, positions);
+        redist_track_expand(&walk->tracks[dim], from, some, positions);
         if (dim == 0 && walk->task != LIST) {
             count_row(walk, start->element, positions, some);
             continue;
         }
-        expand(&walk->given_tracks[dim], from, some, origins);
+        redist_track_expand(&walk->given_tracks[dim], from, some, origins);
         for (int64_t k = 0; k < some; k++) {
             struct redist_repeat at = *start;
             at.element += (uint64_t)positions[k] * stride->element;

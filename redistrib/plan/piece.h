@@ -12,6 +12,17 @@ struct redist_track {
     int64_t position, count;
 };
 
+/* Writes `count` of its positions, from number `from` on. */
+static inline void redist_track_expand(const struct redist_track *track, int64_t from, int64_t count,
+                                       int64_t positions[])
+{
+    if (track->selection)
+        redist_selection_expand(track->selection, from, count, 1, positions);
+    else
+        for (int64_t k = 0; k < count; k++)
+            positions[k] = track->position + from + k;
+}
+
 struct redist_block {
     int64_t before, elements;
     /* These dimensions count as one, the first fastest. It has the first one's track, and the others have the

@@ -93,12 +93,18 @@ static void expect_loss_if(bool is_harmed)
     SIDL_CLEAR(ex);
 }
 
-static void serve(void)
+static chaos_Ledger publish_ledger(void)
 {
     chaos_Ledger ledger = chaos_Ledger__create(&ex);
     prmi_publish(ledger, "ledger", &ex);
     must(ex);
     stage->connected++;
+    return ledger;
+}
+
+static void serve(void)
+{
+    chaos_Ledger ledger = publish_ledger();
     prmi_serve(&ex);
     expect_loss_if(stage->harm == KILL_CALLEE);
     chaos_Ledger_deleteRef(ledger, &ex);
@@ -221,10 +227,7 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
 
 static void serve_but_for_the_last(void)
 {
-    chaos_Ledger ledger = chaos_Ledger__create(&ex);
-    prmi_publish(ledger, "ledger", &ex);
-    must(ex);
-    stage->connected++;
+    chaos_Ledger ledger = publish_ledger();
     while (rank == stage->callees.size - 1)
         pause();
     prmi_serve(&ex);
