@@ -3,10 +3,13 @@ ACLOCAL_AMFLAGS = -I m4
 
 WARNINGS = -Wall -Wextra -Wconversion $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir) -I$(top_srcdir) -I$(top_srcdir)/sidl/runtime/include -I$(top_srcdir)/bos/include \
-	-I$(top_srcdir)/tangent/include -I$(top_builddir)/generated
+	-I$(top_srcdir)/tangent/include -I$(top_srcdir)/bindings/cxx/include -I$(top_srcdir)/bindings/fortran/include \
+	-I$(top_builddir)/generated
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 # Calls within a library go straight to their target. Its threads outlive a dlclose.
 AM_CFLAGS += -fno-semantic-interposition -fno-plt $(TUNING_CFLAGS)
+AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
+AM_FCFLAGS = $(FORTRAN_WARNINGS) $(WERROR)
 LIBRARY_LDFLAGS = -pthread -no-undefined -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 
 # A library exports what the installed headers declare, and what is marked SIDL_SHARED. Programs ask for those symbols
@@ -48,6 +51,8 @@ include protocols/simple/local.am
 include protocols/native/local.am
 include prmi/local.am
 include bos/local.am
+include bindings/cxx/local.am
+include bindings/fortran/local.am
 include tools/local.am
 include packaging/local.am
 include examples/local.am

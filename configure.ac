@@ -12,6 +12,8 @@ AC_SUBST([SIDLX_VERSION_INFO], [0:0:0])
 AC_SUBST([PRMI_VERSION_INFO], [0:0:0])
 
 AC_PROG_CC
+PRMI_CXX
+PRMI_FORTRAN
 : "${AR_FLAGS=cr}"
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -35,11 +37,8 @@ AC_CHECK_DECL([MADV_POPULATE_WRITE], [], [AC_DEFINE([MADV_POPULATE_WRITE], [23],
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
 
-AC_ARG_VAR([CXX], [C++ compiler, for tests])
-AC_CHECK_PROGS([CXX], [c++ g++ clang++])
-
 # An MPI package brings its Fortran wrapper even where there is no Fortran compiler.
-AS_IF(["${MPIFC:-false}" --version >&AS_MESSAGE_LOG_FD 2>&1], [], [MPIFC=])
+AS_IF([test $have_fortran = yes && "${MPIFC:-false}" --version >&AS_MESSAGE_LOG_FD 2>&1], [], [MPIFC=])
 
 # Debian's scalapack-mpich.pc names the default MPI, which may be another one, so the library is sought by name.
 AC_ARG_VAR([SCALAPACK_LIBS], [linker flags for a ScaLAPACK built with the same MPI, for benchmarks])
@@ -68,7 +67,12 @@ AS_CASE([$enable_sanitizer],
     [fuzzer], [SANITIZER_CFLAGS="-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"],
     [thread], [SANITIZER_CFLAGS="-fsanitize=thread"],
     [AC_MSG_ERROR([--enable-sanitizer takes address, thread or fuzzer, not '$enable_sanitizer'])])
-AS_IF([test -n "$SANITIZER_CFLAGS"], [CFLAGS="$CFLAGS $SANITIZER_CFLAGS -fno-omit-frame-pointer"])
+AS_IF([test -n "$SANITIZER_CFLAGS"], [
+    CFLAGS="$CFLAGS $SANITIZER_CFLAGS -fno-omit-frame-pointer"
+    CXXFLAGS="$CXXFLAGS $SANITIZER_CFLAGS -fno-omit-frame-pointer"])
+# gfortran's checks of addresses work with clang's runtime too, so the C compiler links what has them.
+AS_IF([test "$enable_sanitizer" = address && test "$ac_cv_fc_compiler_gnu" = yes],
+    [AC_SUBST([SANITIZER_FCFLAGS], ["-fsanitize=address -fno-omit-frame-pointer -fcheck=all"])])
 AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([SANITIZER], [$enable_sanitizer])
 AM_CONDITIONAL([FUZZING], [test "$enable_sanitizer" = fuzzer])
@@ -84,5 +88,6 @@ AC_MSG_NOTICE([prmi $PACKAGE_VERSION is configured.
     Compiler:   $CC $CFLAGS
     MPI:        $MPI_NAME ($MPICC, $MPIEXEC)
     NetCDF:     ${NETCDF_SONAME:-no, so weight files cannot be read}
-    For tests:  CUnit: $have_cunit; C++: ${CXX:-no}; Fortran: ${MPIFC:-no}
+    Fortran:    $fortran_summary
+    For tests:  CUnit: $have_cunit; C++: $have_cxx
     For bench:  ScaLAPACK: ${SCALAPACK_LIBS:-no}])

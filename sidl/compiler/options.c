@@ -2,6 +2,8 @@
 #include "sidl/compiler/options.h"
 
 #include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/emit/cxx/emit.h"
+#include "sidl/compiler/emit/fortran/emit.h"
 #include "sidl/compiler/emit/sidl/emit.h"
 
 #include <getopt.h>
@@ -11,15 +13,17 @@
 /* A line for each folder of emit/. */
 static const struct language languages[] = {
     {.name = "c", .emit = emit_c},
+    {.name = "cxx", .aliases = " c++ cpp ucxx ", .emit = emit_cxx},
+    {.name = "fortran", .aliases = " f90 f03 ", .emit = emit_fortran},
     {.name = "sidl", .emit = emit_sidl, .is_text = true},
 };
 
 static const char help[] =
     "Usage: sidlc ACTION [OPTION...] INPUT...\n"
-    "Compiles SIDL to C. An input is a file, or the dotted name of a type or package in a repository.\n\n"
-    "Actions:\n"
-    "  -c, --client=c               stubs, for callers\n"
-    "  -s, --server=c               stubs, skeletons and the Impl files that you fill in\n"
+    "Compiles SIDL. An input is a file, or the dotted name of a type or package in a repository.\n\n"
+    "Actions, where LANGUAGE is c, cxx or fortran:\n"
+    "  -c, --client=LANGUAGE        stubs, for callers\n"
+    "  -s, --server=LANGUAGE        stubs, skeletons and the Impl files that you fill in\n"
     "  -p, --parse-check            only check\n"
     "  -t, --text=sidl              SIDL, for a repository\n"
     "      --multi                  several actions, each with the options before it\n\n"
@@ -30,7 +34,7 @@ static const char help[] =
     "      --update-vpath           with -V: write them there too\n"
     "  -g, --generate-subdirs       a folder for each package\n"
     "      --short-file-names       with -g: no package in file names\n"
-    "  -l, --language-subdirs       all below c/\n"
+    "  -l, --language-subdirs       all below LANGUAGE/\n"
     "  -u, --hide-glue              all but Impl files below glue/ (-g, -l and -u have -off forms)\n\n"
     "What is generated:\n"
     "  -e, --exclude=REGEX          not the symbols whose dotted name matches\n"
@@ -127,10 +131,18 @@ static bool refuse(const char *message)
     return false;
 }
 
+static bool is_called(const struct language *language, const char *name)
+{
+    char word[16];
+    snprintf(word, sizeof word, " %s ", name);
+    return strcasecmp(name, language->name) == 0 ||
+           (language->aliases && strcasestr(language->aliases, word));
+}
+
 static const struct language *find_language(enum action action, const char *name)
 {
     for (size_t i = 0; name && i < sizeof languages / sizeof *languages; i++)
-        if (strcasecmp(name, languages[i].name) == 0 && languages[i].is_text == (action == ACTION_TEXT))
+        if (is_called(&languages[i], name) && languages[i].is_text == (action == ACTION_TEXT))
             return &languages[i];
     return NULL;
 }
@@ -146,10 +158,7 @@ static bool add_target(struct reader *reader, enum action action, const char *na
                          name));
     if (!language && action != ACTION_CHECK)
         return refuse(
-            arena_format(reader->arena,
-                         "sidlc does not generate %s, only C. Use --%s=c: C++ can include its headers, and "
-                         "Fortran, Python and Java can call it as any C library.",
-                         name, action == ACTION_CLIENT ? "client" : "server"));
+            arena_format(reader->arena, "sidlc does not generate %s. Use c, cxx or fortran.", name));
     struct target *target = arena_alloc(reader->arena, sizeof *target);
     *target = reader->current;
     target->action = action;
@@ -240,7 +249,8 @@ static bool finish(struct reader *reader)
 {
     struct options *options = reader->options;
     if (!options->targets.count)
-        return refuse("say what to do: --client=c, --server=c, --text=sidl or --parse-check; try --help");
+        return refuse(
+            "say what to do: --client=LANGUAGE, --server=LANGUAGE, --text=sidl or --parse-check; try --help");
     if (!options->inputs.count)
         return refuse("no input file");
     if (!reader->is_multi && options->targets.count > 1)

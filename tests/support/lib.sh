@@ -141,9 +141,24 @@ trap '((BASH_SUBSHELL)) || echo "FAILED: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_CO
 tree_cc() {
     local link=(-L"$top_builddir/.libs" "-Wl,-rpath,$top_builddir/.libs" '-Wl,--no-as-needed' -lprmi -lsidlx -lsidl $MPI_LIBS -lm)
     [[ " $* " != *' -c '* && " $* " != *' -fsyntax-only '* ]] || link=()
-    ${TREE_COMPILER:-$CC} $SANITIZER_CFLAGS -pthread -I"$top_srcdir"/{sidl/runtime,bos,tangent}/include -I"$top_builddir/generated" \
-        $MPI_CFLAGS "$@" "${link[@]}"
+    ${TREE_COMPILER:-$CC} $SANITIZER_CFLAGS -pthread -I"$top_builddir/generated" \
+        -I"$top_srcdir"/{sidl/runtime,bos,tangent,bindings/{cxx,fortran}}/include \
+        $MPI_CFLAGS -D{MPICH,OMPI}_SKIP_MPICXX "$@" "${link[@]}"
 }
+
+# tree_cxx ARGUMENT...: the same for C++.
+tree_cxx() {
+    TREE_COMPILER=$CXX tree_cc -std=c++17 "$@"
+}
+
+# tree_fc ARGUMENT...: compiles Fortran, strictly and with all checks; MPI's modules need TREE_COMPILER=$MPIFC. Link
+# the objects with tree_cc or tree_cxx, which have the sanitizer's runtime, and "${fortran_libs[@]}".
+# shellcheck disable=SC2086
+tree_fc() {
+    ${TREE_COMPILER:-$FC} -c -g $FORTRAN_WARNINGS ${FORTRAN_WARNINGS:+-Werror -fcheck=all} $SANITIZER_FCFLAGS \
+        -I"$top_builddir/bindings/fortran/modules" "$@"
+}
+read -ra fortran_libs <<<"-lprmi_fortran $FCLIBS"
 
 is_published() {
     prmi ls 2>/dev/null | grep -q "^$1 .* alive$"

@@ -26,7 +26,10 @@ static int compare_files(const void *left, const void *right)
     const struct output_file *a = *(struct output_file *const *)left;
     const struct output_file *b = *(struct output_file *const *)right;
     int order = strcmp(a->folder, b->folder);
-    return order ? order : a->kind != b->kind ? (int)(a->kind - b->kind) : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->kind->variable, b->kind->variable);
+    if (order || a->kind->syntax != SYNTAX_FORTRAN)
+        return order ? order : strcmp(a->name, b->name);
+    return (a->position > b->position) - (a->position < b->position);
 }
 
 static void write_fragments(struct output *output, file_list files)
@@ -40,10 +43,11 @@ static void write_fragments(struct output *output, file_list files)
     text_format(&packages, "%s%sSIDLPACKAGES =", banner, prefix);
     for (size_t i = 0; i < files.count; i++) {
         const struct output_file *file = files.items[i];
-        if (i == 0 || files.items[i - 1]->kind != file->kind)
+        if (i == 0 || strcmp(files.items[i - 1]->kind->variable, file->kind->variable) != 0)
             text_format(&lists, "%s%s%s =", i ? "\n" : "", prefix, file->kind->variable);
         text_format(&lists, " \\\n  %s", file->name);
-        if (file->symbol->kind == SYMBOL_PACKAGE && file->kind->group == GROUP_STUB)
+        if (file->symbol->kind == SYMBOL_PACKAGE && file->kind->group == GROUP_STUB &&
+            file->kind->syntax == SYNTAX_C)
             text_format(&packages, " %s", file->symbol->name);
         if (file->symbol->is_builtin)
             continue;

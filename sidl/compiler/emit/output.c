@@ -85,6 +85,7 @@ static void write_file(struct output *output, struct output_file described, stru
 {
     struct output_file *file = arena_alloc(output->arena, sizeof *file);
     *file = described;
+    file->position = output->files.count;
     const char *slash = strrchr(file->path, '/');
     file->name = slash ? slash + 1 : file->path;
     file->folder = arena_copy(output->arena, file->path, (size_t)(file->name - file->path));

@@ -11,8 +11,9 @@ enum action { ACTION_CHECK, ACTION_CLIENT, ACTION_SERVER, ACTION_TEXT };
 
 /* A back end. `emit` generates every symbol of output->model that is_selected, packages included. */
 struct language {
-    const char *name; /* on the command line, and of its folder with --language-subdirs */
-    bool is_text;     /* it answers --text, and not --client and --server */
+    const char *name;    /* on the command line, and of its folder with --language-subdirs */
+    const char *aliases; /* other names, such as Babel's, with a blank on each side of each; or NULL */
+    bool is_text;        /* it answers --text, and not --client and --server */
     void (*emit)(struct output *output);
 };
 
@@ -41,12 +42,15 @@ struct target {
 /* The options treat the files of a group alike. */
 enum file_group { GROUP_IMPL, GROUP_IOR, GROUP_SKELETON, GROUP_STUB, GROUP_TEXT };
 
-/* One of the files that a back end writes for a symbol. A back end has them in one array, in the order of
- * babel.make's variables. */
+/* Fortran files must be compiled in the order in which they are written, and babel.make lists them so. */
+enum syntax { SYNTAX_C, SYNTAX_CXX, SYNTAX_FORTRAN };
+
+/* One of the files that a back end writes for a symbol. */
 struct file_kind {
     const char *ending;   /* "_Stub.c" */
     const char *variable; /* that lists such files in babel.make */
     enum file_group group;
+    enum syntax syntax;
 };
 
 /* A file that was written, or found to be up to date. */
@@ -55,6 +59,7 @@ struct output_file {
     const char *folder, *name;   /* the two halves of the path; the folder is empty or ends in a slash */
     const struct symbol *symbol; /* or NULL, and then it has no kind */
     const struct file_kind *kind;
+    size_t position; /* among the target's files */
 };
 
 /* One target's output. Emitters read the first three members. */

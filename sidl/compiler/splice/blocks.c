@@ -25,6 +25,13 @@ static bool holds_code(const char *from, const char *to)
     return false;
 }
 
+/* A Fortran statement, such as `return`, needs none of those signs. */
+static bool follows_statement(const char *line, const char *word)
+{
+    const char *comment = memchr(line, '!', (size_t)(word - line));
+    return comment && !find(line, comment, "/") && line + strspn(line, " \t") < comment;
+}
+
 static struct marker read_marker(struct arena *arena, const char *line, const char *end, bool is_inside)
 {
     const char *warning = find(line, end, "DO-NOT-DELETE");
@@ -34,7 +41,8 @@ static struct marker read_marker(struct arena *arena, const char *line, const ch
         return (struct marker){(warning || word) && !is_inside ? MARKER_DAMAGED : MARKER_NONE, NULL};
     const char *open = word + strlen(begin ? "splicer.begin" : "splicer.end");
     const char *close = memchr(open, ')', (size_t)(end - open));
-    if (*open != '(' || !close || close == open + 1 || holds_code(line, word) || holds_code(close + 1, end))
+    if (*open != '(' || !close || close == open + 1 || holds_code(line, word) || holds_code(close + 1, end) ||
+        follows_statement(line, word))
         return (struct marker){MARKER_DAMAGED, NULL};
     for (const char *at = open + 1; at < close; at++)
         if (!*at || !strchr("._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-:", *at))

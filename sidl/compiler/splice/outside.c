@@ -80,7 +80,9 @@ static bool is_scaffolding(struct reader *reader, enum phrase_kind kind, const c
     const char *awaited = reader->awaited;
     reader->awaited = NULL;
     if (kind == PHRASE_CODE)
-        return false;
+        return strcmp(text,
+                      "error:the next block matches nothing.move its code,then delete it and this line.") ==
+               0;
     if (awaited && strcmp(text, awaited) == 0) {
         reader->awaited = strcmp(text, "#if 0") == 0 ? "#endif" : NULL;
         return true;
@@ -164,6 +166,12 @@ static void end_statement(struct reader *reader)
 {
     if (!reader->code.length)
         return;
+    if (reader->outside.syntax != SYNTAX_C) {
+        for (char *at = reader->code.data; reader->outside.syntax == SYNTAX_FORTRAN && *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        add_phrase(reader, PHRASE_CODE, &reader->code, reader->code_start, "");
+        return;
+    }
     char last = reader->code.data[reader->code.length - 1];
     const char *function =
         reader->depth ? reader->function : declared_function(reader->arena, reader->code.data);
@@ -175,7 +183,29 @@ static void end_statement(struct reader *reader)
         reader->depth--;
 }
 
-static void read_stretch(struct reader *reader, const char *at, const char *end)
+static void read_fortran(struct reader *reader, const char *at, const char *end)
+{
+    bool is_continued = false;
+    while (at < end) {
+        if (*at == '!') {
+            const char *close = memchr(at, '\n', (size_t)(end - at));
+            read_comment(reader, at + 1, close ? close : end);
+            at = close ? close : end;
+        } else if (*at == ';' || (*at == '\n' && !is_continued)) {
+            end_statement(reader);
+            at++;
+        } else if (*at == '&' || isspace((unsigned char)*at)) {
+            is_continued |= *at++ == '&';
+        } else {
+            is_continued = false;
+            reader->code_start = reader->code.length ? reader->code_start : at;
+            at = add_code(&reader->code, at, end);
+        }
+    }
+    end_statement(reader);
+}
+
+static void read_c(struct reader *reader, const char *at, const char *end)
 {
     while (at < end) {
         if (*at == '/' && at + 1 < end && (at[1] == '*' || at[1] == '/')) {
@@ -198,9 +228,11 @@ static void read_stretch(struct reader *reader, const char *at, const char *end)
     end_statement(reader);
 }
 
-struct outside outside_read(struct arena *arena, const struct blocks *blocks)
+struct outside outside_read(struct arena *arena, const struct blocks *blocks, enum syntax syntax)
 {
-    struct reader reader = {.arena = arena, .source = blocks->source};
+    struct reader reader = {.arena = arena, .source = blocks->source, .outside.syntax = syntax};
+    void (*read_stretch)(struct reader *, const char *, const char *) =
+        syntax == SYNTAX_FORTRAN ? read_fortran : read_c;
     const char *at = blocks->source->text;
     FOR_EACH (block, blocks->list) {
         read_stretch(&reader, at, block->text);
@@ -214,7 +246,32 @@ struct outside outside_read(struct arena *arena, const struct blocks *blocks)
     return reader.outside;
 }
 
-void outside_add_seal(const struct outside *outside, struct text *text)
+const struct phrase *outside_find(struct arena *arena, const struct outside *outside, const char *code)
 {
-    text_format(text, "\n/* " SEAL "%016" PRIx64 " */\n", outside->checksum);
+    const struct source source = {"", code, strlen(code)};
+    const char *wanted =
+        outside_read(arena, &(struct blocks){.source = &source}, outside->syntax).phrases.items[0]->text;
+    size_t length = strlen(wanted);
+    FOR_EACH (phrase, outside->phrases) {
+        for (const char *at = phrase->text; phrase->kind == PHRASE_CODE && (at = strstr(at, wanted)); at++) {
+            bool begins = at == phrase->text || !is_word_byte(at[-1]) || !is_word_byte(*wanted);
+            if (begins && (!is_word_byte(at[length]) || !is_word_byte(wanted[length - 1])))
+                return phrase;
+        }
+    }
+    return NULL;
+}
+
+const char *outside_comment(struct arena *arena, enum syntax syntax, const char *words)
+{
+    if (syntax == SYNTAX_C)
+        return arena_format(arena, "/* %s */", words);
+    return arena_format(arena, "%s %s", syntax == SYNTAX_CXX ? "//" : "!", words);
+}
+
+void outside_add_seal(struct arena *arena, const struct outside *outside, struct text *text)
+{
+    text_format(
+        text, "\n%s\n",
+        outside_comment(arena, outside->syntax, arena_format(arena, SEAL "%016" PRIx64, outside->checksum)));
 }

@@ -10,6 +10,11 @@
 #include <errno.h>
 #include <string.h>
 
+struct missing {
+    const char *name;
+    const char *expected; /* see splicer_expect; or NULL */
+};
+
 struct splicer {
     struct output *output;
     const struct symbol *symbol;
@@ -18,9 +23,10 @@ struct splicer {
     const char *original; /* in the --vpath folder, if that is another file; or NULL */
     struct blocks blocks; /* of the user's file; without a source if there is none */
     struct shadow shadow; /* without a path if the user's file is the one in the output folder */
-    string_list missing;  /* the blocks that the user's file lacks */
-    struct text frame;    /* the new text, less what is in its blocks */
-    size_t framed;        /* how much of the new text that covers */
+    LIST_OF(struct missing) missing; /* the blocks that the user's file lacks */
+    const char *expected;            /* of the next block */
+    struct text frame;               /* the new text, less what is in its blocks */
+    size_t framed;                   /* how much of the new text that covers */
     bool is_refused;
 };
 
@@ -90,14 +96,26 @@ static void extend_frame(struct splicer *splicer, const struct text *text)
     splicer->framed = text->length;
 }
 
+static const char *marker_of(const struct splicer *splicer, const char *end, const char *name)
+{
+    struct arena *arena = splicer->output->arena;
+    return outside_comment(arena, splicer->kind->syntax,
+                           arena_format(arena, "DO-NOT-DELETE splicer.%s(%s)", end, name));
+}
+
 static void add_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
                       const char *code, size_t length)
 {
-    text_format(text, "%s/* DO-NOT-DELETE splicer.begin(%s) */\n", indent, name);
+    text_format(text, "%s%s\n", indent, marker_of(splicer, "begin", name));
     extend_frame(splicer, text);
     text_add_bytes(text, code, length);
     splicer->framed = text->length;
-    text_format(text, "%s/* DO-NOT-DELETE splicer.end(%s) */\n", indent, name);
+    text_format(text, "%s%s\n", indent, marker_of(splicer, "end", name));
+}
+
+void splicer_expect(struct splicer *splicer, const char *text)
+{
+    splicer->expected = arena_format(splicer->output->arena, "%s", text);
 }
 
 void splicer_block(struct splicer *splicer, struct text *text, const char *indent, const char *name,
@@ -107,10 +125,14 @@ void splicer_block(struct splicer *splicer, struct text *text, const char *inden
     struct block *block = table_find(&splicer->blocks.by_name, name);
     if (!block && old_name(splicer, name))
         block = table_find(&splicer->blocks.by_name, old_name(splicer, name));
-    if (block)
+    if (block) {
         block->is_taken = true;
-    else if (splicer->blocks.source)
-        LIST_ADD(arena, splicer->missing, arena_format(arena, "%s", name));
+    } else if (splicer->blocks.source) {
+        struct missing *missing = arena_alloc(arena, sizeof *missing);
+        *missing = (struct missing){arena_format(arena, "%s", name), splicer->expected};
+        LIST_ADD(arena, splicer->missing, missing);
+    }
+    splicer->expected = NULL;
     struct block *shadow = table_find(&splicer->shadow.blocks.by_name, name);
     if (shadow)
         shadow->is_taken |= block_is_just(shadow, fresh) || block_equals(shadow, block);
@@ -120,7 +142,17 @@ void splicer_block(struct splicer *splicer, struct text *text, const char *inden
 
 static bool is_untouched(const struct block *block)
 {
-    return block_is_just(block, "") || block_is_just(block, FRESH_METHOD) || block_is_just(block, FRESH_HOOK);
+    static const char *const fresh[] = {"",
+                                        FRESH_METHOD,
+                                        FRESH_HOOK,
+                                        FRESH_CXX_METHOD,
+                                        FRESH_CXX_HOOK,
+                                        FRESH_FORTRAN_LOCALS,
+                                        FRESH_FORTRAN_METHOD};
+    for (size_t i = 0; i < sizeof fresh / sizeof *fresh; i++)
+        if (block_is_just(block, fresh[i]))
+            return true;
+    return false;
 }
 
 static void add_orphans(struct splicer *splicer, struct text *text)
@@ -131,11 +163,15 @@ static void add_orphans(struct splicer *splicer, struct text *text)
         report_warning(splicer->output->diagnostics, block->place,
                        "the block '%s' matches nothing any more; it is kept at the end of the file",
                        block->name);
-        text_format(text,
-                    "\n#error \"The block %s matches nothing. Move its code, then delete it.\"\n#if 0\n",
-                    block->name);
+        bool is_fortran = splicer->kind->syntax == SYNTAX_FORTRAN;
+        if (is_fortran)
+            text_add(text, "\n" FORTRAN_ORPHAN "\n");
+        else
+            text_format(text,
+                        "\n#error \"The block %s matches nothing. Move its code, then delete it.\"\n#if 0\n",
+                        block->name);
         add_block(splicer, text, "", block->name, block->text, block->length);
-        text_add(text, "#endif\n");
+        text_add(text, is_fortran ? "" : "#endif\n");
     }
     FOR_EACH (block, splicer->shadow.blocks.list)
         block->is_taken |= is_untouched(block);
@@ -143,8 +179,13 @@ static void add_orphans(struct splicer *splicer, struct text *text)
 
 /* Where the old file shows that it had this block, which it lacks; or NOWHERE. */
 static struct place trace_of(const struct splicer *splicer, struct arena *scratch, const struct outside *old,
-                             const char *name)
+                             const struct missing *block)
 {
+    if (splicer->kind->syntax != SYNTAX_C) {
+        const struct phrase *found = block->expected ? outside_find(scratch, old, block->expected) : NULL;
+        return found ? found->place : NOWHERE;
+    }
+    const char *name = block->name;
     const struct phrase *code = strays_unmarked_block(scratch, old, splicer->symbol->c_name, name);
     const struct source *source = splicer->blocks.source;
     const char *dot = strrchr(name, '.');
@@ -159,15 +200,15 @@ static struct place trace_of(const struct splicer *splicer, struct arena *scratc
 static bool has_all_markers(const struct splicer *splicer, struct arena *scratch, const struct outside *old)
 {
     bool has_all = true;
-    FOR_EACH (name, splicer->missing) {
-        struct place place = trace_of(splicer, scratch, old, name);
+    FOR_EACH (block, splicer->missing) {
+        struct place place = trace_of(splicer, scratch, old, block);
         if (!place.source)
             continue;
         report_error(
             splicer->output->diagnostics, place,
             "the block '%s' has lost both splicer markers, so the file is left as it is. Put its code "
-            "between the lines /* DO-NOT-DELETE splicer.begin(%s) */ and /* DO-NOT-DELETE splicer.end(%s) */",
-            name, name, name);
+            "between the lines %s and %s",
+            block->name, marker_of(splicer, "begin", block->name), marker_of(splicer, "end", block->name));
         has_all = false;
     }
     return has_all;
@@ -200,8 +241,9 @@ static bool finish(struct splicer *splicer, struct text *text)
     add_orphans(splicer, text);
     extend_frame(splicer, text);
     const struct source frame = {splicer->path, splicer->frame.data, splicer->frame.length};
-    struct outside successor = outside_read(&scratch, &(struct blocks){.source = &frame});
-    outside_add_seal(&successor, text);
+    struct outside successor =
+        outside_read(&scratch, &(struct blocks){.source = &frame}, splicer->kind->syntax);
+    outside_add_seal(&scratch, &successor, text);
     bool is_free = make_way(splicer, &scratch, &successor, text);
     arena_free(&scratch);
     return is_free;

@@ -120,10 +120,10 @@ static void excuse_unsealed(struct arena *arena, const struct outside *old, cons
 
 struct outside strays_mark(struct arena *arena, const struct blocks *old, const struct outside *successor)
 {
-    struct outside outside = outside_read(arena, old);
+    struct outside outside = outside_read(arena, old, successor->syntax);
     if (!outside.is_intact)
         mark_missing(arena, &outside, successor);
-    if (!outside.is_sealed && strays_first(&outside) && has_banner(&outside))
+    if (outside.syntax == SYNTAX_C && !outside.is_sealed && strays_first(&outside) && has_banner(&outside))
         excuse_unsealed(arena, &outside, old->source->path);
     return outside;
 }

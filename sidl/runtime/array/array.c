@@ -176,6 +176,19 @@ struct sidl__array *sidl_array_borrow(int32_t type, void *first, int32_t dimen, 
     return (struct sidl__array *)record;
 }
 
+struct sidl__array *sidl_array_wrap(int32_t type, void *first, int32_t dimen, const int32_t lower[],
+                                    const int32_t upper[], const int32_t stride[], void *owner,
+                                    void (*release)(void *owner))
+{
+    struct record *record = (struct record *)sidl_array_borrow(type, first, dimen, lower, upper, stride);
+    if (!record)
+        return NULL;
+    record->head.d_storage = STORAGE_OWNED;
+    record->memory = owner;
+    record->release = release;
+    return &record->head;
+}
+
 void sidl_array_init(int32_t type, const void *first, struct sidl__array *storage, int32_t dimen,
                      int32_t lower[], int32_t upper[], int32_t stride[])
 {

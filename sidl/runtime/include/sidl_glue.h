@@ -195,6 +195,7 @@ void sidl_reorder_array(void *value, int32_t dimen, int ordering, sidl_BaseInter
 /* clang-format off */
 #define SIDL_DEFINE_REFERENCE_FUNCTIONS(X) \
     SIDL_AT_LOAD static void X##__register(void) { sidl_register_type(&X##__type); } \
+    const struct sidl_type *X##__descriptor(void) { return &X##__type; } \
     X X##__cast(void *object, sidl_BaseInterface *ex) { return (X)sidl_cast(object, &X##__type, ex); } \
     void *X##__cast2(void *object, const char *type, sidl_BaseInterface *ex) \
         { return sidl_cast_by_name(object, type, ex); } \

@@ -27,7 +27,7 @@ the_code_is_as_recorded() {
 }
 
 headers_compile_as_cxx() {
-    [[ $CXX ]] || return 0
+    [[ $CXX != no ]] || return 0
     find gen -name '*.h' -printf '#include "%f"\n' | TREE_COMPILER=$CXX tree_cc -Wall -Wextra -Werror -Igen -fsyntax-only -x c++ -
 }
 

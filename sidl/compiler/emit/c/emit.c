@@ -17,7 +17,8 @@ static void emit_symbol(struct writer *writer)
     if (writer->symbol->kind != SYMBOL_CLASS || writer->output->target->action != ACTION_SERVER)
         return;
     emit_skeleton(writer);
-    emit_impl(writer);
+    if (!writer->is_below)
+        emit_impl(writer);
 }
 
 static const char *source_name(const struct symbol *symbol)
@@ -66,21 +67,37 @@ static void write_sample_makefile(struct output *output)
     output_write_path(output, path, &text);
 }
 
-void emit_c(struct output *output)
+static void emit_symbols(struct writer each)
 {
-    struct table *positions = arena_alloc(output->arena, output->model->symbols.count * sizeof *positions);
+    struct output *output = each.output;
     struct table sources = {0};
+    each.positions = arena_alloc(output->arena, output->model->symbols.count * sizeof *each.positions);
     FOR_EACH (symbol, output->model->symbols) {
         if (!symbol->is_selected)
             continue;
         struct arena scratch = {0};
-        struct writer writer = {output, &scratch, symbol, symbol->c_name, {0}, positions};
+        struct writer writer = each;
+        writer.arena = &scratch;
+        writer.symbol = symbol;
+        writer.name = symbol->c_name;
         emit_symbol(&writer);
         arena_free(&scratch);
         if (output->target->builtin && symbol->kind != SYMBOL_PACKAGE &&
             !table_add(output->arena, &sources, source_name(symbol), symbol))
             emit_library_parts(output, source_name(symbol));
     }
+}
+
+void emit_c_below(struct output *output, void (*put_bridge)(struct writer *writer))
+{
+    /* The libraries have the C of the built-in types. */
+    if (!output->target->builtin)
+        emit_symbols((struct writer){.output = output, .is_below = true, .put_bridge = put_bridge});
+}
+
+void emit_c(struct output *output)
+{
+    emit_symbols((struct writer){.output = output});
     if (output->diagnostics->errors)
         return;
     write_makefiles(output);

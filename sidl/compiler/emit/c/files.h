@@ -21,6 +21,14 @@ bool has_send(const struct method *method);
 struct function send_function(struct writer *writer, const struct method *method);
 struct function receive_function(struct writer *writer, const struct method *method);
 
+/* The body of a function of FORM_CALL, up to where it has its argument vector _args; and from the call on. */
+void begin_vector_body(struct writer *writer, const struct method *method, enum form form);
+void end_vector_body(struct writer *writer, const struct method *method);
+/* A sidl_thunk called `head`, which begins with its result type, that calls the function `callee`. */
+void put_thunk(struct writer *writer, const struct method *method, const char *head, const char *callee);
+/* The address of the method's descriptor. */
+const char *descriptor_of(struct writer *writer, const struct method *method);
+
 /* descriptor.c: the table of methods, which needs their thunks before it; and X__type. */
 void put_method_descriptors(struct writer *writer);
 void put_type_descriptor(struct writer *writer);
@@ -30,6 +38,8 @@ void emit_skeleton(struct writer *writer);
 
 /* impl.c: X_Impl.h and X_Impl.c. */
 void emit_impl(struct writer *writer);
+/* What X_Impl.h declares. */
+void put_impl_prototypes(struct writer *writer);
 bool has_hooks(const struct writer *writer);
 
 /* super.c: how a class calls the methods that it overrides. */

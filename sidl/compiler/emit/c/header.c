@@ -103,6 +103,9 @@ static void put_handle_definition(struct writer *writer)
     if (strcmp(writer->symbol->name, "sidl.BaseInterface") != 0)
         put(writer, "typedef struct %s__object *%s;\n", writer->name, writer->name);
     put(writer, "struct %s__array;\nextern struct sidl_link %s__link;\n", writer->name, writer->name);
+    put(writer,
+        "const struct sidl_type *%s__descriptor(void); /* for languages that cannot name a C variable */\n",
+        writer->name);
 }
 
 static void emit_type_definition(struct writer *writer)

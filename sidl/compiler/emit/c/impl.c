@@ -69,7 +69,7 @@ static void put_block(struct writer *writer, struct splicer *splicer, const char
     splicer_block(splicer, &writer->text, indent, spell(writer, "%s.%s", writer->symbol->name, name), fresh);
 }
 
-static void put_prototypes(struct writer *writer)
+void put_impl_prototypes(struct writer *writer)
 {
     const char *name = writer->name;
     put(writer, "\n/* This class's private data in an object; NULL until it is set. */\n");
@@ -104,7 +104,7 @@ static void emit_impl_header(struct writer *writer)
         put(writer, "};\n");
     }
     begin_extern_c(writer);
-    put_prototypes(writer);
+    put_impl_prototypes(writer);
     if (by_hand)
         put_super_functions(writer, spell(writer, "%s__", writer->name));
     end_extern_c(writer);

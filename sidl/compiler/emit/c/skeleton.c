@@ -238,9 +238,17 @@ void emit_skeleton(struct writer *writer)
         depth++;
     begin_file(writer, FILE_SKEL_SOURCE, "The table of the functions that implement");
     put_include(writer, type, FILE_STUB_HEADER);
-    put_include(writer, type, FILE_IMPL_HEADER);
+    if (writer->is_below) {
+        put(writer, "\nstruct %s__data;", writer->name);
+        put_impl_prototypes(writer);
+        put_super_functions(writer, spell(writer, "%s__", writer->name));
+    } else {
+        put_include(writer, type, FILE_IMPL_HEADER);
+    }
     put(writer, "\nextern struct sidl_class %s__class;\n", writer->name);
     put(writer, "SIDL_DEFINE_DATA_FUNCTIONS(%s, %zu)\n", writer->name, depth);
+    if (writer->put_bridge)
+        writer->put_bridge(writer);
     if (is_by_hand(writer))
         put(writer, "SIDL_OPTIONAL_LIFE_CYCLE(%s)\n", writer->name);
 

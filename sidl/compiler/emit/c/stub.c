@@ -32,8 +32,7 @@ static const char *vector_entry(struct writer *writer, const struct param *param
     return spell(writer, param->type.kind == SIDL_KIND_STRUCT ? "(void *)%s" : "&%s", name);
 }
 
-/* Opens the body of a function of that form, with its argument vector _args. */
-static void begin_vector_body(struct writer *writer, const struct method *method, enum form form)
+void begin_vector_body(struct writer *writer, const struct method *method, enum form form)
 {
     bool keeps_result = has_result(method) && form != FORM_SEND;
     string_list entries = {0};
@@ -49,12 +48,12 @@ static void begin_vector_body(struct writer *writer, const struct method *method
     put_list(writer, "    void *_args[] = {", entries, "};\n");
 }
 
-static void end_vector_body(struct writer *writer, const struct method *method)
+void end_vector_body(struct writer *writer, const struct method *method)
 {
     put(writer, "%s}\n", has_result(method) ? "    return _retval;\n" : "");
 }
 
-static const char *descriptor_of(struct writer *writer, const struct method *method)
+const char *descriptor_of(struct writer *writer, const struct method *method)
 {
     return spell(writer, "&%s__type.methods[%zu]", method->owner->c_name, method_position(writer, method));
 }
@@ -89,7 +88,7 @@ static const char *vector_argument(struct writer *writer, const struct param *pa
     return spell(writer, "%s(%s)_args[%zu]", is_by_value ? "*" : "", pointer, index);
 }
 
-static void put_thunk(struct writer *writer, const struct method *method)
+void put_thunk(struct writer *writer, const struct method *method, const char *head, const char *callee)
 {
     string_list parameters = {0};
     add_item(writer, &parameters, is_static(method) ? "SIDL_UNUSED void *self" : "void *self");
@@ -98,8 +97,7 @@ static void put_thunk(struct writer *writer, const struct method *method)
                                                         : "SIDL_UNUSED void *const _args[]");
     add_item(writer, &parameters, "sidl_BaseInterface *_ex");
     put(writer, "\n");
-    put_list(writer, spell(writer, "static void %s__thunk_%s(", writer->name, method->name), parameters,
-             ")\n{\n");
+    put_list(writer, spell(writer, "%s(", head), parameters, ")\n{\n");
 
     string_list arguments = {0};
     if (!is_static(method))
@@ -111,7 +109,7 @@ static void put_thunk(struct writer *writer, const struct method *method)
         has_result(method)
             ? spell(writer, "*%s = ", vector_argument(writer, &method->result, method->params.count))
             : "";
-    put_list(writer, spell(writer, "    %s%s_%s(", store, writer->name, method->name), arguments, ");\n}\n");
+    put_list(writer, spell(writer, "    %s%s(", store, callee), arguments, ");\n}\n");
 }
 
 static void put_fallback(struct writer *writer, const struct method *method)
@@ -177,7 +175,8 @@ static void put_object_stubs(struct writer *writer)
     FOR_EACH (slot, type->slots)
         put_stubs(writer, slot->method);
     FOR_EACH (method, type->methods) {
-        put_thunk(writer, method);
+        put_thunk(writer, method, spell(writer, "static void %s__thunk_%s", writer->name, method->name),
+                  spell(writer, "%s_%s", writer->name, method->name));
         put_fallback(writer, method);
     }
     if (type->methods.count)

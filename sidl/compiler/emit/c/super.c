@@ -34,9 +34,8 @@ void put_super_functions(struct writer *writer, const char *name_prefix)
         const char *name = spell(writer, "%ssuper_%s", name_prefix, method->name);
         const char *stub = spell(writer, "%s_%s", writer->name, method->name);
         put(writer, "\n");
-        put_function(writer,
-                     &(struct function){.prefix = "SIDL_UNUSED static ", .name = name, .method = method},
-                     "\n");
+        const char *prefix = writer->is_below ? NULL : "SIDL_UNUSED static ";
+        put_function(writer, &(struct function){.prefix = prefix, .name = name, .method = method}, "\n");
         put_forwarding_body(writer, method, inherited_function(writer, stub, slot->overridden));
     }
 }

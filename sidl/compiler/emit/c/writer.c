@@ -7,13 +7,13 @@
 enum { LINE_WIDTH = 110, DEEPEST_ALIGNMENT = 60, CONTINUATION = 8 };
 
 const struct file_kind c_files[] = {
-    [FILE_IMPL_HEADER] = {"_Impl.h", "IMPLHDRS", GROUP_IMPL},
-    [FILE_IMPL_SOURCE] = {"_Impl.c", "IMPLSRCS", GROUP_IMPL},
-    [FILE_IOR_HEADER] = {"_IOR.h", "IORHDRS", GROUP_IOR},
-    [FILE_IOR_SOURCE] = {"_IOR.c", "IORSRCS", GROUP_IOR},
-    [FILE_SKEL_SOURCE] = {"_Skel.c", "SKELSRCS", GROUP_SKELETON},
-    [FILE_STUB_HEADER] = {".h", "STUBHDRS", GROUP_STUB},
-    [FILE_STUB_SOURCE] = {"_Stub.c", "STUBSRCS", GROUP_STUB},
+    [FILE_IMPL_HEADER] = {"_Impl.h", "IMPLHDRS", GROUP_IMPL, SYNTAX_C},
+    [FILE_IMPL_SOURCE] = {"_Impl.c", "IMPLSRCS", GROUP_IMPL, SYNTAX_C},
+    [FILE_IOR_HEADER] = {"_IOR.h", "IORHDRS", GROUP_IOR, SYNTAX_C},
+    [FILE_IOR_SOURCE] = {"_IOR.c", "IORSRCS", GROUP_IOR, SYNTAX_C},
+    [FILE_SKEL_SOURCE] = {"_Skel.c", "SKELSRCS", GROUP_SKELETON, SYNTAX_C},
+    [FILE_STUB_HEADER] = {".h", "STUBHDRS", GROUP_STUB, SYNTAX_C},
+    [FILE_STUB_SOURCE] = {"_Stub.c", "STUBSRCS", GROUP_STUB, SYNTAX_C},
 };
 
 void add_item(struct writer *writer, string_list *list, const char *item)

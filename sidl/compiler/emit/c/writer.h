@@ -23,6 +23,8 @@ struct writer {
     const char *name; /* the symbol's C name */
     struct text text;
     struct table *positions; /* for each symbol of the model: where its methods stand in its descriptor */
+    bool is_below;           /* another language implements the classes: see emit_c_below */
+    void (*put_bridge)(struct writer *writer);
 };
 
 #define put(writer, ...) text_format(&(writer)->text, __VA_ARGS__)

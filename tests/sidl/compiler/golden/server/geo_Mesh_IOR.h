@@ -13,6 +13,7 @@ extern "C" {
 typedef struct geo_Mesh__object *geo_Mesh;
 struct geo_Mesh__array;
 extern struct sidl_link geo_Mesh__link;
+const struct sidl_type *geo_Mesh__descriptor(void); /* for languages that cannot name a C variable */
 extern const struct sidl_type geo_Mesh__type;
 
 #ifdef __cplusplus

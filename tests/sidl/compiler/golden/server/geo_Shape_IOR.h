@@ -13,6 +13,7 @@ extern "C" {
 typedef struct geo_Shape__object *geo_Shape;
 struct geo_Shape__array;
 extern struct sidl_link geo_Shape__link;
+const struct sidl_type *geo_Shape__descriptor(void); /* for languages that cannot name a C variable */
 extern const struct sidl_type geo_Shape__type;
 
 #ifdef __cplusplus
