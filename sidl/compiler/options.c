@@ -14,7 +14,7 @@
 static const struct language languages[] = {
     {.name = "c", .emit = emit_c},
     {.name = "cxx", .aliases = " c++ cpp ucxx ", .emit = emit_cxx},
-    {.name = "fortran", .aliases = " f90 f03 ", .emit = emit_fortran},
+    {.name = "fortran", .emit = emit_fortran},
     {.name = "sidl", .emit = emit_sidl, .is_text = true},
 };
 
