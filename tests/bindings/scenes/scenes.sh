@@ -1,0 +1,155 @@
+#!/bin/bash
+# One suite of scenes, for each pair of languages as client and server: from 2 ranks to 3, and within one process.
+# LANGUAGES="c fortran" picks the languages, and PAIRS="fortran:c c:c" the pairs, each as client:server.
+#
+# A language's folder has:
+#   client.EXT, audience_*_Impl.*    scenes_client of scenes.h, and the classes of audience.sidl
+#   server.EXT, stage_*_Impl.*       scenes_server, and the classes of stage.sidl
+#   common.EXT                       if need be, what both sides use
+# Rank 0 of the client prints the name of each scene that has passed. scenes.txt lists them, and says where each runs.
+. "$(dirname "$0")/../../support/lib.sh"
+scenes=$top_srcdir/tests/bindings/scenes
+flags=(-O0 -g -Wall -Wextra -Wconversion -Werror -I. -I"$scenes")
+shopt -s nullglob extglob
+
+is_available() {
+    [[ -d $scenes/$1 && $1:$CXX != cxx:no && $1:$FC != fortran:no ]]
+}
+
+# Completes the Impl files in this folder. One build of the stubs serves both sides, since they are the same files.
+generate() {
+    local file
+    sidlc --server="$1" "$scenes/stage.sidl"
+    sidlc --server="$1" -R "$scenes" --make-prefix=audience. "$scenes/audience.sidl"
+    sidlc --client="$1" -o client "$scenes/stage.sidl"
+    for file in client/!(babel.make*); do
+        cmp "$file" "${file#client/}"
+    done
+}
+
+# compile_joined OBJECT COMPILER EXTENSION FILE...: compiles the files as one, which is much quicker.
+compile_joined() {
+    local object=$1 compiler=$2 joined=${1//\//_}.$3
+    shift 3
+    (($#)) || return 0
+    printf '#include "%s"\n' "$@" >"$joined"
+    "$compiler" "${flags[@]}" -c "$joined" -o "$object.o"
+}
+
+# compile_each FOLDER COMMAND FILE...
+compile_each() {
+    local folder=$1 command=$2 file
+    shift 2
+    for file; do
+        $command "$file" -o "$folder/$file.o"
+    done
+}
+
+c_compiler() {
+    tree_cc "${flags[@]}" -c "$@"
+}
+
+# Each of the next three leaves its objects in common/, client/ and server/.
+compile_c() {
+    compile_each common c_compiler @(common.c)
+    compile_each client c_compiler audience_*_Impl.c client.c
+    compile_each server c_compiler stage_*_Impl.c server.c
+}
+
+compile_cxx() {
+    local file stubs=() implementation=()
+    for file in stage*.cxx; do
+        if [[ -e client/$file ]]; then stubs+=("$file"); else implementation+=("$file"); fi
+    done
+    compile_joined common/code tree_cxx cxx "${stubs[@]}" @(common.cxx)
+    compile_joined client/code tree_cxx cxx audience*.cxx client.cxx
+    compile_joined server/code tree_cxx cxx "${implementation[@]}" server.cxx
+}
+
+# modules_of MAKEFILE: the files of the packages' modules, each after those that it uses.
+modules_of() {
+    # shellcheck disable=SC2016
+    MAKEFLAGS='' make -s -f "$1" --eval 'modules: ; @echo $(STUBMODULESRCS)' modules
+}
+
+# shellcheck disable=SC2046
+compile_fortran() {
+    compile_each common tree_fc $(modules_of babel.make) @(common.f90)
+    compile_each client tree_fc $(modules_of audience.babel.make) audience_*_Impl.f90 audience_*_fSkel.f90 client.f90
+    compile_each server tree_fc stage_*_Impl.f90 stage_*_fSkel.f90 server.f90
+}
+
+build() {
+    cp -R "$scenes/$1" "$1"
+    chmod -R u+w "$1"
+    cd "$1"
+    generate "$1"
+    mkdir common server
+    compile_joined client/glue tree_cc c audience_*_{IOR,Skel}.c
+    compile_joined server/glue tree_cc c stage_*_{IOR,Skel}.c
+    "compile_$1"
+}
+
+# The C stubs are the same for all languages.
+build_shared() {
+    mkdir shared
+    cd shared
+    sidlc --client=c "$scenes"/{stage,audience}.sidl
+    compile_joined stubs tree_cc c ./*_Stub.c
+    c_compiler "$scenes/main.c"
+}
+
+# link_pair CLIENT SERVER
+link_pair() {
+    local linker=tree_cc objects=(shared/*.o "$1"/{client,common}/*.o "$2"/server/*.o)
+    [[ $1 == "$2" ]] || objects+=("$2"/common/*.o)
+    [[ $1:$2 != *cxx* ]] || linker=tree_cxx
+    [[ $1:$2 != *fortran* ]] || objects+=("${fortran_libs[@]}")
+    "$linker" "${objects[@]}" -o "$1-$2"
+}
+
+# expect_scenes remote|local FILE
+expect_scenes() {
+    awk -v where="$1" '$2 == where || $2 == "both" { print $1 }' "$scenes/scenes.txt" | diff - "$2" ||
+        fail "those are not the $1 scenes of scenes.txt"
+}
+
+# remotely CLIENT SERVER
+remotely() {
+    start server mpi_run -n 3 "./$1-$2" server
+    mpi_run -n 2 "./$1-$2" client >passed.log
+    finish server
+    expect_scenes remote passed.log
+}
+
+# locally CLIENT SERVER
+locally() {
+    mpi_run -n 1 "./$1-$2" local >passed.log
+    expect_scenes local passed.log
+}
+
+if [[ ${PAIRS:-} ]]; then
+    LANGUAGES=$(tr ' :' '\n' <<<"$PAIRS" | sort -u)
+fi
+languages=()
+for language in ${LANGUAGES:-c cxx fortran}; do
+    if is_available "$language"; then
+        languages+=("$language")
+        start "$language" build "$language"
+    fi
+done
+((${#languages[@]})) || skip "none of those languages can be built"
+(build_shared)
+for language in "${languages[@]}"; do
+    finish "$language"
+    rm "$language.log"
+done
+
+for client in "${languages[@]}"; do
+    for server in "${languages[@]}"; do
+        [[ ! ${PAIRS:-} || " $PAIRS " == *" $client:$server "* ]] || continue
+        link_pair "$client" "$server"
+        test_case locally "$client" "$server"
+        test_case remotely "$client" "$server"
+    done
+done
