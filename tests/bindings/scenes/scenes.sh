@@ -9,7 +9,7 @@
 # Rank 0 of the client prints the name of each scene that has passed. scenes.txt lists them, and says where each runs.
 . "$(dirname "$0")/../../support/lib.sh"
 scenes=$top_srcdir/tests/bindings/scenes
-flags=(-O0 -g -Wall -Wextra -Wconversion -Werror -I. -I"$scenes")
+flags=(-O0 -g -Wall -Wextra -Wconversion -Werror -I. -I"$scenes" -I"$top_srcdir")
 shopt -s nullglob extglob
 
 is_available() {

@@ -5,6 +5,8 @@
 #include "common.h"
 /* DO-NOT-DELETE splicer.end(audience.Understudy._includes) */
 
+extern struct sidl_class audience_Understudy__class;
+
 SIDL_UNUSED static char *super_name(audience_Understudy self, sidl_BaseInterface *_ex)
 {
     return SIDL_INHERITED(audience_Understudy_name, audience_Understudy, stage_Actor, 0)(self, _ex);

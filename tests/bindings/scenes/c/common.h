@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "scenes.h"
 #include "stage.h"
 #include "stage_props.h"
+#include "tests/bindings/scenes/scenes.h"
 
 /* Ends the program unless the condition holds. */
 #define CHECK(condition) check((condition), #condition, __FILE__, __LINE__)

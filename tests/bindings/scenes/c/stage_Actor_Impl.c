@@ -7,6 +7,8 @@
 #include "common.h"
 /* DO-NOT-DELETE splicer.end(stage.Actor._includes) */
 
+extern struct sidl_class stage_Actor__class;
+
 SIDL_UNUSED static char *super_name(stage_Actor self, sidl_BaseInterface *_ex)
 {
     return SIDL_INHERITED(stage_Actor_name, stage_Actor, stage_Player, 0)(self, _ex);

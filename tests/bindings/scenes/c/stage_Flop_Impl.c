@@ -5,6 +5,8 @@
 #include <stdlib.h>
 /* DO-NOT-DELETE splicer.end(stage.Flop._includes) */
 
+extern struct sidl_class stage_Flop__class;
+
 SIDL_UNUSED static void super_packObj(stage_Flop self, sidl_io_Serializer ser, sidl_BaseInterface *_ex)
 {
     SIDL_INHERITED(stage_Flop_packObj, stage_Flop, sidl_SIDLException, 0)(self, ser, _ex);
