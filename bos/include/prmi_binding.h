@@ -3,11 +3,12 @@
  * These are sidl_invoke, sidl_send and sidl_receive (sidl_dynamic.h) for any object, local or remote, with
  * two additions:
  *
- *   - `places` says where results are to end up. It is NULL, or has an entry for each parameter and the
- * result.
- *   - *ex may hold an exception on entry, which says why this rank has no sound arguments. The method then
- * does not run, and the other ranks of a collective call get that exception as this one does, and do not wait
- *     in vain. `args` is not read.
+ *   - `places` says where results are to end up. It is NULL, or has an entry for each parameter and one for
+ *     the result.
+ *   - *ex is NULL on entry, or an exception that says why this rank has no sound arguments. The method then
+ *     does not run. A collective call on a proxy takes the exception and raises it on all ranks, where it
+ *     raises any failure: in prmi_invoke, in prmi_receive or, if it is oneway, in prmi_flush. Any other call
+ *     leaves it in *ex. No value is read then, and `args` or any of its entries may be NULL.
  *
  * After an exception the result and the out values are zero. */
 #ifndef included_prmi_binding_h
@@ -21,12 +22,14 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* The memory of an out or inout array, or of an array result. Parallel arrays arrive there directly; others
- * are copied. After the call the argument is a reference to `array`. Elements that take no part stay as they
- * are. The call raises if the lengths do not match; a NULL result matches an empty array. */
+ * are copied. After the call the argument is a new reference to `array`, in place of any that it was.
+ * Elements that take no part stay as they are. Strings and objects among the elements are released as they
+ * are replaced. The call raises if the lengths do not match; a NULL result matches an empty array. */
 struct prmi_place {
     struct sidl__array *array; /* borrowed, of any strides; NULL leaves the argument to the library */
     /* For an out array or result that has no part: the bounds of `array` are the global indices that this
-     * rank wants, of a result that may have more. */
+     * rank wants, of a result that may have more. A dimension that is `like` another array's goes by that
+     * array, and a tangent by its value if both have indices. */
     bool has_indices;
 };
 
@@ -38,8 +41,8 @@ void prmi_invoke(void *object, const struct sidl_method *method, void *const arg
  * go. */
 struct sidl_rmi_Ticket__object *prmi_send(void *object, const struct sidl_method *method, void *const args[],
                                           sidl_BaseInterface *ex);
-/* Takes a ticket of prmi_send or sidl_send, which stays the caller's. An exception on entry is raised on this
- * rank alone, and leaves the ticket as it is. */
+/* Takes a ticket of prmi_send or sidl_send, which stays the caller's. A place that does not fit is raised on
+ * this rank alone. So is an exception on entry, which leaves the ticket as it is. */
 void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
                   void *const args[], const struct prmi_place places[], sidl_BaseInterface *ex);
 

@@ -182,7 +182,7 @@ sidl_rmi_Ticket impl_sidl_prmi_CollectiveInvocation_invokeNonblocking(sidl_prmi_
     struct prmi_keyed *values = take_values(self, ex);
     sidl_library_enter();
     struct prmi_proxy *proxy = values ? proxy_of(values, ex) : NULL;
-    void *ticket = proxy ? prmi_ticket_send(proxy, values->frame.method, values->frame.args, ex) : NULL;
+    void *ticket = proxy ? prmi_ticket_send(proxy, values->frame.method, values->frame.args, NULL, ex) : NULL;
     sidl_library_leave();
     if (!ticket || !sidl_attach(ticket, &prmi_keyed_key, values, prmi_keyed_release))
         prmi_keyed_release(values);
@@ -193,7 +193,7 @@ static void put_scalar(sidl_prmi_CollectiveInvocation self, const char *key, enu
                        const void *value, sidl_BaseInterface *ex)
 {
     struct prmi_keyed *values = values_of(self, ex);
-    struct prmi_place place;
+    struct prmi_keyed_place place;
     if (!values || !prmi_keyed_find(values, key, SIDL_MODE_IN, kind, 0, &place, ex))
         return;
     if (place.param->kind == SIDL_KIND_ENUM && place.index != SIZE_MAX) {
@@ -215,7 +215,7 @@ static void put_array(sidl_prmi_CollectiveInvocation self, const char *key, int3
                       struct sidl__array *array, sidl_BaseInterface *ex)
 {
     struct prmi_keyed *values = values_of(self, ex);
-    struct prmi_place place;
+    struct prmi_keyed_place place;
     if (!values || !prmi_keyed_find(values, key, SIDL_MODE_IN, SIDL_KIND_ARRAY, type, &place, ex))
         return;
     sidl__array_addRef(array);

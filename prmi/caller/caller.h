@@ -6,6 +6,7 @@
 #define PRMI_CALLER_CALLER_H
 
 #define HASH_NONFATAL_OOM 1
+#include <prmi_binding.h>
 #include <uthash.h>
 #include <utlist.h>
 
@@ -24,11 +25,14 @@
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/rmi/failures.h"
 
-/* A call that somebody waits for, or may. Its owner fills in the first three members, and zeroes the rest. */
+/* A call that somebody waits for, or may. Its owner fills in the first group, and zeroes the rest. */
 struct prmi_call {
     const struct prmi_entry *entry;
     enum prmi_mode mode;
     struct sidl_buffer *reply; /* gets the outcome */
+    /* These two are borrowed, or NULL, and only the user's thread reads them. */
+    const struct prmi_place *places; /* for its parallel results, as it starts or is concluded */
+    sidl_BaseInterface failure;      /* as a collective one starts: why this rank has no arguments */
 
     struct prmi_caller_lane *lane;
     uint64_t sequence; /* or the id of an independent call */

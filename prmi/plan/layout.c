@@ -68,6 +68,12 @@ bool prmi_layout_has_records(const struct prmi_layout *layout)
     return false;
 }
 
+bool prmi_layout_has_rules(const struct prmi_layout *layout, size_t index)
+{
+    const struct prmi_setting *setting = layout->each[index].setting;
+    return setting && (setting->has_boxes || (setting->sealed.part && setting->sealed.has_rules));
+}
+
 int32_t prmi_model_of(const struct sidl_method *method, size_t index, int32_t dim, int32_t *theirs)
 {
     const int64_t *deals = method->params[index].layout;
@@ -195,7 +201,9 @@ bool prmi_layout_stand(const struct prmi_layout *layout, struct prmi_stand_reque
                                    .routes = argument->routes};
     const bool has_words = read_words(&member, layout->method, request);
     const bool has_grid = spread_grid(&member, layout->grid, setting && setting->has_rules);
-    member.otherwise = default_of(param, party.callee, request.is_back, has_words);
+    member.otherwise = member.shape.has_indices && !prmi_layout_has_rules(layout, request.index)
+                           ? REDIST_OWN_BOUNDS
+                           : default_of(param, party.callee, request.is_back, has_words);
     if (setting)
         memcpy(member.before, setting->before[has_grid], sizeof member.before);
     return (!setting || check_setting(setting, param, &member, error)) &&

@@ -57,6 +57,8 @@ static inline bool prmi_layout_is(const struct prmi_layout *layout, uint64_t par
 
 /* Whether a caller gives arrays whose counts of records are its own at each call. */
 bool prmi_layout_has_records(const struct prmi_layout *layout);
+/* Whether a part says which indices this rank has of a parameter, in place of the default. */
+bool prmi_layout_has_rules(const struct prmi_layout *layout, size_t index);
 
 /* The parameter that a dimension is like, and in *theirs that one's dimension; -1 if it is like none. */
 int32_t prmi_model_of(const struct sidl_method *method, size_t index, int32_t dim, int32_t *theirs);

@@ -208,8 +208,9 @@ static bool bind_array(struct prmi_receiver *receiver, size_t index, const struc
     if (into && redist_holds_any(redist_plan_shape(plan)) &&
         !prmi_same_lengths(&shape, redist_plan_shape(plan))) {
         prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
-                       "argument '%s': the array that prmi_receive_into got must have the lengths %s.",
-                       param->name, redist_join(redist_plan_shape(plan)->length, param->dimen, " x ").text);
+                       "argument '%s': the array that is to get it has the lengths %s, and must have %s.",
+                       param->name, redist_join(shape.length, shape.dims, " x ").text,
+                       redist_join(redist_plan_shape(plan)->length, param->dimen, " x ").text);
         return false;
     }
     struct redist_shape created = *redist_plan_shape(plan);

@@ -17,6 +17,7 @@ void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape)
     const size_t size = (size_t)shape->dims * sizeof(int64_t);
     sidl_put_u8(to, (uint8_t)shape->dims);
     sidl_put_u8(to, (uint8_t)shape->has_global);
+    sidl_put_u8(to, shape->has_indices);
     sidl_put(to, shape->lower, size);
     sidl_put(to, shape->length, size);
     sidl_put(to, shape->global_lower, shape->has_global ? size : 0);
@@ -28,6 +29,7 @@ void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape)
     *shape = (struct redist_shape){0};
     const uint8_t dims = sidl_get_u8(from);
     shape->has_global = sidl_get_u8(from) != 0;
+    shape->has_indices = sidl_get_u8(from) != 0;
     from->failed |= dims > REDIST_MAX_DIMS;
     if (from->failed)
         return;

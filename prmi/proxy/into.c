@@ -51,6 +51,23 @@ struct sidl__array **prmi_into_take(struct prmi_into **intos, const struct sidl_
     return arrays;
 }
 
+struct sidl__array **prmi_into_add_places(struct sidl__array **arrays, const struct sidl_method *method,
+                                          const struct prmi_place places[], bool *has_failed)
+{
+    for (size_t i = 0; i <= method->count; i++) {
+        const struct sidl_param *param = &method->params[i];
+        if (!places[i].array || param->mode != SIDL_MODE_OUT || !prmi_moves(param, SIDL_MODE_OUT))
+            continue;
+        arrays = arrays ? arrays : calloc(method->count + 1U, sizeof *arrays);
+        *has_failed |= !arrays;
+        if (!arrays)
+            break;
+        sidl__array_deleteRef(arrays[i]);
+        sidl__array_addRef(arrays[i] = places[i].array);
+    }
+    return arrays;
+}
+
 void prmi_intos_free(struct prmi_into *intos)
 {
     while (intos)

@@ -40,24 +40,25 @@ void prmi_keyed_release(void *keyed)
 }
 
 /* Follows a key through an argument and its fields. */
-static bool follow(const char *key, struct prmi_place *place)
+static bool follow(const char *key, struct prmi_keyed_place *place)
 {
     const size_t length = strlen(place->param->name);
     if (strncmp(key, place->param->name, length) != 0)
         return false;
     if (key[length] != '.' || place->param->kind != SIDL_KIND_STRUCT)
         return key[length] == '\0';
-    const struct prmi_place whole = *place;
+    const struct prmi_keyed_place whole = *place;
     for (uint32_t i = 0; i < whole.param->type->field_count; i++) {
         const struct sidl_param *field = &whole.param->type->fields[i];
-        *place = (struct prmi_place){field, (char *)whole.value + field->offset, SIZE_MAX};
+        *place = (struct prmi_keyed_place){field, (char *)whole.value + field->offset, SIZE_MAX};
         if (field->kind != SIDL_KIND_RARRAY && follow(key + length + 1, place))
             return true;
     }
     return false;
 }
 
-static bool locate(struct prmi_keyed *values, const char *key, enum sidl_mode mode, struct prmi_place *place)
+static bool locate(struct prmi_keyed *values, const char *key, enum sidl_mode mode,
+                   struct prmi_keyed_place *place)
 {
     const struct sidl_method *method = values->frame.method;
     const size_t count = method->count + 1U;
@@ -65,7 +66,7 @@ static bool locate(struct prmi_keyed *values, const char *key, enum sidl_mode mo
         for (size_t position = pass ? values->next : 0; position < count; position++) {
             /* A reply begins with the result. */
             const size_t i = mode == SIDL_MODE_OUT ? (position + count - 1) % count : position;
-            *place = (struct prmi_place){&method->params[i], values->frame.args[i], i};
+            *place = (struct prmi_keyed_place){&method->params[i], values->frame.args[i], i};
             if (!(place->param->mode & mode) || place->param->kind == SIDL_KIND_VOID ||
                 (pass ? place->param->flags & SIDL_PARAM_EXTENT : !key || !follow(key, place)))
                 continue;
@@ -86,7 +87,7 @@ static bool travels_as(const struct sidl_param *param, enum sidl_kind kind, int3
 }
 
 bool prmi_keyed_find(struct prmi_keyed *values, const char *key, enum sidl_mode mode, enum sidl_kind kind,
-                     int32_t element, struct prmi_place *place, sidl_BaseInterface *ex)
+                     int32_t element, struct prmi_keyed_place *place, sidl_BaseInterface *ex)
 {
     const char *signature = values->frame.method->signature;
     *ex = NULL;

@@ -17,7 +17,7 @@ struct prmi_keyed {
 };
 
 /* One value among them. */
-struct prmi_place {
+struct prmi_keyed_place {
     const struct sidl_param *param;
     void *value;
     size_t index; /* of the parameter; SIZE_MAX for a field */
@@ -35,7 +35,7 @@ void prmi_keyed_release(void *values);
  * move in `mode`, and travel as `kind` with elements of that array type (0 for any). False after an
  * exception. */
 bool prmi_keyed_find(struct prmi_keyed *values, const char *key, enum sidl_mode mode, enum sidl_kind kind,
-                     int32_t element, struct prmi_place *place, sidl_BaseInterface *ex);
+                     int32_t element, struct prmi_keyed_place *place, sidl_BaseInterface *ex);
 
 /* Takes the reference to the values. */
 sidl_rmi_Response prmi_response_create(struct prmi_keyed *values, sidl_BaseInterface *ex);

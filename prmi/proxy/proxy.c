@@ -92,25 +92,46 @@ static void stop_holding(struct prmi_proxy *proxy)
     sidl_loop_unlock();
 }
 
-static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+void prmi_proxy_call(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                     const struct prmi_place *places, sidl_BaseInterface failure, sidl_BaseInterface *ex)
 {
-    struct prmi_scratch *scratch = answer_here(state, method, args, ex) ? NULL : prmi_scratch_take(ex);
+    struct prmi_scratch *scratch = answer_here(proxy, method, args, ex) ? NULL : prmi_scratch_take(ex);
     if (!scratch)
         return;
     const bool is_oneway = method->flags & SIDL_METHOD_ONEWAY;
-    struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS, .reply = &scratch->reply};
+    struct prmi_call own = {.mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS,
+                            .reply = &scratch->reply,
+                            .places = places,
+                            .failure = failure};
     const double start = prmi_tracing ? sidl_now() : 0;
-    const bool has_reply = prmi_proxy_start(state, &own, method, args, scratch, ex) && !is_oneway;
+    const bool has_reply = prmi_proxy_start(proxy, &own, method, args, scratch, ex) && !is_oneway;
     const bool brings_objects = has_reply && own.entry->traits.returns_references;
     if (brings_objects)
-        hold(state);
+        hold(proxy);
     if (has_reply)
-        prmi_proxy_conclude(state, &own, args, scratch, ex);
+        prmi_proxy_conclude(proxy, &own, args, scratch, ex);
     prmi_scratch_give(scratch);
     if (prmi_tracing)
-        prmi_proxy_trace(state, &own, method, start);
+        prmi_proxy_trace(proxy, &own, method, start);
     if (brings_objects)
-        stop_holding(state);
+        stop_holding(proxy);
+}
+
+static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+{
+    prmi_proxy_call(state, method, args, NULL, NULL, ex);
+}
+
+static void *send_call(void *state, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface *ex)
+{
+    return prmi_ticket_send(state, method, args, NULL, ex);
+}
+
+static void receive(SIDL_UNUSED void *state, const struct sidl_method *method, void *ticket,
+                    void *const args[], sidl_BaseInterface *ex)
+{
+    prmi_ticket_receive(ticket, method, args, NULL, ex);
 }
 
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
@@ -133,5 +154,4 @@ static bool is_type(void *state, const char *name, sidl_BaseInterface *ex)
     return type && sidl_type_is(type, name);
 }
 
-const struct sidl_remote prmi_proxy_remote = {call, prmi_ticket_send, prmi_ticket_receive, is_type,
-                                              url,  describe,         close_proxy};
+const struct sidl_remote prmi_proxy_remote = {call, send_call, receive, is_type, url, describe, close_proxy};

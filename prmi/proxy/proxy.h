@@ -55,6 +55,9 @@ struct prmi_connection {
 extern const struct sidl_remote prmi_proxy_remote;
 /* NULL unless the object is such a proxy. */
 struct prmi_proxy *prmi_proxy_of(const void *object);
+/* A synchronous or oneway call, with the `places` and the `failure` of a prmi_call. */
+void prmi_proxy_call(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                     const struct prmi_place *places, sidl_BaseInterface failure, sidl_BaseInterface *ex);
 struct prmi_welcome prmi_proxy_welcome(const struct prmi_proxy *proxy);
 void prmi_proxy_trace(const struct prmi_proxy *proxy, const struct prmi_call *call,
                       const struct sidl_method *method, double start);
@@ -131,6 +134,9 @@ bool prmi_into_set(struct prmi_into **intos, const char *name, struct sidl__arra
 /* Takes those for a call of the method: a reference or NULL for each parameter, or NULL if there are none. */
 struct sidl__array **prmi_into_take(struct prmi_into **intos, const struct sidl_method *method,
                                     bool *has_failed);
+/* Adds the places of parallel results, which go before those. This one needs no lock. */
+struct sidl__array **prmi_into_add_places(struct sidl__array **arrays, const struct sidl_method *method,
+                                          const struct prmi_place places[], bool *has_failed);
 void prmi_intos_free(struct prmi_into *intos);
 
 /* send.c */
@@ -148,10 +154,13 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
 
 /* ticket.c */
 
-void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[],
-                       sidl_BaseInterface *ex);
-void prmi_ticket_receive(void *proxy, const struct sidl_method *method, void *ticket, void *const args[],
-                         sidl_BaseInterface *ex);
+/* These two take the `failure` and the `places` of a prmi_call. */
+void *prmi_ticket_send(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface failure, sidl_BaseInterface *ex);
+void prmi_ticket_receive(void *ticket, const struct sidl_method *method, void *const args[],
+                         const struct prmi_place *places, sidl_BaseInterface *ex);
+/* Whether the object is a ticket of prmi_ticket_send. */
+bool prmi_is_ticket(const void *object);
 /* At the end, the failures of tickets that were never received are for a flush. Needs the lock. */
 void prmi_tickets_write_off(void);
 

@@ -2,6 +2,7 @@
 #include "prmi/proxy/proxy.h"
 
 #include "prmi/plan/shape.h"
+#include "prmi/proxy/places.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/reduction.h"
 #include "sidl/runtime/object/raise.h"
@@ -12,10 +13,15 @@ static bool is_inout_array(const struct sidl_param *param)
     return param->mode == SIDL_MODE_INOUT && prmi_moves(param, SIDL_MODE_OUT);
 }
 
-/* Gives m_recv an array like the one that m_send had, unless it has brought one. */
+/* Gives m_recv an array like the one that m_send had, unless it has brought one, or a place. */
 static void supply_array(const struct sidl_param *param, const struct redist_shape *sent,
-                         struct sidl__array **array, struct sidl_buffer *faults)
+                         struct sidl__array *place, struct sidl__array **array, struct sidl_buffer *faults)
 {
+    if (place) {
+        sidl__array_addRef(place);
+        sidl__array_deleteRef(*array);
+        *array = place;
+    }
     const struct redist_shape given = prmi_shape_of(*array);
     if (prmi_same_lengths(&given, sent))
         return;
@@ -36,13 +42,27 @@ static void aim_inout(struct prmi_call *call, void *const args[], struct sidl_bu
         if (!is_inout_array(param))
             continue;
         if (param->kind == SIDL_KIND_ARRAY)
-            supply_array(param, sent, args[i], faults);
+            supply_array(param, sent, call->places ? call->places[i].array : NULL, args[i], faults);
         if (prmi_measure_one(param, args[i], args, &shape, &call->receiver.views[i], faults) &&
             !prmi_same_lengths(&shape, sent))
             prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                            "argument '%s': %s_recv must get the lengths that %s_send had.", param->name,
                            method->name, method->name);
     }
+}
+
+/* The places of a synchronous call have been received into. Those of a nonblocking one have come too late. */
+static void fill_places(struct prmi_call *call, void *const args[])
+{
+    const struct sidl_method *method = call->entry->method;
+    void *results[method->count + 1];
+    for (size_t i = 0; i <= method->count; i++) {
+        const struct sidl_param *param = &method->params[i];
+        results[i] = !prmi_moves(param, SIDL_MODE_OUT) ? NULL
+                     : param->mode == SIDL_MODE_OUT    ? (void *)&call->receiver.arrays[i]
+                                                       : args[i];
+    }
+    prmi_places_fill(method, results, call->places, call->receiver.schedule, &call->faults);
 }
 
 static void take_arrays(struct prmi_call *call, void *const args[])
@@ -166,8 +186,9 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
             prmi_fault_say(&call->faults, PRMI_FAULT_PROTOCOL, "its parallel results did not come.");
         else if (call->mode == PRMI_NONBLOCKING)
             aim_inout(call, args, &call->faults);
-        if (!prmi_faulty(&call->faults))
-            prmi_receiver_finish(&call->receiver, &call->faults);
+        if (!prmi_faulty(&call->faults) && prmi_receiver_finish(&call->receiver, &call->faults) &&
+            call->places)
+            fill_places(call, args);
     }
     if (call->is_lost)
         raise_loss(proxy, call, ex);

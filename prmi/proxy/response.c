@@ -44,7 +44,7 @@ impl_sidl_internal_collective_Response_getExceptionThrown(sidl_internal_collecti
 static void get_scalar(sidl_internal_collective_Response self, const char *key, enum sidl_kind kind,
                        void *value, sidl_BaseInterface *ex)
 {
-    struct prmi_place place;
+    struct prmi_keyed_place place;
     if (!prmi_keyed_find(values_of(self), key, SIDL_MODE_OUT, kind, 0, &place, ex))
         return;
     if (place.param->kind == SIDL_KIND_ENUM && place.index != SIZE_MAX) {
@@ -68,7 +68,7 @@ static void get_scalar(sidl_internal_collective_Response self, const char *key, 
 static struct sidl__array *get_array(sidl_internal_collective_Response self, const char *key, int32_t type,
                                      struct sidl__array *old, bool is_rarray, sidl_BaseInterface *ex)
 {
-    struct prmi_place place;
+    struct prmi_keyed_place place;
     if (!prmi_keyed_find(values_of(self), key, SIDL_MODE_OUT, SIDL_KIND_ARRAY, type, &place, ex))
         return old;
     struct sidl__array *array = place.param->kind == SIDL_KIND_RARRAY

@@ -3,6 +3,7 @@
 
 #include "prmi/cohort/mpi/world.h"
 #include "prmi/plan/shape.h"
+#include "prmi/proxy/places.h"
 #include "prmi/proxy/reference.h"
 #include "prmi/wire/summary.h"
 #include "sidl/runtime/base/settings.h"
@@ -149,14 +150,19 @@ static bool measure_intos(struct sending *sending, struct redist_shape shapes[])
                               &sending->faults))
             return false;
         if (shape->dims && !prmi_same_lengths(&own, shape)) {
-            prmi_fault_say(
-                &sending->faults, PRMI_FAULT_LAYOUT,
-                "argument '%s': prmi_receive_into must get the same lengths for it and its tangent.",
-                method->params[prmi_primal(method, i)].name);
+            prmi_fault_say(&sending->faults, PRMI_FAULT_LAYOUT,
+                           "argument '%s': the arrays that are to get it and its tangent have the lengths %s "
+                           "and %s. Make them equal.",
+                           method->params[prmi_primal(method, i)].name,
+                           redist_join(shape->length, shape->dims, " x ").text,
+                           redist_join(own.length, own.dims, " x ").text);
             return false;
         }
-        memset(own.lower, 0, sizeof own.lower);
+        const struct sidl__array *indexed = call->places ? prmi_indexed_place(method, call->places, i) : NULL;
         *shape = own;
+        shape->has_indices = indexed != NULL;
+        for (int32_t dim = 0; dim < own.dims; dim++)
+            shape->lower[dim] = sidl__array_lower(indexed, dim);
     }
     return true;
 }
@@ -434,7 +440,9 @@ static void prepare(struct sending *sending, sidl_BaseInterface *ex)
 {
     const struct prmi_entry *entry = sending->call->entry;
     struct sidl_buffer *message = sending->request.message;
-    if (entry->traits.takes_values)
+    if (sending->call->failure)
+        *ex = sidl_retain(sending->call->failure);
+    else if (entry->traits.takes_values)
         pack(sending, ex);
     if (message->size > sizeof(struct prmi_call_head) && message->size > sidl_settings()->max_header_bytes)
         sidl_raise(ex, "sidl.rmi.ProtocolException",
@@ -519,6 +527,8 @@ bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const st
         sending.into = prmi_into_take(&proxy->intos, method, &sending.faults.failed);
         sidl_loop_unlock();
     }
+    if (call->places)
+        sending.into = prmi_into_add_places(sending.into, method, call->places, &sending.faults.failed);
     const bool is_started = start(&sending, method, ex);
     if (sending.into)
         prmi_into_release(sending.into, method);

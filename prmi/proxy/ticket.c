@@ -83,14 +83,14 @@ void impl_sidl_internal_collective_Ticket__dtor(sidl_internal_collective_Ticket 
     free(data);
 }
 
-void *prmi_ticket_send(void *proxy, const struct sidl_method *method, void *const args[],
-                       sidl_BaseInterface *ex)
+void *prmi_ticket_send(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                       sidl_BaseInterface failure, sidl_BaseInterface *ex)
 {
     sidl_internal_collective_Ticket ticket = sidl_internal_collective_Ticket__create(ex);
     struct prmi_scratch *scratch = ticket ? prmi_scratch_take(ex) : NULL;
     if (scratch) {
         ticket_data *data = data_of(ticket, ex);
-        data->call = (struct prmi_call){.mode = PRMI_NONBLOCKING, .reply = &data->reply};
+        data->call = (struct prmi_call){.mode = PRMI_NONBLOCKING, .reply = &data->reply, .failure = failure};
         data->began = prmi_tracing ? sidl_now() : 0;
         if (prmi_proxy_start(proxy, &data->call, method, args, scratch, ex)) {
             sidl_loop_lock();
@@ -150,7 +150,8 @@ sidl_bool impl_sidl_internal_collective_Ticket_test(sidl_internal_collective_Tic
     return is_ready;
 }
 
-static void receive(sidl_internal_collective_Ticket self, void *const args[], sidl_BaseInterface *ex)
+static void receive(sidl_internal_collective_Ticket self, void *const args[], const struct prmi_place *places,
+                    sidl_BaseInterface *ex)
 {
     ticket_data *data = data_of(self, ex);
     const struct sidl_method *method = data->call.entry->method;
@@ -166,6 +167,7 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
     if (!scratch)
         return;
     data->is_received = true;
+    data->call.places = places;
     prmi_proxy_conclude(data->proxy, &data->call, args, scratch, ex);
     prmi_scratch_give(scratch);
     sidl_buffer_free(&data->reply);
@@ -178,14 +180,18 @@ static void receive(sidl_internal_collective_Ticket self, void *const args[], si
         prmi_proxy_trace(data->proxy, &data->call, method, data->began);
 }
 
-void prmi_ticket_receive(SIDL_UNUSED void *proxy, const struct sidl_method *method, void *ticket,
-                         void *const args[], sidl_BaseInterface *ex)
+bool prmi_is_ticket(const void *object)
 {
-    const ticket_data *data =
-        sidl_object_type(ticket) == &sidl_internal_collective_Ticket__type ? data_of(ticket, ex) : NULL;
+    return sidl_object_type(object) == &sidl_internal_collective_Ticket__type;
+}
+
+void prmi_ticket_receive(void *ticket, const struct sidl_method *method, void *const args[],
+                         const struct prmi_place *places, sidl_BaseInterface *ex)
+{
+    const ticket_data *data = prmi_is_ticket(ticket) ? data_of(ticket, ex) : NULL;
     const struct sidl_method *sent = data ? data->call.entry->method : NULL;
     if (sent && (sent == method || strcmp(sent->signature, method->signature) == 0))
-        receive(ticket, args, ex);
+        receive(ticket, args, places, ex);
     else
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s_recv was given the ticket of another call.", method->name);
 }
@@ -198,7 +204,7 @@ sidl_rmi_Response impl_sidl_internal_collective_Ticket_getResponse(sidl_internal
         struct prmi_keyed *values = sidl_attached(self, &prmi_keyed_key);
         values = values ? prmi_keyed_retain(values) : prmi_keyed_create(data->call.entry->method, NULL, ex);
         if (values)
-            receive(self, values->frame.args, &values->thrown);
+            receive(self, values->frame.args, NULL, &values->thrown);
         data->response = values ? prmi_response_create(values, ex) : NULL;
     }
     return sidl_retain(data->response);

@@ -10,6 +10,7 @@ struct redist_shape {
     int32_t has_global; /* the global bounds are known, as if the part had set them */
     int64_t lower[REDIST_MAX_DIMS], length[REDIST_MAX_DIMS];
     int64_t global_lower[REDIST_MAX_DIMS], global_upper[REDIST_MAX_DIMS];
+    bool has_indices; /* an array to fill wants those of its bounds, unless it has a part */
 };
 
 /* One dimension of a dealt layout: a positive value k is cyclic(k). */
@@ -35,7 +36,7 @@ struct redist_member {
     enum redist_role role;
     bool callee; /* names the ranks in messages; and a callee's part must set every dimension or none */
     int32_t ranks, dims;
-    enum redist_default otherwise;
+    enum redist_default otherwise; /* but any receiver may go by its own bounds */
     int64_t deal[REDIST_MAX_DIMS];
     int32_t grid[REDIST_MAX_DIMS]; /* ranks along each dimension, unless the part says; 0 leaves it free */
     bool unnumbered;               /* its arrays have no bounds of their own, as an rarray has none */

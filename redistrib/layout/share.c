@@ -67,9 +67,12 @@ static bool check_within(const struct resolving *resolving, int32_t dim)
             resolving->side, resolving->stand->rank, verb, element[dim], bounds.lower, bounds.upper, dim);
     return redist_refuse(resolving->error,
                          "%s rank %d %s element (%s), which is outside the global bounds %" PRId64
-                         "..%" PRId64 " of dimension %d. Change its part, or the bounds.",
+                         "..%" PRId64 " of dimension %d. Change %s.",
                          resolving->side, resolving->stand->rank, verb,
-                         redist_join(element, share->dims, ", ").text, bounds.lower, bounds.upper, dim);
+                         redist_join(element, share->dims, ", ").text, bounds.lower, bounds.upper, dim,
+                         resolving->stand->placements[dim].source == REDIST_BY_ARRAY
+                             ? "the bounds of its array, or the global ones"
+                             : "its part, or the bounds");
 }
 
 static bool check_cells(const struct resolving *resolving)
@@ -161,6 +164,13 @@ static bool check_lengths(const struct resolving *resolving)
             shape->length[dim] == share->lengths[dim] ||
             (axis && share->lengths[dim] == 0 && shape->length[dim] == (int64_t)axis->below + axis->above);
     }
+    if (!match && resolving->stand->wants_all)
+        return redist_refuse(
+            resolving->error,
+            "the array of %s rank %d has the lengths %s, but the whole result has %s. Make them "
+            "equal, or say which indices that rank wants.",
+            resolving->side, resolving->stand->rank, redist_join(shape->length, share->dims, " x ").text,
+            redist_join(share->lengths, share->dims, " x ").text);
     return match ||
            redist_refuse(
                resolving->error,

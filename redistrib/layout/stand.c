@@ -260,8 +260,9 @@ bool redist_stand_make(struct redist_stand *stand, const struct redist_member *m
                                    .part = part,
                                    .routes = member->routes,
                                    .bulk = redist_part_bulk(part)};
-    stand->is_by_sidl = member->role == REDIST_GIVER && member->otherwise == REDIST_DEALT &&
-                        !(member->part && member->part->has_rules);
+    const bool has_rules = member->part && member->part->has_rules;
+    stand->is_by_sidl = member->role == REDIST_GIVER && member->otherwise == REDIST_DEALT && !has_rules;
+    stand->wants_all = member->otherwise == REDIST_EVERYTHING && !has_rules;
     if (!check_shape(member, error))
         return false;
     for (int32_t dim = REDIST_MAX_DIMS; dim-- > 0;)

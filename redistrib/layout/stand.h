@@ -29,6 +29,7 @@ struct redist_stand {
     bool callee, unnumbered;
     bool is_void;    /* other ranks have boxes, and it has none */
     bool is_by_sidl; /* a giver's array that no part describes */
+    bool wants_all;  /* a receiver that has the whole array by default */
     int32_t rank, ranks, dims;
     uint64_t hash;
     struct redist_shape shape;

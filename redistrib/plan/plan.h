@@ -89,6 +89,17 @@ bool redist_plan_has_blanks(const struct redist_plan *plan);
  * tangent gets zeros. */
 void redist_fill(const struct redist_plan *plan, enum reduce_type type, const struct redist_view *view,
                  bool is_new, bool is_tangent);
+
+/* Some of a local array: so many positions in each dimension, from these on. */
+struct redist_window {
+    int64_t first[REDIST_MAX_DIMS], length[REDIST_MAX_DIMS];
+};
+
+/* Copies a window of a receiver's finished array to the start of another, but not the elements that would
+ * have stayed as they are if that one had been received into. False if memory ran out. */
+bool redist_copy_received(const struct redist_plan *plan, const struct redist_view *from,
+                          const struct redist_window *window, const struct redist_view *to);
+
 /* Whether elements of that type can have the value. */
 bool redist_fill_fits(enum reduce_type type, double value);
 

@@ -118,7 +118,8 @@ struct sidl__array *sidl_array_adopt(int32_t type, int32_t dimen, const int32_t 
                                      const int32_t upper[], int ordering, void *memory,
                                      void (*release)(void *memory));
 /* The same with any strides, on elements that `owner` holds: the last release calls `release(owner)`, on any
- * thread. It is not called if this fails. */
+ * thread. It is not called if this fails. A server sends such a result after its method has returned, with no
+ * copy unless the array has other references; so nothing else may change the elements. */
 struct sidl__array *sidl_array_wrap(int32_t type, void *first, int32_t dimen, const int32_t lower[],
                                     const int32_t upper[], const int32_t stride[], void *owner,
                                     void (*release)(void *owner));

@@ -129,7 +129,7 @@ inline void sidl_frame_check(const struct sidl_frame *frame, sidl_BaseInterface 
 void sidl_clear_results(const struct sidl_method *method, void *const args[])
 {
     for (size_t i = 0; i <= method->count; i++)
-        if (method->params[i].mode == SIDL_MODE_OUT && method->params[i].kind != SIDL_KIND_VOID)
+        if (method->params[i].mode == SIDL_MODE_OUT && method->params[i].kind != SIDL_KIND_VOID && args[i])
             memset(args[i], 0, sidl_value_size(&method->params[i], false));
 }
 
@@ -137,7 +137,7 @@ void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex
 {
     const struct sidl_method *method = frame->method;
     sidl_frame_check(frame, ex);
-    if (!*ex && method->thunk && method->thunk != sidl_no_thunk)
+    if (!*ex && sidl_has_thunk(method))
         method->thunk(self, frame->args, ex);
     else if (!*ex)
         sidl_call_any(self, method, frame->args, ex);

@@ -67,6 +67,11 @@ static const struct sidl_method *renamed(const struct sidl_type *type, const str
     return type->rename_count > 0 ? find_renamed(type, method) : method;
 }
 
+const struct sidl_method *sidl_proxy_method(const void *proxy, const struct sidl_method *method)
+{
+    return renamed(((const struct sidl_instance *)proxy)->type, method);
+}
+
 static void call_proxy(struct sidl_instance *proxy, const struct sidl_method *method, void *const args[],
                        sidl_BaseInterface *ex)
 {

@@ -27,7 +27,13 @@ SIDL_SHARED bool sidl_release_unless_last(void *object);
 void sidl_call_any(void *object, const struct sidl_method *method, void *const args[],
                    sidl_BaseInterface *ex);
 /* The thunk of a method that was defined at run time, which only sidl_call_any can call. It raises. */
-sidl_thunk sidl_no_thunk;
+SIDL_SHARED sidl_thunk sidl_no_thunk;
+
+/* False for a method that a peer has described, or that was defined at run time. */
+static inline bool sidl_has_thunk(const struct sidl_method *method)
+{
+    return method->thunk && method->thunk != sidl_no_thunk;
+}
 
 /* The implementation of the class of that name, whichever copy of its stubs it came with; NULL if none is in
  * memory. It loads nothing. */
@@ -85,6 +91,8 @@ SIDL_SHARED void *sidl_proxy_create(const struct sidl_type *type, const struct s
 /* NULL for a local object. */
 SIDL_SHARED const struct sidl_remote *sidl_proxy_remote(const void *object);
 SIDL_SHARED void *sidl_proxy_state(const void *object);
+/* The method that a proxy asks its server for: another if a from clause has renamed it. */
+SIDL_SHARED const struct sidl_method *sidl_proxy_method(const void *proxy, const struct sidl_method *method);
 
 /* sidl_send and sidl_receive for a proxy. */
 void *sidl_proxy_send(void *proxy, const struct sidl_method *method, void *const args[],

@@ -183,6 +183,11 @@ void *sidl_proxy_companion(void *object, bool connect, sidl_BaseInterface *ex)
     return proxy_of(object) ? companion_of(proxy_of(object), connect, ex) : NULL;
 }
 
+void *sidl_proxy_detour(void *object, const struct sidl_method *method, sidl_BaseInterface *ex)
+{
+    return proxy_of(object) ? find_detour(proxy_of(object), method, ex) : NULL;
+}
+
 void sidl_proxy_set_timeout(void *object, double seconds)
 {
     if (proxy_of(object))

@@ -69,6 +69,14 @@ static void list_arguments(struct call *call, unsigned modes, void *args[])
                       : NULL;
 }
 
+static const struct prmi_place *places_of(const struct call *call)
+{
+    for (size_t i = 0; i < MOST_ARRAYS; i++)
+        if (call->places[i].array)
+            return call->places;
+    return NULL;
+}
+
 void begin_call(struct call *call, const char *name, enum mode mode)
 {
     char whole[64];
@@ -77,8 +85,13 @@ void begin_call(struct call *call, const char *name, enum mode mode)
     call->method = sidl_type_method(sidl_object_type(model), whole);
     REQUIRE(call->method != NULL);
     list_arguments(call, mode == NONBLOCKING ? SIDL_MODE_IN : SIDL_MODE_INOUT, args);
+    ex = call->pending;
+    call->pending = NULL;
+    const bool is_bound = ex || places_of(call);
     if (mode == NONBLOCKING)
-        call->ticket = sidl_send(model, call->method, args, &ex);
+        call->ticket = (is_bound ? prmi_send : sidl_send)(model, call->method, ex ? NULL : args, &ex);
+    else if (is_bound)
+        prmi_invoke(model, call->method, args, places_of(call), &ex);
     else
         sidl_invoke(model, call->method, args, &ex);
 }
@@ -89,15 +102,20 @@ void end_call(struct call *call)
     if (!call->ticket)
         return;
     list_arguments(call, SIDL_MODE_OUT, args);
-    sidl_receive(model, call->method, call->ticket, args, &ex);
+    if (places_of(call))
+        prmi_receive(model, call->method, call->ticket, args, call->places, &ex);
+    else
+        sidl_receive(model, call->method, call->ticket, args, &ex);
     release(call->ticket);
     call->ticket = NULL;
 }
 
 void clear_call(struct call *call)
 {
-    for (size_t i = 0; i < MOST_ARRAYS; i++)
+    for (size_t i = 0; i < MOST_ARRAYS; i++) {
         sidl__array_deleteRef(call->arrays[i]);
+        sidl__array_deleteRef(call->places[i].array);
+    }
     *call = (struct call){0};
 }
 

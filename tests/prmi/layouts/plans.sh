@@ -21,6 +21,17 @@ alike1 callee 3200 6400 3 6
 END
 }
 
+# In get2, each of 2 ranks wants 2 x 3 doubles, twice. The result of get1 is larger than any array that the library
+# may create.
+only_the_wanted_indices_travel() {
+    local scene=solo_places_get_their_indices_with_no_array_between
+    start callee mpi_run -n 3 "$scenes" callee 2 3 $scene
+    PRMI_TRACE=wanted PRMI_MAX_ARRAY_BYTES=1M mpi_run -n 2 "$scenes" caller 2 3 $scene
+    finish callee
+    prmi trace wanted >table
+    expect_match '^field.Model.get2 +caller +0 +192 ' table
+}
+
 # links_have_no_room SIDE
 links_have_no_room() {
     local scene=solo_links_that_have_no_room_fail_only_their_call
@@ -32,6 +43,7 @@ links_have_no_room() {
 }
 
 test_case traces_show_shared_plans_and_bytes
+test_case only_the_wanted_indices_travel
 test_case pair 1 2 solo_calls_of_another_proxy_go_on_while_a_large_plan_is_made
 test_case with PRMI_MAX_HEADER_BYTES=1M pair 2 1 solo_into_ends_with_a_call_that_cannot_be_packed
 test_case with PRMI_TRANSPORT=mpi world 2 2 solo_a_server_goes_into_mpi_before_its_results_are_asked_for

@@ -16,8 +16,9 @@ struct trial {
     enum gaps gaps;
     double fill;
     bool has_tangent;
-    bool goes_into; /* a result goes into the caller's array, and comes from prmi_new_array */
-    bool combines;  /* several ranks may offer an element */
+    bool goes_into;               /* a result goes into the caller's array, and comes from prmi_new_array */
+    bool has_places, has_indices; /* and does so as a binding's does */
+    bool combines;                /* several ranks may offer an element */
 
     struct side sides[2]; /* the callee's, and the caller's */
     struct holding own;
@@ -135,6 +136,8 @@ static void draw_trial(struct trial *trial, struct grid grid, bool is_irregular)
     trial->fill = random_one_in(&shared, 3) ? NAN : -9.5;
     trial->has_tangent = trial->direction != LIKE && random_one_in(&shared, 4);
     trial->goes_into = random_one_in(&shared, 2);
+    trial->has_places = trial->goes_into && !random_one_in(&shared, 3);
+    trial->has_indices = trial->has_places && random_one_in(&shared, 2);
     trial->combines = trial->direction != LIKE && random_one_in(&shared, 5);
     for (int side = 0; side < 2; side++) {
         struct side *drawn = &trial->sides[side];
@@ -143,6 +146,13 @@ static void draw_trial(struct trial *trial, struct grid grid, bool is_irregular)
         drawn->has_holes = random_one_in(&shared, trial->gaps == REFUSE && !drawn->overlaps ? 5 : 2);
         if ((is_irregular && drawn->kind < INDICES) || (trial->combines && drawn->kind == DEFAULT))
             drawn->kind = (enum kind)random_between(&shared, HALO, CELLS);
+    }
+    /* Blocks that only the bounds of the places tell of. A mask of their shape needs them when it is sent. */
+    if (trial->has_indices && trial->direction == OUT && !trial->combines && !is_irregular &&
+        !random_one_in(&shared, 3)) {
+        trial->sides[1].kind = DEFAULT;
+        trial->sides[1].overlaps = false;
+        trial->sides[1].has_holes &= trial->mode == SYNCHRONOUS;
     }
     take_sides(trial);
 }
@@ -201,9 +211,13 @@ static void prepare_call(const struct trial *trial, struct call *call, struct ca
             call->arrays[twin] = array_of(&trial->own, NULL, THERE + twin * TANGENT);
         if (trial->direction == INOUT || (trial->direction != IN && trial->goes_into))
             before->arrays[twin] = array_of(&trial->own, NULL, THERE + twin * TANGENT);
-        if (trial->direction == INOUT || !before->arrays[twin])
+        if (!before->arrays[twin] || (trial->direction == INOUT && !trial->has_places))
             continue;
         struct sidl__array *into = array_of(&trial->own, NULL, THERE + twin * TANGENT);
+        if (trial->has_places) {
+            call->places[trial->direction == LIKE ? 2 : twin] = (struct prmi_place){into, trial->has_indices};
+            continue;
+        }
         MUST(prmi_receive_into(model, trial->direction == LIKE ? "c" : twin ? "a_tl" : "a", into, &ex));
         sidl__array_deleteRef(into);
     }
@@ -213,9 +227,11 @@ static void prepare_call(const struct trial *trial, struct call *call, struct ca
 
 static void require_results(const struct trial *trial, const struct call *call, const struct call *before)
 {
-    for (int twin = 0; twin <= trial->has_tangent && trial->direction != IN; twin++)
-        require_received(trial, call->arrays[trial->direction == LIKE ? 2 : twin], BACK + twin * TANGENT,
-                         before->arrays[twin]);
+    for (int twin = 0; twin <= trial->has_tangent && trial->direction != IN; twin++) {
+        const int index = trial->direction == LIKE ? 2 : twin;
+        REQUIRE(!trial->has_places || call->arrays[index] == call->places[index].array);
+        require_received(trial, call->arrays[index], BACK + twin * TANGENT, before->arrays[twin]);
+    }
 }
 
 static void try(struct grid grid, bool is_irregular)
@@ -224,9 +240,11 @@ static void try(struct grid grid, bool is_irregular)
     struct call call = {0}, before = {0};
     draw_trial(&trial, grid, is_irregular);
     if (setting("SCENES_VERBOSE", 0) && is_caller && rank == 0)
-        printf("%s in mode %d, of %d x %d x %d, from kind %d to %d, gaps %d, into %d\n", name_of(&trial),
-               trial.mode, grid.lengths[0], grid.lengths[1], grid.lengths[2], trial.sides[1].kind,
-               trial.sides[0].kind, trial.gaps, trial.goes_into);
+        printf(
+            "%s in mode %d, of %d x %d x %d, from kind %d to %d, gaps %d, into %d, places %d, indices %d\n",
+            name_of(&trial), trial.mode, grid.lengths[0], grid.lengths[1], grid.lengths[2],
+            trial.sides[1].kind, trial.sides[0].kind, trial.gaps, trial.goes_into, trial.has_places,
+            trial.has_indices);
     const bool raises = is_refused(&trial);
     set_parts(&trial);
     present = &trial;
@@ -300,6 +318,7 @@ static void draw_run(struct grid grid)
         *trial = (struct trial){
             direction, direction == IN && !random_one_in(&shared, 3) ? ONEWAY : NONBLOCKING, FILL, .fill = 3};
         trial->goes_into = random_one_in(&shared, 2);
+        trial->has_places = trial->has_indices = trial->goes_into && random_one_in(&shared, 2);
         for (int side = 0; side < 2; side++) {
             trial->sides[side] = draw_side(grid, side);
             trial->sides[side].has_holes = random_one_in(&shared, 2);

@@ -16,6 +16,8 @@ struct crossing {
     int64_t cells; /* of one field, on this side */
     struct holding own;
     bool is_bare;
+    bool has_places; /* with indices, which count if the caller's part has none */
+    bool picks;      /* they do */
 };
 
 static void draw_holding(struct crossing *crossing, bool has_fields)
@@ -39,6 +41,9 @@ static void draw_holding(struct crossing *crossing, bool has_fields)
         if (regridding->is_sparse || (side && !is_giver && sides[side].kind == DEFAULT))
             sides[side].kind = CELLS;
     }
+    crossing->picks = crossing->has_places && !regridding->is_sparse && random_one_in(&shared, 2);
+    if (crossing->picks)
+        sides[1].kind = DEFAULT;
     crossing->own = holding_of(&sides[is_caller], rank);
     crossing->is_bare = is_bare(&sides[is_caller]);
     if (has_fields)
@@ -99,7 +104,7 @@ static void check(const struct crossing *crossing, const struct call *call, bool
 static void set_parts(const struct crossing *crossing)
 {
     const struct regridding *regridding = crossing->regridding;
-    const bool has_weights = random_one_in(&shared, 2) == is_caller,
+    const bool has_weights = (random_one_in(&shared, 2) || crossing->picks) == is_caller,
                says_gaps = random_one_in(&shared, 2) == is_caller && regridding->gaps != GAPS_REFUSED;
     sidl_prmi_ParallelArrayPart part = crossing->own.part;
     set_bounds(part, gives(crossing->way) ? &regridding->source : &regridding->target);
@@ -119,6 +124,7 @@ void regrid(const struct regridding *regridding)
     struct crossing crossing = {regridding, .way = ways[random_below(&shared, WAYS)]};
     const bool has_fields = random_one_in(&shared, 2),
                goes_into = crossing.way.is_back && random_one_in(&shared, 2);
+    crossing.has_places = goes_into && !random_one_in(&shared, 3);
     crossing.twins = 1 + random_one_in(&shared, 3);
     crossing.cells =
         volume_of(gives(crossing.way) ? &regridding->source : &regridding->target, regridding->source.dims);
@@ -130,6 +136,10 @@ void regrid(const struct regridding *regridding)
         } else if (goes_into) {
             struct sidl__array *into = array_of(&crossing.own, NULL, 0);
             poison(into);
+            if (crossing.has_places) {
+                call.places[twin] = (struct prmi_place){into, true};
+                continue;
+            }
             MUST(prmi_receive_into(model, twin ? "a_tl" : "a", into, &ex));
             sidl__array_deleteRef(into);
         }

@@ -6,7 +6,7 @@
 #ifndef TESTS_PRMI_LAYOUTS_SCENE_H
 #define TESTS_PRMI_LAYOUTS_SCENE_H
 
-#include <sidl_dynamic.h>
+#include <prmi_binding.h>
 
 #include "field.h"
 #include "tests/prmi/collective/checks.h"
@@ -57,6 +57,9 @@ struct call {
     struct sidl__array *arrays[MOST_ARRAYS];
     const struct sidl_method *method;
     sidl_rmi_Ticket ticket;
+    /* With any of these, it goes as a binding's does. It owns the places, and hands on the exception. */
+    struct prmi_place places[MOST_ARRAYS];
+    sidl_BaseInterface pending;
 };
 
 /* What a callee does in a method. It owns only the out arrays that it makes. */
@@ -64,7 +67,8 @@ typedef void method_body(struct sidl__array *arrays[]);
 extern method_body *body;
 void implement_model(void);
 
-/* For a caller. Both leave an exception in `ex`. A oneway call needs no end. */
+/* For a caller, or on the callee's own object. Both leave an exception in `ex`. A oneway call needs no end.
+ */
 void begin_call(struct call *call, const char *name, enum mode mode);
 void end_call(struct call *call);
 /* Releases the arrays. */
