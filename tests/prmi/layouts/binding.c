@@ -306,7 +306,7 @@ SCENE(places_of_plain_arrays_take_any_elements_and_nothing_else)
 {
     for (enum mode mode = SYNCHRONOUS; mode < ONEWAY; mode++) {
         struct sidl_string__array *words = sidl_string__array_create1dInit(2, (char *[]){"old", "old"});
-        struct call call = {.places = {{(void *)words}}};
+        struct call call = {.places = {{(void *)words, false}}};
         MUST(call_both(&call, "getAny", mode, give_words));
         char **elements = sidl_array_first(call.arrays[0]);
         REQUIRE(call.arrays[0] == (void *)words && !elements[0] && strcmp(elements[1], "new") == 0);
@@ -413,7 +413,7 @@ SCENE(solo_places_get_their_indices_with_no_array_between)
         MUST(make_call(&call, "get2", SYNCHRONOUS, give));
         clear_call(&call);
     }
-    struct call call = {.places = {{new_vector(100000L * callees)}}};
+    struct call call = {.places = {{new_vector(100000L * callees), false}}};
     MUST(make_call(&call, "get1", SYNCHRONOUS, give_long));
     clear_call(&call);
 }
