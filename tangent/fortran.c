@@ -5,16 +5,25 @@
 #include <stddef.h>
 
 /* Fortran's MPI_BOTTOM, MPI_IN_PLACE and MPI_STATUS_IGNORE are variables, known by their addresses, and MPI-3
- * gives C no way to ask for the first two. These are their common blocks in MPICH's and Open MPI's mpif.h. */
+ * gives C no way to ask for the first two. These are their common blocks in MPICH's and Open MPI's mpif.h.
+ * Open MPI's mpi_f08 has the same ones, and MPICH's its own variables. In both, its status is laid out as the
+ * array of integers is. */
 #ifdef OPEN_MPI
 extern MPI_Fint mpi_fortran_bottom_;
 extern MPI_Fint mpi_fortran_in_place_;
 #define IS_BOTTOM(address) ((address) == &mpi_fortran_bottom_)
 #define IS_IN_PLACE(address) ((address) == &mpi_fortran_in_place_)
+#define IS_F08_STATUS_IGNORE(address) 0
 #else
 extern MPI_Fint mpipriv1_[] __attribute__((weak));
-#define IS_BOTTOM(address) ((address) == mpipriv1_)
-#define IS_IN_PLACE(address) (mpipriv1_ && (address) == &mpipriv1_[1])
+/* Under other names, since only some versions of mpi.h declare them. */
+extern MPI_Fint f08_bottom[] __asm__("MPIR_F08_MPI_BOTTOM") __attribute__((weak));
+extern MPI_Fint f08_in_place[] __asm__("MPIR_F08_MPI_IN_PLACE") __attribute__((weak));
+extern MPI_Fint f08_status_ignore[] __asm__("MPIR_F08_MPI_STATUS_IGNORE_OBJ") __attribute__((weak));
+#define IS_BOTTOM(address) ((address) == mpipriv1_ || (address) == f08_bottom)
+#define IS_IN_PLACE(address)                                                                                 \
+    ((address) && ((mpipriv1_ && (address) == &mpipriv1_[1]) || (address) == f08_in_place))
+#define IS_F08_STATUS_IGNORE(address) ((address) == f08_status_ignore)
 #endif
 
 /* Fortran has no NULL, so MPI_BOTTOM marks an inactive variable. */
@@ -44,7 +53,7 @@ void mpi_recvtl_(void *buf, const MPI_Fint *count, const MPI_Fint *datatype, con
     MPI_Status c_status = {0};
     *ierr = prmi_recv_tl(buf, *count, MPI_Type_f2c(*datatype), *source, *tag, MPI_Comm_f2c(*comm), &c_status,
                          derivatives(buf_tl));
-    if (status != MPI_F_STATUS_IGNORE) {
+    if (status != MPI_F_STATUS_IGNORE && !IS_F08_STATUS_IGNORE(status)) {
         MPI_Status_c2f(&c_status, status);
     }
 }
