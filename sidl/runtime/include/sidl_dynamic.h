@@ -52,6 +52,9 @@ void sidl_raise(sidl_BaseInterface *ex, const char *class_name, const char *form
     __attribute__((__format__(__printf__, 3, 4)));
 /* The same for sidl.MemAllocException: "out of memory for <what>". */
 void sidl_raise_memory(sidl_BaseInterface *ex, const char *what);
+/* Takes an exception of that method which nobody can catch, as in a destructor. It counts as the failure of a
+ * call that nobody has waited for: prmi_finalize raises it, or else the program's exit status is 1. */
+void sidl_keep_failure(const struct sidl_type *type, const char *method, sidl_BaseInterface thrown);
 
 /* Calls */
 

@@ -156,6 +156,21 @@ static bool has_note(sidl_BaseInterface thrown)
     return thrown && sidl_type_is(sidl_object_type(thrown), "sidl.BaseException");
 }
 
+void sidl_keep_failure(const struct sidl_type *type, const char *method, sidl_BaseInterface thrown)
+{
+    sidl_BaseInterface ignored = NULL;
+    char *note = has_note(thrown) ? sidl_BaseException_getNote((sidl_BaseException)thrown, &ignored) : NULL;
+    char why[SIDL_FAILURE_TEXT];
+    snprintf(why, sizeof why, "%s: %s", sidl_object_type(thrown)->name, note ? note : "");
+    sidl_loop_lock();
+    sidl_failures_add(&bequeathed, &(struct sidl_failure){.type = type->name, .method = method, .why = why},
+                      true);
+    sidl_loop_unlock();
+    free(note);
+    sidl_release(ignored);
+    sidl_release(thrown);
+}
+
 void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown)
 {
     if (!*ex) {
