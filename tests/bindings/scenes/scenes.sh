@@ -66,16 +66,15 @@ compile_cxx() {
     compile_joined server/code tree_cxx cxx "${implementation[@]}" server.cxx
 }
 
-# modules_of MAKEFILE: the files of the packages' modules, each after those that it uses.
+# modules_of PREFIX: the files of the packages' modules, each after those that it uses.
 modules_of() {
-    # shellcheck disable=SC2016
-    MAKEFLAGS='' make -s -f "$1" --eval 'modules: ; @echo $(STUBMODULESRCS)' modules
+    MAKEFLAGS='' make -s -f "$1babel.make" --eval "modules: ; @echo \$($1STUBMODULESRCS)" modules
 }
 
 # shellcheck disable=SC2046
 compile_fortran() {
-    compile_each common tree_fc $(modules_of babel.make) @(common.f90)
-    compile_each client tree_fc $(modules_of audience.babel.make) audience_*_Impl.f90 audience_*_fSkel.f90 client.f90
+    compile_each common tree_fc $(modules_of '') @(common.f90)
+    compile_each client tree_fc $(modules_of audience.) audience_*_Impl.f90 audience_*_fSkel.f90 client.f90
     compile_each server tree_fc stage_*_Impl.f90 stage_*_fSkel.f90 server.f90
 }
 

@@ -268,7 +268,7 @@ static const char *method_doc(const struct symbol *type, const struct method *me
     return slot && slot->origins.count ? slot->origins.items[0]->doc : NULL;
 }
 
-void put_method_doc(struct writer *writer, const struct method *method)
+const char *method_comment(struct writer *writer, const struct method *method)
 {
     struct text doc = {0};
     const char *written = method_doc(writer->symbol, method);
@@ -278,8 +278,14 @@ void put_method_doc(struct writer *writer, const struct method *method)
     FOR_EACH (param, method->params)
         if (param->doc && *param->doc)
             text_format(&doc, "\n@param %s %s", param->name, param->doc);
-    put_doc(writer, "", doc.data);
+    const char *comment = arena_copy(writer->arena, doc.data, doc.length);
     text_free(&doc);
+    return comment;
+}
+
+void put_method_doc(struct writer *writer, const struct method *method)
+{
+    put_doc(writer, "", method_comment(writer, method));
 }
 
 const char *ordering_constant(enum ordering ordering)

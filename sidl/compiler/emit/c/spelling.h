@@ -55,6 +55,7 @@ void put_forwarding_body(struct writer *writer, const struct method *method, con
 void put_stub_body(struct writer *writer, const struct method *method);
 
 /* The method's doc comment, its declaration in SIDL, and the comments on its parameters. */
+const char *method_comment(struct writer *writer, const struct method *method);
 void put_method_doc(struct writer *writer, const struct method *method);
 
 #endif

@@ -368,7 +368,7 @@ struct sidl_double__array *impl_stage_Values_hollow(stage_Values self, struct si
     *_ex = 0;
     (void)self;
     /* DO-NOT-DELETE splicer.begin(stage.Values.hollow) */
-    CHECK(a && sidlLength(a, 0) == 0 && !b);
+    CHECK(a && sidlLength(a, 0) == 0 && sidl_int__array_length(b, 0) == 0);
     *c = sidl_int__array_createCol(1, INTS(3), INTS(2));
     *d = NULL;
     return NULL;

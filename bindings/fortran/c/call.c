@@ -1,0 +1,193 @@
+/* The life of a call, on the side that makes it and on the side that runs it. */
+#include "bindings/fortran/c/call.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct outgoing {
+    struct prmi_fortran_call call;
+    struct sidl_frame frame;
+};
+
+struct slot fortran_slot(struct prmi_fortran_call *call, int32_t index)
+{
+    const size_t at = (size_t)index - 1;
+    if (call->level) {
+        const struct sidl_param *field = &call->level->param->type->fields[at];
+        return (struct slot){call, field, call->level->value + field->offset, at};
+    }
+    call->mode = call->method->params[at].mode;
+    return (struct slot){call, &call->method->params[at], call->args[at], at};
+}
+
+bool fortran_complain(struct slot slot, const char *class_name, const char *format, ...)
+{
+    const struct level *level = slot.call->level;
+    while (level && level->outer)
+        level = level->outer;
+    char reason[512];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(reason, sizeof reason, format, values);
+    va_end(values);
+    sidl_raise(&slot.call->thrown, class_name, "%s.%s, argument '%s%s%s': %s", slot.call->type->name,
+               slot.call->method->name, level ? level->param->name : "", level ? "', field '" : "",
+               slot.param->name, reason);
+    return false;
+}
+
+bool fortran_add_duty(struct prmi_fortran_call *call, struct duty duty)
+{
+    duty.next = call->duties;
+    struct duty *kept = malloc(sizeof *kept);
+    if (!kept) {
+        sidl_raise_memory(&call->thrown, "an argument");
+        return false;
+    }
+    *kept = duty;
+    call->duties = kept;
+    return true;
+}
+
+static void do_duties(struct prmi_fortran_call *call)
+{
+    for (struct duty *duty; (duty = call->duties); free(duty)) {
+        call->duties = duty->next;
+        if (duty->kind == DUTY_COPY_BACK)
+            sidl_array_copy(duty->pointer, duty->original);
+        if (duty->kind != DUTY_REPLACE)
+            sidl__array_deleteRef(duty->pointer);
+        else if (call->has_results)
+            sidl_release(duty->pointer);
+    }
+}
+
+bool prmi_fortran_is_sound(const struct prmi_fortran_call *call)
+{
+    return call && !call->thrown;
+}
+
+void prmi_fortran_fail(struct prmi_fortran_call *call, sidl_BaseInterface thrown)
+{
+    if (thrown && !call->thrown)
+        call->thrown = sidl_retain(thrown);
+}
+
+void prmi_fortran_run(void (*body)(struct prmi_fortran_call *call), void *data, const struct sidl_type *type,
+                      const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+{
+    struct prmi_fortran_call call = {
+        .type = type, .method = method, .object = data, .args = args, .has_results = true};
+    for (size_t i = 0; method && i <= method->count; i++)
+        if (args[i] && method->params[i].mode == SIDL_MODE_OUT)
+            memset(args[i], 0, sidl_value_size(&method->params[i], false));
+    body(&call);
+    do_duties(&call);
+    for (size_t i = 0; call.thrown && method && i <= method->count; i++)
+        if (method->params[i].mode == SIDL_MODE_OUT)
+            sidl_discard(method->params[i].kind, method->params[i].type, args[i]);
+    *ex = call.thrown;
+}
+
+void *prmi_fortran_data(const struct prmi_fortran_call *call)
+{
+    return call->object;
+}
+
+struct prmi_fortran_call *fortran_call_create(void *object, const struct sidl_type *type,
+                                              const struct sidl_method *method)
+{
+    sidl_BaseInterface thrown = NULL;
+    struct outgoing *outgoing = malloc(sizeof *outgoing);
+    if (!outgoing || !sidl_frame_open(&outgoing->frame, method, &thrown)) {
+        sidl_release(thrown);
+        free(outgoing);
+        return NULL;
+    }
+    outgoing->call = (struct prmi_fortran_call){.type = type,
+                                                .method = method,
+                                                .object = object,
+                                                .args = outgoing->frame.args,
+                                                .frame = &outgoing->frame};
+    return &outgoing->call;
+}
+
+struct prmi_fortran_call *prmi_fortran_begin(void *object, const struct sidl_type *type, int32_t position)
+{
+    return fortran_call_create(object, type, &type->methods[position]);
+}
+
+/* A call that has failed already is still made, so that the other ranks learn of it. */
+static bool is_ready(struct prmi_fortran_call *call)
+{
+    if (!call)
+        return false;
+    if (call->object || (call->method->flags & SIDL_METHOD_STATIC)) {
+        fortran_check_rarrays(call);
+        return true;
+    }
+    sidl_raise(&call->thrown, USAGE_EXCEPTION,
+               "%s.%s was called on a null handle. Give it an object first, by new, connectNamed or cast.",
+               call->type->name, call->method->name);
+    return false;
+}
+
+void prmi_fortran_invoke(struct prmi_fortran_call *call)
+{
+    if (!is_ready(call))
+        return;
+    prmi_invoke(call->object, call->method, call->args, call->places, &call->thrown);
+    call->has_results = !call->thrown;
+}
+
+void prmi_fortran_invoke_parent(struct prmi_fortran_call *call, sidl_thunk *thunk)
+{
+    if (!is_ready(call) || call->thrown)
+        return;
+    thunk(call->object, call->args, &call->thrown);
+    call->has_results = !call->thrown;
+    for (size_t i = 0; call->thrown && i <= call->method->count; i++) {
+        const struct sidl_param *param = &call->method->params[i];
+        if (param->mode == SIDL_MODE_OUT && param->kind != SIDL_KIND_VOID)
+            memset(call->args[i], 0, sidl_value_size(param, false));
+    }
+}
+
+void *prmi_fortran_send(struct prmi_fortran_call *call)
+{
+    return is_ready(call) ? prmi_send(call->object, call->method, call->args, &call->thrown) : NULL;
+}
+
+void prmi_fortran_receive(struct prmi_fortran_call *call, void **ticket)
+{
+    if (!is_ready(call) || call->thrown)
+        return;
+    if (!*ticket) {
+        sidl_raise(&call->thrown, USAGE_EXCEPTION,
+                   "%s.%s_recv was given a null ticket. Give it what %s_send returned, and only once.",
+                   call->type->name, call->method->name, call->method->name);
+        return;
+    }
+    prmi_receive(call->object, call->method, *ticket, call->args, call->places, &call->thrown);
+    call->has_results = !call->thrown;
+    sidl_release(*ticket);
+    *ticket = NULL;
+}
+
+sidl_BaseInterface prmi_fortran_end(struct prmi_fortran_call *call)
+{
+    sidl_BaseInterface thrown = call ? call->thrown : NULL;
+    if (!call) {
+        sidl_raise_memory(&thrown, "a call");
+        return thrown;
+    }
+    for (size_t i = 0; call->places && i <= call->method->count; i++)
+        sidl__array_deleteRef(call->places[i].array);
+    sidl_frame_close(call->frame);
+    do_duties(call);
+    free(call->places);
+    free(call);
+    return thrown;
+}

@@ -1,0 +1,210 @@
+/* Turns the arguments of Fortran's prmi_group_call into markers, by their ranks. */
+#include <prmi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bindings/fortran/c/call.h"
+
+struct prmi_fortran_group {
+    sidl_prmi_Group group;
+    sidl_BaseInterface member; /* the one whose descriptor this goes by */
+    const struct sidl_method *method;
+    int32_t count; /* of the arguments */
+    int64_t size;  /* of `calls` */
+    struct prmi_fortran_call **calls;
+    bool has_run;
+    sidl_BaseInterface thrown;
+    struct prmi_marker markers[];
+};
+
+/* A member that cannot be asked is passed over. The call itself reports it. */
+static const struct sidl_type *find_class(struct prmi_fortran_group *round, const char *name,
+                                          sidl_BaseInterface *ex)
+{
+    for (int32_t rank = 0; rank < round->size; rank++) {
+        sidl_release(*ex);
+        sidl_release(round->member);
+        round->member = sidl_prmi_Group_getMember(round->group, rank, ex);
+        const struct sidl_type *type = *ex ? NULL : sidl_object_type(round->member);
+        if (type && !sidl_type_method(type, name))
+            type = sidl_object_class(round->member, ex);
+        if (!*ex)
+            return type;
+    }
+    sidl_raise(ex, "sidl.prmi.RankException", "%s: the group has no members.", name);
+    return NULL;
+}
+
+static int c_type_of(const struct sidl_param *param)
+{
+    switch (param->kind) {
+    case SIDL_KIND_BOOL:
+    case SIDL_KIND_ENUM:
+        return SIDL_KIND_INT;
+    case SIDL_KIND_STRUCT:
+        return PRMI_C_STRUCT;
+    case SIDL_KIND_RARRAY:
+        return PRMI_C_ELEMENTS + param->element;
+    case SIDL_KIND_ARRAY:
+        return param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element;
+    default:
+        return param->kind == SIDL_KIND_OBJECT ? PRMI_C_POINTER : param->kind;
+    }
+}
+
+/* A plain array for an array<> is one value. A list of them is a list of sidl_array_t. */
+static bool is_list(const struct sidl_param *param, const struct prmi_fortran_view *view)
+{
+    if (param->kind == SIDL_KIND_ARRAY && !param->element && view->kind != SIDL_KIND_STRUCT)
+        return false;
+    return view->dimen == param->dimen + 1 && view->dimen <= SIDL_MAX_ARRAY_DIMENSION;
+}
+
+static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_view views[],
+                 int32_t operation_count, const int32_t operations[], sidl_BaseInterface *ex)
+{
+    int32_t used = 0;
+    for (int32_t i = 0; i < round->count; i++) {
+        const struct sidl_param *param = &round->method->params[i];
+        struct prmi_marker *marker = &round->markers[i];
+        *marker =
+            (struct prmi_marker){PRMI_ROLE_SAME, 0, c_type_of(param), sidl_value_size(param, false), NULL, 1};
+        if (is_list(param, &views[i])) {
+            marker->role = param->mode == SIDL_MODE_OUT ? PRMI_ROLE_GATHER : PRMI_ROLE_EACH;
+            marker->count = views[i].length[views[i].dimen - 1];
+        } else if (param->mode != SIDL_MODE_IN && used < operation_count) {
+            marker->role = PRMI_ROLE_REDUCE;
+            marker->operation = operations[used++];
+        } else if (param->mode == SIDL_MODE_OUT) {
+            sidl_raise(ex, USAGE_EXCEPTION,
+                       "%s: '%s' comes back from each member. Give it one more dimension, or an operation in "
+                       "reduce=.",
+                       round->method->name, param->name);
+        }
+        if (marker->role == PRMI_ROLE_EACH && marker->count > round->size)
+            round->size = marker->count;
+    }
+    if (used < operation_count)
+        sidl_raise(ex, USAGE_EXCEPTION, "%s: reduce= has %d operations, and there are %d results to reduce.",
+                   round->method->name, operation_count, used);
+}
+
+static void open_calls(struct prmi_fortran_group *round, const struct sidl_type *type, sidl_BaseInterface *ex)
+{
+    round->calls = calloc((size_t)round->size, sizeof(struct prmi_fortran_call *));
+    bool has_room = round->calls != NULL;
+    for (int64_t i = 0; has_room && i < round->size; i++)
+        has_room = (round->calls[i] = fortran_call_create(NULL, type, round->method)) != NULL;
+    for (int32_t i = 0; has_room && i < round->count; i++)
+        has_room = (round->markers[i].values = calloc((size_t)round->size, round->markers[i].size)) != NULL;
+    if (!has_room)
+        sidl_raise_memory(ex, "a group call");
+}
+
+struct prmi_fortran_group *prmi_fortran_group_begin(void *group, const char *method, int32_t count,
+                                                    const struct prmi_fortran_view views[],
+                                                    int32_t operation_count, const int32_t operations[],
+                                                    sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    struct prmi_fortran_group *round =
+        calloc(1, sizeof *round + ((size_t)count + 1) * sizeof *round->markers);
+    if (!round || !group) {
+        sidl_raise(ex, group ? "sidl.MemAllocException" : USAGE_EXCEPTION, "prmi_group_call %s.",
+                   group ? "is out of memory" : "was given a null group");
+        free(round);
+        return NULL;
+    }
+    round->group = group;
+    round->count = count;
+    round->size = sidl_prmi_Group_getSize(group, ex);
+    const struct sidl_type *type = *ex ? NULL : find_class(round, method, ex);
+    const struct sidl_method *found = round->method = type ? sidl_type_method(type, method) : NULL;
+    if (type && !found)
+        sidl_raise(ex, USAGE_EXCEPTION, "a member, a %s, has no method '%s'.", type->name, method);
+    else if (found && count != found->count + (found->params[found->count].kind != SIDL_KIND_VOID))
+        sidl_raise(ex, USAGE_EXCEPTION,
+                   "'%s' takes an argument for each parameter and its result, but got %d.", found->signature,
+                   count);
+    if (!*ex)
+        mark(round, views, operation_count, operations, ex);
+    if (!*ex)
+        open_calls(round, type, ex);
+    if (!*ex)
+        return round;
+    sidl_release(prmi_fortran_group_end(round));
+    return NULL;
+}
+
+int64_t prmi_fortran_group_size(const struct prmi_fortran_group *round)
+{
+    return round->size;
+}
+
+static bool has_list(const struct prmi_marker *marker)
+{
+    return marker->role == PRMI_ROLE_EACH || marker->role == PRMI_ROLE_GATHER;
+}
+
+/* Every call is given the values that are the same for all, since its rarrays are checked against them. */
+struct prmi_fortran_call *prmi_fortran_group_select(struct prmi_fortran_group *round, int64_t number,
+                                                    int32_t index, bool is_put,
+                                                    struct prmi_fortran_view *view)
+{
+    const struct prmi_marker *marker = &round->markers[index - 1];
+    const bool is_moved = round->method->params[index - 1].mode & (is_put ? SIDL_MODE_IN : SIDL_MODE_OUT);
+    const bool is_same = marker->role == PRMI_ROLE_SAME;
+    if (!is_moved || (is_same ? !is_put : number > marker->count) || (!is_put && !round->has_run))
+        return NULL;
+    if (has_list(marker) && view->first)
+        view->first += (number - 1) * view->step[view->dimen - 1];
+    view->dimen -= has_list(marker);
+    struct prmi_fortran_call *call = round->calls[number - 1];
+    call->keeps_objects = is_same;
+    return call;
+}
+
+/* Moves the values between the calls and the markers' lists. */
+static void exchange(struct prmi_fortran_group *round, bool is_back)
+{
+    for (int32_t i = 0; i < round->count; i++) {
+        const struct prmi_marker *marker = &round->markers[i];
+        for (int64_t number = 0; number < marker->count && number < round->size; number++) {
+            void *listed = (char *)marker->values + (size_t)number * marker->size;
+            void *own = round->calls[number]->args[i];
+            memcpy(is_back ? own : listed, is_back ? listed : own, marker->size);
+        }
+    }
+}
+
+void prmi_fortran_group_invoke(struct prmi_fortran_group *round)
+{
+    for (int64_t i = 0; i < round->size; i++) {
+        fortran_check_rarrays(round->calls[i]);
+        if (round->calls[i]->thrown)
+            return;
+    }
+    exchange(round, false);
+    prmi_group_invoke(round->group, round->method->name, &round->thrown, round->markers);
+    exchange(round, true);
+    /* An exception without causes says that nobody was called. */
+    round->has_run = !round->thrown || prmi_cause_count(round->thrown) > 0;
+    for (int64_t i = 0; i < round->size; i++)
+        round->calls[i]->has_results = round->has_run;
+}
+
+sidl_BaseInterface prmi_fortran_group_end(struct prmi_fortran_group *round)
+{
+    sidl_BaseInterface thrown = round->thrown;
+    for (int64_t i = 0; round->calls && i < round->size && round->calls[i]; i++) {
+        sidl_BaseInterface own = prmi_fortran_end(round->calls[i]);
+        sidl_release(thrown ? own : NULL);
+        thrown = thrown ? thrown : own;
+    }
+    for (int32_t i = 0; i < round->count; i++)
+        free((void *)round->markers[i].values);
+    sidl_release(round->member);
+    free((void *)round->calls);
+    free(round);
+    return thrown;
+}
