@@ -9,10 +9,13 @@ tree_fc -Wno-missing-include-dirs "$source"
 read -ra mpi_libs < <("$MPIFC" -show | tr ' ' '\n' | grep '^-[Ll]' | xargs)
 # MPICH's wrapper allows arguments of the wrong type, and the module must not need that.
 read -ra mpi_modules < <("$MPIFC" -show | tr ' ' '\n' | grep '^-I' | xargs)
+# Where a bind(C) procedure gets a scalar for an assumed rank, gfortran 12 loads a stride from behind the caller's
+# descriptor, and never uses it. So the caller's stack goes unguarded.
+options=(-O2 -fcheck=no-array-temps -Wno-missing-include-dirs ${SANITIZER_FCFLAGS:+--param=asan-stack=0})
 
 # beside MODULE [OPTION]
 beside() {
-    tree_fc -O2 -fcheck=no-array-temps -Wno-missing-include-dirs "${mpi_modules[@]}" "${@:2}" "$top_srcdir/tests/tangent/module.F90" -o "$1.o"
+    tree_fc "${options[@]}" "${mpi_modules[@]}" "${@:2}" "$top_srcdir/tests/tangent/module.F90" -o "$1.o"
     tree_cc "$1.o" prmi_tangent.o "${mpi_libs[@]}" "${fortran_libs[@]:1}" -o "$1"
     expect_equal 'done' "$(mpi_run -n 2 "./$1")"
     expect_failure 'MPI_ISENDTL: buf_tl is not contiguous' mpi_run -n 1 "./$1" row
