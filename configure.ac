@@ -38,9 +38,6 @@ AC_CHECK_DECL([MADV_POPULATE_WRITE], [], [AC_DEFINE([MADV_POPULATE_WRITE], [23],
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [have_cunit=no])
 AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
 
-# An MPI package brings its Fortran wrapper even where there is no Fortran compiler.
-AS_IF([test $have_fortran = yes && "${MPIFC:-false}" --version >&AS_MESSAGE_LOG_FD 2>&1], [], [MPIFC=])
-
 # Debian's scalapack-mpich.pc names the default MPI, which may be another one, so the library is sought by name.
 AC_ARG_VAR([SCALAPACK_LIBS], [linker flags for a ScaLAPACK built with the same MPI, for benchmarks])
 AS_IF([test -z "$SCALAPACK_LIBS"],

@@ -5,7 +5,7 @@
 . "$top_srcdir/tests/packaging/users.sh"
 time_limit=120
 # configure would take these from the environment, and so build for this folder's MPI whatever MPICC says.
-unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC
+unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC MPI_FCFLAGS MPI_FCLIBS
 
 # install_from SOURCE-FOLDER PREFIX CONFIGURE-ARGUMENT...
 install_from() {
