@@ -57,6 +57,15 @@ static const char *end_of_line(const char *line, const char *file_end)
     return end ? end : file_end;
 }
 
+/* In C++ the second half of a broken marker is a comment of its own. */
+static const char *end_of_line_comments(const char *line, const char *end, const char *file_end)
+{
+    if (end == file_end || !find(line, end, "// DO-NOT-DELETE") || find(line, end, "splicer."))
+        return end;
+    const char *second_end = end_of_line(end + 1, file_end);
+    return find(end + 1, second_end, "// splicer.") ? second_end : end;
+}
+
 /* A formatter may break a long marker's comment, twice at most. Then its lines count as one. */
 static const char *end_of_marker(const char *line, const char *file_end)
 {
@@ -64,7 +73,7 @@ static const char *end_of_marker(const char *line, const char *file_end)
     const char *end = first_end;
     const char *warning = find(line, end, "/* DO-NOT-DELETE");
     if (!warning)
-        return end;
+        return end_of_line_comments(line, end, file_end);
     for (int breaks = 0; breaks < 2 && end < file_end && !find(warning, end, "*/"); breaks++)
         end = end_of_line(end + 1, file_end);
     return find(warning, end, "*/") && find(warning, end, "splicer.") ? end : first_end;

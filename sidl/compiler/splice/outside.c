@@ -68,8 +68,12 @@ static bool is_scaffolding_comment(struct reader *reader, const char *text)
         reader->seal = text + strlen(SEAL);
         return true;
     }
-    return is_framed_name(text, "DO-NOT-DELETE splicer.begin(", ")") ||
-           is_framed_name(text, "DO-NOT-DELETE splicer.end(", ")");
+    /* A formatter may have made two line comments of a marker. */
+    static const char warning[] = "DO-NOT-DELETE ";
+    if (strcmp(text, "DO-NOT-DELETE") == 0)
+        return true;
+    text += strncmp(text, warning, strlen(warning)) == 0 ? strlen(warning) : 0;
+    return is_framed_name(text, "splicer.begin(", ")") || is_framed_name(text, "splicer.end(", ")");
 }
 
 /* Whether sidlc writes the phrase, and it says nothing about the SIDL. Users may delete such lines. */
@@ -225,7 +229,9 @@ static void read_c(struct reader *reader, const char *at, const char *end)
                 end_statement(reader);
         }
     }
-    end_statement(reader);
+    /* In C++ a block stands within the head of a class. */
+    if (reader->outside.syntax == SYNTAX_C || end == reader->source->text + reader->source->length)
+        end_statement(reader);
 }
 
 struct outside outside_read(struct arena *arena, const struct blocks *blocks, enum syntax syntax)
