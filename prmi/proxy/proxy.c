@@ -30,6 +30,11 @@ static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
+static bool is_clients(const void *state)
+{
+    return ((const struct prmi_proxy *)state)->is_clients;
+}
+
 static char *url(void *state, sidl_BaseInterface *ex)
 {
     const struct prmi_proxy *proxy = state;
@@ -154,4 +159,5 @@ static bool is_type(void *state, const char *name, sidl_BaseInterface *ex)
     return type && sidl_type_is(type, name);
 }
 
-const struct sidl_remote prmi_proxy_remote = {call, send_call, receive, is_type, url, describe, close_proxy};
+const struct sidl_remote prmi_proxy_remote = {call, send_call, receive,     is_type,
+                                              url,  describe,  close_proxy, is_clients};

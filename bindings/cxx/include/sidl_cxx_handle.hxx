@@ -36,15 +36,10 @@ inline void watch_for_exit() noexcept
 /* Releases a reference where no exception can be thrown. */
 inline void release(void *object) noexcept
 {
-    if (is_exiting || std::uncaught_exceptions() > 0) {
+    if (is_exiting || std::uncaught_exceptions() > 0)
         sidl_release(object);
-        return;
-    }
-    const sidl_type *type = sidl_object_type(object);
-    sidl_BaseInterface thrown = nullptr;
-    sidl_BaseInterface_deleteRef(static_cast<sidl_BaseInterface>(object), &thrown);
-    if (thrown)
-        sidl_keep_failure(type, "deleteRef", thrown);
+    else
+        sidl_release_and_wait(object);
 }
 
 /* Frees the C string. Null is empty. */

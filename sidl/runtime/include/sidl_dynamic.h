@@ -55,6 +55,8 @@ void sidl_raise_memory(sidl_BaseInterface *ex, const char *what);
 /* Takes an exception of that method which nobody can catch, as in a destructor. It counts as the failure of a
  * call that nobody has waited for: prmi_finalize raises it, or else the program's exit status is 1. */
 void sidl_keep_failure(const struct sidl_type *type, const char *method, sidl_BaseInterface thrown);
+/* deleteRef for a destructor: the last release of a proxy flushes it, and what fails is kept so. */
+void sidl_release_and_wait(void *object);
 
 /* Calls */
 

@@ -83,6 +83,8 @@ struct sidl_remote {
     /* The last release: frees the state. Unless it `is_heard`, as the program's own deleteRef is, what it
      * raises is dropped. */
     void (*close)(void *state, bool is_heard, sidl_BaseInterface *ex);
+    /* Whether the object is one that a client of this process has passed. NULL says no. */
+    bool (*is_clients)(const void *state);
 };
 
 /* A proxy with one reference. NULL if memory ran out, and then `state` is still the caller's. */

@@ -171,6 +171,22 @@ void sidl_keep_failure(const struct sidl_type *type, const char *method, sidl_Ba
     sidl_release(thrown);
 }
 
+/* A client that is lost after passing an object is no failure of its server's. */
+void sidl_release_and_wait(void *object)
+{
+    if (sidl_release_unless_last(object))
+        return;
+    const struct sidl_type *type = sidl_object_type(object);
+    const struct sidl_remote *remote = sidl_proxy_remote(object);
+    const bool is_clients = remote && remote->is_clients && remote->is_clients(sidl_proxy_state(object));
+    sidl_BaseInterface thrown = NULL;
+    sidl_BaseInterface_deleteRef(object, &thrown);
+    if (thrown && is_clients && sidl_type_is(sidl_object_type(thrown), "sidl.rmi.NetworkException"))
+        sidl_release(thrown);
+    else if (thrown)
+        sidl_keep_failure(type, "deleteRef", thrown);
+}
+
 void sidl_raise_also(sidl_BaseInterface *ex, sidl_BaseInterface thrown)
 {
     if (!*ex) {

@@ -167,7 +167,8 @@ static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
     free(proxy);
 }
 
-static const struct sidl_remote through_handle = {call, send, receive, is_type, url, describe, close_proxy};
+static const struct sidl_remote through_handle = {call, send,     receive,     is_type,
+                                                  url,  describe, close_proxy, NULL};
 
 void *sidl_handle_proxy(const struct sidl_type *type, sidl_rmi_InstanceHandle handle, sidl_BaseInterface *ex)
 {

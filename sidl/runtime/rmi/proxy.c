@@ -148,7 +148,7 @@ static void close_proxy(void *state, bool is_heard, sidl_BaseInterface *ex)
     free(proxy);
 }
 
-static const struct sidl_remote ordinary = {call, send, receive, is_type, url, describe, close_proxy};
+static const struct sidl_remote ordinary = {call, send, receive, is_type, url, describe, close_proxy, NULL};
 
 void *sidl_ordinary_proxy(void *direct, sidl_BaseInterface *ex)
 {
