@@ -43,7 +43,9 @@ const char *cxx_full_name(struct arena *arena, const struct symbol *symbol)
 
 const char *cxx_impl_name(struct arena *arena, const struct method *method, const char *hook)
 {
-    return arena_format(arena, "%s%s_impl", method->name, hook);
+    const char *stem = arena_format(arena, "%s%s", method->name, hook);
+    bool is_constructor = strcmp(stem, cxx_short_name(arena, method->owner)) == 0;
+    return arena_format(arena, "%s_impl%s", stem, is_constructor ? "_" : "");
 }
 
 struct scope {
@@ -74,6 +76,8 @@ static void check_methods(struct scope scope, const struct symbol *type)
         const struct method *method = slot->method;
         struct place place = method->owner == type ? method->place : type->place;
         claim(&scope, cxx_member_name(scope.arena, type, method->name), method->name, place);
+        if (method->flags & SIDL_METHOD_NONBLOCKING)
+            claim(&scope, arena_format(scope.arena, "%s_send", method->name), method->name, place);
     }
 }
 
@@ -89,9 +93,13 @@ static void check_sibling(struct scope scope, const struct model *model, const s
                      cxx_full_name(scope.arena, symbol));
 }
 
-static void check_class(struct scope scope, const struct model *model, const struct symbol *class)
+static void check_class(struct scope scope, const struct output *output, const struct symbol *class)
 {
-    const struct symbol *rival = model_find(model, arena_format(scope.arena, "%s_impl", class->name));
+    static const char *const hooks[] = {"", "_pre", "_post"};
+    FOR_EACH (method, class->methods)
+        for (size_t i = 0; i < (output->target->hooks ? sizeof hooks / sizeof *hooks : 1); i++)
+            claim(&scope, cxx_impl_name(scope.arena, method, hooks[i]), method->name, method->place);
+    const struct symbol *rival = model_find(output->model, arena_format(scope.arena, "%s_impl", class->name));
     if (rival)
         report_error(scope.diagnostics, rival->place,
                      "C++ needs the name '%s' to implement %s; rename the package", rival->short_name,
@@ -109,8 +117,8 @@ void cxx_check_names(struct output *output, const struct symbol *symbol)
                          "the header of '%s' would hide prmi's own %s.hxx; rename it", symbol->name,
                          headers[i]);
     check_sibling(scope, output->model, symbol);
-    if (symbol->kind == SYMBOL_CLASS)
-        check_class(scope, output->model, symbol);
+    if (symbol->kind == SYMBOL_CLASS && output->target->action == ACTION_SERVER)
+        check_class(scope, output, symbol);
     check_methods(scope, symbol);
     check_params(scope, symbol->fields);
     FOR_EACH (enumerator, symbol->enumerators)
