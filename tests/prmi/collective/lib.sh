@@ -24,3 +24,13 @@ with() {
     done
     "$@"
 }
+
+# at_all_sizes TRANSPORT: all scenes, for cohorts of several sizes; and two of them at length.
+at_all_sizes() {
+    local sides
+    for sides in '1 1' '1 3' '3 1' '2 3' '4 2' '5 7'; do
+        # shellcheck disable=SC2086
+        test_case with PRMI_TRANSPORT="$1" pair $sides '*'
+    done
+    test_case with PRMI_TRANSPORT="$1" SUITE_CALLS=4000 SUITE_LAYOUTS=200 pair 2 3 'calls_of_all*' 'random*'
+}
