@@ -2,6 +2,9 @@
  * it finds nothing to do. Without it a blocking call spins for whole time slices. */
 #include <dlfcn.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 typedef unsigned progress_function(void *worker);
 
@@ -22,4 +25,15 @@ unsigned ucp_worker_progress(void *worker)
         sched_yield();
     }
     return events;
+}
+
+/* MPICH's launcher gives each rank a session. Where Linux shares the cores out by sessions, that wins a test
+ * more of a busy machine, but a yield then reaches no other rank. A process group is all that the launcher
+ * needs to signal a rank. */
+pid_t setsid(void)
+{
+    if (!getenv("TEST_OWN_MACHINE")) {
+        return (pid_t)syscall(SYS_setsid);
+    }
+    return setpgid(0, 0) == 0 ? getpid() : -1;
 }
