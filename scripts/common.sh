@@ -141,6 +141,25 @@ step() {
     echo "$((SECONDS - began)) s"
 }
 
+# side_by_side FUNCTION WORD...: calls the function with each word, all at once. Then shows what each call has printed,
+# and gives up if any has failed.
+side_by_side() {
+    local function=$1 outputs word calls=() status=0
+    shift
+    outputs=$(mktemp -d)
+    for word; do
+        # In the background an interrupt would be ignored.
+        (trap - INT; "$function" "$word") >"$outputs/${#calls[@]}" 2>&1 &
+        calls+=($!)
+    done
+    for word in "${!calls[@]}"; do
+        wait "${calls[word]}" || status=1
+        cat "$outputs/$word"
+    done
+    rm -r "$outputs"
+    ((status == 0)) || exit 1
+}
+
 # configure ARGUMENT...: enters the build folder and configures it. A folder that is configured keeps its
 # arguments, but looks again when a script is new to it, since that script may have brought new packages.
 configure() {
