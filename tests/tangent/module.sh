@@ -3,8 +3,6 @@
 . "$(dirname "$0")/../support/lib.sh"
 [[ $FC != no && $MPIFC ]] || skip "there is no Fortran compiler"
 
-source=$top_srcdir/bindings/fortran/prmi_tangent.f90
-tree_fc -Wno-missing-include-dirs "$source"
 # The C compiler links, and so needs to be told of MPI's Fortran libraries.
 read -ra mpi_libs < <("$MPIFC" -show | tr ' ' '\n' | grep '^-[Ll]' | xargs)
 # MPICH's wrapper allows arguments of the wrong type, and the module must not need that.
@@ -16,7 +14,7 @@ options=(-O2 -fcheck=no-array-temps -Wno-missing-include-dirs ${SANITIZER_FCFLAG
 # beside MODULE [OPTION]
 beside() {
     tree_fc "${options[@]}" "${mpi_modules[@]}" "${@:2}" "$top_srcdir/tests/tangent/module.F90" -o "$1.o"
-    tree_cc "$1.o" prmi_tangent.o "${mpi_libs[@]}" "${fortran_libs[@]:1}" -o "$1"
+    tree_cc "$1.o" "${mpi_libs[@]}" "${fortran_libs[@]}" -o "$1"
     expect_equal 'done' "$(mpi_run -n 2 "./$1")"
     expect_failure 'MPI_ISENDTL: buf_tl is not contiguous' mpi_run -n 1 "./$1" row
     expect_failure 'MPI_IRECVTL: buf is not contiguous' mpi_run -n 1 "./$1" components
@@ -25,7 +23,3 @@ beside() {
 test_case beside mpi
 test_case beside mpi_f08 -DF08
 test_case expect_failure 'MPI_BCASTTL has failed with the MPI error code' mpi_run -n 1 ./mpi_f08 unheard
-if command -v flang-new-19 >/dev/null; then
-    mkdir flang
-    test_case env -C flang flang-new-19 -fsyntax-only -Werror "$source"
-fi

@@ -63,7 +63,10 @@ static bool is_list(const struct sidl_param *param, const struct prmi_fortran_vi
 static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_view views[],
                  int32_t operation_count, const int32_t operations[], sidl_BaseInterface *ex)
 {
-    int32_t used = 0;
+    /* An inout argument is reduced only by an operation that the out ones leave over. */
+    int32_t used = 0, spare = operation_count;
+    for (int32_t i = 0; i < round->count; i++)
+        spare -= round->method->params[i].mode == SIDL_MODE_OUT && !is_list(&round->method->params[i], &views[i]);
     for (int32_t i = 0; i < round->count; i++) {
         const struct sidl_param *param = &round->method->params[i];
         struct prmi_marker *marker = &round->markers[i];
@@ -72,7 +75,8 @@ static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_vie
         if (is_list(param, &views[i])) {
             marker->role = param->mode == SIDL_MODE_OUT ? PRMI_ROLE_GATHER : PRMI_ROLE_EACH;
             marker->count = views[i].length[views[i].dimen - 1];
-        } else if (param->mode != SIDL_MODE_IN && used < operation_count) {
+        } else if (param->mode == SIDL_MODE_INOUT ? spare-- > 0
+ : param->mode == SIDL_MODE_OUT && used < operation_count) {
             marker->role = PRMI_ROLE_REDUCE;
             marker->operation = operations[used++];
         } else if (param->mode == SIDL_MODE_OUT) {
