@@ -11,7 +11,6 @@ struct call {
     void *const *args;
     const struct prmi_place *places;
     const char *type;         /* for messages; NULL for a static method */
-    bool is_marshalled;       /* its results are copies, as a proxy's or a ticket's are */
     bool has_filled_parallel; /* a parallel proxy has seen to those places */
 };
 
@@ -40,11 +39,8 @@ static void discard_results(const struct call *call)
 {
     for (size_t i = 0; i <= call->method->count; i++) {
         const struct sidl_param *param = &call->method->params[i];
-        if (param->mode != SIDL_MODE_OUT || param->kind == SIDL_KIND_VOID)
-            continue;
-        if (param->kind == SIDL_KIND_STRUCT && call->is_marshalled)
-            sidl_struct_free_rarrays(param->type, call->args[i]);
-        sidl_discard(param->kind, param->type, call->args[i]);
+        if (param->mode == SIDL_MODE_OUT)
+            sidl_discard(param->kind, param->type, call->args[i]);
     }
 }
 
@@ -130,8 +126,7 @@ __attribute__((noinline)) static void invoke_with_care(void *object, const struc
                                                        void *const args[], const struct prmi_place places[],
                                                        sidl_BaseInterface *ex)
 {
-    struct call call = {method, args, places, .type = object ? sidl_object_type(object)->name : NULL,
-                        .is_marshalled = object && sidl_proxy_remote(object)};
+    struct call call = {method, args, places, .type = object ? sidl_object_type(object)->name : NULL};
     struct route route;
     hold_places(&call, ex);
     if (open_route(&route, object, method, ex)) {
@@ -182,8 +177,7 @@ struct sidl_rmi_Ticket__object *prmi_send(void *object, const struct sidl_method
 void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
                   void *const args[], const struct prmi_place places[], sidl_BaseInterface *ex)
 {
-    struct call call = {method, args, places, .type = object ? sidl_object_type(object)->name : NULL,
-                        .is_marshalled = true};
+    struct call call = {method, args, places, .type = object ? sidl_object_type(object)->name : NULL};
     need_object(object, method, "recv", ex);
     hold_places(&call, ex);
     if (!*ex && places && ticket && sidl_proxy_remote(object) && prmi_is_ticket(ticket)) {

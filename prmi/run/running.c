@@ -18,6 +18,7 @@ struct argument {
     size_t index;
     const struct prmi_plan *plan; /* NULL in a local call */
     struct prmi_shares **shares;
+    const struct sidl_activation *local; /* NULL in a remote call */
 };
 
 void prmi_shares_free(void *list)
@@ -52,8 +53,8 @@ static bool find_argument(const char *function, const char *name, struct argumen
     if (remote && (!is_local || local->self == remote->object) &&
         has_argument(remote->method, name, &found->index)) {
         const struct sidl_param *param = &remote->method->params[found->index];
-        *found =
-            (struct argument){remote->object, remote->method, found->index, remote->plan, &remote->shares};
+        *found = (struct argument){remote->object, remote->method,  found->index,
+                                   remote->plan,   &remote->shares, NULL};
         if (!is_local || (param->element == local->method->params[index].element &&
                           param->dimen == local->method->params[index].dimen &&
                           param->mode == local->method->params[index].mode))
@@ -61,8 +62,8 @@ static bool find_argument(const char *function, const char *name, struct argumen
     }
     if (is_local) {
         local->release_notes = prmi_shares_free;
-        *found =
-            (struct argument){local->self, local->method, index, NULL, (struct prmi_shares **)&local->notes};
+        *found = (struct argument){
+            local->self, local->method, index, NULL, (struct prmi_shares **)&local->notes, local};
     } else if (local || remote) {
         sidl_raise(ex, PRMI_LAYOUT_EXCEPTION, "%s: %s.%s has no parallel argument '%s'.", function,
                    sidl_object_type(local ? local->self : remote->object)->name,
@@ -107,6 +108,28 @@ static bool find_stand(struct result *result, size_t index)
     return prmi_layout_stand(result->layout,
                              (struct prmi_stand_request){index, .plans_result = true, result->models},
                              &result->stands[index], &result->error);
+}
+
+/* In a local call an argument is the caller's own array, and a dimension that is like it has that array's
+ * bounds. False for any other dimension. */
+static bool find_local_bounds(const struct argument *argument, int32_t dim, struct redist_bounds *bounds)
+{
+    const struct sidl_method *method = argument->method;
+    int32_t model = (int32_t)prmi_primal(method, argument->index);
+    while (argument->local && (model = prmi_model_of(method, (size_t)model, dim, &dim)) >= 0) {
+        if (!(method->params[model].mode & SIDL_MODE_IN))
+            continue;
+        struct redist_shape shape;
+        struct redist_view view;
+        struct sidl_buffer faults = {0};
+        void *const *args = argument->local->args;
+        const bool is_sound =
+            prmi_measure_one(&method->params[model], args[model], args, &shape, &view, &faults);
+        sidl_buffer_free(&faults);
+        *bounds = (struct redist_bounds){shape.lower[dim], shape.lower[dim] + shape.length[dim] - 1};
+        return is_sound;
+    }
+    return false;
 }
 
 /* A dimension that is like one whose bounds are known has those, whatever was given. */
@@ -155,7 +178,7 @@ static bool find_share(struct result *result, const int64_t lower[], const int64
         return false;
     for (int32_t dim = 0; dim < stand->dims; dim++) {
         bounds[dim] = (struct redist_bounds){lower[dim], upper[dim]};
-        if (stand->placements[dim].is_like)
+        if (stand->placements[dim].is_like && !find_local_bounds(argument, dim, &bounds[dim]))
             take_known_bounds(argument, index, dim, &bounds[dim], &records);
         if (!check_bounds(&stand->part->rules[dim], dim, bounds[dim], &result->error))
             return false;
@@ -177,6 +200,13 @@ static bool resolve(const struct argument *argument, const struct prmi_layout *l
         *shape = redist_share_shape(&result.share);
     else
         prmi_fault_layout(faults, argument->method->params[argument->index].name, &result.error);
+    for (int32_t dim = 0; is_found && dim < shape->dims; dim++) {
+        struct redist_bounds own;
+        if (find_local_bounds(argument, dim, &own)) {
+            shape->lower[dim] = own.lower;
+            shape->length[dim] = own.upper - own.lower + 1;
+        }
+    }
     if (is_found && part)
         *part =
             redist_share_part(&result.share, &result.stands[prmi_primal(argument->method, argument->index)]);

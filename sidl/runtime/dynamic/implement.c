@@ -76,7 +76,7 @@ static void call(const struct sidl_class *implementation, void *self, const stru
     bool is_parallel = false;
     for (size_t i = 0; i <= method->count; i++)
         is_parallel |= (method->params[i].flags & SIDL_PARAM_PARALLEL) != 0;
-    struct sidl_activation activation;
+    struct sidl_activation activation = {.args = args};
     sidl_clear_results(method, args);
     if (is_parallel)
         sidl_activation_enter(&activation, self, method);

@@ -99,12 +99,6 @@ void sidl_frame_close(struct sidl_frame *frame);
 size_t sidl_value_size(const struct sidl_param *param, bool is_field);
 /* The length of an rarray parameter in one dimension, from the extents in `args`. */
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
-/* Frees the elements of a struct's rarrays that lie outside it, at any depth, and leaves NULL. An out struct
- * or a result has them from malloc if it comes from a proxy or a ticket; a local method keeps them. */
-void sidl_struct_free_rarrays(const struct sidl_type *type, void *value);
-/* For a method that has given its out structs and its result such elements from malloc: they are freed when
- * this thread next gives any, or ends. */
-void sidl_keep_rarrays(const struct sidl_method *method, void *const args[]);
 /* The enum sidl_array_type of an array or rarray parameter. */
 static inline int32_t sidl_param_array_type(const struct sidl_param *param)
 {

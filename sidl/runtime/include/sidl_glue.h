@@ -121,9 +121,11 @@ struct sidl_activation {
     void *notes;                        /* for the libraries; NULL at first */
     void (*release_notes)(void *notes); /* NULL at first; if set, it runs when the method has returned */
     struct sidl_activation *outer;
+    void *const *args; /* set by the skeleton, and only if a result is `like` an argument */
 };
 
-/* A skeleton brackets such a method with these. The first fills in the whole struct. */
+/* A skeleton brackets such a method with these. The first fills in all but `args`, for which a skeleton
+ * of another release may have no room. */
 void sidl_activation_enter(struct sidl_activation *activation, void *self, const struct sidl_method *method);
 void sidl_activation_leave(struct sidl_activation *activation);
 

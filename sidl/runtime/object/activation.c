@@ -5,7 +5,11 @@ static _Thread_local struct sidl_activation *current __attribute__((tls_model("i
 
 void sidl_activation_enter(struct sidl_activation *activation, void *self, const struct sidl_method *method)
 {
-    *activation = (struct sidl_activation){.method = method, .self = self, .outer = current};
+    activation->method = method;
+    activation->self = self;
+    activation->notes = NULL;
+    activation->release_notes = NULL;
+    activation->outer = current;
     current = activation;
 }
 

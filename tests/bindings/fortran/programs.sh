@@ -56,9 +56,9 @@ the_manuals_programs_run() {
     sidlc --server=fortran heat.sidl
     printf '#include "%s"\n' heat_*.c >glue.c
     tree_cc -I. -c glue.c
-    tree_fc "${mpi_modules[@]}" heat.f90 heat_Solver_{Impl,fSkel}.f90 model.f90 solver.f90
+    tree_fc "${mpi_modules[@]}" heat.f90 heat_*_{Impl,fSkel}.f90 model.f90 solver.f90
     tree_cc solver.o glue.o heat*.o "${libraries[@]}" -o solver
-    tree_cc model.o glue.o heat.o "${libraries[@]}" -o model
+    tree_cc model.o glue.o heat*.o "${libraries[@]}" -o model
     mpi_run -n 2 ./model : -n 3 ./solver >out.log
     expect_equal 2 "$(grep -c 'the greatest change is 0.200, and u(1, 1) is' out.log)"
     cd ..

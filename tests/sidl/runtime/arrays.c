@@ -1,8 +1,5 @@
 /* The array interface. */
-#include <malloc.h>
-#include <pthread.h>
 #include <sidl_dynamic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "tests/sidl/runtime/diary.h"
@@ -163,70 +160,4 @@ TEST(a_wrapped_array_leaves_its_strings_to_their_owner)
     sidl__array_deleteRef(sidl_array_wrap(sidl_string_array, (void *)words, 1, LIST(0), LIST(1), LIST(1),
                                           &releases, count_release));
     CU_ASSERT(releases == 1 && strcmp(words[1], "from malloc") == 0);
-}
-
-/* Two boxes, one struct deeper. */
-struct crate {
-    struct zoo_Box__data boxes[2];
-};
-
-static const struct sidl_param crate_fields[] = {
-    {"first", SIDL_KIND_STRUCT, .type = &zoo_Box__type},
-    {"second", SIDL_KIND_STRUCT, .offset = sizeof(struct zoo_Box__data), .type = &zoo_Box__type}};
-static const struct sidl_type crate_type = {"crate", .category = SIDL_CATEGORY_STRUCT, .fields = crate_fields,
-                                            .field_count = 2, .size = sizeof(struct crate)};
-
-/* malloc maps so large a block by itself, and free gives it back at once; sanitizers keep their own count. */
-enum { ELEMENT_BYTES = 64 << 20 };
-size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak)); /* NOLINT */
-
-static size_t blocks_in_use(void)
-{
-    return (__sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes()
-                                                    : mallinfo2().hblkhd) /
-           ELEMENT_BYTES;
-}
-
-static struct crate full_crate(void)
-{
-    return (struct crate){
-        {{.open = malloc(ELEMENT_BYTES), .fixed = {1, 2, 3}}, {.open = malloc(ELEMENT_BYTES)}}};
-}
-
-TEST(only_the_rarrays_outside_a_struct_are_freed)
-{
-    struct crate crate = full_crate();
-    CU_ASSERT(blocks_in_use() == 2);
-    sidl_struct_free_rarrays(&crate_type, &crate);
-    CU_ASSERT(blocks_in_use() == 0 && !crate.boxes[0].open && !crate.boxes[1].open &&
-              crate.boxes[0].fixed[0] == 1);
-    sidl_struct_free_rarrays(&crate_type, &crate);
-}
-
-static void keep_result(struct crate *inout, struct crate *result)
-{
-    static const struct sidl_param params[] = {
-        {"inout", SIDL_KIND_STRUCT, .mode = SIDL_MODE_INOUT, .type = &crate_type},
-        {"_retval", SIDL_KIND_STRUCT, .mode = SIDL_MODE_OUT, .type = &crate_type}};
-    sidl_keep_rarrays(&(struct sidl_method){"pack", .params = params, .count = 1}, (void *[]){inout, result});
-}
-
-static void *keep_results(void *inout)
-{
-    struct crate first = full_crate(), second = full_crate(), empty = {0};
-    keep_result(inout, &first);
-    keep_result(inout, &empty);
-    CU_ASSERT(blocks_in_use() == 6 && first.boxes[1].open);
-    keep_result(inout, &second);
-    CU_ASSERT(blocks_in_use() == 4);
-    return NULL;
-}
-
-TEST(kept_rarrays_last_until_their_thread_gives_others_or_ends)
-{
-    struct crate inout = full_crate();
-    pthread_t thread;
-    CU_ASSERT(pthread_create(&thread, NULL, keep_results, &inout) == 0 && pthread_join(thread, NULL) == 0);
-    CU_ASSERT(blocks_in_use() == 2);
-    sidl_struct_free_rarrays(&crate_type, &inout);
 }

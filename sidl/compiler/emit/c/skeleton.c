@@ -179,10 +179,30 @@ static void put_layout_wrapper(struct writer *writer, const struct method *metho
     end_wrapper(writer, method);
 }
 
+static bool is_like_result(const struct param *param)
+{
+    for (int dim = 0; (param->mode & SIDL_MODE_OUT) && param->layout && dim < param->type.dimen; dim++)
+        if (param->layout[dim] <= SIDL_DEAL_LIKE)
+            return true;
+    return false;
+}
+
 static void put_activation_wrapper(struct writer *writer, const struct method *method)
 {
-    begin_wrapper(writer, outermost(writer, method), method);
-    put(writer, "    struct sidl_activation _activation;\n");
+    bool needs_arguments = is_like_result(&method->result);
+    FOR_EACH (param, method->params)
+        needs_arguments |= is_like_result(param);
+    if (needs_arguments) {
+        put(writer, "\n");
+        put_function(
+            writer,
+            &(struct function){.prefix = "static ", .name = outermost(writer, method), .method = method},
+            "\n");
+        begin_vector_body(writer, method, FORM_CALL);
+    } else {
+        begin_wrapper(writer, outermost(writer, method), method);
+    }
+    put(writer, "    struct sidl_activation _activation%s;\n", needs_arguments ? " = {.args = _args}" : "");
     put(writer, "    sidl_activation_enter(&_activation, self, &%s__type.methods[%zu]);\n", writer->name,
         method_position(writer, method));
     put_call(writer, "    ", inside_activation(writer, method), method, FORM_CALL);

@@ -133,7 +133,7 @@ void impl_stage_Grid_rowSums(stage_Grid self, struct sidl_float__array *x, struc
     *_ex = 0;
     (void)self;
     /* DO-NOT-DELETE splicer.begin(stage.Grid.rowSums) */
-    *y = (struct sidl_float__array *)prmi_new_array("y", LONGS(sidlLower(x, 0)), LONGS(sidlUpper(x, 0)), OK);
+    *y = (struct sidl_float__array *)prmi_new_array("y", LONGS(0), LONGS(0), OK);
     CHECK(sidlLength(*y, 0) == sidlLength(x, 0));
     for (EACH_INDEX(i, x, 0))
         for (EACH_INDEX(j, x, 1))

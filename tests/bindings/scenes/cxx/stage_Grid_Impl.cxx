@@ -99,7 +99,7 @@ double stage::Grid_impl::energy_tl_impl(const sidl::array<double> &x, double k,
 void stage::Grid_impl::rowSums_impl(const sidl::array<float> &x, sidl::array<float> &y)
 {
     // DO-NOT-DELETE splicer.begin(stage.Grid.rowSums)
-    y = prmi::new_array<float>("y", {x.lower(0)}, {x.upper(0)});
+    y = prmi::new_array<float>("y", {0}, {0});
     for (int i = x.lower(0); i <= x.upper(0); i++)
         for (int j = x.lower(1); j <= x.upper(1); j++)
             y(i) += x(i, j);

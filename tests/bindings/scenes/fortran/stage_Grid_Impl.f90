@@ -62,7 +62,7 @@
     ! DO-NOT-DELETE splicer.end(stage.Grid.energy_tl)
 
     ! DO-NOT-DELETE splicer.begin(stage.Grid.rowSums)
-    call prmi_new_array("y", [lbound(x, 1)], [ubound(x, 1)], y)
+    call prmi_new_array("y", [0], [0], y)
     y(:) = sum(x, 2)
     ! DO-NOT-DELETE splicer.end(stage.Grid.rowSums)
 
