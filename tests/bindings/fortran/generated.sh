@@ -50,7 +50,7 @@ names_that_cannot_be_are_refused() {
     long=$(printf 'n%.0s' {1..64})
     is_refused_at 3 'more than case' 'class A { void run();' 'void Run(); }'
     is_refused_at 3 'only in case' 'class A { void run(); }' 'class B extends A { void Run(); }'
-    is_refused_at 3 "'p_A_b_t' is taken" 'package a { class B {} }' 'class A_b {}'
+    is_refused_at 3 "'p_A_b_t' is taken" 'package a { class B {} }' 'enum A { b_t }'
     is_refused_at 3 "'Go_Send' is taken" 'class A { nonblocking void go();' 'void Go_Send(); }'
     is_refused_at 2 "'is_null' is taken by prmi" 'class A { bool is_null(); }'
     is_refused_at 3 "'$long' has 64 characters, and the limit is 63" 'class A {' "void $long(); }"

@@ -278,7 +278,7 @@ sidl::array<double> stage::Values_impl::hollow_impl(const sidl::array<int32_t> &
                                                     sidl::array<int32_t> &d)
 {
     // DO-NOT-DELETE splicer.begin(stage.Values.hollow)
-    CHECK(a._not_nil() && a.size() == 0 && b._is_nil() && d._is_nil());
+    CHECK(a._not_nil() && a.size() == 0 && b.size() == 0 && d._is_nil());
     c = array<int32_t>::createCol({3}, {2});
     return {};
     // DO-NOT-DELETE splicer.end(stage.Values.hollow)

@@ -24,7 +24,8 @@ static struct sidl_int__array *geo_Mesh__activated_locate(geo_Mesh self, struct 
                                                           sidl_BaseInterface *_ex)
 {
     struct sidl_int__array *_retval = NULL;
-    struct sidl_activation _activation;
+    void *_args[] = {&p, &owner, lost, &_retval};
+    struct sidl_activation _activation = {.args = _args};
     sidl_activation_enter(&_activation, self, &geo_Mesh__type.methods[1]);
     _retval = impl_geo_Mesh_locate(self, p, owner, lost, _ex);
     sidl_activation_leave(&_activation);
