@@ -55,6 +55,7 @@ include bindings/cxx/local.am
 include bindings/fortran/local.am
 include tools/local.am
 include packaging/local.am
+include languages.am
 include examples/local.am
 include bench/local.am
 include bench/scale/local.am

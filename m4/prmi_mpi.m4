@@ -44,7 +44,7 @@ AS_IF([test $have_fortran = yes], [
 use mpi
 integer :: error
 call MPI_Init(error)
-end]], [AC_MSG_RESULT([yes])], [
+end]], [AC_MSG_RESULT([yes]); have_mpi_fortran=yes], [
         AC_MSG_RESULT([no])
         AS_IF([test -n "$prmi_given"],
             [AC_MSG_ERROR([$FC cannot build an MPI program with MPI_FCFLAGS='$MPI_FCFLAGS' and MPI_FCLIBS='$MPI_FCLIBS'.])])
@@ -53,6 +53,7 @@ end]], [AC_MSG_RESULT([yes])], [
     FCFLAGS=$prmi_saved_FCFLAGS
     LIBS=$prmi_saved_LIBS
     AC_LANG_POP([Fortran])])
+AM_CONDITIONAL([HAVE_MPI_FORTRAN], [test "$have_mpi_fortran" = yes])
 ])
 
 # PRMI_MPI
