@@ -7,15 +7,25 @@ static const struct benchmark {
     const char *name;
     void (*run)(struct world *world, const char *variant);
 } BENCHMARKS[] = {
-    {"call", bench_call},       {"stream", bench_stream},
-    {"matrix", bench_matrix},   {"transposed", bench_transposed},
-    {"fabric", bench_fabric},   {"vector", bench_vector},
-    {"lists", bench_lists},     {"regrid", bench_regrid},
-    {"fields", bench_fields},   {"boxes", bench_boxes},
-    {"ragged", bench_ragged},   {"like", bench_like},
-    {"routed", bench_routed},   {"overlap", bench_overlap},
-    {"memory", bench_memory},   {"twin", bench_twin},
-    {"tangent", bench_tangent}, {NULL, NULL},
+    {"call", bench_call},
+    {"stream", bench_stream},
+    {"matrix", bench_matrix},
+    {"transposed", bench_transposed},
+    {"fabric", bench_fabric},
+    {"vector", bench_vector},
+    {"lists", bench_lists},
+    {"regrid", bench_regrid},
+    {"fields", bench_fields},
+    {"boxes", bench_boxes},
+    {"ragged", bench_ragged},
+    {"like", bench_like},
+    {"routed", bench_routed},
+    {"overlap", bench_overlap},
+    {"memory", bench_memory},
+    {"twin", bench_twin},
+    {"tangent", bench_tangent},
+    {"binding", bench_binding},
+    {NULL, NULL},
 };
 
 static void disconnect(const struct world *world)

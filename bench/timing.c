@@ -52,6 +52,17 @@ static double memory(const char *field)
     return 1024 * kibibytes;
 }
 
+double resident_peak(void)
+{
+    return memory("VmHWM:");
+}
+
+void resident_peak_reset(void)
+{
+    FILE *file = fopen("/proc/self/clear_refs", "w");
+    require(file && fputs("5", file) >= 0 && fclose(file) == 0, "the peak of memory cannot be reset");
+}
+
 static void report(const struct trial *trial, const char *what, double value)
 {
     int rank;
@@ -83,8 +94,7 @@ static void touch_free_memory(void)
     memset(pages, 1, 2 * half);
     barrier_yielding();
     munmap(pages, 2 * half);
-    FILE *file = fopen("/proc/self/clear_refs", "w");
-    require(file && fputs("5", file) >= 0 && fclose(file) == 0, "the peak of memory cannot be reset");
+    resident_peak_reset();
 }
 
 void trial_run(const struct trial *trial)
@@ -93,7 +103,7 @@ void trial_run(const struct trial *trial)
     touch_free_memory();
     const double before = memory("VmRSS:");
     report(trial, "setup", time_call(trial, true));
-    const double growth = memory("VmHWM:") - before - (double)trial->created;
+    const double growth = resident_peak() - before - (double)trial->created;
     double worst[] = {growth, trial->is_caller ? growth : 0};
     take_greatest(worst);
     report(trial, "memory", worst[0]);

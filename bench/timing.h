@@ -13,6 +13,10 @@ void barrier_yielding(void);
 /* Collective: the time from the first rank's start to the last rank's finish. */
 double span(double start, double finish);
 
+/* The most bytes that this process has had resident since the last reset. */
+double resident_peak(void);
+void resident_peak_reset(void);
+
 /* A work whose set-up counts, so that it can be done only once in a process. All ranks call its functions. */
 struct trial {
     const char *work, *way;

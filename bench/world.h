@@ -71,5 +71,6 @@ void bench_overlap(struct world *world, const char *variant);
 void bench_memory(struct world *world, const char *variant);
 void bench_twin(struct world *world, const char *variant);
 void bench_tangent(struct world *world, const char *variant);
+void bench_binding(struct world *world, const char *variant);
 
 #endif
