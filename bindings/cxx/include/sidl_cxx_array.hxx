@@ -391,8 +391,9 @@ template <class T> class array : public basearray
         *this = array(basearray(ordered, ordered == _get_baseior() ? _get_origin() : glue::origin::library));
     }
     /* Copies the elements whose indices both arrays have. */
-    void copy(const array<const value_type> &from) const
+    template <class U> void copy(const array<U> &from) const
     {
+        static_assert(std::is_same_v<const U, const T>, "the elements are of different types");
         static_assert(!std::is_const_v<T>, "the elements are const");
         if (!sidl_array_copy(from._get_baseior(), _get_baseior()))
             glue::allocated<void>(nullptr, "the copy of an array");

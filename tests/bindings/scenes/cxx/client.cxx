@@ -25,7 +25,7 @@ template <class T, class Call> T thrown_by(Call call)
     } catch (const T &thrown) {
         return thrown;
     }
-    CHECK(!"an exception");
+    check(false, "the call throws", __FILE__, __LINE__);
     return T();
 }
 
