@@ -70,7 +70,7 @@ AS_IF([test -n "$SANITIZER_CFLAGS"], [
     CXXFLAGS="$CXXFLAGS $SANITIZER_CFLAGS -fno-omit-frame-pointer"])
 # gfortran's checks of addresses work with clang's runtime too, so the C compiler links what has them.
 AS_IF([test "$enable_sanitizer" = address && test "$ac_cv_fc_compiler_gnu" = yes],
-    [AC_SUBST([SANITIZER_FCFLAGS], ["-fsanitize=address -fno-omit-frame-pointer -fcheck=all"])])
+    [AC_SUBST([SANITIZER_FCFLAGS], ["-fsanitize=address -fno-omit-frame-pointer -fcheck=all,no-array-temps"])])
 AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([SANITIZER], [$enable_sanitizer])
 AM_CONDITIONAL([FUZZING], [test "$enable_sanitizer" = fuzzer])

@@ -67,6 +67,7 @@ is_present() {
     gcc | libc6-dev) links "${CC:-cc}" "$empty" ;;
     g++) command -v c++ ;;
     libtool) command -v libtoolize ;;
+    flang-19) command -v flang-new-19 ;;
     ninja-build) command -v ninja ;;
     procps) command -v pgrep ;;
     iproute2) command -v ip ;;

@@ -84,10 +84,13 @@ contains
   recursive subroutine hold(self, pointer)
     type(sidl_exception_t), intent(inout), target :: self
     type(c_ptr), value :: pointer
-    if (c_associated(self%owner, c_loc(self%owner))) call sidl_release(self%sidl_pointer)
+    type(c_ptr) :: old
+    old = c_null_ptr
+    if (c_associated(self%owner, c_loc(self%owner))) old = self%sidl_pointer
     self%sidl_pointer = pointer
     self%owner = c_null_ptr
     if (c_associated(pointer)) self%owner = c_loc(self%owner)
+    call sidl_release(old)
   end subroutine
 
   ! Hands what C has thrown, or null, to the user. If nobody asks for a failure, it ends the program.
@@ -204,13 +207,13 @@ contains
     call hold(self, c_null_ptr)
   end subroutine
 
-  impure elemental subroutine assign(self, other)
+  recursive impure elemental subroutine assign(self, other)
     class(sidl_exception_t), intent(inout), target :: self
     type(sidl_exception_t), intent(in) :: other
     call hold(self, sidl_retain(other%sidl_pointer))
   end subroutine
 
-  impure elemental subroutine finish(self)
+  recursive impure elemental subroutine finish(self)
     type(sidl_exception_t), intent(inout), target :: self
     call hold(self, c_null_ptr)
   end subroutine

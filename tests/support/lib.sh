@@ -155,7 +155,7 @@ tree_cxx() {
 # the objects with tree_cc or tree_cxx, which have the sanitizer's runtime, and "${fortran_libs[@]}".
 # shellcheck disable=SC2086
 tree_fc() {
-    ${TREE_COMPILER:-$FC} -c -g $FORTRAN_WARNINGS ${FORTRAN_WARNINGS:+-Werror -fcheck=all} $SANITIZER_FCFLAGS \
+    ${TREE_COMPILER:-$FC} -c -g $FORTRAN_WARNINGS ${FORTRAN_WARNINGS:+-Werror -fcheck=all,no-array-temps} $SANITIZER_FCFLAGS \
         -I"$top_builddir/bindings/fortran/modules" "$@"
 }
 read -ra fortran_libs <<<"-lprmi_fortran $FCLIBS"

@@ -3,13 +3,11 @@
 . "$(dirname "$0")/../support/lib.sh"
 [[ $FC != no && $MPIFC ]] || skip "there is no Fortran compiler"
 
-# The C compiler links, and so needs to be told of MPI's Fortran libraries.
-read -ra mpi_libs < <("$MPIFC" -show | tr ' ' '\n' | grep '^-[Ll]' | xargs)
-# MPICH's wrapper allows arguments of the wrong type, and the module must not need that.
-read -ra mpi_modules < <("$MPIFC" -show | tr ' ' '\n' | grep '^-I' | xargs)
+read -ra mpi_libs <<<"$MPI_FCLIBS"
+read -ra mpi_modules <<<"$MPI_FCFLAGS"
 # Where a bind(C) procedure gets a scalar for an assumed rank, gfortran 12 loads a stride from behind the caller's
 # descriptor, and never uses it. So the caller's stack goes unguarded.
-options=(-O2 -fcheck=no-array-temps -Wno-missing-include-dirs ${SANITIZER_FCFLAGS:+--param=asan-stack=0})
+options=(-O2 ${SANITIZER_FCFLAGS:+--param=asan-stack=0})
 
 # beside MODULE [OPTION]
 beside() {

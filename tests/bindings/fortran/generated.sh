@@ -19,7 +19,6 @@ sources_of() {
 
 # shellcheck disable=SC2046
 odd_names_compile() {
-    [[ $FC != no ]] || return 0
     tree_fc -O2 -fcheck=no-all $(sources_of odd "$here/odd.sidl" --cca-mode)
     tree_cc -Wall -Wextra -Wconversion -Werror -Iodd -fsyntax-only odd/*_Skel.c
     expect_equal '' "$(awk 'length > 132' odd/*.f90)"
@@ -27,9 +26,6 @@ odd_names_compile() {
 
 # shellcheck disable=SC2046
 a_second_compiler_agrees() {
-    local flang
-    flang=$(compgen -c | grep -Ex 'flang(-new)?(-[0-9]+)?' | sort -V | tail -n 1) || true
-    [[ $flang && $SANITIZER == no ]] || return 0
     mkdir flang
     cd flang
     "$flang" -fsyntax-only "$top_builddir/bindings/fortran/prmi_modules.f90" \
@@ -50,7 +46,7 @@ names_that_cannot_be_are_refused() {
     long=$(printf 'n%.0s' {1..64})
     is_refused_at 3 'more than case' 'class A { void run();' 'void Run(); }'
     is_refused_at 3 'only in case' 'class A { void run(); }' 'class B extends A { void Run(); }'
-    is_refused_at 3 "'p_A_b_t' is taken" 'package a { class B {} }' 'enum A { b_t }'
+    is_refused_at 3 "'p_a_B_c_t' is taken" 'package a { enum B { c_t } }' 'package a_B { class c {} }'
     is_refused_at 3 "'Go_Send' is taken" 'class A { nonblocking void go();' 'void Go_Send(); }'
     is_refused_at 2 "'is_null' is taken by prmi" 'class A { bool is_null(); }'
     is_refused_at 3 "'$long' has 64 characters, and the limit is 63" 'class A {' "void $long(); }"
@@ -155,8 +151,9 @@ damaged_markers_are_refused() {
 }
 
 test_case the_code_is_as_recorded
-test_case odd_names_compile
-test_case a_second_compiler_agrees
+flang=$(compgen -c | grep -Ex 'flang(-new)?(-[0-9]+)?' | sort -V | tail -n 1) || true
+if [[ $FC != no ]]; then test_case odd_names_compile; else echo 'case skipped: odd_names_compile'; fi
+if [[ $flang ]]; then test_case a_second_compiler_agrees; else echo 'case skipped: a_second_compiler_agrees'; fi
 test_case names_that_cannot_be_are_refused
 test_case packages_in_a_circle_need_one_run
 test_case blocks_are_kept

@@ -6,7 +6,7 @@
 here=$top_srcdir/tests/bindings/fortran
 read -ra mpi_modules <<<"$MPI_FCFLAGS"
 read -ra libraries <<<"${fortran_libs[*]} $MPI_FCLIBS"
-checks=(${FORTRAN_WARNINGS:+'-ffpe-trap=invalid,zero,overflow' -fcheck=no-array-temps})
+checks=(${FORTRAN_WARNINGS:+'-ffpe-trap=invalid,zero,overflow'})
 
 # build PROGRAM SOURCE OPTION...
 build() {
