@@ -75,11 +75,13 @@ static const char macros[] =
     "si_timerid si_uid si_upper si_utime si_value sigev_notify_attributes sigev_notify_function sigmask "
     "stderr stdin stdout strdupa strndupa unix va_arg va_copy va_end va_start ";
 static const char *const macro_families[] = {
-    "BUS_ADR*", "CLONE_*", "CPU_*_S", "DBL_*", "FLT_*", "FPE_*", "HUGE_VAL*", "ILL_ILL*", "INT*_C",
-    "INT*_MAX", "INT*_MIN", "INT*_WIDTH", "LDBL_*", "MPI_*", "MPICH*", "MPIX_*", "M_[12]_*", "M_LN*",
-    "M_LOG*", "M_PI*", "M_SQRT*", "OMPI_*", "PRI[Xdioux][136-8FLMP]*", "PRMI_*", "PTHREAD_*",
-    "REG_R[0-9A-DIS]*", "SCHED_*", "SCN[dioux]*", "SEEK_*", "SEGV_*", "SIDL_*", "SIGEV_*", "SIG_*", "SNAN*",
-    "UINT*_*", "XATTR_*", "included_*", "pthread_cleanup_*", "sidl[A-Z]*", "Rarray*", NULL};
+    "BUS_ADR*", "CLONE_*", "CPU_*_S", "DBL_*", "FLT_*", "FPE_*", "HAVE_*_H", "HAVE_MPI_*", "HAVE_PTHREAD",
+    "HUGE_VAL*", "ILL_ILL*", "INT*_C", "INT*_MAX", "INT*_MIN", "INT*_WIDTH", "LDBL_*", "MPICH*", "MPIX_*",
+    "MPI[IORU]*_*", "MPI_*", "M_LN*", "M_LOG*", "M_PI*", "M_SQRT*", "M_[12]_*", "NO_TAGS_WITH_MODIFIERS",
+    "OMPI_*", "PMPI*_*", "PRI[Xdioux][136-8FLMP]*", "PRMI_*", "PTHREAD_*", "QMPI*_*", "REG_R[0-9A-DIS]*",
+    "ROMIO_*", "RarrayAddr?", "RarrayElem?", "SCHED_*", "SCN[dioux]*", "SEEK_*", "SEGV_*", "SIDL_*",
+    "SIGEV_*", "SIG_*", "SNAN*", "UINT*_*", "WITH_RMI", "XATTR_*", "included_*", "pthread_cleanup_*",
+    "sidl[A-Z]*", "sidl_array_cast", NULL};
 
 /* The functions, types and variables of those headers. Those of <math.h> also come with an f or an l. */
 static const char globals[] =
@@ -146,8 +148,9 @@ static const char maths[] =
     "setpayloadsig significand sin sincos sinh sqrt tan tanh tgamma totalorder totalordermag trunc ufromfp "
     "ufromfpx y0 y1 yn ";
 static const char *const global_families[] = {
-    "*_t", "PMPI_*", "clock_*", "ompi_*", "posix_*", "prmi_*", "pthread_*", "sched_*", "sidl_*", "sidlx_*",
-    "timer_*", NULL};
+    "*_[lr]", "*_t", "*_unlocked", "*f128", "*f32", "*f32x", "*f64", "*f64x", "ADIOI_*", "arc4random_*",
+    "clock_*", "ffsll", "fm??imum_*", "obstack_*", "ompi_*", "posix_*", "prmi_*", "pthread_*", "sched_*",
+    "sidl_*", "sidlx_*", "timer_*", NULL};
 
 /* clang-format on */
 
