@@ -45,7 +45,8 @@ a_lost_client_does_not_fail_the_server_that_holds_its_object() {
 }
 
 test_case ./trials local
-start server mpi_run -n 2 ./trials server
+# It must outlast a client that hangs, which its end would set free.
+time_limit=$((3 * time_limit)) start server mpi_run -n 2 ./trials server
 test_case client failures
 test_case client outliving
 test_case a_failure_at_the_last_release_fails_the_program
