@@ -4,7 +4,7 @@
 [[ $CXX != no ]] || skip "there is no C++ compiler"
 flags=(-O0 -g -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -I.)
 
-cp "$top_srcdir"/tests/bindings/cxx/trials/* .
+cp "$top_srcdir"/tests/bindings/cxx/lab/* .
 chmod u+w ./*
 sidlc --server=cxx --generate-hooks lab.sidl 2>sidlc.log
 printf '#include "%s"\n' ./*.c >c.joined

@@ -1,6 +1,6 @@
 /* What the trials share. */
-#ifndef TESTS_BINDINGS_CXX_TRIALS_HXX
-#define TESTS_BINDINGS_CXX_TRIALS_HXX
+#ifndef TESTS_BINDINGS_CXX_LAB_TRIALS_HXX
+#define TESTS_BINDINGS_CXX_LAB_TRIALS_HXX
 
 #include <prmi.hxx>
 
