@@ -1,10 +1,19 @@
 # Bash completion for prmi and sidlc.
 
+# Bash makes three words of --client=c.
+_prmi_wants_language() {
+    local option=${COMP_WORDS[COMP_CWORD - 1]}
+    [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
+    [[ $option == --client || $option == --server ]]
+}
+
 _prmi() {
     local word=${COMP_WORDS[COMP_CWORD]} command=${COMP_WORDS[1]} before=${COMP_WORDS[COMP_CWORD - 1]} offers names
     names=$(prmi ls 2>/dev/null | awk '$NF == "alive" { print $1 }')
     if ((COMP_CWORD == 1)); then
         offers="$(prmi --help | awk '/^  [a-z]/ { print $1 }') --help --version"
+    elif [[ $command == new ]] && _prmi_wants_language; then
+        offers='c cxx fortran' word=${word#=}
     elif [[ $word == -* ]]; then
         offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z-]+')"
     elif [[ $command == plan && $before =~ ^--(from|to)$ && $word != @* ]]; then
@@ -25,7 +34,11 @@ _prmi() {
 _sidlc() {
     local word=${COMP_WORDS[COMP_CWORD]}
     COMPREPLY=()
-    [[ $word != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=c\b|=sidl)?' | sort -u)" -- "$word")
+    if _prmi_wants_language; then
+        mapfile -t COMPREPLY < <(compgen -W 'c cxx fortran' -- "${word#=}")
+    elif [[ $word == -* ]]; then
+        mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=sidl)?' | sort -u)" -- "$word")
+    fi
 }
 
 complete -o default -F _prmi prmi

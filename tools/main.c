@@ -42,8 +42,11 @@ static const struct command {
     {"trace", tool_trace, "merge the traces that PRMI_TRACE recorded", "[--json] FOLDER",
      "It writes FOLDER/trace.json for Perfetto, and prints each method's times, bytes and plans.\n",
      "prmi trace traces"},
-    {"new", tool_new, "write a client, a server and a Makefile to start from", "NAME",
-     "NAME is the new folder and the SIDL package.\n", "prmi new wave && make -C wave run"},
+    {"new", tool_new, "write a client, a server and a Makefile to start from", "NAME [OPTION...]",
+     "NAME is the new folder and the SIDL package. A LANGUAGE is c, cxx or fortran; by default c.\n"
+     "      --client=LANGUAGE\n"
+     "      --server=LANGUAGE\n",
+     "prmi new wave --client=fortran --server=cxx && make -C wave run"},
     {0},
 };
 

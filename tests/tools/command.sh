@@ -95,7 +95,9 @@ completion_offers_names_and_methods() {
     expect_equal '--shape --svg' "$(offers _prmi prmi plan --s)"
     expect_equal '--from --from-mask' "$(offers _prmi prmi plan --f)"
     expect_equal 'cyclic' "$(offers _prmi prmi plan --to c)"
-    expect_equal '--server=c' "$(offers _sidlc sidlc --se)"
+    expect_equal 'fortran' "$(offers _prmi prmi new wave --client = f)"
+    expect_equal '--server' "$(offers _sidlc sidlc --se)"
+    expect_equal 'c cxx fortran' "$(offers _sidlc sidlc --server =)"
 }
 
 # None of the calls above has counted as the one client.
@@ -159,6 +161,42 @@ new_overwrites_nothing() {
     exits 2 'reserved' new while
 }
 
+# tests/packaging builds and runs such pairs.
+new_writes_each_pair() {
+    local -A extensions=([c]=c [cxx]=cxx)
+    local client server files
+    [[ $FC == no ]] || extensions[fortran]=f90
+    for client in "${!extensions[@]}"; do
+        for server in "${!extensions[@]}"; do
+            rm -rf tide
+            exits 0 'Wrote tide/' new tide --client="$client" --server "$server"
+            files=(Makefile "client.${extensions[$client]}" {server,tide_Solver_Impl}".${extensions[$server]}" tide.sidl)
+            expect_equal "$(printf 'tide/%s\n' "${files[@]}" | sort)" "$(find tide -type f | sort)"
+            MAKEFLAGS='' make -n -C tide SIDLC=sidlc >commands 2>&1
+            expect_equal "sidlc --client=$client sidlc --server=$server" "$(grep -Eo '^sidlc [^ ]+' commands | xargs)"
+            expect_match " client.${extensions[$client]} " commands
+            expect_match " server.${extensions[$server]} " commands
+        done
+    done
+}
+
+new_refuses_what_a_language_cannot_take() {
+    exits 2 'takes c, cxx or fortran' new tide2 --server=cobol
+    exits 2 'lacks its value' new tide2 --client
+    exits 2 'reserved' new prmi
+    exits 2 'package of a C\+\+ client' new time --client=cxx
+    exits 2 'package of a C\+\+ server' new std --server=cxx
+    if [[ $FC == no ]]; then
+        exits 1 'without a Fortran compiler' new tide2 --client=fortran
+    else
+        exits 2 'package of a Fortran client' new MPI --client=fortran
+        exits 2 'package of a Fortran client' new Client --client=fortran
+        exits 2 'package of a Fortran server' new "$(printf 'a%.0s' {1..50})" --server=fortran
+    fi
+    test ! -e tide2 -a ! -e time -a ! -e MPI
+    exits 0 'Wrote time/' new time
+}
+
 test_case help_has_an_example_for_each_command
 test_case a_missing_name
 test_case list_and_describe
@@ -172,3 +210,5 @@ test_case traces_merge
 test_case the_doctor
 test_case serve_says_what_is_wrong
 test_case new_overwrites_nothing
+test_case new_writes_each_pair
+test_case new_refuses_what_a_language_cannot_take
