@@ -3,6 +3,7 @@
 # has a job of one MPI call a job of the other. Start it in a build folder, after `make dist`.
 . "$(dirname "$0")/../support/lib.sh"
 . "$top_srcdir/tests/packaging/users.sh"
+. "$top_srcdir/tests/packaging/languages.sh"
 time_limit=120
 # configure would take these from the environment, and so build for this folder's MPI whatever MPICC says.
 unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC MPI_FCFLAGS MPI_FCLIBS
@@ -10,7 +11,7 @@ unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC MPI_FCFLAGS MPI_FCLIBS
 # install_from SOURCE-FOLDER PREFIX CONFIGURE-ARGUMENT...
 install_from() {
     mkdir "$2.build"
-    (cd "$2.build" && "$1/configure" --prefix="$2" CFLAGS=-O0 "${@:3}" && make -j"$(nproc)" && make install) \
+    (cd "$2.build" && "$1/configure" --prefix="$2" {C,FC}FLAGS=-O0 "${@:3}" && make -j"$(nproc)" && make install) \
         >"$2.log" 2>&1
     # Nothing that is installed may lean on the sources or the build.
     mv "$1" "$1.away"
@@ -46,6 +47,11 @@ try_builds() {
     test_case with_cmake "$2"
     test_case cmake_follows_changes
     test_case libraries_are_versioned
+    test_case languages_by_hand
+    test_case languages_with_make
+    test_case languages_with_automake
+    test_case languages_with_cmake "$2"
+    test_case modules_follow_changes
 }
 
 # across SOLVER'S-MPI DRIVER'S-MPI
@@ -67,7 +73,11 @@ uninstall() {
 test_case from_tarball
 test_case from_git
 try_builds "$work/mpich" 'Unix Makefiles'
+test_case with_the_modules_source
+test_case cmake_refuses
+test_case a_new_pair fortran cxx
 try_builds "$work/openmpi" Ninja
+test_case a_new_pair cxx fortran
 test_case across openmpi mpich
 test_case across mpich openmpi
 test_case uninstall "$work/tarball" "$work/mpich"

@@ -140,13 +140,15 @@ with_babels_commands() {
     babel --suppress-timestamp -sC old.sidl
     cc client.c old_*.c $(babel-config --includes --libs-c) -o client
     expect_equal '12 1 6 allowed 42' "$(./client)"
+    babel --client=cxx -o cxx old.sidl
+    printf '#include "%s"\n' cxx/old.hxx | $CXX -x c++ -E -o /dev/null - $(babel-config --with-cxx --flags-cxx)
     expect_equal "$prefix" "$(eval "$(babel-config --dump-vars=BABEL_)" && echo "$BABEL_prefix")"
     expect_failure 'no variable' babel-config --query-var=JAVAC
 }
 
 libraries_are_versioned() {
     local name
-    for name in sidl sidlx prmi; do
+    for name in sidl sidlx prmi prmi_fortran; do
         readelf -d "$prefix/lib/lib$name.so" >"$work/dynamic"
         expect_match "SONAME.*\[lib$name\.so\.[0-9]+\]" "$work/dynamic"
     done
