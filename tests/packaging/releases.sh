@@ -47,11 +47,26 @@ try_builds() {
     test_case with_cmake "$2"
     test_case cmake_follows_changes
     test_case libraries_are_versioned
+}
+
+# try_languages PREFIX CMAKE-GENERATOR CASE...: the usual cases, and then these. It is for `start`, and has its own
+# folder and names, so that two can run side by side.
+try_languages() {
+    work=$(mktemp -d "$work/languages.XXXX") started=()
+    PRMI_NAMES=$work/.names MPI_NAME=${1##*/}
+    trap clean_up EXIT
+    trap 'echo "FAILED: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+    use_install "$1"
     test_case languages_by_hand
     test_case languages_with_make
     test_case languages_with_automake
     test_case languages_with_cmake "$2"
     test_case modules_follow_changes
+    local case
+    for case in "${@:3}"; do
+        # shellcheck disable=SC2086
+        test_case $case
+    done
 }
 
 # across SOLVER'S-MPI DRIVER'S-MPI
@@ -73,11 +88,12 @@ uninstall() {
 test_case from_tarball
 test_case from_git
 try_builds "$work/mpich" 'Unix Makefiles'
-test_case with_the_modules_source
-test_case cmake_refuses
-test_case a_new_pair fortran cxx
 try_builds "$work/openmpi" Ninja
-test_case a_new_pair cxx fortran
+start on_mpich try_languages "$work/mpich" 'Unix Makefiles' with_the_modules_source cmake_refuses
+start on_openmpi try_languages "$work/openmpi" Ninja 'a_new_pair fortran cxx' 'a_new_pair cxx fortran'
+finish on_mpich
+finish on_openmpi
+cat "$work"/on_{mpich,openmpi}.log
 test_case across openmpi mpich
 test_case across mpich openmpi
 test_case uninstall "$work/tarball" "$work/mpich"
