@@ -1,11 +1,9 @@
-    ! The rest of a subroutine that allocates `array`. The bounds are integers of either kind.
+    ! The rest of a subroutine that allocates `array`.
     character(*), intent(in) :: arg
-    class(*), intent(in), target :: lower(:), upper(:)
     type(sidl_exception_t), intent(inout), optional, target :: exception
     type(sidl_bounds_t) :: bounds
     type(c_ptr) :: ex
-    bounds = prmi_fortran_share(sidl_c_string(arg), int(rank(array), c_int32_t), sidl_view_any(lower), &
-      sidl_view_any(upper), ex)
+    bounds = prmi_fortran_share(sidl_c_string(arg), int(rank(array), c_int32_t), sidl_view(lower), sidl_view(upper), ex)
     associate (l => bounds%lower, u => bounds%upper)
       select rank (array)
       rank (1)

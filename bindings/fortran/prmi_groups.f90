@@ -6,20 +6,51 @@ module prmi_groups
   use sidl_strings
   implicit none
   private
-  public :: prmi_group_call
+  public :: prmi_group_call, prmi_same, prmi_each, prmi_gather, prmi_reduce
 
-  ! enum prmi_operation
+  ! enum prmi_operation, and enum prmi_marker_role
   integer, parameter, public :: prmi_sum = 1, prmi_prod = 2, prmi_min = 3, prmi_max = 4, prmi_and = 5, prmi_or = 6
+  integer(c_int32_t), parameter :: same = 1, each = 2, gather = 3, reduce = 4
+
+  ! struct prmi_fortran_marker
+  type, bind(C) :: use_t
+    integer(c_int32_t) :: role = 0, operation = 0
+    integer(c_int64_t) :: count = 1
+  end type
+
+  ! One argument of a group call. A list of handles or structs has a marker for each.
+  type, public :: prmi_marker_t
+    private
+    type(use_t) :: use
+    type(sidl_view_t) :: view = sidl_view_t(0, 0, 0, 0, 0, -1, 1, 1, 0)
+    integer(c_int64_t), allocatable :: copy(:) ! the view's elements, where the variable may be gone
+    class(sidl_struct_t), pointer :: struct => null()
+  end type
+
+  interface prmi_same
+    module procedure same_logical, same_character, same_int, same_long, same_float, same_double, same_fcomplex, &
+      same_dcomplex, same_opaque, same_object, same_struct
+  end interface
+  interface prmi_each
+    module procedure each_logical, each_character, each_int, each_long, each_float, each_double, each_fcomplex, &
+      each_dcomplex, each_opaque, each_object, each_struct
+  end interface
+  interface prmi_gather
+    module procedure gather_logical, gather_character, gather_int, gather_long, gather_float, gather_double, &
+      gather_fcomplex, gather_dcomplex, gather_opaque, gather_object, gather_struct
+  end interface
+  interface prmi_reduce
+    module procedure reduce_logical, reduce_int, reduce_long, reduce_float, reduce_double, reduce_fcomplex, &
+      reduce_dcomplex
+  end interface
 
   interface
-    function c_begin(group, method, count, views, operation_count, operations, ex) &
-      bind(C, name="prmi_fortran_group_begin")
+    function c_begin(group, method, count, uses, ex) bind(C, name="prmi_fortran_group_begin")
       import
       type(c_ptr), value :: group
       character(kind=c_char), intent(in) :: method(*)
-      integer(c_int32_t), value :: count, operation_count
-      type(sidl_view_t) :: views(*)
-      integer(c_int32_t), intent(in) :: operations(*)
+      integer(c_int32_t), value :: count
+      type(use_t), intent(in) :: uses(*)
       type(c_ptr), intent(out) :: ex
       type(c_ptr) :: c_begin
     end function
@@ -28,13 +59,12 @@ module prmi_groups
       type(c_ptr), value :: round
       integer(c_int64_t) :: c_size
     end function
-    function c_select(round, number, index_, is_put, view) bind(C, name="prmi_fortran_group_select")
+    function c_select(round, number, index_, is_put) bind(C, name="prmi_fortran_group_select")
       import
       type(c_ptr), value :: round
       integer(c_int64_t), value :: number
       integer(c_int32_t), value :: index_
       logical(c_bool), value :: is_put
-      type(sidl_view_t), intent(inout) :: view
       type(c_ptr) :: c_select
     end function
     subroutine c_invoke(round) bind(C, name="prmi_fortran_group_invoke")
@@ -46,105 +76,382 @@ module prmi_groups
       type(c_ptr), value :: round
       type(c_ptr) :: c_end
     end function
+    subroutine c_pack(view, copy) bind(C, name="prmi_fortran_pack")
+      import
+      type(sidl_view_t), intent(inout) :: view
+      integer(c_int64_t), intent(out) :: copy(*)
+    end subroutine
   end interface
-
-  type :: argument_t
-    class(sidl_struct_t), pointer :: struct => null(), structs(:) => null()
-  end type
 
 contains
 
-  ! There is an argument for each parameter, then one for a result. One with a dimension more than its parameter has
-  ! a value for each call. Any other is the same for all calls or, if it comes back, is combined by the next
-  ! operation in `reduce`. The arguments have no intent, since the method decides that.
-  recursive subroutine prmi_group_call(group, method, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, &
-                                       a11, a12, a13, a14, a15, a16, reduce, exception)
+  ! There is a marker for each parameter, then one for a result.
+  recursive subroutine prmi_group_call(group, method, m1, m2, m3, m4, m5, m6, m7, m8, m9, m10, m11, m12, m13, m14, &
+                                       m15, m16, exception)
     class(sidl_prmi_Group_t), intent(in) :: group
     character(*), intent(in) :: method
-    class(*), optional, target :: a1(..), a2(..), a3(..), a4(..), a5(..), a6(..), a7(..), a8(..), a9(..), &
-      a10(..), a11(..), a12(..), a13(..), a14(..), a15(..), a16(..)
-    integer, intent(in), optional :: reduce(:)
+    type(prmi_marker_t), intent(in), optional, target :: m1(..), m2(..), m3(..), m4(..), m5(..), m6(..), m7(..), &
+      m8(..), m9(..), m10(..), m11(..), m12(..), m13(..), m14(..), m15(..), m16(..)
     type(sidl_exception_t), intent(inout), optional, target :: exception
-    type(sidl_view_t) :: views(16)
+    type :: argument_t
+      type(prmi_marker_t), pointer :: one => null(), list(:) => null()
+    end type
     type(argument_t) :: arguments(16)
-    integer(c_int32_t), allocatable :: operations(:)
+    type(use_t) :: uses(16)
     integer(c_int32_t) :: count
     type(c_ptr) :: round, ex
     count = 0
-    if (present(a1)) call add(a1)
-    if (present(a2)) call add(a2)
-    if (present(a3)) call add(a3)
-    if (present(a4)) call add(a4)
-    if (present(a5)) call add(a5)
-    if (present(a6)) call add(a6)
-    if (present(a7)) call add(a7)
-    if (present(a8)) call add(a8)
-    if (present(a9)) call add(a9)
-    if (present(a10)) call add(a10)
-    if (present(a11)) call add(a11)
-    if (present(a12)) call add(a12)
-    if (present(a13)) call add(a13)
-    if (present(a14)) call add(a14)
-    if (present(a15)) call add(a15)
-    if (present(a16)) call add(a16)
-    allocate (operations(0))
-    if (present(reduce)) operations = int(reduce, c_int32_t)
-    round = c_begin(group%sidl_pointer, sidl_c_string(method), count, views, size(operations, kind=c_int32_t), &
-      operations, ex)
+    if (present(m1)) call add(m1)
+    if (present(m2)) call add(m2)
+    if (present(m3)) call add(m3)
+    if (present(m4)) call add(m4)
+    if (present(m5)) call add(m5)
+    if (present(m6)) call add(m6)
+    if (present(m7)) call add(m7)
+    if (present(m8)) call add(m8)
+    if (present(m9)) call add(m9)
+    if (present(m10)) call add(m10)
+    if (present(m11)) call add(m11)
+    if (present(m12)) call add(m12)
+    if (present(m13)) call add(m13)
+    if (present(m14)) call add(m14)
+    if (present(m15)) call add(m15)
+    if (present(m16)) call add(m16)
+    round = c_begin(group%sidl_pointer, sidl_c_string(method), count, uses, ex)
     if (c_associated(round)) then
-      call move(round, views(:count), arguments, .true.)
+      call move_all(.true._c_bool)
       call c_invoke(round)
-      call move(round, views(:count), arguments, .false.)
+      call move_all(.false._c_bool)
       ex = c_end(round)
     end if
     call sidl_report(ex, exception)
   contains
-    recursive subroutine add(a)
-      class(*), target :: a(..)
+    recursive subroutine add(markers)
+      type(prmi_marker_t), intent(in), target :: markers(..)
       count = count + 1_c_int32_t
-      views(count) = sidl_view_any(a)
-      select rank (a)
+      uses(count) = use_t(each, 0, 0)
+      select rank (markers)
       rank (0)
-        select type (a)
-        class is (sidl_struct_t)
-          arguments(count)%struct => a
-        end select
+        arguments(count)%one => markers
+        uses(count) = markers%use
       rank (1)
-        select type (a)
-        class is (sidl_struct_t)
-          arguments(count)%structs(1:) => a
-        end select
+        arguments(count)%list(1:) => markers
+        if (size(markers) > 0) uses(count)%role = arguments(count)%list(1)%use%role
+        uses(count)%count = size(markers)
       end select
+    end subroutine
+
+    recursive subroutine move_all(is_put)
+      logical(c_bool), intent(in) :: is_put
+      type(c_ptr) :: call_
+      integer(c_int64_t) :: number
+      integer :: i
+      do number = 1, c_size(round)
+        do i = 1, count
+          call_ = c_select(round, number, int(i, c_int32_t), is_put)
+          if (.not. c_associated(call_)) cycle
+          if (associated(arguments(i)%list)) then
+            call move(arguments(i)%list(number), number, call_, i, is_put)
+          else
+            call move(arguments(i)%one, number, call_, i, is_put)
+          end if
+        end do
+      end do
     end subroutine
   end subroutine
 
-  recursive subroutine move(round, views, arguments, is_put)
-    type(c_ptr), intent(in) :: round
-    type(sidl_view_t), intent(in) :: views(:)
-    type(argument_t), intent(in) :: arguments(:)
-    logical, intent(in) :: is_put
-    class(sidl_struct_t), pointer :: struct
+  ! Puts or gets the marker's value for call `number`, which in a list is that of its last dimension.
+  recursive subroutine move(marker, number, call_, i, is_put)
+    type(prmi_marker_t), intent(in), target :: marker
+    integer(c_int64_t), intent(in) :: number
+    type(c_ptr), intent(in) :: call_
+    integer, intent(in) :: i
+    logical(c_bool), intent(in) :: is_put
     type(sidl_view_t) :: view
-    type(c_ptr) :: call_
-    integer(c_int64_t) :: number
-    integer :: i
-    do number = 1, c_size(round)
-      do i = 1, size(views)
-        view = views(i)
-        call_ = c_select(round, number, int(i, c_int32_t), logical(is_put, c_bool), view)
-        if (.not. c_associated(call_)) cycle
-        struct => arguments(i)%struct
-        if (associated(arguments(i)%structs) .and. view%dimen == 0) struct => arguments(i)%structs(number)
-        if (associated(struct) .and. is_put) then
-          call struct%sidl_put(call_, i)
-        else if (associated(struct)) then
-          call struct%sidl_get(call_, i)
-        else if (is_put) then
-          call sidl_put(call_, i, view)
-        else
-          call sidl_get(call_, i, view)
-        end if
-      end do
-    end do
+    view = marker%view
+    if (allocated(marker%copy)) view%first = transfer(c_loc(marker%copy), view%first)
+    if (has_list(marker)) then
+      view%first = view%first + (number - 1) * view%step(view%dimen)
+      view%dimen = view%dimen - 1_c_int32_t
+    end if
+    if (associated(marker%struct) .and. is_put) then
+      call marker%struct%sidl_put(call_, i)
+    else if (associated(marker%struct)) then
+      call marker%struct%sidl_get(call_, i)
+    else if (is_put) then
+      call sidl_put(call_, i, view)
+    else
+      call sidl_get(call_, i, view)
+    end if
   end subroutine
+
+  pure recursive function has_list(marker)
+    type(prmi_marker_t), intent(in) :: marker
+    logical :: has_list
+    has_list = any(marker%use%role == [each, gather]) .and. marker%view%dimen > 0 .and. marker%view%dimen <= 7
+  end function
+
+  recursive subroutine mark(marker, role, view, operation)
+    type(prmi_marker_t), intent(inout) :: marker
+    integer(c_int32_t), intent(in) :: role
+    type(sidl_view_t), intent(in) :: view
+    integer, intent(in), optional :: operation
+    marker%use%role = role
+    marker%view = view
+    if (present(operation)) marker%use%operation = int(operation, c_int32_t)
+    if (has_list(marker)) marker%use%count = view%length(view%dimen)
+    if (role /= same .and. role /= each) return
+    allocate (marker%copy(product(view%length) * view%size / 8 + 1))
+    call c_pack(marker%view, marker%copy)
+  end subroutine
+
+  recursive function same_logical(a) result(marker)
+    logical, intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_character(a) result(marker)
+    character(*), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_int(a) result(marker)
+    integer(c_int32_t), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_long(a) result(marker)
+    integer(c_int64_t), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_float(a) result(marker)
+    real(c_float), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_double(a) result(marker)
+    real(c_double), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_fcomplex(a) result(marker)
+    complex(c_float_complex), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_dcomplex(a) result(marker)
+    complex(c_double_complex), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_opaque(a) result(marker)
+    type(c_ptr), intent(in), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view_pointer(a))
+  end function
+
+  recursive function same_object(a) result(marker)
+    class(sidl_object_t), intent(in), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, same, sidl_view(a))
+  end function
+
+  recursive function same_struct(a) result(marker)
+    class(sidl_struct_t), pointer, intent(in) :: a
+    type(prmi_marker_t) :: marker
+    marker%use%role = same
+    marker%struct => a
+  end function
+
+  recursive function each_logical(a) result(marker)
+    logical, intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_character(a) result(marker)
+    character(*), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_int(a) result(marker)
+    integer(c_int32_t), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_long(a) result(marker)
+    integer(c_int64_t), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_float(a) result(marker)
+    real(c_float), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_double(a) result(marker)
+    real(c_double), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_fcomplex(a) result(marker)
+    complex(c_float_complex), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  recursive function each_dcomplex(a) result(marker)
+    complex(c_double_complex), intent(in), target :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  impure elemental function each_opaque(a) result(marker)
+    type(c_ptr), intent(in), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view_pointer(a))
+  end function
+
+  impure elemental function each_object(a) result(marker)
+    class(sidl_object_t), intent(in), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, each, sidl_view(a))
+  end function
+
+  impure elemental function each_struct(a) result(marker)
+    class(sidl_struct_t), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    marker%use%role = each
+    marker%struct => a
+  end function
+
+  recursive function gather_logical(a) result(marker)
+    logical, pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_character(a) result(marker)
+    character(*), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_int(a) result(marker)
+    integer(c_int32_t), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_long(a) result(marker)
+    integer(c_int64_t), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_float(a) result(marker)
+    real(c_float), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_double(a) result(marker)
+    real(c_double), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_fcomplex(a) result(marker)
+    complex(c_float_complex), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  recursive function gather_dcomplex(a) result(marker)
+    complex(c_double_complex), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_lasting_view(a))
+  end function
+
+  impure elemental function gather_opaque(a) result(marker)
+    type(c_ptr), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_view_pointer(a))
+  end function
+
+  impure elemental function gather_object(a) result(marker)
+    class(sidl_object_t), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    call mark(marker, gather, sidl_view(a))
+  end function
+
+  impure elemental function gather_struct(a) result(marker)
+    class(sidl_struct_t), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    marker%use%role = gather
+    marker%struct => a
+  end function
+
+  recursive function reduce_logical(operation, a) result(marker)
+    integer, intent(in) :: operation
+    logical, pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_int(operation, a) result(marker)
+    integer, intent(in) :: operation
+    integer(c_int32_t), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_long(operation, a) result(marker)
+    integer, intent(in) :: operation
+    integer(c_int64_t), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_float(operation, a) result(marker)
+    integer, intent(in) :: operation
+    real(c_float), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_double(operation, a) result(marker)
+    integer, intent(in) :: operation
+    real(c_double), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_fcomplex(operation, a) result(marker)
+    integer, intent(in) :: operation
+    complex(c_float_complex), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
+
+  recursive function reduce_dcomplex(operation, a) result(marker)
+    integer, intent(in) :: operation
+    complex(c_double_complex), pointer, intent(in) :: a(..)
+    type(prmi_marker_t) :: marker
+    call mark(marker, reduce, sidl_lasting_view(a), operation)
+  end function
 end module

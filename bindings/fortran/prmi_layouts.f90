@@ -7,6 +7,7 @@ module prmi_layouts
   implicit none
   private
   public :: prmi_box, prmi_set_part, prmi_get_part, prmi_new_array, prmi_receive_into
+  public :: setProxyArrayPart, setObjectArrayPart
 
   ! The usual part, as a plain value: a range of global indices in each dimension.
   type, public :: prmi_box_t
@@ -28,10 +29,24 @@ module prmi_layouts
 
   ! prmi_new_array(arg, lower, upper, array) allocates this rank's share of an out array with those global bounds.
   interface prmi_new_array
-    module procedure new_logical, new_character, new_int, new_long, new_float, new_double, new_fcomplex, new_dcomplex
+    module procedure new_logical, new_character, new_int, new_long, new_float, new_double, new_fcomplex, &
+      new_dcomplex, new_logical_64, new_character_64, new_int_64, new_long_64, new_float_64, new_double_64, &
+      new_fcomplex_64, new_dcomplex_64
+  end interface
+
+  ! prmi_receive_into(proxy, arg [, array]). The library keeps a pointer until the call, so the array must be a target.
+  interface prmi_receive_into
+    module procedure into_int, into_long, into_float, into_double, into_fcomplex, into_dcomplex, into_nothing
   end interface
 
   interface
+    subroutine sidl_parallel_set_parts(object, is_proxy, argument, parts, ex) bind(C)
+      import
+      type(c_ptr), value :: object, parts
+      integer(c_int), value :: is_proxy
+      character(kind=c_char), intent(in) :: argument(*)
+      type(c_ptr), intent(out) :: ex
+    end subroutine
     subroutine c_set_part(object, arg, part, ex) bind(C, name="prmi_set_part")
       import
       type(c_ptr), value :: object, part
@@ -153,66 +168,183 @@ contains
     call sidl_report(ex, exception)
   end function
 
-  ! The library keeps a pointer until the next call, so the array must be a target.
-  recursive subroutine prmi_receive_into(proxy, arg, array, exception)
+  recursive subroutine set_parts(self, is_proxy, arg, parts, exception)
+    class(sidl_object_t), intent(in) :: self
+    character(*), intent(in) :: arg
+    type(sidl_prmi_ParallelArrayPart_t), intent(in), target :: parts(:)
+    integer(c_int), intent(in) :: is_proxy
+    type(sidl_exception_t), intent(inout), optional, target :: exception
+    type(c_ptr) :: list, ex
+    list = sidl_list(sidl_view(parts), sidl_kind_object, ex)
+    if (.not. c_associated(ex)) call sidl_parallel_set_parts(self%sidl_pointer, is_proxy, sidl_c_string(arg), list, ex)
+    call sidl_drop_list(list)
+    call sidl_report(ex, exception)
+  end subroutine
+
+  recursive subroutine setProxyArrayPart(self, arg, parts, exception)
+    class(sidl_object_t), intent(in) :: self
+    character(*), intent(in) :: arg
+    type(sidl_prmi_ParallelArrayPart_t), intent(in), target :: parts(:)
+    type(sidl_exception_t), intent(inout), optional, target :: exception
+    call set_parts(self, 1_c_int, arg, parts, exception)
+  end subroutine
+
+  recursive subroutine setObjectArrayPart(self, arg, parts, exception)
+    class(sidl_object_t), intent(in) :: self
+    character(*), intent(in) :: arg
+    type(sidl_prmi_ParallelArrayPart_t), intent(in), target :: parts(:)
+    type(sidl_exception_t), intent(inout), optional, target :: exception
+    call set_parts(self, 0_c_int, arg, parts, exception)
+  end subroutine
+
+  recursive subroutine into_int(proxy, arg, array, exception)
+    integer(c_int32_t), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_long(proxy, arg, array, exception)
+    integer(c_int64_t), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_float(proxy, arg, array, exception)
+    real(c_float), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_double(proxy, arg, array, exception)
+    real(c_double), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_fcomplex(proxy, arg, array, exception)
+    complex(c_float_complex), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_dcomplex(proxy, arg, array, exception)
+    complex(c_double_complex), pointer, intent(in) :: array(..)
+    include 'receive_into.inc'
+  end subroutine
+
+  recursive subroutine into_nothing(proxy, arg, exception)
     class(sidl_object_t), intent(in) :: proxy
     character(*), intent(in) :: arg
-    class(*), intent(inout), optional, target :: array(..)
     type(sidl_exception_t), intent(inout), optional, target :: exception
     type(c_ptr) :: ex
-    if (present(array)) then
-      call prmi_fortran_receive_into(proxy%sidl_pointer, sidl_c_string(arg), sidl_view_any(array), ex)
-    else
-      call prmi_fortran_receive_into(proxy%sidl_pointer, sidl_c_string(arg), ex=ex)
-    end if
+    call prmi_fortran_receive_into(proxy%sidl_pointer, sidl_c_string(arg), ex=ex)
     call sidl_report(ex, exception)
   end subroutine
 
   recursive subroutine new_logical(arg, lower, upper, array, exception)
     logical, allocatable, intent(out) :: array(..)
     logical, parameter :: zero = .false.
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_character(arg, lower, upper, array, exception)
     character, allocatable, intent(out) :: array(..)
     character, parameter :: zero = c_null_char
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_int(arg, lower, upper, array, exception)
     integer(c_int32_t), allocatable, intent(out) :: array(..)
     integer(c_int32_t), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_long(arg, lower, upper, array, exception)
     integer(c_int64_t), allocatable, intent(out) :: array(..)
     integer(c_int64_t), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_float(arg, lower, upper, array, exception)
     real(c_float), allocatable, intent(out) :: array(..)
     real(c_float), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_double(arg, lower, upper, array, exception)
     real(c_double), allocatable, intent(out) :: array(..)
     real(c_double), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_fcomplex(arg, lower, upper, array, exception)
     complex(c_float_complex), allocatable, intent(out) :: array(..)
     complex(c_float_complex), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 
   recursive subroutine new_dcomplex(arg, lower, upper, array, exception)
     complex(c_double_complex), allocatable, intent(out) :: array(..)
     complex(c_double_complex), parameter :: zero = 0
+    integer(c_int32_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_logical_64(arg, lower, upper, array, exception)
+    logical, allocatable, intent(out) :: array(..)
+    logical, parameter :: zero = .false.
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_character_64(arg, lower, upper, array, exception)
+    character, allocatable, intent(out) :: array(..)
+    character, parameter :: zero = c_null_char
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_int_64(arg, lower, upper, array, exception)
+    integer(c_int32_t), allocatable, intent(out) :: array(..)
+    integer(c_int32_t), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_long_64(arg, lower, upper, array, exception)
+    integer(c_int64_t), allocatable, intent(out) :: array(..)
+    integer(c_int64_t), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_float_64(arg, lower, upper, array, exception)
+    real(c_float), allocatable, intent(out) :: array(..)
+    real(c_float), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_double_64(arg, lower, upper, array, exception)
+    real(c_double), allocatable, intent(out) :: array(..)
+    real(c_double), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_fcomplex_64(arg, lower, upper, array, exception)
+    complex(c_float_complex), allocatable, intent(out) :: array(..)
+    complex(c_float_complex), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
+    include 'new_array.inc'
+  end subroutine
+
+  recursive subroutine new_dcomplex_64(arg, lower, upper, array, exception)
+    complex(c_double_complex), allocatable, intent(out) :: array(..)
+    complex(c_double_complex), parameter :: zero = 0
+    integer(c_int64_t), intent(in), target :: lower(:), upper(:)
     include 'new_array.inc'
   end subroutine
 end module

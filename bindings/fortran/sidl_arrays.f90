@@ -2,10 +2,10 @@
 module sidl_arrays
   use, intrinsic :: iso_c_binding
   use sidl_calls
+  use sidl_handles
   use sidl_views
   implicit none
   private
-  public :: sidl_put_any
 
   ! One list holds the elements, the first dimension fastest; none does in a null array. Without bounds, the array
   ! has one dimension, from 1.
@@ -21,30 +21,13 @@ module sidl_arrays
     complex(c_double_complex), allocatable :: dcomplexes(:)
     type(c_ptr), allocatable :: opaques(:)
     character(:), allocatable :: strings(:)
-    type(sidl_object_t), allocatable :: objects(:)
+    type(sidl_reference_t), allocatable :: objects(:)
   contains
     procedure :: sidl_put => put
     procedure :: sidl_get => get
   end type
 
 contains
-
-  ! For an array of any type, or a sidl_array_t.
-  recursive subroutine sidl_put_any(call_, index_, a, lower)
-    type(c_ptr), intent(in) :: call_
-    integer, intent(in) :: index_
-    class(*), intent(in), target :: a(..)
-    integer, intent(in), optional :: lower(:)
-    select rank (a)
-    rank (0)
-      select type (a)
-      class is (sidl_struct_t)
-        call a%sidl_put(call_, index_)
-        return
-      end select
-    end select
-    call sidl_put(call_, index_, sidl_view_any(a, lower))
-  end subroutine
 
   ! False for a null array. Bounds that do not fit the list give a view of rank 0, which C refuses.
   recursive function find_view(self, view) result(exists)

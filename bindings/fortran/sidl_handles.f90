@@ -8,13 +8,19 @@ module sidl_handles
   implicit none
   private
   public :: new, cast, connect, connectNamed, connectParallel, createRemote, createParallel
-  public :: setProxyArrayPart, setObjectArrayPart, set_hooks
+  public :: set_hooks, sidl_list, sidl_drop_list
 
   ! An assignment copies a handle, and does not count it.
   type, abstract, extends(sidl_object_t), public :: sidl_handle_t
   contains
     procedure(descriptor_of), deferred, nopass :: sidl_type
     procedure :: addRef, deleteRef, is_null, not_null, isRemote, isLocal, getURL, getParallelURLs
+  end type
+
+  ! A handle of any object.
+  type, extends(sidl_handle_t), public :: sidl_reference_t
+  contains
+    procedure, nopass :: sidl_type => base_descriptor
   end type
 
   ! They are generic so that a program can have others of the same names.
@@ -38,12 +44,6 @@ module sidl_handles
   end interface
   interface createParallel
     module procedure createParallel_handle
-  end interface
-  interface setProxyArrayPart
-    module procedure setProxyArrayPart_handle
-  end interface
-  interface setObjectArrayPart
-    module procedure setObjectArrayPart_handle
   end interface
   interface set_hooks
     module procedure set_hooks_handle
@@ -102,19 +102,16 @@ module sidl_handles
       integer(c_int), value :: on
       type(c_ptr), intent(out) :: ex
     end subroutine
-    subroutine sidl_parallel_set_parts(object, is_proxy, argument, parts, ex) bind(C)
+    function base_descriptor() bind(C, name="sidl_BaseInterface__descriptor")
       import
-      type(c_ptr), value :: object, parts
-      integer(c_int), value :: is_proxy
-      character(kind=c_char), intent(in) :: argument(*)
-      type(c_ptr), intent(out) :: ex
-    end subroutine
-    function c_list(view, kind, ex) bind(C, name="prmi_fortran_list")
+      type(c_ptr) :: base_descriptor
+    end function
+    function sidl_list(view, kind, ex) bind(C, name="prmi_fortran_list")
       import
       type(sidl_view_t) :: view
       integer(c_int32_t), value :: kind
       type(c_ptr), intent(out) :: ex
-      type(c_ptr) :: c_list
+      type(c_ptr) :: sidl_list
     end function
     function c_list_bounds(list) bind(C, name="prmi_fortran_list_bounds")
       import
@@ -126,7 +123,7 @@ module sidl_handles
       type(c_ptr), value :: list
       type(sidl_view_t) :: view
     end subroutine
-    subroutine c_drop_list(list) bind(C, name="sidl__array_deleteRef")
+    subroutine sidl_drop_list(list) bind(C, name="sidl__array_deleteRef")
       import
       type(c_ptr), value :: list
     end subroutine
@@ -186,9 +183,9 @@ contains
     type(c_ptr) :: list
     type(sidl_exception_t), intent(inout), optional, target :: exception
     type(c_ptr) :: ex
-    list = c_list(sidl_view(urls), sidl_kind_string, ex)
+    list = sidl_list(sidl_view(urls), sidl_kind_string, ex)
     if (.not. c_associated(ex)) self%sidl_pointer = maker(self%sidl_type(), list, ex)
-    call c_drop_list(list)
+    call sidl_drop_list(list)
     call sidl_report(ex, exception)
   end subroutine
 
@@ -204,36 +201,6 @@ contains
     character(*), intent(in) :: urls(:)
     type(sidl_exception_t), intent(inout), optional, target :: exception
     call by_urls(self, sidl_parallel_create, urls, exception)
-  end subroutine
-
-  recursive subroutine set_parts(self, is_proxy, arg, parts, exception)
-    class(sidl_object_t), intent(in) :: self
-    character(*), intent(in) :: arg
-    class(sidl_object_t), intent(in), target :: parts(:)
-    integer(c_int), intent(in) :: is_proxy
-    type(c_ptr) :: list
-    type(sidl_exception_t), intent(inout), optional, target :: exception
-    type(c_ptr) :: ex
-    list = c_list(sidl_view(parts), sidl_kind_object, ex)
-    if (.not. c_associated(ex)) call sidl_parallel_set_parts(self%sidl_pointer, is_proxy, sidl_c_string(arg), list, ex)
-    call c_drop_list(list)
-    call sidl_report(ex, exception)
-  end subroutine
-
-  recursive subroutine setProxyArrayPart_handle(self, arg, parts, exception)
-    class(sidl_object_t), intent(in) :: self
-    character(*), intent(in) :: arg
-    class(sidl_object_t), intent(in), target :: parts(:)
-    type(sidl_exception_t), intent(inout), optional, target :: exception
-    call set_parts(self, 1_c_int, arg, parts, exception)
-  end subroutine
-
-  recursive subroutine setObjectArrayPart_handle(self, arg, parts, exception)
-    class(sidl_object_t), intent(in) :: self
-    character(*), intent(in) :: arg
-    class(sidl_object_t), intent(in), target :: parts(:)
-    type(sidl_exception_t), intent(inout), optional, target :: exception
-    call set_parts(self, 0_c_int, arg, parts, exception)
   end subroutine
 
   recursive subroutine set_hooks_handle(self, on, exception)
@@ -313,7 +280,7 @@ contains
     bounds = c_list_bounds(list)
     allocate (character(bounds%width) :: urls(bounds%length(1)))
     call c_read_list(list, sidl_view(urls))
-    call c_drop_list(list)
+    call sidl_drop_list(list)
     call sidl_report(ex, exception)
   end function
 end module

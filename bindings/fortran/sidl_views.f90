@@ -1,14 +1,17 @@
 ! Describes any Fortran variable to C, by the addresses of its elements. prmi_fortran.h has C's side.
+!
+! No array of a user's may go to a polymorphic dummy, here or in generated code: gfortran 12 then takes a section of
+! components, such as cells%depth, for the start of the whole array.
 module sidl_views
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: sidl_view, sidl_view_any, sidl_view_pointer
+  public :: sidl_view, sidl_view_pointer, sidl_lasting_view
 
   ! enum sidl_kind
   integer(c_int32_t), parameter, public :: sidl_kind_bool = 1, sidl_kind_char = 2, sidl_kind_dcomplex = 3, &
     sidl_kind_double = 4, sidl_kind_fcomplex = 5, sidl_kind_float = 6, sidl_kind_int = 7, sidl_kind_long = 8, &
-    sidl_kind_opaque = 9, sidl_kind_string = 10, sidl_kind_object = 11, sidl_kind_struct = 13
+    sidl_kind_opaque = 9, sidl_kind_string = 10, sidl_kind_object = 11
 
   ! struct prmi_fortran_view
   type, bind(C), public :: sidl_view_t
@@ -52,6 +55,12 @@ module sidl_views
       view_dcomplex, view_opaque, view_object
   end interface
 
+  ! The same for a variable that outlasts the procedure that it was given to. A pointer is never a temporary copy.
+  interface sidl_lasting_view
+    module procedure lasting_logical, lasting_character, lasting_int, lasting_long, lasting_float, &
+      lasting_double, lasting_fcomplex, lasting_dcomplex
+  end interface
+
 contains
 
   ! The address of an element. Also notes its type in the view.
@@ -83,8 +92,6 @@ contains
       if (len(element) > 0) place = c_loc(element)
     class is (sidl_object_t)
       call note(sidl_kind_object, storage_size(place), c_loc(element%sidl_pointer))
-    class is (sidl_struct_t)
-      view%kind = sidl_kind_struct
     end select
     address = transfer(place, address)
   contains
@@ -100,56 +107,61 @@ contains
 
   recursive function view_logical(a, lower) result(view)
     logical, target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_bool
     include 'view.inc'
   end function
 
   recursive function view_character(a, lower) result(view)
     character(*), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_string
     include 'view.inc'
   end function
 
   recursive function view_int(a, lower) result(view)
     integer(c_int32_t), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_int
     include 'view.inc'
   end function
 
   recursive function view_long(a, lower) result(view)
     integer(c_int64_t), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_long
     include 'view.inc'
   end function
 
   recursive function view_float(a, lower) result(view)
     real(c_float), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_float
     include 'view.inc'
   end function
 
   recursive function view_double(a, lower) result(view)
     real(c_double), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_double
     include 'view.inc'
   end function
 
   recursive function view_fcomplex(a, lower) result(view)
     complex(c_float_complex), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_fcomplex
     include 'view.inc'
   end function
 
   recursive function view_dcomplex(a, lower) result(view)
     complex(c_double_complex), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_dcomplex
     include 'view.inc'
   end function
 
   recursive function view_object(a, lower) result(view)
     class(sidl_object_t), target :: a(..)
-    include 'view.inc'
-  end function
-
-  recursive function view_anything(a, lower) result(view)
-    class(*), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_object
     include 'view.inc'
   end function
 
   recursive function view_opaque(a, lower) result(view)
     type(c_ptr), target :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_opaque
     include 'view.inc'
   contains
     ! select type cannot name c_ptr.
@@ -157,7 +169,6 @@ contains
       type(c_ptr), target :: element
       type(sidl_view_t), intent(inout) :: view
       integer(c_intptr_t) :: address
-      view%kind = sidl_kind_opaque
       view%size = storage_size(element) / 8
       address = transfer(c_loc(element), address)
     end function
@@ -171,38 +182,51 @@ contains
       1, 1, 0)
   end function
 
-  ! For a variable of any type. An empty array has no element to show its type, so one is made.
-  recursive function sidl_view_any(a, lower) result(view)
-    class(*), target :: a(..)
-    integer, intent(in), optional :: lower(:)
-    type(sidl_view_t) :: view
-    class(*), allocatable, target :: a1(:), a2(:, :), a3(:, :, :), a4(:, :, :, :), a5(:, :, :, :, :), &
-      a6(:, :, :, :, :, :), a7(:, :, :, :, :, :, :)
-    integer(c_intptr_t) :: ignored
-    view = view_anything(a, lower)
-    if (all(view%length > 0)) return
-    select rank (a)
-    rank (1)
-      allocate (a1(1), mold=a)
-      ignored = at(a1(1), view)
-    rank (2)
-      allocate (a2(1, 1), mold=a)
-      ignored = at(a2(1, 1), view)
-    rank (3)
-      allocate (a3(1, 1, 1), mold=a)
-      ignored = at(a3(1, 1, 1), view)
-    rank (4)
-      allocate (a4(1, 1, 1, 1), mold=a)
-      ignored = at(a4(1, 1, 1, 1), view)
-    rank (5)
-      allocate (a5(1, 1, 1, 1, 1), mold=a)
-      ignored = at(a5(1, 1, 1, 1, 1), view)
-    rank (6)
-      allocate (a6(1, 1, 1, 1, 1, 1), mold=a)
-      ignored = at(a6(1, 1, 1, 1, 1, 1), view)
-    rank (7)
-      allocate (a7(1, 1, 1, 1, 1, 1, 1), mold=a)
-      ignored = at(a7(1, 1, 1, 1, 1, 1, 1), view)
-    end select
+  recursive function lasting_logical(a, lower) result(view)
+    logical, pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_bool
+    include 'view.inc'
+  end function
+
+  recursive function lasting_character(a, lower) result(view)
+    character(*), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_string
+    include 'view.inc'
+  end function
+
+  recursive function lasting_int(a, lower) result(view)
+    integer(c_int32_t), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_int
+    include 'view.inc'
+  end function
+
+  recursive function lasting_long(a, lower) result(view)
+    integer(c_int64_t), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_long
+    include 'view.inc'
+  end function
+
+  recursive function lasting_float(a, lower) result(view)
+    real(c_float), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_float
+    include 'view.inc'
+  end function
+
+  recursive function lasting_double(a, lower) result(view)
+    real(c_double), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_double
+    include 'view.inc'
+  end function
+
+  recursive function lasting_fcomplex(a, lower) result(view)
+    complex(c_float_complex), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_fcomplex
+    include 'view.inc'
+  end function
+
+  recursive function lasting_dcomplex(a, lower) result(view)
+    complex(c_double_complex), pointer, intent(in) :: a(..)
+    integer(c_int32_t), parameter :: element_kind = sidl_kind_dcomplex
+    include 'view.inc'
   end function
 end module

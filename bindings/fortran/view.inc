@@ -4,7 +4,7 @@
     integer(c_intptr_t) :: address
     integer(c_int64_t) :: i(7)
     integer :: d
-    view = sidl_view_t(0, 0, 0, 0, int(rank(a), c_int32_t), -1, 1, 1, 0)
+    view = sidl_view_t(0, 0, 0, element_kind, int(rank(a), c_int32_t), -1, 1, 1, 0)
     if (present(lower)) then
       view%lower_count = size(lower, kind=c_int32_t)
       view%lower(:min(size(lower), 7)) = lower(:min(size(lower), 7))

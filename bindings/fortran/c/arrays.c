@@ -40,8 +40,6 @@ static bool check_type(struct slot slot, const struct prmi_fortran_view *view, e
     if (view->lower_count >= 0 && view->lower_count != view->dimen)
         return fortran_complain(slot, USAGE_EXCEPTION, "an array of rank %d has %d lower bounds.",
                                 view->dimen, view->lower_count);
-    if (kind == SIDL_KIND_VOID || kind == SIDL_KIND_STRUCT)
-        return fortran_complain(slot, USAGE_EXCEPTION, "SIDL has no array of such elements.");
     if (!fortran_view_is_empty(view) && !fortran_kind_fits(view, kind))
         return fortran_complain(slot, USAGE_EXCEPTION,
                                 "the elements have another type or kind than in the SIDL.");
@@ -226,4 +224,21 @@ struct prmi_fortran_bounds fortran_bounds(const struct sidl__array *array)
     if (bounds.kind == SIDL_KIND_STRING && !fortran_array_is_empty(array))
         bounds.width = longest_string(array, sidl_array_first(array), array->d_dimen);
     return bounds;
+}
+
+static char *pack(const struct prmi_fortran_view *view, int32_t dimen, const char *from, char *to)
+{
+    if (dimen == 0)
+        return (char *)memcpy(to, from, (size_t)view->size) + view->size;
+    for (int64_t i = 0; i < view->length[dimen - 1]; i++)
+        to = pack(view, dimen - 1, from + i * view->step[dimen - 1], to);
+    return to;
+}
+
+void prmi_fortran_pack(struct prmi_fortran_view *view, void *copy)
+{
+    if (view->first && view->dimen <= DIMS)
+        pack(view, view->dimen, view->first, copy);
+    for (int32_t dim = 0; dim < DIMS; dim++)
+        view->step[dim] = dim ? view->step[dim - 1] * view->length[dim - 1] : view->size;
 }

@@ -134,12 +134,38 @@ static bool is_ready(struct prmi_fortran_call *call)
     return false;
 }
 
+static void zero_results(const struct prmi_fortran_call *call, bool releases)
+{
+    for (size_t i = 0; i <= call->method->count; i++) {
+        const struct sidl_param *param = &call->method->params[i];
+        if (param->mode != SIDL_MODE_OUT || param->kind == SIDL_KIND_VOID)
+            continue;
+        if (releases)
+            sidl_discard(param->kind, param->type, call->args[i]);
+        memset(call->args[i], 0, sidl_value_size(param, false));
+    }
+}
+
+/* Fortran gets all the results or none, so a string that does not fit is found first. */
+static void accept_results(struct prmi_fortran_call *call)
+{
+    if (call->thrown)
+        return;
+    for (int32_t i = 0; call->places && i <= call->method->count; i++)
+        if (call->places[i].array && call->method->params[i].element == SIDL_KIND_STRING)
+            fortran_check_width(fortran_slot(call, i + 1), fortran_bounds(call->places[i].array).width,
+                                call->widths[i]);
+    call->has_results = !call->thrown;
+    if (call->thrown)
+        zero_results(call, true);
+}
+
 void prmi_fortran_invoke(struct prmi_fortran_call *call)
 {
     if (!is_ready(call))
         return;
     prmi_invoke(call->object, call->method, call->args, call->places, &call->thrown);
-    call->has_results = !call->thrown;
+    accept_results(call);
 }
 
 void prmi_fortran_invoke_parent(struct prmi_fortran_call *call, sidl_thunk *thunk)
@@ -148,11 +174,8 @@ void prmi_fortran_invoke_parent(struct prmi_fortran_call *call, sidl_thunk *thun
         return;
     thunk(call->object, call->args, &call->thrown);
     call->has_results = !call->thrown;
-    for (size_t i = 0; call->thrown && i <= call->method->count; i++) {
-        const struct sidl_param *param = &call->method->params[i];
-        if (param->mode == SIDL_MODE_OUT && param->kind != SIDL_KIND_VOID)
-            memset(call->args[i], 0, sidl_value_size(param, false));
-    }
+    if (call->thrown)
+        zero_results(call, false);
 }
 
 void *prmi_fortran_send(struct prmi_fortran_call *call)
@@ -171,7 +194,7 @@ void prmi_fortran_receive(struct prmi_fortran_call *call, void **ticket)
         return;
     }
     prmi_receive(call->object, call->method, *ticket, call->args, call->places, &call->thrown);
-    call->has_results = !call->thrown;
+    accept_results(call);
     sidl_release(*ticket);
     *ticket = NULL;
 }

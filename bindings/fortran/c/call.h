@@ -38,6 +38,7 @@ struct prmi_fortran_call {
     void *const *args;
     struct sidl_frame *frame;  /* NULL in a method */
     struct prmi_place *places; /* or NULL; each holds a reference */
+    int64_t *widths;           /* beside the places: the length of their strings */
     struct level *level;       /* the innermost, or NULL */
     enum sidl_mode mode;       /* of the argument that is being put or got */
     bool has_results;          /* Fortran's inout values have been replaced */
@@ -71,6 +72,8 @@ void fortran_check_rarrays(struct prmi_fortran_call *call);
 
 /* Whether the view's elements can stand for those of that kind. */
 bool fortran_kind_fits(const struct prmi_fortran_view *view, enum sidl_kind kind);
+/* Raises if a string of that length does not fit. */
+void fortran_check_width(struct slot slot, int64_t length, int64_t room);
 /* These move one element. In C an enum has `enum_size` bytes. The first replaces what C had. */
 void fortran_element_put(struct slot slot, const struct prmi_fortran_view *view, const char *from,
                          enum sidl_kind kind, size_t enum_size, void *to);

@@ -1,4 +1,5 @@
 /* Moves one element between Fortran's form and C's. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,15 +78,19 @@ void fortran_element_put(struct slot slot, const struct prmi_fortran_view *view,
         memcpy(to, from, size);
 }
 
+void fortran_check_width(struct slot slot, int64_t length, int64_t room)
+{
+    if (length > room)
+        fortran_complain(slot, USAGE_EXCEPTION,
+                         "a string of %" PRId64 " characters has come, and the variable has room for %" PRId64
+                         ".",
+                         length, room);
+}
+
 static void get_string(struct slot slot, const char *from, char *to, size_t size)
 {
     size_t length = from ? strlen(from) : 0;
-    while (length > size && from[length - 1] == ' ')
-        length--;
-    if (length > size)
-        fortran_complain(slot, USAGE_EXCEPTION,
-                         "a string of %zu characters has come, and the variable has room for %zu.", length,
-                         size);
+    fortran_check_width(slot, (int64_t)length, (int64_t)size);
     length = length > size ? size : length;
     if (length > 0)
         memcpy(to, from, length);

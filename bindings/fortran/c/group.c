@@ -1,4 +1,4 @@
-/* Turns the arguments of Fortran's prmi_group_call into markers, by their ranks. */
+/* Turns the markers of Fortran's prmi_group_call into C's. */
 #include <prmi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,45 +52,23 @@ static int c_type_of(const struct sidl_param *param)
     }
 }
 
-/* A plain array for an array<> is one value. A list of them is a list of sidl_array_t. */
-static bool is_list(const struct sidl_param *param, const struct prmi_fortran_view *view)
+static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_marker given[],
+                 sidl_BaseInterface *ex)
 {
-    if (param->kind == SIDL_KIND_ARRAY && !param->element && view->kind != SIDL_KIND_STRUCT)
-        return false;
-    return view->dimen == param->dimen + 1 && view->dimen <= SIDL_MAX_ARRAY_DIMENSION;
-}
-
-static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_view views[],
-                 int32_t operation_count, const int32_t operations[], sidl_BaseInterface *ex)
-{
-    /* An inout argument is reduced only by an operation that the out ones leave over. */
-    int32_t used = 0, spare = operation_count;
-    for (int32_t i = 0; i < round->count; i++)
-        spare -= round->method->params[i].mode == SIDL_MODE_OUT && !is_list(&round->method->params[i], &views[i]);
     for (int32_t i = 0; i < round->count; i++) {
         const struct sidl_param *param = &round->method->params[i];
-        struct prmi_marker *marker = &round->markers[i];
-        *marker =
-            (struct prmi_marker){PRMI_ROLE_SAME, 0, c_type_of(param), sidl_value_size(param, false), NULL, 1};
-        if (is_list(param, &views[i])) {
-            marker->role = param->mode == SIDL_MODE_OUT ? PRMI_ROLE_GATHER : PRMI_ROLE_EACH;
-            marker->count = views[i].length[views[i].dimen - 1];
-        } else if (param->mode == SIDL_MODE_INOUT ? spare-- > 0
- : param->mode == SIDL_MODE_OUT && used < operation_count) {
-            marker->role = PRMI_ROLE_REDUCE;
-            marker->operation = operations[used++];
-        } else if (param->mode == SIDL_MODE_OUT) {
-            sidl_raise(ex, USAGE_EXCEPTION,
-                       "%s: '%s' comes back from each member. Give it one more dimension, or an operation in "
-                       "reduce=.",
+        /* C deals a list of inout values only from prmi_each, so that it alone can make more calls than
+         * members. */
+        const int role = given[i].role == PRMI_ROLE_GATHER && param->mode == SIDL_MODE_INOUT ? PRMI_ROLE_EACH
+                                                                                             : given[i].role;
+        round->markers[i] = (struct prmi_marker){
+            role, given[i].operation, c_type_of(param), sidl_value_size(param, false), NULL, given[i].count};
+        if (given[i].role == PRMI_ROLE_EACH && param->mode == SIDL_MODE_INOUT)
+            sidl_raise(ex, USAGE_EXCEPTION, "%s: '%s' is inout, and prmi_each takes a copy. Use prmi_gather.",
                        round->method->name, param->name);
-        }
-        if (marker->role == PRMI_ROLE_EACH && marker->count > round->size)
-            round->size = marker->count;
+        if (role == PRMI_ROLE_EACH && given[i].count > round->size)
+            round->size = given[i].count;
     }
-    if (used < operation_count)
-        sidl_raise(ex, USAGE_EXCEPTION, "%s: reduce= has %d operations, and there are %d results to reduce.",
-                   round->method->name, operation_count, used);
 }
 
 static void open_calls(struct prmi_fortran_group *round, const struct sidl_type *type, sidl_BaseInterface *ex)
@@ -106,8 +84,7 @@ static void open_calls(struct prmi_fortran_group *round, const struct sidl_type 
 }
 
 struct prmi_fortran_group *prmi_fortran_group_begin(void *group, const char *method, int32_t count,
-                                                    const struct prmi_fortran_view views[],
-                                                    int32_t operation_count, const int32_t operations[],
+                                                    const struct prmi_fortran_marker markers[],
                                                     sidl_BaseInterface *ex)
 {
     *ex = NULL;
@@ -127,11 +104,10 @@ struct prmi_fortran_group *prmi_fortran_group_begin(void *group, const char *met
     if (type && !found)
         sidl_raise(ex, USAGE_EXCEPTION, "a member, a %s, has no method '%s'.", type->name, method);
     else if (found && count != found->count + (found->params[found->count].kind != SIDL_KIND_VOID))
-        sidl_raise(ex, USAGE_EXCEPTION,
-                   "'%s' takes an argument for each parameter and its result, but got %d.", found->signature,
-                   count);
+        sidl_raise(ex, USAGE_EXCEPTION, "'%s' takes a marker for each parameter and its result, but got %d.",
+                   found->signature, count);
     if (!*ex)
-        mark(round, views, operation_count, operations, ex);
+        mark(round, markers, ex);
     if (!*ex)
         open_calls(round, type, ex);
     if (!*ex)
@@ -145,24 +121,15 @@ int64_t prmi_fortran_group_size(const struct prmi_fortran_group *round)
     return round->size;
 }
 
-static bool has_list(const struct prmi_marker *marker)
-{
-    return marker->role == PRMI_ROLE_EACH || marker->role == PRMI_ROLE_GATHER;
-}
-
 /* Every call is given the values that are the same for all, since its rarrays are checked against them. */
 struct prmi_fortran_call *prmi_fortran_group_select(struct prmi_fortran_group *round, int64_t number,
-                                                    int32_t index, bool is_put,
-                                                    struct prmi_fortran_view *view)
+                                                    int32_t index, bool is_put)
 {
     const struct prmi_marker *marker = &round->markers[index - 1];
     const bool is_moved = round->method->params[index - 1].mode & (is_put ? SIDL_MODE_IN : SIDL_MODE_OUT);
     const bool is_same = marker->role == PRMI_ROLE_SAME;
     if (!is_moved || (is_same ? !is_put : number > marker->count) || (!is_put && !round->has_run))
         return NULL;
-    if (has_list(marker) && view->first)
-        view->first += (number - 1) * view->step[view->dimen - 1];
-    view->dimen -= has_list(marker);
     struct prmi_fortran_call *call = round->calls[number - 1];
     call->keeps_objects = is_same;
     return call;

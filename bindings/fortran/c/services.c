@@ -59,8 +59,6 @@ static bool read_bounds(const struct prmi_fortran_view *view, int32_t dimen, int
         return false;
     for (int32_t dim = 0; dim < dimen; dim++) {
         const void *entry = view->first + dim * view->step[0];
-        if (view->kind != SIDL_KIND_INT && view->kind != SIDL_KIND_LONG)
-            return false;
         bounds[dim] = view->kind == SIDL_KIND_INT ? *(const int32_t *)entry : *(const int64_t *)entry;
     }
     return true;

@@ -80,11 +80,16 @@ void prmi_fortran_aim(struct prmi_fortran_call *call, int32_t index, const struc
     if (!call)
         return;
     const struct slot slot = fortran_slot(call, index);
+    const size_t count = call->method->count + 1U;
     if (!call->places)
-        call->places = calloc(call->method->count + 1U, sizeof *call->places);
+        call->places = calloc(count, sizeof *call->places + sizeof *call->widths);
     if (!call->places) {
         sidl_raise_memory(&call->thrown, "a call");
-    } else if (call->mode == SIDL_MODE_OUT) {
+        return;
+    }
+    call->widths = (int64_t *)(void *)(call->places + count);
+    call->widths[slot.index] = view->size;
+    if (call->mode == SIDL_MODE_OUT) {
         call->places[slot.index] = (struct prmi_place){fortran_place_of(slot, view), view->lower_count >= 0};
     } else {
         prmi_fortran_put(call, index, view);

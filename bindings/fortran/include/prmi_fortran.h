@@ -20,7 +20,7 @@ struct prmi_fortran_view {
     char *first;
     int64_t size;  /* of an element, in bytes */
     int64_t truth; /* the bits of .true. */
-    int32_t kind;  /* enum sidl_kind; void if it has no SIDL type, and perhaps if it is empty */
+    int32_t kind;  /* enum sidl_kind */
     int32_t dimen;
     int32_t lower_count; /* how many lower bounds were given; -1 for none, and then they are 1 */
     int64_t lower[SIDL_MAX_ARRAY_DIMENSION], length[SIDL_MAX_ARRAY_DIMENSION];
@@ -79,26 +79,27 @@ void prmi_fortran_get(struct prmi_fortran_call *call, int32_t index, const struc
 bool prmi_fortran_enter(struct prmi_fortran_call *call, int32_t index, const char *type);
 void prmi_fortran_leave(struct prmi_fortran_call *call);
 
-/* A group call is a list of calls whose arguments are put and got as any other's. An argument with one more
- * dimension than its parameter has a value for each call. `operations` are enum prmi_operation, for the
- * others that come back. */
+/* A group call is a list of calls whose arguments are put and got as any other's. */
 struct prmi_fortran_group;
+struct prmi_fortran_marker {
+    int32_t role, operation; /* as in prmi_group.h */
+    int64_t count;
+};
 /* NULL after an exception. */
 struct prmi_fortran_group *prmi_fortran_group_begin(void *group, const char *method, int32_t count,
-                                                    const struct prmi_fortran_view views[],
-                                                    int32_t operation_count, const int32_t operations[],
+                                                    const struct prmi_fortran_marker markers[],
                                                     sidl_BaseInterface *ex);
-/* Call number `number`, from 1, if that argument is to be put there, or else got from it; otherwise NULL.
- * Narrows the argument's view to that call's value. */
+/* Call number `number`, from 1, if that argument is to be put there, or else got from it; otherwise NULL. */
 struct prmi_fortran_call *prmi_fortran_group_select(struct prmi_fortran_group *group, int64_t number,
-                                                    int32_t index, bool is_put,
-                                                    struct prmi_fortran_view *view);
+                                                    int32_t index, bool is_put);
 int64_t prmi_fortran_group_size(const struct prmi_fortran_group *group);
 void prmi_fortran_group_invoke(struct prmi_fortran_group *group);
 sidl_BaseInterface prmi_fortran_group_end(struct prmi_fortran_group *group);
 
 /* What Fortran cannot reach by itself. */
 sidl_BaseInterface prmi_fortran_exception(const char *class_name, const char *note);
+/* Copies the elements, as they are, to a dense array, and makes the view one of that. */
+void prmi_fortran_pack(struct prmi_fortran_view *view, void *copy);
 const char *prmi_fortran_class_name(const void *object);
 void prmi_fortran_receive_into(void *proxy, const char *arg, const struct prmi_fortran_view *view,
                                sidl_BaseInterface *ex);

@@ -29,7 +29,8 @@ static bool holds_code(const char *from, const char *to)
 static bool follows_statement(const char *line, const char *word)
 {
     const char *comment = memchr(line, '!', (size_t)(word - line));
-    return comment && !find(line, comment, "/") && line + strspn(line, " \t") < comment;
+    return comment && !find(line, comment, "/*") && !find(line, comment, "//") &&
+           line + strspn(line, " \t") < comment;
 }
 
 static struct marker read_marker(struct arena *arena, const char *line, const char *end, bool is_inside)

@@ -40,6 +40,7 @@ program client
   call mistakes_are_exceptions
   call exceptions_can_be_kept
   call arrays_of_any_type
+  call sections_of_components
   call urls
   call groups_of_structs
   call ocean%deleteRef()
@@ -207,8 +208,13 @@ contains
     call stranger%deleteRef()
     call ocean%ramp(3, a(:3 - rank), e)
     call check_thrown("sidl.prmi.LayoutException", "'u'")
-    call ocean%names(names, e)
+    call new(nothing)
+    call new(stranger)
+    call check(nothing%names(names, stranger, e) == 0, "no result after a failure")
     call check_thrown("sidl.PreViolation", "8 characters has come, and the variable has room for 7")
+    call check(stranger%isType("sea.Stranger"), "an inout object after a failure")
+    call stranger%deleteRef()
+    call nothing%deleteRef()
     call ocean%note_recv(ticket, e)
     call check_thrown("sidl.PreViolation", "null ticket")
     call nothing%post(a, e)
@@ -239,7 +245,6 @@ contains
   subroutine arrays_of_any_type
     type(sidl_array_t) :: a, b
     logical :: none(0, 2)
-    integer(c_int16_t) :: short(2)
     call ocean%echo(["ab ", "c  "], a)
     call ocean%echo(a, b)
     call check(len(b%strings) == 2 .and. all(b%strings == ["ab", "c "]), "strings")
@@ -247,13 +252,40 @@ contains
     call check(allocated(b%bools) .and. all(b%upper == [0, 2]) .and. .not. allocated(b%strings), "an empty array")
     call ocean%echo(sidl_array_t(), b)
     call check(size(b%lower) == 0 .and. .not. allocated(b%bools), "a null array")
-    short = 1
-    call ocean%echo(short, b, e)
-    call check_thrown("sidl.PreViolation", "SIDL has no array of such elements")
     call ocean%echo(1, b, e)
     call check_thrown("sidl.PreViolation", "got rank 0")
     call ocean%echo(none, b, e, a_lower=[1])
     call check_thrown("sidl.PreViolation", "an array of rank 2 has 1 lower bounds")
+  end subroutine
+
+  ! gfortran misplaces these where a dummy is polymorphic.
+  subroutine sections_of_components
+    type :: cell_t
+      integer :: before = -1
+      real(c_double) :: depth = 0
+      integer :: id = 0
+      type(sea_Stranger_t) :: stranger
+      type(sea_Buoy_t) :: buoy
+    end type
+    type(cell_t), target :: cells(3)
+    type(sidl_array_t) :: back
+    type(sidl_prmi_Group_t) :: group
+    type(sea_Ocean_t) :: mine
+    call prmi_receive_into(ocean, "ramped._retval", cells%depth)
+    call check(all(ocean%ramped(3) == [1, 2, 3]), "a result")
+    call ocean%echo(cells%depth, back)
+    call check(all(back%doubles == [1, 2, 3]), "components for an array<>")
+    call new(mine)
+    call new(cells(2)%stranger)
+    call check(mine%count(cells%stranger) == 1, "components that are handles")
+    call new(group)
+    call group%add(mine)
+    cells%buoy%id = [4, 5, 6]
+    call prmi_group_call(group, "visit", prmi_gather(cells%buoy), prmi_same("x"), prmi_gather(cells%id))
+    call check(all(cells%id == [4, 5, 6]) .and. all(cells%before == -1), "components in a group call")
+    call cells(2)%stranger%deleteRef()
+    call group%deleteRef()
+    call mine%deleteRef()
   end subroutine
 
   subroutine urls
@@ -269,10 +301,11 @@ contains
   subroutine groups_of_structs
     type(sidl_prmi_Group_t) :: group
     type(sea_Ocean_t) :: mine
-    type(sea_Buoy_t) :: buoys(3)
-    integer :: ids(3), total, i
+    type(sea_Buoy_t), target :: buoys(3)
+    integer, target :: ids(3), total
+    integer :: i
     call new(group)
-    call prmi_group_call(group, "visit", buoys, "x", ids, exception=e)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), prmi_same("x"), prmi_gather(ids), exception=e)
     call check_thrown("sidl.prmi.RankException", "no members")
     call new(mine)
     call group%add(ocean)
@@ -280,21 +313,21 @@ contains
     do i = 1, 3
       buoys(i)%id = i
     end do
-    call prmi_group_call(group, "visit", buoys, ["a", "b", "c"], ids)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), prmi_each(["a", "b", "c"]), prmi_gather(ids))
     call check(all(ids == [1, 2, 3]) .and. all([(all(buoys(i)%names == [achar(96 + i)]), i = 1, 3)]), "each struct")
-    call prmi_group_call(group, "visit", buoys(3), "same", total, reduce=[prmi_sum])
+    call prmi_group_call(group, "visit", prmi_same(buoys(3)), prmi_same("same"), prmi_reduce(prmi_sum, total))
     call check(total == 6 .and. size(buoys(3)%names) == 1, "the same struct")
-    call prmi_group_call(group, "visit", buoys, "x", total, exception=e)
-    call check_thrown("sidl.PreViolation", "or an operation in reduce=")
+    call prmi_group_call(group, "visit", prmi_each(buoys), prmi_same("x"), prmi_gather(ids), exception=e)
+    call check_thrown("sidl.PreViolation", "Use prmi_gather")
     buoys(2)%id = -2
-    call prmi_group_call(group, "visit", buoys, "more", ids, exception=e)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), prmi_same("more"), prmi_gather(ids), exception=e)
     call check(e%cause_count() == 1 .and. e%cause_rank(1) == 1 .and. all(ids == [1, 0, 3]), "a member that throws")
     call check(all(buoys(3)%names == ["c   ", "more"]), "the others' structs")
-    call prmi_group_call(group, "visit", buoys, 1, ids, exception=e)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), prmi_same(1), prmi_gather(ids), exception=e)
     call check_thrown("sidl.PreViolation", "argument 'name': the value has another type")
-    call prmi_group_call(group, "visit", buoys, "x", ids(:2), exception=e)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), prmi_same("x"), prmi_gather(ids(:2)), exception=e)
     call check_thrown("sidl.PreViolation", "too few")
-    call prmi_group_call(group, "visit", buoys, exception=e)
+    call prmi_group_call(group, "visit", prmi_gather(buoys), exception=e)
     call check_thrown("sidl.PreViolation", "but got 1")
     call prmi_group_call(group, "leave", exception=e)
     call check_thrown("sidl.PreViolation", "has no method 'leave'")

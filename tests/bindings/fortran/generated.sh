@@ -48,6 +48,7 @@ names_that_cannot_be_are_refused() {
     is_refused_at 3 'only in case' 'class A { void run(); }' 'class B extends A { void Run(); }'
     is_refused_at 3 "'p_a_B_c_t' is taken" 'package a { enum B { c_t } }' 'package a_B { class c {} }'
     is_refused_at 3 "'Go_Send' is taken" 'class A { nonblocking void go();' 'void Go_Send(); }'
+    is_refused_at 3 "'p_A_t' is taken" 'class A {}' 'class B extends A { void p_A_t(); }'
     is_refused_at 2 "'is_null' is taken by prmi" 'class A { bool is_null(); }'
     is_refused_at 3 "'$long' has 64 characters, and the limit is 63" 'class A {' "void $long(); }"
     is_refused_at 3 "'${long:5}_impl' has 64" 'class A {' "void ${long:5}(); }"
@@ -146,7 +147,7 @@ damaged_markers_are_refused() {
         is_left_alone "the block '$block' has lost both.*! DO-NOT-DELETE splicer.begin"
     done
     begin_again
-    sed -i 's/! DO-NOT-DELETE splicer.end(geo.Mesh.area)/return &/' $impl
+    sed -i 's/! DO-NOT-DELETE splicer.end(geo.Mesh.area)/print *, 1 \/ 2 &/' $impl
     is_left_alone 'this splicer marker is damaged, or shares its line with code'
 }
 

@@ -61,6 +61,9 @@
     ! DO-NOT-DELETE splicer.begin(sea.Ocean.names)
     allocate (character(8) :: all(2))
     all(:) = ["Atlantic", "Arctic  "]
+    call stranger%deleteRef()
+    call new(stranger)
+    retval = 2
     ! DO-NOT-DELETE splicer.end(sea.Ocean.names)
 
     ! DO-NOT-DELETE splicer.begin(sea.Ocean.echo)
@@ -84,3 +87,7 @@
     retval = buoy%id
     if (retval < 0) call prmi_throw(exception, "sidl.PreViolation", "no such buoy")
     ! DO-NOT-DELETE splicer.end(sea.Ocean.visit)
+
+    ! DO-NOT-DELETE splicer.begin(sea.Ocean.count)
+    retval = count(strangers%not_null())
+    ! DO-NOT-DELETE splicer.end(sea.Ocean.count)

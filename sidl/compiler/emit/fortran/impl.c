@@ -37,7 +37,7 @@ static struct body *body_of(struct fortran *fortran, const struct method *method
     for (size_t i = 0; i < method->params.count + has_result(method); i++) {
         const struct param *param = i < method->params.count ? method->params.items[i] : &method->result;
         struct variable *variable = arena_alloc(writer->arena, sizeof *variable);
-        *variable = (struct variable){param, i + 1, holding_of(param), body->locals.names[i], NULL};
+        *variable = (struct variable){param, i + 1, holding_of(param), body->locals.names[i], .lower = NULL};
         variable->lower = variable->holding == HOLD_SHAPE ? body->locals.lowers[i] : NULL;
         LIST_ADD(writer->arena, body->variables, variable);
     }

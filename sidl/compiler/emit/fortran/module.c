@@ -41,7 +41,7 @@ static struct variable field_variable(struct fortran *fortran, const struct symb
     const struct param *field = type->fields.items[i];
     return (struct variable){field, i + 1,
                              fixed_shape(fortran, &field->type) ? HOLD_VALUE : owning(&field->type),
-                             words(fortran, "%s%s", prefix, field->name), NULL};
+                             words(fortran, "%s%s", prefix, field->name), .lower = NULL};
 }
 
 /* A type, and the procedures that are bound to it. */
@@ -129,17 +129,49 @@ static stub_list own_stubs(struct fortran *fortran, const struct symbol *type)
 
 static void claim_bindings(struct fortran *fortran, struct table *scope, const struct symbol *type)
 {
-    if (base_of(type))
+    if (base_of(type)) {
         claim_bindings(fortran, scope, base_of(type));
-    else
+        claim(fortran, scope, type_name(fortran, base_of(type)), &base_of(type)->place);
+    } else
         claim_own(fortran, scope,
                   (const char *const[]){"addRef", "deleteRef", "getParallelURLs", "getURL", "is_null",
                                         "isLocal", "isRemote", "not_null", "sidl_handle_t", "sidl_object_t",
                                         "sidl_pointer", "sidl_type", NULL});
     const stub_list stubs = own_stubs(fortran, type);
     FOR_EACH (stub, stubs)
-        if (!is_static(stub->method))
+        if (!is_static(stub->method) && !stub->element)
             claim(fortran, scope, stub->name, &stub->method->place);
+}
+
+static const char *specific_name(struct fortran *fortran, const struct stub *stub)
+{
+    const char *element = !stub->is_generic ? "" : stub->element ? kind_word(stub->element) : "any";
+    return private_name(fortran, words(fortran, "%s_%s%s%s", fortran->writer.name, stub->name,
+                                       *element ? "__" : "", element));
+}
+
+static void put_binding(struct fortran *fortran, struct stub *stub)
+{
+    stub->procedure = specific_name(fortran, stub);
+    if (!stub->is_generic) {
+        put_statement(fortran, "procedure :: %s => %s", stub->name, stub->procedure);
+        return;
+    }
+    put_statement(fortran, "procedure, private :: %s", stub->procedure);
+    put_statement(fortran, "generic :: %s => %s", stub->name, stub->procedure);
+}
+
+static void put_static(struct fortran *fortran, struct stub *stub)
+{
+    const char *name = words(fortran, "%s_%s", fortran->writer.name, stub->name);
+    stub->procedure = stub->is_generic ? specific_name(fortran, stub) : name;
+    if (!stub->element)
+        put_statement(fortran, "public :: %s", name);
+    if (!stub->is_generic)
+        return;
+    open_block(fortran, "interface %s", name);
+    put_statement(fortran, "module procedure %s", stub->procedure);
+    close_block(fortran, "end interface");
 }
 
 static void put_handle_type(struct fortran *fortran, const struct symbol *type,
@@ -151,17 +183,14 @@ static void put_handle_type(struct fortran *fortran, const struct symbol *type,
                type_name(fortran, type));
     put_contains(fortran);
     put_statement(fortran, "procedure, nopass :: sidl_type => %s", descriptor_name(fortran, type));
-    FOR_EACH (stub, definition->stubs) {
-        if (is_static(stub->method))
-            continue;
-        stub->procedure = private_name(fortran, words(fortran, "%s_%s", type->c_name, stub->name));
-        put_statement(fortran, "procedure :: %s => %s", stub->name, stub->procedure);
-    }
+    FOR_EACH (stub, definition->stubs)
+        if (!is_static(stub->method))
+            put_binding(fortran, stub);
     close_block(fortran, "end type");
     put_statement(fortran, "public :: %s", descriptor_name(fortran, type));
     FOR_EACH (stub, definition->stubs)
         if (is_static(stub->method))
-            put_statement(fortran, "public :: %s", stub->procedure);
+            put_static(fortran, stub);
 }
 
 /* Public names are claimed before any private one is chosen. */
@@ -171,12 +200,10 @@ static struct definition *definitions_of(struct fortran *fortran, symbol_list ty
         arena_alloc(fortran->writer.arena, (types.count + 1) * sizeof *definitions);
     for (size_t i = 0; i < types.count; i++) {
         definitions[i].stubs = own_stubs(fortran, types.items[i]);
-        FOR_EACH (stub, definitions[i].stubs) {
-            if (!is_static(stub->method))
-                continue;
-            stub->procedure = words(fortran, "%s_%s", types.items[i]->c_name, stub->name);
-            claim(fortran, &fortran->globals, stub->procedure, &stub->method->place);
-        }
+        FOR_EACH (stub, definitions[i].stubs)
+            if (is_static(stub->method) && !stub->element)
+                claim(fortran, &fortran->globals, words(fortran, "%s_%s", types.items[i]->c_name, stub->name),
+                      &stub->method->place);
     }
     return definitions;
 }
@@ -191,7 +218,7 @@ static void put_procedures(struct fortran *fortran, const struct symbol *type,
     }
     FOR_EACH (stub, definition->stubs) {
         put_blank_line(fortran);
-        if (stub->form == FORM_CALL && stub->memory == MEMORY_GIVEN)
+        if (stub->form == FORM_CALL && stub->memory == MEMORY_GIVEN && !stub->element)
             put_comment(fortran, method_comment(&fortran->writer, stub->method));
         put_stub(fortran, stub);
     }
@@ -223,8 +250,7 @@ static void put_contents(struct fortran *fortran, const struct module *module)
     put_statement(fortran, "private");
     put_statement(fortran,
                   "public :: sidl_array_t, sidl_exception_t, sidl_object_t, prmi_throw, new, cast, connect, "
-                  "connectNamed, connectParallel, createRemote, createParallel, setProxyArrayPart, "
-                  "setObjectArrayPart, set_hooks");
+                  "connectNamed, connectParallel, createRemote, createParallel, set_hooks");
     for (size_t i = 0; i < types.count; i++) {
         const struct symbol *type = types.items[i];
         enter_type(fortran, type);

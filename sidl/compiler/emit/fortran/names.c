@@ -117,12 +117,13 @@ const char *private_name(struct fortran *fortran, const char *wanted)
     return name;
 }
 
-/* A local name may hide any of a module's but the types and descriptors, which the procedure may need. */
+/* A local name may hide any of a module's but the types, descriptors and Impl modules, which the procedure
+ * may need. */
 static bool hides_needed(const struct fortran *fortran, const char *name)
 {
     const char *ending = strrchr(name, '_');
     return is_glue(name) ||
-           (ending && is_listed(" _t _type ", ending) && table_find(&fortran->globals, name));
+           (ending && is_listed(" _Impl _t _type ", ending) && table_find(&fortran->globals, name));
 }
 
 static const char *free_name(struct fortran *fortran, struct table *scope, const char *wanted)

@@ -23,6 +23,27 @@ static bool has_memory(const struct method *method, enum form form, enum memory 
     return can_be_allocated(&method->result);
 }
 
+static bool is_any_in(enum form form, const struct param *param)
+{
+    return form != FORM_RECEIVE && param->mode == SIDL_MODE_IN && param->type.kind == SIDL_KIND_ARRAY &&
+           !is_shaped(&param->type);
+}
+
+/* One stub for strings serves characters too. */
+static void add_specifics(struct fortran *fortran, struct stub *stub, stub_list *stubs)
+{
+    FOR_EACH (param, stub->method->params)
+        stub->is_generic |= is_any_in(stub->form, param);
+    for (enum sidl_kind kind = SIDL_KIND_BOOL; stub->is_generic && kind <= SIDL_KIND_STRING; kind++) {
+        if (kind == SIDL_KIND_CHAR)
+            continue;
+        struct stub *specific = arena_alloc(fortran->writer.arena, sizeof *specific);
+        *specific = *stub;
+        specific->element = kind;
+        LIST_ADD(fortran->writer.arena, *stubs, specific);
+    }
+}
+
 void list_stubs(struct fortran *fortran, const struct method *method, stub_list *stubs)
 {
     static const char *const forms[] = {[FORM_CALL] = "", [FORM_SEND] = "_send", [FORM_RECEIVE] = "_recv"};
@@ -40,6 +61,7 @@ void list_stubs(struct fortran *fortran, const struct method *method, stub_list 
             while (memory != MEMORY_GIVEN && symbol_find_slot(method->owner, stub->name))
                 stub->name = words(fortran, "%s_", stub->name);
             LIST_ADD(fortran->writer.arena, *stubs, stub);
+            add_specifics(fortran, stub, stubs);
         }
     }
 }
@@ -57,7 +79,7 @@ static enum holding holding_of(const struct stub *stub, const struct param *para
         return HOLD_EXTENT;
     if (is_shaped(type) && !is_function_result(stub, param))
         return stub->memory == MEMORY_ALLOCATED && can_be_allocated(param) ? HOLD_ALLOCATABLE : HOLD_SHAPE;
-    if (is_in && type->kind == SIDL_KIND_ARRAY)
+    if (stub->element && is_any_in(stub->form, param))
         return HOLD_ANY;
     return is_in && type->kind == SIDL_KIND_STRING ? HOLD_VALUE : owning(type);
 }
@@ -71,7 +93,8 @@ static variable_list variables_of(struct fortran *fortran, const struct stub *st
         if (!form_takes(stub->form, method, param))
             continue;
         struct variable *variable = arena_alloc(fortran->writer.arena, sizeof *variable);
-        *variable = (struct variable){param, i + 1, holding_of(stub, param), locals.names[i], NULL};
+        *variable =
+            (struct variable){param, i + 1, holding_of(stub, param), locals.names[i], NULL, stub->element};
         if (variable->holding == HOLD_SHAPE || variable->holding == HOLD_ANY)
             variable->lower = locals.lowers[i];
         LIST_ADD(fortran->writer.arena, variables, variable);
@@ -173,18 +196,18 @@ static void put_arguments(struct fortran *fortran, const struct stub *stub, vari
 static void put_results(struct fortran *fortran, const struct stub *stub, variable_list variables)
 {
     bool has_inout = false;
-    FOR_EACH (variable, variables) {
+    FOR_EACH (variable, variables)
+        has_inout |= form_mode(stub->form, variable->param) == SIDL_MODE_INOUT;
+    if (has_inout) {
+        open_block(fortran, "if (sidl_is_sound(call_)) then");
+        FOR_EACH (variable, variables)
+            if (variable->param->mode == SIDL_MODE_INOUT)
+                put_getting(fortran, *variable, true);
+        close_block(fortran, "end if");
+    }
+    FOR_EACH (variable, variables)
         if (variable->param->mode == SIDL_MODE_OUT)
             put_getting(fortran, *variable, false);
-        has_inout |= form_mode(stub->form, variable->param) == SIDL_MODE_INOUT;
-    }
-    if (!has_inout)
-        return;
-    open_block(fortran, "if (sidl_is_sound(call_)) then");
-    FOR_EACH (variable, variables)
-        if (variable->param->mode == SIDL_MODE_INOUT)
-            put_getting(fortran, *variable, true);
-    close_block(fortran, "end if");
 }
 
 void put_stub(struct fortran *fortran, const struct stub *stub)

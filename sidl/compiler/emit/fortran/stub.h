@@ -15,6 +15,10 @@ struct stub {
     const struct method *method;
     enum form form; /* call, send or receive */
     enum memory memory;
+    /* Where the method takes an `in array<>`, its name is generic: this stub is for plain arrays of
+     * `element`, or if that is void for sidl_array_t. */
+    bool is_generic;
+    enum sidl_kind element;
     const char *name;      /* what a handle calls it: "step_recv" */
     const char *procedure; /* for the caller to choose */
     const char *thunk;     /* the C thunk of the parent's version, if the stub calls that; else NULL */

@@ -33,11 +33,14 @@ const char *element_type(struct fortran *fortran, struct variable variable, bool
                                         [SIDL_KIND_OPAQUE] = "type(c_ptr)",
                                         [SIDL_KIND_ENUM] = "integer(c_int32_t)"};
     const struct type *type = &variable.param->type;
-    const enum sidl_kind kind = type->kind >= SIDL_KIND_ARRAY ? type->element : type->kind;
+    const enum sidl_kind kind = variable.holding == HOLD_ANY    ? variable.element
+                                : type->kind >= SIDL_KIND_ARRAY ? type->element
+                                                                : type->kind;
+    is_polymorphic &= type->kind == SIDL_KIND_OBJECT;
     const bool is_deferred = variable.holding == HOLD_STRING || variable.holding == HOLD_ALLOCATABLE;
     switch (kind) {
     case SIDL_KIND_VOID:
-        return variable.holding == HOLD_ANY ? "class(*)" : "type(sidl_array_t)";
+        return "type(sidl_array_t)";
     case SIDL_KIND_STRING:
         return is_deferred ? "character(:)" : "character(*)";
     case SIDL_KIND_OBJECT:
@@ -116,9 +119,6 @@ void put_putting(struct fortran *fortran, struct variable variable, bool may_be_
         break;
     case HOLD_STRUCT:
         put_statement(fortran, "call %s%%sidl_put(call_, %zu)", name, index);
-        break;
-    case HOLD_ANY:
-        put_statement(fortran, "call sidl_put_any(call_, %zu, %s, %s)", index, name, variable.lower);
         break;
     case HOLD_ALLOCATABLE:
         put_statement(fortran, "if (allocated(%s)) call sidl_put_copy(call_, %zu, %s)", name, index,

@@ -9,7 +9,7 @@ enum holding {
     HOLD_EXTENT,      /* an optional int */
     HOLD_STRING,      /* of deferred length */
     HOLD_STRUCT,      /* or a sidl_array_t */
-    HOLD_ANY,         /* a caller's array of any type and rank */
+    HOLD_ANY,         /* an array<> as a caller's plain array, of any rank */
     HOLD_SHAPE,       /* an array of assumed shape */
     HOLD_ALLOCATABLE, /* an array */
     HOLD_POINTER      /* to the elements of C's array */
@@ -20,7 +20,8 @@ struct variable {
     size_t index; /* among the parameters or fields, from 1 */
     enum holding holding;
     const char *name;
-    const char *lower; /* the variable with its lower bounds, or NULL */
+    const char *lower;      /* the variable with its lower bounds, or NULL */
+    enum sidl_kind element; /* for HOLD_ANY */
 };
 
 /* Whether the type has a rank of its own, as an array<> has not. */
@@ -30,7 +31,8 @@ bool has_plain_elements(const struct type *type);
 /* For a variable that owns its value: a result, a field, or a skeleton's copy. */
 enum holding owning(const struct type *type);
 
-/* "real(c_double)". With `is_polymorphic`, a handle is any that can stand for the type. */
+/* "real(c_double)". With `is_polymorphic`, a single handle is any that can stand for the type. An array is
+ * never polymorphic: see sidl_views.f90. */
 const char *element_type(struct fortran *fortran, struct variable variable, bool is_polymorphic);
 /* "(:, :)", or nothing for a scalar. */
 const char *deferred_shape(struct fortran *fortran, const struct type *type);

@@ -632,9 +632,10 @@ contains
   subroutine groups
     type(stage_props_Prop_t) :: members(3)
     type(sidl_prmi_Group_t) :: group
-    real(c_double) :: x(3), total(2), each(2, 3)
-    integer :: i, sums(3), most
-    character(8) :: labels(3)
+    real(c_double), target :: x(3), total(2), each(2, 3)
+    integer, target :: sums(3), most
+    integer :: i
+    character(8), target :: labels(3)
     call new(group)
     do i = 1, 3
       if (i < 3) members(i) = theatre%make(i)
@@ -642,15 +643,15 @@ contains
       call group%add(members(i))
     end do
     x = [0.5, 1.5, 2.5]
-    call prmi_group_call(group, "apply", 10, x, sums)
+    call prmi_group_call(group, "apply", prmi_same(10), prmi_gather(x), prmi_gather(sums))
     call check(all(x == [0.5, 3.0, 7.5]) .and. all(sums == [11, 12, 13]), "apply")
-    call prmi_group_call(group, "getValue", most, reduce=[prmi_max])
+    call prmi_group_call(group, "getValue", prmi_reduce(prmi_max, most))
     call check(most == 3, "getValue")
-    call prmi_group_call(group, "label", "no.", labels)
+    call prmi_group_call(group, "label", prmi_same("no."), prmi_gather(labels))
     call check(all(labels == ["no.1", "no.2", "no.3"]), "label")
-    call prmi_group_call(group, "scaled", [1d0, 0.5d0], total, reduce=[prmi_sum])
+    call prmi_group_call(group, "scaled", prmi_same([1d0, 0.5d0]), prmi_reduce(prmi_sum, total))
     call check(all(total == [6, 3]), "scaled, reduced")
-    call prmi_group_call(group, "scaled", [1d0, 0.5d0], each)
+    call prmi_group_call(group, "scaled", prmi_each(spread([1d0, 0.5d0], 2, 3)), prmi_gather(each))
     call check(all([each] == [1.0, 0.5, 2.0, 1.0, 3.0, 1.5]), "scaled, gathered")
     call group%deleteRef()
     call release(members)
