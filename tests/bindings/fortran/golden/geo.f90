@@ -8,7 +8,7 @@ module geo
   implicit none
   private
   public :: sidl_array_t, sidl_exception_t, sidl_object_t, prmi_throw, new, cast, connect, connectNamed, &
-      connectParallel, createRemote, createParallel, setProxyArrayPart, setObjectArrayPart, set_hooks
+      connectParallel, createRemote, createParallel, set_hooks
 
   integer(c_int32_t), parameter, public :: geo_Kind_flat = 0
   integer(c_int32_t), parameter, public :: geo_Kind_round = 4
@@ -114,10 +114,10 @@ contains
     call sidl_put(call_, 1, sidl_view(kind))
     call sidl_aim(call_, 2, sidl_view(u, u_lower))
     call sidl_invoke(call_)
-    call sidl_get(call_, 3, sidl_view(retval))
     if (sidl_is_sound(call_)) then
       call sidl_get(call_, 2, sidl_view(u))
     end if
+    call sidl_get(call_, 3, sidl_view(retval))
     call sidl_end(call_, exception)
   end function
 
@@ -147,10 +147,10 @@ contains
     call_ = sidl_begin(geo_Mesh__type(), 0, self)
     call sidl_aim(call_, 2, sidl_view(u, u_lower))
     call sidl_receive(call_, ticket%sidl_pointer)
-    call sidl_get(call_, 3, sidl_view(retval))
     if (sidl_is_sound(call_)) then
       call sidl_get(call_, 2, sidl_view(u))
     end if
+    call sidl_get(call_, 3, sidl_view(retval))
     call sidl_end(call_, exception)
   end function
 
