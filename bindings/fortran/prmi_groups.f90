@@ -18,13 +18,26 @@ module prmi_groups
     integer(c_int64_t) :: count = 1
   end type
 
-  ! One argument of a group call. A list of handles or structs has a marker for each.
+  ! A value or a list, copied, since the variable may be a temporary.
+  type :: copy_t
+    type(sidl_view_t) :: view
+    integer(c_int64_t), allocatable :: elements(:)
+  end type
+
+  ! An argument of a group call is one marker with a copy, or else a marker for each element of the variable. Only
+  ! single elements are sure to be passed as they are, and not as a temporary array.
   type, public :: prmi_marker_t
     private
-    type(use_t) :: use
-    type(sidl_view_t) :: view = sidl_view_t(0, 0, 0, 0, 0, -1, 1, 1, 0)
-    integer(c_int64_t), allocatable :: copy(:) ! the view's elements, where the variable may be gone
+    integer(c_int32_t) :: role = 0, operation = 0, kind = 0
+    integer(c_intptr_t) :: address = 0, size = 0
+    type(copy_t), allocatable :: copy
     class(sidl_struct_t), pointer :: struct => null()
+  end type
+
+  type :: argument_t
+    type(use_t) :: use
+    type(sidl_view_t) :: view
+    type(prmi_marker_t), pointer :: markers(:)
   end type
 
   interface prmi_same
@@ -34,14 +47,6 @@ module prmi_groups
   interface prmi_each
     module procedure each_logical, each_character, each_int, each_long, each_float, each_double, each_fcomplex, &
       each_dcomplex, each_opaque, each_object, each_struct
-  end interface
-  interface prmi_gather
-    module procedure gather_logical, gather_character, gather_int, gather_long, gather_float, gather_double, &
-      gather_fcomplex, gather_dcomplex, gather_opaque, gather_object, gather_struct
-  end interface
-  interface prmi_reduce
-    module procedure reduce_logical, reduce_int, reduce_long, reduce_float, reduce_double, reduce_fcomplex, &
-      reduce_dcomplex
   end interface
 
   interface
@@ -93,9 +98,6 @@ contains
     type(prmi_marker_t), intent(in), optional, target :: m1(..), m2(..), m3(..), m4(..), m5(..), m6(..), m7(..), &
       m8(..), m9(..), m10(..), m11(..), m12(..), m13(..), m14(..), m15(..), m16(..)
     type(sidl_exception_t), intent(inout), optional, target :: exception
-    type :: argument_t
-      type(prmi_marker_t), pointer :: one => null(), list(:) => null()
-    end type
     type(argument_t) :: arguments(16)
     type(use_t) :: uses(16)
     integer(c_int32_t) :: count
@@ -129,16 +131,8 @@ contains
     recursive subroutine add(markers)
       type(prmi_marker_t), intent(in), target :: markers(..)
       count = count + 1_c_int32_t
-      uses(count) = use_t(each, 0, 0)
-      select rank (markers)
-      rank (0)
-        arguments(count)%one => markers
-        uses(count) = markers%use
-      rank (1)
-        arguments(count)%list(1:) => markers
-        if (size(markers) > 0) uses(count)%role = arguments(count)%list(1)%use%role
-        uses(count)%count = size(markers)
-      end select
+      call describe(arguments(count), markers)
+      uses(count) = arguments(count)%use
     end subroutine
 
     recursive subroutine move_all(is_put)
@@ -149,35 +143,76 @@ contains
       do number = 1, c_size(round)
         do i = 1, count
           call_ = c_select(round, number, int(i, c_int32_t), is_put)
-          if (.not. c_associated(call_)) cycle
-          if (associated(arguments(i)%list)) then
-            call move(arguments(i)%list(number), number, call_, i, is_put)
-          else
-            call move(arguments(i)%one, number, call_, i, is_put)
-          end if
+          if (c_associated(call_)) call move(arguments(i), number, call_, i, is_put)
         end do
       end do
     end subroutine
   end subroutine
 
-  ! Puts or gets the marker's value for call `number`, which in a list is that of its last dimension.
-  recursive subroutine move(marker, number, call_, i, is_put)
-    type(prmi_marker_t), intent(in), target :: marker
+  pure recursive function is_list(argument)
+    type(argument_t), intent(in) :: argument
+    logical :: is_list
+    is_list = any(argument%use%role == [each, gather]) .and. argument%view%dimen > 0 .and. argument%view%dimen <= 7
+  end function
+
+  ! The markers are a function's result, and so contiguous.
+  recursive subroutine describe(argument, markers)
+    type(argument_t), intent(out) :: argument
+    type(prmi_marker_t), intent(in), target :: markers(..)
+    integer :: d
+    associate (view => argument%view)
+      view = sidl_view_t(0, 0, transfer(.true., 0), 0, int(rank(markers), c_int32_t), -1, 1, 1, 0)
+      do d = 1, min(rank(markers), 7)
+        view%length(d) = size(markers, d, c_int64_t)
+      end do
+      argument%use%role = gather
+      nullify (argument%markers)
+      if (size(markers) > 0) call c_f_pointer(c_loc(markers), argument%markers, [size(markers, kind=c_int64_t)])
+      if (size(markers) > 0) call take_elements(argument, argument%markers(1))
+      if (is_list(argument)) argument%use%count = view%length(view%dimen)
+    end associate
+  end subroutine
+
+  recursive subroutine take_elements(argument, first)
+    type(argument_t), intent(inout) :: argument
+    type(prmi_marker_t), intent(in), target :: first
+    integer :: d
+    argument%use = use_t(first%role, first%operation, 1)
+    if (allocated(first%copy) .and. argument%view%dimen == 0) then
+      argument%view = first%copy%view
+      argument%view%first = transfer(c_loc(first%copy%elements), first%address)
+      return
+    end if
+    argument%view%first = first%address
+    argument%view%size = first%size
+    argument%view%kind = first%kind
+    do d = 1, min(argument%view%dimen, 7_c_int32_t)
+      if (argument%view%length(d) > 1) &
+        argument%view%step(d) = argument%markers(1 + product(argument%view%length(:d - 1)))%address - first%address
+    end do
+  end subroutine
+
+  ! Puts or gets the value for call `number`, which in a list is that of its last dimension.
+  recursive subroutine move(argument, number, call_, i, is_put)
+    type(argument_t), intent(in) :: argument
     integer(c_int64_t), intent(in) :: number
     type(c_ptr), intent(in) :: call_
     integer, intent(in) :: i
     logical(c_bool), intent(in) :: is_put
+    class(sidl_struct_t), pointer :: struct
     type(sidl_view_t) :: view
-    view = marker%view
-    if (allocated(marker%copy)) view%first = transfer(c_loc(marker%copy), view%first)
-    if (has_list(marker)) then
+    view = argument%view
+    if (is_list(argument)) then
       view%first = view%first + (number - 1) * view%step(view%dimen)
       view%dimen = view%dimen - 1_c_int32_t
     end if
-    if (associated(marker%struct) .and. is_put) then
-      call marker%struct%sidl_put(call_, i)
-    else if (associated(marker%struct)) then
-      call marker%struct%sidl_get(call_, i)
+    nullify (struct)
+    if (associated(argument%markers) .and. view%dimen == 0) &
+      struct => argument%markers(min(number, size(argument%markers, kind=c_int64_t)))%struct
+    if (associated(struct) .and. is_put) then
+      call struct%sidl_put(call_, i)
+    else if (associated(struct)) then
+      call struct%sidl_get(call_, i)
     else if (is_put) then
       call sidl_put(call_, i, view)
     else
@@ -185,25 +220,41 @@ contains
     end if
   end subroutine
 
-  pure recursive function has_list(marker)
-    type(prmi_marker_t), intent(in) :: marker
-    logical :: has_list
-    has_list = any(marker%use%role == [each, gather]) .and. marker%view%dimen > 0 .and. marker%view%dimen <= 7
-  end function
-
-  recursive subroutine mark(marker, role, view, operation)
+  recursive subroutine mark(marker, role, view)
     type(prmi_marker_t), intent(inout) :: marker
     integer(c_int32_t), intent(in) :: role
     type(sidl_view_t), intent(in) :: view
-    integer, intent(in), optional :: operation
-    marker%use%role = role
-    marker%view = view
-    if (present(operation)) marker%use%operation = int(operation, c_int32_t)
-    if (has_list(marker)) marker%use%count = view%length(view%dimen)
-    if (role /= same .and. role /= each) return
-    allocate (marker%copy(product(view%length) * view%size / 8 + 1))
-    call c_pack(marker%view, marker%copy)
+    marker%role = role
+    allocate (marker%copy)
+    marker%copy%view = view
+    allocate (marker%copy%elements(product(view%length) * view%size / 8 + 1))
+    call c_pack(marker%copy%view, marker%copy%elements)
   end subroutine
+
+  impure elemental function prmi_gather(a) result(marker)
+    class(*), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    type(sidl_view_t) :: view
+    view%kind = 0
+    view%size = 0
+    marker%role = gather
+    marker%address = sidl_element_at(a, view)
+    marker%kind = view%kind
+    marker%size = view%size
+    select type (a)
+    class is (sidl_struct_t)
+      marker%struct => a
+    end select
+  end function
+
+  impure elemental function prmi_reduce(operation, a) result(marker)
+    integer, intent(in) :: operation
+    class(*), intent(inout), target :: a
+    type(prmi_marker_t) :: marker
+    marker = prmi_gather(a)
+    marker%role = reduce
+    marker%operation = int(operation, c_int32_t)
+  end function
 
   recursive function same_logical(a) result(marker)
     logical, intent(in), target :: a(..)
@@ -268,7 +319,7 @@ contains
   recursive function same_struct(a) result(marker)
     class(sidl_struct_t), pointer, intent(in) :: a
     type(prmi_marker_t) :: marker
-    marker%use%role = same
+    marker%role = same
     marker%struct => a
   end function
 
@@ -320,138 +371,23 @@ contains
     call mark(marker, each, sidl_view(a))
   end function
 
-  impure elemental function each_opaque(a) result(marker)
-    type(c_ptr), intent(in), target :: a
+  recursive function each_opaque(a) result(marker)
+    type(c_ptr), intent(in), target :: a(..)
     type(prmi_marker_t) :: marker
-    call mark(marker, each, sidl_view_pointer(a))
+    call mark(marker, each, sidl_view(a))
   end function
 
   impure elemental function each_object(a) result(marker)
-    class(sidl_object_t), intent(in), target :: a
+    class(sidl_object_t), intent(inout), target :: a
     type(prmi_marker_t) :: marker
-    call mark(marker, each, sidl_view(a))
+    marker = prmi_gather(a)
+    marker%role = each
   end function
 
   impure elemental function each_struct(a) result(marker)
     class(sidl_struct_t), intent(inout), target :: a
     type(prmi_marker_t) :: marker
-    marker%use%role = each
+    marker%role = each
     marker%struct => a
-  end function
-
-  recursive function gather_logical(a) result(marker)
-    logical, pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_character(a) result(marker)
-    character(*), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_int(a) result(marker)
-    integer(c_int32_t), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_long(a) result(marker)
-    integer(c_int64_t), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_float(a) result(marker)
-    real(c_float), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_double(a) result(marker)
-    real(c_double), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_fcomplex(a) result(marker)
-    complex(c_float_complex), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  recursive function gather_dcomplex(a) result(marker)
-    complex(c_double_complex), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_lasting_view(a))
-  end function
-
-  impure elemental function gather_opaque(a) result(marker)
-    type(c_ptr), intent(inout), target :: a
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_view_pointer(a))
-  end function
-
-  impure elemental function gather_object(a) result(marker)
-    class(sidl_object_t), intent(inout), target :: a
-    type(prmi_marker_t) :: marker
-    call mark(marker, gather, sidl_view(a))
-  end function
-
-  impure elemental function gather_struct(a) result(marker)
-    class(sidl_struct_t), intent(inout), target :: a
-    type(prmi_marker_t) :: marker
-    marker%use%role = gather
-    marker%struct => a
-  end function
-
-  recursive function reduce_logical(operation, a) result(marker)
-    integer, intent(in) :: operation
-    logical, pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_int(operation, a) result(marker)
-    integer, intent(in) :: operation
-    integer(c_int32_t), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_long(operation, a) result(marker)
-    integer, intent(in) :: operation
-    integer(c_int64_t), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_float(operation, a) result(marker)
-    integer, intent(in) :: operation
-    real(c_float), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_double(operation, a) result(marker)
-    integer, intent(in) :: operation
-    real(c_double), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_fcomplex(operation, a) result(marker)
-    integer, intent(in) :: operation
-    complex(c_float_complex), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
-  end function
-
-  recursive function reduce_dcomplex(operation, a) result(marker)
-    integer, intent(in) :: operation
-    complex(c_double_complex), pointer, intent(in) :: a(..)
-    type(prmi_marker_t) :: marker
-    call mark(marker, reduce, sidl_lasting_view(a), operation)
   end function
 end module

@@ -1,4 +1,4 @@
-! Layouts: parts, and the arrays that results go into.
+! Layouts: parts, and a method's share of its results.
 module prmi_layouts
   use, intrinsic :: iso_c_binding
   use sidl_glue
@@ -6,7 +6,7 @@ module prmi_layouts
   use sidl_strings
   implicit none
   private
-  public :: prmi_box, prmi_set_part, prmi_get_part, prmi_new_array, prmi_receive_into
+  public :: prmi_box, prmi_set_part, prmi_get_part, prmi_new_array
   public :: setProxyArrayPart, setObjectArrayPart
 
   ! The usual part, as a plain value: a range of global indices in each dimension.
@@ -34,11 +34,6 @@ module prmi_layouts
       new_fcomplex_64, new_dcomplex_64
   end interface
 
-  ! prmi_receive_into(proxy, arg [, array]). The library keeps a pointer until the call, so the array must be a target.
-  interface prmi_receive_into
-    module procedure into_int, into_long, into_float, into_double, into_fcomplex, into_dcomplex, into_nothing
-  end interface
-
   interface
     subroutine sidl_parallel_set_parts(object, is_proxy, argument, parts, ex) bind(C)
       import
@@ -59,13 +54,6 @@ module prmi_layouts
       type(c_ptr), intent(out) :: ex
       type(c_ptr) :: c_get_part
     end function
-    subroutine prmi_fortran_receive_into(proxy, arg, view, ex) bind(C)
-      import
-      type(c_ptr), value :: proxy
-      character(kind=c_char), intent(in) :: arg(*)
-      type(sidl_view_t), optional :: view
-      type(c_ptr), intent(out) :: ex
-    end subroutine
     function prmi_fortran_share(arg, dimen, lower, upper, ex) bind(C)
       import
       character(kind=c_char), intent(in) :: arg(*)
@@ -195,45 +183,6 @@ contains
     type(sidl_prmi_ParallelArrayPart_t), intent(in), target :: parts(:)
     type(sidl_exception_t), intent(inout), optional, target :: exception
     call set_parts(self, 0_c_int, arg, parts, exception)
-  end subroutine
-
-  recursive subroutine into_int(proxy, arg, array, exception)
-    integer(c_int32_t), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_long(proxy, arg, array, exception)
-    integer(c_int64_t), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_float(proxy, arg, array, exception)
-    real(c_float), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_double(proxy, arg, array, exception)
-    real(c_double), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_fcomplex(proxy, arg, array, exception)
-    complex(c_float_complex), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_dcomplex(proxy, arg, array, exception)
-    complex(c_double_complex), pointer, intent(in) :: array(..)
-    include 'receive_into.inc'
-  end subroutine
-
-  recursive subroutine into_nothing(proxy, arg, exception)
-    class(sidl_object_t), intent(in) :: proxy
-    character(*), intent(in) :: arg
-    type(sidl_exception_t), intent(inout), optional, target :: exception
-    type(c_ptr) :: ex
-    call prmi_fortran_receive_into(proxy%sidl_pointer, sidl_c_string(arg), ex=ex)
-    call sidl_report(ex, exception)
   end subroutine
 
   recursive subroutine new_logical(arg, lower, upper, array, exception)

@@ -6,7 +6,7 @@ module sidl_views
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: sidl_view, sidl_view_pointer, sidl_lasting_view
+  public :: sidl_view, sidl_view_pointer, sidl_element_at
 
   ! enum sidl_kind
   integer(c_int32_t), parameter, public :: sidl_kind_bool = 1, sidl_kind_char = 2, sidl_kind_dcomplex = 3, &
@@ -55,16 +55,10 @@ module sidl_views
       view_dcomplex, view_opaque, view_object
   end interface
 
-  ! The same for a variable that outlasts the procedure that it was given to. A pointer is never a temporary copy.
-  interface sidl_lasting_view
-    module procedure lasting_logical, lasting_character, lasting_int, lasting_long, lasting_float, &
-      lasting_double, lasting_fcomplex, lasting_dcomplex
-  end interface
-
 contains
 
   ! The address of an element. Also notes its type in the view.
-  recursive function at(element, view) result(address)
+  recursive function sidl_element_at(element, view) result(address)
     class(*), target :: element
     type(sidl_view_t), intent(inout) :: view
     integer(c_intptr_t) :: address
@@ -164,8 +158,8 @@ contains
     integer(c_int32_t), parameter :: element_kind = sidl_kind_opaque
     include 'view.inc'
   contains
-    ! select type cannot name c_ptr.
-    recursive function at(element, view) result(address)
+    ! This hides the module's, as select type cannot name c_ptr.
+    recursive function sidl_element_at(element, view) result(address)
       type(c_ptr), target :: element
       type(sidl_view_t), intent(inout) :: view
       integer(c_intptr_t) :: address
@@ -180,53 +174,5 @@ contains
     type(sidl_view_t) :: view
     view = sidl_view_t(transfer(c_loc(pointer), 0_c_intptr_t), storage_size(pointer) / 8, 0, sidl_kind_opaque, 0, -1, &
       1, 1, 0)
-  end function
-
-  recursive function lasting_logical(a, lower) result(view)
-    logical, pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_bool
-    include 'view.inc'
-  end function
-
-  recursive function lasting_character(a, lower) result(view)
-    character(*), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_string
-    include 'view.inc'
-  end function
-
-  recursive function lasting_int(a, lower) result(view)
-    integer(c_int32_t), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_int
-    include 'view.inc'
-  end function
-
-  recursive function lasting_long(a, lower) result(view)
-    integer(c_int64_t), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_long
-    include 'view.inc'
-  end function
-
-  recursive function lasting_float(a, lower) result(view)
-    real(c_float), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_float
-    include 'view.inc'
-  end function
-
-  recursive function lasting_double(a, lower) result(view)
-    real(c_double), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_double
-    include 'view.inc'
-  end function
-
-  recursive function lasting_fcomplex(a, lower) result(view)
-    complex(c_float_complex), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_fcomplex
-    include 'view.inc'
-  end function
-
-  recursive function lasting_dcomplex(a, lower) result(view)
-    complex(c_double_complex), pointer, intent(in) :: a(..)
-    integer(c_int32_t), parameter :: element_kind = sidl_kind_dcomplex
-    include 'view.inc'
   end function
 end module

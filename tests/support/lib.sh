@@ -158,6 +158,7 @@ tree_fc() {
     ${TREE_COMPILER:-$FC} -c -g $FORTRAN_WARNINGS ${FORTRAN_WARNINGS:+-Werror -fcheck=all,no-array-temps} $SANITIZER_FCFLAGS \
         -I"$top_builddir/bindings/fortran/modules" "$@"
 }
+# shellcheck disable=SC2034
 read -ra fortran_libs <<<"-lprmi_fortran $FCLIBS"
 
 is_published() {

@@ -38,21 +38,6 @@ static struct slot slot_of(struct argument *argument, const char *function, cons
     return (struct slot){&argument->call, &argument->param, NULL, 0};
 }
 
-void prmi_fortran_receive_into(void *proxy, const char *arg, const struct prmi_fortran_view *view,
-                               sidl_BaseInterface *ex)
-{
-    struct argument argument;
-    const struct slot slot = slot_of(&argument, "receive_into", arg, SIDL_KIND_VOID);
-    struct sidl__array *array = view ? fortran_array_of(slot, view, true) : NULL;
-    if (!fortran_array_is_empty(array) && sidl_array_first(array) != view->first)
-        fortran_complain(slot, USAGE_EXCEPTION,
-                         "only numbers can be received so. Pass this array to the call.");
-    *ex = argument.call.thrown;
-    if (!*ex)
-        prmi_receive_into(proxy, arg, array, ex);
-    sidl__array_deleteRef(array);
-}
-
 static bool read_bounds(const struct prmi_fortran_view *view, int32_t dimen, int64_t bounds[])
 {
     if (view->length[0] != dimen || dimen > SIDL_MAX_ARRAY_DIMENSION)

@@ -101,8 +101,6 @@ sidl_BaseInterface prmi_fortran_exception(const char *class_name, const char *no
 /* Copies the elements, as they are, to a dense array, and makes the view one of that. */
 void prmi_fortran_pack(struct prmi_fortran_view *view, void *copy);
 const char *prmi_fortran_class_name(const void *object);
-void prmi_fortran_receive_into(void *proxy, const char *arg, const struct prmi_fortran_view *view,
-                               sidl_BaseInterface *ex);
 /* The bounds of prmi_new_array's array, which must have `dimen` dimensions. */
 struct prmi_fortran_bounds prmi_fortran_share(const char *arg, int32_t dimen,
                                               const struct prmi_fortran_view *lower,

@@ -109,7 +109,7 @@ contains
   end subroutine
 
   subroutine sections_come_back
-    real(c_double), target :: a(6), b(6)
+    real(c_double) :: a(6)
     real(c_double), allocatable :: whole(:)
     type(sidl_rmi_Ticket_t) :: ticket
     a = [1, 2, 3, 4, 5, 6]
@@ -129,9 +129,9 @@ contains
     ticket = ocean%ramp_send(3)
     call ocean%ramp_recv_alloc(ticket, whole)
     call check(all(whole == [1, 2, 3]), "m_recv_alloc")
-    call prmi_receive_into(ocean, "ramped._retval", b(::2))
     call check(all(ocean%ramped(3) == [1, 2, 3]), "a result")
-    call check(all(b(::2) == [1, 2, 3]), "prmi_receive_into")
+    call ocean%ramped_into(9, a(::2), retval_lower=[4])
+    call check(all(a(::2) == [4, 5, 6]), "m_into")
   end subroutine
 
   subroutine masked_elements_stay
@@ -271,8 +271,7 @@ contains
     type(sidl_array_t) :: back
     type(sidl_prmi_Group_t) :: group
     type(sea_Ocean_t) :: mine
-    call prmi_receive_into(ocean, "ramped._retval", cells%depth)
-    call check(all(ocean%ramped(3) == [1, 2, 3]), "a result")
+    call ocean%ramped_into(3, cells%depth)
     call ocean%echo(cells%depth, back)
     call check(all(back%doubles == [1, 2, 3]), "components for an array<>")
     call new(mine)

@@ -46,14 +46,13 @@ names_that_cannot_be_are_refused() {
     long=$(printf 'n%.0s' {1..64})
     is_refused_at 3 'more than case' 'class A { void run();' 'void Run(); }'
     is_refused_at 3 'only in case' 'class A { void run(); }' 'class B extends A { void Run(); }'
-    is_refused_at 3 "'p_a_B_c_t' is taken" 'package a { enum B { c_t } }' 'package a_B { class c {} }'
+    is_refused_at 3 "'p_A_T' is taken" 'class A {' 'static void T(); }'
     is_refused_at 3 "'Go_Send' is taken" 'class A { nonblocking void go();' 'void Go_Send(); }'
     is_refused_at 3 "'p_A_t' is taken" 'class A {}' 'class B extends A { void p_A_t(); }'
     is_refused_at 2 "'is_null' is taken by prmi" 'class A { bool is_null(); }'
     is_refused_at 3 "'$long' has 64 characters, and the limit is 63" 'class A {' "void $long(); }"
     is_refused_at 3 "'${long:5}_impl' has 64" 'class A {' "void ${long:5}(); }"
     is_refused_at 3 "'$long' has 64" 'class A { void f(' "in int $long); }"
-    is_refused_at 3 "'$long' has 64" 'struct S {' "int $long; }"
     is_refused_at 3 "'p_E_${long:4}' has 64" 'enum E {' "${long:4} }"
     is_refused_at 2 "'p_${long:4}_t' has 64" "class ${long:4} {}"
     is_refused_at 3 "'mpi' belongs to" '}' 'package mpi version 1.0 {'
