@@ -7,7 +7,7 @@
 #include <utility>
 // DO-NOT-DELETE splicer.end(work.InCxx._includes)
 
-/** Runs in place of _ctor when the program makes a InCxx_impl of its own. */
+/** Runs in place of _ctor when the program makes its own InCxx_impl. */
 work::InCxx_impl::InCxx_impl()
 {
     _wrap(this);
@@ -102,4 +102,4 @@ void work::InCxx_impl::make_impl(int32_t rows, int32_t columns, int32_t stamp, s
 // Put any other code here.
 // DO-NOT-DELETE splicer.end(work.InCxx._misc)
 
-// Checksum of the text outside the markers: c420acf4d8ddb8da
+// Checksum of the text outside the markers: 0f8a7c6c93c0a178

@@ -9,7 +9,7 @@
 #include <prmi.hxx>
 // DO-NOT-DELETE splicer.end(weather.Analysis._includes)
 
-/** Runs in place of _ctor when the program makes a Analysis_impl of its own. */
+/** Runs in place of _ctor when the program makes its own Analysis_impl. */
 weather::Analysis_impl::Analysis_impl()
 {
     _wrap(this);
@@ -86,4 +86,4 @@ void weather::Analysis_impl::findEddies_impl(int32_t hour, const sidl::array<dou
 // Put any other code here.
 // DO-NOT-DELETE splicer.end(weather.Analysis._misc)
 
-// Checksum of the text outside the markers: ff312e109d8b0a38
+// Checksum of the text outside the markers: 4d202611b8c10296

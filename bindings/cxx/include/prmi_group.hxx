@@ -75,6 +75,8 @@ class marker
             follow(*declared, method);
         const size_t wanted = _role == PRMI_ROLE_GATHER && _param.mode == SIDL_MODE_OUT ? calls : count();
         _memory.resize(wanted * _size / sizeof(max_align_t) + 1);
+        /* A new max_align_t need not have zeros in its padding. */
+        std::memset(_memory.data(), 0, _memory.size() * sizeof(max_align_t));
         _count = wanted;
         for (size_t i = 0; _param.mode != SIDL_MODE_OUT && i < _count; i++)
             to_c(_param, at(i), place(i), way::to_c);

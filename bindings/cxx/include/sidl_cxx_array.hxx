@@ -266,7 +266,11 @@ template <class T> class array : public basearray
     array() noexcept = default;
     /* Nil if the elements are of another type. All objects count as one type, and so do long and all enums.
      */
-    explicit array(basearray any)
+    explicit array(const basearray &any)
+        : basearray(any.arrayType() == glue::array_type<value_type>() ? any : basearray())
+    {
+    }
+    explicit array(basearray &&any)
         : basearray(any.arrayType() == glue::array_type<value_type>() ? std::move(any) : basearray())
     {
     }
@@ -381,7 +385,11 @@ template <class T> class array : public basearray
                                      counts, starts, strides, new_lower);
         if (!part)
             glue::refuse("The slice does not lie within its array, or has not %d dimensions.", dimensions);
-        return array(basearray(&part->d_metadata, _get_origin()));
+        array made(basearray(&part->d_metadata, _get_origin()));
+        /* It may be kept or returned, as a copy of the handle may. */
+        if (_get_origin() == glue::origin::lent)
+            made.smartCopy();
+        return made;
     }
     /* Makes this a handle of a dense copy, unless it is in that order; nil if it has other dimensions. */
     void ensure(int32_t dimensions, array_ordering ordering)

@@ -113,13 +113,21 @@ class StubBase
     void addRef() const
     {
         sidl_retain(_require("addRef"));
+        if (_is_weak)
+            __atomic_add_fetch(&_added, 1, __ATOMIC_RELAXED);
     }
     /* Releases the reference now, and leaves the handle nil. Unlike the destructor, it throws what fails. */
     void deleteRef()
     {
         void *object = _require("deleteRef");
-        if (!_is_weak)
+        if (!_is_weak) {
             _object = nullptr;
+        } else if (__atomic_fetch_sub(&_added, 1, __ATOMIC_RELAXED) <= 0) {
+            __atomic_add_fetch(&_added, 1, __ATOMIC_RELAXED);
+            glue::refuse(
+                "An implementation holds no reference to its own %s, so deleteRef can only undo addRef.",
+                _handle_type().name);
+        }
         glue::checked(sidl_BaseInterface_deleteRef, static_cast<sidl_BaseInterface>(object));
     }
 
@@ -175,7 +183,8 @@ class StubBase
     }
 
     void *_object = nullptr;
-    bool _is_weak = false; /* an X_impl does not count its own object */
+    bool _is_weak = false;  /* an X_impl does not count its own object */
+    mutable int _added = 0; /* the references that a weak one has from addRef */
 };
 
 /* A handle of another type for the same object; nil if the object is not of that type, or is nil. */

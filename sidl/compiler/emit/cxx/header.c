@@ -56,11 +56,14 @@ static void put_member_head(struct writer *writer, const struct member *member, 
     const struct method *method = member->method;
     const char *result = member->form == FORM_SEND ? future_type(writer, method)
                                                    : cxx_value_type(writer, &method->result.type);
+    const string_list parameters = cxx_parameters(writer, method, member->form, SIDE_CALLER);
+    for (size_t i = 0; i < parameters.count; i++)
+        if (member_takes_literal(member, i))
+            parameters.items[i] = spell(writer, "const char *_literal%zu", i);
     put_list(
         writer,
         spell(writer, "%s%s(", prefix, declare(writer, result, spell(writer, "%s%s", scope, member->name))),
-        cxx_parameters(writer, method, member->form, SIDE_CALLER),
-        spell(writer, ")%s%s", is_static(method) ? "" : " const", tail));
+        parameters, spell(writer, ")%s%s", is_static(method) ? "" : " const", tail));
 }
 
 static symbol_list bases_of(struct writer *writer)
@@ -121,6 +124,8 @@ static void put_class(struct writer *writer, member_list members)
 {
     put_class_head(writer);
     put_builtin_members(writer);
+    if (is_exception(writer->symbol) && symbol_find_slot(writer->symbol, "what"))
+        put(writer, "    using ::sidl::glue::exception_handle::what;\n");
     const struct method *documented = NULL;
     FOR_EACH (member, members) {
         if (member->method != documented) {
@@ -178,9 +183,13 @@ static void put_member_definition(struct writer *writer, const struct member *me
     put(writer, "\n");
     put_member_head(writer, member, "inline ",
                     spell(writer, "%s::", cxx_full_name(writer->arena, writer->symbol)), "\n{\n");
+    const string_list arguments = cxx_arguments(writer, method, member->form);
+    for (size_t i = 0; i < arguments.count; i++)
+        if (member_takes_literal(member, i))
+            put(writer, "    const ::std::string %s(_literal%zu);\n", arguments.items[i], i);
     if (member->form == FORM_SEND)
-        put_list(writer, spell(writer, "    return {this, %s, {", cxx_descriptor(writer, method)),
-                 cxx_arguments(writer, method, FORM_SEND), "}};\n");
+        put_list(writer, spell(writer, "    return {this, %s, {", cxx_descriptor(writer, method)), arguments,
+                 "}};\n");
     else
         cxx_put_call(writer, method, is_static(method) ? "nullptr" : "this", "");
     put(writer, "}\n");

@@ -121,7 +121,7 @@ static void put_body(struct writer *writer, struct splicer *splicer, const char 
 
 static void put_stages(struct writer *writer, struct splicer *splicer, const char *scope, const char *name)
 {
-    put(writer, "\n/** Runs in place of _ctor when the program makes a %s of its own. */\n", name);
+    put(writer, "\n/** Runs in place of _ctor when the program makes its own %s. */\n", name);
     put(writer, "%s%s()\n{\n    _wrap(this);\n", scope, name);
     put_body(writer, splicer, spell(writer, "%s::%s", name, name), "_ctor2",
              "    // Set such an object up here.\n");

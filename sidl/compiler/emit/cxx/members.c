@@ -40,6 +40,10 @@ static bool are_alike(const struct type *a, const struct type *b)
         return true;
     if (a->kind == SIDL_KIND_ARRAY && a->element == SIDL_KIND_OBJECT && b->element == SIDL_KIND_OBJECT)
         return symbol_is_a(a->symbol, b->symbol->name) || symbol_is_a(b->symbol, a->symbol->name);
+    /* Any integers can stand for longs. */
+    if (a->kind == SIDL_KIND_ARRAY && a->element != b->element)
+        return (a->element == SIDL_KIND_INT && b->element == SIDL_KIND_LONG) ||
+               (a->element == SIDL_KIND_LONG && b->element == SIDL_KIND_INT);
     return a->element == b->element && a->symbol == b->symbol;
 }
 
@@ -65,6 +69,17 @@ static bool can_be_confused(const struct member *a, const struct member *b)
     }
 }
 
+bool member_takes_literal(const struct member *member, size_t position)
+{
+    const struct param *own = NULL, *theirs = NULL;
+    for (size_t taken = 0, i = 0, j = 0; member->rival && taken <= position; taken++) {
+        own = next_param(member, &i);
+        theirs = next_param(member->rival, &j);
+    }
+    return own && theirs && own->type.kind == SIDL_KIND_STRING && theirs->type.kind == SIDL_KIND_BOOL &&
+           form_mode(member->form, own) == SIDL_MODE_IN;
+}
+
 static void add_member(struct members *members, const struct symbol *type, struct member described)
 {
     struct class_members *own = &members->of[type->index];
@@ -88,11 +103,11 @@ static void add_method(struct members *members, const struct symbol *type, const
                        enum form form)
 {
     if (*method->suffix)
-        add_member(
-            members, type,
-            (struct member){name_of(members->arena, type, method->short_name, form), method, form, true});
+        add_member(members, type,
+                   (struct member){name_of(members->arena, type, method->short_name, form), method, form,
+                                   true, NULL});
     add_member(members, type,
-               (struct member){name_of(members->arena, type, method->name, form), method, form, false});
+               (struct member){name_of(members->arena, type, method->name, form), method, form, false, NULL});
 }
 
 /* Every handle has these two from sidl::StubBase. */
@@ -144,6 +159,15 @@ static bool have_same_methods(const struct overloads *a, const struct overloads 
     return shared == a->all.count && shared == b->all.count;
 }
 
+/* Lookup would find that class beside the function. */
+static bool names_ancestor(const struct symbol *type, const char *name)
+{
+    FOR_EACH (ancestor, type->ancestors)
+        if (strcmp(ancestor->short_name, name) == 0)
+            return true;
+    return false;
+}
+
 static const struct class_members *members_of(struct members *members, const struct symbol *type)
 {
     struct class_members *own = &members->of[type->index];
@@ -162,9 +186,29 @@ static const struct class_members *members_of(struct members *members, const str
         if (overloads->declarer)
             continue;
         const struct overloads *theirs = inherited(members, type, member->name);
-        overloads->declarer = theirs && have_same_methods(overloads, theirs) ? theirs->declarer : type;
+        const bool inherits =
+            theirs && have_same_methods(overloads, theirs) && !names_ancestor(type, member->name);
+        overloads->declarer = inherits ? theirs->declarer : type;
     }
     return own;
+}
+
+/* The member's second function, for the first overload that would take its literals; or NULL. */
+static struct member *for_literals(struct members *members, const struct member *member,
+                                   const struct overloads *overloads)
+{
+    FOR_EACH (other, overloads->all) {
+        struct member second = *member;
+        second.rival = other;
+        for (size_t position = 0; position < member->method->params.count; position++) {
+            if (!member_takes_literal(&second, position) || is_dropped(other, overloads))
+                continue;
+            struct member *kept = arena_alloc(members->arena, sizeof *kept);
+            *kept = second;
+            return kept;
+        }
+    }
+    return NULL;
 }
 
 member_list members_declared(struct members *members, const struct symbol *type)
@@ -173,8 +217,12 @@ member_list members_declared(struct members *members, const struct symbol *type)
     member_list declared = {0};
     FOR_EACH (member, own->all) {
         const struct overloads *overloads = table_find(&own->by_name, member->name);
-        if (overloads->declarer == type && !is_dropped(member, overloads))
-            LIST_ADD(members->arena, declared, member);
+        if (overloads->declarer != type || is_dropped(member, overloads))
+            continue;
+        LIST_ADD(members->arena, declared, member);
+        struct member *second = for_literals(members, member, overloads);
+        if (second)
+            LIST_ADD(members->arena, declared, second);
     }
     return declared;
 }

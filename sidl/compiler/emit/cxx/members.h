@@ -12,8 +12,14 @@ struct member {
     const struct method *method;
     enum form form; /* FORM_CALL or FORM_SEND */
     bool is_short;  /* the name lacks the method's suffix */
+    /* If set, this is a second function for the method, which takes a `const char *` for each `in string`
+     * where that overload has a bool. C++ would give a literal to the bool. */
+    const struct member *rival;
 };
 typedef LIST_OF(struct member) member_list;
+
+/* Whether the member takes a `const char *` for its argument of that position. */
+bool member_takes_literal(const struct member *member, size_t position);
 
 /* What is known of the types so far. It lives in the output's arena. */
 struct members *members_create(struct output *output);

@@ -202,6 +202,13 @@ static void groups_take_typed_values()
     prmi::group_call(group, "shout", prmi::each(words), prmi::same(lab::Colour::red), prmi::gather(flags),
                      prmi::gather(colours));
     CHECK(words[2] == "c!" && flags == std::vector(3, true) && colours == std::vector(3, lab::Colour::green));
+    /* Enough values to reach padding in the markers' memory, which has just been used for something else. */
+    words.assign(64, "w");
+    for (size_t size = 256; size < 1024; size += 16)
+        CHECK(std::string(size, 'x').size() == size);
+    prmi::group_call(group, "shout", prmi::each(words), prmi::same(lab::Colour::red), prmi::gather(flags),
+                     prmi::gather(colours));
+    CHECK(words == std::vector<std::string>(64, "w!"));
     std::vector<lab::Tool> tools;
     prmi::group_call(group, "fetch", prmi::gather(tools));
     CHECK(tools.size() == 2 && tools[1].isType("lab.Spoon"));
@@ -221,12 +228,28 @@ static void groups_take_typed_values()
     THROWS(PreViolation, "no method 'nothing'", prmi::group_call(group, "nothing", prmi::gather(flags)));
 }
 
+static void what_is_lent_or_wrapped_cannot_dangle()
+{
+    double callers[] = {1, 2, 3};
+    const int32_t lower = 0, upper = 2, step = 1, count = 2;
+    const auto lent = array<double>::_borrow(callers, 1, &lower, &upper, &step, sidl::glue::origin::lent);
+    const auto slice = lent.slice(1, &count);
+    callers[0] = -1;
+    CHECK(slice(0) == 1);
+
+    Bench_impl mine;
+    mine.addRef();
+    mine.deleteRef();
+    THROWS(PreViolation, "can only undo addRef", mine.deleteRef());
+}
+
 void try_locally()
 {
-    for (auto trial : {handles_count, a_handle_keeps_its_type, the_program_reaches_its_implementation,
-                       hooks_see_the_values, exceptions_have_all_their_types, arrays_are_not_copied,
-                       arrays_have_babels_members, views_are_checked, structs_keep_to_their_extents,
-                       a_future_gives_its_results_once, groups_take_typed_values}) {
+    for (auto trial :
+         {handles_count, a_handle_keeps_its_type, the_program_reaches_its_implementation,
+          hooks_see_the_values, exceptions_have_all_their_types, arrays_are_not_copied,
+          arrays_have_babels_members, views_are_checked, structs_keep_to_their_extents,
+          a_future_gives_its_results_once, groups_take_typed_values, what_is_lent_or_wrapped_cannot_dangle}) {
         trial();
         take_diary();
     }

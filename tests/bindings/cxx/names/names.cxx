@@ -48,7 +48,17 @@ void use(const Overloads &overloads, int32_t key, std::string text)
     overloads.takeAny(std::vector{1.5});
     overloads.put(std::vector{1, 2});
     Overloads::put();
+    overloads.sumLongs({1, 2});
+    static_assert(std::is_same_v<decltype(overloads.set(1, "literal")), std::string>);
+    static_assert(std::is_same_v<decltype(overloads.set_send(1, "literal").get()), std::string>);
+    static_assert(std::is_same_v<decltype(overloads.set(1, true)), bool>);
     overloads.ask(1, key);
     overloads.ask(1, text);
     overloads.askText_send(1).get(text);
+}
+
+const char *use(const Puzzle &puzzle, const Answered &answered)
+{
+    answered.Right();
+    return puzzle.what();
 }

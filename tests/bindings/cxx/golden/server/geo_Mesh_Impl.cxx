@@ -7,7 +7,7 @@
 // Put includes and helper functions here.
 // DO-NOT-DELETE splicer.end(geo.Mesh._includes)
 
-/** Runs in place of _ctor when the program makes a Mesh_impl of its own. */
+/** Runs in place of _ctor when the program makes its own Mesh_impl. */
 geo::Mesh_impl::Mesh_impl()
 {
     _wrap(this);
@@ -118,4 +118,4 @@ double geo::Mesh_impl::area_impl()
 // Put any other code here.
 // DO-NOT-DELETE splicer.end(geo.Mesh._misc)
 
-// Checksum of the text outside the markers: 00703a93b63ed284
+// Checksum of the text outside the markers: f0ee65d845002719

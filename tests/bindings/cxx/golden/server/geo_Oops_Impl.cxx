@@ -7,7 +7,7 @@
 // Put includes and helper functions here.
 // DO-NOT-DELETE splicer.end(geo.Oops._includes)
 
-/** Runs in place of _ctor when the program makes a Oops_impl of its own. */
+/** Runs in place of _ctor when the program makes its own Oops_impl. */
 geo::Oops_impl::Oops_impl()
 {
     _wrap(this);
@@ -49,4 +49,4 @@ void geo::Oops_impl::_dtor()
 // Put any other code here.
 // DO-NOT-DELETE splicer.end(geo.Oops._misc)
 
-// Checksum of the text outside the markers: 06ac14037b817de5
+// Checksum of the text outside the markers: 0ae8920497da2f1f
