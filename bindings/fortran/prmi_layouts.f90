@@ -126,7 +126,7 @@ contains
       end do
     else
       call prmi_throw(failure, "sidl.prmi.LayoutException", "the box for '"//trim(arg)// &
-        "' needs lists of one length, and global_upper if it has global_lower.")
+        "' needs an entry for each dimension in each of its lists, and global_upper if it has global_lower.")
     end if
     if (failure%thrown()) call made%deleteRef()
     if (present(exception) .or. .not. failure%thrown()) call set_part(proxy_or_object, arg, made, exception)

@@ -39,7 +39,8 @@ static void check_name(const struct sidl_type *type, const char *name, sidl_Base
 {
     if (!has_argument(type, name, can_have_part))
         sidl_raise(ex, PRMI_LAYOUT_EXCEPTION,
-                   "%s has no parallel argument '%s'. Name one as \"u\", \"load.u\" or \"fetch._retval\".",
+                   "%s has no parallel argument '%s'. Spell it as the SIDL does, in the form \"u\", "
+                   "\"load.u\" or \"fetch._retval\".",
                    type->name, name ? name : "");
 }
 

@@ -18,11 +18,11 @@ bool redist_refuse_overlap(const struct redist_terms *terms, int32_t rank, int32
         return redist_refuse(
             error, "%s rank %d offers element (%s) twice. List each index once, or call setCombine.", givers,
             rank, text.text);
-    return redist_refuse(
-        error,
-        "%s ranks %d and %d both offer element (%s). Give each rank's array its global bounds, or "
-        "a part without the others' elements; setCombine lets ranks share elements.",
-        givers, rank < other ? rank : other, rank < other ? other : rank, text.text);
+    return redist_refuse(error,
+                         "%s ranks %d and %d both offer element (%s). Give each rank's array its global "
+                         "bounds (in Fortran, NAME_lower), or "
+                         "a part without the others' elements; setCombine lets ranks share elements.",
+                         givers, rank < other ? rank : other, rank < other ? other : rank, text.text);
 }
 
 bool redist_first_common(const struct redist_posted *giver, size_t box, const struct redist_posted *other,

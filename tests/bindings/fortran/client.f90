@@ -220,7 +220,7 @@ contains
     call nothing%post(a, e)
     call check_thrown("sidl.PreViolation", "sea.Ocean.post was called on a null handle")
     call prmi_set_part(ocean, "note.u", prmi_box([1], [2, 3]), e)
-    call check_thrown("sidl.prmi.LayoutException", "lists of one length")
+    call check_thrown("sidl.prmi.LayoutException", "an entry for each dimension")
     call ocean%fail("sea.Stranger", e)
     call check_thrown("sidl.PreViolation", "no exception class called 'sea.Stranger'. The note was: as asked")
     call check(ocean%dot(a, a, exception=e) == 3, "a call after the mistakes")
