@@ -136,7 +136,9 @@ contains
   recursive subroutine sidl_end(call_, exception)
     type(c_ptr), intent(in) :: call_
     type(sidl_exception_t), intent(inout), optional, target :: exception
-    call sidl_report(c_end(call_), exception)
+    type(c_ptr) :: thrown
+    thrown = c_end(call_)
+    if (present(exception) .or. c_associated(thrown)) call sidl_report(thrown, exception)
   end subroutine
 
   ! Without a view, the argument is an array that is not allocated.

@@ -11,6 +11,9 @@ struct outgoing {
     struct sidl_frame frame;
 };
 
+/* Most calls take this in place of one from malloc. It is in use while it has a method. */
+static _Thread_local struct outgoing spare;
+
 struct slot fortran_slot(struct prmi_fortran_call *call, int32_t index)
 {
     const size_t at = (size_t)index - 1;
@@ -84,7 +87,8 @@ void prmi_fortran_run(void (*body)(struct prmi_fortran_call *call), void *data, 
         if (args[i] && method->params[i].mode == SIDL_MODE_OUT)
             memset(args[i], 0, sidl_value_size(&method->params[i], false));
     body(&call);
-    do_duties(&call);
+    if (call.duties)
+        do_duties(&call);
     for (size_t i = 0; call.thrown && method && i <= method->count; i++)
         if (method->params[i].mode == SIDL_MODE_OUT)
             sidl_discard(method->params[i].kind, method->params[i].type, args[i]);
@@ -100,10 +104,10 @@ struct prmi_fortran_call *fortran_call_create(void *object, const struct sidl_ty
                                               const struct sidl_method *method)
 {
     sidl_BaseInterface thrown = NULL;
-    struct outgoing *outgoing = malloc(sizeof *outgoing);
+    struct outgoing *outgoing = spare.call.method ? malloc(sizeof *outgoing) : &spare;
     if (!outgoing || !sidl_frame_open(&outgoing->frame, method, &thrown)) {
         sidl_release(thrown);
-        free(outgoing);
+        free(outgoing == &spare ? NULL : outgoing);
         return NULL;
     }
     outgoing->call = (struct prmi_fortran_call){.type = type,
@@ -125,7 +129,8 @@ static bool is_ready(struct prmi_fortran_call *call)
     if (!call)
         return false;
     if (call->object || (call->method->flags & SIDL_METHOD_STATIC)) {
-        fortran_check_rarrays(call);
+        if (call->method->count > 0)
+            fortran_check_rarrays(call);
         return true;
     }
     sidl_raise(&call->thrown, USAGE_EXCEPTION,
@@ -199,6 +204,13 @@ void prmi_fortran_receive(struct prmi_fortran_call *call, void **ticket)
     *ticket = NULL;
 }
 
+static void drop_places(struct prmi_fortran_call *call)
+{
+    for (size_t i = 0; i <= call->method->count; i++)
+        sidl__array_deleteRef(call->places[i].array);
+    free(call->places);
+}
+
 sidl_BaseInterface prmi_fortran_end(struct prmi_fortran_call *call)
 {
     sidl_BaseInterface thrown = call ? call->thrown : NULL;
@@ -206,11 +218,13 @@ sidl_BaseInterface prmi_fortran_end(struct prmi_fortran_call *call)
         sidl_raise_memory(&thrown, "a call");
         return thrown;
     }
-    for (size_t i = 0; call->places && i <= call->method->count; i++)
-        sidl__array_deleteRef(call->places[i].array);
+    if (call->places)
+        drop_places(call);
     sidl_frame_close(call->frame);
-    do_duties(call);
-    free(call->places);
-    free(call);
+    if (call->duties)
+        do_duties(call);
+    call->method = NULL;
+    if (call != &spare.call)
+        free(call);
     return thrown;
 }
