@@ -6,8 +6,9 @@ module sidl_calls
   implicit none
   private
   public :: sidl_begin, sidl_invoke, sidl_invoke_parent, sidl_send, sidl_receive, sidl_end
-  public :: sidl_is_sound, sidl_fail, sidl_put, sidl_put_copy, sidl_put_extent, sidl_put_string, sidl_aim, sidl_get
+  public :: sidl_is_sound, sidl_put, sidl_put_copy, sidl_put_extent, sidl_put_string, sidl_aim, sidl_get
   public :: sidl_get_string, sidl_bounds, sidl_elements, sidl_enter, sidl_leave, sidl_self, sidl_has_data
+  public :: sidl_new_exception, sidl_return
 
   ! struct prmi_fortran_bounds
   type, bind(C), public :: sidl_bounds_t
@@ -20,6 +21,9 @@ module sidl_calls
     character(:), allocatable :: rank1(:), rank2(:, :), rank3(:, :, :), rank4(:, :, :, :), rank5(:, :, :, :, :), &
       rank6(:, :, :, :, :, :), rank7(:, :, :, :, :, :, :)
   end type
+
+  ! Finalizing a method's own variable would cost a tenth of an empty call.
+  type(sidl_exception_t), target, save :: spare
 
   interface
     function c_begin(object, descriptor, position) bind(C, name="prmi_fortran_begin")
@@ -57,9 +61,14 @@ module sidl_calls
       type(c_ptr), value :: call_
       logical(c_bool) :: sidl_is_sound
     end function
-    subroutine sidl_fail(call_, thrown) bind(C, name="prmi_fortran_fail")
+    function c_take_exception() bind(C, name="prmi_fortran_take_exception")
+      import
+      logical(c_bool) :: c_take_exception
+    end function
+    subroutine c_return(call_, thrown, was_taken) bind(C, name="prmi_fortran_return")
       import
       type(c_ptr), value :: call_, thrown
+      logical(c_bool), value :: was_taken
     end subroutine
     subroutine c_put(call_, index_, view) bind(C, name="prmi_fortran_put")
       import
@@ -139,6 +148,28 @@ contains
     type(c_ptr) :: thrown
     thrown = c_end(call_)
     if (present(exception) .or. c_associated(thrown)) call sidl_report(thrown, exception)
+  end subroutine
+
+  ! A variable for what a method throws. sidl_return must follow.
+  recursive function sidl_new_exception() result(exception)
+    type(sidl_exception_t), pointer :: exception
+    exception => spare
+    if (.not. c_take_exception()) allocate (exception)
+  end function
+
+  recursive subroutine sidl_return(call_, exception)
+    type(c_ptr), intent(in) :: call_
+    type(sidl_exception_t), pointer, intent(inout) :: exception
+    type(c_ptr) :: thrown
+    logical(c_bool) :: is_spare
+    thrown = exception%sidl_pointer
+    if (c_associated(thrown)) then
+      thrown = sidl_retain(thrown)
+      call exception%clear()
+    end if
+    is_spare = logical(associated(exception, spare), c_bool)
+    if (.not. is_spare) deallocate (exception)
+    call c_return(call_, thrown, is_spare)
   end subroutine
 
   ! Without a view, the argument is an array that is not allocated.

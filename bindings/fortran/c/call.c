@@ -2,6 +2,7 @@
 #include "bindings/fortran/c/call.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,29 @@ struct outgoing {
     struct sidl_frame frame;
 };
 
-/* Most calls take this in place of one from malloc. It is in use while it has a method. */
-static _Thread_local struct outgoing spare;
+/* One call at a time has each of these, and so needs no malloc: the memory of a call that is made, and the
+ * module's exception variable for one that is run. Thread-local ones would not fit in a library that is
+ * loaded late. */
+static struct outgoing spare;
+static atomic_bool is_spare_taken, is_exception_taken;
+
+static bool take(atomic_bool *is_taken)
+{
+    return !atomic_exchange_explicit(is_taken, true, memory_order_acquire);
+}
+
+static void give_back(atomic_bool *is_taken)
+{
+    atomic_store_explicit(is_taken, false, memory_order_release);
+}
+
+static void free_call(struct prmi_fortran_call *call)
+{
+    if (call == &spare.call)
+        give_back(&is_spare_taken);
+    else
+        free(call);
+}
 
 struct slot fortran_slot(struct prmi_fortran_call *call, int32_t index)
 {
@@ -72,10 +94,24 @@ bool prmi_fortran_is_sound(const struct prmi_fortran_call *call)
     return call && !call->thrown;
 }
 
-void prmi_fortran_fail(struct prmi_fortran_call *call, sidl_BaseInterface thrown)
+void fortran_fail(struct prmi_fortran_call *call, sidl_BaseInterface thrown)
 {
-    if (thrown && !call->thrown)
-        call->thrown = sidl_retain(thrown);
+    if (call->thrown)
+        sidl_release(thrown);
+    else
+        call->thrown = thrown;
+}
+
+bool prmi_fortran_take_exception(void)
+{
+    return take(&is_exception_taken);
+}
+
+void prmi_fortran_return(struct prmi_fortran_call *call, sidl_BaseInterface thrown, bool was_taken)
+{
+    fortran_fail(call, thrown);
+    if (was_taken)
+        give_back(&is_exception_taken);
 }
 
 void prmi_fortran_run(void (*body)(struct prmi_fortran_call *call), void *data, const struct sidl_type *type,
@@ -104,10 +140,10 @@ struct prmi_fortran_call *fortran_call_create(void *object, const struct sidl_ty
                                               const struct sidl_method *method)
 {
     sidl_BaseInterface thrown = NULL;
-    struct outgoing *outgoing = spare.call.method ? malloc(sizeof *outgoing) : &spare;
+    struct outgoing *outgoing = take(&is_spare_taken) ? &spare : malloc(sizeof *outgoing);
     if (!outgoing || !sidl_frame_open(&outgoing->frame, method, &thrown)) {
         sidl_release(thrown);
-        free(outgoing == &spare ? NULL : outgoing);
+        free_call((struct prmi_fortran_call *)outgoing);
         return NULL;
     }
     outgoing->call = (struct prmi_fortran_call){.type = type,
@@ -223,8 +259,6 @@ sidl_BaseInterface prmi_fortran_end(struct prmi_fortran_call *call)
     sidl_frame_close(call->frame);
     if (call->duties)
         do_duties(call);
-    call->method = NULL;
-    if (call != &spare.call)
-        free(call);
+    free_call(call);
     return thrown;
 }

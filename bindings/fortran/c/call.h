@@ -63,6 +63,8 @@ struct slot fortran_slot(struct prmi_fortran_call *call, int32_t index);
 /* Raises, unless the call has failed already, and names the method and the argument. Gives false. */
 bool fortran_complain(struct slot slot, const char *class_name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* Takes the exception, which may be NULL. */
+void fortran_fail(struct prmi_fortran_call *call, sidl_BaseInterface thrown);
 /* False, and the call has failed, if memory ran out. */
 bool fortran_add_duty(struct prmi_fortran_call *call, struct duty duty);
 /* Raises unless the rarrays that were put have the lengths that their extents say. */

@@ -51,8 +51,7 @@ static void put_object(struct slot slot, void *object, void **to)
     sidl_BaseInterface thrown = NULL;
     void *cast =
         slot.param->type ? sidl_cast_by_name(object, slot.param->type->name, &thrown) : sidl_retain(object);
-    prmi_fortran_fail(call, thrown);
-    sidl_release(thrown);
+    fortran_fail(call, thrown);
     if (object && !cast)
         fortran_complain(slot, "sidl.CastException", "a %s is no %s.", sidl_object_type(object)->name,
                          slot.param->type->name);

@@ -47,8 +47,10 @@ void *prmi_fortran_elements(struct prmi_fortran_call *call, int32_t index);
 /* As prmi_fortran_put, for an array that `owner` keeps until `release` is called, be it at once. */
 void prmi_fortran_hand_over(struct prmi_fortran_call *call, int32_t index,
                             const struct prmi_fortran_view *view, void *owner, void (*release)(void *owner));
-/* Makes the call fail with a new reference to `thrown`, unless that is NULL. */
-void prmi_fortran_fail(struct prmi_fortran_call *call, sidl_BaseInterface thrown);
+/* Whether this method may use the module's exception variable. prmi_fortran_return gives that back, and takes
+ * what the method has thrown, or NULL. */
+bool prmi_fortran_take_exception(void);
+void prmi_fortran_return(struct prmi_fortran_call *call, sidl_BaseInterface thrown, bool was_taken);
 
 /* Making a call, of method `position` in the type's descriptor. The functions below take a NULL call, which
  * says that memory ran out. */

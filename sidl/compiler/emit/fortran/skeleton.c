@@ -31,7 +31,7 @@ static void put_locals(struct fortran *fortran, const struct body *body)
             put_statement(fortran, "integer :: %s(%d)", local.lower, local.param->type.dimen);
         has_bounds |= needs_bounds(local) && local.param->mode != SIDL_MODE_OUT;
     }
-    put_statement(fortran, "type(sidl_exception_t) :: %s", body->locals.exception);
+    put_statement(fortran, "type(sidl_exception_t), pointer :: %s", body->locals.exception);
     if (has_bounds)
         put_statement(fortran, "type(sidl_bounds_t) :: bounds_");
 }
@@ -64,8 +64,9 @@ static void put_runner(struct fortran *fortran, const struct body *body, size_t 
     }
     if (has_arguments)
         put_statement(fortran, "if (.not. sidl_is_sound(call_)) return");
+    put_statement(fortran, "%s => sidl_new_exception()", body->locals.exception);
     put_statement(fortran, "call %s(%s)", body->name, arguments_of(fortran, body));
-    put_statement(fortran, "call sidl_fail(call_, %s%%sidl_pointer)", body->locals.exception);
+    put_statement(fortran, "call sidl_return(call_, %s)", body->locals.exception);
     FOR_EACH (dummy, body->variables)
         if (dummy->param->mode != SIDL_MODE_IN)
             put_result(fortran, local_for(dummy));
