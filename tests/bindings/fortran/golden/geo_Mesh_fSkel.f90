@@ -29,29 +29,32 @@ contains
   recursive subroutine sidl_run_1(call_) bind(C, name="geo_Mesh__run__load")
     use geo_Mesh_Impl, only: sidl_load
     type(c_ptr), value :: call_
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
+    exception => sidl_new_exception()
     call sidl_load(exception)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
   end subroutine
 
   recursive subroutine sidl_run_2(call_) bind(C, name="geo_Mesh__run__ctor")
     use geo_Mesh_Impl, only: sidl_ctor
     type(c_ptr), value :: call_
     type(geo_Mesh_impl_t), pointer :: self
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     call c_f_pointer(sidl_self(call_), self)
+    exception => sidl_new_exception()
     call sidl_ctor(self, exception)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
   end subroutine
 
   recursive subroutine sidl_run_3(call_) bind(C, name="geo_Mesh__run__dtor")
     use geo_Mesh_Impl, only: sidl_dtor
     type(c_ptr), value :: call_
     type(geo_Mesh_impl_t), pointer :: self
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     call c_f_pointer(sidl_self(call_), self)
+    exception => sidl_new_exception()
     call sidl_dtor(self, exception)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
   end subroutine
 
   recursive subroutine sidl_run_4(call_) bind(C, name="geo_Mesh__run_refine")
@@ -62,7 +65,7 @@ contains
     real(c_double), pointer, contiguous :: u(:)
     integer :: u_lower(1)
     real(c_double), target :: retval
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     type(sidl_bounds_t) :: bounds_
     call c_f_pointer(sidl_self(call_), self)
     call sidl_get(call_, 1, sidl_view(kind))
@@ -70,8 +73,9 @@ contains
     u_lower = bounds_%lower(:1)
     call c_f_pointer(sidl_elements(call_, 2), u, bounds_%length(:1))
     if (.not. sidl_is_sound(call_)) return
+    exception => sidl_new_exception()
     call refine_impl(self, kind, u, retval, exception, u_lower)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
     call sidl_put(call_, 3, sidl_view(retval))
   end subroutine
 
@@ -85,7 +89,7 @@ contains
     integer :: owner_lower(1)
     integer(c_int64_t), allocatable, target :: lost(:)
     integer(c_int32_t), allocatable, target :: retval(:, :)
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     type(sidl_bounds_t) :: bounds_
     call c_f_pointer(sidl_self(call_), self)
     bounds_ = sidl_bounds(call_, 1)
@@ -95,8 +99,9 @@ contains
     owner_lower = bounds_%lower(:1)
     call c_f_pointer(sidl_elements(call_, 2), owner, bounds_%length(:1))
     if (.not. sidl_is_sound(call_)) return
+    exception => sidl_new_exception()
     call locate_impl(self, p, owner, lost, retval, exception, p_lower, owner_lower)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
     call sidl_hand_over(call_, 3, lost)
     call sidl_hand_over(call_, 4, retval)
   end subroutine
@@ -107,14 +112,15 @@ contains
     integer(c_int32_t), pointer, contiguous :: weights(:)
     integer(c_int32_t), target :: n
     type(geo_Point_t), target :: retval
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     type(sidl_bounds_t) :: bounds_
     bounds_ = sidl_bounds(call_, 1)
     call c_f_pointer(sidl_elements(call_, 1), weights, bounds_%length(:1))
     call sidl_get(call_, 2, sidl_view(n))
     if (.not. sidl_is_sound(call_)) return
+    exception => sidl_new_exception()
     call origin_impl(weights, n, retval, exception)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
     call retval%sidl_put(call_, 3)
   end subroutine
 
@@ -123,10 +129,11 @@ contains
     type(c_ptr), value :: call_
     type(geo_Mesh_impl_t), pointer :: self
     real(c_double), target :: retval
-    type(sidl_exception_t) :: exception
+    type(sidl_exception_t), pointer :: exception
     call c_f_pointer(sidl_self(call_), self)
+    exception => sidl_new_exception()
     call area_impl(self, retval, exception)
-    call sidl_fail(call_, exception%sidl_pointer)
+    call sidl_return(call_, exception)
     call sidl_put(call_, 1, sidl_view(retval))
   end subroutine
 end module
