@@ -1,10 +1,11 @@
-/* Writes babel.make, babel.make.depends and babel.make.package. */
+/* Writes babel.make, babel.make.depends, babel.make.package, and the sample GNUmakefile. */
 #include "sidl/compiler/emit/makefiles.h"
 
 #include "sidl/compiler/base/source.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef LIST_OF(struct output_file) file_list;
 
@@ -76,4 +77,18 @@ void write_makefiles(struct output *output)
             end++;
         write_fragments(output, (file_list){files.items + first, end - first});
     }
+}
+
+void write_sample_makefile(struct output *output, const char *rules)
+{
+    const char *path = arena_format(output->arena, "%sGNUmakefile", output_folder(output));
+    if (access(path, F_OK) == 0)
+        return;
+    struct text text = {0};
+    text_add(
+        &text,
+        "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
+        "LIBRARY = libimpl.so\n");
+    text_add(&text, rules);
+    output_write_path(output, path, &text);
 }

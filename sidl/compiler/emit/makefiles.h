@@ -7,6 +7,10 @@
 /* Writes babel.make and its companions into each folder that got files. */
 void write_makefiles(struct output *output);
 
+/* A GNUmakefile with these rules for $(LIBRARY). It is the user's to edit, so one that exists is left alone.
+ */
+void write_sample_makefile(struct output *output, const char *rules);
+
 /* Adds a path as one word of a makefile. */
 void text_add_make_word(struct text *text, const char *path);
 

@@ -11,16 +11,25 @@
 #include "sidl_Exception.h"
 #include "sidl_rmi_NetworkException.h"
 
+/* For a class whose implementation the program lacks. Its stubs, if it has those, tell its ancestors. */
+static void *create_stand_in(const char *class_name, sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = sidl_type_by_name(class_name);
+    const size_t count = type && type->ancestor_count ? type->ancestor_count : 1;
+    const char *names[count + 1];
+    names[0] = class_name;
+    for (size_t i = 0; i < count; i++)
+        names[i + 1] = type && type->ancestor_count ? type->ancestors[i]->name : "sidl.RuntimeException";
+    return sidl_stand_in_create(names, count + 1, ex);
+}
+
 /* NULL if memory ran out. */
 static sidl_BaseInterface create(const char *class_name, const char *note)
 {
     sidl_BaseInterface failure = NULL;
     sidl_BaseException thrown = sidl_create_by_name(class_name, &failure);
-    if (!thrown && !failure) {
-        /* A class of a library that the program lacks. */
-        const char *const names[] = {class_name, "sidl.RuntimeException"};
-        thrown = sidl_stand_in_create(names, 2, &failure);
-    }
+    if (!thrown && !failure)
+        thrown = create_stand_in(class_name, &failure);
     if (thrown)
         sidl_BaseException_setNote(thrown, note, &failure);
     if (!failure)

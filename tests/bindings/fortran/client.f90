@@ -230,7 +230,7 @@ contains
   subroutine exceptions_can_be_kept
     type(sidl_exception_t) :: kept(2)
     type(sidl_exception_t), allocatable :: copy
-    call ocean%fail("sidl.io.IOException", e)
+    call ocean%fail("sea.Storm", e)
     kept = e
     allocate (copy, source=e)
     deallocate (copy)

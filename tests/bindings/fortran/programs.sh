@@ -16,6 +16,7 @@ build() {
 
 cat "$here/sea_Ocean_Impl.f90" >sea_Ocean_Impl.f90
 sidlc --server=fortran "$here/sea.sidl"
+rm sea_Storm_{IOR.c,Skel.c,*.f90}
 printf '#include "%s"\n' sea_*.c >glue.c
 tree_cc -I. -c glue.c
 tree_fc sea.f90 sea_*_Impl.f90 sea_*_fSkel.f90

@@ -2,7 +2,6 @@
 #include "sidl/compiler/emit/c/emit.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "sidl/compiler/base/source.h"
 #include "sidl/compiler/emit/c/files.h"
@@ -48,24 +47,12 @@ static void emit_library_parts(struct output *output, const char *source)
     output_write_named(output, arena_format(output->arena, "%s.classes", source), &classes);
 }
 
-/* It is the user's to edit, so one that exists is left alone. */
-static void write_sample_makefile(struct output *output)
-{
-    const char *path = arena_format(output->arena, "%sGNUmakefile", output_folder(output));
-    if (access(path, F_OK) == 0)
-        return;
-    struct text text = {0};
-    text_add(
-        &text,
-        "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
-        "LIBRARY = libimpl.so\n"
-        "SOURCES = $(shell find . -name '*.c')\n"
-        "CFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
-        "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
-        "$(LIBRARY): $(SOURCES:.c=.o)\n\t$(CC) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
-        "clean:\n\trm -f $(LIBRARY) $(SOURCES:.c=.o)\n.PHONY: clean\n");
-    output_write_path(output, path, &text);
-}
+static const char sample_rules[] =
+    "SOURCES = $(shell find . -name '*.c')\n"
+    "CFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
+    "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
+    "$(LIBRARY): $(SOURCES:.c=.o)\n\t$(CC) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
+    "clean:\n\trm -f $(LIBRARY) $(SOURCES:.c=.o)\n.PHONY: clean\n";
 
 static void emit_symbols(struct writer each)
 {
@@ -102,5 +89,5 @@ void emit_c(struct output *output)
         return;
     write_makefiles(output);
     if (output->target->makefile)
-        write_sample_makefile(output);
+        write_sample_makefile(output, sample_rules);
 }

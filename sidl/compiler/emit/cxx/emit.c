@@ -1,33 +1,19 @@
 /* Generates the C++ binding, symbol by symbol. */
 #include "sidl/compiler/emit/cxx/emit.h"
 
-#include <unistd.h>
-
 #include "sidl/compiler/emit/c/emit.h"
 #include "sidl/compiler/emit/cxx/files.h"
 #include "sidl/compiler/emit/cxx/names.h"
 #include "sidl/compiler/emit/makefiles.h"
 
-/* It is the user's to edit, so one that exists is left alone. */
-static void write_sample_makefile(struct output *output)
-{
-    const char *path = arena_format(output->arena, "%sGNUmakefile", output_folder(output));
-    if (access(path, F_OK) == 0)
-        return;
-    struct text text = {0};
-    text_add(
-        &text,
-        "# Builds the generated code into a shared library. sidlc leaves this file alone once it exists.\n"
-        "LIBRARY = libimpl.so\n"
-        "OBJECTS = $(addsuffix .o,$(basename $(shell find . -name '*.c' -o -name '*.cxx')))\n"
-        "CPPFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
-        "CXXFLAGS += -std=c++17\n"
-        "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
-        "$(LIBRARY): $(OBJECTS)\n\t$(CXX) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
-        "%.o: %.cxx\n\t$(CXX) $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<\n\n"
-        "clean:\n\trm -f $(LIBRARY) $(OBJECTS)\n.PHONY: clean\n");
-    output_write_path(output, path, &text);
-}
+static const char sample_rules[] =
+    "OBJECTS = $(addsuffix .o,$(basename $(shell find . -name '*.c' -o -name '*.cxx')))\n"
+    "CPPFLAGS += -fPIC $(addprefix -I,$(shell find . -type d)) $(shell pkg-config --cflags prmi)\n"
+    "CXXFLAGS += -std=c++17\n"
+    "LDLIBS += $(shell pkg-config --libs prmi)\n\n"
+    "$(LIBRARY): $(OBJECTS)\n\t$(CXX) -shared $(LDFLAGS) -o $@ $^ $(LDLIBS)\n\n"
+    "%.o: %.cxx\n\t$(CXX) $(CPPFLAGS) $(CXXFLAGS) -c -o $@ $<\n\n"
+    "clean:\n\trm -f $(LIBRARY) $(OBJECTS)\n.PHONY: clean\n";
 
 static bool can_be_generated(struct output *output)
 {
@@ -72,5 +58,5 @@ void emit_cxx(struct output *output)
         return;
     write_makefiles(output);
     if (output->target->makefile)
-        write_sample_makefile(output);
+        write_sample_makefile(output, sample_rules);
 }
