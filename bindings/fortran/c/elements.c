@@ -92,7 +92,7 @@ static void get_string(struct slot slot, const char *from, char *to, size_t size
     fortran_check_width(slot, (int64_t)length, (int64_t)size);
     length = length > size ? size : length;
     if (length > 0)
-        memcpy(to, from, length);
+        memcpy(to, from, length); // NOLINT(bugprone-not-null-terminated-result): Fortran pads with blanks
     if (size > length)
         memset(to + length, ' ', size - length);
 }
