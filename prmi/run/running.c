@@ -166,24 +166,51 @@ static bool check_bounds(const struct redist_rule *rule, int32_t dim, struct red
                          bounds.lower, bounds.upper, dim, rule->lower, rule->upper);
 }
 
-/* It asks no other rank, and its time does not depend on their number. */
-static bool find_share(struct result *result, const int64_t lower[], const int64_t upper[])
+/* It asks no other rank, and its time does not depend on their number. With `is_own`, a dimension that has
+ * local bounds is the whole of those. */
+static bool find_share(struct result *result, const int64_t lower[], const int64_t upper[], bool is_own)
 {
     const struct argument *argument = result->argument;
     const size_t index = prmi_primal(argument->method, argument->index);
-    const struct redist_stand *stand = &result->stands[index];
+    struct redist_stand *stand = &result->stands[index];
     struct redist_bounds bounds[REDIST_MAX_DIMS];
     struct redist_records records = {0};
     if (!find_stand(result, index))
         return false;
     for (int32_t dim = 0; dim < stand->dims; dim++) {
+        if (is_own && stand->placements[dim].is_like && find_local_bounds(argument, dim, &bounds[dim])) {
+            redist_stand_take_all(stand, dim);
+            continue;
+        }
         bounds[dim] = (struct redist_bounds){lower[dim], upper[dim]};
-        if (stand->placements[dim].is_like && !find_local_bounds(argument, dim, &bounds[dim]))
+        if (stand->placements[dim].is_like)
             take_known_bounds(argument, index, dim, &bounds[dim], &records);
         if (!check_bounds(&stand->part->rules[dim], dim, bounds[dim], &result->error))
             return false;
     }
     return redist_share_make(&result->share, stand, bounds, records, &result->error);
+}
+
+static bool has_local_bounds(const struct result *result)
+{
+    const struct redist_shape shape = redist_share_shape(&result->share);
+    struct redist_bounds own;
+    for (int32_t dim = 0; dim < shape.dims; dim++)
+        if (find_local_bounds(result->argument, dim, &own) &&
+            (shape.lower[dim] != own.lower || shape.length[dim] != redist_extent_of(own)))
+            return false;
+    return true;
+}
+
+/* A local caller may pass the share that a remote call would bring, or any other array. */
+static bool find_fitting_share(struct result *result, const int64_t lower[], const int64_t upper[])
+{
+    const bool is_found = find_share(result, lower, upper, false);
+    if (!result->argument->local || (is_found && has_local_bounds(result)))
+        return is_found;
+    redist_share_clear(&result->share);
+    result->share = (struct redist_share){0};
+    return find_share(result, lower, upper, true);
 }
 
 /* Gives the share's shape and, unless `part` is NULL, its part. False after a fault. */
@@ -195,18 +222,11 @@ static bool resolve(const struct argument *argument, const struct prmi_layout *l
     const struct redist_stand *models[count];
     struct result result = {argument, layout, malloc(count * sizeof *result.stands), models,
                             .error.out_of_memory = true};
-    const bool is_found = layout && result.stands && find_share(&result, lower, upper);
+    const bool is_found = layout && result.stands && find_fitting_share(&result, lower, upper);
     if (is_found)
         *shape = redist_share_shape(&result.share);
     else
         prmi_fault_layout(faults, argument->method->params[argument->index].name, &result.error);
-    for (int32_t dim = 0; is_found && dim < shape->dims; dim++) {
-        struct redist_bounds own;
-        if (find_local_bounds(argument, dim, &own)) {
-            shape->lower[dim] = own.lower;
-            shape->length[dim] = own.upper - own.lower + 1;
-        }
-    }
     if (is_found && part)
         *part =
             redist_share_part(&result.share, &result.stands[prmi_primal(argument->method, argument->index)]);

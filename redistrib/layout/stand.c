@@ -285,3 +285,15 @@ int64_t redist_stand_records(const struct redist_stand *stand)
             return stand->placements[dim].rule.size;
     return 0;
 }
+
+void redist_stand_take_all(struct redist_stand *stand, int32_t dim)
+{
+    stand->placements[dim] = (struct redist_placement){.rule.kind = REDIST_ALL};
+    stand->mask = NULL;
+    if (!redist_among(stand->group, dim) && !stand->is_void)
+        return;
+    stand->is_void = false;
+    stand->group = (struct redist_dims){0};
+    stand->boxes = NULL;
+    stand->cells = NULL;
+}

@@ -47,6 +47,10 @@ struct redist_stand {
 bool redist_stand_make(struct redist_stand *stand, const struct redist_member *member,
                        struct redist_error *error);
 
+/* The rank has every index of that dimension. Its mask goes, and the boxes or cells that span the dimension.
+ */
+void redist_stand_take_all(struct redist_stand *stand, int32_t dim);
+
 /* The records that it has in this call, if they are counted; else 0. */
 int64_t redist_stand_records(const struct redist_stand *stand);
 

@@ -275,17 +275,22 @@ SCENE(ragged_results_can_be_like_each_other)
     play((struct run){"sample", NONBLOCKING, NULL, sample, check_samples});
 }
 
-/* A local call has no layout but the bounds that it is given, so the result is this rank's block of those. */
+/* In a local call the result and its part follow the caller's own array, whatever bounds are given. */
 static void predict_locally(struct sidl__array *arrays[])
 {
     const struct range block = block_of(11, rank, size);
+    const int64_t uppers[] = {10, 0, 1000, -7};
     sidl_prmi_ParallelArrayPart part;
     THROWS("sidl.PreViolation", "the caller's own array", prmi_get_part("x", &ex));
-    MUST(arrays[1] = prmi_new_array("y", unknown, (int64_t[]){10, 1}, &ex));
-    MUST(part = prmi_get_part("y", &ex));
-    REQUIRE(count_of(arrays[1]) == 2 * (block.end - block.first));
-    REQUIRE(sidl_prmi_ParallelArrayPart_getLength(part, 0, &ex) == block.end - block.first);
-    release(part);
+    for (size_t i = 0; i < sizeof uppers / sizeof *uppers; i++) {
+        if (i > 0)
+            sidl__array_deleteRef(arrays[1]);
+        MUST(arrays[1] = prmi_new_array("y", unknown, (int64_t[]){uppers[i], 1}, &ex));
+        MUST(part = prmi_get_part("y", &ex));
+        REQUIRE(count_of(arrays[1]) == 2 * (block.end - block.first));
+        REQUIRE(sidl_prmi_ParallelArrayPart_getLength(part, 0, &ex) == block.end - block.first);
+        release(part);
+    }
 }
 
 SCENE(ragged_answers_can_be_made_in_a_local_call)
