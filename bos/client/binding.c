@@ -35,15 +35,6 @@ static void hold_places(const struct call *call, sidl_BaseInterface *ex)
     raise_faults(call, &faults, ex);
 }
 
-static void discard_results(const struct call *call)
-{
-    for (size_t i = 0; i <= call->method->count; i++) {
-        const struct sidl_param *param = &call->method->params[i];
-        if (param->mode == SIDL_MODE_OUT)
-            sidl_discard(param->kind, param->type, call->args[i]);
-    }
-}
-
 static void fill_places(const struct call *call, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = call->method;
@@ -59,7 +50,7 @@ static void fill_places(const struct call *call, sidl_BaseInterface *ex)
     prmi_places_fill(method, results, call->places, NULL, &faults);
     raise_faults(call, &faults, ex);
     if (*ex)
-        discard_results(call);
+        sidl_discard_results(method, call->args);
 }
 
 static void finish(const struct call *call, sidl_BaseInterface *ex)

@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct outgoing {
     struct prmi_fortran_call call;
@@ -119,15 +118,13 @@ void prmi_fortran_run(void (*body)(struct prmi_fortran_call *call), void *data, 
 {
     struct prmi_fortran_call call = {
         .type = type, .method = method, .object = data, .args = args, .has_results = true};
-    for (size_t i = 0; method && i <= method->count; i++)
-        if (args[i] && method->params[i].mode == SIDL_MODE_OUT)
-            memset(args[i], 0, sidl_value_size(&method->params[i], false));
+    if (method)
+        sidl_clear_results(method, args);
     body(&call);
     if (call.duties)
         do_duties(&call);
-    for (size_t i = 0; call.thrown && method && i <= method->count; i++)
-        if (method->params[i].mode == SIDL_MODE_OUT)
-            sidl_discard(method->params[i].kind, method->params[i].type, args[i]);
+    if (call.thrown && method)
+        sidl_discard_results(method, args);
     *ex = call.thrown;
 }
 
@@ -175,18 +172,6 @@ static bool is_ready(struct prmi_fortran_call *call)
     return false;
 }
 
-static void zero_results(const struct prmi_fortran_call *call, bool releases)
-{
-    for (size_t i = 0; i <= call->method->count; i++) {
-        const struct sidl_param *param = &call->method->params[i];
-        if (param->mode != SIDL_MODE_OUT || param->kind == SIDL_KIND_VOID)
-            continue;
-        if (releases)
-            sidl_discard(param->kind, param->type, call->args[i]);
-        memset(call->args[i], 0, sidl_value_size(param, false));
-    }
-}
-
 /* Fortran gets all the results or none, so a string that does not fit is found first. */
 static void accept_results(struct prmi_fortran_call *call)
 {
@@ -197,8 +182,10 @@ static void accept_results(struct prmi_fortran_call *call)
             fortran_check_width(fortran_slot(call, i + 1), fortran_bounds(call->places[i].array).width,
                                 call->widths[i]);
     call->has_results = !call->thrown;
-    if (call->thrown)
-        zero_results(call, true);
+    if (call->thrown) {
+        sidl_discard_results(call->method, call->args);
+        sidl_clear_results(call->method, call->args);
+    }
 }
 
 void prmi_fortran_invoke(struct prmi_fortran_call *call)
@@ -216,7 +203,7 @@ void prmi_fortran_invoke_parent(struct prmi_fortran_call *call, sidl_thunk *thun
     thunk(call->object, call->args, &call->thrown);
     call->has_results = !call->thrown;
     if (call->thrown)
-        zero_results(call, false);
+        sidl_clear_results(call->method, call->args);
 }
 
 void *prmi_fortran_send(struct prmi_fortran_call *call)

@@ -83,9 +83,8 @@ static void call(const struct sidl_class *implementation, void *self, const stru
     dispatch_in_order(user_of(implementation), self, method, args, ex);
     if (is_parallel)
         sidl_activation_leave(&activation);
-    for (size_t i = 0; *ex && i <= method->count; i++)
-        if (method->params[i].mode == SIDL_MODE_OUT)
-            sidl_discard(method->params[i].kind, method->params[i].type, args[i]);
+    if (*ex)
+        sidl_discard_results(method, args);
 }
 
 void sidl_implement(const struct sidl_dynamic_class *implementation, sidl_BaseInterface *ex)

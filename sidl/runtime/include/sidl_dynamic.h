@@ -99,6 +99,10 @@ void sidl_frame_close(struct sidl_frame *frame);
 size_t sidl_value_size(const struct sidl_param *param, bool is_field);
 /* The length of an rarray parameter in one dimension, from the extents in `args`. */
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
+/* Zeroes the result and the out values, and releases nothing. It passes over entries that are NULL. */
+void sidl_clear_results(const struct sidl_method *method, void *const args[]);
+/* Releases what the result and the out values hold. */
+void sidl_discard_results(const struct sidl_method *method, void *const args[]);
 /* The enum sidl_array_type of an array or rarray parameter. */
 static inline int32_t sidl_param_array_type(const struct sidl_param *param)
 {

@@ -133,6 +133,13 @@ void sidl_clear_results(const struct sidl_method *method, void *const args[])
             memset(args[i], 0, sidl_value_size(&method->params[i], false));
 }
 
+void sidl_discard_results(const struct sidl_method *method, void *const args[])
+{
+    for (size_t i = 0; i <= method->count; i++)
+        if (method->params[i].mode == SIDL_MODE_OUT)
+            sidl_discard(method->params[i].kind, method->params[i].type, args[i]);
+}
+
 void sidl_frame_run(struct sidl_frame *frame, void *self, sidl_BaseInterface *ex)
 {
     const struct sidl_method *method = frame->method;

@@ -46,8 +46,6 @@ SIDL_SHARED void sidl_unpack_reply(const struct sidl_method *method, void *const
 SIDL_SHARED void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
                                     const struct sidl_rules *rules);
 
-/* Zeroes the result and the out values, and releases nothing. It passes over entries that are NULL. */
-SIDL_SHARED void sidl_clear_results(const struct sidl_method *method, void *const args[]);
 /* A borrowed array on the elements of an rarray parameter; NULL after an exception. */
 struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *elements, void *const args[],
                                      sidl_BaseInterface *ex);

@@ -28,6 +28,11 @@ static bool sizes_inout_rarray(const struct method *method, const struct param *
     return false;
 }
 
+bool counts_references(const char *name)
+{
+    return strcmp(name, "addRef") == 0 || strcmp(name, "deleteRef") == 0;
+}
+
 bool form_takes(enum form form, const struct method *method, const struct param *param)
 {
     if (form == FORM_SEND)

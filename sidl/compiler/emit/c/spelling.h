@@ -14,6 +14,8 @@ enum form {
 
 bool is_static(const struct method *method);
 bool has_result(const struct method *method);
+/* addRef and deleteRef, which the handles of C++ and Fortran have from their runtimes. */
+bool counts_references(const char *name);
 bool form_takes(enum form form, const struct method *method, const struct param *param);
 enum sidl_mode form_mode(enum form form, const struct param *param);
 

@@ -110,12 +110,6 @@ static void add_method(struct members *members, const struct symbol *type, const
                (struct member){name_of(members->arena, type, method->name, form), method, form, false, NULL});
 }
 
-/* Every handle has these two from sidl::StubBase. */
-static bool counts_references(const char *name)
-{
-    return strcmp(name, "addRef") == 0 || strcmp(name, "deleteRef") == 0;
-}
-
 static bool is_dropped(const struct member *member, const struct overloads *overloads)
 {
     if (!member->is_short)

@@ -1,7 +1,5 @@
 /* Generates a package's module: a derived type for each handle and struct, constants for enums, and the
  * stubs. */
-#include <string.h>
-
 #include "sidl/compiler/emit/fortran/files.h"
 
 static void enter_type(struct fortran *fortran, const struct symbol *type)
@@ -104,12 +102,6 @@ static void put_struct_procedure(struct fortran *fortran, const struct symbol *t
     close_block(fortran, "end subroutine");
 }
 
-/* Every handle has addRef and deleteRef from the runtime. */
-static bool is_counting(const struct method *method)
-{
-    return strcmp(method->name, "addRef") == 0 || strcmp(method->name, "deleteRef") == 0;
-}
-
 /* Whether the binding that the type inherits reaches the slot. */
 static bool is_inherited(const struct symbol *type, const struct slot *slot)
 {
@@ -122,7 +114,7 @@ static stub_list own_stubs(struct fortran *fortran, const struct symbol *type)
 {
     stub_list stubs = {0};
     FOR_EACH (slot, type->slots)
-        if (!is_counting(slot->method) && !is_inherited(type, slot))
+        if (!counts_references(slot->method->name) && !is_inherited(type, slot))
             list_stubs(fortran, slot->method, &stubs);
     return stubs;
 }
