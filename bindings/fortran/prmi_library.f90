@@ -115,9 +115,7 @@ contains
   recursive subroutine init_typed(cohort, exception)
     type(MPI_Comm), intent(in) :: cohort
     type(sidl_exception_t), intent(inout), optional, target :: exception
-    type(c_ptr) :: ex
-    call c_init_f(cohort%MPI_VAL, ex)
-    call sidl_report(ex, exception)
+    call init_integer(int(cohort%MPI_VAL), exception)
   end subroutine
 
   recursive subroutine prmi_init_context(context, exception)

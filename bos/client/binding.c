@@ -41,11 +41,8 @@ static void fill_places(const struct call *call, sidl_BaseInterface *ex)
     struct sidl_buffer faults = {0};
     void *results[method->count + 1];
     for (size_t i = 0; i <= method->count; i++) {
-        const struct sidl_param *param = &method->params[i];
-        const bool is_filled = call->has_filled_parallel && (param->flags & SIDL_PARAM_PARALLEL);
-        results[i] = param->kind == SIDL_KIND_ARRAY && (param->mode & SIDL_MODE_OUT) && !is_filled
-                         ? call->args[i]
-                         : NULL;
+        const bool is_filled = call->has_filled_parallel && (method->params[i].flags & SIDL_PARAM_PARALLEL);
+        results[i] = is_filled ? NULL : call->args[i];
     }
     prmi_places_fill(method, results, call->places, NULL, &faults);
     raise_faults(call, &faults, ex);

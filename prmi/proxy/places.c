@@ -6,6 +6,7 @@
 #include "prmi/cohort/fault.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
+#include "sidl/runtime/marshal/description.h"
 #include "sidl_opaque_IOR.h"
 
 /* One array among the results. */
@@ -45,14 +46,13 @@ const struct sidl__array *prmi_indexed_place(const struct sidl_method *method,
 static bool check_place(const struct sidl_param *param, const struct sidl__array *place, int32_t type,
                         int32_t dims, struct sidl_buffer *faults)
 {
-    static const char *const names[] = {"",      "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string", "object"};
     if (place->d_type == type && place->d_dimen == dims)
         return true;
     prmi_fault_say(faults, PRMI_FAULT_LAYOUT,
                    "argument '%s': the result is an array<%s,%d>, but the array that is to get it is an "
                    "array<%s,%d>. Give one that matches, or let the library create it.",
-                   param->name, names[type], dims, names[place->d_type], place->d_dimen);
+                   param->name, sidl_kind_word((enum sidl_kind)type), dims,
+                   sidl_kind_word((enum sidl_kind)place->d_type), place->d_dimen);
     return false;
 }
 

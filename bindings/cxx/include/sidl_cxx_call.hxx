@@ -98,9 +98,8 @@ inline void invoke(const StubBase *self, const sidl_method &method, values argum
     else if (!frame.thrown)
         thunk(object, frame.args(), &frame.thrown);
     /* A method that has thrown may have left anything in its results. */
-    for (size_t i = 0; thunk && frame.thrown && i <= method.count; i++)
-        if (method.params[i].mode == SIDL_MODE_OUT)
-            std::memset(frame.args()[i], 0, sidl_value_size(&method.params[i], false));
+    if (thunk && frame.thrown)
+        sidl_clear_results(&method, frame.args());
     frame.finish(result);
 }
 

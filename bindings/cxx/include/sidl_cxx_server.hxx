@@ -124,20 +124,6 @@ struct request {
                method.params[index].kind != SIDL_KIND_RARRAY;
     }
 
-    void clear_results() const noexcept
-    {
-        for (size_t i = 0; i <= method.count; i++)
-            if (gives(i, SIDL_MODE_OUT))
-                std::memset(args[i], 0, sidl_value_size(&method.params[i], false));
-    }
-    void discard_results() const noexcept
-    {
-        for (size_t i = 0; i <= method.count; i++)
-            if (gives(i, SIDL_MODE_OUT))
-                sidl_discard(static_cast<sidl_kind>(method.params[i].kind), method.params[i].type, args[i]);
-        clear_results();
-    }
-
     void read(values arguments) const
     {
         size_t i = 0;
@@ -183,10 +169,13 @@ struct request {
 
     template <class Work> void answer(sidl_BaseInterface *ex, Work work) const noexcept
     {
-        clear_results();
+        if (!is_hook)
+            sidl_clear_results(&method, args);
         guarded(ex, work);
-        if (*ex)
-            discard_results();
+        if (is_hook || !*ex)
+            return;
+        sidl_discard_results(&method, args);
+        sidl_clear_results(&method, args);
     }
 };
 

@@ -202,7 +202,7 @@ inline size_t fields::count_of(const sidl_param &rarray, const value *from) cons
             std::memcpy(&variable,
                         from ? from[extent.variable].address : record + type.fields[extent.variable].offset,
                         sizeof variable);
-        const int64_t length = (int64_t{variable} * extent.scale + extent.offset) / extent.divisor;
+        const int64_t length = sidl_extent_length(&extent, variable);
         if (length < 0 || __builtin_mul_overflow(count, length, &count))
             refuse("%s: the rarray '%s' has an extent that is negative or too large.", type.name,
                    rarray.name);

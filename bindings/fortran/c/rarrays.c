@@ -15,7 +15,7 @@ static int64_t extent_of(struct slot slot, int32_t dim)
     if (extent->variable >= 0)
         memcpy(&variable, level->value + level->param->type->fields[extent->variable].offset,
                sizeof variable);
-    return ((int64_t)variable * extent->scale + extent->offset) / extent->divisor;
+    return sidl_extent_length(extent, variable);
 }
 
 static bool lies_in_struct(struct slot slot)

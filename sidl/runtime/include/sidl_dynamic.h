@@ -97,6 +97,11 @@ void sidl_frame_close(struct sidl_frame *frame);
 
 /* The bytes of a value in an argument vector, or of a field in its struct. */
 size_t sidl_value_size(const struct sidl_param *param, bool is_field);
+/* What an extent comes to when its variable has that value, which is 0 for a constant. */
+static inline int64_t sidl_extent_length(const struct sidl_extent *extent, int32_t variable)
+{
+    return ((int64_t)variable * extent->scale + extent->offset) / extent->divisor;
+}
 /* The length of an rarray parameter in one dimension, from the extents in `args`. */
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
 /* Zeroes the result and the out values, and releases nothing. It passes over entries that are NULL. */

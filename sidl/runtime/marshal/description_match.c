@@ -54,13 +54,18 @@ static void put_extent(struct sidl_buffer *note, const struct sidl_type *type,
                            type->fields[extent->variable].name, extent->offset, extent->divisor);
 }
 
+const char *sidl_kind_word(enum sidl_kind kind)
+{
+    static const char *const words[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
+                                        "float", "int",  "long", "opaque",   "string", "object"};
+    return words[kind];
+}
+
 void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param)
 {
-    static const char *const kinds[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string"};
     static const char *const orders[] = {"", ",column-major", ",row-major"};
     const uint8_t kind = param->kind >= SIDL_KIND_ARRAY ? param->element : param->kind;
-    const char *word = kind < SIDL_KIND_OBJECT ? kinds[kind] : param->type->name;
+    const char *word = kind < SIDL_KIND_OBJECT ? sidl_kind_word(kind) : param->type->name;
     if (param->kind < SIDL_KIND_ARRAY)
         sidl_buffer_printf(to, "%s", word);
     else if (param->kind == SIDL_KIND_RARRAY)

@@ -66,8 +66,8 @@ bool sidl_frame_open(struct sidl_frame *frame, const struct sidl_method *method,
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[])
 {
     const struct sidl_extent *extent = &param->extents[dim];
-    const int64_t variable = extent->variable >= 0 && args ? *(const int32_t *)args[extent->variable] : 0;
-    return (variable * extent->scale + extent->offset) / extent->divisor;
+    const int32_t variable = extent->variable >= 0 && args ? *(const int32_t *)args[extent->variable] : 0;
+    return sidl_extent_length(extent, variable);
 }
 
 void sidl_frame_set_rarray(struct sidl_frame *frame, size_t index, struct sidl__array *array,

@@ -15,12 +15,13 @@
 static void *create_stand_in(const char *class_name, sidl_BaseInterface *ex)
 {
     const struct sidl_type *type = sidl_type_by_name(class_name);
-    const size_t count = type && type->ancestor_count ? type->ancestor_count : 1;
-    const char *names[count + 1];
+    if (!type || !type->ancestor_count)
+        return sidl_stand_in_create((const char *[]){class_name, "sidl.RuntimeException"}, 2, ex);
+    const char *names[type->ancestor_count + 1];
     names[0] = class_name;
-    for (size_t i = 0; i < count; i++)
-        names[i + 1] = type && type->ancestor_count ? type->ancestors[i]->name : "sidl.RuntimeException";
-    return sidl_stand_in_create(names, count + 1, ex);
+    for (size_t i = 0; i < type->ancestor_count; i++)
+        names[i + 1] = type->ancestors[i]->name;
+    return sidl_stand_in_create(names, type->ancestor_count + 1U, ex);
 }
 
 /* NULL if memory ran out. */

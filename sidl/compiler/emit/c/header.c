@@ -304,17 +304,9 @@ static void emit_package_header(struct writer *writer, enum file_role role)
     begin_file(writer, role, role == FILE_IOR_HEADER ? "The C types of" : "All of");
     put_doc(writer, "", writer->symbol->doc);
     put(writer, "#include \"sidl_header.h\"\n");
-    FOR_EACH (member, writer->symbol->members) {
-        if (strcmp(member->name, "sidl.internal") == 0)
-            continue;
-        /* Another run may or may not have generated it. */
-        if (!member->is_selected)
-            put(writer, "#if __has_include(\"%s\")\n",
-                output_include_name(writer->output, member, &c_files[role]));
-        put_include(writer, member, role);
-        if (!member->is_selected)
-            put(writer, "#endif\n");
-    }
+    FOR_EACH (member, writer->symbol->members)
+        if (strcmp(member->name, "sidl.internal") != 0)
+            put_member_include(writer, member, &c_files[role]);
     end_file(writer, role);
 }
 

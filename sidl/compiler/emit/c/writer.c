@@ -112,6 +112,16 @@ void put_include(struct writer *writer, const struct symbol *symbol, enum file_r
     put(writer, "#include \"%s\"\n", output_include_name(writer->output, symbol, &c_files[role]));
 }
 
+/* Another run may or may not have generated a member that is not selected. */
+void put_member_include(struct writer *writer, const struct symbol *member, const struct file_kind *kind)
+{
+    const char *name = output_include_name(writer->output, member, kind);
+    if (member->is_selected)
+        put(writer, "#include \"%s\"\n", name);
+    else
+        put(writer, "#if __has_include(\"%s\")\n#include \"%s\"\n#endif\n", name, name);
+}
+
 struct type_set {
     struct arena *arena;
     struct table seen;

@@ -49,6 +49,8 @@ void begin_extern_c(struct writer *writer);
 void end_extern_c(struct writer *writer);
 
 void put_include(struct writer *writer, const struct symbol *symbol, enum file_role role);
+/* The same in the header of a package. */
+void put_member_include(struct writer *writer, const struct symbol *member, const struct file_kind *kind);
 
 /* The types that a type's signatures or fields name, and its ancestors; sorted, and without itself. */
 symbol_list used_types(struct writer *writer, const struct symbol *type);

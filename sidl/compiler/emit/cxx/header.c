@@ -231,15 +231,8 @@ static void emit_package_header(struct writer *writer)
     cxx_begin_file(writer, CXX_HEADER, "All of");
     put_doc(writer, "", writer->symbol->doc);
     put(writer, "#include \"sidl_cxx.hxx\"\n");
-    FOR_EACH (member, writer->symbol->members) {
-        /* Another run may or may not have generated it. */
-        if (!member->is_selected)
-            put(writer, "#if __has_include(\"%s\")\n",
-                output_include_name(writer->output, member, &cxx_files[CXX_HEADER]));
-        cxx_put_include(writer, member, CXX_HEADER);
-        if (!member->is_selected)
-            put(writer, "#endif\n");
-    }
+    FOR_EACH (member, writer->symbol->members)
+        put_member_include(writer, member, &cxx_files[CXX_HEADER]);
     cxx_end_file(writer, CXX_HEADER);
 }
 
