@@ -8,7 +8,9 @@
 #include "work_InCxx.h"
 #include "work_InFortran.h"
 
-enum { ROUNDS = 21, EMPTY_CALLS = 5000, ARRAY_CALLS = 3, ROWS = 4096, COLUMNS = 2048 };
+/* Samples differ threefold, and the targets allow a twentieth. */
+enum { ROUNDS = 151 };
+enum { EMPTY_CALLS = 5000, ARRAY_CALLS = 3, ROWS = 4096, COLUMNS = 2048 };
 /* While the clock runs, a method looks only at every 256th row and column. */
 enum { GLANCE = 256 };
 
