@@ -2,6 +2,7 @@
 #include "tests/prmi/layouts/scene.h"
 
 method_body *body;
+atomic_int calls_run;
 
 const struct way ways[WAYS] = {
     {false, SYNCHRONOUS}, {true, SYNCHRONOUS}, {false, NONBLOCKING}, {true, NONBLOCKING}, {false, ONEWAY}};
@@ -40,6 +41,7 @@ static void dispatch(SIDL_UNUSED void *self, const struct sidl_method *method, v
                      SIDL_UNUSED sidl_BaseInterface *thrown)
 {
     struct sidl__array *arrays[MOST_ARRAYS] = {0};
+    calls_run++;
     if (strcmp(method->name, "shift") == 0) {
         shift(args);
         return;

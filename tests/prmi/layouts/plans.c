@@ -1,4 +1,8 @@
 /* Scenes about plans: their sharing, their time and their limits. */
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "prmi/planning/job.h"
 #include "tests/prmi/layouts/regrid.h"
 
 /* The elements of a scattered array lie on the ranks in turn, each rank's in an order that has no runs. */
@@ -47,15 +51,46 @@ SCENE(solo_methods_and_arguments_have_the_same_layouts)
     call_twice("alike1", SYNCHRONOUS, 2, copy_b);
 }
 
-/* Without threads for planning, a call would get through only between two waves. */
+enum { PINGS_IN_A_STEP = 30 };
+
+/* While it is on, a step of planning on a thread lasts until this rank has run so many calls, however the
+ * cores are shared out. One that held up the calls would never end. */
+static struct {
+    atomic_bool is_on;
+    atomic_int steps;
+    void (*work)(struct prmi_job *job);
+} brake;
+
+static void work_slowly(struct prmi_job *job)
+{
+    for (const int end = calls_run + PINGS_IN_A_STEP; calls_run < end;)
+        usleep(1000);
+    brake.steps++;
+    brake.work(job);
+}
+
+/* Stands in for libsidl's. With addresses that are numbers, libprmi starts no threads but those of jobs. */
+int sidl_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+    if (brake.is_on) {
+        struct prmi_job *job = argument;
+        brake.work = job->work;
+        job->work = work_slowly;
+    }
+    return ((__typeof__(sidl_thread_start) *)dlsym(RTLD_NEXT, "sidl_thread_start"))(thread, run, argument);
+}
+
 SCENE(solo_calls_of_another_proxy_go_on_while_a_large_plan_is_made)
 {
-    enum { LENGTH = 2000000, ENOUGH = 30 };
+    enum { LENGTH = 2000000 };
     if (!is_caller) {
         set_part("log.a", scattered_part(LENGTH / size));
         body = do_nothing;
         meet();
+        brake.is_on = true;
         MUST(prmi_serve_clients(1, &ex));
+        brake.is_on = false;
+        REQUIRE(brake.steps > 0);
         return;
     }
     struct call call = {.arrays = {new_vector(LENGTH)}};
@@ -67,8 +102,7 @@ SCENE(solo_calls_of_another_proxy_go_on_while_a_large_plan_is_made)
     for (; !sidl_rmi_Ticket_test(call.ticket, &ex); pings++)
         MUST(field_Model_ping(other, &ex));
     MUST(end_call(&call));
-    printf("%d pings\n", pings);
-    REQUIRE(pings >= ENOUGH);
+    REQUIRE(pings >= PINGS_IN_A_STEP);
     release(other);
     clear_call(&call);
 }

@@ -7,6 +7,7 @@
 #define TESTS_PRMI_LAYOUTS_SCENE_H
 
 #include <prmi_binding.h>
+#include <stdatomic.h>
 
 #include "field.h"
 #include "tests/prmi/collective/checks.h"
@@ -65,6 +66,8 @@ struct call {
 /* What a callee does in a method. It owns only the out arrays that it makes. */
 typedef void method_body(struct sidl__array *arrays[]);
 extern method_body *body;
+/* How many methods this rank has run. */
+extern atomic_int calls_run;
 void implement_model(void);
 
 /* For a caller, or on the callee's own object. Both leave an exception in `ex`. A oneway call needs no end.
