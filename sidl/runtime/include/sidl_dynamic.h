@@ -41,9 +41,22 @@ void sidl_define_type(struct sidl_type *type, sidl_BaseInterface *ex);
 /* Creates a class by its dotted name, from the program's own classes or through the loader. Gives NULL
  * with no exception if there is no implementation. */
 void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex);
+/* Whether sidl_create would find an implementation of the class, in the program or through the loader. */
+bool sidl_is_implemented(const struct sidl_type *type);
 /* Both ignore NULL. The last release runs destructors, and drops what they throw. */
 void *sidl_retain(void *object);
 void sidl_release(void *object);
+
+/* For a language whose own object is to live as long as anything uses the SIDL one, and the other way round.
+ * A local object that has an owner outlasts its references: each time that the last one goes, `unused(owner)`
+ * runs, where the destructors would have. Set this before the object is shared, or in a constructor. */
+void sidl_object_set_owner(void *object, void *owner, void (*unused)(void *owner));
+/* NULL for a proxy, and for an object without one. */
+void *sidl_object_owner(void *object);
+/* sidl_retain for the owner. True if there was no reference, so that one more call of `unused` will follow. */
+bool sidl_object_lend(void *object);
+/* Ends the ownership of an object that has no references, and destroys it. */
+void sidl_object_destroy(void *object);
 
 /* Stores in *ex a new exception of the dotted class, with this note, but keeps a pending one. If memory
  * runs out it stores the MemAllocException singleton. Runs no user code for a built-in class, and leaves
@@ -66,6 +79,10 @@ void sidl_invoke(void *object, const struct sidl_method *method, void *const arg
 /* The same for a static method of a class. */
 void sidl_invoke_static(const struct sidl_type *type, const struct sidl_method *method, void *const args[],
                         sidl_BaseInterface *ex);
+
+/* The same for a local object, but runs the version that `parent`, one of its classes, has or inherits. */
+void sidl_invoke_inherited(void *object, const struct sidl_type *parent, const struct sidl_method *method,
+                           void *const args[], sidl_BaseInterface *ex);
 
 /* Zeroed storage for one call's values. A frame owns what is in it, and must not move while it is open. A
  * small one allocates nothing. Its functions keep a pending exception. */
@@ -131,6 +148,10 @@ struct sidl__array *sidl_array_adopt(int32_t type, int32_t dimen, const int32_t 
 struct sidl__array *sidl_array_wrap(int32_t type, void *first, int32_t dimen, const int32_t lower[],
                                     const int32_t upper[], const int32_t stride[], void *owner,
                                     void (*release)(void *owner));
+/* A second array on the elements of `array`, which it holds, with other lower bounds unless those are NULL. A
+ * server takes it for its method's own state, and so sends it before the next call runs. NULL if memory ran
+ * out, or if a bound would not fit in 32 bits. */
+struct sidl__array *sidl_array_alias(struct sidl__array *array, const int32_t lower[]);
 /* As sidl_T__array_borrow. */
 struct sidl__array *sidl_array_borrow(int32_t type, void *first, int32_t dimen, const int32_t lower[],
                                       const int32_t upper[], const int32_t stride[]);
