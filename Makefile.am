@@ -53,6 +53,7 @@ include prmi/local.am
 include bos/local.am
 include bindings/cxx/local.am
 include bindings/fortran/local.am
+include bindings/python/local.am
 include tools/local.am
 include packaging/local.am
 include languages.am

@@ -75,6 +75,8 @@ AC_SUBST([SANITIZER_CFLAGS])
 AC_SUBST([SANITIZER], [$enable_sanitizer])
 AM_CONDITIONAL([FUZZING], [test "$enable_sanitizer" = fuzzer])
 
+PRMI_PYTHON
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
@@ -87,5 +89,6 @@ AC_MSG_NOTICE([prmi $PACKAGE_VERSION is configured.
     MPI:        $MPI_NAME ($MPICC, $MPIEXEC)
     NetCDF:     ${NETCDF_SONAME:-no, so weight files cannot be read}
     Fortran:    $fortran_summary
+    Python:     $python_summary
     For tests:  CUnit: $have_cunit; C++: $have_cxx
     For bench:  ScaLAPACK: ${SCALAPACK_LIBS:-no}])
