@@ -1,6 +1,7 @@
-/* The library's end: prmi_finalize. */
+/* The library's end: prmi_finalize, and prmi_settle before it. */
 #include <math.h>
 #include <prmi.h>
+#include <prmi_binding.h>
 
 #include "bos/names/names.h"
 #include "bos/server/factory.h"
@@ -22,6 +23,8 @@
 
 /* How long the end waits for a peer that takes nothing of what is queued for it. */
 static const double PATIENCE_SECONDS = 2;
+
+static pthread_mutex_t one_at_a_time = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 /* The cohort's ranks meet when all have flushed, and when all have closed. */
 enum meeting { FLUSHED, CLOSED };
@@ -163,7 +166,6 @@ void prmi_finalize(sidl_BaseInterface *ex)
                    "prmi_finalize cannot be called from a method. Call prmi_stop there.");
         return;
     }
-    static pthread_mutex_t one_at_a_time = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     sidl_library_enter();
     pthread_mutex_lock(&one_at_a_time);
     const bool has_published = bos_withdraw_names();
@@ -185,4 +187,25 @@ void prmi_finalize(sidl_BaseInterface *ex)
     pthread_mutex_unlock(&one_at_a_time);
     sidl_library_leave();
     bos_exit_give_way();
+}
+
+/* Like the end, it turns away the calls that no serve loop is there for, and goes round a second time for the
+ * calls that callbacks and destructors have made. */
+void prmi_settle(void)
+{
+    if (bos_is_in_method() || sidl_loop_is_torn())
+        return;
+    sidl_library_enter();
+    pthread_mutex_lock(&one_at_a_time);
+    sidl_loop_lock();
+    bos_set_ending(!bos_is_serving());
+    for (int round = 0; round < 2; round++) {
+        prmi_proxies_settle();
+        sidl_call_logs_settle();
+        sidl_orphans_destroy();
+    }
+    bos_set_ending(false);
+    sidl_loop_unlock();
+    pthread_mutex_unlock(&one_at_a_time);
+    sidl_library_leave();
 }

@@ -3,6 +3,7 @@
 
 #include "prmi/proxy/places.h"
 #include "prmi/proxy/proxy.h"
+#include "sidl/runtime/io/check.h"
 #include "sidl/runtime/rmi/proxy.h"
 
 /* A call that has places, or has failed before it began. */
@@ -177,4 +178,15 @@ void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rm
         sidl_receive(object, method, ticket, args, ex);
     }
     finish(&call, ex);
+}
+
+bool prmi_is_joint_call(void *object, const struct sidl_method *method)
+{
+    const struct prmi_proxy *proxy = method->flags & SIDL_METHOD_COLLECTIVE ? prmi_proxy_of(object) : NULL;
+    return proxy && proxy->caller.opening.callers > 1;
+}
+
+void prmi_check_while_waiting(void (*check)(void))
+{
+    sidl_check_set(check);
 }

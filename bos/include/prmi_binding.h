@@ -50,13 +50,13 @@ void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rm
  * the library. */
 bool prmi_is_joint_call(void *object, const struct sidl_method *method);
 
-/* For an interpreter, whose signal handlers run only when it is asked. From now on, while this thread waits in
- * the library, it calls `check` every 0.1 s, as it would a callback: with no lock held. `check` may call
+/* For an interpreter, whose signal handlers run only when it is asked. From now on, while this thread waits
+ * in the library, it calls `check` every 0.1 s, as it would a callback: with no lock held. `check` may call
  * prmi_interrupt or prmi_stop. One thread of a process can have this; NULL ends it. */
 void prmi_check_while_waiting(void (*check)(void));
 
-/* For an interpreter that ends before its process: waits for the calls of all this rank's proxies, released ones
- * too, so that their callbacks have run. It needs no other rank to call it. What has failed is left for
+/* For an interpreter that ends before its process: waits for the calls of all this rank's proxies, released
+ * ones too, so that their callbacks have run. It needs no other rank to call it. What has failed is left for
  * prmi_finalize or the exit status. */
 void prmi_settle(void);
 

@@ -40,6 +40,11 @@ void bos_set_serving(bool is_serving)
     bos_note_change();
 }
 
+bool bos_is_serving(void)
+{
+    return waits.is_serving;
+}
+
 void bos_set_ending(bool is_ending)
 {
     waits.is_ending = is_ending;

@@ -13,6 +13,7 @@ void bos_abandon_wait(uint64_t call);
 /* Says that this thread has entered a serve loop, or has left it. The loop then runs the callbacks that no
  * thread is sure to wait for. */
 void bos_set_serving(bool is_serving);
+bool bos_is_serving(void);
 /* The jobs that a serve loop runs, and what it leaves of an order's calls to the threads that wait. */
 struct bos_choice bos_unclaimed(void);
 void bos_leave_claims(const struct prmi_order *order, struct prmi_filter *filter);

@@ -244,19 +244,22 @@ static bool has_no_calls(void *context)
     return !prmi_caller_has_calls(((const struct prmi_awaited *)context)->lane->caller);
 }
 
-/* Its callbacks too, and even if its owner has let go of it. */
+/* Needs the lock. Waits for its calls and their callbacks, even if its owner has let go of it. Raises nothing
+ * if `ex` is NULL. */
 static void flush_wholly(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
 {
-    sidl_loop_lock();
     struct prmi_caller_lane *lane = proxy->caller.lanes;
     const bool is_owned = !proxy->caller.is_closing;
     const bool has_ended =
         !lane || prmi_proxy_await(proxy, &(struct prmi_awaited){has_no_calls, lane, .method = "(flush)"});
+    if (!ex)
+        return;
     sidl_loop_unlock();
     if (!has_ended)
         prmi_proxy_raise_loss(proxy, NULL, ex);
     else if (is_owned && !proxy->is_clients)
         flush(proxy, true, ex);
+    sidl_loop_lock();
 }
 
 /* After a fork, a proxy's calls and failures are the parent's to answer for. */
@@ -286,10 +289,9 @@ static void close_at_once(struct prmi_proxy *proxy, sidl_BaseInterface *ex)
     sidl_loop_unlock();
 }
 
-void prmi_proxies_flush(sidl_BaseInterface *ex)
+static void flush_each(sidl_BaseInterface *ex)
 {
     double deadline = 0;
-    sidl_loop_lock();
     for (struct prmi_proxy *proxy = open_proxies; proxy; proxy = next_to_flush) {
         const bool waits = prmi_proxy_is_own(proxy) && !proxy->caller.is_impatient;
         next_to_flush = proxy;
@@ -298,13 +300,22 @@ void prmi_proxies_flush(sidl_BaseInterface *ex)
             deadline = deadline > 0 ? deadline : sidl_now() + PATIENCE_SECONDS;
             await_client(proxy, &deadline);
         } else if (waits) {
-            sidl_loop_unlock();
             flush_wholly(proxy, ex);
-            sidl_loop_lock();
         }
         next_to_flush = next_to_flush == proxy ? proxy->next : next_to_flush;
         prmi_proxy_release(proxy);
     }
+}
+
+void prmi_proxies_settle(void)
+{
+    flush_each(NULL);
+}
+
+void prmi_proxies_flush(sidl_BaseInterface *ex)
+{
+    sidl_loop_lock();
+    flush_each(ex);
     prmi_tickets_write_off();
     sidl_loop_unlock();
 }

@@ -100,6 +100,8 @@ void prmi_proxy_close(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
  * wait for. */
 void prmi_proxies_flush(sidl_BaseInterface *ex);
 void prmi_proxies_close(sidl_BaseInterface *ex);
+/* Only waits as that flush does, and leaves the failures. Needs the lock. */
+void prmi_proxies_settle(void);
 /* Breaks those that came as arguments, and still wait for their senders to open or close. Needs the lock. */
 void prmi_proxies_drop_arguments(void);
 

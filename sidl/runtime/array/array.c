@@ -231,6 +231,18 @@ struct sidl__array *sidl_array_create_from(int32_t type, int32_t length, const v
     return dense_copy(&source.d_metadata, sidl_column_major_order);
 }
 
+static struct sidl__array *new_view(struct sidl__array *source, const void *first, int32_t dimen,
+                                    const int32_t lower[], const int32_t upper[], const int32_t stride[])
+{
+    struct record *view = new_record(source->d_type, STORAGE_VIEW, dimen, lower, upper, stride, 0);
+    if (!view)
+        return NULL;
+    set_first(&view->head, first);
+    sidl__array_addRef(source);
+    view->source = source;
+    return &view->head;
+}
+
 static bool is_within(const struct sidl__array *array, int32_t dim, int64_t index)
 {
     return index >= array->d_lower[dim] && index <= array->d_upper[dim];
@@ -268,14 +280,23 @@ struct sidl__array *sidl_array_slice(struct sidl__array *source, int32_t dimen, 
     if (kept != dimen)
         return NULL;
 
-    struct record *view = new_record(source->d_type, STORAGE_VIEW, dimen, lower, upper, stride, 0);
-    if (!view)
-        return NULL;
     const int64_t size = (int64_t)sidl_array_element_size(source->d_type);
-    set_first(&view->head, (char *)sidl_array_first(source) + offset * size);
-    sidl__array_addRef(source);
-    view->source = source;
-    return &view->head;
+    return new_view(source, (char *)sidl_array_first(source) + offset * size, dimen, lower, upper, stride);
+}
+
+struct sidl__array *sidl_array_alias(struct sidl__array *array, const int32_t lower[])
+{
+    if (!array)
+        return NULL;
+    lower = lower ? lower : array->d_lower;
+    int32_t upper[SIDL_MAX_ARRAY_DIMENSION];
+    for (int32_t dim = 0; dim < array->d_dimen; dim++) {
+        const int64_t bound = lower[dim] + length_between(array->d_lower[dim], array->d_upper[dim]) - 1;
+        if (!fits_32_bits(bound))
+            return NULL;
+        upper[dim] = (int32_t)bound;
+    }
+    return new_view(array, sidl_array_first(array), array->d_dimen, lower, upper, array->d_stride);
 }
 
 void sidl__array_addRef(struct sidl__array *array)

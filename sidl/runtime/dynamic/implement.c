@@ -117,8 +117,6 @@ void sidl_implement(const struct sidl_dynamic_class *implementation, sidl_BaseIn
 void *sidl_object_data(void *object, const struct sidl_type *type)
 {
     const struct sidl_instance *instance = sidl_local_behind(object);
-    const struct sidl_loaded_class *class = instance && type && type->link ? instance->stage : NULL;
-    while (class && class->implementation->type->link->first != type->link->first)
-        class = class->parent;
+    const struct sidl_loaded_class *class = sidl_object_part(instance, type);
     return class ? instance->head.data[class->depth] : NULL;
 }

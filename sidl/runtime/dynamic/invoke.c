@@ -44,3 +44,19 @@ void sidl_invoke_static(const struct sidl_type *type, const struct sidl_method *
     if (*ex && method)
         sidl_clear_results(method, args);
 }
+
+void sidl_invoke_inherited(void *object, const struct sidl_type *parent, const struct sidl_method *method,
+                           void *const args[], sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    struct sidl_instance *instance = sidl_local_behind(object);
+    const struct sidl_loaded_class *class = sidl_object_part(instance, parent);
+    if (class && method && !(method->flags & SIDL_METHOD_STATIC))
+        sidl_class_call_inherited(class, instance, method, args, ex);
+    else
+        sidl_raise(ex, "sidl.PreViolation",
+                   "sidl_invoke_inherited needs a local object, one of its classes, and a method that is not "
+                   "static.");
+    if (*ex && method)
+        sidl_clear_results(method, args);
+}

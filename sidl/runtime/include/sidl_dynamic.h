@@ -53,7 +53,8 @@ void sidl_release(void *object);
 void sidl_object_set_owner(void *object, void *owner, void (*unused)(void *owner));
 /* NULL for a proxy, and for an object without one. */
 void *sidl_object_owner(void *object);
-/* sidl_retain for the owner. True if there was no reference, so that one more call of `unused` will follow. */
+/* sidl_retain for the owner. True if there was no reference, so that one more call of `unused` will follow.
+ */
 bool sidl_object_lend(void *object);
 /* Ends the ownership of an object that has no references, and destroys it. */
 void sidl_object_destroy(void *object);

@@ -49,6 +49,8 @@ struct sidl_object {
     int hooks;
 };
 
+/* A method "m" is followed by "m*": a sidl_thunk that runs this very function, whatever the object's class.
+ * Skeletons of the first release have none. */
 struct sidl_implementation {
     const char *name; /* a method's long name */
     sidl_function function;

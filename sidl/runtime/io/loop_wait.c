@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <utlist.h>
 
+#include "sidl/runtime/io/check.h"
+
 enum {
     SPINS = 96,
     SPINS_PER_SYSTEM_CALL = 32,
@@ -107,6 +109,15 @@ static void run_caller_task(void)
     task->run(task);
     sidl_loop.drivers++;
     sidl_loop_step(true, false);
+}
+
+static void run_check(void)
+{
+    leave();
+    sidl_loop_unlock();
+    sidl_check_run();
+    sidl_loop_lock();
+    sidl_loop.drivers++;
 }
 
 /* A thread that always finds work, or only polls, never gets as far as a sleep. */
@@ -217,7 +228,7 @@ static bool rest(struct wait *wait, double now)
     const bool had_wakeup = sidl_loop.watcher_wakeup >= 0;
     if (sidl_loop_start() && !had_wakeup)
         return true;
-    double seconds = wait->deadline - now;
+    double seconds = fmin(wait->deadline, sidl_check_due()) - now;
     if (sidl_loop.unarmable_pollers || !had_wakeup)
         seconds = fmin(seconds, fmin(fmax(idle / 8, SHORTEST_NAP_SECONDS), LONGEST_NAP_SECONDS));
     sleep_for(&wait->sleeper, seconds, idle);
@@ -254,7 +265,9 @@ static bool drive(struct wait *wait)
             wait->deadline = now + wait->seconds;
         if (now >= wait->deadline)
             return false;
-        if (!worked)
+        if (now >= sidl_check_due())
+            run_check();
+        else if (!worked)
             look = rest(wait, now);
     }
 }

@@ -69,7 +69,16 @@ const struct sidl_implementation sidl_no_table[1];
 struct answer {
     const struct sidl_class *owner;
     sidl_function function;
+    sidl_thunk *thunk; /* to that function, if the skeleton has one */
 };
+
+static sidl_thunk *thunk_after(const struct sidl_class *table, const struct sidl_implementation *entry)
+{
+    const struct sidl_implementation *next = entry + 1;
+    return next < table->methods + table->method_count && strchr(next->name, '*')
+               ? (sidl_thunk *)next->function
+               : NULL;
+}
 
 /* The nearest class that has the method. An untyped class also takes what its ancestors leave abstract. */
 static struct answer find_answer(const struct sidl_loaded_class *class, const char *name, bool skips_typed)
@@ -79,17 +88,17 @@ static struct answer find_answer(const struct sidl_loaded_class *class, const ch
         const struct sidl_class *table = class->implementation;
         if (table->methods == sidl_no_table) {
             if (sidl_type_own_method(table->type, name))
-                return (struct answer){table, NULL};
+                return (struct answer){.owner = table};
             if (!last_resort && sidl_type_method(table->type, name))
                 last_resort = table;
         } else if (table->method_count > 0 && !skips_typed) {
             const struct sidl_implementation *found =
                 bsearch(name, table->methods, table->method_count, sizeof *found, compare_names);
             if (found)
-                return (struct answer){table, found->function};
+                return (struct answer){table, found->function, thunk_after(table, found)};
         }
     }
-    return (struct answer){last_resort, NULL};
+    return (struct answer){.owner = last_resort};
 }
 
 void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
@@ -110,6 +119,26 @@ void sidl_class_call(const struct sidl_loaded_class *class, void *self, const st
                    "%s has no implementation of %s. In a constructor or destructor, a call reaches only the "
                    "methods of that class and of its ancestors.",
                    type->name, method->name);
+}
+
+void sidl_class_call_inherited(const struct sidl_loaded_class *class, void *self,
+                               const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = class->implementation->type;
+    const char *name = sidl_type_answer_method(type, method);
+    const struct answer answer = name ? find_answer(class, name, false) : (struct answer){0};
+    if (answer.function && answer.thunk)
+        answer.thunk(self, args, ex);
+    else if (answer.function)
+        sidl_raise(ex, "sidl.NotImplementedException",
+                   "The version of %s that %s has cannot be called: its skeleton is from an earlier sidlc. "
+                   "Generate it again.",
+                   name, answer.owner->type->name);
+    else if (answer.owner && answer.owner->methods == sidl_no_table)
+        sidl_class_call(class, self, method, args, false, ex);
+    else
+        sidl_raise(ex, "sidl.NotImplementedException", "%s has no implementation of %s.", type->name,
+                   method->name);
 }
 
 /* Where no copy of `seen_as` has stubs, nothing can call through the view, and it may have gaps. */
@@ -259,6 +288,14 @@ void *sidl_create_by_name(const char *name, sidl_BaseInterface *ex)
     const char *problem;
     const struct sidl_class *implementation = name ? find_implementation(name, &problem, ex) : NULL;
     return implementation ? sidl_create(implementation->type, NULL, ex) : NULL;
+}
+
+bool sidl_is_implemented(const struct sidl_type *type)
+{
+    sidl_BaseInterface thrown = NULL;
+    const bool is_found = type && type->category == SIDL_CATEGORY_CLASS && implementation_of(type, &thrown);
+    sidl_release(thrown);
+    return is_found;
 }
 
 void sidl_set_static_hooks(const struct sidl_type *type, int on, sidl_BaseInterface *ex)

@@ -123,7 +123,13 @@ static void destroy(struct sidl_instance *instance, bool is_heard, sidl_BaseInte
 
 static void release(struct sidl_instance *instance, bool is_heard, sidl_BaseInterface *ex)
 {
-    if (atomic_fetch_sub_explicit(&instance->references, 1, memory_order_acq_rel) == 1)
+    if (atomic_fetch_sub_explicit(&instance->references, 1, memory_order_acq_rel) != 1)
+        return;
+    /* Another thread may lend the object again meanwhile, but its owner cannot destroy it before this call.
+     */
+    if (instance->unused)
+        instance->unused(instance->owner);
+    else
         destroy(instance, is_heard, ex);
 }
 
@@ -146,6 +152,33 @@ void sidl_release(void *object)
         release(object, false, &thrown);
         object = thrown;
     }
+}
+
+void sidl_object_set_owner(void *object, void *owner, void (*unused)(void *owner))
+{
+    struct sidl_instance *instance = sidl_local_behind(object);
+    if (!instance || instance->remote)
+        return;
+    instance->owner = owner;
+    instance->unused = unused;
+}
+
+void *sidl_object_owner(void *object)
+{
+    const struct sidl_instance *instance = sidl_local_behind(object);
+    return instance ? instance->owner : NULL;
+}
+
+bool sidl_object_lend(void *object)
+{
+    struct sidl_instance *instance = object;
+    return atomic_fetch_add_explicit(&instance->references, 1, memory_order_acq_rel) == 0;
+}
+
+void sidl_object_destroy(void *object)
+{
+    sidl_object_set_owner(object, NULL, NULL);
+    sidl_release(sidl_retain(object));
 }
 
 void sidl_release_all(struct sidl_buffer *objects)
@@ -178,6 +211,15 @@ bool sidl_release_unless_last(void *object)
 const struct sidl_type *sidl_object_type(const void *object)
 {
     return ((const struct sidl_instance *)object)->type;
+}
+
+const struct sidl_loaded_class *sidl_object_part(const struct sidl_instance *instance,
+                                                 const struct sidl_type *type)
+{
+    const struct sidl_loaded_class *class = instance && type && type->link ? instance->stage : NULL;
+    while (class && class->implementation->type->link->first != type->link->first)
+        class = class->parent;
+    return class;
 }
 
 /* An object under construction or destruction has no views beyond its stage's. */

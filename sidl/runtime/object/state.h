@@ -36,6 +36,8 @@ struct sidl_instance {
 
     /* Of an object: its class or, while a constructor or destructor runs, the class of that. */
     const struct sidl_loaded_class *stage;
+    void *owner;
+    void (*unused)(void *owner); /* NULL unless it has an owner */
     /* Of a proxy. */
     const struct sidl_remote *remote;
     void *state;
@@ -68,6 +70,9 @@ const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, si
  * has found none, or has asked for a parent's method. */
 void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
                      void *const args[], bool from_fallback, sidl_BaseInterface *ex);
+/* Runs that very class's version, also on an object of a class that overrides it. */
+void sidl_class_call_inherited(const struct sidl_loaded_class *class, void *self,
+                               const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
 /* Fills the gaps in a class's view of a type whose stubs have come after the class was loaded. */
 void sidl_class_complete_view(const struct sidl_class *implementation, const struct sidl_type *seen_as);
 
@@ -75,6 +80,9 @@ void sidl_class_complete_view(const struct sidl_class *implementation, const str
 
 /* A zeroed instance with one reference, the fallback views, and `extra` bytes after it; or NULL. */
 struct sidl_instance *sidl_instance_create(const struct sidl_type *type, size_t extra);
+/* That one of a local object's classes; NULL if it is none of them, and for NULL. */
+const struct sidl_loaded_class *sidl_object_part(const struct sidl_instance *instance,
+                                                 const struct sidl_type *type);
 /* deleteRef. */
 void sidl_instance_release(struct sidl_instance *instance, sidl_BaseInterface *ex);
 

@@ -170,13 +170,18 @@ static void report_stall(void *context, double seconds)
             program_invocation_short_name, seconds, call_log->type, call_log->url);
 }
 
-static void await_pending(struct sidl_call_log *call_log, sidl_BaseInterface *ex)
+static void wait_or_break(struct sidl_call_log *call_log)
 {
     const struct sidl_wait wait = {has_none_pending, report_stall, call_log, .seconds = INFINITY};
-    if (call_log->pending == 0)
-        return;
     if (!call_log->is_interrupted && !sidl_wait_for(&wait))
         call_log->is_interrupted = true;
+}
+
+static void await_pending(struct sidl_call_log *call_log, sidl_BaseInterface *ex)
+{
+    if (call_log->pending == 0)
+        return;
+    wait_or_break(call_log);
     sidl_call_log_check(call_log, "(flush)", ex);
 }
 
@@ -229,4 +234,18 @@ void sidl_call_logs_flush(sidl_BaseInterface *ex)
     }
     sidl_loop_unlock();
     sidl_library_leave();
+}
+
+void sidl_call_logs_settle(void)
+{
+    for (struct sidl_call_log *call_log = call_logs; call_log;) {
+        if (call_log->process != sidl_process_id() || call_log->pending == 0 || call_log->is_interrupted) {
+            call_log = call_log->next;
+            continue;
+        }
+        call_log->users++;
+        wait_or_break(call_log);
+        sidl_call_log_release(call_log);
+        call_log = call_logs;
+    }
 }

@@ -42,6 +42,8 @@ SIDL_SHARED void sidl_call_log_release(struct sidl_call_log *call_log);
 /* For the library's end, without the lock: flushes all call logs, and counts the tickets that were never
  * received as dropped. *ex may hold an exception already. */
 SIDL_SHARED void sidl_call_logs_flush(sidl_BaseInterface *ex);
+/* Only waits as that does, and leaves the failures and the tickets. */
+SIDL_SHARED void sidl_call_logs_settle(void);
 
 /* Raises if the proxy is broken. Needs no lock. */
 SIDL_SHARED bool sidl_call_log_check(const struct sidl_call_log *call_log, const char *method,

@@ -50,6 +50,11 @@ static const char *outermost(struct writer *writer, const struct method *method)
     return inside_activation(writer, method);
 }
 
+static const char *own_thunk(struct writer *writer, const struct method *method)
+{
+    return spell(writer, "%s__own_%s", writer->name, method->name);
+}
+
 static void begin_wrapper(struct writer *writer, const char *name, const struct method *method)
 {
     put(writer, "\n");
@@ -223,13 +228,15 @@ static void put_class(struct writer *writer, method_list methods)
     if (methods.count) {
         qsort((void *)methods.items, methods.count, sizeof *methods.items, compare_methods);
         put(writer, "static const struct sidl_implementation %s__functions[] = {\n", name);
-        FOR_EACH (method, methods)
+        FOR_EACH (method, methods) {
             put(writer, "    {\"%s\", (sidl_function)%s},\n", method->name, outermost(writer, method));
+            put(writer, "    {\"%s*\", (sidl_function)%s},\n", method->name, own_thunk(writer, method));
+        }
         put(writer, "};\n");
     }
     put(writer, "struct sidl_class %s__class = {\n    .type = &%s__type,\n", name, name);
     if (methods.count)
-        put(writer, "    .methods = %s__functions,\n    .method_count = %zu,\n", name, methods.count);
+        put(writer, "    .methods = %s__functions,\n    .method_count = %zu,\n", name, 2 * methods.count);
     if (writer->symbol->is_abstract)
         put(writer, "    .is_abstract = 1,\n");
     for (size_t i = 0; i < sizeof stages / sizeof *stages; i++)
@@ -285,6 +292,8 @@ void emit_skeleton(struct writer *writer)
             put_layout_wrapper(writer, method);
         if (has_parallel_arrays(method))
             put_activation_wrapper(writer, method);
+        put_thunk(writer, method, spell(writer, "static void %s", own_thunk(writer, method)),
+                  outermost(writer, method));
     }
     if (has_parent_table(type))
         put_parent_table(writer);

@@ -18,6 +18,12 @@ static double geo_Mesh__activated_refine(geo_Mesh self, enum geo_Kind__enum kind
     return _retval;
 }
 
+static void geo_Mesh__own_refine(void *self, void *const _args[], sidl_BaseInterface *_ex)
+{
+    *(double *)_args[2] = geo_Mesh__activated_refine((geo_Mesh)self, *(enum geo_Kind__enum *)_args[0],
+                                                     (struct sidl_double__array **)_args[1], _ex);
+}
+
 static struct sidl_int__array *geo_Mesh__activated_locate(geo_Mesh self, struct sidl_double__array *p,
                                                           struct sidl_int__array *owner,
                                                           struct sidl_long__array **lost,
@@ -32,16 +38,38 @@ static struct sidl_int__array *geo_Mesh__activated_locate(geo_Mesh self, struct 
     return _retval;
 }
 
+static void geo_Mesh__own_locate(void *self, void *const _args[], sidl_BaseInterface *_ex)
+{
+    *(struct sidl_int__array **)_args[3] = geo_Mesh__activated_locate((geo_Mesh)self,
+            *(struct sidl_double__array **)_args[0], *(struct sidl_int__array **)_args[1],
+            (struct sidl_long__array **)_args[2], _ex);
+}
+
+static void geo_Mesh__own_origin(SIDL_UNUSED void *self, void *const _args[], sidl_BaseInterface *_ex)
+{
+    *(struct geo_Point__data *)_args[2] = impl_geo_Mesh_origin(*(int32_t **)_args[0], *(int32_t *)_args[1],
+            _ex);
+}
+
+static void geo_Mesh__own_area(void *self, void *const _args[], sidl_BaseInterface *_ex)
+{
+    *(double *)_args[0] = impl_geo_Mesh_area((geo_Mesh)self, _ex);
+}
+
 static const struct sidl_implementation geo_Mesh__functions[] = {
     {"area", (sidl_function)impl_geo_Mesh_area},
+    {"area*", (sidl_function)geo_Mesh__own_area},
     {"locate", (sidl_function)geo_Mesh__activated_locate},
+    {"locate*", (sidl_function)geo_Mesh__own_locate},
     {"origin", (sidl_function)impl_geo_Mesh_origin},
+    {"origin*", (sidl_function)geo_Mesh__own_origin},
     {"refine", (sidl_function)geo_Mesh__activated_refine},
+    {"refine*", (sidl_function)geo_Mesh__own_refine},
 };
 struct sidl_class geo_Mesh__class = {
     .type = &geo_Mesh__type,
     .methods = geo_Mesh__functions,
-    .method_count = 4,
+    .method_count = 8,
     .load = (sidl_function)impl_geo_Mesh__load,
     .ctor = (sidl_function)impl_geo_Mesh__ctor,
     .ctor2 = (sidl_function)impl_geo_Mesh__ctor2,
