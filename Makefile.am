@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 WARNINGS = -Wall -Wextra -Wconversion $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_builddir) -I$(top_srcdir) -I$(top_srcdir)/sidl/runtime/include -I$(top_srcdir)/bos/include \
 	-I$(top_srcdir)/tangent/include -I$(top_srcdir)/bindings/cxx/include -I$(top_srcdir)/bindings/fortran/include \
-	-I$(top_builddir)/generated
+	-I$(top_srcdir)/sidl/compiler/include -I$(top_builddir)/generated
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 # Calls within a library go straight to their target. Its threads outlive a dlclose.
 AM_CFLAGS += -fno-semantic-interposition -fno-plt $(TUNING_CFLAGS)

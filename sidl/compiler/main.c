@@ -82,7 +82,11 @@ static void compile(const struct options *options, struct diagnostics *diagnosti
     struct inputs inputs = {0};
     struct model model = {0};
     struct analysis analysis = {.arena = diagnostics->arena, .diagnostics = diagnostics, .model = &model};
-    inputs_read(&inputs, options->inputs, options->repositories, options->builtin, diagnostics);
+    const struct input_request request = {.given = options->inputs,
+                                          .repositories = options->repositories,
+                                          .takes_names = true,
+                                          .is_builtin = options->builtin};
+    inputs_read(&inputs, &request, diagnostics);
     if (!inputs.is_incomplete)
         analyse(&analysis, inputs.units, inputs.names.items, inputs.names.count);
     if (analysis.first_contract && !options->targets.items[0]->suppress_contracts)

@@ -142,7 +142,7 @@ tree_cc() {
     local link=(-L"$top_builddir/.libs" "-Wl,-rpath,$top_builddir/.libs" '-Wl,--no-as-needed' -lprmi -lsidlx -lsidl $MPI_LIBS -lm)
     [[ " $* " != *' -c '* && " $* " != *' -fsyntax-only '* ]] || link=()
     ${TREE_COMPILER:-$CC} $SANITIZER_CFLAGS -pthread -I"$top_builddir/generated" \
-        -I"$top_srcdir"/{sidl/runtime,bos,tangent,bindings/{cxx,fortran}}/include \
+        -I"$top_srcdir"/{sidl/{runtime,compiler},bos,tangent,bindings/{cxx,fortran}}/include \
         $MPI_CFLAGS -D{MPICH,OMPI}_SKIP_MPICXX "$@" "${link[@]}"
 }
 

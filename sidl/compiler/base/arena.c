@@ -1,6 +1,7 @@
 /* The compiler's arena, lists and tables. */
 #include "sidl/compiler/base/arena.h"
 
+#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,8 +27,25 @@ struct table_entry {
     UT_hash_handle hh;
 };
 
+static _Thread_local jmp_buf *way_out;
+
+bool try_with_memory(void (*work)(void *context), void *context)
+{
+    jmp_buf here;
+    if (setjmp(here)) {
+        way_out = NULL;
+        return false;
+    }
+    way_out = &here;
+    work(context);
+    way_out = NULL;
+    return true;
+}
+
 void out_of_memory(void)
 {
+    if (way_out)
+        longjmp(*way_out, 1);
     fputs("sidlc: error: out of memory\n", stderr);
     exit(EXIT_FAILURE);
 }

@@ -1,5 +1,5 @@
 /* The compiler's memory: one arena for a run, with growing lists and hash tables that live in it.
- * Nothing here fails: when memory runs out, sidlc says so and exits. */
+ * Nothing here fails: when memory runs out, out_of_memory ends the work. */
 #ifndef SIDL_COMPILER_BASE_ARENA_H
 #define SIDL_COMPILER_BASE_ARENA_H
 
@@ -20,7 +20,11 @@ char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3), returns_nonnull));
 void arena_free(struct arena *arena);
 
+/* Ends the thread's try_with_memory. Outside of one, it says so and exits. */
 _Noreturn void out_of_memory(void);
+
+/* Runs `work(context)`; false if memory ran out in it. What it then had outside of arenas is lost. */
+bool try_with_memory(void (*work)(void *context), void *context);
 
 /* A list of pointers to `type`. Starts zeroed. */
 #define LIST_OF(type)                                                                                        \

@@ -3,7 +3,6 @@
 
 #include "sidl/compiler/base/bounds.h"
 #include "sidl/compiler/base/source.h"
-#include "sidl/compiler/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -150,17 +149,14 @@ static const char *add_position(struct text *text, struct place place)
     return line;
 }
 
-static void print_one(const struct diagnostic *diagnostic, FILE *stream)
+static void add_diagnostic(struct text *text, const struct diagnostic *diagnostic)
 {
-    struct text text = {0};
-    const char *line = diagnostic->place.source ? add_position(&text, diagnostic->place) : NULL;
-    text_format(&text, "%s: %s: ", line ? "" : "sidlc", diagnostic->severity);
-    add_printable(&text, diagnostic->message, strchr(diagnostic->message, '\0'));
-    text_add(&text, "\n");
+    const char *line = diagnostic->place.source ? add_position(text, diagnostic->place) : NULL;
+    text_format(text, "%s: %s: ", line ? "" : "sidlc", diagnostic->severity);
+    add_printable(text, diagnostic->message, strchr(diagnostic->message, '\0'));
+    text_add(text, "\n");
     if (line)
-        add_excerpt(&text, diagnostic->place, line);
-    fputs(text.data, stream);
-    text_free(&text);
+        add_excerpt(text, diagnostic->place, line);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -174,20 +170,29 @@ static int compare_places(const void *left, const void *right)
     return a->number < b->number ? -1 : 1;
 }
 
-void diagnostics_print(struct diagnostics *diagnostics, FILE *stream)
+void diagnostics_spell(struct diagnostics *diagnostics, struct text *text)
 {
     if (!diagnostics->pending.count)
         return;
     qsort((void *)diagnostics->pending.items, diagnostics->pending.count, sizeof(void *), compare_places);
     FOR_EACH (diagnostic, diagnostics->pending)
         for (const struct diagnostic *part = diagnostic; part; part = part->note)
-            print_one(part, stream);
+            add_diagnostic(text, part);
     if (diagnostics->warnings > MAX_DIAGNOSTICS)
-        fprintf(stream, "sidlc: note: %zu more warnings are not shown\n",
-                diagnostics->warnings - MAX_DIAGNOSTICS);
+        text_format(text, "sidlc: note: %zu more warnings are not shown\n",
+                    diagnostics->warnings - MAX_DIAGNOSTICS);
     if (diagnostics_are_full(diagnostics))
-        fprintf(stream, "sidlc: note: stopped after %d errors\n", MAX_DIAGNOSTICS);
+        text_format(text, "sidlc: note: stopped after %d errors\n", MAX_DIAGNOSTICS);
     diagnostics->pending.count = 0;
     diagnostics->warnings = 0;
     diagnostics->latest = NULL;
+}
+
+void diagnostics_print(struct diagnostics *diagnostics, FILE *stream)
+{
+    struct text text = {0};
+    diagnostics_spell(diagnostics, &text);
+    if (text.length)
+        fputs(text.data, stream);
+    text_free(&text);
 }

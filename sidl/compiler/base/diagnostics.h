@@ -3,6 +3,7 @@
 #define SIDL_COMPILER_BASE_DIAGNOSTICS_H
 
 #include "sidl/compiler/base/model.h"
+#include "sidl/compiler/base/text.h"
 
 #include <stdio.h>
 
@@ -34,7 +35,9 @@ void report_note(struct diagnostics *diagnostics, struct place place, const char
 /* Whether there are so many errors that looking for more is pointless. */
 bool diagnostics_are_full(const struct diagnostics *diagnostics);
 
-/* Prints what was reported since the last time. */
+/* Adds to `text` what was reported since the last time. */
+void diagnostics_spell(struct diagnostics *diagnostics, struct text *text);
+/* Prints that. */
 void diagnostics_print(struct diagnostics *diagnostics, FILE *stream);
 
 #endif

@@ -46,6 +46,43 @@ const struct slot *symbol_dispatch(const struct symbol *type, const struct slot 
     return NULL;
 }
 
+rename_list symbol_renames(struct arena *arena, const struct symbol *type)
+{
+    rename_list renames = {0};
+    FOR_EACH (ancestor, type->ancestors) {
+        FOR_EACH (method, ancestor->methods) {
+            const struct slot *answer = symbol_dispatch(type, symbol_find_slot(ancestor, method->name));
+            if (!answer || strcmp(answer->method->name, method->name) == 0)
+                continue;
+            struct renamed_method *rename = arena_alloc(arena, sizeof *rename);
+            *rename = (struct renamed_method){ancestor, method->name, answer->method->name};
+            LIST_ADD(arena, renames, rename);
+        }
+    }
+    return renames;
+}
+
+const char *method_doc(const struct symbol *type, const struct method *method)
+{
+    if (method->doc)
+        return method->doc;
+    const struct slot *slot = symbol_find_slot(type, method->name);
+    return slot && slot->origins.count ? slot->origins.items[0]->doc : NULL;
+}
+
+long long inline_length(const struct type *rarray)
+{
+    long long length = 1;
+    for (int dim = 0; dim < rarray->dimen; dim++) {
+        const struct sidl_extent *extent = &rarray->extents[dim].value;
+        if (extent->variable >= 0)
+            return 0;
+        if (__builtin_mul_overflow(length, extent->offset, &length))
+            length = INT64_MAX;
+    }
+    return length > 0 ? length : 1; /* C has no empty arrays */
+}
+
 bool symbol_has_method_with(const struct symbol *type, unsigned flags)
 {
     FOR_EACH (slot, type->slots)

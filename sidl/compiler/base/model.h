@@ -199,6 +199,22 @@ struct slot *symbol_find_slot(const struct symbol *type, const char *name);
  * name unless a from clause renamed it. NULL only for an interface's static method. */
 const struct slot *symbol_dispatch(const struct symbol *type, const struct slot *of_ancestor);
 
+/* An ancestor's method that a type answers with one of another name. */
+struct renamed_method {
+    const struct symbol *ancestor;
+    const char *name, *new_name;
+};
+typedef LIST_OF(struct renamed_method) rename_list;
+
+rename_list symbol_renames(struct arena *arena, const struct symbol *type);
+
+/* The doc comment of one of the type's methods. One that is declared again without a comment keeps that of
+ * its first declaration. */
+const char *method_doc(const struct symbol *type, const struct method *method);
+
+/* The elements of an rarray whose extents are all constant, which a struct holds itself; else 0. */
+long long inline_length(const struct type *rarray);
+
 /* Whether any of its slots' methods has one of these flags (enum sidl_method_flag). */
 bool symbol_has_method_with(const struct symbol *type, unsigned flags);
 

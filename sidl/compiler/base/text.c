@@ -12,11 +12,14 @@ static void reserve(struct text *text, size_t more)
 {
     if (more < text->capacity - text->length)
         return;
-    text->capacity = 2 * (text->length + more) + 256;
-    char *data = realloc(text->data, text->capacity);
-    if (!data)
+    size_t capacity = 2 * (text->length + more) + 256;
+    char *data = realloc(text->data, capacity);
+    if (!data) {
+        text_free(text);
         out_of_memory();
+    }
     text->data = data;
+    text->capacity = capacity;
 }
 
 void text_add_bytes(struct text *text, const char *bytes, size_t length)

@@ -26,25 +26,40 @@ struct unit *parse_builtin_unit(struct diagnostics *diagnostics)
     return parse_unit(&source, UNIT_BUILTIN, diagnostics);
 }
 
+static struct unit *refuse_size(const char *path, struct diagnostics *diagnostics)
+{
+    report_error(diagnostics, NOWHERE, "%s is larger than the limit of %d MiB", path, MAX_SIDL_BYTES >> 20);
+    return NULL;
+}
+
+/* The unit of a file's bytes, which are terminated; NULL, with an error, if they cannot be SIDL. */
+static struct unit *parse_bytes(const char *path, const char *bytes, size_t length, enum unit_origin origin,
+                                struct diagnostics *diagnostics)
+{
+    if (length > MAX_SIDL_BYTES)
+        return refuse_size(path, diagnostics);
+    const char *encoding = wide_encoding(bytes, length);
+    if (encoding)
+        report_error(diagnostics, NOWHERE, "%s is in %s: save it as UTF-8", path, encoding);
+    else if (strncmp(bytes, "<?xml", strlen("<?xml")) == 0)
+        report_error(diagnostics, NOWHERE, "%s is XML, which sidlc does not read: give the .sidl file", path);
+    else
+        return parse_unit(source_from_sidl(diagnostics->arena, path, bytes, length), origin, diagnostics);
+    return NULL;
+}
+
 /* The file's unit; NULL, with an error, if it cannot be read. */
 static struct unit *parse_path(const char *path, enum unit_origin origin, struct diagnostics *diagnostics)
 {
     struct text text = {0};
     int error = file_read(path, MAX_SIDL_BYTES, &text);
-    const char *encoding = error ? NULL : wide_encoding(text.data, text.length);
     struct unit *unit = NULL;
     if (error == EFBIG)
-        report_error(diagnostics, NOWHERE, "%s is larger than the limit of %d MiB", path,
-                     MAX_SIDL_BYTES >> 20);
+        refuse_size(path, diagnostics);
     else if (error)
         report_error(diagnostics, NOWHERE, "cannot read %s: %s", path, strerror(error));
-    else if (encoding)
-        report_error(diagnostics, NOWHERE, "%s is in %s: save it as UTF-8", path, encoding);
-    else if (strncmp(text.data, "<?xml", strlen("<?xml")) == 0)
-        report_error(diagnostics, NOWHERE, "%s is XML, which sidlc does not read: give the .sidl file", path);
     else
-        unit = parse_unit(source_from_sidl(diagnostics->arena, path, text.data, text.length), origin,
-                          diagnostics);
+        unit = parse_bytes(path, text.data, text.length, origin, diagnostics);
     text_free(&text);
     return unit;
 }
@@ -111,22 +126,29 @@ static bool is_symbol_name(const char *input)
     return !is_file && !strchr(input, '/') && !has_suffix(input, ".sidl") && !has_suffix(input, ".idl");
 }
 
-void inputs_read(struct inputs *inputs, string_list given, string_list repositories, bool are_builtin,
-                 struct diagnostics *diagnostics)
+/* `unit` is NULL if it could not be read. */
+static void add_input(struct reading *reading, struct unit *unit)
+{
+    if (unit)
+        add_unit(reading, unit);
+    else
+        reading->inputs->is_incomplete = true;
+}
+
+void inputs_read(struct inputs *inputs, const struct input_request *request, struct diagnostics *diagnostics)
 {
     struct reading reading = {inputs, diagnostics, {0}};
-    if (!are_builtin)
+    enum unit_origin origin = request->is_builtin ? UNIT_BUILTIN : UNIT_INPUT;
+    if (!request->is_builtin)
         LIST_ADD(diagnostics->arena, inputs->units, parse_builtin_unit(diagnostics));
-    FOR_EACH (input, given) {
-        if (is_symbol_name(input)) {
+    FOR_EACH (input, request->given) {
+        if (request->takes_names && is_symbol_name(input))
             LIST_ADD(diagnostics->arena, inputs->names, input);
-        } else if (is_new(&reading, input)) {
-            struct unit *unit = parse_path(input, are_builtin ? UNIT_BUILTIN : UNIT_INPUT, diagnostics);
-            if (unit)
-                add_unit(&reading, unit);
-            inputs->is_incomplete |= !unit;
-        }
+        else if (is_new(&reading, input))
+            add_input(&reading, parse_path(input, origin, diagnostics));
     }
-    FOR_EACH (folder, repositories)
+    if (request->text)
+        add_input(&reading, parse_bytes("<text>", request->text, strlen(request->text), origin, diagnostics));
+    FOR_EACH (folder, request->repositories)
         read_repository(&reading, folder);
 }

@@ -11,10 +11,15 @@ struct inputs {
     bool is_incomplete;
 };
 
-/* `given` has paths and dotted names. With `are_builtin`, they take the place of the built-in declarations.
- */
-void inputs_read(struct inputs *inputs, string_list given, string_list repositories, bool are_builtin,
-                 struct diagnostics *diagnostics);
+struct input_request {
+    string_list given; /* paths */
+    const char *text;  /* one more file, in memory; or NULL */
+    string_list repositories;
+    bool takes_names; /* `given` may have dotted names too */
+    bool is_builtin;  /* the files take the place of the built-in declarations */
+};
+
+void inputs_read(struct inputs *inputs, const struct input_request *request, struct diagnostics *diagnostics);
 
 /* The declarations of the packages sidl and sidlx. */
 struct unit *parse_builtin_unit(struct diagnostics *diagnostics);

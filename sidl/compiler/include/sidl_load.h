@@ -28,16 +28,18 @@ struct sidl_declaration {
     bool is_abstract;
 };
 
-/* What the sources declare, and all that those types use, save the built-in ones. Each comes after its package.
+/* What the sources declare, and all that those types use, save the built-in ones. Each comes after its
+ * package.
  */
 struct sidl_declarations {
     const struct sidl_declaration *items;
     size_t count;
 };
 
-/* The result lasts as long as the process, and sources with the same contents give the same one. NULL after an
- * exception: a sidl.io.IOException whose note has sidlc's messages, or a sidl.MemAllocException. Any thread may
- * call it. It prints nothing, and starts nothing. */
+/* The result lasts as long as the process, and sources with the same contents give the same one. A type that
+ * is declared as in an earlier call, as are all that it uses, has the same descriptor. NULL after an
+ * exception: a sidl.io.IOException whose note has sidlc's messages, or a sidl.MemAllocException. Any thread
+ * may call it. It prints nothing, and starts nothing. */
 const struct sidl_declarations *sidl_load(const struct sidl_sources *sources, sidl_BaseInterface *ex);
 
 #pragma GCC visibility pop

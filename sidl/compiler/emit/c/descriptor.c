@@ -164,22 +164,15 @@ void put_method_descriptors(struct writer *writer)
 /* Puts the table of the ancestors' methods that the type answers under another name, and counts them. */
 static size_t put_renames(struct writer *writer)
 {
-    size_t count = 0;
-    FOR_EACH (ancestor, writer->symbol->ancestors) {
-        FOR_EACH (method, ancestor->methods) {
-            const struct slot *answer =
-                symbol_dispatch(writer->symbol, symbol_find_slot(ancestor, method->name));
-            if (!answer || strcmp(answer->method->name, method->name) == 0)
-                continue;
-            if (count++ == 0)
-                put(writer, "static const struct sidl_rename %s__renames[] = {\n", writer->name);
-            put(writer, "    {&%s__type, \"%s\", \"%s\"},\n", ancestor->c_name, method->name,
-                answer->method->name);
-        }
-    }
-    if (count)
-        put(writer, "};\n");
-    return count;
+    rename_list renames = symbol_renames(writer->arena, writer->symbol);
+    if (!renames.count)
+        return 0;
+    put(writer, "static const struct sidl_rename %s__renames[] = {\n", writer->name);
+    FOR_EACH (rename, renames)
+        put(writer, "    {&%s__type, \"%s\", \"%s\"},\n", rename->ancestor->c_name, rename->name,
+            rename->new_name);
+    put(writer, "};\n");
+    return renames.count;
 }
 
 static void put_tables(struct writer *writer, size_t *rename_count)

@@ -53,20 +53,6 @@ static void put_enum_definition(struct writer *writer)
     put(writer, "};\nstruct %s__array;\n", writer->name);
 }
 
-/* The elements of an rarray whose extents are all constant; else 0. C has no empty arrays. */
-static long long inline_length(const struct type *type)
-{
-    long long length = 1;
-    for (int dim = 0; dim < type->dimen; dim++) {
-        const struct sidl_extent *extent = &type->extents[dim].value;
-        if (extent->variable >= 0)
-            return 0;
-        if (__builtin_mul_overflow(length, extent->offset, &length))
-            length = INT64_MAX;
-    }
-    return length > 0 ? length : 1;
-}
-
 static const char *field_declaration(struct writer *writer, const struct type *type, const char *name)
 {
     if (type->kind == SIDL_KIND_ENUM)

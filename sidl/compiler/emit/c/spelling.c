@@ -264,15 +264,6 @@ static void add_sidl_declaration(struct writer *writer, struct text *text, const
                     thrown->symbol->name);
 }
 
-/* A method that is declared again without a comment keeps the one of its first declaration. */
-static const char *method_doc(const struct symbol *type, const struct method *method)
-{
-    if (method->doc)
-        return method->doc;
-    const struct slot *slot = symbol_find_slot(type, method->name);
-    return slot && slot->origins.count ? slot->origins.items[0]->doc : NULL;
-}
-
 const char *method_comment(struct writer *writer, const struct method *method)
 {
     struct text doc = {0};
