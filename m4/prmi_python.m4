@@ -31,6 +31,20 @@ print(next((folder for folder in folders if folder.startswith("lib")), usual))
 ]' "$prmi_prefix"`
 AC_SUBST([pythondir])])
 
+# PRMI_PYTHON_FOR_TESTS
+# Sets MPI4PY_MPI_NAME, to what MPI_NAME is for the MPI of $PYTHON's mpi4py, and PYTHON_EMBED_LIBS.
+AC_DEFUN([PRMI_PYTHON_FOR_TESTS], [
+MPI4PY_MPI_NAME=`"$PYTHON" -c '[
+import mpi4py
+mpi4py.rc.initialize = False
+from mpi4py import MPI
+print({"MPICH": "mpich", "Open MPI": "openmpi"}.get(MPI.get_vendor()[0], "other"))
+]' 2>&AS_MESSAGE_LOG_FD` || MPI4PY_MPI_NAME=no
+PYTHON_EMBED_LIBS=`"$PYTHON" -c '[
+import sysconfig
+print("-L{LIBDIR} -Wl,-rpath,{LIBDIR} -lpython{LDVERSION} {LIBS} {SYSLIBS}".format_map(sysconfig.get_config_vars()))
+]'`])
+
 # PRMI_PYTHON
 # Sets PYTHON, which is a full path or "no", and python_summary; with Python also PYTHON_CFLAGS and pythondir.
 AC_DEFUN([PRMI_PYTHON], [
@@ -54,13 +68,17 @@ AS_CASE([$PYTHON],
 test "$PYTHON" = no || PYTHON=`"$PYTHON" -c 'import sys; print(sys.executable)'`
 AC_MSG_RESULT([$PYTHON])
 
+AC_SUBST([MPI4PY_MPI_NAME], [no])
 AS_IF([test "$PYTHON" != no], [
     PYTHON_CFLAGS=-isystem`"$PYTHON" -c 'import sysconfig; print(sysconfig.get_path("include"))'`
     PRMI_PYTHON_FOLDER
+    PRMI_PYTHON_FOR_TESTS
     python_summary="$PYTHON, with the package in $prmi_prefix/${pythondir@%:@*/}"
     # The build needs no NumPy, so an interpreter that was asked for is taken without it.
     AS_IF([PRMI_PYTHON_HAS(["$PYTHON"], [numpy])], [],
         [python_summary="$python_summary (install NumPy before you import it)"])])
 AC_SUBST([PYTHON_CFLAGS])
+AC_SUBST([PYTHON_EMBED_LIBS])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$PYTHON" != no])
+AM_CONDITIONAL([SANITIZED_PYTHON], [test "$PYTHON" != no && test "$enable_sanitizer" != no])
 ])

@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${BUILD_FOLDER:-$root/build}")
 jobs=${JOBS:-$(nproc)}
+# What want_conda makes. The builds within this one share it.
+export TEST_CONDA=${TEST_CONDA:-$build/conda}
 
 die() {
     echo "$0: $*" >&2
@@ -60,6 +62,14 @@ find_petsc() {
     petsc_mpiexec=${PETSC_MPIEXEC:-${petsc_mpicc%mpicc*}mpiexec${petsc_mpicc##*mpicc}}
 }
 
+# python_has MODULE [CONDITION]: asks $PYTHON, or else the system's interpreter.
+python_has() {
+    [[ ${PYTHON:-} != no ]] || return 0
+    "${PYTHON:-/usr/bin/python3}" -c "
+import importlib.util, os, sys, sysconfig
+sys.exit(not (importlib.util.find_spec('$1') and ${2:-True}))"
+}
+
 # is_present PACKAGE: whether the machine has what that Debian package gives, however it was installed.
 is_present() {
     local empty='int main(void) { return 0; }'
@@ -87,6 +97,9 @@ is_present() {
     libnetcdf-dev) pkg-config netcdf ;;
     netcdf-bin) command -v ncgen ;;
     libcunit1-dev) pkg-config cunit ;;
+    python3-dev) python_has os 'os.path.exists(sysconfig.get_path("include") + "/Python.h")' ;;
+    python3-venv) python_has ensurepip ;;
+    python3-*) python_has "${1#python3-}" ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
@@ -127,6 +140,29 @@ want_aside() {
 need() {
     want gcc libc6-dev make autoconf automake libtool pkg-config mpich libmpich-dev uuid-dev libsodium-dev \
         libxxhash-dev libexpat1-dev libjansson-dev uthash-dev "$@" || die "install these, then try again"
+}
+
+# want_conda: makes the environment $TEST_CONDA, with what Debian lacks: JAX, NumPy 2, a later Python, ruff, and an
+# mpi4py for MPICH. Fails where it cannot.
+want_conda() {
+    [[ ! -e $TEST_CONDA/complete ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        echo "Missing: micromamba, to fetch JAX, mpi4py and ruff from conda-forge" >&2
+        return 1
+    fi
+    local options=(--yes --prefix "$TEST_CONDA" --channel conda-forge) action=create mpi4py
+    [[ ! -d $TEST_CONDA/conda-meta ]] || action=install
+    mkdir -p "$build"
+    {
+        # mpi4py is to use prmi's MPICH, so conda's only serves to choose among mpi4py's builds.
+        micromamba "$action" "${options[@]}" 'python>=3.12' 'numpy>=2' jax 'jaxlib=*=cpu*' pytest ruff &&
+            mpi4py=$(micromamba install "${options[@]}" --dry-run --json mpi4py mpich |
+                sed -n 's/.*"fn": "mpi4py-\([^-]*\)-\([^.]*\)\..*/mpi4py=\1=\2/p' | sort -u) &&
+            micromamba install "${options[@]}" --no-deps "$mpi4py" &&
+            touch "$TEST_CONDA/complete" && return 0
+    } >"$build/conda.log" 2>&1
+    echo "Missing: JAX, mpi4py and ruff from conda-forge; see $build/conda.log" >&2
+    return 1
 }
 
 # step TITLE LOG COMMAND...: runs a command quietly, and shows the end of its output if it fails.
