@@ -6,7 +6,7 @@
 
 enum prmi_activity_kind { PRMI_ELSEWHERE, PRMI_SERVING, PRMI_RUNNING, PRMI_CALLING };
 
-/* The names must last as long as the process: they come from descriptors with stubs. */
+/* The names must last as long as the process, as those of types and descriptions do. */
 struct prmi_activity {
     enum prmi_activity_kind kind;
     const char *type, *method;

@@ -139,8 +139,7 @@ bool prmi_proxy_await(struct prmi_proxy *proxy, struct prmi_awaited *awaited)
     const struct prmi_call *call = awaited->call;
     const struct sidl_wait wait = wait_of(proxy, awaited);
     const struct prmi_activity before = prmi_activity_swap((struct prmi_activity){
-        PRMI_CALLING, proxy->caller.type,
-        call && call->entry->method->thunk ? awaited->method : "(a flush, a release or a full window)"});
+        PRMI_CALLING, proxy->caller.type, call ? awaited->method : "(a flush, a release or a full window)"});
     const bool is_done = sidl_upcalls_loaded()->wait(&wait);
     if (!is_done)
         give_up(proxy, awaited->method, sidl_is_interrupted(sidl_interrupt_mark()));

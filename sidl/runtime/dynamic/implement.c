@@ -74,13 +74,19 @@ static void call(const struct sidl_class *implementation, void *self, const stru
                  void *const args[], sidl_BaseInterface *ex)
 {
     bool is_parallel = false;
-    for (size_t i = 0; i <= method->count; i++)
+    bool has_order = false;
+    for (size_t i = 0; i <= method->count; i++) {
         is_parallel |= (method->params[i].flags & SIDL_PARAM_PARALLEL) != 0;
+        has_order |= is_ordered(&method->params[i]);
+    }
     struct sidl_activation activation = {.args = args};
     sidl_clear_results(method, args);
     if (is_parallel)
         sidl_activation_enter(&activation, self, method);
-    dispatch_in_order(user_of(implementation), self, method, args, ex);
+    if (has_order)
+        dispatch_in_order(user_of(implementation), self, method, args, ex);
+    else
+        user_of(implementation)->dispatch(self, method, args, ex);
     if (is_parallel)
         sidl_activation_leave(&activation);
     if (*ex)

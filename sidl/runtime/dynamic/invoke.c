@@ -40,7 +40,7 @@ void sidl_invoke_static(const struct sidl_type *type, const struct sidl_method *
         sidl_raise(ex, "sidl.PreViolation", "sidl_invoke_static needs a class and a static method.");
     const struct sidl_loaded_class *class = *ex ? NULL : sidl_class_load(type, ex);
     if (class)
-        sidl_class_call(class, NULL, method, args, false, ex);
+        sidl_class_call(class, NULL, method, args, SIDL_CALL_ANY, ex);
     if (*ex && method)
         sidl_clear_results(method, args);
 }
@@ -52,7 +52,7 @@ void sidl_invoke_inherited(void *object, const struct sidl_type *parent, const s
     struct sidl_instance *instance = sidl_local_behind(object);
     const struct sidl_loaded_class *class = sidl_object_part(instance, parent);
     if (class && method && !(method->flags & SIDL_METHOD_STATIC))
-        sidl_class_call_inherited(class, instance, method, args, ex);
+        sidl_class_call(class, instance, method, args, SIDL_CALL_INHERITED, ex);
     else
         sidl_raise(ex, "sidl.PreViolation",
                    "sidl_invoke_inherited needs a local object, one of its classes, and a method that is not "

@@ -84,7 +84,8 @@ struct sidl_class {
 #define SIDL_STATIC(stub, type, index)                                                                       \
     SIDL_DISPATCH(stub, __atomic_load_n(&type##__link.statics, __ATOMIC_ACQUIRE), index)
 #define SIDL_INHERITED(stub, child, type, index)                                                             \
-    SIDL_DISPATCH(stub, child##__class.inherited[type##__link.slot], index)
+    (*_ex = NULL,                                                                                            \
+     SIDL_CONVERT(__typeof__(&stub), sidl_inherited(&child##__class, self, &type##__type, index)))
 
 /* For the table of a parent's methods: fills an entry, and finds an extent's variable from a length. */
 #define SIDL_INHERIT(entry, child, type, index)                                                              \
@@ -116,6 +117,10 @@ struct sidl_class {
 void sidl_register_type(const struct sidl_type *type);
 void sidl_register_class(struct sidl_class *implementation);
 
+/* The parent's version of method `index` of `type`, which this thread must call next. */
+sidl_function sidl_inherited(const struct sidl_class *child, const void *self, const struct sidl_type *type,
+                             size_t index);
+
 /* One run of a method that has parallel arrays, however it was called. It lives on the skeleton's stack. */
 struct sidl_activation {
     const struct sidl_method *method; /* the implementing class's own declaration */
@@ -141,7 +146,11 @@ void *sidl_create(const struct sidl_type *type, void *data, sidl_BaseInterface *
 void *sidl_cast(void *object, const struct sidl_type *type, sidl_BaseInterface *ex);
 void *sidl_cast_by_name(void *object, const char *name, sidl_BaseInterface *ex);
 int sidl_is_remote(const void *object, sidl_BaseInterface *ex);
-/* Loads the class and gives its static method; NULL after an exception. */
+/* Loads the class and gives its static method, for the stub to call. If a dispatch function has the method,
+ * this makes the call, and gives NULL as it does after an exception. */
+sidl_function sidl_call_static(const struct sidl_type *type, size_t index, void *const args[],
+                               sidl_BaseInterface *ex);
+/* The same for stubs of the first release, which cannot reach a dispatch function. */
 sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_BaseInterface *ex);
 void sidl_set_hooks(void *object, int on, sidl_BaseInterface *ex);
 void sidl_set_static_hooks(const struct sidl_type *type, int on, sidl_BaseInterface *ex);

@@ -35,8 +35,8 @@ SIDL_SHARED void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_p
 SIDL_SHARED const struct sidl_method *sidl_description_check(const struct sidl_type *theirs,
                                                              const struct sidl_method *ours,
                                                              sidl_BaseInterface *ex);
-/* The same for a decoded description that is never freed, from any thread. Once a method of generated stubs
- * has matched, it takes only a look-up. */
+/* The same for a decoded description that is never freed, from any thread. Once one of its own methods, or
+ * one of a registered type, has matched, it takes only a look-up. */
 SIDL_SHARED const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
                                                              const struct sidl_method *ours,
                                                              sidl_BaseInterface *ex);

@@ -240,8 +240,8 @@ const struct sidl_method *sidl_description_match(const struct sidl_type *theirs,
         if (match->ours == ours)
             return match->theirs;
     const struct sidl_method *method = sidl_description_check(theirs, ours, ex);
-    /* A method without a thunk is from a description too, and its address may be another's later. */
-    struct sidl_match *match = method && ours->thunk ? malloc(sizeof *match) : NULL;
+    /* Any other method without a thunk may be freed, and its address be another's later. */
+    struct sidl_match *match = method && (ours->thunk || ours == method) ? malloc(sizeof *match) : NULL;
     if (match) {
         *match = (struct sidl_match){ours, method, atomic_load(list)};
         while (!atomic_compare_exchange_weak(list, &match->next, match))

@@ -123,7 +123,7 @@ void sidl_call(void *object, const struct sidl_method *method, void *const args[
     } else if (instance->delegate) {
         call_stand_in(instance, method, args, ex);
     } else {
-        sidl_class_call(instance->stage, instance, method, args, true, ex);
+        sidl_class_fall_back(instance, method, args, ex);
     }
 }
 
@@ -133,7 +133,7 @@ void sidl_call_any(void *object, const struct sidl_method *method, void *const a
     if (method == &sidl_set_hooks_method)
         method->thunk(object, args, ex);
     else if (instance->stage)
-        sidl_class_call(instance->stage, object, method, args, false, ex);
+        sidl_class_call(instance->stage, object, method, args, SIDL_CALL_ANY, ex);
     else
         sidl_call(object, method, args, ex);
 }

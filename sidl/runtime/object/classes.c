@@ -57,90 +57,6 @@ static struct sidl_class *implementation_of(const struct sidl_type *type, sidl_B
     return NULL;
 }
 
-static int compare_names(const void *name, const void *entry)
-{
-    return strcmp(name, ((const struct sidl_implementation *)entry)->name);
-}
-
-const struct sidl_implementation sidl_no_table[1];
-
-/* What answers a method: a class, and its typed function if it has such. Both are NULL for an abstract one.
- */
-struct answer {
-    const struct sidl_class *owner;
-    sidl_function function;
-    sidl_thunk *thunk; /* to that function, if the skeleton has one */
-};
-
-static sidl_thunk *thunk_after(const struct sidl_class *table, const struct sidl_implementation *entry)
-{
-    const struct sidl_implementation *next = entry + 1;
-    return next < table->methods + table->method_count && strchr(next->name, '*')
-               ? (sidl_thunk *)next->function
-               : NULL;
-}
-
-/* The nearest class that has the method. An untyped class also takes what its ancestors leave abstract. */
-static struct answer find_answer(const struct sidl_loaded_class *class, const char *name, bool skips_typed)
-{
-    const struct sidl_class *last_resort = NULL;
-    for (; class; class = class->parent) {
-        const struct sidl_class *table = class->implementation;
-        if (table->methods == sidl_no_table) {
-            if (sidl_type_own_method(table->type, name))
-                return (struct answer){.owner = table};
-            if (!last_resort && sidl_type_method(table->type, name))
-                last_resort = table;
-        } else if (table->method_count > 0 && !skips_typed) {
-            const struct sidl_implementation *found =
-                bsearch(name, table->methods, table->method_count, sizeof *found, compare_names);
-            if (found)
-                return (struct answer){table, found->function, thunk_after(table, found)};
-        }
-    }
-    return (struct answer){.owner = last_resort};
-}
-
-void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
-                     void *const args[], bool from_fallback, sidl_BaseInterface *ex)
-{
-    const struct sidl_type *type = class->implementation->type;
-    const char *name = sidl_type_answer_method(type, method);
-    const struct answer answer = name ? find_answer(class, name, from_fallback) : (struct answer){0};
-    if (answer.function)
-        sidl_type_method(answer.owner->type, name)->thunk(self, args, ex);
-    else if (answer.owner)
-        ((const struct sidl_untyped_class *)answer.owner)
-            ->call(answer.owner, self, sidl_type_method(answer.owner->type, name), args, ex);
-    else if (!name && !from_fallback)
-        sidl_raise(ex, "sidl.PreViolation", "%s has no method '%s'.", type->name, method->signature);
-    else
-        sidl_raise(ex, "sidl.NotImplementedException",
-                   "%s has no implementation of %s. In a constructor or destructor, a call reaches only the "
-                   "methods of that class and of its ancestors.",
-                   type->name, method->name);
-}
-
-void sidl_class_call_inherited(const struct sidl_loaded_class *class, void *self,
-                               const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
-{
-    const struct sidl_type *type = class->implementation->type;
-    const char *name = sidl_type_answer_method(type, method);
-    const struct answer answer = name ? find_answer(class, name, false) : (struct answer){0};
-    if (answer.function && answer.thunk)
-        answer.thunk(self, args, ex);
-    else if (answer.function)
-        sidl_raise(ex, "sidl.NotImplementedException",
-                   "The version of %s that %s has cannot be called: its skeleton is from an earlier sidlc. "
-                   "Generate it again.",
-                   name, answer.owner->type->name);
-    else if (answer.owner && answer.owner->methods == sidl_no_table)
-        sidl_class_call(class, self, method, args, false, ex);
-    else
-        sidl_raise(ex, "sidl.NotImplementedException", "%s has no implementation of %s.", type->name,
-                   method->name);
-}
-
 /* Where no copy of `seen_as` has stubs, nothing can call through the view, and it may have gaps. */
 static void fill_view(const struct sidl_loaded_class *class, const struct sidl_type *seen_as,
                       sidl_function *view)
@@ -150,7 +66,7 @@ static void fill_view(const struct sidl_loaded_class *class, const struct sidl_t
         fallbacks = __atomic_load_n(&sidl_fallback_views[seen_as->link->slot], __ATOMIC_RELAXED);
     for (uint32_t i = 0; i < seen_as->method_count; i++) {
         const char *name = sidl_type_answer(class->implementation->type, seen_as, seen_as->methods[i].name);
-        sidl_function function = find_answer(class, name, false).function;
+        sidl_function function = sidl_class_answer(class, name, false).function;
         view[i] = function || !fallbacks ? function : fallbacks[i];
     }
 }
@@ -260,25 +176,45 @@ const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, si
     return class;
 }
 
-sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_BaseInterface *ex)
+/* NULL after an exception, and if no typed function answers the method. */
+static sidl_function load_static(const struct sidl_type *type, size_t index, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    sidl_function function = NULL;
-    if (type->category == SIDL_CATEGORY_CLASS) {
-        const struct sidl_loaded_class *class = sidl_class_load(type, ex);
-        if (!class)
-            return NULL;
-        sidl_view view = class->views[type->link->slot];
-        /* Until `load` has ended, other threads' calls must go on coming here, to wait for it. */
-        if (!atomic_load(&class->loading_thread))
-            __atomic_store_n(&type->link->statics, view, __ATOMIC_RELEASE);
-        function = find_answer(class, type->methods[index].name, false).function;
-    }
-    if (!function)
+    if (type->category != SIDL_CATEGORY_CLASS) {
         sidl_raise(ex, "sidl.NotImplementedException",
                    "The static method %s.%s has no implementation that a stub can call. Only a class can "
-                   "give it one, and that of a dispatch function needs sidl_invoke_static.",
+                   "give it one.",
                    type->name, type->methods[index].name);
+        return NULL;
+    }
+    const struct sidl_loaded_class *class = sidl_class_load(type, ex);
+    if (!class)
+        return NULL;
+    /* Until `load` has ended, other threads' calls must go on coming here, to wait for it. */
+    if (!atomic_load(&class->loading_thread))
+        __atomic_store_n(&type->link->statics, class->views[type->link->slot], __ATOMIC_RELEASE);
+    return sidl_class_answer(class, type->methods[index].name, false).function;
+}
+
+sidl_function sidl_call_static(const struct sidl_type *type, size_t index, void *const args[],
+                               sidl_BaseInterface *ex)
+{
+    sidl_function function = load_static(type, index, ex);
+    const struct sidl_loaded_class *class = function || *ex ? NULL : sidl_class_load(type, ex);
+    if (class)
+        sidl_class_call(class, NULL, &type->methods[index], args, SIDL_CALL_ANY, ex);
+    return function;
+}
+
+sidl_function sidl_load_static(const struct sidl_type *type, size_t index, sidl_BaseInterface *ex)
+{
+    sidl_function function = load_static(type, index, ex);
+    if (!function)
+        sidl_raise(
+            ex, "sidl.NotImplementedException",
+            "The static method %s.%s has no compiled implementation, and these stubs can call no other. "
+            "Generate them again with this sidlc.",
+            type->name, type->methods[index].name);
     return function;
 }
 

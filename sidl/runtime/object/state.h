@@ -6,6 +6,8 @@
 
 #include "sidl/runtime/object/object.h"
 
+enum { SIDL_ROUTE_LISTS = 32 };
+
 /* A class that is ready for use. It is never freed. */
 struct sidl_loaded_class {
     struct sidl_class *implementation;
@@ -13,6 +15,8 @@ struct sidl_loaded_class {
     size_t depth; /* the number of its ancestor classes */
     /* While its `load` runs, only the thread that runs it may use the class. */
     _Atomic(const void *) loading_thread;
+    /* By the address of a method. They only grow, so any thread may read them without a lock. */
+    _Atomic(struct sidl_route *) routes[SIDL_ROUTE_LISTS];
     size_t view_count;
     sidl_view views[]; /* by slot; NULL for the types that it is not */
 };
@@ -66,15 +70,32 @@ void sidl_raise_stale(sidl_BaseInterface *ex, const char *type_name);
 
 /* Finds and loads the class. NULL after an exception. */
 const struct sidl_loaded_class *sidl_class_load(const struct sidl_type *type, sidl_BaseInterface *ex);
-/* Runs a method as the class answers it. A call that is `from_fallback` passes over typed functions: its stub
- * has found none, or has asked for a parent's method. */
-void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
-                     void *const args[], bool from_fallback, sidl_BaseInterface *ex);
-/* Runs that very class's version, also on an object of a class that overrides it. */
-void sidl_class_call_inherited(const struct sidl_loaded_class *class, void *self,
-                               const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex);
 /* Fills the gaps in a class's view of a type whose stubs have come after the class was loaded. */
 void sidl_class_complete_view(const struct sidl_class *implementation, const struct sidl_type *seen_as);
+
+/* answers.c */
+
+/* What answers a method: a class, and its typed function if it has such. All are NULL for an abstract one. */
+struct sidl_answer {
+    const struct sidl_class *owner;
+    sidl_function function;
+    sidl_thunk *thunk; /* to that function, if the skeleton has one */
+};
+/* The nearest class that has the method. An untyped class also takes what its ancestors leave abstract. */
+struct sidl_answer sidl_class_answer(const struct sidl_loaded_class *class, const char *name,
+                                     bool skips_typed);
+
+enum sidl_call_kind {
+    SIDL_CALL_ANY,      /* the class is the object's, or the method is static */
+    SIDL_CALL_FALLBACK, /* the same from a stub that has found no typed function, so those are passed over */
+    SIDL_CALL_INHERITED /* the object's class may override the method */
+};
+/* Runs a method as the class answers it. *ex is NULL on entry. */
+void sidl_class_call(const struct sidl_loaded_class *class, void *self, const struct sidl_method *method,
+                     void *const args[], enum sidl_call_kind kind, sidl_BaseInterface *ex);
+/* sidl_call for a local object. */
+void sidl_class_fall_back(struct sidl_instance *object, const struct sidl_method *method, void *const args[],
+                          sidl_BaseInterface *ex);
 
 /* object.c */
 

@@ -161,3 +161,44 @@ TEST(a_wrapped_array_leaves_its_strings_to_their_owner)
                                           &releases, count_release));
     CU_ASSERT(releases == 1 && strcmp(words[1], "from malloc") == 0);
 }
+
+TEST(an_alias_holds_the_same_elements_under_other_bounds)
+{
+    for (int32_t type = sidl_bool_array; type <= sidl_interface_array; type++) {
+        for (int32_t length = 0; length <= 2; length += 2) {
+            struct sidl__array *a = sidl_array_create(type, 2, LIST(1, 0), LIST(3, length - 1),
+                                                      sidl_row_major_order),
+                               *same = sidl_array_alias(a, NULL),
+                               *moved = sidl_array_alias(same, LIST(-5, 7));
+            void *first = sidl_array_first(a);
+            CU_ASSERT(same != a && sidl__array_lower(same, 0) == 1 &&
+                      sidl__array_upper(same, 1) == length - 1);
+            CU_ASSERT(a->d_refcount == 2 && !sidl_array_alias(a, LIST(INT32_MAX - 1, 0)));
+            sidl__array_deleteRef(a);
+            sidl__array_deleteRef(same);
+            CU_ASSERT(sidl_array_first(moved) == first && sidl__array_type(moved) == type &&
+                      sidl__array_isRowOrder(moved));
+            CU_ASSERT(sidl__array_upper(moved, 0) == -3 && sidl__array_upper(moved, 1) == 6 + length);
+            sidl__array_deleteRef(moved);
+        }
+    }
+    CU_ASSERT(!sidl_array_alias(NULL, NULL));
+}
+
+TEST(a_copy_reads_repeated_and_reversed_elements)
+{
+    int32_t memory[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+    for (int32_t down = -3; down <= 3; down++) {
+        for (int32_t across = -1; across <= 1; across++) {
+            struct sidl_int__array *from = sidl_int__array_borrow(memory + 6, 2, LIST(0, 0), LIST(1, 2),
+                                                                  LIST(down, across)),
+                                   *to = across ? sidl_int__array_create2dRow(2, 3)
+                                                : sidl_int__array_create2dCol(2, 3);
+            CU_ASSERT(sidl_array_copy(sidl_array_cast(from), sidl_array_cast(to)));
+            for (int32_t i = 0; i < 6; i++)
+                CU_ASSERT(sidlArrayElem2(to, i / 3, i % 3) == 6 + i / 3 * down + i % 3 * across);
+            sidl_int__array_deleteRef(from);
+            sidl_int__array_deleteRef(to);
+        }
+    }
+}

@@ -13,7 +13,8 @@ library() {
 sidlc --server=c --by-hand -o gen "$sources.sidl"
 library base gen/dyn_Base_{Stub,IOR,Skel}.c "$sources/base.c"
 library typed gen/dyn_{Named,Refused,Field,Child}_Stub.c gen/dyn_Child_{IOR,Skel}.c "$sources/typed.c"
-tree_cc "${strict[@]}" -o scenes "$sources"/{main,field}.c -ldl
+library probe gen/dyn_{Named,Probe}_Stub.c
+tree_cc "${strict[@]}" -rdynamic -o scenes "$sources"/{main,field,inheriting,owners,probe}.c -ldl
 
 two_call_three() {
     start server mpi_run -n 3 ./scenes serve
@@ -44,6 +45,7 @@ the_manual() {
 for stubs in before after instead; do
     test_case timeout "$time_limit" ./scenes local $stubs
 done
+test_case timeout "$time_limit" ./scenes late
 test_case two_call_three
 test_case create_by_name_on_a_server
 test_case the_manual

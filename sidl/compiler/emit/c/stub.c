@@ -117,22 +117,19 @@ static void put_fallback(struct writer *writer, const struct method *method)
     const char *name = spell(writer, "%s__fallback_%s", writer->name, method->name);
     put(writer, "\n");
     put_function(writer, &(struct function){.prefix = "static ", .name = name, .method = method}, "\n");
-    if (!is_static(method)) {
-        begin_vector_body(writer, method, FORM_CALL);
+    begin_vector_body(writer, method, FORM_CALL);
+    if (is_static(method)) {
+        put(writer,
+            "    sidl_function _loaded = sidl_call_static(&%s__type, %zu, _args, _ex);\n    if (_loaded)\n",
+            writer->name, method_position(writer, method));
+        put_list(writer,
+                 spell(writer, "        %s((__typeof__(&%s_%s))_loaded)(",
+                       has_result(method) ? "_retval = " : "", writer->name, method->name),
+                 forwarded_arguments(writer, method, FORM_CALL), ");\n");
+    } else {
         put(writer, "    sidl_call(self, %s, _args, _ex);\n", descriptor_of(writer, method));
-        end_vector_body(writer, method);
-        return;
     }
-    put(writer, "{\n    sidl_function _loaded = sidl_load_static(&%s__type, %zu, _ex);\n", writer->name,
-        method_position(writer, method));
-    if (has_result(method))
-        put(writer, "    if (!_loaded)\n        return %s;\n", zero_value(writer, &method->result.type));
-    else
-        put(writer, "    if (_loaded)\n");
-    put_list(writer,
-             spell(writer, "    %s((__typeof__(&%s_%s))_loaded)(", has_result(method) ? "return " : "    ",
-                   writer->name, method->name),
-             forwarded_arguments(writer, method, FORM_CALL), ");\n}\n");
+    end_vector_body(writer, method);
 }
 
 static void put_link(struct writer *writer)

@@ -53,7 +53,40 @@ static inline void *half_of(void *whole)
     return sidl_double__array_slice(whole, 1, (int32_t[]){LENGTH / 2}, start, NULL, start);
 }
 
-/* Defines the types of dynamic.sidl but dyn.Child and dyn.Base, which must be in memory. */
+/* main.c */
+
+void *load(const char *library);
+/* By the object's real class, which a proxy asks its server for. */
+const struct sidl_method *method_of(void *object, const char *name);
+/* Calls a method that takes nothing and gives an int. An exception ends the program. */
+int32_t int_of(void *object, const char *name);
+
+/* inheriting.c */
+
+/* Defines and implements a class with those parents, of which the second may be NULL. It lists the first's
+ * method `overridden` again, or none. */
+const struct sidl_type *make_class(const char *name, const struct sidl_type *parent,
+                                   const struct sidl_type *interface, const char *overridden,
+                                   struct sidl_dynamic_class implementation);
+/* A new object whose level is 1000 more than that of its parent class. */
+void *create_heir(const char *name, const char *parent);
+void check_inheriting(void);
+/* The scene in which the compiled parent's library comes last. */
+void inherit_from_a_late_library(void);
+
+/* owners.c */
+
+void check_owners(void);
+
+/* probe.c */
+
+void publish_probe(void);
+/* `field` is a parallel proxy of a dyn.Field. */
+void check_probe(void *field);
+
+/* field.c */
+
+/* Defines the types of dynamic.sidl but dyn.Probe, dyn.Child and dyn.Base, which must be in memory. */
 void field_define(void);
 /* Implements dyn.Field and dyn.Refused, by whichever descriptors have those names. */
 void field_implement(void);

@@ -5,7 +5,7 @@
 
 static sidl_BaseInterface ex;
 
-static void *load(const char *library)
+void *load(const char *library)
 {
     void *handle = dlopen(library, RTLD_NOW | RTLD_GLOBAL);
     check(handle, NULL, __FILE__, __LINE__, handle ? "" : dlerror());
@@ -19,17 +19,18 @@ static void run_typed(const char *name, void *object)
     ((void (*)(void *))dlsym(load("./libtyped.so"), name))(object);
 }
 
-static const struct sidl_method *method_of(void *object, const char *name)
+const struct sidl_method *method_of(void *object, const char *name)
 {
     const struct sidl_type *type;
     CHECK((type = sidl_object_class(object, &ex)) && sidl_type_method(type, name));
     return sidl_type_method(type, name);
 }
 
-static int32_t int_of(void *object, const char *name)
+int32_t int_of(void *object, const char *name)
 {
     int32_t result = -1;
     sidl_invoke(object, method_of(object, name), (void *[]){&result}, &ex);
+    CHECK(true);
     return result;
 }
 
@@ -235,6 +236,8 @@ static void local(const char *stubs)
     check_wrong_descriptors(sidl_object_type(object));
     run_typed("typed_check", object);
     run_typed("typed_check_classes", NULL);
+    check_inheriting();
+    check_owners();
     sidl_release(object);
     CHECK(field_count == 0);
 }
@@ -248,6 +251,7 @@ static void serve(void)
     CHECK(object = sidl_create_by_name("dyn.Field", &ex));
     prmi_publish(object, "field", &ex);
     CHECK(true);
+    publish_probe();
     prmi_serve(&ex);
     CHECK(true);
     sidl_release(object);
@@ -266,6 +270,7 @@ static void client(void)
     check_frames(ordinary);
     sidl_release(ordinary);
     free(url);
+    check_probe(proxy);
     run_typed("typed_check", proxy);
     sidl_release(proxy);
 }
@@ -284,6 +289,8 @@ int main(int argc, char **argv)
 {
     if (argc == 3)
         (strcmp(argv[1], "local") == 0 ? local : create_remotely)(argv[2]);
+    else if (strcmp(argv[1], "late") == 0)
+        inherit_from_a_late_library();
     else
         (strcmp(argv[1], "serve") == 0 ? serve : client)();
     prmi_finalize(&ex);

@@ -67,8 +67,8 @@ void typed_check_classes(SIDL_UNUSED void *unused)
     typed_check(field);
     CHECK(dyn_Child_add(child, 1, &ex) == FIELD_LEVEL + 1 && dyn_Field_level(field, &ex) == FIELD_LEVEL);
     CHECK(dyn_Child_twice(child, &ex) == 2 * (100 + FIELD_LEVEL + 1));
-    dyn_Field_living(&ex);
-    CHECK(raised(&ex, "sidl.NotImplementedException", "sidl_invoke_static"));
+    CHECK(dyn_Field_living(&ex) == field_count && dyn_Child_living(&ex) == field_count && field_count >= 2);
+    CHECK(dyn_Field_edition(&ex) == 7);
     sidl_release(child);
     sidl_release(field);
 }

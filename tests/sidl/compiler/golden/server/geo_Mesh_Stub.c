@@ -108,10 +108,12 @@ static void geo_Mesh__thunk_origin(SIDL_UNUSED void *self, void *const _args[], 
 
 static struct geo_Point__data geo_Mesh__fallback_origin(int32_t *weights, int32_t n, sidl_BaseInterface *_ex)
 {
-    sidl_function _loaded = sidl_load_static(&geo_Mesh__type, 2, _ex);
-    if (!_loaded)
-        return (struct geo_Point__data){0};
-    return ((__typeof__(&geo_Mesh_origin))_loaded)(weights, n, _ex);
+    struct geo_Point__data _retval = (struct geo_Point__data){0};
+    void *_args[] = {&weights, &n, &_retval};
+    sidl_function _loaded = sidl_call_static(&geo_Mesh__type, 2, _args, _ex);
+    if (_loaded)
+        _retval = ((__typeof__(&geo_Mesh_origin))_loaded)(weights, n, _ex);
+    return _retval;
 }
 
 static void geo_Mesh__thunk_area(void *self, void *const _args[], sidl_BaseInterface *_ex)
