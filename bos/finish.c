@@ -16,8 +16,10 @@
 #include "prmi/proxy/reference.h"
 #include "protocols/native/native.h"
 #include "sidl/runtime/io/blocks.h"
+#include "sidl/runtime/io/check.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/failures.h"
 
@@ -161,6 +163,8 @@ static void close_all(sidl_BaseInterface *ex)
 void prmi_finalize(sidl_BaseInterface *ex)
 {
     *ex = NULL;
+    if (!sidl_may_wait(ex))
+        return;
     if (bos_is_in_method()) {
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
                    "prmi_finalize cannot be called from a method. Call prmi_stop there.");
@@ -193,7 +197,7 @@ void prmi_finalize(sidl_BaseInterface *ex)
  * calls that callbacks and destructors have made. */
 void prmi_settle(void)
 {
-    if (bos_is_in_method() || sidl_loop_is_torn())
+    if (bos_is_in_method() || sidl_check_is_running() || sidl_loop_is_torn())
         return;
     sidl_library_enter();
     pthread_mutex_lock(&one_at_a_time);

@@ -24,6 +24,7 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl/runtime/rmi/instances.h"
 #include "sidlx_rmi_SimHandle.h"
 
@@ -140,7 +141,7 @@ static void start_with(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex
 static bool may_start(const char *function, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    if (prmi_cohort_started())
+    if (sidl_may_wait(ex) && prmi_cohort_started())
         sidl_raise(ex, PRMI_USAGE_EXCEPTION,
                    "%s: the library has started already. Call it once, before anything that is collective.",
                    function);
@@ -192,7 +193,7 @@ static struct prmi_users_comm users_comm(const char *function)
     if (!prmi_cohort_started() && prmi_end_is_announced())
         return prmi_mpi_context_last_comm();
     sidl_BaseInterface ex = NULL;
-    const struct prmi_cohort *cohort = prmi_cohort(&ex);
+    const struct prmi_cohort *cohort = prmi_cohort_started() ? prmi_cohort_started() : prmi_cohort(&ex);
     if (ex) {
         flockfile(stderr);
         fprintf(stderr, "prmi: %s: %s cannot start the library: ", program_invocation_short_name, function);

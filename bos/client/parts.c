@@ -12,6 +12,7 @@
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/waiting.h"
 
 static bool has_argument(const struct sidl_type *type, const char *name,
                          bool (*suits)(const struct sidl_param *param))
@@ -166,6 +167,8 @@ static void forgive_if_lost(const struct prmi_proxy *proxy, sidl_BaseInterface *
 static void set_parts(void *object, const char *name, const sidl_prmi_ParallelArrayPart parts[], size_t count,
                       sidl_BaseInterface *ex)
 {
+    if (!sidl_may_wait(ex))
+        return;
     struct prmi_proxy *proxy = *ex ? NULL : bos_parallel_proxy_of(object, true, ex);
     sidl_BaseInterface failure = NULL;
     const bool is_remote = object && sidl_proxy_remote(object);

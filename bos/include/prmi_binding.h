@@ -52,7 +52,9 @@ bool prmi_is_joint_call(void *object, const struct sidl_method *method);
 
 /* For an interpreter, whose signal handlers run only when it is asked. From now on, while this thread waits
  * in the library, it calls `check` every 0.1 s, as it would a callback: with no lock held. `check` may call
- * prmi_interrupt or prmi_stop. One thread of a process can have this; NULL ends it. */
+ * prmi_interrupt or prmi_stop, call local objects and release anything. What would call another process,
+ * serve or wait raises sidl.PreViolation there. One thread of a process can have this; NULL ends it. A forked
+ * child has it if that thread has forked. */
 void prmi_check_while_waiting(void (*check)(void));
 
 /* For an interpreter that ends before its process: waits for the calls of all this rank's proxies, released

@@ -13,11 +13,14 @@
 #include "prmi/callee/dispatch/pick.h"
 #include "prmi/callee/report/status.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/check.h"
 #include "sidl_dynamic.h"
 
 /* How long a loop that ends waits for the channels that its last messages need. */
 static const double SENDING_SECONDS = 0.1;
 enum { TURNS_BEFORE_POLL = 16 };
+/* A single call takes up to so many rounds of the loop, which then reads no clock. */
+enum { ROUNDS_PER_CALL = 3 };
 
 static struct {
     atomic_bool is_stop_wanted;
@@ -180,13 +183,27 @@ static void idle(struct bos_loop *loop)
     }
 }
 
+/* A loop that always finds a call waiting never comes to a wait, where the check would run. */
+static void check_between_calls(void)
+{
+    if (!sidl_check_is_due())
+        return;
+    sidl_channel_settle();
+    sidl_loop_unlock();
+    sidl_check_run();
+    sidl_loop_lock();
+}
+
 /* Gives the marker that ended the loop; its work is PRMI_WORK_NONE if the cohort broke. */
 static struct bos_step run_steps(struct bos_loop *loop)
 {
     struct prmi_order *order = loop->order;
     const bool needs_turns = sidl_settings()->transport == SIDL_TRANSPORT_MPI;
     const struct bos_choice unclaimed = bos_unclaimed();
-    for (;;) {
+    const bool has_check = sidl_check_due() < INFINITY;
+    for (unsigned busy_rounds = 0;; busy_rounds++) {
+        if (has_check && busy_rounds > ROUNDS_PER_CALL)
+            check_between_calls();
         if (is_stop_news(loop) || is_interrupt_news(loop))
             pass_on_news(loop);
         loop->seen = bos_changes();
@@ -202,10 +219,12 @@ static struct bos_step run_steps(struct bos_loop *loop)
         const bool has_led = step.work == PRMI_WORK_NONE && order->tree.rank == 0 && lead(loop);
         const bool has_worked = (loop->solo && run_solo(loop)) || has_led || step.work != PRMI_WORK_NONE ||
                                 bos_run_jobs(unclaimed, false);
-        if (!has_worked)
+        if (!has_worked) {
             idle(loop);
-        else if (needs_turns && step.work == PRMI_WORK_CALL)
+            busy_rounds = 0;
+        } else if (needs_turns && step.work == PRMI_WORK_CALL) {
             sidl_loop_turn();
+        }
     }
 }
 

@@ -10,6 +10,7 @@
 #include "sidl/runtime/marshal/codec.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
+#include "sidl/runtime/object/waiting.h"
 
 static const char EXCHANGE[] = "an exchange within the cohort";
 
@@ -375,6 +376,8 @@ const struct prmi_cohort *prmi_cohort_started(void)
 
 const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex)
 {
+    if (!sidl_may_wait(ex))
+        return NULL;
     if (!own.context)
         sidl_upcalls_loaded()->start(ex);
     return prmi_cohort_started();

@@ -25,7 +25,8 @@ void prmi_cohort_leave(sidl_BaseInterface *ex);
 void prmi_cohort_forget(void);
 /* NULL before the library has started. */
 const struct prmi_cohort *prmi_cohort_started(void);
-/* Starts the library if need be, which is collective. NULL after an exception. */
+/* Starts the library if need be, which is collective. NULL after an exception, as always in a check
+ * (sidl_may_wait). */
 const struct prmi_cohort *prmi_cohort(sidl_BaseInterface *ex);
 
 /* Turns the summary of a range of ranks into that of a longer one, given the summary of the ranks that come

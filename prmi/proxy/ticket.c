@@ -7,6 +7,7 @@
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl/runtime/rmi/tickets.h"
 #include "sidl_internal_collective_Ticket_Impl.h"
 
@@ -144,6 +145,8 @@ sidl_bool impl_sidl_internal_collective_Ticket_test(sidl_internal_collective_Tic
 {
     const ticket_data *data = data_of(self, ex);
     struct prmi_awaited awaited = awaited_of(data);
+    if (!sidl_may_wait(ex))
+        return FALSE;
     sidl_loop_lock();
     const bool is_ready = prmi_proxy_test(data->proxy, &awaited);
     sidl_loop_unlock();
@@ -200,7 +203,7 @@ sidl_rmi_Response impl_sidl_internal_collective_Ticket_getResponse(sidl_internal
                                                                    sidl_BaseInterface *ex)
 {
     ticket_data *data = data_of(self, ex);
-    if (!data->response) {
+    if (!data->response && sidl_may_wait(ex)) {
         struct prmi_keyed *values = sidl_attached(self, &prmi_keyed_key);
         values = values ? prmi_keyed_retain(values) : prmi_keyed_create(data->call.entry->method, NULL, ex);
         if (values)

@@ -11,6 +11,7 @@
 
 #include "protocols/simple/retries.h"
 #include "sidl/runtime/base/settings.h"
+#include "sidl/runtime/io/check.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 #include "sidl/runtime/object/raise.h"
@@ -71,6 +72,8 @@ static bool poll_for(struct pollfd watched[], nfds_t count, double seconds)
     const double start = sidl_now();
     const double deadline = start + seconds;
     for (;;) {
+        sidl_check_run();
+        seconds = fmin(seconds, sidl_check_due() - sidl_now());
         if (sidl_library_is_entered())
             seconds = fmin(seconds, sidl_loop_idle(sidl_now() - start));
         const int ready =

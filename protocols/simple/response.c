@@ -4,6 +4,7 @@
 #include "protocols/simple/client.h"
 #include "protocols/simple/frame.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl/runtime/rmi/tickets.h"
 #include "sidl_dynamic.h"
 #include "sidl_internal_simple_Response_Impl.h"
@@ -117,7 +118,7 @@ static struct sidl_internal_simple_Ticket__data *advance(sidl_internal_simple_Ti
 {
     *ex = NULL;
     struct sidl_internal_simple_Ticket__data *data = sidl_internal_simple_Ticket__get_data(self);
-    if (data->ready)
+    if (data->ready || !sidl_may_wait(ex))
         return data;
     struct sidlx_exchange *exchange = &data->exchange;
     sidlx_connection_heed_interrupts(&exchange->connection);

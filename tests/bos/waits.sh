@@ -18,6 +18,18 @@ an_interrupted_start_raises() {
     wait_until test -e raised
 }
 
+# a_check_ends_the_wait_for_other_ranks ARGUMENT...
+a_check_ends_the_wait_for_other_ranks() {
+    start server alone serial serve notes
+    start job mpi_run -n 2 "$life" "$@"
+    wait_until test -e raised
+}
+
+a_check_ends_serve_loops() {
+    start client alone serial keep_busy
+    alone serial check_in_serve_loops
+}
+
 # methods_have_their_stack MEBIBYTES ULIMIT-OPTION...
 methods_have_their_stack() {
     [[ $SANITIZER == no && $(ulimit -H -s) == unlimited ]] || return 0
@@ -36,6 +48,12 @@ scene served_alone serial fork_under_another_lock
 scene with PRMI_TRANSPORT=shm served_alone serial fork_in_a_call
 scene served_alone serial exit_with_the_lock
 scene alone - interrupt_many_threads
+scene served_alone serial check_in_calls
+scene a_check_ends_the_wait_for_other_ranks single check_in_exchanges
+scene with PRMI_TRANSPORT=mpi a_check_ends_the_wait_for_other_ranks -single check_in_the_start
+scene a_check_ends_serve_loops
+scene alone - check_on_a_socket
+scene alone - check_on_one_thread
 scene served 2 single overlap collective
 scene served 2 serialized overlap collective
 scene served 2 -multiple overlap alone

@@ -64,6 +64,13 @@ void impl_life_Worker_hold(SELF, const char *file, EX)
     await_file(file);
 }
 
+void impl_life_Worker_doze(SELF, EX)
+{
+    *_ex = NULL;
+    usleep(20000);
+    calls++;
+}
+
 void impl_life_Worker_nod(SELF, EX)
 {
     *_ex = NULL;

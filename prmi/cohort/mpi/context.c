@@ -11,6 +11,7 @@
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl_prmi_MPIParallelContext_Impl.h"
 
 static const char CLASS_NAME[] = "sidl.prmi.MPIParallelContext";
@@ -171,7 +172,7 @@ static context_data *take_turn(sidl_prmi_MPIParallelContext self, sidl_BaseInter
     context_data *data = initialized(self, ex);
     if (data && !prmi_world_is_running())
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "MPI has been finalized, so this context can exchange no more.");
-    if (!data || *ex || !prmi_world_check_thread(ex))
+    if (!data || *ex || !sidl_may_wait(ex) || !prmi_world_check_thread(ex))
         return NULL;
     sidl_library_enter();
     pthread_mutex_lock(&data->turn);

@@ -13,6 +13,7 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/upcalls.h"
+#include "sidl/runtime/object/waiting.h"
 
 static struct {
     atomic_bool is_ours, is_half_started;
@@ -108,6 +109,8 @@ void prmi_world_claim(void)
 
 bool prmi_world_check_transport(sidl_BaseInterface *ex)
 {
+    if (!sidl_may_wait(ex))
+        return false;
     if (!world.confines_transport || pthread_equal(world.transport_thread, pthread_self()))
         return true;
     sidl_raise(

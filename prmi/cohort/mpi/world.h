@@ -23,8 +23,8 @@ bool prmi_world_may_call_unasked(void);
 bool prmi_world_check_thread(sidl_BaseInterface *ex);
 /* Makes this thread, which may call MPI, the one that moves the mpi transport unless any can. */
 void prmi_world_claim(void);
-/* Raises ThreadSupportException if PRMI_TRANSPORT is mpi and this thread cannot move it. Otherwise it costs
- * one test, and the loop's lock may be held. */
+/* Raises ThreadSupportException if PRMI_TRANSPORT is mpi and this thread cannot move it, and what
+ * sidl_may_wait raises. Otherwise it costs two tests, and the loop's lock may be held. */
 bool prmi_world_check_transport(sidl_BaseInterface *ex);
 
 /* Raises if a launcher started several ranks and MPI knows only of this one. */

@@ -3,6 +3,7 @@
 
 #include "protocols/native/carrier/host.h"
 #include "protocols/native/carrier/mpi_state.h"
+#include "sidl/runtime/io/check.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/io/loop.h"
 
@@ -41,6 +42,7 @@ static int await(MPI_Request *request)
         const int status = MPI_Test(request, &done, MPI_STATUS_IGNORE);
         if (done || status != MPI_SUCCESS)
             return status;
+        sidl_check_run();
         if (sidl_is_interrupted(mark))
             deadline = fmin(deadline, sidl_now() + NATIVE_GRACE_SECONDS);
         if (sidl_now() >= deadline)

@@ -34,8 +34,9 @@ SIDL_SHARED int sidl_thread_start_for_methods(pthread_t *thread, void *(*run)(vo
 
 /* Drives the loop until done(context) holds, or for `seconds` (INFINITY for ever); true if it holds. It
  * spins briefly, yields while that is quick, then sleeps, and lets other threads take the lock meanwhile.
- * A wait that ends within its first spins reads no clock. While this thread sleeps, others test `done` for
- * it, so that must change nothing and read nothing thread-local. */
+ * It runs this thread's check (check.h), without the lock. A wait that ends within its first spins reads no
+ * clock. While this thread sleeps, others test `done` for it, so that must change nothing and read nothing
+ * thread-local. */
 SIDL_SHARED bool sidl_loop_wait(bool (*done)(void *context), void *context, double seconds);
 /* Looks once at everything that is watched, sockets too, without waiting. */
 SIDL_SHARED void sidl_loop_turn(void);

@@ -126,6 +126,8 @@ __attribute__((noinline)) static void do_periodic_work(void)
     const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
     if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
         sidl_loop_recall_helper();
+    if (is_due && sidl_check_is_due())
+        run_check();
     if (!is_due || !idle_work)
         return;
     sidl_loop_unlock();

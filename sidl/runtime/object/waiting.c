@@ -1,7 +1,9 @@
 /* Waits through libprmi's executor if there is one, and otherwise in the loop. */
 #include "sidl/runtime/object/waiting.h"
 
+#include "sidl/runtime/io/check.h"
 #include "sidl/runtime/io/loop.h"
+#include "sidl_dynamic.h"
 
 static _Thread_local bool ignores_interrupts;
 
@@ -24,4 +26,15 @@ void sidl_thread_ignore_interrupts(void)
 bool sidl_thread_heeds_interrupts(void)
 {
     return !ignores_interrupts;
+}
+
+bool sidl_may_wait(sidl_BaseInterface *ex)
+{
+    if (!sidl_check_is_running())
+        return true;
+    sidl_raise(
+        ex, "sidl.PreViolation",
+        "a signal handler that runs while its thread waits in prmi cannot make remote calls, serve or wait. "
+        "It can stop or interrupt: do that, and the rest once the wait has ended.");
+    return false;
 }

@@ -14,4 +14,8 @@ SIDL_SHARED bool sidl_wait_quietly(bool (*done)(void *context), void *context, d
 void sidl_thread_ignore_interrupts(void);
 SIDL_SHARED bool sidl_thread_heeds_interrupts(void);
 
+/* Raises if this thread is in its check, and so in the middle of another wait. Keeps a pending exception, and
+ * needs no lock. */
+SIDL_SHARED bool sidl_may_wait(sidl_BaseInterface *ex);
+
 #endif

@@ -6,6 +6,7 @@
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/object.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/waiting.h"
 #include "sidl/runtime/rmi/call_log.h"
 #include "sidl/runtime/rmi/described.h"
 #include "sidl/runtime/rmi/exec.h"
@@ -115,12 +116,13 @@ sidl_io_Serializable sidl_handle_fetch_copy(sidl_rmi_InstanceHandle handle, sidl
 
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
-    call_handle(((struct proxy *)state)->handle, method, args, ex);
+    if (sidl_may_wait(ex))
+        call_handle(((struct proxy *)state)->handle, method, args, ex);
 }
 
 static void *send(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
-    return send_on_handle(((struct proxy *)state)->handle, method, args, ex);
+    return sidl_may_wait(ex) ? send_on_handle(((struct proxy *)state)->handle, method, args, ex) : NULL;
 }
 
 static void receive(SIDL_UNUSED void *state, const struct sidl_method *method, void *ticket,
