@@ -35,7 +35,7 @@ _sidlc() {
     local word=${COMP_WORDS[COMP_CWORD]}
     COMPREPLY=()
     if _prmi_wants_language; then
-        mapfile -t COMPREPLY < <(compgen -W 'c cxx fortran' -- "${word#=}")
+        mapfile -t COMPREPLY < <(compgen -W 'c cxx fortran python' -- "${word#=}")
     elif [[ $word == -* ]]; then
         mapfile -t COMPREPLY < <(compgen -W "$(sidlc --help | grep -Eo -- '--[a-z-]+(=sidl)?' | sort -u)" -- "$word")
     fi

@@ -4,6 +4,7 @@
 #include "sidl/compiler/emit/c/emit.h"
 #include "sidl/compiler/emit/cxx/emit.h"
 #include "sidl/compiler/emit/fortran/emit.h"
+#include "sidl/compiler/emit/python/emit.h"
 #include "sidl/compiler/emit/sidl/emit.h"
 
 #include <getopt.h>
@@ -15,13 +16,14 @@ static const struct language languages[] = {
     {.name = "c", .emit = emit_c},
     {.name = "cxx", .aliases = " c++ cpp ucxx ", .emit = emit_cxx},
     {.name = "fortran", .emit = emit_fortran},
+    {.name = "python", .emit = emit_python},
     {.name = "sidl", .emit = emit_sidl, .is_text = true},
 };
 
 static const char help[] =
     "Usage: sidlc ACTION [OPTION...] INPUT...\n"
     "Compiles SIDL. An input is a file, or the dotted name of a type or package in a repository.\n\n"
-    "Actions, where LANGUAGE is c, cxx or fortran:\n"
+    "Actions, where LANGUAGE is c, cxx, fortran or python (which gets only .pyi files, for type checkers):\n"
     "  -c, --client=LANGUAGE        stubs, for callers\n"
     "  -s, --server=LANGUAGE        stubs, skeletons and the Impl files that you fill in\n"
     "  -p, --parse-check            only check\n"
@@ -158,7 +160,7 @@ static bool add_target(struct reader *reader, enum action action, const char *na
                          name));
     if (!language && action != ACTION_CHECK)
         return refuse(
-            arena_format(reader->arena, "sidlc does not generate %s. Use c, cxx or fortran.", name));
+            arena_format(reader->arena, "sidlc does not generate %s. Use c, cxx, fortran or python.", name));
     struct target *target = arena_alloc(reader->arena, sizeof *target);
     *target = reader->current;
     target->action = action;

@@ -97,7 +97,7 @@ completion_offers_names_and_methods() {
     expect_equal 'cyclic' "$(offers _prmi prmi plan --to c)"
     expect_equal 'fortran' "$(offers _prmi prmi new wave --client = f)"
     expect_equal '--server' "$(offers _sidlc sidlc --se)"
-    expect_equal 'c cxx fortran' "$(offers _sidlc sidlc --server =)"
+    expect_equal 'c cxx fortran python' "$(offers _sidlc sidlc --server =)"
 }
 
 # None of the calls above has counted as the one client.

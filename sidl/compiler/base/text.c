@@ -79,8 +79,7 @@ void text_add_quoted(struct text *text, const char *string)
     text_add(text, "\"");
 }
 
-/* The length of a control character at `at`, or 0. Those that turn the direction of writing count too. */
-static size_t control_length(const char *at)
+size_t control_length(const char *at)
 {
     const unsigned char *byte = (const unsigned char *)at;
     if ((byte[0] < ' ' && byte[0] != '\t') || byte[0] == 0x7f)

@@ -21,6 +21,9 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 /* Adds any string as a quoted literal that means the same in C and in SIDL. */
 void text_add_quoted(struct text *text, const char *string);
 
+/* The length of a control character at `at`, or 0. Those that turn the direction of writing count too. */
+size_t control_length(const char *at);
+
 /* Adds any string so that it can stand inside a block comment: it cannot close or open one, splice lines,
  * form a trigraph or look like a splicer marker. Each line after the first begins with `margin`, such as " *
  * ". */
