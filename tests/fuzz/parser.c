@@ -1,5 +1,6 @@
 /* SIDL text, through parsing, checking and generating. Nothing is written. */
 #include "sidl/compiler/emit/c/emit.h"
+#include "sidl/compiler/emit/python/emit.h"
 #include "sidl/compiler/emit/sidl/emit.h"
 #include "sidl/compiler/front/inputs.h"
 #include "tests/fuzz/fuzz.h"
@@ -23,6 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!diagnostics.errors) {
         emit_c(&output);
         emit_sidl(&output);
+        emit_python(&output);
     }
     FILE *nowhere = fopen("/dev/null", "we");
     diagnostics_print(&diagnostics, nowhere);
