@@ -18,7 +18,9 @@ __attribute__((constructor)) static void find_real_progress(void)
 unsigned ucp_worker_progress(void *worker)
 {
     if (!real_progress) {
-        find_real_progress();
+        /* UCX has come later, with a Python extension, and so is not among the global symbols. */
+        void *ucx = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
+        real_progress = (progress_function *)dlsym(ucx ? ucx : RTLD_NEXT, "ucp_worker_progress");
     }
     unsigned events = real_progress(worker);
     if (events == 0) {
