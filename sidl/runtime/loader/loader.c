@@ -20,18 +20,44 @@ static struct {
     struct sidl_buffer libraries; /* of sidl_DLL, oldest first */
 } loader = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Thread_local char problem[512];
+/* Each thread's is on the heap: a process has little thread-local room for the libraries that it opens late.
+ */
+enum { PROBLEM_SIZE = 512 };
+static pthread_key_t problem_key;
+static bool has_problem_key;
+
+static void make_problem_key(void)
+{
+    has_problem_key = pthread_key_create(&problem_key, free) == 0;
+}
+
+/* NULL if this thread has had none. */
+static char *own_problem(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_problem_key);
+    return has_problem_key ? pthread_getspecific(problem_key) : NULL;
+}
 
 const char *sidl_loader_problem(void)
 {
-    return problem;
+    const char *problem = own_problem();
+    return problem ? problem : "";
 }
 
 void sidl_loader_set_problem(const char *format, ...)
 {
+    char *problem = own_problem();
+    if (!problem) {
+        problem = has_problem_key ? malloc(PROBLEM_SIZE) : NULL;
+        if (!problem || pthread_setspecific(problem_key, problem) != 0) {
+            free(problem);
+            return;
+        }
+    }
     va_list values;
     va_start(values, format);
-    vsnprintf(problem, sizeof problem, format, values);
+    vsnprintf(problem, PROBLEM_SIZE, format, values);
     va_end(values);
 }
 
@@ -206,13 +232,14 @@ static void *find_symbol(const char *class_name, const char *symbol)
 
 static const char *seek_class(const char *name, sidl_BaseInterface *ex)
 {
-    problem[0] = '\0';
+    if (own_problem())
+        *own_problem() = '\0';
     char *symbol = sidl_class_symbol(name, ex);
     sidl_function register_class = symbol ? (sidl_function)find_symbol(name, symbol) : NULL;
     free(symbol);
     if (register_class)
         register_class();
-    return problem;
+    return sidl_loader_problem();
 }
 
 SIDL_AT_LOAD static void register_class_seeker(void)

@@ -42,6 +42,15 @@ the_manual() {
     finish server
 }
 
+# An interpreter opens the libraries late, when all that it opens share some 1,600 bytes of the quick kind.
+little_is_thread_local() {
+    local size total=0
+    for size in $(readelf -lW "$top_builddir"/.libs/lib{sidl,sidlx,prmi}.so | awk '$1 == "TLS" { print $6 }'); do
+        total=$((total + size))
+    done
+    ((total > 0 && total <= 192)) || fail "the libraries have $total bytes for each thread"
+}
+
 for stubs in before after instead; do
     test_case timeout "$time_limit" ./scenes local $stubs
 done
@@ -49,3 +58,4 @@ test_case timeout "$time_limit" ./scenes late
 test_case two_call_three
 test_case create_by_name_on_a_server
 test_case the_manual
+test_case little_is_thread_local

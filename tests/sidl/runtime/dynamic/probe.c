@@ -107,7 +107,8 @@ static void check_part(void *field, int32_t rank)
     CHECK(true);
     struct sidl_double__array *u;
     call(field, "ramp", (void *[]){&(int64_t){LENGTH}, &u});
-    CHECK(sidlLength(u, 0) == LENGTH / CALLERS && *u->d_firstElement == rank * LENGTH / CALLERS);
+    const int32_t share = LENGTH / CALLERS;
+    CHECK(sidlLength(u, 0) == share && *u->d_firstElement == rank * share);
     sidl_double__array_deleteRef(u);
     prmi_set_part(field, "ramp._retval", NULL, &ex);
     sidl_release(part);
