@@ -417,3 +417,22 @@ int64_t impl_sidl_prmi_ParallelArrayPart_getGlobalIndex(sidl_prmi_ParallelArrayP
                (long long)axis->list.length, (long long)position);
     return 0;
 }
+
+struct sidl_long__array *impl_sidl_prmi_ParallelArrayPart_getGlobalIndices(sidl_prmi_ParallelArrayPart self,
+                                                                           int32_t dim,
+                                                                           sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    struct redist_axis *axis = make_axis(sidl_prmi_ParallelArrayPart__get_data(self)->part, dim, false, ex);
+    if (!axis)
+        return NULL;
+    const int32_t length = (int32_t)axis->list.length; /* an axis is never longer than an array can be */
+    struct sidl_long__array *indices = sidl_long__array_create1d(length);
+    if (!indices)
+        sidl_raise_memory(ex, "a part's indices");
+    int64_t *first = sidl_long__array_first(indices);
+    for (int32_t position = 0; indices && position < length; position++)
+        first[position] = redist_list_index(&axis->list, position);
+    redist_axis_release(axis);
+    return indices;
+}

@@ -7,7 +7,7 @@ import operator
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,7 +107,7 @@ def _to_column_major(addresses: NDArray[Any], shape: Sequence[int]) -> NDArray[A
     return np.asarray(np.ravel_multi_index(np.unravel_index(addresses, shape), tuple(shape), order="F"))
 
 
-class Weights(sidl.prmi.Weights, handle=True):  # type: ignore[misc, call-arg]
+class Weights(sidl.prmi.Weights, handle=True):
     """A sparse map from one grid to another, for a part's `weights`. All ranks make it together."""
 
     _ndim: int | None = None  # of the grids, if it was said here
@@ -117,15 +117,19 @@ class Weights(sidl.prmi.Weights, handle=True):  # type: ignore[misc, call-arg]
     def read(path: Path) -> Weights:
         """Reads a SCRIP or ESMF weight file."""
         start()
-        weights: Weights = sidl.prmi.Weights.read(os.fsdecode(path))
-        return weights
+        return cast(Weights, sidl.prmi.Weights.read(os.fsdecode(path)))
 
     @staticmethod
     def readFirstOrder(path: Path) -> Weights:
         """Reads a SCRIP file, and takes the first of its three weights for each link."""
         start()
-        weights: Weights = sidl.prmi.Weights.readFirstOrder(os.fsdecode(path))
-        return weights
+        return cast(Weights, sidl.prmi.Weights.readFirstOrder(os.fsdecode(path)))
+
+    @staticmethod
+    def fromLinks(targets: Integers, sources: Integers, values: Sequence[float] | NDArray[Any]) -> Weights:
+        """Each rank gives any share of the links. Addresses count from 0, the first dimension fastest."""
+        start()
+        return cast(Weights, sidl.prmi.Weights.fromLinks(targets, sources, values))
 
     @staticmethod
     def from_matrix(
@@ -160,20 +164,20 @@ class Weights(sidl.prmi.Weights, handle=True):  # type: ignore[misc, call-arg]
         share = rows[first : height * (rank + 1) // size].tocoo()
         targets, sources = share.row.astype(np.int64) + first, share.col
         if is_row_major:
-            targets, sources = _to_column_major(targets, target), _to_column_major(sources, source)
-        weights: Weights = sidl.prmi.Weights.fromLinks(targets, sources, share.data)
+            targets, sources = (_to_column_major(targets, target), _to_column_major(sources, source))
+        weights = Weights.fromLinks(targets, sources, share.data)
         weights.setShapes(source, target)
         weights._is_matrix = True
         return weights
 
     def setShapes(self, source: int | Integers, target: int | Integers) -> None:
         """The lengths of both grids, the fastest first, where no file gives them."""
-        shapes = _integers(source, "setShapes: source"), _integers(target, "setShapes: target")
+        shapes = (_integers(source, "setShapes: source"), _integers(target, "setShapes: target"))
         super().setShapes(*shapes)
         self._ndim = max(map(len, shapes))
 
 
-class Part(sidl.prmi.ParallelArrayPart, handle=True):  # type: ignore[misc, call-arg]
+class Part(sidl.prmi.ParallelArrayPart, handle=True):
     """The elements of a parallel array that this rank holds.
 
     A dimension is "block", "cyclic", "cyclic(k)", "*" or "ragged"; a range or an array of global indices; the
@@ -282,9 +286,8 @@ class Part(sidl.prmi.ParallelArrayPart, handle=True):  # type: ignore[misc, call
         """The global index at each position of this rank's array in that dimension."""
         if self._ndim and not -self._ndim <= dim < self._ndim:
             raise IndexError(f"a part of {self._ndim} dimensions has no dimension {dim}")
-        dim = dim + self._ndim if dim < 0 else dim
-        length, index_at = self.getLength(dim), self.getGlobalIndex
-        return np.fromiter((index_at(dim, position) for position in range(length)), np.int64, length)
+        indices: NDArray[np.int64] = self.getGlobalIndices(dim + self._ndim if dim < 0 else dim)
+        return indices
 
     def _dims(self) -> range:
         if not self._ndim:
