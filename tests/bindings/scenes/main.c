@@ -1,22 +1,7 @@
-/* The program of one pair of languages: `PROGRAM server`, `PROGRAM client` or `PROGRAM local`. */
-#include <prmi.h>
+/* The program of one pair of compiled languages: `PROGRAM server`, `PROGRAM client` or `PROGRAM local`. */
 #include <string.h>
 
 #include "scenes.h"
-
-int scenes_rank(void)
-{
-    int rank;
-    MPI_Comm_rank(prmi_comm(), &rank);
-    return rank;
-}
-
-int scenes_size(void)
-{
-    int size;
-    MPI_Comm_size(prmi_comm(), &size);
-    return size;
-}
 
 int main(int argc, char **argv)
 {

@@ -1,4 +1,4 @@
-/* What joins main.c and the languages' folders. All of it has C linkage. */
+/* What joins main.c, ranks.c and the languages' folders. All of it has C linkage. */
 #ifndef TESTS_BINDINGS_SCENES_H
 #define TESTS_BINDINGS_SCENES_H
 

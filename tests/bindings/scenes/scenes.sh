@@ -6,14 +6,15 @@
 #   client.EXT, audience_*_Impl.*    scenes_client of scenes.h, and the classes of audience.sidl
 #   server.EXT, stage_*_Impl.*       scenes_server, and the classes of stage.sidl
 #   common.EXT                       if need be, what both sides use
+# Python's is not built. Its main.py loads the other language's side as a shared library, to play within one process.
 # Rank 0 of the client prints the name of each scene that has passed. scenes.txt lists them, and says where each runs.
 . "$(dirname "$0")/../../support/lib.sh"
 scenes=$top_srcdir/tests/bindings/scenes
-flags=(-O0 -g -Wall -Wextra -Wconversion -Werror -I. -I"$scenes" -I"$top_srcdir")
+flags=(-O0 -g -fPIC -Wall -Wextra -Wconversion -Werror -I. -I"$scenes" -I"$top_srcdir")
 shopt -s nullglob extglob
 
 is_available() {
-    [[ -d $scenes/$1 && $1:$CXX != cxx:no && $1:$FC != fortran:no ]]
+    [[ -d $scenes/$1 && $1:$CXX != cxx:no && $1:$FC != fortran:no && $1:$PYTHON != python:no ]]
 }
 
 # Completes the Impl files in this folder. One build of the stubs serves both sides, since they are the same files.
@@ -49,6 +50,10 @@ c_compiler() {
     tree_cc "${flags[@]}" -c "$@"
 }
 
+fortran_compiler() {
+    tree_fc -fPIC "$@"
+}
+
 # Each of the next three leaves its objects in common/, client/ and server/.
 compile_c() {
     compile_each common c_compiler @(common.c)
@@ -73,12 +78,13 @@ modules_of() {
 
 # shellcheck disable=SC2046
 compile_fortran() {
-    compile_each common tree_fc $(modules_of '') @(common.f90)
-    compile_each client tree_fc $(modules_of audience.) audience_*_Impl.f90 audience_*_fSkel.f90 client.f90
-    compile_each server tree_fc stage_*_Impl.f90 stage_*_fSkel.f90 server.f90
+    compile_each common fortran_compiler $(modules_of '') @(common.f90)
+    compile_each client fortran_compiler $(modules_of audience.) audience_*_Impl.f90 audience_*_fSkel.f90 client.f90
+    compile_each server fortran_compiler stage_*_Impl.f90 stage_*_fSkel.f90 server.f90
 }
 
 build() {
+    [[ $1 != python ]] || return 0
     cp -R "$scenes/$1" "$1"
     chmod -R u+w "$1"
     cd "$1"
@@ -95,16 +101,30 @@ build_shared() {
     cd shared
     sidlc --client=c "$scenes"/{stage,audience}.sidl
     compile_joined stubs tree_cc c ./*_Stub.c
-    c_compiler "$scenes/main.c"
+    c_compiler "$scenes/ranks.c"
+    c_compiler "$scenes/main.c" -o ../main.o
 }
 
-# link_pair CLIENT SERVER
-link_pair() {
-    local linker=tree_cc objects=(shared/*.o "$1"/{client,common}/*.o "$2"/server/*.o)
-    [[ $1 == "$2" ]] || objects+=("$2"/common/*.o)
-    [[ $1:$2 != *cxx* ]] || linker=tree_cxx
-    [[ $1:$2 != *fortran* ]] || objects+=("${fortran_libs[@]}")
-    "$linker" "${objects[@]}" -o "$1-$2"
+# link_sides OUTPUT CLIENT SERVER ARGUMENT...: links those sides that are not Python's, unless that has been done.
+link_sides() {
+    local output=$1 client=$2 server=$3 linker=tree_cc objects=(shared/*.o)
+    shift 3
+    [[ ! -e $output ]] || return 0
+    objects+=("$client"/{client,common}/*.o "$server"/server/*.o)
+    [[ $client == "$server" ]] || objects+=("$server"/common/*.o)
+    [[ $client:$server != *cxx* ]] || linker=tree_cxx
+    [[ $client:$server != *fortran* ]] || objects+=("${fortran_libs[@]}")
+    "$linker" "$@" "${objects[@]}" -o "$output"
+}
+
+# choose_program LANGUAGE CLIENT SERVER: sets `program` to what plays that language's side of the pair. Even a remote
+# client needs the server's classes, and against Python each language has its own.
+choose_program() {
+    local client=${2/python/$1} server=${3/python/$1}
+    program=("$PYTHON" -W error "$scenes/python/main.py")
+    [[ $1 != python ]] || return 0
+    link_sides "$client-$server" "$client" "$server" main.o
+    program=("./$client-$server")
 }
 
 # expect_scenes remote|local FILE
@@ -115,15 +135,28 @@ expect_scenes() {
 
 # remotely CLIENT SERVER
 remotely() {
-    start server mpi_run -n 3 "./$1-$2" server
-    mpi_run -n 2 "./$1-$2" client >passed.log
+    local program
+    choose_program "$2" "$1" "$2"
+    start server mpi_run -n 3 "${program[@]}" server
+    choose_program "$1" "$1" "$2"
+    mpi_run -n 2 "${program[@]}" client >passed.log
     finish server
     expect_scenes remote passed.log
 }
 
 # locally CLIENT SERVER
 locally() {
-    mpi_run -n 1 "./$1-$2" local >passed.log
+    local program library=./$1-$2.so sides=()
+    if [[ $1:$2 == *python* ]]; then
+        [[ $1 == "$2" ]] || link_sides "$library" "$1" "$2" -shared
+        sides=("$library" "$library")
+        [[ $1 != python ]] || sides[0]=python
+        [[ $2 != python ]] || sides[1]=python
+        choose_program python "$1" "$2"
+    else
+        choose_program "$1" "$1" "$2"
+    fi
+    mpi_run -n 1 "${program[@]}" local "${sides[@]}" >passed.log
     expect_scenes local passed.log
 }
 
@@ -131,7 +164,7 @@ if [[ ${PAIRS:-} ]]; then
     LANGUAGES=$(tr ' :' '\n' <<<"$PAIRS" | sort -u)
 fi
 languages=()
-for language in ${LANGUAGES:-c cxx fortran}; do
+for language in ${LANGUAGES:-c cxx fortran python}; do
     if is_available "$language"; then
         languages+=("$language")
         start "$language" build "$language"
@@ -147,7 +180,6 @@ done
 for client in "${languages[@]}"; do
     for server in "${languages[@]}"; do
         [[ ! ${PAIRS:-} || " $PAIRS " == *" $client:$server "* ]] || continue
-        link_pair "$client" "$server"
         test_case locally "$client" "$server"
         test_case remotely "$client" "$server"
     done
