@@ -43,7 +43,7 @@ static const struct command {
      "It writes FOLDER/trace.json for Perfetto, and prints each method's times, bytes and plans.\n",
      "prmi trace traces"},
     {"new", tool_new, "write a client, a server and a Makefile to start from", "NAME [OPTION...]",
-     "NAME is the new folder and the SIDL package. A LANGUAGE is c, cxx or fortran; by default c.\n"
+     "NAME is the new folder and the SIDL package. A LANGUAGE is c, cxx, fortran or python; by default c.\n"
      "      --client=LANGUAGE\n"
      "      --server=LANGUAGE\n",
      "prmi new wave --client=fortran --server=cxx && make -C wave run"},

@@ -9,6 +9,8 @@
 #include "sidl/compiler/emit/cxx/emit.h"
 #include "sidl/compiler/emit/cxx/names.h"
 #include "sidl/compiler/emit/fortran/emit.h"
+#include "sidl/compiler/emit/python/emit.h"
+#include "sidl/compiler/emit/python/names.h"
 #include "sidl/compiler/front/check/reserved.h"
 #include "sidl/compiler/front/inputs.h"
 #include "sidl/runtime/base/buffer.h"
@@ -43,6 +45,7 @@ static const struct dialect {
      "Fortran",
      ".f90",
      {" client error first i proxy rank total u ", " object server sum "}},
+    {{.name = "python", .emit = emit_python}, "Python", ".py", {"", ""}},
 };
 enum { DIALECT_COUNT = sizeof DIALECTS / sizeof *DIALECTS };
 static const char *const SIDE_NAMES[SIDES] = {"client", "server"};
@@ -139,6 +142,8 @@ static bool sidlc_takes(const struct project *project, enum side side)
         symbol->is_selected = symbol->is_input;
         if (symbol->is_input && target.language->emit == emit_cxx)
             is_renamed |= strcmp(cxx_short_name(&arena, symbol), symbol->short_name) != 0;
+        if (symbol->is_input && target.language->emit == emit_python)
+            is_renamed |= strcmp(python_name(&arena, symbol->short_name), symbol->short_name) != 0;
     }
     if (!diagnostics.errors)
         target.language->emit(&output);
@@ -171,6 +176,8 @@ static int choose(struct project *project, enum side side, const char *language)
 {
     if (strcasecmp(language, "fortran") == 0 && strcmp(TOOL_FC, "no") == 0)
         return tool_fail(TOOL_FAILED, "prmi was built without a Fortran compiler; build it with FC=COMPILER");
+    if (strcasecmp(language, "python") == 0 && !TOOL_HAS_PYTHON)
+        return tool_fail(TOOL_FAILED, "prmi was built without Python; build it with PYTHON=INTERPRETER");
     for (int i = 0; i < DIALECT_COUNT; i++) {
         if (strcasecmp(language, DIALECTS[i].language.name) == 0 ||
             strcasecmp(language, DIALECTS[i].title) == 0) {
@@ -178,7 +185,7 @@ static int choose(struct project *project, enum side side, const char *language)
             return TOOL_OK;
         }
     }
-    return tool_usage("--%s takes c, cxx or fortran, not '%s'", SIDE_NAMES[side], language);
+    return tool_usage("--%s takes c, cxx, fortran or python, not '%s'", SIDE_NAMES[side], language);
 }
 
 static int parse(struct project *project, int argc, char **argv)

@@ -180,8 +180,22 @@ new_writes_each_pair() {
     done
 }
 
+# Python needs no build, so this pair runs. pkg-config knows no prmi, as after `pip install`.
+new_writes_python() {
+    exits 0 'Wrote ebb/' new ebb --client=python --server=python
+    expect_equal 'Makefile client.py ebb.sidl server.py' "$(cd ebb && LC_ALL=C && echo *)"
+    LD_PRELOAD=$top_builddir/tests/support/yield.so PKG_CONFIG_LIBDIR=$work MAKEFLAGS='' \
+        timeout "$time_limit" make -s -C ebb run PYTHON="$PYTHON" </dev/null >run.out
+    expect_match '^rank 1: u.9. is now 18, and the sum is 90$' run.out
+
+    exits 0 'Wrote flow/' new flow --server=python
+    MAKEFLAGS='' make -n -C flow run SIDLC=sidlc PYTHON=python >commands 2>&1
+    expect_equal 'sidlc --client=c' "$(grep -Eo '^sidlc [^ ]+' commands)"
+    expect_match ' ./client : -n 3 python server.py$' commands
+}
+
 new_refuses_what_a_language_cannot_take() {
-    exits 2 'takes c, cxx or fortran' new tide2 --server=cobol
+    exits 2 'takes c, cxx, fortran or python' new tide2 --server=cobol
     exits 2 'lacks its value' new tide2 --client
     exits 2 'reserved' new prmi
     exits 2 'package of a C\+\+ client' new time --client=cxx
@@ -192,6 +206,11 @@ new_refuses_what_a_language_cannot_take() {
         exits 2 'package of a Fortran client' new MPI --client=fortran
         exits 2 'package of a Fortran client' new Client --client=fortran
         exits 2 'package of a Fortran server' new "$(printf 'a%.0s' {1..50})" --server=fortran
+    fi
+    if [[ $PYTHON == no ]]; then
+        exits 1 'without Python' new tide2 --server=python
+    else
+        exits 2 'package of a Python server' new nonlocal --server=python
     fi
     test ! -e tide2 -a ! -e time -a ! -e MPI
     exits 0 'Wrote time/' new time
@@ -211,4 +230,5 @@ test_case the_doctor
 test_case serve_says_what_is_wrong
 test_case new_overwrites_nothing
 test_case new_writes_each_pair
+[[ $PYTHON == no ]] || test_case new_writes_python
 test_case new_refuses_what_a_language_cannot_take
