@@ -18,14 +18,19 @@ PRMI_FORTRAN
 : "${AR_FLAGS=cr}"
 AM_PROG_AR
 LT_INIT([disable-static])
+# libtool runs for each file, and takes half the time in a /bin/sh that is not bash.
+LIBTOOL='/bin/sh $(top_builddir)/libtool'
 AC_PROG_LN_S
 
 PRMI_MPI
-PKG_CHECK_MODULES([UUID], [uuid])
-PKG_CHECK_MODULES([SODIUM], [libsodium])
-PKG_CHECK_MODULES([XXHASH], [libxxhash])
-PKG_CHECK_MODULES([EXPAT], [expat])
-PKG_CHECK_MODULES([JANSSON], [jansson])
+PKG_PROG_PKG_CONFIG
+m4_define([PRMI_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [],
+    [AC_MSG_ERROR([pkg-config does not find $2: install it (Debian: $3), or give $1_CFLAGS= and $1_LIBS=.])])])
+PRMI_LIBRARY([UUID], [uuid], [uuid-dev])
+PRMI_LIBRARY([SODIUM], [libsodium], [libsodium-dev])
+PRMI_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
+PRMI_LIBRARY([EXPAT], [expat], [libexpat1-dev])
+PRMI_LIBRARY([JANSSON], [jansson], [libjansson-dev])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash (Debian: uthash-dev).])])
 PRMI_NETCDF
 

@@ -18,18 +18,20 @@ AC_DEFUN([PRMI_PYTHON_HAS],
     [$1 -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("$2"))' 2>&AS_MESSAGE_LOG_FD])
 
 # PRMI_PYTHON_FOLDER
-# Sets pythondir: the folder of the prefix in which $PYTHON looks for packages, or else the one that pip would use.
+# Unless it is given, sets pythondir: the folder of the prefix in which $PYTHON looks for packages, or else the one that
+# pip would use.
 AC_DEFUN([PRMI_PYTHON_FOLDER], [
+AC_ARG_VAR([pythondir], [where to install the Python package (default: where PYTHON looks, under the prefix)])
 prmi_prefix=$exec_prefix
 test "$prmi_prefix" != NONE || prmi_prefix=$prefix
 test "$prmi_prefix" != NONE || prmi_prefix=$ac_default_prefix
-pythondir='${exec_prefix}'/`"$PYTHON" -c '[
+test -n "$pythondir" || pythondir='${exec_prefix}'/`"$PYTHON" -c '[
 import os, site, sys
 folders = [os.path.relpath(folder, sys.argv[1]) for folder in site.getsitepackages()]
 usual = "%s/python%d.%d/site-packages" % (sys.platlibdir, *sys.version_info[:2])
 print(next((folder for folder in folders if folder.startswith("lib")), usual))
 ]' "$prmi_prefix"`
-AC_SUBST([pythondir])])
+prmi_folder=`exec_prefix=$prmi_prefix; eval echo "$pythondir"`])
 
 # PRMI_PYTHON_FOR_TESTS
 # Sets MPI4PY_MPI_NAME, to what MPI_NAME is for the MPI of $PYTHON's mpi4py, and PYTHON_EMBED_LIBS.
@@ -73,7 +75,7 @@ AS_IF([test "$PYTHON" != no], [
     PYTHON_CFLAGS=-isystem`"$PYTHON" -c 'import sysconfig; print(sysconfig.get_path("include"))'`
     PRMI_PYTHON_FOLDER
     PRMI_PYTHON_FOR_TESTS
-    python_summary="$PYTHON, with the package in $prmi_prefix/${pythondir@%:@*/}"
+    python_summary="$PYTHON, with the package in $prmi_folder"
     # The build needs no NumPy, so an interpreter that was asked for is taken without it.
     AS_IF([PRMI_PYTHON_HAS(["$PYTHON"], [numpy])], [],
         [python_summary="$python_summary (install NumPy before you import it)"])])

@@ -5,23 +5,25 @@
 . "$top_srcdir/tests/packaging/users.sh"
 . "$top_srcdir/tests/packaging/languages.sh"
 time_limit=120
+[[ $PYTHON != no ]] || fail "this test needs a build with Python"
 # configure would take these from the environment, and so build for this folder's MPI whatever MPICC says.
 unset MPI_CFLAGS MPI_LIBS MPIEXEC MPIFC MPI_FCFLAGS MPI_FCLIBS
 
 # install_from SOURCE-FOLDER PREFIX CONFIGURE-ARGUMENT...
 install_from() {
-    mkdir "$2.build"
-    (cd "$2.build" && "$1/configure" --prefix="$2" {C,FC}FLAGS=-O0 "${@:3}" && make -j"$(nproc)" && make install) \
+    mkdir "$1/build"
+    (cd "$1/build" && ../configure --prefix="$2" {C,CXX,FC}FLAGS=-O0 "${@:3}" && make -j"$(nproc)" && make install) \
         >"$2.log" 2>&1
     # Nothing that is installed may lean on the sources or the build.
     mv "$1" "$1.away"
-    mv "$2.build" "$2.build.away"
 }
 
 # The tarball must do without Autotools.
 from_tarball() {
     tar -xf "$top_builddir/$(make -s -C "$top_builddir" print-distdir).tar.gz" -C "$work"
     mv "$work"/prmi-* "$work/tarball"
+    # `make distcheck` runs without Python, and would miss none of these.
+    git -C "$top_srcdir" ls-files '*python*' '*.py' pyproject.toml | env -C "$work/tarball" xargs ls >/dev/null
     ACLOCAL=false AUTOCONF=false AUTOMAKE=false AUTOHEADER=false \
         install_from "$work/tarball" "$work/mpich" MPICC=mpicc.mpich
 }
@@ -30,6 +32,16 @@ from_git() {
     git clone -q "file://$top_srcdir" "$work/clone"
     autoreconf -i "$work/clone" >"$work/autoreconf.log" 2>&1
     install_from "$work/clone" "$work/openmpi" MPICC=mpicc.openmpi
+}
+
+# with_python CLIENT SERVER: under a prefix of one's own, the package is where pip would put it.
+with_python() {
+    local version
+    version=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_python_version())')
+    expect_equal "$prefix/lib/python$version/site-packages" "$PYTHONPATH"
+    test -f "$PYTHONPATH/prmi/py.typed" -a -f "$PYTHONPATH/prmi/sidl/__init__.pyi"
+    with_the_python_manual "$(pkg-config --variable=python prmi)"
+    PYTHONPATH='' a_new_pair "$@"
 }
 
 # try_builds PREFIX CMAKE-GENERATOR
@@ -81,16 +93,19 @@ across() {
 # uninstall SOURCE-FOLDER PREFIX
 uninstall() {
     mv "$1.away" "$1"
-    mv "$2.build.away" "$2.build"
-    prefix=$2 uninstall_is_complete "$2.build"
+    prefix=$2 uninstall_is_complete "$1/build"
+    make -s -C "$1/build" distclean >/dev/null
+    expect_equal '' "$(find "$1/build" ! -type d)"
 }
 
 test_case from_tarball
 test_case from_git
 try_builds "$work/mpich" 'Unix Makefiles'
 try_builds "$work/openmpi" Ninja
-start on_mpich try_languages "$work/mpich" 'Unix Makefiles' with_the_modules_source cmake_refuses
-start on_openmpi try_languages "$work/openmpi" Ninja 'a_new_pair fortran cxx' 'a_new_pair cxx fortran'
+start on_mpich try_languages "$work/mpich" 'Unix Makefiles' with_the_modules_source cmake_refuses \
+    'with_python c python'
+start on_openmpi try_languages "$work/openmpi" Ninja 'a_new_pair fortran cxx' 'a_new_pair cxx fortran' \
+    'with_python python c'
 finish on_mpich
 finish on_openmpi
 cat "$work"/on_{mpich,openmpi}.log

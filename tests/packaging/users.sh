@@ -8,7 +8,8 @@ use_install() {
     PATH=$prefix/bin:${PATH#*"$top_builddir/tools:"}
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     MPIEXEC=$(pkg-config --variable=mpiexec prmi)
-    export MPIEXEC
+    PYTHONPATH=$(pkg-config --variable=pythondir prmi)
+    export MPIEXEC PYTHONPATH
     unset MAKEFLAGS MAKELEVEL MFLAGS
 }
 
@@ -128,6 +129,17 @@ with_the_tutorial() {
     expect_equal 2 "$(grep -c '^the energy is 1140$' tutorial.out)"
     expect_equal 4 "$(grep -c '^the energy is 9880$' tutorial.out)"
     expect_match 'collective double energy\(in parallel\[block\]' tutorial.out
+}
+
+# with_the_python_manual INTERPRETER: its first example, whose files are the blocks that follow their names.
+with_the_python_manual() {
+    cd "$(mktemp -d "$work/manual.XXXX")" || exit
+    awk '/^## / { exit } /^`[a-z.]+`:$/ { split($0, words, "`"); name = words[2] }
+        /^```/ { inside = !inside; if (!inside) name = ""; next } inside && name { print >name }' "$top_srcdir/docs/python.md"
+    start server mpi_run -n 3 "$1" server.py
+    mpi_run -n 2 "$1" client.py >client.out
+    finish server
+    expect_equal 'the total is 300.0' "$(cat client.out)"
 }
 
 # shellcheck disable=SC2046
