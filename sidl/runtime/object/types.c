@@ -37,6 +37,11 @@ const struct sidl_type *sidl_type_by_name(const char *name)
     return name ? first_named(atomic_load(bucket_of(name)), name) : NULL;
 }
 
+static bool is_defined(const struct sidl_type *type)
+{
+    return type->methods && !type->link->fallbacks;
+}
+
 /* Whether a view made for one copy of a type suits the other. Their ancestors are registered. */
 static bool same_declaration(const struct sidl_type *one, const struct sidl_type *other)
 {
@@ -72,7 +77,8 @@ static bool register_locked(const struct sidl_type *type)
             return false;
 
     const struct sidl_type *earlier = sidl_type_by_name(type->name);
-    while (earlier && !same_declaration(earlier, type))
+    /* A type that is defined anew may differ where signatures do not tell, as in its structs and layouts. */
+    while (earlier && ((is_defined(earlier) && is_defined(type)) || !same_declaration(earlier, type)))
         earlier = first_named(earlier->link->next, type->name);
     if (earlier) {
         link->slot = earlier->link->slot;
@@ -200,14 +206,20 @@ const char *sidl_type_answer_method(const struct sidl_type *type, const struct s
     return declarer ? sidl_type_answer(type, declarer, method->name) : NULL;
 }
 
+/* One that the type has renamed counts only if no other has the name. */
 static const struct sidl_method *inherited_method(const struct sidl_type *type, enum sidl_category category,
                                                   const char *name)
 {
-    const struct sidl_method *method = NULL;
-    for (uint32_t i = 0; !method && i < type->ancestor_count; i++)
-        if (type->ancestors[i]->category == category)
-            method = sidl_type_own_method(type->ancestors[i], name);
-    return method;
+    const struct sidl_method *renamed = NULL;
+    for (uint32_t i = 0; i < type->ancestor_count; i++) {
+        const struct sidl_type *ancestor = type->ancestors[i];
+        const struct sidl_method *method =
+            ancestor->category == category ? sidl_type_own_method(ancestor, name) : NULL;
+        if (method && strcmp(sidl_type_answer(type, ancestor, name), name) == 0)
+            return method;
+        renamed = renamed ? renamed : method;
+    }
+    return renamed;
 }
 
 const struct sidl_method *sidl_type_method(const struct sidl_type *type, const char *name)

@@ -2,9 +2,7 @@
 # sidl_load, from a program that sees only the installed headers.
 . "$(dirname "$0")/../../support/lib.sh"
 sources=$top_srcdir/tests/sidl/compiler/load
-rich=("$sources/shapes.sidl" "$top_srcdir/tests/bindings/scenes/stage.sidl" odd.sidl)
-# sidl_define_type refuses a type that renames only the first of two methods of one name.
-grep -v 'interface Both' "$top_srcdir/tests/bindings/fortran/odd.sidl" >odd.sidl
+rich=("$sources/shapes.sidl" "$top_srcdir"/tests/bindings/{scenes/stage,fortran/odd}.sidl)
 
 sidlc --client=c -o gen "${rich[@]}"
 {
