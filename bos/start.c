@@ -1,6 +1,7 @@
 /* The library's start, and the table through which the floors below reach it. */
 #include <errno.h>
 #include <prmi.h>
+#include <prmi_binding.h>
 #include <stdio.h>
 
 #include "bos/client/connect.h"
@@ -202,6 +203,14 @@ static struct prmi_users_comm users_comm(const char *function)
         sidl_release(ex);
     }
     return prmi_mpi_context_comm(cohort ? cohort->context : NULL);
+}
+
+void prmi_rank_and_size(int *rank, int *size, sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct prmi_cohort *cohort = prmi_cohort_started() ? prmi_cohort_started() : prmi_cohort(ex);
+    *rank = cohort ? cohort->rank : 0;
+    *size = cohort ? cohort->size : 0;
 }
 
 MPI_Comm prmi_comm(void)

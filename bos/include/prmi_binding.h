@@ -14,6 +14,7 @@
 #ifndef included_prmi_binding_h
 #define included_prmi_binding_h
 
+#include "prmi_group.h"
 #include "sidl_dynamic.h"
 
 #ifdef __cplusplus
@@ -45,6 +46,12 @@ struct sidl_rmi_Ticket__object *prmi_send(void *object, const struct sidl_method
  * this rank alone. So is an exception on entry, which leaves the ticket as it is. */
 void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
                   void *const args[], const struct prmi_place places[], sidl_BaseInterface *ex);
+
+/* A marker of prmi_group_invoke that has the parameter's own type, and no values yet. */
+struct prmi_marker prmi_marker_for(const struct sidl_param *param, int role, int operation, int64_t count);
+
+/* This process's place in its cohort. It starts the library if need be, and is local after that. */
+void prmi_rank_and_size(int *rank, int *size, sidl_BaseInterface *ex);
 
 /* Whether other ranks take part in this call, and so must hear of arguments that have failed. It never starts
  * the library. */

@@ -2,6 +2,7 @@
 #include "prmi/by_name/markers.h"
 
 #include <inttypes.h>
+#include <prmi_binding.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,29 @@ int64_t prmi_markers_calls(const struct prmi_marker markers[], const char *metho
         else if (!marker->values && calls > 0)
             sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s: %s was given NULL.", method, role_names[marker->role]);
     return calls;
+}
+
+static int c_type_of(const struct sidl_param *param)
+{
+    switch (param->kind) {
+    case SIDL_KIND_BOOL:
+    case SIDL_KIND_ENUM:
+        return SIDL_KIND_INT;
+    case SIDL_KIND_STRUCT:
+        return PRMI_C_STRUCT;
+    case SIDL_KIND_RARRAY:
+        return PRMI_C_ELEMENTS + param->element;
+    case SIDL_KIND_ARRAY:
+        return param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element;
+    default:
+        return param->kind == SIDL_KIND_OBJECT ? PRMI_C_POINTER : param->kind;
+    }
+}
+
+struct prmi_marker prmi_marker_for(const struct sidl_param *param, int role, int operation, int64_t count)
+{
+    return (struct prmi_marker){role, operation, c_type_of(param), sidl_value_size(param, false),
+                                NULL, count};
 }
 
 static bool is_by_address(const struct prmi_marker *marker, const struct sidl_param *param)

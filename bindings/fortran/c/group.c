@@ -35,23 +35,6 @@ static const struct sidl_type *find_class(struct prmi_fortran_group *round, cons
     return NULL;
 }
 
-static int c_type_of(const struct sidl_param *param)
-{
-    switch (param->kind) {
-    case SIDL_KIND_BOOL:
-    case SIDL_KIND_ENUM:
-        return SIDL_KIND_INT;
-    case SIDL_KIND_STRUCT:
-        return PRMI_C_STRUCT;
-    case SIDL_KIND_RARRAY:
-        return PRMI_C_ELEMENTS + param->element;
-    case SIDL_KIND_ARRAY:
-        return param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element;
-    default:
-        return param->kind == SIDL_KIND_OBJECT ? PRMI_C_POINTER : param->kind;
-    }
-}
-
 static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_marker given[],
                  sidl_BaseInterface *ex)
 {
@@ -61,8 +44,7 @@ static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_mar
          * members. */
         const int role = given[i].role == PRMI_ROLE_GATHER && param->mode == SIDL_MODE_INOUT ? PRMI_ROLE_EACH
                                                                                              : given[i].role;
-        round->markers[i] = (struct prmi_marker){
-            role, given[i].operation, c_type_of(param), sidl_value_size(param, false), NULL, given[i].count};
+        round->markers[i] = prmi_marker_for(param, role, given[i].operation, given[i].count);
         if (given[i].role == PRMI_ROLE_EACH && param->mode == SIDL_MODE_INOUT)
             sidl_raise(ex, USAGE_EXCEPTION, "%s: '%s' is inout, and prmi_each takes a copy. Use prmi_gather.",
                        round->method->name, param->name);

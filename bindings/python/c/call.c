@@ -109,10 +109,20 @@ static PyObject *call_inherited(const struct method *method, PyObject *self, voi
     return result;
 }
 
+/* Takes an object, and gives it back once a call on it may begin; or else NULL. */
+static void *in_turn(void *object)
+{
+    sidl_BaseInterface ex = NULL;
+    if (!sidl_is_remote(object, &ex) || pass_barrier())
+        return object;
+    sidl_release(object);
+    return NULL;
+}
+
 PyObject *call_method(const struct method *method, PyObject *self, PyObject *args, PyObject *kwargs)
 {
     bool is_owner = false;
-    void *object = self ? object_of(self, &is_owner) : NULL;
+    void *object = self ? in_turn(object_of(self, &is_owner)) : NULL;
     if (self && !object)
         return NULL;
     PyObject *result = is_owner && !method->is_virtual ? call_inherited(method, self, object, args, kwargs)
@@ -146,7 +156,8 @@ PyObject *send_method(const struct method *method, PyObject *self, PyObject *arg
         return PyErr_Format(PyExc_TypeError, "%s.%U cannot be sent, as its SIDL does not say nonblocking",
                             method->declarer->name, method->name);
     struct future *future = new_instance(future_type);
-    if (future && !((future->object = object_from_python(self, NULL)) && start(future, method, args, kwargs)))
+    if (future &&
+        !((future->object = in_turn(object_from_python(self, NULL))) && start(future, method, args, kwargs)))
         Py_CLEAR(future);
     return (PyObject *)future;
 }

@@ -138,30 +138,6 @@ static bool read_reductions(struct round *round, PyObject *reduce)
     return false;
 }
 
-static int c_type_of(const struct sidl_param *param)
-{
-    switch (param->kind) {
-    case SIDL_KIND_BOOL:
-    case SIDL_KIND_ENUM:
-        return SIDL_KIND_INT;
-    case SIDL_KIND_STRUCT:
-        return PRMI_C_STRUCT;
-    case SIDL_KIND_RARRAY:
-        return PRMI_C_ELEMENTS + param->element;
-    case SIDL_KIND_ARRAY:
-        return param->element >= SIDL_KIND_OBJECT ? PRMI_C_POINTER : PRMI_C_ARRAY + param->element;
-    default:
-        return param->kind == SIDL_KIND_OBJECT ? PRMI_C_POINTER : param->kind;
-    }
-}
-
-static struct prmi_marker prmi_marker_for(const struct sidl_param *param, int role, int operation,
-                                          int64_t count)
-{
-    return (struct prmi_marker){role, operation, c_type_of(param), sidl_value_size(param, false),
-                                NULL, count};
-}
-
 static bool mark(struct round *round)
 {
     const struct sidl_method *descriptor = round->method->descriptor;
@@ -255,7 +231,8 @@ static PyObject *group_call(SIDL_UNUSED PyObject *module, PyObject *given)
                           &reduce) ||
         !(round.group = object_from_python(group, &sidl_prmi_Group__type)))
         return NULL;
-    PyObject *result = find_method(&round, name) ? call_members(&round, args, kwargs, reduce) : NULL;
+    PyObject *result =
+        pass_barrier() && find_method(&round, name) ? call_members(&round, args, kwargs, reduce) : NULL;
     for (Py_ssize_t call = 0; call < round.opened; call++)
         close_arguments(&round.calls[call]);
     for (size_t i = 0; round.markers && round.markers[i].role; i++)

@@ -131,7 +131,7 @@ FUNCTION(flush)
     void *proxy;
     if (!PyArg_ParseTuple(args, "O&:flush", read_object, &proxy))
         return NULL;
-    return releasing(proxy, none_if(WAIT(prmi_flush(proxy, &ex))));
+    return releasing(proxy, none_if(pass_barrier() && WAIT(prmi_flush(proxy, &ex))));
 }
 
 FUNCTION(set_timeout)
@@ -161,7 +161,7 @@ FUNCTION(set_part)
         return NULL;
     const bool is_set =
         (value == Py_None || (part = object_from_python(value, &sidl_prmi_ParallelArrayPart__type))) &&
-        WAIT(prmi_set_part(object, name, part, &ex));
+        pass_barrier() && WAIT(prmi_set_part(object, name, part, &ex));
     sidl_release(part);
     return releasing(object, none_if(is_set));
 }
@@ -170,12 +170,6 @@ FUNCTION(init)
 {
     int comm;
     return none_if(PyArg_ParseTuple(args, "i", &comm) && WAIT(prmi_init_f(comm, &ex)));
-}
-
-static void prmi_rank_and_size(int *rank, int *size, SIDL_UNUSED sidl_BaseInterface *ex)
-{
-    MPI_Comm_rank(prmi_comm(), rank);
-    MPI_Comm_size(prmi_comm(), size);
 }
 
 FUNCTION(place)
@@ -201,7 +195,7 @@ FUNCTION(mpi_library)
 
 FUNCTION(finalize)
 {
-    return none_if(WAIT(prmi_finalize(&ex)));
+    return none_if(pass_barrier() && WAIT(prmi_finalize(&ex)));
 }
 
 FUNCTION(publish)
@@ -269,13 +263,34 @@ FUNCTION(interrupt)
     return none_if(true);
 }
 
+FUNCTION(use_barrier)
+{
+    PyObject *function;
+    const bool is_read = PyArg_ParseTuple(args, "O", &function);
+    if (is_read)
+        set_barrier(function);
+    return none_if(is_read);
+}
+
+/* A failure that only the barrier knows of counts for the exit status, as a oneway call's does. */
+static bool pass_last_barrier(void)
+{
+    if (pass_barrier() || !PyErr_ExceptionMatches(PyExc_Exception))
+        return !PyErr_Occurred();
+    sidl_BaseInterface thrown = NULL;
+    PyObject *error = take_error();
+    throw_error(error, &thrown);
+    Py_DECREF(error);
+    return WAIT(sidl_keep_failure(&sidl_BaseInterface__type, "(deferred)", thrown));
+}
+
 /* The library ends later, when the exit status is known. What it needs of Python is done here. */
 FUNCTION(end)
 {
     int is_orderly;
     if (!PyArg_ParseTuple(args, "p", &is_orderly))
         return NULL;
-    const bool is_settled = !is_orderly || !has_loans() || WAIT(prmi_settle());
+    const bool is_settled = !is_orderly || (pass_last_barrier() && (!has_loans() || WAIT(prmi_settle())));
     end_visits(is_orderly && is_settled);
     end_loans();
     return none_if(!PyErr_Occurred());
@@ -288,15 +303,34 @@ FUNCTION(end)
 
 bool add_library(PyObject *module)
 {
-    static PyMethodDef functions[] = {ENTRY(connect_named), ENTRY(connect_to),  ENTRY(create_at),
-                                      ENTRY(create),        ENTRY(url),         ENTRY(urls),
-                                      ENTRY(flush),         ENTRY(set_timeout), ENTRY(peer_size),
-                                      ENTRY(set_part),      ENTRY(init),        ENTRY(place),
-                                      ENTRY(comm),          ENTRY(mpi_library), ENTRY(finalize),
-                                      ENTRY(publish),       ENTRY(unpublish),   ENTRY(serve),
-                                      ENTRY(serve_clients), ENTRY(serve_calls), ENTRY(serve_in_background),
-                                      ENTRY(poll_calls),    ENTRY(take_stop),   ENTRY(stop),
-                                      ENTRY(interrupt),     ENTRY(end),         {0}};
+    static PyMethodDef functions[] = {ENTRY(connect_named),
+                                      ENTRY(connect_to),
+                                      ENTRY(create_at),
+                                      ENTRY(create),
+                                      ENTRY(url),
+                                      ENTRY(urls),
+                                      ENTRY(flush),
+                                      ENTRY(set_timeout),
+                                      ENTRY(peer_size),
+                                      ENTRY(set_part),
+                                      ENTRY(init),
+                                      ENTRY(place),
+                                      ENTRY(comm),
+                                      ENTRY(mpi_library),
+                                      ENTRY(finalize),
+                                      ENTRY(publish),
+                                      ENTRY(unpublish),
+                                      ENTRY(serve),
+                                      ENTRY(serve_clients),
+                                      ENTRY(serve_calls),
+                                      ENTRY(serve_in_background),
+                                      ENTRY(poll_calls),
+                                      ENTRY(take_stop),
+                                      ENTRY(stop),
+                                      ENTRY(interrupt),
+                                      ENTRY(end),
+                                      {"set_barrier", use_barrier, METH_VARARGS, NULL},
+                                      {0}};
     return PyModule_AddFunctions(module, functions) == 0 &&
            PyModule_AddStringConstant(module, "MPI_NAME", MPI_NAME) == 0;
 }

@@ -277,18 +277,9 @@ static PyObject *reduce_reference(PyObject *self, SIDL_UNUSED PyObject *unused)
     return NULL;
 }
 
-static PyObject *close_object(SIDL_UNUSED PyObject *module, PyObject *args)
+/* Takes a reference to the object. */
+static bool release(void *object, bool waits)
 {
-    PyObject *value;
-    int waits;
-    if (!PyArg_ParseTuple(args, "Op", &value, &waits))
-        return NULL;
-    struct reference *reference = find_reference(value);
-    if (!reference || !reference->object || (reference->is_owner && !reference->is_kept))
-        return Py_NewRef(Py_None);
-    void *object = reference->object;
-    reference->is_kept = false;
-    reference->object = reference->is_owner ? object : NULL;
     sidl_BaseInterface ex = NULL;
     const struct wait wait = begin_wait();
     /* Whether this handle is the last may differ between ranks, and what they raise must not. */
@@ -298,7 +289,26 @@ static PyObject *close_object(SIDL_UNUSED PyObject *module, PyObject *args)
         sidl_BaseInterface_deleteRef(object, &ex);
     else
         sidl_release(object);
-    return end_wait(wait, ex) ? Py_NewRef(Py_None) : NULL;
+    return end_wait(wait, ex);
+}
+
+static PyObject *close_object(SIDL_UNUSED PyObject *module, PyObject *args)
+{
+    PyObject *value;
+    int waits;
+    if (!PyArg_ParseTuple(args, "Op", &value, &waits))
+        return NULL;
+    PyObject *error = !waits || pass_barrier() ? NULL : take_error();
+    struct reference *reference = find_reference(value);
+    void *object = reference && (!reference->is_owner || reference->is_kept) ? reference->object : NULL;
+    if (object) {
+        reference->is_kept = false;
+        reference->object = reference->is_owner ? object : NULL;
+    }
+    const bool is_released = !object || release(object, waits && !error);
+    if (error)
+        raise_instead(error);
+    return is_released && !error ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *cast(SIDL_UNUSED PyObject *module, PyObject *args)

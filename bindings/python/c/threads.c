@@ -21,6 +21,7 @@ static struct {
     /* How often a signal handler has ended the waits, and with which class of exception at last. */
     unsigned signals;
     PyObject *signal_error;
+    PyObject *barrier;
 } process;
 
 void give_buffer_back(void *buffer)
@@ -139,6 +140,21 @@ bool end_wait(struct wait wait, sidl_BaseInterface thrown)
     if (pending)
         raise_instead(pending);
     return false;
+}
+
+void set_barrier(PyObject *function)
+{
+    Py_XDECREF(process.barrier);
+    process.barrier = Py_NewRef(function);
+}
+
+bool pass_barrier(void)
+{
+    if (!process.barrier)
+        return true;
+    PyObject *result = PyObject_CallNoArgs(process.barrier);
+    Py_XDECREF(result);
+    return result != NULL;
 }
 
 void end_visits(bool awaits_others)

@@ -26,6 +26,12 @@ void leave_python(const struct visit *visit);
 /* During a visit: takes an exception such as KeyboardInterrupt, with which the wait around it is to end. */
 void end_wait_with(struct visit *visit, PyObject *error);
 
+/* Calls on proxies keep the program's order, also where a tool such as JAX makes some of them later, on a
+ * thread of its own. It gives a function that waits for those, and this runs it before all that must not
+ * overtake. */
+void set_barrier(PyObject *function);
+bool pass_barrier(void);
+
 /* From now on only this thread enters Python, and only from its own waits. */
 void end_visits(bool awaits_others);
 bool python_is_ending(void);

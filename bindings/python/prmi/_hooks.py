@@ -36,8 +36,7 @@ def signature_of(method: _core.Method, has_self: bool) -> inspect.Signature:
     names = [each.keyword for each in method.inputs]
     parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]
     if has_self:
-        name = "_self" if "self" in names else "self"
-        parameters.insert(0, inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY))
+        parameters.insert(0, inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY))
     if any(each.mode == "out" and each.kind == "array" for each in method.outputs):
         parameters.append(inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None))
     return inspect.Signature(parameters)

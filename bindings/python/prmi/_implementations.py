@@ -191,7 +191,8 @@ def create(cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 @functools.cache
 def _with_compiled_child(cls: Any, child: Any) -> Any:
     """Calls of the methods that the compiled class has go to it, as they would from a compiled parent."""
-    combined = type(cls.__name__, (cls, child), {"_prmi_class": child._prmi_type, "_prmi_is_complete": True})
+    bases = (child,) if issubclass(child, cls) else (cls, child)
+    combined = type(cls.__name__, bases, {"_prmi_class": child._prmi_type, "_prmi_is_complete": True})
     for each in reversed(child.__mro__):
         if is_declared(each) and not issubclass(cls, each):
             for index in range(len(each._prmi_type.methods)):
