@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 SECONDS = int(os.environ.get("TEST_SECONDS", 60 * int(os.environ.get("TEST_SLOWDOWN", "1"))))
+os.environ["PRMI_CONNECT_SECONDS"] = str(SECONDS)
 # MPI adds to the environment of a process that starts it, and its children must not take that for theirs.
 ENVIRONMENT = dict(os.environ)
 
@@ -61,7 +62,7 @@ class Job:
             for each in tree(self.process.pid):
                 subprocess.run(["kill", "-KILL", str(each)], capture_output=True, check=False)
             self.process.wait()
-            print(f"{shlex.join(self.command)} was still running:\n{self.output}")
+        print(f"{shlex.join(self.command)} has ended with {self.process.returncode}:\n{self.output}")
         self.log.close()
 
 

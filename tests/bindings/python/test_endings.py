@@ -1,0 +1,210 @@
+"""Signals, and how a program ends."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import laboratory
+import pytest
+from laboratory import lab
+
+import prmi
+
+# A wait that no signal ends lasts for good, so this bound need not be tight.
+PROMPTLY = 10 * int(os.environ.get("TEST_SLOWDOWN", "1"))
+
+
+@pytest.fixture(scope="module")
+def name(launch_for_module):
+    launch_for_module.start(laboratory.serve, "endings")
+    return "endings"
+
+
+@pytest.fixture
+def never(tmp_path):
+    """A path for `linger`, which holds the server until the test is over."""
+    yield str(tmp_path / "over")
+    (tmp_path / "over").touch()
+
+
+def signal_soon(number=signal.SIGINT):
+    threading.Timer(0.2, os.kill, (os.getpid(), number)).start()
+
+
+def interrupted(wait, *args):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # as a notebook does before each cell
+    signal_soon()
+    began = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        wait(*args)
+    assert time.monotonic() - began < PROMPTLY
+
+
+def test_ctrl_c_ends_a_connect(name):
+    interrupted(prmi.connect, "nobody")
+    prmi.connect(name).close()
+
+
+@pytest.mark.parametrize("wait", ["call", "result", "wait", "flush", "close"])
+def test_ctrl_c_ends_a_wait_on_a_proxy(launch, name, never, wait):
+    launch.run(wait_on_a_proxy, name, never, wait)
+
+
+def wait_on_a_proxy(name, never, wait):
+    mirror = prmi.connect(name)
+    if wait == "call":
+        interrupted(mirror.linger, never)
+    elif wait in ("result", "wait"):
+        interrupted(getattr(mirror.linger.send(never), wait))
+    else:
+        future = mirror.linger.send(never)  # noqa: F841
+        mirror.post([1])
+        interrupted(getattr(prmi, wait), mirror)
+    os._exit(0)  # the calls that it has given up are failures
+
+
+def test_a_notebook_goes_on_after_ctrl_c(launch, name, never):
+    launch.run(go_on, name, never)
+
+
+def go_on(name, never):
+    with pytest.raises(KeyboardInterrupt), prmi.connect(name) as mirror:
+        signal_soon()
+        mirror.linger(never)
+    Path(never).touch()
+    with prmi.connect(name) as mirror:
+        assert mirror.ints([2])[0] == 2
+
+
+def interrupt_threads(name, never):
+    mirror = prmi.connect(name)
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(mirror.linger, never)
+        interrupted(prmi.serve)
+        assert isinstance(waiting.exception(), KeyboardInterrupt)
+
+
+def test_ctrl_c_ends_the_waits_of_all_threads(launch, name, never):
+    launch.run(interrupt_threads, name, never)
+
+
+def serve_through_signals():
+    prmi.publish(laboratory.Mirror(), "signals")
+    interrupted(prmi.serve)
+    handled = []
+    signal.signal(signal.SIGUSR1, lambda *_: handled.append(1) or signal_soon(signal.SIGTERM))
+    signal.signal(signal.SIGTERM, lambda *_: handled.append(2) or prmi.stop())
+    signal_soon(signal.SIGUSR1)
+    prmi.serve()
+    assert handled == [1, 2]
+    print("serves again")
+    with pytest.raises(KeyboardInterrupt):
+        prmi.serve()
+    with pytest.raises(SystemExit, match="3"):
+        prmi.serve()
+
+
+def test_signals_in_a_serve_loop(launch, never):
+    server = launch.start(serve_through_signals)
+    server.wait_for("serves again")
+    with prmi.connect("signals") as mirror:
+        future = mirror.linger.send(never)
+        server.wait_for("lingers")
+        server.process.send_signal(signal.SIGINT)
+        with pytest.raises(prmi.LangSpecificException, match="KeyboardInterrupt"):
+            future.result()
+        with pytest.raises(prmi.LangSpecificException, match="SystemExit"):
+            mirror.fail("exit")
+    server.finish()
+
+
+def fail_on_one_rank(name, how):
+    if how == "early" and os.environ.get("PMI_RANK", os.environ.get("OMPI_COMM_WORLD_RANK")) == "1":
+        raise ValueError("one rank fails")
+    with prmi.connect(name) as mirror:
+        if prmi.rank() == 1:
+            if how == "hook":
+                sys.excepthook = sys.__excepthook__
+            if how == "exit":
+                sys.exit("one rank fails")
+            mirror.notify(Watcher("never"))
+            raise ValueError("one rank fails")
+        prmi.publish(laboratory.Token(), "never")
+
+
+@pytest.mark.parametrize("how", ["plain", "early", "hook", "exit"])
+def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
+    job = launch.start(fail_on_one_rank, name, how, ranks=2)
+    assert job.wait() != 0
+    assert "one rank fails" in job.output
+
+
+def test_an_exception_ends_a_job_that_mpi4py_has_started(launch, interpreter):
+    program = "from mpi4py import MPI; import prmi; assert prmi.rank() == 0, 'one rank fails'; prmi.comm().Barrier()"
+    job = launch.start(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY"))
+    assert job.wait() != 0
+    assert "one rank fails" in job.output
+
+
+def fail_beside_a_thread():
+    prmi.rank()
+    threading.Thread(target=prmi.serve).start()
+    raise ValueError("the main thread fails")
+
+
+def test_an_exception_ends_a_program_whose_thread_waits(launch):
+    job = launch.start(fail_beside_a_thread)
+    assert job.wait() == 1
+    assert "the main thread fails" in job.output
+
+
+class Watcher(lab.Watcher):
+    def __init__(self, path):
+        self.file = open(path, "a")  # noqa: SIM115
+
+    def see(self, step):
+        self.file.write(f"saw {step}\n")
+        return 0
+
+
+def end_with_calls_under_way(name, path):
+    watcher = Watcher(path)
+    prmi.publish(watcher, "watcher")
+    prmi.connect(name).notify(watcher)
+
+
+def test_the_end_runs_callbacks_and_frees_published_objects(launch, name, tmp_path):
+    assert launch.run(end_with_calls_under_way, name, str(tmp_path / "seen"), ranks=2) == ""
+    assert (tmp_path / "seen").read_text() == "saw 7\n" * 2
+
+
+@pytest.mark.parametrize("then", ["pass", "del mirror"])
+def test_a_failed_oneway_call_fails_the_program(launch, name, then):
+    job = launch.start(f"import prmi; mirror = prmi.connect({name!r}); mirror.post([-1]); {then}")
+    assert job.wait() == 1
+    assert "negative" in job.output
+
+
+def end_while_serving(how):
+    prmi.publish(laboratory.Mirror(), how)
+    if how == "daemon":
+        threading.Thread(target=prmi.serve, daemon=True).start()
+    else:
+        prmi.serve_in_background()
+    while not Path(how).exists():
+        time.sleep(0.005)
+
+
+@pytest.mark.parametrize("how", ["daemon", "background"])
+def test_a_program_may_end_while_a_thread_serves(launch, how):
+    server = launch.start(end_while_serving, how)
+    with pytest.raises(prmi.NetworkException), prmi.connect(how) as mirror:
+        mirror.ints([1])
+        Path(how).touch()
+        while True:
+            mirror.ints([1])
+    assert server.finish() == ""
