@@ -2,6 +2,8 @@
 #include "library.h"
 
 #include <prmi.h>
+#include <signal.h>
+#include <stdio.h>
 
 #include "arrays_in.h"
 #include "arrays_out.h"
@@ -263,6 +265,20 @@ FUNCTION(interrupt)
     return none_if(true);
 }
 
+static void raise_termination(void)
+{
+    fflush(NULL);
+    signal(SIGTERM, SIG_DFL);
+    raise(SIGTERM);
+}
+
+/* Once Python has ended, and has closed its files. */
+FUNCTION(die_by_signal)
+{
+    Py_AtExit(raise_termination);
+    return none_if(true);
+}
+
 FUNCTION(use_barrier)
 {
     PyObject *function;
@@ -328,6 +344,7 @@ bool add_library(PyObject *module)
                                       ENTRY(take_stop),
                                       ENTRY(stop),
                                       ENTRY(interrupt),
+                                      ENTRY(die_by_signal),
                                       ENTRY(end),
                                       {"set_barrier", use_barrier, METH_VARARGS, NULL},
                                       {0}};

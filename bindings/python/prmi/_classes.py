@@ -28,14 +28,29 @@ def _is_value(type: _core.Type) -> bool:
 def _parameter_key(parameter: _core.Parameter) -> Hashable:
     type = parameter.type
     held = type and (_number(type) if _is_value(type) else type.name)
-    return parameter.name, parameter.mode, parameter.kind, parameter.element, parameter.dimen, parameter.rest, held
+    return (
+        parameter.name,
+        parameter.mode,
+        parameter.kind,
+        parameter.element,
+        parameter.dimen,
+        parameter.rest,
+        held,
+    )
 
 
 @functools.cache
 def _number(type: _core.Type) -> int:
     """The same for types that say the same themselves, whatever their ancestors and other classes do."""
     methods = tuple((name, text, *map(_parameter_key, parameters)) for name, text, parameters in type.methods)
-    key = type.name, type.category, type.attributes, methods, *map(_parameter_key, type.fields), type.enumerators
+    key = (
+        type.name,
+        type.category,
+        type.attributes,
+        methods,
+        *map(_parameter_key, type.fields),
+        type.enumerators,
+    )
     return _numbers.setdefault(key, len(_numbers))
 
 
@@ -122,7 +137,7 @@ def _add_methods(cls: Any, type: _core.Type) -> None:
 
 
 def _make_class(declared: _core.Type) -> Any:
-    """A server describes no ancestor's ancestors. So those that have not been loaded just give their methods."""
+    """A server describes no ancestor's ancestors, so those that are not loaded just give their methods."""
     known = {each: _loaded_twin(each) if each.is_described else each for each in declared.ancestors}
     bases = _bases(filter(None, known.values())) or (Object,)
     if declared.name == "sidl.BaseException":

@@ -23,7 +23,9 @@ class Group(sidl.prmi.Group, handle=True):
     def __iter__(self) -> Iterator[Any]:
         return map(self.getMember, range(len(self)))
 
-    def call(self, method: str, /, *args: Any, reduce: str | dict[str, str] | None = None, **kwargs: Any) -> Any:
+    def call(
+        self, method: str, /, *args: Any, reduce: str | dict[str, str] | None = None, **kwargs: Any
+    ) -> Any:
         """Calls the method of every member. Each value that it gives comes as a list, or reduced.
 
         An argument `prmi.each(values)` gives call i values[i], and call i goes to member i modulo the size.

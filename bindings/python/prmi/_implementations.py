@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _core
 
-# What the library instantiates for a declared class, or for a type that was derived here: the latest subclass.
+# What the library instantiates for a declared class, or for a derived type: the latest subclass.
 _chosen: dict[Any, Any] = {}
 # The package's own subclasses that add to a declared class, and implement nothing.
 handle_classes: dict[Any, Any] = {}
@@ -78,7 +78,7 @@ def _compiled_names(type: _core.Type) -> set[str]:
 def _find_type(cls: Any) -> _core.Type:
     """The class that it extends, if that is not compiled and lists all that it adds. Otherwise a new one."""
     parent = _parent(cls)
-    base = parent._prmi_type if parent else named("sidl.BaseClass")
+    base: _core.Type = parent._prmi_type if parent else named("sidl.BaseClass")
     for each in _lineage(base):
         if each.category == "class" and _core.implementer(each) is None:
             _core.implement(each)
@@ -90,8 +90,8 @@ def _find_type(cls: Any) -> _core.Type:
         if method.name in unlisted and not method.is_static and _own_attribute(cls.__mro__, method.__name__)
     }
     ancestors = {each.name: each for each in _lineage(base)}
-    for each in filter(is_declared, cls.__mro__):
-        for interface in _lineage(each._prmi_type):
+    for declared in filter(is_declared, cls.__mro__):
+        for interface in _lineage(vars(declared)["_prmi_type"]):
             ancestors.setdefault(interface.name, interface)
     if base in own and not overridden and len(ancestors) == len(_lineage(base)):
         return base
@@ -146,7 +146,9 @@ def _add_twin(cls: Any, twin: _core.Method) -> bool:
     try:
         from . import jax
     except ImportError as error:
-        raise TypeError(f"{cls.__name__} lacks {twin.name}. Write it, or install JAX to derive it.") from error
+        raise TypeError(
+            f"{cls.__name__} lacks {twin.name}. Write it, or install JAX to derive it."
+        ) from error
     setattr(cls, twin.__name__, jax.twin(vars(twin.__objclass__)[name], twin))
     return True
 
@@ -174,7 +176,9 @@ def create(cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     type = cls._prmi_type
     is_own = not is_declared(cls) and "_prmi_class" in vars(cls)
     if not is_own and (type.category != "class" or type.is_described):
-        raise TypeError(f"{type.name} is {'remote' if type.is_described else 'an interface'}: write a subclass")
+        raise TypeError(
+            f"{type.name} is {'remote' if type.is_described else 'an interface'}: write a subclass"
+        )
     is_compiled = not is_own and _core.implementer(type) == "compiled"
     chosen = cls if is_own or is_compiled else _chosen.get(cls, cls)
     if (args or kwargs) and chosen.__init__ is object.__init__:
@@ -218,7 +222,8 @@ def _needs_arguments(cls: Any) -> bool:
 
 def initialize(instance: Any) -> None:
     """An exception's state comes from unpackObj, so it can do without its __init__."""
-    if not (isinstance(instance, Exception) and _needs_arguments(type(instance))):
+    cls: Any = type(instance)
+    if not (isinstance(instance, Exception) and _needs_arguments(cls)):
         instance.__init__()
 
 

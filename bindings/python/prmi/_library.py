@@ -17,7 +17,7 @@ def _first_line(text: str) -> str:
 
 
 def start() -> None:
-    """Comes before all that may start MPI. With two MPIs in a process, that would crash, or leave ranks alone."""
+    """Comes before all that may start MPI, which with two MPIs would crash, or leave each rank alone."""
     mpi4py = sys.modules.get("mpi4py.MPI")
     if mpi4py is None:
         return

@@ -51,7 +51,9 @@ def read(paths: tuple[bytes, ...], text: str | None, repositories: tuple[bytes, 
 
 
 def load(
-    *paths: str | os.PathLike[str], text: str | None = None, repositories: Iterable[str | os.PathLike[str]] = ()
+    *paths: str | os.PathLike[str],
+    text: str | None = None,
+    repositories: Iterable[str | os.PathLike[str]] = (),
 ) -> Any:
     """Reads SIDL files or text. The result has their outermost packages as attributes.
 

@@ -82,9 +82,12 @@ class Launcher:
         """
         if callable(program):
             path = Path(inspect.getfile(program))
-            arguments, program = (), (
-                f"import sys; sys.path.insert(0, {str(path.parent)!r}); "
-                f"import {path.stem}; {path.stem}.{program.__name__}(*{arguments!r})"
+            arguments, program = (
+                (),
+                (
+                    f"import sys; sys.path.insert(0, {str(path.parent)!r}); "
+                    f"import {path.stem}; {path.stem}.{program.__name__}(*{arguments!r})"
+                ),
             )
         words = [python, "-u", "-c", program] if isinstance(program, str) else program
         command = [*map(str, words), *map(str, arguments)]

@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-
 import prmi
 
 SIDL = Path(__file__).with_name("lab.sidl")

@@ -10,10 +10,9 @@ import weakref
 
 import laboratory
 import numpy as np
+import prmi
 import pytest
 from laboratory import lab
-
-import prmi
 
 
 def test_equal_declarations_give_the_same_classes(tmp_path):
@@ -46,7 +45,11 @@ def test_a_notebook_can_load_changed_sidl():
       class Box { Pair get(); Lid lid(); }
       class Lid { %s }
     }"""
-    for fields, values, method in [("int a;", [1], "f"), ("string s; double a;", ["x", 2.5], "f"), ("int a;", [3], "g")]:
+    for fields, values, method in [
+        ("int a;", [1], "f"),
+        ("string s; double a;", ["x", 2.5], "f"),
+        ("int a;", [3], "g"),
+    ]:
         cell = prmi.load(text=text % (fields, f"int {method}();")).cell
         made = type("Lid", (cell.Lid,), {method: lambda self: 7})
 
@@ -79,7 +82,9 @@ def test_help_shows_the_comments():
 
 
 def test_a_missing_method_is_an_error_at_instantiation():
-    shop = prmi.load(text="package shop version 1 { interface Door { void open(); } class Till { int a(); int b(); } }").shop
+    shop = prmi.load(
+        text="package shop version 1 { interface Door { void open(); } class Till { int a(); int b(); } }"
+    ).shop
     with pytest.raises(TypeError, match=r"nothing implements shop\.Till"):
         shop.Till()
     with pytest.raises(TypeError, match="is an interface"):

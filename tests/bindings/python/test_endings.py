@@ -9,10 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import laboratory
+import prmi
 import pytest
 from laboratory import lab
-
-import prmi
 
 # A wait that no signal ends lasts for good, so this bound need not be tight.
 PROMPTLY = 10 * int(os.environ.get("TEST_SLOWDOWN", "1"))
@@ -144,10 +143,15 @@ def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
 
 
 def test_an_exception_ends_a_job_that_mpi4py_has_started(launch, interpreter):
-    program = "from mpi4py import MPI; import prmi; assert prmi.rank() == 0, 'one rank fails'; prmi.comm().Barrier()"
+    program = "import mpi4py.MPI, prmi; assert prmi.rank() == 0, 'one rank fails'; prmi.comm().Barrier()"
     job = launch.start(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY"))
     assert job.wait() != 0
     assert "one rank fails" in job.output
+
+
+def test_an_exception_that_is_only_printed_ends_nothing(launch):
+    program = "import prmi, sys\ntry: 1 / 0\nexcept Exception: sys.excepthook(*sys.exc_info())\nprmi.rank()"
+    assert "ZeroDivisionError" in launch.run(program, ranks=2)
 
 
 def fail_beside_a_thread():

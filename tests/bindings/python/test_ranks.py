@@ -7,10 +7,9 @@ from pathlib import Path
 
 import laboratory
 import numpy as np
+import prmi
 import pytest
 from laboratory import lab
-
-import prmi
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +107,11 @@ def test_loaded_sidl_is_checked_against_the_servers(name):
 def test_urls_connect_too(name):
     with prmi.connect(name) as mirror:
         urls = prmi.urls(mirror)
-    with prmi.connect(urls) as whole, lab.Mirror.connect(urls[1]) as second, prmi.connect(urls[1]) as described:
+    with (
+        prmi.connect(urls) as whole,
+        lab.Mirror.connect(urls[1]) as second,
+        prmi.connect(urls[1]) as described,
+    ):
         assert (whole.rank(), second.rank(), described.rank()) == (0, 1, 1)
         assert prmi.is_remote(second)
 

@@ -9,10 +9,9 @@ import weakref
 
 import laboratory
 import numpy as np
+import prmi
 import pytest
 from laboratory import lab
-
-import prmi
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +67,12 @@ UNWRITABLE = {
 @pytest.mark.parametrize("kind", [*WRITABLE, *UNWRITABLE])
 def test_each_array_arrives_by_index(mirror, kind):
     a = {**WRITABLE, **UNWRITABLE}[kind]()
-    for back in mirror.echo(a), mirror.spread(a), mirror.echo.send(a).result(), mirror.spread.send(a).result():
+    for back in (
+        mirror.echo(a),
+        mirror.spread(a),
+        mirror.echo.send(a).result(),
+        mirror.spread.send(a).result(),
+    ):
         assert back.dtype == np.float64
         np.testing.assert_array_equal(back, np.asarray(a))
 
@@ -177,7 +181,16 @@ def test_rarrays_that_share_an_extent_must_agree(mirror):
 
 @pytest.mark.parametrize(
     ("given", "comes"),
-    [("f8", "f8"), (">f4", "f4"), ("u1", "i4"), ("u4", "i8"), ("c8", "c8"), ("?", "?"), ("S1", "S1"), ("U3", "O")],
+    [
+        ("f8", "f8"),
+        (">f4", "f4"),
+        ("u1", "i4"),
+        ("u4", "i8"),
+        ("c8", "c8"),
+        ("?", "?"),
+        ("S1", "S1"),
+        ("U3", "O"),
+    ],
 )
 def test_an_array_of_any_type_keeps_its_kind(mirror, given, comes):
     a = np.arange(6).reshape(3, 1, 2).astype(given)
@@ -264,7 +277,17 @@ def test_send_copies_its_arguments(remote):
     assert future.result() is future.result()
 
 
-SCALARS = {"b": True, "c": "é", "i": -1, "l": 2**40, "f": 0.5, "d": 2.0, "z": 1j, "s": "π\udcff", "h": lab.Heat.warm}
+SCALARS = {
+    "b": True,
+    "c": "é",
+    "i": -1,
+    "l": 2**40,
+    "f": 0.5,
+    "d": 2.0,
+    "z": 1j,
+    "s": "π\udcff",
+    "h": lab.Heat.warm,
+}
 
 
 def test_scalars(mirror):
@@ -276,7 +299,16 @@ def test_scalars(mirror):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        *[("b", 1), ("b", "no"), ("c", "ab"), ("c", "π"), ("i", 2**31), ("i", 1.0), ("l", 2**63), ("f", 1e39)],
+        *[
+            ("b", 1),
+            ("b", "no"),
+            ("c", "ab"),
+            ("c", "π"),
+            ("i", 2**31),
+            ("i", 1.0),
+            ("l", 2**63),
+            ("f", 1e39),
+        ],
         *[("d", "1"), ("d", 1j), ("d", np.complex64(1)), ("d", np.ones(1)), ("d", None), ("d", 10**400)],
         *[("z", "1j"), ("z", np.str_("1")), ("s", b"x"), ("s", "a\0b"), ("h", 1), ("h", "warm")],
     ],
@@ -294,14 +326,18 @@ def test_structs(mirror):
     back.counts = [1, 3]
     assert back != sample
     sample.spot.x = "far"
-    with pytest.raises(TypeError, match="argument 's': field 'spot': field 'x': expected a real number, got str"):
+    with pytest.raises(
+        TypeError, match="argument 's': field 'spot': field 'x': expected a real number, got str"
+    ):
         mirror.sample(sample)
     with pytest.raises(TypeError, match=r"expected lab\.Sample, got tuple"):
         mirror.sample((1, 2, 3))
 
 
 def test_arguments_go_by_position_or_name(mirror):
-    assert mirror.pass_(1, 2) == mirror.pass_(other=2, lambda_=1) == lab.Mirror.pass_(mirror, 1, other=2) == 12
+    assert (
+        mirror.pass_(1, 2) == mirror.pass_(other=2, lambda_=1) == lab.Mirror.pass_(mirror, 1, other=2) == 12
+    )
     for args, kwargs, words in [
         ((1,), {}, "lacks the argument 'other'"),
         ((1, 2, 3), {}, "but got 3"),
@@ -333,7 +369,9 @@ def test_sidl_exceptions_are_classes(remote):
     assert isinstance(error, prmi.Error)
     assert "rank 0 is wet" in str(error)
     assert "in Mirror.fail at " in error.getTrace()
-    assert [(rank, type(cause), str(cause)) for rank, cause in error.causes][1:] == [(1, lab.Flood, "rank 1 is wet")]
+    assert [(rank, type(cause), str(cause)) for rank, cause in error.causes][1:] == [
+        (1, lab.Flood, "rank 1 is wet")
+    ]
     future = remote.fail.send("flood")
     for _ in range(2):
         with pytest.raises(lab.Flood):
