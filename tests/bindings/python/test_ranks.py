@@ -1,6 +1,9 @@
 """Several ranks and threads: wrong arguments, garbage, and the ways to connect and serve."""
 
 import gc
+import os
+import re
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -201,6 +204,15 @@ def test_an_object_with_a_url_is_kept(launch, tmp_path):
     launch.start(serve_by_url, str(tmp_path / "url")).wait_for("ready")
     with prmi.connect((tmp_path / "url").read_text()) as token:
         assert token.getValue() == 9
+
+
+def test_the_manuals_program_prints_what_it_says(launch):
+    page = Path(os.environ["top_srcdir"], "docs", "python.md").read_text()
+    for file, text in re.findall(r"^`([\w.]+)`:\n```\w*\n(.*?)```", page, re.MULTILINE | re.DOTALL):
+        Path(file).write_text(text)
+    server = launch.start([sys.executable, "server.py"], ranks=3)
+    assert f"# prints: {launch.run([sys.executable, 'client.py'], ranks=2)}```" in page
+    server.finish()
 
 
 MPI4PY_FIRST = "from mpi4py import MPI; import prmi"

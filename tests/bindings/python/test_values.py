@@ -1,10 +1,12 @@
 """Arrays and other values, from one rank to a server of two, and to an object in this process."""
 
 import array
+import contextlib
 import ctypes
 import gc
 import os
 import random
+import sys
 import weakref
 
 import laboratory
@@ -401,3 +403,28 @@ def test_objects_live_while_either_side_has_them(remote):
     tokens.pop().close()
     del tokens
     assert any(remote.tokens() == 0 and alive() is None for _ in range(100_000))
+
+
+def test_calls_leave_no_python_objects_behind(mirror):
+    sample = lab.Sample(lab.Spot(1.5, "here"), lab.Heat.cold, [1, 2])
+
+    def count_after_calls():
+        for _ in range(200):
+            mirror.twice(prmi.at(table().astype("f4"), (1000, 1000)))
+            mirror.ramp.send(3, out={"odd": np.zeros(3, bool)}).result()
+            mirror.any(mirror.chars(b"ab").astype("U1"))
+            mirror.sample(sample)
+            mirror.token(1000).getValue()
+            for call in (
+                lambda: mirror.fail("flood"),
+                lambda: mirror.wrong("text"),
+                lambda: mirror.ints([0.5]),
+            ):
+                with contextlib.suppress(prmi.Error, TypeError):
+                    call()
+        gc.collect()
+        sys._clear_type_cache()
+        return sys.getallocatedblocks()
+
+    before = count_after_calls()
+    assert count_after_calls() - before < 100
