@@ -4,27 +4,6 @@ set -euo pipefail
 export LC_ALL=C
 sidlc=$top_builddir/sidlc
 
-# write_sidl LINES: a package of interfaces and classes, with comments, in units of 50 lines.
-write_sidl() {
-    local unit method
-    echo 'package big version 1.0 {'
-    for ((unit = 0; unit < $1 / 50; unit++)); do
-        echo "  interface Shape$unit {"
-        for ((method = 0; method < 7; method++)); do
-            printf '%s\n' "    /** Measures something, in way $method. */" \
-                "    double measure$method(in int count, inout array<double,2> values," "        out string remark);"
-        done
-        printf '%s\n' '  }' '' "  class Mesh$unit implements-all Shape$unit {"
-        for ((method = 0; method < 8; method++)); do
-            printf '%s\n' "    /** Refines the mesh, in way $method. */" \
-                "    Shape$unit refine$method(in Shape$((unit / 2)) other, in long level)" \
-                '        throws sidl.SIDLException;'
-        done
-        echo '  }'
-    done
-    echo '}'
-}
-
 # sample WAY COMMAND...
 sample() {
     local way=$1 start=${EPOCHREALTIME/./}
@@ -41,8 +20,8 @@ compile_output() {
         -I"$top_builddir/generated" "${sources[@]##*/}"
 }
 
-write_sidl 2000 >short.sidl
-write_sidl 20000 >long.sidl
+bash "$top_srcdir/bench/write_sidl.sh" 2000 >short.sidl
+bash "$top_srcdir/bench/write_sidl.sh" 20000 >long.sidl
 for round in 1 2 3 4 5 6 7; do
     # Not deleted: ext4 would search past each freed inode for every new file, in quadratic time.
     mkdir "earlier$round"
