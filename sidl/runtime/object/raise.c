@@ -24,7 +24,7 @@ static void *create_stand_in(const char *class_name, sidl_BaseInterface *ex)
     return sidl_stand_in_create(names, type->ancestor_count + 1U, ex);
 }
 
-/* NULL if memory ran out. */
+/* What a user's class throws meanwhile takes its place. */
 static sidl_BaseInterface create(const char *class_name, const char *note)
 {
     sidl_BaseInterface failure = NULL;
@@ -35,9 +35,8 @@ static sidl_BaseInterface create(const char *class_name, const char *note)
         sidl_BaseException_setNote(thrown, note, &failure);
     if (!failure)
         return (sidl_BaseInterface)thrown;
-    sidl_release(failure);
     sidl_release(thrown);
-    return NULL;
+    return failure;
 }
 
 static void set_errno(sidl_BaseInterface thrown, int error)

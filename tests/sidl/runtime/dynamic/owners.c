@@ -57,6 +57,20 @@ static void own_and_fail(void *self, SIDL_UNUSED const struct sidl_type *type, v
     sidl_raise(thrown, "dyn.Refused", "half made");
 }
 
+static void fail(SIDL_UNUSED void *self, SIDL_UNUSED const struct sidl_type *type, SIDL_UNUSED void **data,
+                 sidl_BaseInterface *thrown)
+{
+    sidl_raise(thrown, "dyn.Refused", "no exception today");
+}
+
+static void check_failing_exception(void)
+{
+    make_class("dyn.Unmade", sidl_type_by_name("sidl.SIDLException"), NULL, NULL,
+               (struct sidl_dynamic_class){.construct = fail});
+    sidl_raise(&ex, "dyn.Unmade", "never seen");
+    CHECK(raised(&ex, "dyn.Refused", "no exception today"));
+}
+
 void check_owners(void)
 {
     const int others = field_count;
@@ -79,4 +93,5 @@ void check_owners(void)
     CHECK(owner.owed == 0 && field_count == others + 1);
     sidl_object_destroy(owner.object);
     CHECK(field_count == others);
+    check_failing_exception();
 }
