@@ -1,0 +1,29 @@
+"""prmi.jax: two ranks of JAX call three. JAX is slow to start, so one run has all the checks."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+CLIENT, SERVER = (Path(__file__).with_name(f"calculus_{side}.py") for side in ("client", "server"))
+CHECKS = re.findall(r"^def (check_\w+)", CLIENT.read_text(), re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def jobs(launch_for_module, interpreter):
+    python = interpreter("PYTHON_WITH_JAX")
+    server = launch_for_module.start([python, SERVER], ranks=3)
+    client = launch_for_module.start([python, CLIENT], ranks=2)
+    client.wait()
+    return client, server
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_both_ranks_pass(jobs, check):
+    client, server = jobs
+    assert client.output.count(f"passed {check}\n") == 2, client.output + server.output
+
+
+def test_both_programs_end_well(jobs):
+    for job in jobs:
+        assert "Traceback" not in job.finish()
