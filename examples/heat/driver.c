@@ -1,17 +1,23 @@
 /* The driver: mpiexec -n 2 ./driver. It holds the plate by columns, lets the solver heat it by rows, and
- * checks the result against a serial solve. */
+ * checks the result against a serial solve. "./driver 300" takes 300 steps, slowly enough to watch. */
 #include <math.h>
 #include <prmi.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <threads.h>
 
 #include "heat_Solver.h"
 #include "plate.h"
 
-enum { STEPS = 8 };
 static const double DT = 1.0;
 
+struct pace {
+    int steps;
+    struct timespec pause;
+};
+
 /* Runs the parallel solver and, while waiting for it, the serial one. Gives the solver's plate. */
-static field simulate(heat_Solver solver, field serial, bool talks, sidl_BaseInterface *ex)
+static field simulate(heat_Solver solver, field serial, struct pace pace, bool talks, sidl_BaseInterface *ex)
 {
     field u = NULL;
     field my_columns = plate_create(prmi_comm());
@@ -21,7 +27,7 @@ static field simulate(heat_Solver solver, field serial, bool talks, sidl_BaseInt
     heat_Solver_note(solver, "the plate is loaded", ex);
     SIDL_CHECK(*ex);
 
-    for (int step = 1; step <= STEPS; step++) {
+    for (int step = 1; step <= pace.steps; step++) {
         sidl_rmi_Ticket ticket = heat_Solver_step_send(solver, DT, ex);
         SIDL_CHECK(*ex);
         strip_advance_by(serial, DT, MPI_COMM_SELF);
@@ -29,7 +35,8 @@ static field simulate(heat_Solver solver, field serial, bool talks, sidl_BaseInt
         SIDL_CHECK(*ex);
         sidl_rmi_Ticket_deleteRef(ticket, ex);
         if (talks)
-            printf("driver: step %d of %d, largest change %.4f\n", step, STEPS, change);
+            printf("driver: step %d of %d, largest change %.4f\n", step, pace.steps, change);
+        thrd_sleep(&pace.pause, NULL);
     }
 
     /* Without a layout, every rank of the driver gets the whole array. */
@@ -58,8 +65,12 @@ static bool show(field u)
     return saved;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    struct pace pace = {.steps = 8};
+    if (argc > 1)
+        pace = (struct pace){(int)strtol(argv[1], NULL, 10), .pause.tv_nsec = 200000000};
+
     sidl_BaseInterface ex;
     int rank;
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
@@ -72,7 +83,7 @@ int main(void)
 
     field whole = plate_create(MPI_COMM_SELF);
     field serial = strip_wrap(whole);
-    field u = simulate(solver, serial, rank == 0, &ex);
+    field u = simulate(solver, serial, pace, rank == 0, &ex);
     SIDL_REPORT(ex);
     bool right = agree(u, serial);
     if (!right)
