@@ -20,7 +20,7 @@ bool redist_refuse_overlap(const struct redist_terms *terms, int32_t rank, int32
             rank, text.text);
     return redist_refuse(error,
                          "%s ranks %d and %d both offer element (%s). Give each rank's array its global "
-                         "bounds (in Fortran, NAME_lower), or "
+                         "bounds (in Fortran, NAME_lower; in Python, prmi.at), or "
                          "a part without the others' elements; setCombine lets ranks share elements.",
                          givers, rank < other ? rank : other, rank < other ? other : rank, text.text);
 }

@@ -54,12 +54,13 @@ bool match_arguments(const struct method *method, PyObject *args, PyObject *kwar
     return true;
 }
 
-bool open_arguments(struct arguments *arguments, const struct method *method)
+bool open_arguments(struct arguments *arguments, const struct method *method, bool copies)
 {
     sidl_BaseInterface ex = NULL;
     arguments->method = method;
     arguments->targets = NULL;
     arguments->keep = NULL;
+    arguments->copies = copies;
     if (!sidl_frame_open(&arguments->frame, method->descriptor, &ex))
         raise_thrown(ex);
     return !ex;
@@ -155,6 +156,8 @@ bool fill_arguments(struct arguments *arguments, PyObject *const values[], PyObj
                   : value_from_python(param, values[i], arguments->frame.args[index], &arguments->keep)))
             return blame("%s.%U, argument %R", method->declarer->name, method->name,
                          PyTuple_GetItem(method->keywords, i));
+        if (arguments->copies && !detach_arrays(param, arguments->frame.args[index]))
+            return false;
     }
     if (!ex)
         sidl_frame_check(&arguments->frame, &ex);
@@ -199,7 +202,7 @@ PyObject *output_of(const struct arguments *arguments, size_t index)
     void *storage = arguments->frame.args[index];
     const struct target *target = arguments->targets ? &arguments->targets[index] : NULL;
     if (!target || !target->value)
-        return value_to_python(param, storage);
+        return arguments->copies && !detach_arrays(param, storage) ? NULL : value_to_python(param, storage);
     struct sidl__array *answer =
         param->kind == SIDL_KIND_RARRAY ? arguments->frame.rarrays[index] : *(struct sidl__array **)storage;
     if (!have_same_lengths(answer, target->array))

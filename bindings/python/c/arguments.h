@@ -16,6 +16,9 @@ struct arguments {
     const struct method *method;
     struct target *targets; /* for each parameter and the result; NULL if there are none */
     PyObject *keep;
+    /* The method is Python's own. It gets and gives copies, as it would in another process: it may change its
+     * arguments, and its caller the results. */
+    bool copies;
     struct sidl_frame frame;
 };
 
@@ -25,7 +28,7 @@ bool match_arguments(const struct method *method, PyObject *args, PyObject *kwar
                      PyObject **out);
 
 /* Closing must follow, also if this fails. */
-bool open_arguments(struct arguments *arguments, const struct method *method);
+bool open_arguments(struct arguments *arguments, const struct method *method, bool copies);
 bool fill_arguments(struct arguments *arguments, PyObject *const values[], PyObject *out);
 /* Once a nonblocking call has its own copy. */
 void drop_inputs(struct arguments *arguments);

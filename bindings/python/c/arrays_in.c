@@ -39,6 +39,8 @@ struct intake {
 
 static bool refuse(const char *format, ...)
 {
+    if (PyErr_Occurred())
+        return false;
     va_list arguments;
     va_start(arguments, format);
     PyErr_FormatV(PyExc_TypeError, format, arguments);
@@ -148,7 +150,7 @@ static struct sidl__array *wrap(struct intake *intake, PyObject *value, int32_t 
         return NULL;
     struct held_buffer *held = PyMem_Malloc(sizeof *held);
     if (!held || PyObject_GetBuffer(value, &held->view, PyBUF_RECORDS_RO) < 0) {
-        PyErr_Clear();
+        forget_error();
         PyMem_Free(held);
         return NULL;
     }
@@ -291,13 +293,30 @@ static bool check_integers(const struct facts *facts, PyObject *converted, const
                             refuse("the array of %S has an integer that %s cannot hold", facts->dtype, name));
 }
 
+/* For an array that is to be filled, and may hold anything until then. */
+static PyObject *convert_quietly(PyObject *array, const char *name)
+{
+    PyObject *set = PyObject_GetAttrString(shared.numpy, "seterr");
+    PyObject *before = set ? PyObject_CallFunction(set, "s", "ignore") : NULL;
+    PyObject *converted = before ? PyObject_CallMethod(array, "astype", "s", name) : NULL;
+    PyObject *error = take_error();
+    Py_XDECREF(before ? PyObject_Call(set, shared.no_arguments, before) : NULL);
+    if (error)
+        raise_instead(error);
+    Py_XDECREF(before);
+    Py_XDECREF(set);
+    return converted;
+}
+
 static struct sidl__array *convert_numbers(struct intake *intake, const struct facts *facts)
 {
     const int32_t elements = intake->type == sidl_bool_array ? sidl_int_array : intake->type;
     const char *name = dtypes[elements].name;
-    PyObject *converted = PyObject_CallMethod(facts->array, "astype", "s", name);
+    const bool is_scratch = intake->terms->is_written && intake->param->mode == SIDL_MODE_OUT;
+    PyObject *converted = is_scratch ? convert_quietly(facts->array, name)
+                                     : PyObject_CallMethod(facts->array, "astype", "s", name);
     struct sidl__array *array = NULL;
-    if (converted && (!is_integer(facts->kind) || check_integers(facts, converted, name)) &&
+    if (converted && (is_scratch || !is_integer(facts->kind) || check_integers(facts, converted, name)) &&
         !(array = wrap(intake, converted, elements)) && !PyErr_Occurred())
         refuse("the array is too large: its strides must fit in 32 bits");
     Py_XDECREF(converted);
@@ -339,6 +358,20 @@ static struct sidl__array *convert(struct intake *intake, PyObject *value, struc
                                             : convert_references(intake, facts);
 }
 
+/* Its buffer has whatever lies under the mask. */
+static bool check_unmasked(PyObject *value)
+{
+    if ((PyObject *)Py_TYPE(value) == shared.ndarray ||
+        !PyType_IsSubtype(Py_TYPE(value), (PyTypeObject *)shared.ndarray))
+        return true;
+    PyObject *masks = PyImport_ImportModule("numpy.ma");
+    const int is_masked = masks ? truth_of(PyObject_CallMethod(masks, "is_masked", "(O)", value)) : -1;
+    Py_XDECREF(masks);
+    return !is_masked ||
+           refuse(
+               "the array has masked elements: give its filled(value), or its data and a prmi.Part(mask=)");
+}
+
 struct sidl__array *array_from_python(const struct sidl_param *param, PyObject *value,
                                       struct array_terms *terms)
 {
@@ -346,7 +379,7 @@ struct sidl__array *array_from_python(const struct sidl_param *param, PyObject *
     terms->has_indices = Py_TYPE(value) == at_type;
     intake.lower = terms->has_indices ? ((struct at *)value)->lower : NULL;
     value = without_indices(value);
-    struct sidl__array *array = wrap(&intake, value, intake.type);
+    struct sidl__array *array = check_unmasked(value) ? wrap(&intake, value, intake.type) : NULL;
     if (array || PyErr_Occurred())
         return array;
     struct facts facts = {.array = as_numpy(value, intake.type, terms->is_written)};

@@ -21,12 +21,12 @@ struct future {
 
 static PyTypeObject *future_type;
 
-static bool read_arguments(struct arguments *arguments, const struct method *method, PyObject *args,
-                           PyObject *kwargs)
+static bool read_arguments(struct arguments *arguments, const struct method *method, bool is_within_python,
+                           PyObject *args, PyObject *kwargs)
 {
     PyObject *values[method->input_count + 1], *out = NULL;
-    return open_arguments(arguments, method) && match_arguments(method, args, kwargs, values, &out) &&
-           fill_arguments(arguments, values, out);
+    return open_arguments(arguments, method, is_within_python) &&
+           match_arguments(method, args, kwargs, values, &out) && fill_arguments(arguments, values, out);
 }
 
 /* Takes the Python exception, and gives it. *ex is what the other ranks get. */
@@ -36,22 +36,14 @@ static PyObject *take_wrong_arguments(sidl_BaseInterface *ex)
     PyObject *name = PyType_GetName(Py_TYPE(error));
     PyObject *text = name ? PyUnicode_FromFormat("%U: %S", name, error) : NULL;
     const char *note = text ? PyUnicode_AsUTF8AndSize(text, NULL) : NULL;
-    PyErr_Clear();
+    if (!forget_error()) {
+        Py_DECREF(error);
+        error = take_error();
+    }
     sidl_raise(ex, "sidl.PreViolation", "%s", note ? note : "the arguments are wrong.");
     Py_XDECREF(text);
     Py_XDECREF(name);
     return error;
-}
-
-/* In place of the library's echo of it. What a signal handler has raised goes first. */
-static void raise_wrong_arguments(PyObject *error)
-{
-    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) {
-        Py_DECREF(error);
-        return;
-    }
-    PyErr_Clear();
-    raise_instead(error);
 }
 
 static void fail_jointly(const struct method *method, void *object)
@@ -61,7 +53,11 @@ static void fail_jointly(const struct method *method, void *object)
     const struct wait wait = begin_wait();
     prmi_invoke(object, method->descriptor, NULL, NULL, &ex);
     end_wait(wait, ex);
-    raise_wrong_arguments(error);
+    /* In place of the library's echo of it. */
+    if (forget_error())
+        raise_instead(error);
+    else
+        Py_DECREF(error);
 }
 
 static bool invoke(struct arguments *arguments, void *object, const struct sidl_type *parent)
@@ -85,7 +81,9 @@ static PyObject *call_object(const struct method *method, void *object, const st
 {
     struct arguments arguments;
     PyObject *result = NULL;
-    if (read_arguments(&arguments, method, args, kwargs))
+    const bool is_within_python =
+        object ? !parent && sidl_object_owner(object) : is_pythons(method->declarer);
+    if (read_arguments(&arguments, method, is_within_python, args, kwargs))
         result = invoke(&arguments, object, parent) ? outputs_of(&arguments) : NULL;
     else if (object && prmi_is_joint_call(object, method->descriptor))
         fail_jointly(method, object);
@@ -134,7 +132,8 @@ PyObject *call_method(const struct method *method, PyObject *self, PyObject *arg
 static bool start(struct future *future, const struct method *method, PyObject *args, PyObject *kwargs)
 {
     sidl_BaseInterface ex = NULL;
-    const bool is_read = read_arguments(&future->arguments, method, args, kwargs);
+    const bool is_read =
+        read_arguments(&future->arguments, method, sidl_object_owner(future->object), args, kwargs);
     if (!is_read && !prmi_is_joint_call(future->object, method->descriptor))
         return false;
     future->error = is_read ? NULL : take_wrong_arguments(&ex);
@@ -143,7 +142,7 @@ static bool start(struct future *future, const struct method *method, PyObject *
         prmi_send(future->object, method->descriptor, is_read ? future->arguments.frame.args : NULL, &ex);
     if (!end_wait(wait, ex))
         return false;
-    if (future->error && !PyErr_GivenExceptionMatches(future->error, PyExc_Exception))
+    if (is_interrupt(future->error))
         return raise_instead(Py_NewRef(future->error)), false;
     if (future->arguments.frame.method)
         drop_inputs(&future->arguments);
@@ -173,7 +172,17 @@ static void let_go(struct future *future)
     sidl_release(object);
 }
 
-/* After Ctrl-C the ticket stays, and says at the next try what has become of the call. */
+static PyObject *new_interruption(const struct method *method)
+{
+    sidl_BaseInterface thrown = NULL;
+    sidl_raise(&thrown, "sidl.prmi.InterruptedException",
+               "%s.%s: the wait for its result was interrupted. The call may have run.",
+               method->declarer->name, method->descriptor->name);
+    raise_thrown(thrown);
+    return take_error();
+}
+
+/* An interrupt is raised once, and is not the call's outcome. */
 static bool receive(struct future *future)
 {
     struct arguments *arguments = &future->arguments;
@@ -186,13 +195,13 @@ static bool receive(struct future *future)
     prmi_receive(future->object, descriptor, future->ticket, arguments->frame.args, wanted, &ex);
     future->result = end_wait(wait, ex) && !future->error ? outputs_of(arguments) : NULL;
     future->is_receiving = false;
-    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
-        return false;
-    if (future->error)
-        PyErr_Clear();
-    else if (!future->result)
-        future->error = take_error();
+    PyObject *error = take_error();
+    if (error && !future->error)
+        future->error = is_interrupt(error) ? new_interruption(arguments->method) : Py_NewRef(error);
     let_go(future);
+    if (is_interrupt(error))
+        return raise_instead(error), false;
+    Py_XDECREF(error);
     return true;
 }
 

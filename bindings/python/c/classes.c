@@ -16,7 +16,7 @@ static const void *key_of(const struct sidl_type *type)
     return type->link->first;
 }
 
-static bool is_pythons(const struct sidl_type *type)
+bool is_pythons(const struct sidl_type *type)
 {
     return type->link && find_at(implemented, key_of(type));
 }

@@ -6,6 +6,7 @@
 
 bool add_classes(PyObject *module);
 
+bool is_pythons(const struct sidl_type *type);
 /* The compiled class that those of Python's extend, among a class and its ancestors. */
 const struct sidl_type *compiled_parent(const struct sidl_type *type);
 

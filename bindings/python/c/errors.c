@@ -5,6 +5,20 @@
 
 #include "objects.h"
 
+bool is_interrupt(PyObject *error)
+{
+    return PyErr_GivenExceptionMatches(error, PyExc_KeyboardInterrupt) ||
+           PyErr_GivenExceptionMatches(error, PyExc_SystemExit);
+}
+
+bool forget_error(void)
+{
+    if (is_interrupt(PyErr_Occurred()))
+        return false;
+    PyErr_Clear();
+    return true;
+}
+
 PyObject *take_error(void)
 {
     PyObject *type, *error, *traceback;
@@ -40,6 +54,8 @@ void raise_thrown(sidl_BaseInterface thrown)
 
 bool expected(const char *what, PyObject *value)
 {
+    if (PyErr_Occurred())
+        return false;
     PyObject *name = value == Py_None ? PyUnicode_FromString("None") : PyType_GetName(Py_TYPE(value));
     if (name)
         PyErr_Format(PyExc_TypeError, "expected %s, got %U", what, name);
@@ -49,7 +65,7 @@ bool expected(const char *what, PyObject *value)
 
 bool blame(const char *format, ...)
 {
-    if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError))
+    if (is_interrupt(PyErr_Occurred()) || PyErr_ExceptionMatches(PyExc_MemoryError))
         return false;
     PyObject *cause = take_error();
     va_list arguments;
@@ -73,7 +89,7 @@ static void add_lines(sidl_BaseInterface thrown, PyObject *lines)
     }
 }
 
-void throw_error(PyObject *error, sidl_BaseInterface *ex)
+bool throw_error(PyObject *error, sidl_BaseInterface *ex)
 {
     PyObject *words = PyObject_CallMethod(shared.hooks, "thrown", "(O)", error);
     PyObject *lines = NULL;
@@ -81,9 +97,10 @@ void throw_error(PyObject *error, sidl_BaseInterface *ex)
     int is_sidl = false;
     if (words && PyArg_ParseTuple(words, "pyO!", &is_sidl, &note, &PyList_Type, &lines) && is_sidl)
         *ex = object_from_python(error, NULL);
-    PyErr_Clear();
+    const bool is_undisturbed = forget_error();
     sidl_raise(ex, "sidl.LangSpecificException", "%s", note);
-    if (lines)
+    if (lines && is_undisturbed)
         add_lines(*ex, lines);
     Py_XDECREF(words);
+    return is_undisturbed;
 }

@@ -20,6 +20,7 @@ struct round {
     sidl_prmi_Group group;
     const struct method *method;
     Py_ssize_t count, opened; /* of the calls */
+    bool has_pythons;         /* a member that Python implements */
     struct arguments *calls;
     struct prmi_marker *markers; /* the last has no role */
 };
@@ -31,12 +32,13 @@ static const struct sidl_type *find_class(struct round *round, const char *name,
 {
     const struct sidl_type *type = NULL;
     round->count = sidl_prmi_Group_getSize(round->group, ex);
-    for (int32_t rank = 0; !type && rank < round->count; rank++) {
+    for (int32_t rank = 0; rank < round->count; rank++) {
         sidl_release(*ex);
         void *member = sidl_prmi_Group_getMember(round->group, rank, ex);
-        type = member ? sidl_object_type(member) : NULL;
-        if (type && !sidl_type_method(type, name))
-            type = sidl_object_class(member, ex);
+        round->has_pythons |= sidl_object_owner(member) != NULL;
+        if (member && !type)
+            type = sidl_type_method(sidl_object_type(member), name) ? sidl_object_type(member)
+                                                                    : sidl_object_class(member, ex);
         sidl_release(member);
     }
     if (!type)
@@ -89,7 +91,7 @@ static bool open_call(struct round *round, PyObject *const values[])
     const Py_ssize_t call = round->opened++;
     PyObject *own[method->input_count + 1];
     size_t count = 0;
-    bool is_open = open_arguments(&round->calls[call], method);
+    bool is_open = open_arguments(&round->calls[call], method, round->has_pythons);
     while (is_open && count < method->input_count) {
         own[count] = value_for(&method->descriptor->params[method->inputs[count]], values[count], call);
         is_open = own[count++] != NULL;

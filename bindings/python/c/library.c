@@ -291,13 +291,24 @@ FUNCTION(use_barrier)
 /* A failure that only the barrier knows of counts for the exit status, as a oneway call's does. */
 static bool pass_last_barrier(void)
 {
-    if (pass_barrier() || !PyErr_ExceptionMatches(PyExc_Exception))
+    if (pass_barrier() || is_interrupt(PyErr_Occurred()))
         return !PyErr_Occurred();
     sidl_BaseInterface thrown = NULL;
     PyObject *error = take_error();
-    throw_error(error, &thrown);
+    const bool is_undisturbed = throw_error(error, &thrown);
     Py_DECREF(error);
-    return WAIT(sidl_keep_failure(&sidl_BaseInterface__type, "(deferred)", thrown));
+    sidl_keep_failure(&sidl_BaseInterface__type, "(deferred)", thrown);
+    return is_undisturbed;
+}
+
+static bool settle(void)
+{
+    return pass_last_barrier() && WAIT(prmi_settle());
+}
+
+FUNCTION(settle_calls)
+{
+    return none_if(settle());
 }
 
 /* The library ends later, when the exit status is known. What it needs of Python is done here. */
@@ -306,7 +317,7 @@ FUNCTION(end)
     int is_orderly;
     if (!PyArg_ParseTuple(args, "p", &is_orderly))
         return NULL;
-    const bool is_settled = !is_orderly || (pass_last_barrier() && (!has_loans() || WAIT(prmi_settle())));
+    const bool is_settled = !is_orderly || (has_loans() ? settle() : pass_last_barrier());
     end_visits(is_orderly && is_settled);
     end_loans();
     return none_if(!PyErr_Occurred());
@@ -345,6 +356,7 @@ bool add_library(PyObject *module)
                                       ENTRY(stop),
                                       ENTRY(interrupt),
                                       ENTRY(die_by_signal),
+                                      ENTRY(settle_calls),
                                       ENTRY(end),
                                       {"set_barrier", use_barrier, METH_VARARGS, NULL},
                                       {0}};

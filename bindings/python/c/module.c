@@ -100,7 +100,8 @@ static bool fill_shared(void)
     Py_XDECREF(module);
     shared.numpy = shared.keywords ? PyImport_ImportModule("numpy") : NULL;
     shared.asarray = shared.numpy ? PyObject_GetAttrString(shared.numpy, "asarray") : NULL;
-    shared.no_arguments = shared.asarray ? PyTuple_New(0) : NULL;
+    shared.ndarray = shared.asarray ? PyObject_GetAttrString(shared.numpy, "ndarray") : NULL;
+    shared.no_arguments = shared.ndarray ? PyTuple_New(0) : NULL;
     shared.reference_name = shared.no_arguments ? PyUnicode_InternFromString("_prmi_reference") : NULL;
     return shared.reference_name != NULL;
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 extern struct shared {
-    PyObject *numpy, *asarray;
+    PyObject *numpy, *asarray, *ndarray;
     PyObject *keywords;       /* Python's, as a set */
     PyObject *hooks;          /* the package's module that makes classes */
     PyObject *reference_name; /* "_prmi_reference" */

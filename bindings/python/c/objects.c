@@ -11,9 +11,10 @@
 struct reference {
     PyObject head;
     void *object; /* NULL once a handle is closed */
+    bool is_kept; /* by one more reference, for clients */
 
     /* Of an implementation. Each loan holds the instance and this. */
-    bool is_owner, is_kept;
+    bool is_owner;
     PyObject *instance;
     int loans;
     struct reference *prev, *next; /* among those that are lent */
@@ -242,7 +243,8 @@ PyObject *object_to_python(void *object, const struct sidl_type *declared)
 bool keep_for_clients(PyObject *value)
 {
     struct reference *reference = find_reference(value);
-    if (!reference || !reference->is_owner || reference->is_kept)
+    sidl_BaseInterface ex = NULL;
+    if (!reference || reference->is_kept || sidl_is_remote(reference->object, &ex))
         return true;
     reference->is_kept = object_from_python(value, NULL) != NULL;
     return reference->is_kept;
@@ -302,6 +304,7 @@ static PyObject *close_object(SIDL_UNUSED PyObject *module, PyObject *args)
     struct reference *reference = find_reference(value);
     void *object = reference && (!reference->is_owner || reference->is_kept) ? reference->object : NULL;
     if (object) {
+        sidl_release(reference->is_kept && !reference->is_owner ? object : NULL);
         reference->is_kept = false;
         reference->object = reference->is_owner ? object : NULL;
     }

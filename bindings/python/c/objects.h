@@ -25,7 +25,7 @@ PyObject *new_reference(void *object);
 bool adopt_object(PyObject *instance, void *object);
 /* The instance that implements an object, borrowed; or NULL with no exception. */
 PyObject *implementation_of(void *object);
-/* Keeps an implementation until it is closed, since a client may come at any time. */
+/* Keeps a local object until it is closed, since a client may come at any time. */
 bool keep_for_clients(PyObject *value);
 
 /* Whether the library holds any implementation; and, as Python ends, letting go of them all. */

@@ -64,18 +64,6 @@ static bool are_one(const struct sidl__array *one, const struct sidl__array *oth
     return are;
 }
 
-/* Whether nothing but this reference leads to the elements. */
-static bool is_alone(PyObject *value)
-{
-    PyObject *array = without_indices(value);
-    if (Py_REFCNT(value) > 1 || Py_REFCNT(array) > 1)
-        return false;
-    PyObject *base = PyObject_GetAttrString(array, "base");
-    PyErr_Clear();
-    Py_XDECREF(base);
-    return base == Py_None;
-}
-
 /* Takes the array. */
 static struct sidl__array *alias_of(struct sidl__array *array, const int32_t lower[])
 {
@@ -84,16 +72,15 @@ static struct sidl__array *alias_of(struct sidl__array *array, const int32_t low
     return alias ? alias : (void *)PyErr_NoMemory();
 }
 
-/* The library may send an array that it holds alone after the next call has begun. So Python's own arrays go
- * back as themselves, and are counted; and any other that may have users goes as an alias. */
-static struct sidl__array *read_result(const struct run *run, size_t index, PyObject *value,
-                                       bool may_be_alone)
+/* The library may send an array that it holds alone after the next call has begun. So its own arrays go back
+ * as themselves, whose users it counts. Any other may be the method's state, and goes as an alias. */
+static struct sidl__array *read_result(const struct run *run, size_t index, PyObject *value)
 {
     const struct sidl_param *param = &run->method->descriptor->params[index];
     const struct given *given = &run->given[index];
     const struct sidl__array *share =
         given->made || !(param->flags & SIDL_PARAM_TANGENT) ? given->made : run->given[param->primal].made;
-    const bool has_users = param->flags & SIDL_PARAM_PARALLEL && !(may_be_alone && is_alone(value));
+
     int32_t lower[SIDL_MAX_ARRAY_DIMENSION];
     find_lower(run, index, lower);
     struct array_terms terms = {.has_any_rank = run->method->has_any_rank, .lower = lower};
@@ -104,16 +91,16 @@ static struct sidl__array *read_result(const struct run *run, size_t index, PyOb
                               : are_one(array, given->came) ? given->came
                                                             : NULL;
     if (!own)
-        return array && has_users && !terms.is_copy ? alias_of(array, NULL) : array;
+        return array && param->flags & SIDL_PARAM_PARALLEL && !terms.is_copy ? alias_of(array, NULL) : array;
     sidl__array_deleteRef(array);
     sidl__array_addRef(own);
     return own;
 }
 
-static bool store_array(const struct run *run, size_t index, PyObject *value, bool may_be_alone)
+static bool store_array(const struct run *run, size_t index, PyObject *value)
 {
     struct sidl__array **storage = run->args[index];
-    struct sidl__array *array = value == Py_None ? NULL : read_result(run, index, value, may_be_alone);
+    struct sidl__array *array = value == Py_None ? NULL : read_result(run, index, value);
     if (!array && value != Py_None)
         return false;
     struct sidl__array *old = *storage;
@@ -139,11 +126,11 @@ static bool store_rarray(const struct run *run, size_t index, PyObject *value)
     return is_stored;
 }
 
-static bool store(const struct run *run, size_t index, PyObject *value, bool may_be_alone)
+static bool store(const struct run *run, size_t index, PyObject *value)
 {
     const struct method *method = run->method;
     const struct sidl_param *param = &method->descriptor->params[index];
-    const bool is_stored = param->kind == SIDL_KIND_ARRAY    ? store_array(run, index, value, may_be_alone)
+    const bool is_stored = param->kind == SIDL_KIND_ARRAY    ? store_array(run, index, value)
                            : param->kind == SIDL_KIND_RARRAY ? store_rarray(run, index, value)
                            : param->mode == SIDL_MODE_INOUT
                                ? replace_value(param, value, run->args[index])
@@ -167,7 +154,7 @@ static bool store_inputs(const struct run *run, PyObject *inputs)
     const struct method *method = run->method;
     for (Py_ssize_t i = 0; i < method->input_count; i++)
         if (method->descriptor->params[method->inputs[i]].mode == SIDL_MODE_INOUT &&
-            !store(run, method->inputs[i], PyTuple_GetItem(inputs, i), false))
+            !store(run, method->inputs[i], PyTuple_GetItem(inputs, i)))
             return false;
     return true;
 }
@@ -186,7 +173,7 @@ static bool store_outputs(const struct run *run, PyObject *returned, PyObject *i
     if (returned == Py_None && has_only_inout_arrays(method))
         return store_inputs(run, inputs);
     if (method->output_count == 1)
-        return store(run, method->outputs[0], returned, true);
+        return store(run, method->outputs[0], returned);
     if (!PyTuple_Check(returned) || PyTuple_Size(returned) != method->output_count) {
         PyObject *names = tuple_of(method->output_count, make_output_name, method);
         if (names)
@@ -196,7 +183,7 @@ static bool store_outputs(const struct run *run, PyObject *returned, PyObject *i
         return false;
     }
     for (Py_ssize_t i = 0; i < method->output_count; i++)
-        if (!store(run, method->outputs[i], PyTuple_GetItem(returned, i), Py_REFCNT(returned) == 1))
+        if (!store(run, method->outputs[i], PyTuple_GetItem(returned, i)))
             return false;
     return true;
 }
@@ -249,11 +236,14 @@ static bool run_method(const struct method *method, void *self, void *const args
 void throw_from(struct visit *visit, sidl_BaseInterface *ex)
 {
     PyObject *error = take_error();
-    throw_error(error, ex);
-    if (PyErr_GivenExceptionMatches(error, PyExc_Exception))
+    if (!throw_error(error, ex)) {
         Py_DECREF(error);
-    else
+        error = take_error();
+    }
+    if (is_interrupt(error))
         end_wait_with(visit, error);
+    else
+        Py_DECREF(error);
 }
 
 void dispatch(void *self, const struct sidl_method *descriptor, void *const args[], sidl_BaseInterface *ex)

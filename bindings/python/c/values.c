@@ -64,7 +64,6 @@ static bool is_number(PyObject *value, bool may_be_complex)
         dimensions ? PyObject_CallMethod(shared.numpy, "iscomplexobj", "(O)", value) : NULL;
     const bool is = is_complex && PyObject_Not(dimensions) && (may_be_complex || PyObject_Not(is_complex)) &&
                     !PyUnicode_Check(value) && !PyBytes_Check(value);
-    PyErr_Clear();
     Py_XDECREF(dimensions);
     Py_XDECREF(is_complex);
     return is;
@@ -321,6 +320,25 @@ bool replace_value(const struct sidl_param *param, PyObject *value, void *storag
     Py_XDECREF(keep);
     PyMem_Free(fresh);
     return is_read;
+}
+
+bool detach_arrays(const struct sidl_param *param, void *storage)
+{
+    for (uint32_t i = 0; param->kind == SIDL_KIND_STRUCT && i < param->type->field_count; i++)
+        if (!detach_arrays(&param->type->fields[i], (char *)storage + param->type->fields[i].offset))
+            return false;
+    struct sidl__array *array = param->kind == SIDL_KIND_ARRAY ? *(struct sidl__array **)storage : NULL;
+    if (!array)
+        return true;
+    struct sidl__array *borrowed = sidl_array_borrow(array->d_type, sidl_array_first(array), array->d_dimen,
+                                                     array->d_lower, array->d_upper, array->d_stride);
+    struct sidl__array *copy = sidl__array_smartCopy(borrowed);
+    sidl__array_deleteRef(borrowed);
+    if (!copy)
+        return PyErr_NoMemory();
+    *(struct sidl__array **)storage = copy;
+    sidl__array_deleteRef(array);
+    return true;
 }
 
 /* Compiled code may give any number. */

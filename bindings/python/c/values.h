@@ -13,6 +13,9 @@ bool replace_value(const struct sidl_param *param, PyObject *value, void *storag
 /* The storage keeps what it has. */
 PyObject *value_to_python(const struct sidl_param *param, const void *storage);
 
+/* Gives each array in the storage, also in a struct, elements of its own. */
+bool detach_arrays(const struct sidl_param *param, void *storage);
+
 /* A string as C has it, from malloc. */
 char *string_from_python(PyObject *value);
 

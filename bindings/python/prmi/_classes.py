@@ -11,10 +11,14 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._objects import Error, Object
+from ._implementations import is_declared, named
+from ._objects import Error, Object, caught
 
 # The doc comments of the types that have been loaded, and of their members.
 docs: dict[_core.Type, tuple[str | None, tuple[str | None, ...]]] = {}
+
+# The structs and enums by name, for pickle.
+latest: dict[str, _core.Type] = {}
 
 _numbers: dict[Hashable, int] = {}
 _classes: dict[Hashable, Any] = {}
@@ -79,6 +83,7 @@ def class_of(type: _core.Type) -> Any:
     if type.is_described and all(map(_loaded_twin, (type, *type.ancestors))):
         return class_of(_loaded_twin(type))
     key = _key(type)
+    latest.setdefault(type.name, type)
     if key not in _classes:
         make = {"enum": _make_enum, "struct": _make_struct}.get(type.category, _make_class)
         _classes.setdefault(key, _name(make(type), type.name))
@@ -100,11 +105,36 @@ def _value_doc(type: _core.Type, names: Iterable[str]) -> str:
     return "\n\n".join([doc or f"The {type.category} {type.name}.", *lines])
 
 
+def restore_value(name: str, *values: Any) -> Any:
+    """Pickle cannot import these classes, so they go by their SIDL names."""
+    if name not in latest:
+        raise LookupError(f"a {name} cannot be unpickled before prmi.load has read its SIDL")
+    return class_of(latest[name])(*values)
+
+
+def _reduce_error(error: Any) -> Any:
+    """A user's subclass can be imported. An exception of a declared class keeps its note and trace."""
+    if not is_declared(type(error)):
+        return Exception.__reduce__(error)
+    declared = [cls for cls in type(error).__mro__ if is_declared(cls)]
+    names = tuple(f"{cls.__module__}.{cls.__name__}" for cls in declared)
+    return restore_error, (names, str(error), error.getTrace())
+
+
+def restore_error(names: tuple[str, ...], note: str, trace: str) -> Any:
+    error = _core.handle(class_by_names(names), _core.create(named("sidl.SIDLException")))
+    error.setNote(note)
+    for line in trace.splitlines():
+        error.addLine(line)
+    return caught(error)
+
+
 def _make_enum(type: _core.Type) -> Any:
-    members = {_core.keyword(name): value for name, value in type.enumerators}
+    members = {"mro_" if name == "mro" else _core.keyword(name): value for name, value in type.enumerators}
     make: Any = enum.IntEnum
     cls = make(_short_name(type.name), members)
     cls.__doc__ = _value_doc(type, members)
+    cls.__reduce_ex__ = lambda self, _: (restore_value, (type.name, int(self)))
     return cls
 
 
@@ -117,6 +147,10 @@ def _are_equal(self: Any, other: Any) -> Any:
 def _make_struct(type: _core.Type) -> Any:
     names = [field.keyword for field in type.fields]
     members: dict[str, Any] = {"__doc__": _value_doc(type, names)}
+    members["__reduce__"] = lambda self: (
+        restore_value,
+        (type.name, *(getattr(self, name) for name in names)),
+    )
     if any(field.kind in ("array", "rarray") for field in type.fields):
         members["__eq__"] = _are_equal
     return dataclasses.make_dataclass(_short_name(type.name), names, namespace=members)
@@ -140,9 +174,10 @@ def _make_class(declared: _core.Type) -> Any:
     """A server describes no ancestor's ancestors, so those that are not loaded just give their methods."""
     known = {each: _loaded_twin(each) if each.is_described else each for each in declared.ancestors}
     bases = _bases(filter(None, known.values())) or (Object,)
+    members: dict[str, Any] = {"_prmi_type": declared, "__doc__": docs.get(declared, (None,))[0]}
     if declared.name == "sidl.BaseException":
         bases += (Error,)
-    members = {"_prmi_type": declared, "__doc__": docs.get(declared, (None,))[0]}
+        members["__reduce__"] = _reduce_error
     cls = type(_short_name(declared.name), bases, members)
     for each in (*reversed([each for each in known if not known[each]]), declared):
         _add_methods(cls, each)

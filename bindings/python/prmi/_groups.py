@@ -31,4 +31,6 @@ class Group(sidl.prmi.Group, handle=True):
         An argument `prmi.each(values)` gives call i values[i], and call i goes to member i modulo the size.
         `reduce` is "sum", "prod", "min", "max", "and" or "or": for all values, or in a dict by their names.
         """
+        if isinstance(reduce, dict):
+            reduce = {sidl_name(name): word for name, word in reduce.items()}
         return _core.group_call(self, sidl_name(method), args, kwargs, reduce)

@@ -34,12 +34,13 @@ def nearest_declared(cls: type) -> Any:
     return next(filter(is_declared, cls.__mro__))
 
 
+def _is_users(cls: type) -> bool:
+    return not is_declared(cls) and "_prmi_is_root" not in vars(cls) and cls not in Exception.__mro__
+
+
 def _own_attribute(classes: tuple[type, ...], name: str) -> Any:
     """What a user's class among these has of that name, or None."""
-    for cls in classes:
-        if name in vars(cls) and not is_declared(cls) and cls.__module__ not in ("builtins", "prmi._objects"):
-            return vars(cls)[name]
-    return None
+    return next((vars(cls)[name] for cls in classes if name in vars(cls) and _is_users(cls)), None)
 
 
 def _lineage(type: _core.Type) -> tuple[_core.Type, ...]:
@@ -166,7 +167,9 @@ def _check_complete(cls: Any) -> None:
 def _blank(cls: Any, args: tuple[Any, ...] = ()) -> Any:
     if "_prmi_is_complete" not in vars(cls):
         _check_complete(cls)
-    return Exception.__new__(cls, *args) if issubclass(cls, Exception) else object.__new__(cls)
+    root = next(each for each in cls.__mro__ if "_prmi_is_root" in vars(each))
+    beyond: Any = super(root, cls)
+    return beyond.__new__(cls, *args) if issubclass(cls, Exception) else beyond.__new__(cls)
 
 
 def create(cls: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -227,9 +230,12 @@ def initialize(instance: Any) -> None:
         instance.__init__()
 
 
-def inherited(instance: Any, owner: type, name: str) -> Any:
-    """The method of a user's class that comes after that declared one, or None."""
+def inherited(instance: Any, owner: Any, name: str) -> Any:
+    """What a from clause puts in that declared method's place, or a user's that comes later; or None."""
     classes = type(instance).__mro__
+    for ancestor, old_name, new_name in implemented_type(instance).renames:
+        if (ancestor, _core.keyword(old_name)) == (owner._prmi_type.name, name):
+            return getattr(instance, _core.keyword(new_name))
     found = _own_attribute(classes[classes.index(owner) :], name)
     return found.__get__(instance, type(instance)) if hasattr(found, "__get__") else found
 

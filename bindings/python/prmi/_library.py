@@ -100,7 +100,8 @@ def serve(*, clients: int | None = None, calls: int | None = None, of: object = 
 
 
 def sidl_name(name: str) -> str:
-    return name[:-1] if _core.keyword(name[:-1]) == name else name
+    """A name, or "method.argument", without the underscores that Python's keywords get."""
+    return ".".join(word[:-1] if _core.keyword(word[:-1]) == word else word for word in name.split("."))
 
 
 def serve_in_background() -> None:

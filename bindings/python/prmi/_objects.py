@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
 
-from . import _core, _implementations
+from . import _core, _ending, _implementations
 from ._library import start
 
 T = TypeVar("T", bound="Object")
@@ -15,6 +15,7 @@ T = TypeVar("T", bound="Object")
 class Object:
     """A proxy, a handle of a local object, or an instance of your subclass of a SIDL class or interface."""
 
+    _prmi_is_root = True
     _prmi_type: ClassVar[_core.Type]
     _prmi_reference: _core.Reference | None = None
 
@@ -59,6 +60,7 @@ class Object:
 class Error(Exception):
     """Any SIDL exception. Its text is its note."""
 
+    _prmi_is_root = True
     results: Any = None
     """After a group's call that some members have answered: what it would have given."""
 
@@ -123,6 +125,7 @@ def connect(where: str | Sequence[str], cls: type[Object] | None = None) -> Any:
     """
     cls = None if cls is None else _declared(cls)
     start()
+    _ending.watch_child()
     if isinstance(where, str) and "://" not in where:
         return _handle(cls, _core.connect_named(_connectable(cls), where), where)
     return _handle(cls, _core.connect_to(_connectable(cls), where), where)
@@ -132,6 +135,7 @@ def create(cls: type[T], where: str | Sequence[str]) -> T:
     """A new object on the object server with that URL, or on all ranks of one, with those URLs."""
     declared = _declared(cls)
     start()
+    _ending.watch_child()
     made: T = _handle(declared, _core.create_at(declared._prmi_type, where), where)
     return made
 
@@ -161,7 +165,7 @@ def is_remote(object: Object) -> bool:
 
 
 def url(object: Object) -> str:
-    """The URL by which one process can connect to the object. Your own object is kept until you close it."""
+    """The URL by which one process can connect to the object. A local one is kept until you close it."""
     return _core.url(object)
 
 

@@ -43,6 +43,7 @@ def read(paths: tuple[bytes, ...], text: str | None, repositories: tuple[bytes, 
     for name, type, doc, member_docs in _core.load(paths, text, repositories):
         if type:
             _classes.docs[type] = doc, member_docs
+            _classes.latest[name] = type
         else:
             packages[name] = Package(name, doc)
         outer, _, own = name.rpartition(".")

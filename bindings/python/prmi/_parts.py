@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._builtin import sidl
-from ._library import start
+from ._library import sidl_name, start
 
 
 class SparseMatrix(Protocol):
@@ -423,13 +423,13 @@ def set_part(object: object, name: str, part: Part | None) -> None:
     All ranks call it, on a proxy or on a server's own object. None brings the default back.
     """
     start()
-    _core.set_part(object, name, part)
+    _core.set_part(object, sidl_name(name), part)
 
 
 def part(name: str) -> Part:
     """Inside a method: what this rank has of that parallel argument."""
     found: Part
-    found, ndim = _core.part(name)
+    found, ndim = _core.part(sidl_name(name))
     found._ndim = ndim
     return found
 
@@ -444,4 +444,4 @@ def new_array(name: str, shape: int | Integers, origin: int | Integers | None = 
     if len(firsts) != len(lengths):
         raise ValueError(f"new_array: shape has {len(lengths)} entries, and origin {len(firsts)}")
     bounds = [_bounds(length, first, "new_array") for length, first in zip(lengths, firsts, strict=True)]
-    return _core.new_array(name, [lower for lower, _ in bounds], [upper for _, upper in bounds])
+    return _core.new_array(sidl_name(name), [lower for lower, _ in bounds], [upper for _, upper in bounds])

@@ -22,8 +22,8 @@ extern "C" {
 const struct sidl_type *sidl_type_by_name(const char *name);
 /* A local object's class, or the type that a proxy was made as. */
 const struct sidl_type *sidl_object_type(const void *object);
-/* The real class. That of a proxy is as its server describes it: it lives as long as the proxy, and is for
- * calls on that proxy alone. */
+/* The real class. That of a proxy is as its server describes it: it lasts as long as the process, and is for
+ * calls on that server's objects alone. */
 const struct sidl_type *sidl_object_class(void *object, sidl_BaseInterface *ex);
 /* Whether the type has that name, or has an ancestor of that name. */
 bool sidl_type_is(const struct sidl_type *type, const char *name);

@@ -43,6 +43,17 @@ class Mirror(lab.Mirror):
     def negate(self, a):
         a *= -1
 
+    def swap(self, a, b):
+        return b[::-1], a
+
+    def spoil(self, a):
+        a *= 2
+        return a.sum()
+
+    def evens(self):
+        prmi.new_array("lambda_", 3)
+        return 2 * prmi.part("lambda_").indices(0)
+
     def bump(self, a):
         a += np.arange(len(a))[:, None]
 
@@ -82,6 +93,8 @@ class Mirror(lab.Mirror):
     def fail(self, how):
         if how == "flood":
             raise lab.Flood(f"rank {prmi.rank()} is wet")
+        if how == "cancel":
+            raise GeneratorExit
         if how == "exit":
             raise SystemExit(3)
         divide(1, 0)

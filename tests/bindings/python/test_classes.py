@@ -178,6 +178,45 @@ def test_an_exception_with_its_own_init_keeps_its_text():
     assert type(lab.Flood("plain")) is lab.Flood
 
 
+def test_a_subclass_may_extend_pythons_classes_too():
+    class Leak(lab.Spill, OSError):
+        pass
+
+    scope = {"lab": lab, "Leak": Leak}
+    exec("class Table(lab.Watcher, dict):\n def see(self, step): raise Leak(self[step])", scope)
+    with pytest.raises(OSError, match="drips"):
+        lab.Watcher.cast(scope["Table"]({1: "drips"})).see(1)
+
+
+def test_a_from_clause_answers_under_the_old_name():
+    text = "interface I { int f(); } class C implements I { int f[New]() from I.f; }"
+    renaming = prmi.load(text=f"package renaming version 1 {{ {text} }}").renaming
+    made = type("C", (renaming.C,), {"fNew": lambda self: 4})()
+    assert made.f() == renaming.I.cast(made).f() == 4
+
+
+def test_an_interrupt_is_not_taken_for_a_wrong_value():
+    class Slow:
+        def __float__(self):
+            return 1.0
+
+        def __array__(self, *args, **options):
+            raise KeyboardInterrupt
+
+    class Unprintable(lab.Spill):
+        def __str__(self):
+            raise KeyboardInterrupt
+
+    class Watcher(lab.Watcher):
+        def see(self, step):
+            raise Unprintable
+
+    with pytest.raises(KeyboardInterrupt):
+        prmi.Part().setFill(Slow())
+    with pytest.raises(KeyboardInterrupt):
+        lab.Watcher.cast(Watcher()).see(1)
+
+
 def test_part_and_new_array_need_a_running_method():
     with pytest.raises(RuntimeError, match=r"prmi\.cast"):
         laboratory.Mirror().ramp(3)

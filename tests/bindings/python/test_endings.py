@@ -1,5 +1,6 @@
 """Signals, and how a program ends."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import laboratory
+import numpy as np
 import prmi
 import pytest
 from laboratory import lab
@@ -58,9 +60,12 @@ def wait_on_a_proxy(name, never, wait):
     if wait == "call":
         interrupted(mirror.linger, never)
     elif wait in ("result", "wait"):
-        interrupted(getattr(mirror.linger.send(never), wait))
+        future = mirror.linger.send(never)
+        interrupted(getattr(future, wait))
+        with pytest.raises(prmi.InterruptedException):
+            future.result()
     else:
-        future = mirror.linger.send(never)  # noqa: F841
+        future = mirror.linger.send(never)
         mirror.post([1])
         interrupted(getattr(prmi, wait), mirror)
     os._exit(0)  # the calls that it has given up are failures
@@ -121,29 +126,41 @@ def test_signals_in_a_serve_loop(launch, never):
     server.finish()
 
 
+def fail(how):
+    if "exit" in how:
+        sys.exit("one rank fails")
+    if how == "hook":
+        sys.excepthook = sys.__excepthook__
+    if how == "thread":
+        threading.Thread(target=threading.Event().wait).start()
+    raise ValueError("one rank fails")
+
+
 def fail_on_one_rank(name, how):
-    if how == "early" and os.environ.get("PMI_RANK", os.environ.get("OMPI_COMM_WORLD_RANK")) == "1":
-        raise ValueError("one rank fails")
+    if "early" in how and os.environ.get("PMI_RANK", os.environ.get("OMPI_COMM_WORLD_RANK")) == "1":
+        fail(how)
     with prmi.connect(name) as mirror:
+        watcher = Watcher(os.devnull)
+        mirror.watch(watcher, 1)
+        prmi.publish(watcher, f"fails {how}".replace(" ", "-"))
         if prmi.rank() == 1:
-            if how == "hook":
-                sys.excepthook = sys.__excepthook__
-            if how == "exit":
-                sys.exit("one rank fails")
-            mirror.notify(Watcher("never"))
-            raise ValueError("one rank fails")
+            mirror.notify(watcher)
+            fail(how)
         prmi.publish(laboratory.Token(), "never")
 
 
-@pytest.mark.parametrize("how", ["plain", "early", "hook", "exit"])
+@pytest.mark.parametrize("how", ["plain", "early", "hook", "thread", "exit", "early exit"])
 def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
     job = launch.start(fail_on_one_rank, name, how, ranks=2)
     assert job.wait() != 0
     assert "one rank fails" in job.output
 
 
-def test_an_exception_ends_a_job_that_mpi4py_has_started(launch, interpreter):
-    program = "import mpi4py.MPI, prmi; assert prmi.rank() == 0, 'one rank fails'; prmi.comm().Barrier()"
+@pytest.mark.parametrize("failure", ["int", "sys.exit"])
+def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failure):
+    program = (
+        f"import mpi4py.MPI, prmi, sys; prmi.rank() and {failure}('one rank fails'); prmi.comm().Barrier()"
+    )
     job = launch.start(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY"))
     assert job.wait() != 0
     assert "one rank fails" in job.output
@@ -152,6 +169,10 @@ def test_an_exception_ends_a_job_that_mpi4py_has_started(launch, interpreter):
 def test_an_exception_that_is_only_printed_ends_nothing(launch):
     program = "import prmi, sys\ntry: 1 / 0\nexcept Exception: sys.excepthook(*sys.exc_info())\nprmi.rank()"
     assert "ZeroDivisionError" in launch.run(program, ranks=2)
+
+
+def test_an_exit_that_is_caught_ends_nothing(launch):
+    launch.run("import prmi, sys\ntry: sys.exit(2)\nexcept SystemExit: pass", ranks=2)
 
 
 def fail_beside_a_thread():
@@ -191,6 +212,26 @@ def test_a_failed_oneway_call_fails_the_program(launch, name, then):
     job = launch.start(f"import prmi; mirror = prmi.connect({name!r}); mirror.post([-1]); {then}")
     assert job.wait() == 1
     assert "negative" in job.output
+
+
+def post_much(name):
+    mirror = prmi.connect(name)
+    for _ in range(3):
+        mirror.post(np.ones(4_000_000, "i4"))
+
+
+def post_from_a_forked_child(name):
+    child = multiprocessing.get_context("fork").Process(target=post_much, args=[name])
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+
+
+def test_a_child_of_multiprocessing_loses_no_call(launch, name):
+    with prmi.connect(name) as mirror:
+        before = mirror.runs()
+        launch.run(post_from_a_forked_child, name)
+        assert mirror.runs() == before + 3
 
 
 def end_while_serving(how):

@@ -194,7 +194,7 @@ def test_each_serve_loop_ends_when_it_should(launch):
 
 
 def serve_by_url(path):
-    Path(path).write_text(prmi.url(laboratory.Token(9)))
+    Path(path).write_text(f"{prmi.url(laboratory.Token(9))} {prmi.url(lab.Token(8))}")
     gc.collect()
     print("ready")
     prmi.serve()
@@ -202,8 +202,7 @@ def serve_by_url(path):
 
 def test_an_object_with_a_url_is_kept(launch, tmp_path):
     launch.start(serve_by_url, str(tmp_path / "url")).wait_for("ready")
-    with prmi.connect((tmp_path / "url").read_text()) as token:
-        assert token.getValue() == 9
+    assert [prmi.connect(url).getValue() for url in (tmp_path / "url").read_text().split()] == [9, 8]
 
 
 def test_the_manuals_program_prints_what_it_says(launch):

@@ -5,8 +5,10 @@ import contextlib
 import ctypes
 import gc
 import os
+import pickle
 import random
 import sys
+import tracemalloc
 import weakref
 
 import laboratory
@@ -125,17 +127,42 @@ class OnlyDLPack:
         return self.a.__dlpack_device__()
 
 
-def test_buffers_and_dlpack_are_not_copied():
-    mirror, a = lab.Mirror(), table()[::2, ::-1]
-    assert np.shares_memory(mirror.echo(a), a)
-    assert np.shares_memory(mirror.echo(OnlyDLPack(a)), a)
-    numbers = array.array("i", [1, 2])
-    assert np.shares_memory(mirror.ints(numbers), np.asarray(numbers))
+def test_buffers_and_dlpack_are_not_copied(remote):
+    a = np.ones((1000, 1000))[::2, ::-1]
+    remote.spread(a)
+    tracemalloc.start()  # which sees NumPy's memory, and not the library's
+    try:
+        for same in a, OnlyDLPack(a), memoryview(a):
+            assert remote.spread(same).sum() == a.size
+        assert remote.ints(array.array("i", [1, 2])).tolist() == [1, 2]
+        assert tracemalloc.get_traced_memory()[1] < a.nbytes / 10
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_method_shares_no_memory_with_its_caller(mirror):
+    a, b = np.arange(3.0), np.arange(3.0, 6)
+    mirror.swap(a, b)
+    assert (a.tolist(), b.tolist()) == ([5, 4, 3], [0, 1, 2])
+    assert mirror.spoil(read_only(a)) == 24
+    assert prmi.Group([mirror, mirror]).call("spoil", a) == [24, 24]
+    assert a.tolist() == [5, 4, 3]
+    first = mirror.state(2)
+    first += 100
+    assert (mirror.state(2) == first - 99).all()
+
+
+def test_an_array_to_be_filled_may_hold_anything(mirror):
+    assert mirror.evens(out={"lambda_": np.full(3, 2**40)}).tolist() == [0, 2, 4]
+    with np.errstate(all="raise"):
+        assert mirror.floats([1], out={"_retval": np.full(1, 1e300)}).tolist() == [1]
+        assert np.geterr()["over"] == "raise"
 
 
 def test_other_dtypes_are_converted(mirror):
     for a in [1, -2], np.array([1, -2], "i8"), np.array([1, -2], ">i2"), range(1, -3, -3):
         assert mirror.ints(a).tolist() == [1, -2]
+    assert mirror.ints(np.ma.masked_array([1], [False])).tolist() == [1]
     assert mirror.ints([]).shape == (0,)
     assert mirror.ints([True]).tolist() == [1]
     assert mirror.floats(np.array([0.1])).tolist() == [np.float32(0.1)]
@@ -161,6 +188,7 @@ def test_other_dtypes_are_converted(mirror):
         ("ints", prmi.at([1, 2], 2**31 - 1), "32 bits"),
         ("ints", prmi.at([1], 0.5), "integer"),
         ("floats", [2**24 + 1], "an integer that float32 cannot hold"),
+        ("floats", np.ma.masked_array([1.0, 2.0], [True, False]), "masked elements"),
         ("floats", [1j], "got one of complex128"),
         ("echo", [[2**53 + 1]], "an integer that float64 cannot hold"),
         ("chars", ["ab"], "expected an array of S1"),
@@ -384,6 +412,22 @@ def test_other_exceptions_bring_their_traceback(mirror):
     with pytest.raises(prmi.LangSpecificException, match="ZeroDivisionError: division by zero") as caught:
         mirror.fail("divide")
     assert "in divide\n    return x / y" in caught.value.__notes__[0]
+
+
+def test_only_an_interrupt_ends_a_serve_loop(mirror):
+    with pytest.raises(prmi.LangSpecificException, match="GeneratorExit"):
+        mirror.fail("cancel")
+    assert mirror.ints([1])[0] == 1
+
+
+def test_values_and_exceptions_can_be_pickled(remote):
+    sample = lab.Sample(lab.Spot(1.5, "here"), lab.Heat.warm, np.array([1, 2]))
+    assert pickle.loads(pickle.dumps(sample)) == sample
+    assert pickle.loads(pickle.dumps(lab.Odd.mro_)) is lab.Odd.mro_
+    with pytest.raises(lab.Flood) as caught:
+        remote.fail("flood")
+    back = pickle.loads(pickle.dumps(caught.value))
+    assert (type(back), str(back), back.getTrace()) == (lab.Flood, str(caught.value), caught.value.getTrace())
 
 
 def test_objects_live_while_either_side_has_them(remote):
