@@ -1,8 +1,10 @@
 /* The functions with which a program serves, on its own thread or on one in the background. */
 #include "bos/server/serve.h"
 
+#include <errno.h>
 #include <math.h>
 #include <prmi.h>
+#include <stdio.h>
 
 #include "bos/server/factory.h"
 #include "bos/server/serve_loop.h"
@@ -67,11 +69,20 @@ static bool is_out_of_loop(SIDL_UNUSED void *context)
     return !server.is_in_loop;
 }
 
+static void report_stall(SIDL_UNUSED void *context, double seconds)
+{
+    if (prmi_cohort_started() && prmi_cohort_started()->rank == 0)
+        fprintf(
+            stderr,
+            "prmi: %s has waited %g s for its serve loop on another thread to end, as prmi_stop has it do\n",
+            program_invocation_short_name, seconds);
+}
+
 /* Waits for the loop that another thread runs, and raises what one in the background has raised. An interrupt
  * ends that one, on all ranks. */
 static void await_loop(sidl_BaseInterface *ex)
 {
-    const struct sidl_wait wait = {is_out_of_loop, .seconds = INFINITY};
+    const struct sidl_wait wait = {is_out_of_loop, report_stall, .seconds = INFINITY};
     sidl_loop_lock();
     /* A stop wakes only the thread that polls the descriptors, which may not be the one that serves. */
     sidl_loop_notify();
@@ -163,11 +174,24 @@ int prmi_poll(sidl_BaseInterface *ex)
     return serve((struct bos_loop){"prmi_poll", .kind = BOS_LOOP_POLL}, 0, NULL, ex);
 }
 
+/* Whether there is a loop in the background, which no rank has stopped. Collective. */
+static bool goes_on_in_background(sidl_BaseInterface *ex)
+{
+    *ex = NULL;
+    const struct prmi_cohort *cohort = server.has_thread && !bos_is_in_method() ? prmi_cohort(ex) : NULL;
+    if (!cohort)
+        return false;
+    sidl_loop_lock();
+    const bool ends = !server.is_in_loop || bos_loop_has_stop(&server.background);
+    sidl_loop_unlock();
+    return !prmi_cohort_any(cohort, ends, ex);
+}
+
 void prmi_serve_in_background(sidl_BaseInterface *ex)
 {
     struct bos_loop loop = {"prmi_serve_in_background", BOS_LOOP_UNTIL_STOPPED, .is_in_background = true};
     sidl_library_enter();
-    if (prepare(&loop, 0, ex))
+    if (!goes_on_in_background(ex) && !*ex && prepare(&loop, 0, ex))
         start_in_background(&loop, ex);
     sidl_library_leave();
 }

@@ -50,6 +50,12 @@ sidl_bool prmi_take_stop(void)
     return has_seen_stop;
 }
 
+bool bos_loop_has_stop(const struct bos_loop *loop)
+{
+    return loop->has_asked_stop || atomic_load(&server.is_stop_wanted) ||
+           loop->order->kept_stop > server.stops;
+}
+
 static bool is_stop_news(const struct bos_loop *loop)
 {
     return !loop->has_asked_stop && atomic_load_explicit(&server.is_stop_wanted, memory_order_relaxed);

@@ -32,6 +32,8 @@ struct bos_loop {
 /* Runs the loop to its end, and raises unless that is a regular one. Collective. Needs the loop's lock, which
  * it gives up while it waits or user code runs. */
 void bos_loop_run_locked(struct bos_loop *loop, sidl_BaseInterface *ex);
+/* Whether this rank knows of a stop for the loop, which another thread runs. Needs the lock. */
+bool bos_loop_has_stop(const struct bos_loop *loop);
 /* Tells the other ranks that this one enters no more loops, and forgets all stops. True if it has entered
  * any. Without the lock. */
 bool bos_loops_finish(void);

@@ -40,8 +40,11 @@ bool match_arguments(const struct method *method, PyObject *args, PyObject *kwar
 {
     const Py_ssize_t count = PyTuple_Size(args);
     if (count > method->input_count) {
-        PyErr_Format(PyExc_TypeError, "%s.%U takes the arguments %R, but got %zd", method->declarer->name,
-                     method->name, method->keywords, count);
+        PyErr_Format(PyExc_TypeError, "%s.%U takes the arguments %R, but got %zd%s", method->declarer->name,
+                     method->name, method->keywords, count,
+                     count <= method->descriptor->count
+                         ? ". Leave out extents and out values; out={name: array} fills an array of yours"
+                         : "");
         return false;
     }
     for (Py_ssize_t i = 0; i < method->input_count; i++)

@@ -100,6 +100,9 @@ static struct sidl__array *read_result(const struct run *run, size_t index, PyOb
 static bool store_array(const struct run *run, size_t index, PyObject *value)
 {
     struct sidl__array **storage = run->args[index];
+    /* Far more often a forgotten `return` than an empty share, and the caller would just get less. */
+    if (value == Py_None && run->method->descriptor->params[index].flags & SIDL_PARAM_PARALLEL)
+        return expected("an array, which may be empty", value);
     struct sidl__array *array = value == Py_None ? NULL : read_result(run, index, value);
     if (!array && value != Py_None)
         return false;
@@ -177,8 +180,8 @@ static bool store_outputs(const struct run *run, PyObject *returned, PyObject *i
     if (!PyTuple_Check(returned) || PyTuple_Size(returned) != method->output_count) {
         PyObject *names = tuple_of(method->output_count, make_output_name, method);
         if (names)
-            PyErr_Format(PyExc_TypeError, "%s.%U must return a tuple of %R", method->declarer->name,
-                         method->name, names);
+            PyErr_Format(PyExc_TypeError, "%s.%U must return a tuple of %R, not %.80R",
+                         method->declarer->name, method->name, names, returned);
         Py_XDECREF(names);
         return false;
     }

@@ -164,8 +164,10 @@ def _bases(ancestors: Iterable[_core.Type]) -> tuple[Any, ...]:
 
 def _add_methods(cls: Any, type: _core.Type) -> None:
     members = docs.get(type, (None, ()))[1] or (None,) * len(type.methods)
-    for index, (name, signature, _) in enumerate(type.methods):
-        doc = f"{members[index]}\n\nSIDL: {signature}" if members[index] else f"SIDL: {signature}"
+    for index, (name, signature, parameters) in enumerate(type.methods):
+        given = (parameters[-1], *parameters[:-1])
+        gives = ", ".join(each.keyword for each in given if each.mode != "in" and each.kind != "void")
+        doc = "\n\n".join(filter(None, [members[index], f"SIDL: {signature}", gives and f"Gives: {gives}"]))
         if name not in _LEFT_OUT:
             setattr(cls, _core.keyword(name), _core.method(type, index, cls, doc, False))
 

@@ -132,11 +132,12 @@ def adopt(cls: Any, *, is_handle: bool) -> None:
 def implemented_type(instance: Any) -> _core.Type:
     cls = type(instance)
     if not hasattr(cls, "_prmi_type"):
-        raise TypeError(f"expected a SIDL object, got {'None' if instance is None else cls.__name__}")
+        found = f"the class {instance.__name__} itself" if cls is type else cls.__name__
+        raise TypeError(f"expected a SIDL object, got {'None' if instance is None else found}")
     if "_prmi_class" not in vars(cls):
         cls._prmi_class = _find_type(cls)
-    found: _core.Type = cls._prmi_class
-    return found
+    implemented: _core.Type = cls._prmi_class
+    return implemented
 
 
 def _add_twin(cls: Any, twin: _core.Method) -> bool:

@@ -142,6 +142,10 @@ def peer_size(proxy: object) -> int:
     return _core.peer_size(proxy)
 
 
+# The lower bounds of what stands for a received array, as JAX's tracers do, by its id.
+stand_ins: dict[int, tuple[int, ...]] = {}
+
+
 def lower(array: NDArray[Any]) -> tuple[int, ...]:
-    """The global indices of the first element of an array, as it was received. For any other they are 0."""
-    return _core.lower(array) or (0,) * np.ndim(array)
+    """The global indices of the first element of a new array that was received. For any other they are 0."""
+    return _core.lower(array) or stand_ins.get(id(array)) or (0,) * np.ndim(array)

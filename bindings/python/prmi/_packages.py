@@ -27,7 +27,7 @@ class Package(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name not in self._members:
             place = f"the SIDL package {self.__name__}" if self.__name__ else "this SIDL"
-            raise AttributeError(f"{place} has no {name!r}, but {', '.join(self._members) or 'nothing'}")
+            raise AttributeError(f"{place} has no {name!r}. It has: {', '.join(self._members) or 'nothing'}")
         member = self._members[name]
         value = member if isinstance(member, Package) else _classes.class_of(member)
         setattr(self, name, value)

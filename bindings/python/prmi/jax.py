@@ -17,7 +17,7 @@ from jax.experimental import io_callback
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir, partial_eval
 
-from . import _core
+from . import _core, _library
 
 __all__ = ["wrap"]
 
@@ -106,6 +106,12 @@ def _run(self: Any, method: _core.Method, arguments: Mapping[str, Any]) -> dict[
     """Runs the server's own method, and gives its outputs by name."""
     given = getattr(self, method.__name__)(*arguments.values())
     if given is None and all(output.mode == "inout" for output in method.outputs):
+        for output in method.outputs:
+            if isinstance(arguments[output.name], jax.core.Tracer):
+                raise TypeError(
+                    f"{_title(method)} must return '{output.name}' for JAX to derive its twin: "
+                    "JAX sees no change that is made in place."
+                )
         return {output.name: arguments[output.name] for output in method.outputs}
     count = len(method.outputs)
     if count > 1 and not (isinstance(given, tuple) and len(given) == count):
@@ -143,8 +149,13 @@ def twin(method: _core.Method, twin_method: _core.Method) -> Any:
                 return _Slot(len(tracers) - 1)
 
             arguments = {p.name: active.get(p.name, given[p.name]) for p in method.inputs}
-            for name, value in _run(self, method, arguments).items():
-                outputs[name] = _replaced(value, jax.core.Tracer, slot)
+            _library.stand_ins.update({id(active[name]): _library.lower(given[name]) for name in active})
+            try:
+                for name, value in _run(self, method, arguments).items():
+                    outputs[name] = _replaced(value, jax.core.Tracer, slot)
+            finally:
+                for tracer in active.values():
+                    _library.stand_ins.pop(id(tracer), None)
             return tracers
 
         values, derivatives = jax.jvp(traced, (primals,), (tangents,))

@@ -242,6 +242,12 @@ def check_double_needs_x64():
         field.allowDoubles(True)
 
 
+def check_a_change_in_place_has_no_twin():
+    assert_same(field.squash(np.array([2.0])), np.array([4.0]))
+    with pytest.raises(prmi.LangSpecificException, match=r"Field\.squash must return 'u'"):
+        field.squash_tl(np.array([2.0]), np.ones(1))
+
+
 def check_mistakes():
     for kind, words, mistake in [
         (TypeError, "takes a SIDL method", lambda: wrap(print)),

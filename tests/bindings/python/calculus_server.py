@@ -25,7 +25,7 @@ class Field(calculus.Field):
         return y, 7, y.sum(), len(x)
 
     def shift(self, x):
-        return prmi.at(x**2, int(prmi.part("x").indices(0)[0]) + 10)
+        return prmi.at(x**2, prmi.lower(x)[0] + 10)
 
     def cube(self, x, optional, unit):
         self.log.append(float(len(unit)))
@@ -33,6 +33,9 @@ class Field(calculus.Field):
 
     def describe(self, x, unit):
         return 3 * x, unit + "/s", calculus.Summary(x**2, unit), self
+
+    def squash(self, u):
+        u *= u
 
     def weigh(self, summary):
         return summary.square

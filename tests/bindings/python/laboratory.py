@@ -105,7 +105,7 @@ class Mirror(lab.Mirror):
             raise lab.Spill("negative")
 
     def wrong(self, how):
-        return {"count": 1, "text": (1, "x"), "rank": (1, np.zeros((2, 2)))}[how]
+        return {"count": 1, "text": (1, "x"), "none": (1, None), "rank": (1, np.zeros((2, 2)))}[how]
 
     def runs(self):
         return self.count_of_runs

@@ -35,7 +35,7 @@ def test_errors_have_their_place(tmp_path):
         prmi.load(text="package p version 1 { class C {\n oneway void f(out int x); } }")
     with pytest.raises(prmi.IOException, match=r"nothing\.sidl: No such file"):
         prmi.load(tmp_path / "nothing.sidl")
-    with pytest.raises(AttributeError, match=r"lab has no 'Miror', but .*Mirror"):
+    with pytest.raises(AttributeError, match=r"lab has no 'Miror'. It has: .*Mirror"):
         _ = lab.Miror
 
 
@@ -75,6 +75,7 @@ def test_help_shows_the_comments():
     assert "Gives back what it gets." in text
     assert "echo(self, /, a, *, out=None)\n |      The same array." in text
     assert "dot(self, /, x, y)" in text
+    assert "Gives: _retval, u" in lab.Mirror.wrong.__doc__
     assert "The same array." in pydoc.render_doc(lab.Mirror().echo)
     assert "How hot it is." in pydoc.render_doc(lab)
     assert "Appends to the dimension's list." in pydoc.render_doc(prmi.Part)

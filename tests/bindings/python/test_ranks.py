@@ -176,6 +176,8 @@ def serve_in_each_way():
     stopped = threading.Event()
     mirror.runs = lambda: prmi.stop() or stopped.set() or threading.get_native_id()
     prmi.serve_in_background()
+    prmi.serve_in_background()  # as when a notebook's cell runs twice
+    print("serves")
     stopped.wait()
     prmi.finalize()
 
@@ -187,10 +189,29 @@ def test_each_serve_loop_ends_when_it_should(launch):
             mirror.ints([1])
         mirror.pass_(1, 2)
         mirror.ints([1])
+        server.wait_for("serves")
         assert mirror.runs() != server.process.pid
     server.finish()
     with pytest.raises(TypeError, match="both calls= and of="):
         prmi.serve(calls=1)
+
+
+def serve_again_after_one_ranks_stop():
+    prmi.publish(laboratory.Token(5), "again")
+    prmi.serve_in_background()
+    if prmi.rank() == 1:
+        prmi.stop()
+    prmi.serve_in_background()
+    print("serves")
+    prmi.serve(clients=0)
+
+
+def test_a_background_loop_that_was_stopped_starts_anew(launch):
+    server = launch.start(serve_again_after_one_ranks_stop, ranks=2, env={"PRMI_STALL_SECONDS": "0.2"})
+    server.wait_for("for its serve loop on another thread to end")
+    server.wait_for("serves")
+    with prmi.connect("again") as token:
+        assert token.getValue() == 5
 
 
 def serve_by_url(path):

@@ -384,7 +384,12 @@ def test_arguments_go_by_position_or_name(mirror):
 
 @pytest.mark.parametrize(
     ("how", "words"),
-    [("count", r"must return a tuple of \('_retval', 'u'\)"), ("text", "wrong 'u'"), ("rank", "wrong 'u'")],
+    [
+        ("count", r"must return a tuple of \('_retval', 'u'\)"),
+        ("text", "wrong 'u'"),
+        ("none", "wrong 'u': .* got None"),
+        ("rank", "wrong 'u'"),
+    ],
 )
 def test_a_wrong_result_reaches_the_caller(mirror, how, words):
     with pytest.raises(prmi.LangSpecificException, match=rf"TypeError: lab\.Mirror\.wrong .*{words}"):
