@@ -63,6 +63,8 @@ include bench/scale/local.am
 include tests/local.am
 
 EXTRA_DIST += CHANGELOG.md README.md docs scripts
+# This cancels make's own rule, by which `make dist` would remake a folder X of the test X.sh beside it.
+%: %.sh
 
 # For examples, benchmarks and tests. Each X.sidl of SIDL_FILES is generated into the folder X.gen. X.client.c joins
 # the stubs, and X.server.c all but the Impl files, because one large file compiles much faster than many small ones.
