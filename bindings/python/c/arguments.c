@@ -35,10 +35,10 @@ static bool match_keywords(const struct method *method, PyObject *kwargs, PyObje
     return true;
 }
 
-bool match_arguments(const struct method *method, PyObject *args, PyObject *kwargs, PyObject *values[],
+bool match_arguments(const struct method *method, const struct given_arguments *given, PyObject *values[],
                      PyObject **out)
 {
-    const Py_ssize_t count = PyTuple_Size(args);
+    const Py_ssize_t count = Py_SIZE(given->tuple) - given->first;
     if (count > method->input_count) {
         PyErr_Format(PyExc_TypeError, "%s.%U takes the arguments %R, but got %zd%s", method->declarer->name,
                      method->name, method->keywords, count,
@@ -48,8 +48,8 @@ bool match_arguments(const struct method *method, PyObject *args, PyObject *kwar
         return false;
     }
     for (Py_ssize_t i = 0; i < method->input_count; i++)
-        values[i] = i < count ? PyTuple_GetItem(args, i) : NULL;
-    if (kwargs && !match_keywords(method, kwargs, values, out))
+        values[i] = i < count ? PyTuple_GetItem(given->tuple, given->first + i) : NULL;
+    if (given->keywords && !match_keywords(method, given->keywords, values, out))
         return false;
     for (Py_ssize_t i = count; i < method->input_count; i++)
         if (!values[i])

@@ -24,7 +24,7 @@ struct arguments {
 
 /* Puts a borrowed value for each of the method's inputs in `values`. `out` gets that keyword's, or NULL; if
  * it is NULL itself, the keyword is refused. */
-bool match_arguments(const struct method *method, PyObject *args, PyObject *kwargs, PyObject *values[],
+bool match_arguments(const struct method *method, const struct given_arguments *given, PyObject *values[],
                      PyObject **out);
 
 /* Closing must follow, also if this fails. */

@@ -22,11 +22,11 @@ struct future {
 static PyTypeObject *future_type;
 
 static bool read_arguments(struct arguments *arguments, const struct method *method, bool is_within_python,
-                           PyObject *args, PyObject *kwargs)
+                           const struct given_arguments *given)
 {
     PyObject *values[method->input_count + 1], *out = NULL;
     return open_arguments(arguments, method, is_within_python) &&
-           match_arguments(method, args, kwargs, values, &out) && fill_arguments(arguments, values, out);
+           match_arguments(method, given, values, &out) && fill_arguments(arguments, values, out);
 }
 
 /* Takes the Python exception, and gives it. *ex is what the other ranks get. */
@@ -77,13 +77,13 @@ static bool invoke(struct arguments *arguments, void *object, const struct sidl_
 }
 
 static PyObject *call_object(const struct method *method, void *object, const struct sidl_type *parent,
-                             PyObject *args, PyObject *kwargs)
+                             const struct given_arguments *given)
 {
     struct arguments arguments;
     PyObject *result = NULL;
     const bool is_within_python =
         object ? !parent && sidl_object_owner(object) : is_pythons(method->declarer);
-    if (read_arguments(&arguments, method, is_within_python, args, kwargs))
+    if (read_arguments(&arguments, method, is_within_python, given))
         result = invoke(&arguments, object, parent) ? outputs_of(&arguments) : NULL;
     else if (object && prmi_is_joint_call(object, method->descriptor))
         fail_jointly(method, object);
@@ -94,15 +94,19 @@ static PyObject *call_object(const struct method *method, void *object, const st
 /* Python's search has come this far, so the implementation has no such method of its own, or has asked
  * super().
  */
-static PyObject *call_inherited(const struct method *method, PyObject *self, void *object, PyObject *args,
-                                PyObject *kwargs)
+static PyObject *call_inherited(const struct method *method, PyObject *self, void *object,
+                                const struct given_arguments *given)
 {
     PyObject *next = PyObject_CallMethod(shared.hooks, "inherited", "OOO", self, method->owner, method->name);
     if (!next)
         return NULL;
-    PyObject *result = next != Py_None ? PyObject_Call(next, args, kwargs)
-                                       : call_object(method, object,
-                                                     compiled_parent(sidl_object_type(object)), args, kwargs);
+    if (next == Py_None) {
+        Py_DECREF(next);
+        return call_object(method, object, compiled_parent(sidl_object_type(object)), given);
+    }
+    PyObject *args = PyTuple_GetSlice(given->tuple, given->first, PY_SSIZE_T_MAX);
+    PyObject *result = args ? PyObject_Call(next, args, given->keywords) : NULL;
+    Py_XDECREF(args);
     Py_DECREF(next);
     return result;
 }
@@ -117,23 +121,22 @@ static void *in_turn(void *object)
     return NULL;
 }
 
-PyObject *call_method(const struct method *method, PyObject *self, PyObject *args, PyObject *kwargs)
+PyObject *call_method(const struct method *method, PyObject *self, const struct given_arguments *given)
 {
     bool is_owner = false;
     void *object = self ? in_turn(object_of(self, &is_owner)) : NULL;
     if (self && !object)
         return NULL;
-    PyObject *result = is_owner && !method->is_virtual ? call_inherited(method, self, object, args, kwargs)
-                                                       : call_object(method, object, NULL, args, kwargs);
+    PyObject *result = is_owner && !method->is_virtual ? call_inherited(method, self, object, given)
+                                                       : call_object(method, object, NULL, given);
     sidl_release(object);
     return result;
 }
 
-static bool start(struct future *future, const struct method *method, PyObject *args, PyObject *kwargs)
+static bool start(struct future *future, const struct method *method, const struct given_arguments *given)
 {
     sidl_BaseInterface ex = NULL;
-    const bool is_read =
-        read_arguments(&future->arguments, method, sidl_object_owner(future->object), args, kwargs);
+    const bool is_read = read_arguments(&future->arguments, method, sidl_object_owner(future->object), given);
     if (!is_read && !prmi_is_joint_call(future->object, method->descriptor))
         return false;
     future->error = is_read ? NULL : take_wrong_arguments(&ex);
@@ -149,14 +152,14 @@ static bool start(struct future *future, const struct method *method, PyObject *
     return true;
 }
 
-PyObject *send_method(const struct method *method, PyObject *self, PyObject *args, PyObject *kwargs)
+PyObject *send_method(const struct method *method, PyObject *self, const struct given_arguments *given)
 {
     if (!(method->descriptor->flags & SIDL_METHOD_NONBLOCKING))
         return PyErr_Format(PyExc_TypeError, "%s.%U cannot be sent, as its SIDL does not say nonblocking",
                             method->declarer->name, method->name);
     struct future *future = new_instance(future_type);
     if (future &&
-        !((future->object = in_turn(object_from_python(self, NULL))) && start(future, method, args, kwargs)))
+        !((future->object = in_turn(object_from_python(self, NULL))) && start(future, method, given)))
         Py_CLEAR(future);
     return (PyObject *)future;
 }

@@ -7,8 +7,8 @@
 bool add_calls(PyObject *module);
 
 /* `self` is NULL for a static method. */
-PyObject *call_method(const struct method *method, PyObject *self, PyObject *args, PyObject *kwargs);
+PyObject *call_method(const struct method *method, PyObject *self, const struct given_arguments *given);
 /* Gives a Future. */
-PyObject *send_method(const struct method *method, PyObject *self, PyObject *args, PyObject *kwargs);
+PyObject *send_method(const struct method *method, PyObject *self, const struct given_arguments *given);
 
 #endif

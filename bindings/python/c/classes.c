@@ -53,7 +53,7 @@ static bool make_instance(void *self, const struct sidl_type *type)
 {
     PyObject *instance = PyObject_CallMethod(shared.hooks, "allocate", "NN", type_to_python(type),
                                              type_to_python(sidl_object_type(self)));
-    PyObject *done = instance && adopt_object(instance, self)
+    PyObject *done = instance && adopt_object(instance, self, key_of(type) != key_of(sidl_object_type(self)))
                          ? PyObject_CallMethod(shared.hooks, "initialize", "(O)", instance)
                          : NULL;
     Py_XDECREF(done);

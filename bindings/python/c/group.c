@@ -205,10 +205,10 @@ static PyObject *run(struct round *round)
     return NULL;
 }
 
-static PyObject *call_members(struct round *round, PyObject *args, PyObject *kwargs, PyObject *reduce)
+static PyObject *call_members(struct round *round, const struct given_arguments *given, PyObject *reduce)
 {
     PyObject *values[round->method->input_count + 1];
-    if (!match_arguments(round->method, args, kwargs, values, NULL) || !count_calls(round, values))
+    if (!match_arguments(round->method, given, values, NULL) || !count_calls(round, values))
         return NULL;
     round->calls = PyMem_Calloc((size_t)round->count, sizeof *round->calls);
     round->markers = PyMem_Calloc(round->method->descriptor->count + 2U, sizeof *round->markers);
@@ -233,8 +233,9 @@ static PyObject *group_call(SIDL_UNUSED PyObject *module, PyObject *given)
                           &reduce) ||
         !(round.group = object_from_python(group, &sidl_prmi_Group__type)))
         return NULL;
-    PyObject *result =
-        pass_barrier() && find_method(&round, name) ? call_members(&round, args, kwargs, reduce) : NULL;
+    PyObject *result = pass_barrier() && find_method(&round, name)
+                           ? call_members(&round, &(struct given_arguments){args, 0, kwargs}, reduce)
+                           : NULL;
     for (Py_ssize_t call = 0; call < round.opened; call++)
         close_arguments(&round.calls[call]);
     for (size_t i = 0; round.markers && round.markers[i].role; i++)

@@ -11,7 +11,8 @@ struct bound {
     struct method *method;
 };
 
-static PyTypeObject *method_type, *bound_type;
+/* Python calls an instance method with its object as the first argument, and so need not bind it. */
+static PyTypeObject *method_type, *instance_method_type, *bound_type;
 static PyObject *methods; /* by descriptor */
 
 static PyObject *make_keyword(const void *context, size_t index)
@@ -37,7 +38,8 @@ static void list_parameters(struct method *method)
 
 static struct method *new_method(const struct sidl_type *declarer, const struct sidl_method *descriptor)
 {
-    struct method *method = new_instance(method_type);
+    struct method *method =
+        new_instance(descriptor->flags & SIDL_METHOD_STATIC ? method_type : instance_method_type);
     if (!method)
         return NULL;
     method->descriptor = descriptor;
@@ -68,9 +70,14 @@ static void destroy_method(PyObject *self)
 
 const struct method *method_for(const struct sidl_type *declarer, const struct sidl_method *descriptor)
 {
+    enum { RECENT = 64 };
+    static const struct method *recent[RECENT];
+    const struct method **place = &recent[(uintptr_t)descriptor / sizeof *descriptor % RECENT];
+    if (*place && (*place)->descriptor == descriptor)
+        return *place;
     struct method *method = (struct method *)find_at(methods, descriptor);
     if (method || !(method = new_method(declarer, descriptor)))
-        return method;
+        return *place = method;
     const bool is_stored = store_at(methods, descriptor, &method->head);
     Py_DECREF(&method->head);
     return is_stored ? method : NULL;
@@ -80,7 +87,8 @@ const struct method *method_in(PyObject *value)
 {
     if (Py_TYPE(value) == bound_type)
         return ((struct bound *)value)->method;
-    return Py_TYPE(value) == method_type ? (struct method *)value : NULL;
+    return Py_TYPE(value) == method_type || Py_TYPE(value) == instance_method_type ? (struct method *)value
+                                                                                   : NULL;
 }
 
 static PyObject *make_method(SIDL_UNUSED PyObject *module, PyObject *args)
@@ -107,14 +115,20 @@ static bool is_static(const struct method *method)
     return method->descriptor->flags & SIDL_METHOD_STATIC;
 }
 
+/* A stub trusts the type of its object. */
+static bool check_self(const struct method *method, PyObject *instance)
+{
+    return PyObject_TypeCheck(instance, (PyTypeObject *)method->owner) ||
+           expected(method->declarer->name, instance);
+}
+
 static PyObject *bind(PyObject *self, PyObject *instance, SIDL_UNUSED PyObject *class)
 {
     struct method *method = (struct method *)self;
     if (!instance || Py_TYPE(self) == bound_type || is_static(method))
         return Py_NewRef(self);
-    /* A stub trusts the type of its object. */
-    if (!PyType_IsSubtype(Py_TYPE(instance), (PyTypeObject *)method->owner))
-        return expected(method->declarer->name, instance), NULL;
+    if (!check_self(method, instance))
+        return NULL;
     struct bound *bound = new_instance(bound_type);
     if (bound) {
         bound->self = Py_NewRef(instance);
@@ -127,27 +141,25 @@ static PyObject *call_unbound(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     const struct method *method = (struct method *)self;
     if (is_static(method))
-        return call_method(method, NULL, args, kwargs);
-    if (PyTuple_Size(args) == 0)
+        return call_method(method, NULL, &(struct given_arguments){args, 0, kwargs});
+    if (Py_SIZE(args) == 0)
         return PyErr_Format(PyExc_TypeError, "%s.%U needs an object", method->declarer->name, method->name);
-    PyObject *bound = bind(self, PyTuple_GetItem(args, 0), NULL);
-    PyObject *rest = bound ? PyTuple_GetSlice(args, 1, PY_SSIZE_T_MAX) : NULL;
-    PyObject *result = rest ? PyObject_Call(bound, rest, kwargs) : NULL;
-    Py_XDECREF(rest);
-    Py_XDECREF(bound);
-    return result;
+    PyObject *instance = PyTuple_GetItem(args, 0);
+    return check_self(method, instance)
+               ? call_method(method, instance, &(struct given_arguments){args, 1, kwargs})
+               : NULL;
 }
 
 static PyObject *call_bound(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     const struct bound *bound = (struct bound *)self;
-    return call_method(bound->method, bound->self, args, kwargs);
+    return call_method(bound->method, bound->self, &(struct given_arguments){args, 0, kwargs});
 }
 
 static PyObject *send_bound(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     const struct bound *bound = (struct bound *)self;
-    return send_method(bound->method, bound->self, args, kwargs);
+    return send_method(bound->method, bound->self, &(struct given_arguments){args, 0, kwargs});
 }
 
 static int traverse_bound(PyObject *self, visitproc visit, void *arg)
@@ -194,8 +206,8 @@ GETTER(function, Py_NewRef((PyObject *)&method->head))
 GETTER(is_static, PyBool_FromLong(is_static(method)))
 GETTER(inputs, tuple_of(method->input_count, make_input, method))
 GETTER(outputs, tuple_of(method->output_count, make_output, method))
-GETTER(python_signature, PyObject_CallMethod(shared.hooks, "signature_of", "Oi", method,
-                                             Py_TYPE(self) == method_type && !is_static(method)))
+GETTER(python_signature,
+       PyObject_CallMethod(shared.hooks, "signature_of", "Oi", method, Py_TYPE(self) == instance_method_type))
 
 static PyObject *get_self(PyObject *self, SIDL_UNUSED void *unused)
 {
@@ -223,7 +235,10 @@ bool add_methods(PyObject *module)
     static PyType_Slot slots[] = {SLOT(tp_dealloc, destroy_method), SLOT(tp_call, call_unbound),
                                   SLOT(tp_descr_get, bind),         SLOT(tp_repr, show),
                                   {Py_tp_getset, members},          {0}};
-    static PyType_Spec spec = {"prmi._core.Method", sizeof(struct method), 0, FINAL_TYPE, slots};
+    static PyType_Spec spec = {"prmi._core.Method", sizeof(struct method), 0,
+                               FINAL_TYPE | Py_TPFLAGS_BASETYPE, slots};
+    static PyType_Spec instance_spec = {"prmi._core.InstanceMethod", sizeof(struct method), 0,
+                                        FINAL_TYPE | Py_TPFLAGS_METHOD_DESCRIPTOR, slots};
 
     static PyGetSetDef bound_members[] = {{"__name__", .get = get_python_name},
                                           {"__doc__", .get = get_doc},
@@ -248,5 +263,7 @@ bool add_methods(PyObject *module)
 
     static PyMethodDef functions[] = {{"method", make_method, METH_VARARGS, NULL}, {0}};
     return (methods = PyDict_New()) && add_type(module, &spec, &method_type) &&
+           (instance_method_type =
+                (PyTypeObject *)PyType_FromSpecWithBases(&instance_spec, (PyObject *)method_type)) &&
            add_type(module, &bound_spec, &bound_type) && PyModule_AddFunctions(module, functions) == 0;
 }

@@ -21,6 +21,13 @@ struct method {
     PyObject *keywords;
 };
 
+/* What Python has called a method with. */
+struct given_arguments {
+    PyObject *tuple;
+    Py_ssize_t first; /* 1 if the tuple begins with the object */
+    PyObject *keywords;
+};
+
 bool add_methods(PyObject *module);
 
 /* The method of a descriptor that lasts, borrowed. `declarer` counts only the first time. */

@@ -14,7 +14,7 @@ struct reference {
     bool is_kept; /* by one more reference, for clients */
 
     /* Of an implementation. Each loan holds the instance and this. */
-    bool is_owner;
+    bool is_owner, has_compiled_child;
     PyObject *instance;
     int loans;
     struct reference *prev, *next; /* among those that are lent */
@@ -74,13 +74,14 @@ PyObject *new_reference(void *object)
     return (PyObject *)reference;
 }
 
-bool adopt_object(PyObject *instance, void *object)
+bool adopt_object(PyObject *instance, void *object, bool has_compiled_child)
 {
     struct reference *reference = new_instance(reference_type);
     const bool is_set =
         reference && PyObject_GenericSetAttr(instance, shared.reference_name, &reference->head) == 0;
     if (is_set) {
-        *reference = (struct reference){reference->head, object, .is_owner = true, .instance = instance};
+        *reference = (struct reference){reference->head, object, .is_owner = true,
+                                        .has_compiled_child = has_compiled_child, .instance = instance};
         sidl_object_set_owner(object, reference, end_loan);
         begin_loan(reference);
     }
@@ -92,6 +93,11 @@ PyObject *implementation_of(void *object)
 {
     const struct reference *reference = sidl_object_owner(object);
     return reference ? reference->instance : NULL;
+}
+
+bool has_compiled_child(void *object)
+{
+    return ((const struct reference *)sidl_object_owner(object))->has_compiled_child;
 }
 
 /* Borrowed. NULL with no exception if it has none, as a copy of an implementation has. */
@@ -120,7 +126,7 @@ static void *create_for(PyObject *instance)
     void *object = sidl_create(type, instance, &ex);
     const bool is_made = end_wait(wait, ex);
     const bool was_overtaken = is_made && find_reference(instance); /* by another thread */
-    if (is_made && !was_overtaken && adopt_object(instance, object))
+    if (is_made && !was_overtaken && adopt_object(instance, object, false))
         return object;
     sidl_release(object);
     return was_overtaken ? object_from_python(instance, NULL) : NULL;

@@ -22,9 +22,11 @@ PyObject *object_to_python(void *object, const struct sidl_type *declared);
 PyObject *new_reference(void *object);
 
 /* Makes an instance the owner of a new object, whose one reference is then a loan. */
-bool adopt_object(PyObject *instance, void *object);
+bool adopt_object(PyObject *instance, void *object, bool has_compiled_child);
 /* The instance that implements an object, borrowed; or NULL with no exception. */
 PyObject *implementation_of(void *object);
+/* Of such an object: whether its class is a compiled one, which extends that of the instance. */
+bool has_compiled_child(void *object);
 /* Keeps a local object until it is closed, since a client may come at any time. */
 bool keep_for_clients(PyObject *value);
 

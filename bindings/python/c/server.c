@@ -11,6 +11,8 @@
 #include "types.h"
 #include "values.h"
 
+enum { FEW_INPUTS = 4 };
+
 /* The arrays that Python has been given for one parameter. */
 struct given {
     struct sidl__array *came; /* the argument, or a copy if that is borrowed */
@@ -26,9 +28,8 @@ struct run {
 
 static _Thread_local struct run *running;
 
-static PyObject *make_input(const void *context, size_t input)
+static PyObject *make_input(const struct run *run, size_t input)
 {
-    const struct run *run = context;
     const size_t index = run->method->inputs[input];
     const struct sidl_param *param = &run->method->descriptor->params[index];
     if (param->kind == SIDL_KIND_RARRAY)
@@ -152,12 +153,12 @@ static bool has_only_inout_arrays(const struct method *method)
     return true;
 }
 
-static bool store_inputs(const struct run *run, PyObject *inputs)
+static bool store_inputs(const struct run *run, PyObject *const inputs[])
 {
     const struct method *method = run->method;
     for (Py_ssize_t i = 0; i < method->input_count; i++)
         if (method->descriptor->params[method->inputs[i]].mode == SIDL_MODE_INOUT &&
-            !store(run, method->inputs[i], PyTuple_GetItem(inputs, i)))
+            !store(run, method->inputs[i], inputs[i]))
             return false;
     return true;
 }
@@ -168,7 +169,7 @@ static PyObject *make_output_name(const void *context, size_t output)
     return text_or_none(method->descriptor->params[method->outputs[output]].name);
 }
 
-static bool store_outputs(const struct run *run, PyObject *returned, PyObject *inputs)
+static bool store_outputs(const struct run *run, PyObject *returned, PyObject *const inputs[])
 {
     const struct method *method = run->method;
     if (method->output_count == 0)
@@ -191,42 +192,55 @@ static bool store_outputs(const struct run *run, PyObject *returned, PyObject *i
     return true;
 }
 
-static PyObject *find_function(const struct method *method, void *self)
+static PyObject *share_input(const void *inputs, size_t input)
 {
-    if (!self)
-        return PyObject_CallMethod(shared.hooks, "static_function", "NO", type_to_python(method->declarer),
-                                   method->name);
-    PyObject *instance = implementation_of(self);
-    if (!instance)
+    return Py_NewRef(((PyObject *const *)inputs)[input]);
+}
+
+/* `inputs` has FEW_INPUTS at least, and NULL after the last. */
+static PyObject *call_function(const struct method *method, void *self, PyObject *const inputs[])
+{
+    PyObject *instance = self ? implementation_of(self) : NULL;
+    if (self && !instance)
         return PyErr_Format(PyExc_RuntimeError,
                             "%s.%U was called before its Python object was made, or after its end",
                             method->declarer->name, method->name);
-    PyObject *function = PyObject_GetAttr(instance, method->name);
-    const struct method *own = function ? method_in(function) : NULL;
-    if (!own || !own->is_virtual)
-        return function;
-    /* The compiled class that overrides it has asked for its parent's. */
-    PyObject *inherited = PyObject_CallMethod(shared.hooks, "overridden", "OO", instance, method->name);
-    Py_DECREF(function);
-    return inherited;
+    const bool is_plain = self && !has_compiled_child(self);
+    /* Of the stable ABI's calls, this alone makes neither a bound method nor a tuple. */
+    if (is_plain && method->input_count <= FEW_INPUTS)
+        return PyObject_CallMethodObjArgs(instance, method->name, inputs[0], inputs[1], inputs[2], inputs[3],
+                                          NULL);
+    PyObject *function = is_plain ? PyObject_GetAttr(instance, method->name)
+                         : self
+                             ? PyObject_CallMethod(shared.hooks, "overridden", "OO", instance, method->name)
+                             : PyObject_CallMethod(shared.hooks, "static_function", "NO",
+                                                   type_to_python(method->declarer), method->name);
+    PyObject *args = function ? tuple_of(method->input_count, share_input, (const void *)inputs) : NULL;
+    PyObject *returned = args ? PyObject_Call(function, args, NULL) : NULL;
+    Py_XDECREF(args);
+    Py_XDECREF(function);
+    return returned;
 }
 
 static bool run_method(const struct method *method, void *self, void *const args[])
 {
     const size_t count = method->descriptor->count + 1U;
     struct given given[count];
+    PyObject *inputs[count + FEW_INPUTS];
     memset(given, 0, sizeof given);
+    memset((void *)inputs, 0, sizeof inputs);
     struct run **innermost = &running;
     struct run run = {method, args, given, *innermost};
-    PyObject *function = find_function(method, self);
-    PyObject *inputs = function ? tuple_of(method->input_count, make_input, &run) : NULL;
+    size_t made = 0;
+    while (made < method->input_count && (inputs[made] = make_input(&run, made)))
+        made++;
     *innermost = &run;
-    PyObject *returned = inputs ? PyObject_Call(function, inputs, NULL) : NULL;
+    PyObject *returned = made == method->input_count ? call_function(method, self, inputs) : NULL;
     *innermost = run.outer;
     const bool has_run = returned && store_outputs(&run, returned, inputs);
     Py_XDECREF(returned);
-    Py_XDECREF(inputs);
-    Py_XDECREF(function);
+    while (made > 0)
+        Py_DECREF(inputs[--made]);
     for (size_t i = 0; i < count; i++) {
         if (given[i].came || given[i].made) {
             sidl__array_deleteRef(given[i].came);

@@ -242,6 +242,7 @@ def inherited(instance: Any, owner: Any, name: str) -> Any:
 
 
 def overridden(instance: Any, name: str) -> Any:
+    """Python's version of the method, for an object whose compiled class may have its own."""
     return getattr(super(type(instance), instance), name)
 
 
