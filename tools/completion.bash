@@ -13,7 +13,7 @@ _prmi() {
     if ((COMP_CWORD == 1)); then
         offers="$(prmi --help | awk '/^  [a-z]/ { print $1 }') --help --version"
     elif [[ $command == new ]] && _prmi_wants_language; then
-        offers='c cxx fortran' word=${word#=}
+        offers='c cxx fortran python' word=${word#=}
     elif [[ $word == -* ]]; then
         offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z-]+')"
     elif [[ $command == plan && $before =~ ^--(from|to)$ && $word != @* ]]; then

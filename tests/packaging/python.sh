@@ -94,7 +94,7 @@ from_the_wheel() {
 # The next three go on with the installation of from_the_wheel.
 
 with_a_compiled_partner() {
-    local -x PATH=$venv/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+    local -x PATH=$venv/bin:$PATH PKG_CONFIG_PATH=
     local prefix=$work/partner
     a_new_pair "$([[ $FC == no ]] && echo c || echo fortran)" python
 }

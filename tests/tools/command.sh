@@ -96,6 +96,7 @@ completion_offers_names_and_methods() {
     expect_equal '--from --from-mask' "$(offers _prmi prmi plan --f)"
     expect_equal 'cyclic' "$(offers _prmi prmi plan --to c)"
     expect_equal 'fortran' "$(offers _prmi prmi new wave --client = f)"
+    expect_equal 'python' "$(offers _prmi prmi new wave --server = p)"
     expect_equal '--server' "$(offers _sidlc sidlc --se)"
     expect_equal 'c cxx fortran python' "$(offers _sidlc sidlc --server =)"
 }
