@@ -51,7 +51,7 @@ static const struct sidl_type *make_heir(const char *name, const char *parent)
 
 void *create_heir(const char *name, const char *parent)
 {
-    void *heir;
+    void *heir = NULL;
     CHECK(heir = sidl_create(make_heir(name, parent), NULL, &ex));
     return heir;
 }
@@ -125,7 +125,7 @@ void inherit_from_a_late_library(void)
           !sidl_is_implemented(&sidl_BaseInterface__type));
     CHECK(!sidl_create(type, NULL, &ex) && raised(&ex, "sidl.NotImplementedException", "dyn.Base"));
     load("./libbase.so");
-    void *heir;
+    void *heir = NULL;
     CHECK(sidl_is_implemented(&base) && (heir = sidl_create(type, NULL, &ex)) &&
           int_of(heir, "twice") == 2002);
     int32_t edition;

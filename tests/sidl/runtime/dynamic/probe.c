@@ -156,7 +156,7 @@ static void check_arguments(void *proxy, void *field, void *named)
 static void check_settling(void *proxy, void *named)
 {
     char *url;
-    void *ordinary;
+    void *ordinary = NULL;
     CHECK((url = sidl_rmi_url(proxy, &ex)) &&
           (ordinary = sidl_rmi_connect(&sidl_BaseInterface__type, url, &ex)));
     CHECK(!prmi_is_joint_call(ordinary, method_of(ordinary, "ask")) && !sidl_object_owner(ordinary));
