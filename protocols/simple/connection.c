@@ -74,7 +74,8 @@ static bool poll_for(struct pollfd watched[], nfds_t count, double seconds)
     for (;;) {
         sidl_check_run();
         seconds = fmin(seconds, sidl_check_due() - sidl_now());
-        if (sidl_library_is_entered())
+        /* The library's own threads stay out of MPI, which may end at any moment. */
+        if (sidl_library_is_entered() && sidl_thread_heeds_interrupts())
             seconds = fmin(seconds, sidl_loop_idle(sidl_now() - start));
         const int ready =
             poll(watched, count, (int)ceil(1000 * fmin(fmax(seconds, 0), LONGEST_POLL_SECONDS)));

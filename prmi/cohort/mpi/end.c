@@ -212,6 +212,10 @@ void prmi_end_mpi(sidl_BaseInterface *ex)
         return;
     }
     end.is_ours_to_end = true;
+    /* MPI_Finalize must not begin while another thread's wait is in MPI. */
+    pthread_mutex_lock(&end.mutex);
+    prmi_progress_end();
+    pthread_mutex_unlock(&end.mutex);
     if (MPI_Finalize() != MPI_SUCCESS)
         sidl_raise(ex, "sidl.rmi.NetworkException", "MPI_Finalize failed.");
 }
