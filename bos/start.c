@@ -187,6 +187,12 @@ void prmi_init_context(sidl_prmi_ParallelContext context, sidl_BaseInterface *ex
     sidl_library_leave();
 }
 
+/* Unlike prmi_cohort, it serves a signal handler too, once the library has started. */
+static const struct prmi_cohort *cohort_to_read(sidl_BaseInterface *ex)
+{
+    return prmi_cohort_started() ? prmi_cohort_started() : prmi_cohort(ex);
+}
+
 /* The caller has no way to get the exception, and MPI will soon abort on the null communicator. */
 static struct prmi_users_comm users_comm(const char *function)
 {
@@ -194,7 +200,7 @@ static struct prmi_users_comm users_comm(const char *function)
     if (!prmi_cohort_started() && prmi_end_is_announced())
         return prmi_mpi_context_last_comm();
     sidl_BaseInterface ex = NULL;
-    const struct prmi_cohort *cohort = prmi_cohort_started() ? prmi_cohort_started() : prmi_cohort(&ex);
+    const struct prmi_cohort *cohort = cohort_to_read(&ex);
     if (ex) {
         flockfile(stderr);
         fprintf(stderr, "prmi: %s: %s cannot start the library: ", program_invocation_short_name, function);
@@ -208,7 +214,7 @@ static struct prmi_users_comm users_comm(const char *function)
 void prmi_rank_and_size(int *rank, int *size, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const struct prmi_cohort *cohort = prmi_cohort_started() ? prmi_cohort_started() : prmi_cohort(ex);
+    const struct prmi_cohort *cohort = cohort_to_read(ex);
     *rank = cohort ? cohort->rank : 0;
     *size = cohort ? cohort->size : 0;
 }
