@@ -47,8 +47,14 @@ struct sidl_rmi_Ticket__object *prmi_send(void *object, const struct sidl_method
 void prmi_receive(void *object, const struct sidl_method *method, struct sidl_rmi_Ticket__object *ticket,
                   void *const args[], const struct prmi_place places[], sidl_BaseInterface *ex);
 
+/* The class or interface whose method of that name a group call's values are to be converted for: that of the
+ * first member that can be asked. NULL after an exception. */
+const struct sidl_type *prmi_group_class(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex);
 /* A marker of prmi_group_invoke that has the parameter's own type, and no values yet. */
 struct prmi_marker prmi_marker_for(const struct sidl_param *param, int role, int operation, int64_t count);
+/* Copies the bytes of one call's values from its argument vector into the markers' lists, or back. */
+void prmi_markers_exchange(const struct prmi_marker markers[], int64_t call, void *const args[],
+                           bool is_back);
 
 /* This process's place in its cohort. It starts the library if need be, and is local after that. */
 void prmi_rank_and_size(int *rank, int *size, sidl_BaseInterface *ex);

@@ -1,5 +1,6 @@
 /* Makes the calls of one prmi_group_call. Each member has one call under way at a time, and gets its next as
  * soon as it has answered. */
+#include <prmi_binding.h>
 #include <stdlib.h>
 
 #include "prmi/by_name/markers.h"
@@ -31,12 +32,34 @@ struct round {
 };
 
 /* A proxy's own type may be only an interface of the object, so the server is asked for the rest. */
+static const struct sidl_type *class_with(void *object, const char *name, sidl_BaseInterface *ex)
+{
+    const struct sidl_type *type = sidl_object_type(object);
+    return sidl_type_method(type, name) ? type : sidl_object_class(object, ex);
+}
+
+const struct sidl_type *prmi_group_class(sidl_prmi_Group group, const char *method, sidl_BaseInterface *ex)
+{
+    const int32_t size = sidl_prmi_Group_getSize(group, ex);
+    const struct sidl_type *type = NULL;
+    /* The call itself reports a member that cannot be asked. */
+    for (int32_t rank = 0; rank < size && !type; rank++) {
+        sidl_release(*ex);
+        void *member = sidl_prmi_Group_getMember(group, rank, ex);
+        type = member ? class_with(member, method, ex) : NULL;
+        sidl_release(member);
+    }
+    if (!type)
+        sidl_raise(ex, PRMI_RANK_EXCEPTION, "%s: the group has no members.", method);
+    else if (!sidl_type_method(type, method))
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "a member, a %s, has no method '%s'.", type->name, method);
+    return *ex ? NULL : type;
+}
+
 static void find_method(struct member *member, int64_t rank, const char *name, sidl_BaseInterface *ex)
 {
     member->is_remote = sidl_is_remote(member->object, ex);
-    const struct sidl_type *type = sidl_object_type(member->object);
-    if (!sidl_type_method(type, name))
-        type = sidl_object_class(member->object, &member->unreachable);
+    const struct sidl_type *type = class_with(member->object, name, &member->unreachable);
     if (member->unreachable)
         return;
     member->method = sidl_type_method(type, name);

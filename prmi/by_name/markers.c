@@ -65,6 +65,16 @@ struct prmi_marker prmi_marker_for(const struct sidl_param *param, int role, int
                                 NULL, count};
 }
 
+void prmi_markers_exchange(const struct prmi_marker markers[], int64_t call, void *const args[], bool is_back)
+{
+    for (size_t i = 0; markers[i].role != PRMI_ROLE_END; i++) {
+        if (call >= markers[i].count)
+            continue;
+        void *listed = (char *)markers[i].values + (size_t)call * markers[i].size;
+        memcpy(is_back ? args[i] : listed, is_back ? listed : args[i], markers[i].size);
+    }
+}
+
 static bool is_by_address(const struct prmi_marker *marker, const struct sidl_param *param)
 {
     return param->kind == SIDL_KIND_STRUCT && marker->role == PRMI_ROLE_SAME &&
@@ -167,9 +177,8 @@ static struct sidl__array *clone_array(const struct sidl__array *array, sidl_Bas
 {
     if (!array)
         return NULL;
-    struct sidl__array *copy = sidl_array_create(sidl__array_type(array), array->d_dimen, array->d_lower,
-                                                 array->d_upper, sidl_column_major_order);
-    if (!copy || !sidl_array_copy(array, copy))
+    struct sidl__array *copy = sidl_array_clone(array, sidl_column_major_order);
+    if (!copy)
         sidl_raise_memory(ex, "an array of a group call");
     return copy;
 }

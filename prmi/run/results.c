@@ -20,11 +20,8 @@ static const double PATIENCE_SECONDS = 0.1, SLOW_CLIENTS_SECONDS = 2e-3;
 /* Takes the reference. NULL if memory ran out. */
 static struct sidl__array *copy_of(struct sidl__array *array)
 {
-    struct sidl__array *copy =
-        sidl_array_create(array->d_type, array->d_dimen, array->d_lower, array->d_upper,
-                          sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
-    if (copy)
-        sidl_array_copy(array, copy);
+    struct sidl__array *copy = sidl_array_clone(
+        array, sidl__array_isRowOrder(array) ? sidl_row_major_order : sidl_column_major_order);
     sidl__array_deleteRef(array);
     return copy;
 }

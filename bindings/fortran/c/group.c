@@ -1,13 +1,11 @@
 /* Turns the markers of Fortran's prmi_group_call into C's. */
 #include <prmi.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "bindings/fortran/c/call.h"
 
 struct prmi_fortran_group {
     sidl_prmi_Group group;
-    sidl_BaseInterface member; /* the one whose descriptor this goes by */
     const struct sidl_method *method;
     int32_t count; /* of the arguments */
     int64_t size;  /* of `calls` */
@@ -16,24 +14,6 @@ struct prmi_fortran_group {
     sidl_BaseInterface thrown;
     struct prmi_marker markers[];
 };
-
-/* A member that cannot be asked is passed over. The call itself reports it. */
-static const struct sidl_type *find_class(struct prmi_fortran_group *round, const char *name,
-                                          sidl_BaseInterface *ex)
-{
-    for (int32_t rank = 0; rank < round->size; rank++) {
-        sidl_release(*ex);
-        sidl_release(round->member);
-        round->member = sidl_prmi_Group_getMember(round->group, rank, ex);
-        const struct sidl_type *type = *ex ? NULL : sidl_object_type(round->member);
-        if (type && !sidl_type_method(type, name))
-            type = sidl_object_class(round->member, ex);
-        if (!*ex)
-            return type;
-    }
-    sidl_raise(ex, "sidl.prmi.RankException", "%s: the group has no members.", name);
-    return NULL;
-}
 
 static void mark(struct prmi_fortran_group *round, const struct prmi_fortran_marker given[],
                  sidl_BaseInterface *ex)
@@ -81,11 +61,9 @@ struct prmi_fortran_group *prmi_fortran_group_begin(void *group, const char *met
     round->group = group;
     round->count = count;
     round->size = sidl_prmi_Group_getSize(group, ex);
-    const struct sidl_type *type = *ex ? NULL : find_class(round, method, ex);
+    const struct sidl_type *type = *ex ? NULL : prmi_group_class(group, method, ex);
     const struct sidl_method *found = round->method = type ? sidl_type_method(type, method) : NULL;
-    if (type && !found)
-        sidl_raise(ex, USAGE_EXCEPTION, "a member, a %s, has no method '%s'.", type->name, method);
-    else if (found && count != found->count + (found->params[found->count].kind != SIDL_KIND_VOID))
+    if (found && count != found->count + (found->params[found->count].kind != SIDL_KIND_VOID))
         sidl_raise(ex, USAGE_EXCEPTION, "'%s' takes a marker for each parameter and its result, but got %d.",
                    found->signature, count);
     if (!*ex)
@@ -117,17 +95,10 @@ struct prmi_fortran_call *prmi_fortran_group_select(struct prmi_fortran_group *r
     return call;
 }
 
-/* Moves the values between the calls and the markers' lists. */
-static void exchange(struct prmi_fortran_group *round, bool is_back)
+static void exchange(const struct prmi_fortran_group *round, bool is_back)
 {
-    for (int32_t i = 0; i < round->count; i++) {
-        const struct prmi_marker *marker = &round->markers[i];
-        for (int64_t number = 0; number < marker->count && number < round->size; number++) {
-            void *listed = (char *)marker->values + (size_t)number * marker->size;
-            void *own = round->calls[number]->args[i];
-            memcpy(is_back ? own : listed, is_back ? listed : own, marker->size);
-        }
-    }
+    for (int64_t i = 0; i < round->size; i++)
+        prmi_markers_exchange(round->markers, i, round->calls[i]->args, is_back);
 }
 
 void prmi_fortran_group_invoke(struct prmi_fortran_group *round)
@@ -156,7 +127,6 @@ sidl_BaseInterface prmi_fortran_group_end(struct prmi_fortran_group *round)
     }
     for (int32_t i = 0; i < round->count; i++)
         free((void *)round->markers[i].values);
-    sidl_release(round->member);
     free((void *)round->calls);
     free(round);
     return thrown;

@@ -1,6 +1,7 @@
 /* Lends SIDL arrays to NumPy through the buffer protocol, and remembers their lower bounds. */
 #include "arrays_out.h"
 
+#include "errors.h"
 #include "values.h"
 
 /* What a NumPy array's memory belongs to. */
@@ -168,22 +169,11 @@ PyObject *array_to_python(struct sidl__array *array, const struct sidl_param *pa
 
 static struct sidl__array *view_rarray(const struct sidl_param *param, void *elements, void *const extents[])
 {
-    int32_t first[SIDL_MAX_ARRAY_DIMENSION] = {0}, last[SIDL_MAX_ARRAY_DIMENSION],
-            stride[SIDL_MAX_ARRAY_DIMENSION];
-    int64_t count = 1;
-    bool is_sound = true;
-    for (size_t dim = 0; is_sound && dim < param->dimen; dim++) {
-        const int64_t length = sidl_rarray_length(param, dim, extents);
-        is_sound = length >= 0 && length <= INT32_MAX && count <= INT32_MAX;
-        last[dim] = (int32_t)(length - 1);
-        stride[dim] = (int32_t)count;
-        count *= is_sound ? length : 0;
-    }
-    if (!is_sound || (count > 0 && !elements))
-        return (void *)PyErr_Format(PyExc_ValueError, "the rarray '%s' is NULL, or has a wrong extent",
-                                    param->name);
-    struct sidl__array *view = sidl_array_borrow(param->element, elements, param->dimen, first, last, stride);
-    return view ? view : (void *)PyErr_NoMemory();
+    sidl_BaseInterface ex = NULL;
+    struct sidl__array *view = sidl_rarray_view(param, elements, extents, &ex);
+    if (ex)
+        raise_thrown(ex);
+    return view;
 }
 
 PyObject *rarray_to_python(const struct sidl_param *param, void *elements, void *const extents[])

@@ -27,32 +27,22 @@ struct round {
 
 static PyTypeObject *each_type;
 
-/* A member that cannot be asked is passed over. The call itself reports it. */
-static const struct sidl_type *find_class(struct round *round, const char *name, sidl_BaseInterface *ex)
+static void survey_members(struct round *round, sidl_BaseInterface *ex)
 {
-    const struct sidl_type *type = NULL;
     round->count = sidl_prmi_Group_getSize(round->group, ex);
-    for (int32_t rank = 0; rank < round->count; rank++) {
-        sidl_release(*ex);
+    for (int32_t rank = 0; rank < round->count && !*ex; rank++) {
         void *member = sidl_prmi_Group_getMember(round->group, rank, ex);
         round->has_pythons |= sidl_object_owner(member) != NULL;
-        if (member && !type)
-            type = sidl_type_method(sidl_object_type(member), name) ? sidl_object_type(member)
-                                                                    : sidl_object_class(member, ex);
         sidl_release(member);
     }
-    if (!type)
-        sidl_raise(ex, "sidl.prmi.RankException", "%s: the group has no members.", name);
-    else if (!sidl_type_method(type, name))
-        sidl_raise(ex, "sidl.PreViolation", "a member, a %s, has no method '%s'.", type->name, name);
-    return type;
 }
 
 static bool find_method(struct round *round, const char *name)
 {
     sidl_BaseInterface ex = NULL;
     const struct wait wait = begin_wait();
-    const struct sidl_type *type = find_class(round, name, &ex);
+    survey_members(round, &ex);
+    const struct sidl_type *type = ex ? NULL : prmi_group_class(round->group, name, &ex);
     return end_wait(wait, ex) && (round->method = method_for(type, sidl_type_method(type, name)));
 }
 
@@ -157,17 +147,10 @@ static bool mark(struct round *round)
     return true;
 }
 
-/* Moves the values between the calls and the markers' lists. */
 static void exchange(const struct round *round, bool is_back)
 {
-    for (size_t i = 0; round->markers[i].role; i++) {
-        const struct prmi_marker *marker = &round->markers[i];
-        for (int64_t call = 0; call < marker->count; call++) {
-            void *listed = (char *)marker->values + (size_t)call * marker->size;
-            void *own = round->calls[call].frame.args[i];
-            memcpy(is_back ? own : listed, is_back ? listed : own, marker->size);
-        }
-    }
+    for (Py_ssize_t call = 0; call < round->count; call++)
+        prmi_markers_exchange(round->markers, call, round->calls[call].frame.args, is_back);
 }
 
 static PyObject *make_output(const void *context, size_t output)

@@ -15,14 +15,6 @@ struct type {
 static PyTypeObject *type_type, *parameter_type;
 static PyObject *types; /* by descriptor */
 
-const char *kind_name(int kind)
-{
-    static const char *const names[] = {"void",  "bool",   "char",  "dcomplex", "double", "fcomplex",
-                                        "float", "int",    "long",  "opaque",   "string", "object",
-                                        "enum",  "struct", "array", "rarray"};
-    return names[kind];
-}
-
 PyObject *type_to_python(const struct sidl_type *descriptor)
 {
     PyObject *known = descriptor ? find_at(types, descriptor) : Py_None;
@@ -65,7 +57,7 @@ PyObject *parameter_to_python(const struct sidl_param params[], size_t index)
     const int rest = param->flags << 16 | param->reduce << 8 | param->ordering;
     return PyObject_CallFunction(
         (PyObject *)parameter_type, "((sNsssiNzN(iy#y#)))", param->name, python_name(param->name),
-        modes[param->mode], kind_name(param->kind), kind_name(param->element), param->dimen,
+        modes[param->mode], sidl_kind_word(param->kind), sidl_kind_word(param->element), param->dimen,
         PyBool_FromLong(param->flags & SIDL_PARAM_PARALLEL), primal, type_to_python(param->type), rest,
         param->layout, layout_size, param->extents, extents_size);
 }

@@ -15,7 +15,5 @@ PyObject *class_of(const struct sidl_type *type);
 
 /* The Parameter of params[index]. */
 PyObject *parameter_to_python(const struct sidl_param params[], size_t index);
-/* "double", "struct" and so on. */
-const char *kind_name(int kind);
 
 #endif

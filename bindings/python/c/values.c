@@ -1,7 +1,6 @@
 /* Converts scalars, enums and structs. */
 #include "values.h"
 
-#include <float.h>
 #include <math.h>
 #include <sidlType.h>
 
@@ -106,7 +105,8 @@ static bool read_opaque(PyObject *value, void **address)
     return *address || !PyErr_Occurred();
 }
 
-char *string_from_python(PyObject *value)
+/* A string as C has it, from malloc. */
+static char *string_from_python(PyObject *value)
 {
     if (!PyUnicode_Check(value) && !expected("a str", value))
         return NULL;
@@ -140,24 +140,9 @@ static bool read_enum(const struct sidl_type *type, PyObject *value, int64_t *nu
     return has_enumerator(type, *number);
 }
 
-/* The addresses of a struct's fields, which are the argument vector of its extents. */
-static void list_fields(const struct sidl_type *type, const void *storage, void *fields[])
-{
-    for (uint32_t i = 0; i < type->field_count; i++)
-        fields[i] = (char *)storage + type->fields[i].offset;
-}
-
-static bool is_inline(const struct sidl_param *rarray)
-{
-    for (int dim = 0; dim < rarray->dimen; dim++)
-        if (rarray->extents[dim].variable >= 0)
-            return false;
-    return true;
-}
-
 static void *elements_of(const struct sidl_param *rarray, void *field)
 {
-    return is_inline(rarray) ? field : *(void **)field;
+    return sidl_rarray_is_inline(rarray) ? field : *(void **)field;
 }
 
 /* Gives an rarray field elements of its own. */
@@ -181,7 +166,8 @@ static bool read_rarray_field(const struct sidl_type *type, uint32_t index, PyOb
 {
     const struct sidl_param *field = &type->fields[index];
     struct sidl__array *array = rarray_from_python(field, value, fields);
-    const bool is_read = array && (is_inline(field) || make_room(field, array, fields[index], keep)) &&
+    const bool is_read = array &&
+                         (sidl_rarray_is_inline(field) || make_room(field, array, fields[index], keep)) &&
                          copy_to_rarray(array, field, elements_of(field, fields[index]), fields);
     sidl__array_deleteRef(array);
     return is_read;
@@ -212,7 +198,7 @@ static bool read_field(const struct sidl_type *type, uint32_t index, PyObject *w
 static bool read_struct(const struct sidl_type *type, PyObject *value, void *storage, PyObject **keep)
 {
     void *fields[type->field_count + 1];
-    list_fields(type, storage, fields);
+    sidl_struct_fields(type, storage, fields);
     for (int wants_rarrays = false; wants_rarrays <= true; wants_rarrays++)
         for (uint32_t i = 0; i < type->field_count; i++)
             if ((type->fields[i].kind == SIDL_KIND_RARRAY) == wants_rarrays &&
@@ -272,51 +258,29 @@ bool value_from_python(const struct sidl_param *param, PyObject *value, void *st
     return read_value(param, false, value, storage, keep);
 }
 
-static int64_t count_elements(const struct sidl_param *rarray, void *const fields[])
+/* Takes what `fresh` holds, unless it fails. */
+static bool move_value(const struct sidl_param *param, void *fresh, void *storage)
 {
-    int64_t count = 1;
-    for (size_t dim = 0; dim < rarray->dimen; dim++)
-        count *= sidl_rarray_length(rarray, dim, fields);
-    return count;
-}
-
-/* Copies the elements of the new struct's rarrays to where the old one has its own, and points them there. */
-static bool move_rarrays(const struct sidl_type *type, void *fresh, const void *old)
-{
-    void *fresh_fields[type->field_count + 1], *old_fields[type->field_count + 1];
-    list_fields(type, fresh, fresh_fields);
-    list_fields(type, old, old_fields);
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const struct sidl_param *field = &type->fields[i];
-        if (field->kind == SIDL_KIND_STRUCT && !move_rarrays(field->type, fresh_fields[i], old_fields[i]))
-            return false;
-        if (field->kind != SIDL_KIND_RARRAY || is_inline(field))
-            continue;
-        const int64_t count = count_elements(field, fresh_fields);
-        if (count > count_elements(field, old_fields)) {
-            PyErr_Format(PyExc_TypeError, "field '%s': an rarray cannot grow", field->name);
-            return false;
-        }
-        if (count > 0)
-            memcpy(*(void **)old_fields[i], *(void **)fresh_fields[i],
-                   (size_t)count * sidl_array_element_size(field->element));
-        *(void **)fresh_fields[i] = *(void **)old_fields[i];
+    if (param->kind != SIDL_KIND_STRUCT) {
+        sidl_discard(param->kind, param->type, storage);
+        memcpy(storage, fresh, sidl_value_size(param, false));
+        return true;
     }
-    return true;
+    const struct sidl_param *grown = sidl_struct_replace(param->type, storage, fresh);
+    if (grown)
+        PyErr_Format(PyExc_TypeError, "field '%s': an rarray cannot grow", grown->name);
+    return !grown;
 }
 
 bool replace_value(const struct sidl_param *param, PyObject *value, void *storage)
 {
-    const size_t size = sidl_value_size(param, false);
-    void *fresh = PyMem_Calloc(1, size);
+    void *fresh = PyMem_Calloc(1, sidl_value_size(param, false));
     if (!fresh)
         return PyErr_NoMemory();
     PyObject *keep = NULL;
-    const bool is_read = read_value(param, false, value, fresh, &keep) &&
-                         (param->kind != SIDL_KIND_STRUCT || move_rarrays(param->type, fresh, storage));
-    sidl_discard(param->kind, param->type, is_read ? storage : fresh);
-    if (is_read)
-        memcpy(storage, fresh, size);
+    const bool is_read = read_value(param, false, value, fresh, &keep) && move_value(param, fresh, storage);
+    if (!is_read)
+        sidl_discard(param->kind, param->type, fresh);
     Py_XDECREF(keep);
     PyMem_Free(fresh);
     return is_read;
@@ -330,10 +294,7 @@ bool detach_arrays(const struct sidl_param *param, void *storage)
     struct sidl__array *array = param->kind == SIDL_KIND_ARRAY ? *(struct sidl__array **)storage : NULL;
     if (!array)
         return true;
-    struct sidl__array *borrowed = sidl_array_borrow(array->d_type, sidl_array_first(array), array->d_dimen,
-                                                     array->d_lower, array->d_upper, array->d_stride);
-    struct sidl__array *copy = sidl__array_smartCopy(borrowed);
-    sidl__array_deleteRef(borrowed);
+    struct sidl__array *copy = sidl_array_clone(array, sidl_general_order);
     if (!copy)
         return PyErr_NoMemory();
     *(struct sidl__array **)storage = copy;
@@ -370,7 +331,7 @@ static PyObject *make_field(const void *context, size_t index)
 static PyObject *struct_to_python(const struct sidl_type *type, const void *storage)
 {
     void *addresses[type->field_count + 1];
-    list_fields(type, storage, addresses);
+    sidl_struct_fields(type, storage, addresses);
     PyObject *class = class_of(type);
     PyObject *values =
         class ? tuple_of(type->field_count, make_field, &(struct fields){type, addresses}) : NULL;

@@ -16,7 +16,4 @@ PyObject *value_to_python(const struct sidl_param *param, const void *storage);
 /* Gives each array in the storage, also in a struct, elements of its own. */
 bool detach_arrays(const struct sidl_param *param, void *storage);
 
-/* A string as C has it, from malloc. */
-char *string_from_python(PyObject *value);
-
 #endif

@@ -207,8 +207,10 @@ void sidl_array_init(int32_t type, const void *first, struct sidl__array *storag
     set_first(storage, first);
 }
 
-static struct sidl__array *dense_copy(const struct sidl__array *array, int ordering)
+struct sidl__array *sidl_array_clone(const struct sidl__array *array, int ordering)
 {
+    if (ordering == sidl_general_order)
+        ordering = sidl__array_isColumnOrder(array) ? sidl_column_major_order : sidl_row_major_order;
     struct sidl__array *copy =
         sidl_array_create(array->d_type, array->d_dimen, array->d_lower, array->d_upper, ordering);
     if (sidl_array_copy(array, copy))
@@ -228,7 +230,7 @@ struct sidl__array *sidl_array_create_from(int32_t type, int32_t length, const v
     int32_t stride;
     struct sidl_opaque__array source;
     sidl_array_init(type, data, &source.d_metadata, 1, &lower, &upper, &stride);
-    return dense_copy(&source.d_metadata, sidl_column_major_order);
+    return sidl_array_clone(&source.d_metadata, sidl_column_major_order);
 }
 
 static struct sidl__array *new_view(struct sidl__array *source, const void *first, int32_t dimen,
@@ -348,8 +350,7 @@ static bool is_borrowed(const struct sidl__array *array)
 struct sidl__array *sidl__array_smartCopy(struct sidl__array *array)
 {
     if (array && is_borrowed(array))
-        return dense_copy(array,
-                          sidl__array_isColumnOrder(array) ? sidl_column_major_order : sidl_row_major_order);
+        return sidl_array_clone(array, sidl_general_order);
     sidl__array_addRef(array);
     return array;
 }
@@ -367,7 +368,7 @@ struct sidl__array *sidl_array_ensure(struct sidl__array *array, int32_t dimen, 
         return NULL;
     const bool ordered = ordering == sidl_column_major_order || ordering == sidl_row_major_order;
     if (ordered && !is_dense(array, ordering))
-        return dense_copy(array, ordering);
+        return sidl_array_clone(array, ordering);
     sidl__array_addRef(array);
     return array;
 }

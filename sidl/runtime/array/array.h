@@ -35,13 +35,4 @@ static inline void sidl_store_pointer(void *place, void *pointer)
     memcpy(place, (void *)&pointer, sizeof pointer);
 }
 
-/* An rarray whose extents are all constant lies inside its struct. */
-static inline bool sidl_rarray_is_inline(const struct sidl_param *field)
-{
-    for (int dim = 0; dim < field->dimen; dim++)
-        if (field->extents[dim].variable >= 0)
-            return false;
-    return true;
-}
-
 #endif

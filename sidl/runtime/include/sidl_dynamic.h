@@ -113,6 +113,8 @@ void sidl_frame_close(struct sidl_frame *frame);
 
 /* Values */
 
+/* "double", "struct" and so on. */
+const char *sidl_kind_word(enum sidl_kind kind);
 /* The bytes of a value in an argument vector, or of a field in its struct. */
 size_t sidl_value_size(const struct sidl_param *param, bool is_field);
 /* What an extent comes to when its variable has that value, which is 0 for a constant. */
@@ -122,6 +124,26 @@ static inline int64_t sidl_extent_length(const struct sidl_extent *extent, int32
 }
 /* The length of an rarray parameter in one dimension, from the extents in `args`. */
 int64_t sidl_rarray_length(const struct sidl_param *param, size_t dim, void *const args[]);
+/* A borrowed array on the elements of an rarray; NULL after an exception. */
+struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *elements, void *const args[],
+                                     sidl_BaseInterface *ex);
+/* An rarray whose extents are all constant lies inside its struct. */
+static inline bool sidl_rarray_is_inline(const struct sidl_param *field)
+{
+    for (int dim = 0; dim < field->dimen; dim++)
+        if (field->extents[dim].variable >= 0)
+            return false;
+    return true;
+}
+/* The addresses of a struct's fields, which serve as the argument vector of its extents. */
+static inline void sidl_struct_fields(const struct sidl_type *type, const void *value, void *fields[])
+{
+    for (uint32_t i = 0; i < type->field_count; i++)
+        fields[i] = (char *)value + type->fields[i].offset;
+}
+/* Moves a struct into an inout one, whose rarrays keep their memory, and zeroes `fresh`. Gives NULL; or the
+ * rarray that has grown, and then nothing has changed. */
+const struct sidl_param *sidl_struct_replace(const struct sidl_type *type, void *old, void *fresh);
 /* Zeroes the result and the out values, and releases nothing. It passes over entries that are NULL. */
 void sidl_clear_results(const struct sidl_method *method, void *const args[]);
 /* Releases what the result and the out values hold. */
@@ -156,6 +178,9 @@ struct sidl__array *sidl_array_alias(struct sidl__array *array, const int32_t lo
 /* As sidl_T__array_borrow. */
 struct sidl__array *sidl_array_borrow(int32_t type, void *first, int32_t dimen, const int32_t lower[],
                                       const int32_t upper[], const int32_t stride[]);
+/* A dense copy with the same bounds. Here general means column-major if the array is so, and else row-major.
+ * NULL if memory ran out. */
+struct sidl__array *sidl_array_clone(const struct sidl__array *array, int ordering);
 /* As sidl_T__array_copy, for two arrays of one element type. False if memory for a string ran out. */
 bool sidl_array_copy(const struct sidl__array *from, struct sidl__array *to);
 

@@ -24,8 +24,6 @@ bool sidl_layouts_agree(const struct sidl_param *one, const struct sidl_param *o
 /* Appends a parallel value's layout as SIDL writes it: "parallel[like x, *]", or "parallel". */
 SIDL_SHARED void sidl_put_param_layout(struct sidl_buffer *to, const struct sidl_method *method,
                                        const struct sidl_param *param);
-/* "double", for a kind up to SIDL_KIND_OBJECT, and so for the type of any array. */
-SIDL_SHARED const char *sidl_kind_word(enum sidl_kind kind);
 /* Appends a value's type as SIDL writes it: "array<int,2,row-major>". */
 SIDL_SHARED void sidl_put_param_type(struct sidl_buffer *to, const struct sidl_param *param);
 

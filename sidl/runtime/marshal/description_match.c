@@ -56,8 +56,9 @@ static void put_extent(struct sidl_buffer *note, const struct sidl_type *type,
 
 const char *sidl_kind_word(enum sidl_kind kind)
 {
-    static const char *const words[] = {"void",  "bool", "char", "dcomplex", "double", "fcomplex",
-                                        "float", "int",  "long", "opaque",   "string", "object"};
+    static const char *const words[] = {"void",  "bool",   "char",  "dcomplex", "double", "fcomplex",
+                                        "float", "int",    "long",  "opaque",   "string", "object",
+                                        "enum",  "struct", "array", "rarray"};
     return words[kind];
 }
 

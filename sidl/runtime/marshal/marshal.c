@@ -122,8 +122,11 @@ static void unpack_inout_struct(const struct sidl_param *param, void *value, sid
     options->blocks = &blocks;
     marshal_unpack(param, fresh, from, options, ex);
     options->blocks = NULL;
-    if (!*ex)
-        marshal_replace_struct(param->type, value, fresh, ex);
+    const struct sidl_param *grown = *ex ? NULL : sidl_struct_replace(param->type, value, fresh);
+    if (grown)
+        sidl_raise(ex, "sidl.rmi.ProtocolException",
+                   "the rarray '%s' in a %s has grown beyond its caller's memory.", grown->name,
+                   param->type->name);
     sidl_discard(SIDL_KIND_STRUCT, param->type, fresh);
     marshal_free_blocks(blocks);
     free(fresh);

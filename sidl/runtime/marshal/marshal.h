@@ -46,10 +46,6 @@ SIDL_SHARED void sidl_unpack_reply(const struct sidl_method *method, void *const
 SIDL_SHARED void sidl_discard_reply(const struct sidl_method *method, void *const args[], size_t count,
                                     const struct sidl_rules *rules);
 
-/* A borrowed array on the elements of an rarray parameter; NULL after an exception. */
-struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *elements, void *const args[],
-                                     sidl_BaseInterface *ex);
-
 /* The callee's side. */
 SIDL_SHARED void sidl_unpack_request(struct sidl_frame *frame, sidl_io_Deserializer from,
                                      const struct sidl_rules *rules, sidl_BaseInterface *ex);

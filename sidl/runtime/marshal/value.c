@@ -61,13 +61,6 @@ struct sidl__array *sidl_rarray_view(const struct sidl_param *param, void *eleme
     return view;
 }
 
-/* The addresses of a struct's fields, which serve as the argument vector of its extents. */
-static void list_fields(const struct sidl_type *type, const void *value, void *fields[])
-{
-    for (uint32_t i = 0; i < type->field_count; i++)
-        fields[i] = (char *)value + type->fields[i].offset;
-}
-
 static struct marshal_options field_options(const struct marshal_options *outer,
                                             const struct sidl_param *field, char key[LONGEST_KEY])
 {
@@ -84,7 +77,7 @@ static void pack_struct(const struct sidl_type *type, const void *value, sidl_io
                         const struct marshal_options *outer, sidl_BaseInterface *ex)
 {
     void *fields[type->field_count + 1];
-    list_fields(type, value, fields);
+    sidl_struct_fields(type, value, fields);
     for (uint32_t i = 0; i < type->field_count && !*ex; i++) {
         const struct sidl_param *field = &type->fields[i];
         char key[LONGEST_KEY];
@@ -258,7 +251,7 @@ static void unpack_struct(const struct sidl_type *type, void *value, sidl_io_Des
 {
     void *fields[type->field_count + 1];
     struct sidl__array *rarrays[type->field_count + 1];
-    list_fields(type, value, fields);
+    sidl_struct_fields(type, value, fields);
     for (uint32_t i = 0; i < type->field_count; i++) {
         char key[LONGEST_KEY];
         const struct marshal_options options = field_options(outer, &type->fields[i], key);
@@ -303,39 +296,42 @@ void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deseria
     }
 }
 
-/* With `move`, copies the elements of each rarray that is not inline to where the old struct has its own. */
-static bool keep_rarrays(const struct sidl_type *type, void *old, void *fresh, bool move)
+/* Gives the first rarray that has grown. With `move`, copies the elements of each that is not inline to where
+ * the old struct has its own. */
+static const struct sidl_param *keep_rarrays(const struct sidl_type *type, void *old, void *fresh, bool move)
 {
     void *old_fields[type->field_count + 1], *fields[type->field_count + 1];
-    list_fields(type, old, old_fields);
-    list_fields(type, fresh, fields);
+    sidl_struct_fields(type, old, old_fields);
+    sidl_struct_fields(type, fresh, fields);
     for (uint32_t i = 0; i < type->field_count; i++) {
         const struct sidl_param *field = &type->fields[i];
-        if (field->kind == SIDL_KIND_STRUCT && !keep_rarrays(field->type, old_fields[i], fields[i], move))
-            return false;
+        const struct sidl_param *grown = field->kind == SIDL_KIND_STRUCT
+                                             ? keep_rarrays(field->type, old_fields[i], fields[i], move)
+                                             : NULL;
+        if (grown)
+            return grown;
         if (field->kind != SIDL_KIND_RARRAY || sidl_rarray_is_inline(field))
             continue;
         const int64_t count = rarray_count(field, fields);
         if (count > (sidl_load_pointer(old_fields[i]) ? rarray_count(field, old_fields) : 0))
-            return false;
+            return field;
         if (move && count > 0)
             memmove(sidl_load_pointer(old_fields[i]), sidl_load_pointer(fields[i]),
                     (size_t)count * sidl_array_element_size(field->element));
         if (move)
             memcpy(fields[i], old_fields[i], sizeof(void *));
     }
-    return true;
+    return NULL;
 }
 
-void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex)
+const struct sidl_param *sidl_struct_replace(const struct sidl_type *type, void *old, void *fresh)
 {
-    if (!keep_rarrays(type, old, fresh, false)) {
-        sidl_raise(ex, "sidl.rmi.ProtocolException",
-                   "an rarray in a %s has grown beyond its caller's memory.", type->name);
-        return;
-    }
+    const struct sidl_param *grown = keep_rarrays(type, old, fresh, false);
+    if (grown)
+        return grown;
     keep_rarrays(type, old, fresh, true);
     sidl_discard(SIDL_KIND_STRUCT, type, old);
     memcpy(old, fresh, type->size);
     memset(fresh, 0, type->size);
+    return NULL;
 }

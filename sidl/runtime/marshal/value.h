@@ -24,9 +24,6 @@ void marshal_pack(const struct sidl_param *param, const void *value, sidl_io_Ser
 /* Replaces a valid value. A struct must be zeroed. */
 void marshal_unpack(const struct sidl_param *param, void *value, sidl_io_Deserializer from,
                     const struct marshal_options *options, sidl_BaseInterface *ex);
-/* Moves a struct into one whose rarrays keep their memory. It fails, and changes nothing, if one has grown.
- */
-void marshal_replace_struct(const struct sidl_type *type, void *old, void *fresh, sidl_BaseInterface *ex);
 /* Memory that is noted in `blocks`, unless that is NULL. */
 void *marshal_allocate(size_t size, struct sidl_block **blocks);
 void marshal_free_blocks(struct sidl_block *blocks);

@@ -223,6 +223,25 @@ def test_part_and_new_array_need_a_running_method():
         laboratory.Mirror().ramp(3)
 
 
+def test_an_rarray_in_an_inout_struct_shrinks_but_cannot_grow():
+    shelf = prmi.load(
+        text="""package shelf version 1 {
+          struct Row { int n; rarray<double,1> items(n); }
+          struct Rows { Row top; }
+          class Cutter { void resize(inout Rows rows, in int n); }
+        }"""
+    ).shelf
+
+    class Cutter(shelf.Cutter):
+        def resize(self, rows, n):
+            return shelf.Rows(shelf.Row(n, np.full(n, 7.0)))
+
+    cutter, rows = shelf.Cutter.cast(Cutter()), shelf.Rows(shelf.Row(2, [1.0, 2.0]))
+    assert cutter.resize(rows, 1).top.items.tolist() == [7]
+    with pytest.raises(prmi.Error, match="field 'items': an rarray cannot grow"):
+        cutter.resize(rows, 3)
+
+
 crew = prmi.load(
     text="""package crew version 1 { class Hand {
       double work(in double x, in int y, out int who, inout array<double,1> v);
