@@ -265,17 +265,19 @@ FUNCTION(interrupt)
     return none_if(true);
 }
 
-static void raise_termination(void)
+static void terminate_on_failure(int status, SIDL_UNUSED void *unused)
 {
+    if (status % 256 == 0)
+        return;
     fflush(NULL);
     signal(SIGTERM, SIG_DFL);
     raise(SIGTERM);
 }
 
 /* Once Python has ended, and has closed its files. */
-FUNCTION(die_by_signal)
+FUNCTION(fail_by_signal)
 {
-    Py_AtExit(raise_termination);
+    on_exit(terminate_on_failure, NULL);
     return none_if(true);
 }
 
@@ -355,7 +357,7 @@ bool add_library(PyObject *module)
                                       ENTRY(take_stop),
                                       ENTRY(stop),
                                       ENTRY(interrupt),
-                                      ENTRY(die_by_signal),
+                                      ENTRY(fail_by_signal),
                                       ENTRY(settle_calls),
                                       ENTRY(end),
                                       {"set_barrier", use_barrier, METH_VARARGS, NULL},

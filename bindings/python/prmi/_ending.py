@@ -6,6 +6,7 @@ A rank that fails must wait for nobody, since the others may be waiting for it. 
 from __future__ import annotations
 
 import atexit
+import builtins
 import functools
 import importlib
 import opcode
@@ -14,18 +15,27 @@ import signal
 import sys
 import threading
 import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
 from types import FrameType, TracebackType
-from typing import NoReturn
+from typing import Any, NamedTuple
 
 from . import _core
 
 # How long a rank that has failed waits for its other threads.
 _PATIENCE_SECONDS = 2
+_GLANCE_SECONDS = 0.05
 _SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
 
+
+class _Exit(NamedTuple):
+    status: int
+    program: FrameType  # the outermost frame
+
+
 _has_failed = False
-_exit: tuple[object, FrameType] | None = None  # the main thread's latest status, and its outermost frame
-_threads_have_ended = threading.Event()
+_exit: _Exit | None = None  # the main thread's latest, unless that was a success or has been caught
 
 
 def _was_left_by_exception(frame: FrameType) -> bool:
@@ -35,9 +45,16 @@ def _was_left_by_exception(frame: FrameType) -> bool:
     return not opcode.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN")
 
 
-def _is_fatal(traceback: TracebackType | None) -> bool:
-    is_reported = traceback is getattr(sys, "last_traceback", None)
-    return traceback is not None and is_reported and _was_left_by_exception(traceback.tb_frame)
+def _is_fatal(trace: TracebackType | None) -> bool:
+    is_reported = trace is getattr(sys, "last_traceback", None)
+    return trace is not None and is_reported and _was_left_by_exception(trace.tb_frame)
+
+
+def _has_other_ranks() -> bool:
+    """A rank's child process has the launcher's settings too. MPICH's then name a closed descriptor."""
+    if "PMI_FD" in os.environ and not Path("/proc/self/fd", os.environ["PMI_FD"]).is_socket():
+        return False
+    return any(os.environ.get(name, "1") != "1" for name in _SIZES)
 
 
 def _give_up(status: int) -> None:
@@ -46,53 +63,104 @@ def _give_up(status: int) -> None:
     mpi4py = sys.modules.get("mpi4py.MPI")
     if mpi4py and mpi4py.Is_initialized() and not mpi4py.Is_finalized() and mpi4py.COMM_WORLD.size > 1:
         importlib.import_module("mpi4py.run").set_abort_status(status)
-    # MPICH's launcher takes no notice of a status before MPI_Init, and leaves the others waiting there.
-    if os.environ.get("PMI_SIZE", "1") != "1" and not _core.mpi_library()[1]:
-        _core.die_by_signal()
 
 
 def _hurry_threads() -> None:
-    """Python waits for its threads. They may be in the library, about to be, or busy for good."""
+    """Python waits for its threads. They may be in the library, about to be, or busy for good.
+
+    JAX waits for its own in an exit handler, so this goes on to the last.
+    """
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    has_other_ranks = any(os.environ.get(name, "1") != "1" for name in _SIZES)
-    while not _threads_have_ended.wait(0.05):
+    while True:
+        time.sleep(_GLANCE_SECONDS)
         _core.interrupt()
-        if has_other_ranks and time.monotonic() > deadline:
+        others = (each for each in threading.enumerate() if each is not threading.main_thread())
+        if time.monotonic() > deadline and _has_other_ranks() and not all(each.daemon for each in others):
             sys.stdout.flush()
             os.kill(os.getpid(), signal.SIGKILL)
 
 
+def _hurry_after(exit: _Exit) -> None:
+    """Python runs no code of ours between the program's end and its wait for the threads."""
+    while _exit is exit and _is_running(exit.program):
+        time.sleep(_GLANCE_SECONDS)
+    if _exit is exit and _was_left_by_exception(exit.program):
+        _hurry_threads()
+
+
+def _is_running(program: FrameType) -> bool:
+    top = sys._current_frames().get(threading.main_thread().ident or 0)
+    return top is not None and any(frame is program for frame, _ in traceback.walk_stack(top))
+
+
+def _start_if_threaded(work: Callable[..., None], *args: object) -> None:
+    if threading.active_count() > 1 or "prmi.jax" in sys.modules:
+        threading.Thread(target=work, args=args, daemon=True).start()
+
+
+class _Witness:
+    """It lives as long as an exit's traceback, which is beyond the program unless that catches it."""
+
+    def __init__(self, exit: _Exit) -> None:
+        self.exit = exit
+
+    def __del__(self) -> None:
+        global _exit
+        if _exit is self.exit and not sys.is_finalizing() and _is_running(self.exit.program):
+            _exit = None
+
+
+def _note_exit(code: object) -> _Witness | None:
+    global _exit
+    if threading.current_thread() is not threading.main_thread():
+        return None
+    status = 0 if code is None else code if isinstance(code, int) else 1
+    _exit = _Exit(status, [*traceback.walk_stack(sys._getframe())][-1][0]) if status else None
+    if _exit is None:
+        return None
+    _start_if_threaded(_hurry_after, _exit)
+    return _Witness(_exit)
+
+
+def _noting_status(leave: Callable[..., object]) -> Callable[..., None]:
+    """Python tells its exit handlers nothing of the status."""
+
+    @functools.wraps(leave)
+    def noting(*args: Any, **kwargs: Any) -> None:
+        try:
+            leave(*args, **kwargs)
+        except SystemExit as error:
+            _witness = _note_exit(error.code)
+            raise
+
+    return noting
+
+
 def _end() -> None:
-    _threads_have_ended.set()
     if not _has_failed and _is_fatal(getattr(sys, "last_traceback", None)):
         _give_up(1)  # someone has replaced the hook
-    if not _has_failed and _exit and _exit[0] and _was_left_by_exception(_exit[1]):
-        _give_up(_exit[0] if isinstance(_exit[0], int) else 1)
+    if not _has_failed and _exit and _was_left_by_exception(_exit.program):
+        _give_up(_exit.status)
+    # MPICH's launcher takes no notice of a status before MPI_Init, and leaves the others waiting there.
+    if "PMI_SIZE" in os.environ and _has_other_ranks() and not _core.mpi_library()[1]:
+        _core.fail_by_signal()
     _core.end(not _has_failed)
 
 
 def watch() -> None:
-    report, leave = sys.excepthook, sys.exit
+    report = sys.excepthook
 
-    def on_uncaught(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
-        report(kind, error, traceback)
-        if _is_fatal(traceback):
+    def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        report(kind, error, trace)
+        if _is_fatal(trace):
             _give_up(1)
-            if threading.active_count() > 1:
-                threading.Thread(target=_hurry_threads, daemon=True).start()
+            _start_if_threaded(_hurry_threads)
 
-    @functools.wraps(leave)
-    def on_exit(status: str | int | None = None, /) -> NoReturn:
-        """Python tells its exit handlers nothing of the status."""
-        global _exit
-        if threading.current_thread() is threading.main_thread():
-            frame = sys._getframe()
-            while frame.f_back:
-                frame = frame.f_back
-            _exit = status, frame
-        leave(status)
-
-    sys.excepthook, sys.exit = on_uncaught, on_exit
+    sys.excepthook = on_uncaught
+    # At a prompt, `exit` alone says how to leave.
+    for module, name in [(sys, "exit"), (builtins, "exit"), (builtins, "quit")]:
+        if hasattr(module, name) and (module is sys or not hasattr(sys, "ps1")):
+            setattr(module, name, _noting_status(getattr(module, name)))
     atexit.register(_end)
 
 

@@ -127,13 +127,13 @@ def test_signals_in_a_serve_loop(launch, never):
 
 
 def fail(how):
-    if "exit" in how:
-        sys.exit("one rank fails")
     if how == "hook":
         sys.excepthook = sys.__excepthook__
-    if how == "thread":
+    if "thread" in how:
         threading.Thread(target=threading.Event().wait).start()
-    raise ValueError("one rank fails")
+    if "exit" in how:
+        sys.exit("one rank fails")
+    raise (SystemExit if "bare" in how else ValueError)("one rank fails")
 
 
 def fail_on_one_rank(name, how):
@@ -149,14 +149,16 @@ def fail_on_one_rank(name, how):
         prmi.publish(laboratory.Token(), "never")
 
 
-@pytest.mark.parametrize("how", ["plain", "early", "hook", "thread", "exit", "early exit"])
+@pytest.mark.parametrize(
+    "how", ["plain", "early", "hook", "thread", "exit", "early exit", "thread exit", "early bare"]
+)
 def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
     job = launch.start(fail_on_one_rank, name, how, ranks=2)
     assert job.wait() != 0
     assert "one rank fails" in job.output
 
 
-@pytest.mark.parametrize("failure", ["int", "sys.exit"])
+@pytest.mark.parametrize("failure", ["int", "sys.exit", "exit"])
 def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failure):
     program = (
         f"import mpi4py.MPI, prmi, sys; prmi.rank() and {failure}('one rank fails'); prmi.comm().Barrier()"
@@ -166,25 +168,37 @@ def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failu
     assert "one rank fails" in job.output
 
 
+def test_an_exit_with_an_empty_text_is_a_failure(launch, interpreter):
+    program = "import mpi4py.MPI, prmi, sys; prmi.rank() and sys.exit(''); prmi.comm().Barrier()"
+    assert launch.start(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY")).wait() != 0
+
+
+def test_the_child_of_a_rank_keeps_its_status(launch):
+    child = "[sys.executable, '-c', 'import prmi, sys; sys.exit(3)']"
+    launch.run(f"import subprocess, sys; assert subprocess.run({child}).returncode == 3", ranks=2)
+
+
 def test_an_exception_that_is_only_printed_ends_nothing(launch):
     program = "import prmi, sys\ntry: 1 / 0\nexcept Exception: sys.excepthook(*sys.exc_info())\nprmi.rank()"
     assert "ZeroDivisionError" in launch.run(program, ranks=2)
 
 
-def test_an_exit_that_is_caught_ends_nothing(launch):
-    launch.run("import prmi, sys\ntry: sys.exit(2)\nexcept SystemExit: pass", ranks=2)
+@pytest.mark.parametrize("then", ["pass", "raise SystemExit(0)"])
+def test_an_exit_that_is_caught_ends_nothing(launch, then):
+    launch.run(f"import prmi, sys\ntry: sys.exit(2)\nexcept SystemExit: pass\n{then}", ranks=2)
 
 
-def fail_beside_a_thread():
+def fail_beside_a_thread(how):
     prmi.rank()
     threading.Thread(target=prmi.serve).start()
-    raise ValueError("the main thread fails")
+    fail(how)
 
 
-def test_an_exception_ends_a_program_whose_thread_waits(launch):
-    job = launch.start(fail_beside_a_thread)
+@pytest.mark.parametrize("how", ["plain", "exit"])
+def test_a_failure_ends_a_program_whose_thread_waits(launch, how):
+    job = launch.start(fail_beside_a_thread, how)
     assert job.wait() == 1
-    assert "the main thread fails" in job.output
+    assert "one rank fails" in job.output
 
 
 class Watcher(lab.Watcher):

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import laboratory
 import pytest
 
 CLIENT, SERVER = (Path(__file__).with_name(f"calculus_{side}.py") for side in ("client", "server"))
@@ -27,3 +28,21 @@ def test_both_ranks_pass(jobs, check):
 def test_both_programs_end_well(jobs):
     for job in jobs:
         assert "Traceback" not in job.finish()
+
+
+FAILING = """
+import jax, jax.numpy as jnp, prmi, prmi.jax, time
+mirror = prmi.connect("pending")
+if prmi.rank() == 1:
+    late = jax.jit(lambda a: jax.lax.fori_loop(0, 20, lambda _, a: jnp.cos(a @ a), a)[0].astype(int))
+    jax.jit(prmi.jax.wrap(mirror.ints, shapes={"_retval": 300}))(late(jnp.ones((300, 300))))
+    raise ValueError("one rank fails")
+time.sleep(1000)
+"""
+
+
+def test_a_failure_ends_the_job_while_a_jitted_call_waits(launch, interpreter):
+    launch.start(laboratory.serve, "pending")
+    job = launch.start(FAILING, ranks=2, python=interpreter("PYTHON_WITH_JAX"))
+    assert job.wait() != 0
+    assert "one rank fails" in job.output
