@@ -43,6 +43,20 @@ def _own_attribute(classes: tuple[type, ...], name: str) -> Any:
     return next((vars(cls)[name] for cls in classes if name in vars(cls) and _is_users(cls)), None)
 
 
+def _lacks_twin(cls: type, twin: _core.Method) -> bool:
+    """Whether this is the twin of a user's method that came with none. A parent's would be another's."""
+    if not twin.name.endswith("_tl") or not any(each.primal for each in twin.inputs + twin.outputs):
+        return False
+    for each in filter(_is_users, cls.__mro__):
+        if twin.__name__ in vars(each) or _primal_name(twin) in vars(each):
+            return twin.__name__ not in vars(each)
+    return False
+
+
+def _primal_name(twin: _core.Method) -> str:
+    return _core.keyword(twin.name.removesuffix("_tl"))
+
+
 def _lineage(type: _core.Type) -> tuple[_core.Type, ...]:
     return (type, *type.ancestors)
 
@@ -88,7 +102,9 @@ def _find_type(cls: Any) -> _core.Type:
     overridden = {
         method.name: method
         for _, method in reversed(list(_methods(cls)))
-        if method.name in unlisted and not method.is_static and _own_attribute(cls.__mro__, method.__name__)
+        if method.name in unlisted
+        and not method.is_static
+        and (_own_attribute(cls.__mro__, method.__name__) or _lacks_twin(cls, method))
     }
     ancestors = {each.name: each for each in _lineage(base)}
     for declared in filter(is_declared, cls.__mro__):
@@ -140,24 +156,24 @@ def implemented_type(instance: Any) -> _core.Type:
     return implemented
 
 
-def _add_twin(cls: Any, twin: _core.Method) -> bool:
-    """Has JAX differentiate the method, if this is its twin."""
-    name = _core.keyword(twin.name.removesuffix("_tl"))
-    if not any(each.primal for each in twin.inputs + twin.outputs) or not _own_attribute(cls.__mro__, name):
-        return False
+def _supply_twin(cls: Any, twin: _core.Method) -> None:
+    """Has JAX differentiate the method, if this is its twin and is lacking."""
+    if not _lacks_twin(cls, twin):
+        return
     try:
         from . import jax
     except ImportError as error:
         raise TypeError(
             f"{cls.__name__} lacks {twin.name}. Write it, or install JAX to derive it."
         ) from error
-    setattr(cls, twin.__name__, jax.twin(vars(twin.__objclass__)[name], twin))
-    return True
+    setattr(cls, twin.__name__, jax.twin(vars(twin.__objclass__)[_primal_name(twin)], twin))
 
 
 def _check_complete(cls: Any) -> None:
     type = vars(cls).get("_prmi_class") or cls._prmi_type
-    missing = [method.__name__ for method in _missing(cls, type) if not _add_twin(cls, method)]
+    for _, method in list(_methods(cls)):
+        _supply_twin(cls, method)
+    missing = [method.__name__ for method in _missing(cls, type)]
     if missing and is_declared(cls):
         raise TypeError(f"nothing implements {type.name}: write a subclass with {', '.join(missing)}")
     if missing:
@@ -249,6 +265,9 @@ def overridden(instance: Any, name: str) -> Any:
 def static_function(declared: Any, name: str) -> Any:
     """That of the class's implementation, or else of one that extends it; or None."""
     for cls in (_chosen.get(declared, declared), *reversed(_chosen.values())):
-        if issubclass(cls, declared) and _own_attribute(cls.__mro__, name):
+        if not issubclass(cls, declared):
+            continue
+        _supply_twin(cls, getattr(declared, name))
+        if _own_attribute(cls.__mro__, name):
             return _own_attribute(cls.__mro__, name).__get__(None, cls)
     return None

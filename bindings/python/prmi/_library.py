@@ -16,6 +16,10 @@ def _first_line(text: str) -> str:
     return " ".join(text.partition("\n")[0].partition(",")[0].strip("\0").split())
 
 
+def is_masked(value: object) -> bool:
+    return isinstance(value, np.ma.MaskedArray) and bool(np.any(value.mask))
+
+
 def start() -> None:
     """Comes before all that may start MPI, which with two MPIs would crash, or leave each rank alone."""
     mpi4py = sys.modules.get("mpi4py.MPI")

@@ -8,13 +8,14 @@ import inspect
 import operator
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.experimental import io_callback
-from jax.extend.core import Primitive
+from jax.extend.core import Primitive, set_current_trace
 from jax.interpreters import ad, batching, mlir, partial_eval
 
 from . import _core, _library
@@ -293,6 +294,9 @@ def _call_now(*operands: Any, call: _Call) -> list[jax.Array]:
 
 
 def _call_when_run(*operands: Any, call: _Call) -> Any:
+    # JAX may call from any thread, where `with jax.enable_x64(True)` does not hold.
+    with ThreadPoolExecutor() as elsewhere:
+        elsewhere.submit(_require_width, call.method, call.method.inputs + call.method.outputs).result()
     # An ordered effect is what JAX neither drops, merges nor moves.
     return io_callback(functools.partial(_backlog.make, call), call.results(), *operands, ordered=True)
 
@@ -331,7 +335,7 @@ def _differentiate(primals: Sequence[Any], tangents: Sequence[Any], *, call: _Ca
         dict(zip(call.operands, tangents, strict=True)),
     )
     _refuse_unlisted(call, given_tangents, {p.primal for p in bound.__func__.inputs} if bound else set())
-    if bound is None or all(isinstance(tangent, ad.Zero) for tangent in tangents):
+    if bound is None:
         results = _primitive.bind(*primals, call=call)
         return results, [_zero(result) for result in results]
 
@@ -368,7 +372,22 @@ def _refuse_batch(*_: Any, call: _Call) -> NoReturn:
     )
 
 
-_primitive = Primitive("prmi_call")
+class _CallPrimitive(Primitive):  # type: ignore[misc]
+    def bind_with_trace(self, trace: Any, operands: Sequence[Any], *rest: Any) -> Any:
+        """JAX would skip a call whose operands have no tangents. But the object may have kept some."""
+        call = rest[-1]["call"]
+        if not isinstance(trace, ad.JVPTrace) or _twin_of(call) is None:
+            return super().bind_with_trace(trace, operands, *rest)
+        pairs = [trace.to_primal_tangent_pair(operand) for operand in operands]
+        with set_current_trace(trace.parent_trace):
+            results = _differentiate([pair[0] for pair in pairs], [pair[1] for pair in pairs], call=call)
+        return [
+            value if isinstance(tangent, ad.Zero) else ad.JVPTracer(trace, value, tangent)
+            for value, tangent in zip(*results, strict=True)
+        ]
+
+
+_primitive = _CallPrimitive("prmi_call")
 _primitive.multiple_results = True
 _primitive.def_impl(_call_now)
 _primitive.def_effectful_abstract_eval(_describe)
@@ -409,6 +428,19 @@ def _refuse_tracer(method: _core.Method, parameter: _core.Parameter, _: Any) -> 
     )
 
 
+def _operand(method: _core.Method, parameter: _core.Parameter, value: Any) -> jax.Array:
+    """Without x64, JAX would wrap a large integer round. It would also drop a mask."""
+    where = f"{_title(method)}, argument '{parameter.name}'"
+    if _library.is_masked(value):
+        raise TypeError(f"{where}: it has masked elements. Fill them, and give the part a mask.")
+    operand = jnp.asarray(value)
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu" and value.size:
+        limits = np.iinfo(operand.dtype)
+        if value.min() < limits.min or value.max() > limits.max:
+            raise TypeError(f"{where}: an integer is not within {limits.min}..{limits.max}.")
+    return operand
+
+
 def wrap(
     method: Callable[..., Any], shapes: Mapping[str, int | Sequence[int]] | None = None
 ) -> Callable[..., Any]:
@@ -440,11 +472,14 @@ def wrap(
                 constants[parameter.name] = value
             else:
                 array, operands[parameter.name] = _split(value)
-                arrays[parameter.name] = jnp.asarray(array)
-        kept = {name: array.shape for name, array in arrays.items()}
-        return _packed(
-            _primitive.bind(*arrays.values(), call=_Call(bound, operands, constants, kept | known))
-        )
+                arrays[parameter.name] = _operand(declared, parameter, array)
+        expected = {name: array.shape for name, array in arrays.items()} | known
+        for output in declared.outputs:
+            if output.name not in expected:
+                raise TypeError(
+                    f"{_title(declared)}, argument '{output.name}': it is inout, and cannot be None."
+                )
+        return _packed(_primitive.bind(*arrays.values(), call=_Call(bound, operands, constants, expected)))
 
     wrapped.__name__, wrapped.__doc__ = declared.__name__, declared.__doc__
     return wrapped

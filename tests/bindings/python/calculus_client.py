@@ -126,6 +126,42 @@ def check_other_values_pass_through_a_twin():
     assert field.cube_tl(2.0, [1.0, 2.0], "m", 1.0, [10.0, 20.0]) == (11, 42)
 
 
+def check_derivatives_that_the_server_keeps():
+    keep, recall = wrap(field.keep), wrap(field.recall)
+
+    def doubled(x):
+        keep(x)
+        first = recall()
+        keep(5.0)
+        return first + recall()
+
+    for function in doubled, jax.jit(doubled):
+        assert jax.jvp(function, (3.0,), (1.0,)) == (16, 2)
+        assert jax.jit(lambda x, function=function: jax.jvp(function, (x,), (1.0,)))(3.0) == (16, 2)
+
+
+def check_an_overriding_method_gets_a_new_twin():
+    assert field.power_tl(2.0, 1.0) == (8, 12)
+
+
+def check_no_value_is_changed_on_its_way_into_jax():
+    with jax.enable_x64(False):
+        assert wrap(field.first)(np.array([5])) == 5
+        with pytest.raises(TypeError, match=r"Field\.first, argument 'numbers'.*not within"):
+            wrap(field.first)(np.array([2**32 + 5]))
+    with pytest.raises(TypeError, match=r"'optional'.*masked"):
+        cube(1.0, np.ma.masked_less([1.0, 2.0], 2), "m")
+
+
+def check_a_jitted_call_needs_x64_on_all_threads():
+    jax.config.update("jax_enable_x64", False)
+    try:
+        with jax.enable_x64(True), pytest.raises(TypeError, match=r"Field\.post.*jax_enable_x64"):
+            jax.jit(lambda x: post(x))(1 + 1e-12)
+    finally:
+        jax.config.update("jax_enable_x64", True)
+
+
 def check_floats_complex_and_rarrays():
     x, z = jnp.float32([1, 2]), jnp.complex64(1j)
     with jax.enable_x64(False):
@@ -255,6 +291,7 @@ def check_mistakes():
         (TypeError, "gives no array 'z'", lambda: wrap(field.square, shapes={"y": 5, "z": 5})),
         (TypeError, "result 'unit': JAX can hold only numbers", lambda: wrap(field.describe)),
         (TypeError, r"Field\.cube: missing.*'unit'", lambda: cube(1.0, None)),
+        (TypeError, "'u': it is inout", lambda: bend(None, 1.0, 1)),
         (TypeError, "'power'", lambda: bend(prmi.at(U, (0, FIRST)), 1.0, 1.5)),
         (ValueError, r"'y'.*\(5,\).*\(4,\)", lambda: wrap(field.square, {"y": 4})(prmi.at(X, FIRST), 1.0)),
     ]:

@@ -1,4 +1,4 @@
-"""The server of test_jax.py. It has no twin of its own."""
+"""The server of test_jax.py. JAX derives nearly all of its twins."""
 
 from pathlib import Path
 
@@ -11,9 +11,35 @@ jax.config.update("jax_enable_x64", True)
 calculus = prmi.load(Path(__file__).with_name("calculus.sidl")).calculus
 
 
-class Field(calculus.Field):
+class Base(calculus.Field):
+    def keep(self, x):
+        self.kept = x, 0.0
+
+    def keep_tl(self, x, x_tl):
+        self.kept = x, x_tl
+
+    def recall(self):
+        return 2 * self.kept[0]
+
+    def recall_tl(self):
+        return 2 * self.kept[0], 2 * self.kept[1]
+
+    def power(self, x):
+        return x**2
+
+    def power_tl(self, x, x_tl):
+        return x**2, 2 * x * x_tl
+
+
+class Field(Base):
     def __init__(self):
         self.log = []
+
+    def power(self, x):
+        return x**3
+
+    def first(self, numbers):
+        return numbers[0]
 
     def bend(self, u, k, power):
         assert type(power) is int
@@ -63,7 +89,6 @@ class Field(calculus.Field):
         jax.config.update("jax_enable_x64", allowed)
 
 
-field = Field()
-assert calculus.Field.half_tl(3.0, 5.0) == (1.5, 2.5)
-prmi.publish(field, "field")
+assert calculus.Field.half_tl(3.0, 5.0) == (1.5, 2.5)  # before there is an instance
+prmi.publish(Field(), "field")
 prmi.serve(clients=1)
