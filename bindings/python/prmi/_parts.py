@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._builtin import sidl
-from ._library import sidl_name, start
+from ._library import is_masked, sidl_name, start
 
 
 class SparseMatrix(Protocol):
@@ -55,9 +55,16 @@ def _integers(values: object, what: str) -> list[int]:
     return [_integer(value, what) for value in _entries(values)]
 
 
+def _unmasked(values: object, what: str) -> NDArray[Any]:
+    """NumPy would give what lies under the mask."""
+    if is_masked(values):
+        raise TypeError(f"{what} has masked elements. Say what they mean, with its method filled().")
+    return np.asarray(values)
+
+
 def _index_array(values: object, what: str) -> NDArray[np.int64]:
     """Refuses bool too, which would silently become the indices 0 and 1."""
-    array = np.asarray(values)
+    array = _unmasked(values, what)
     if array.size and array.dtype.kind not in "iu":
         raise TypeError(f"{what} takes integers, not {array.dtype}")
     if array.size and array.dtype.kind == "u" and int(array.max()) > np.iinfo(np.int64).max:
@@ -226,6 +233,7 @@ class Part(sidl.prmi.ParallelArrayPart, handle=True):
 
         `lower` and `upper` are its first and last global indices, and `at` its place in the local array.
         """
+        weights = keywords.pop("weights", None), keywords.pop("weights_dims", None)
         self = cls(**keywords)
         for box in boxes:
             corners = [_integers(corner, "Part.boxes") for corner in _entries(box)]
@@ -233,6 +241,7 @@ class Part(sidl.prmi.ParallelArrayPart, handle=True):
                 raise ValueError(f"Part.boxes: a box is (lower, upper, at), all of one length, not {box!r}")
             self.addBox(*corners)
             self._ndim = max(self._ndim, len(corners[0]))
+        self._set_weights(*weights)
         return self
 
     @classmethod
@@ -262,9 +271,11 @@ class Part(sidl.prmi.ParallelArrayPart, handle=True):
                 raise ValueError(f"Part.cells: a grid of {tuple(lengths)} has no address {cells.max()}")
             cells = cells.copy(order="K")
             cells[cells >= 0] = _to_column_major(cells[cells >= 0], lengths)
+        weights = keywords.pop("weights", None), keywords.pop("weights_dims", None)
         self = cls(**keywords)
         self.setPartToCells(covered.start, cells)
         self._ndim = max(self._ndim, covered.stop)
+        self._set_weights(*weights)
         return self
 
     @property
@@ -361,7 +372,7 @@ class Part(sidl.prmi.ParallelArrayPart, handle=True):
             if dims is not None:
                 raise TypeError("Part: mask_dims needs mask")
             return
-        array = np.asarray(mask)
+        array = _unmasked(mask, "Part: mask")
         if array.ndim == 0 or (array.size and array.dtype != np.bool_):
             found = array.dtype if array.ndim else repr(mask)
             raise TypeError(f"Part: mask takes an array of bool, not {found}")

@@ -320,6 +320,14 @@ class Client:
         found = self.gather(Part("block", "*", "*", weights=weights), self.mine(whole))
         assert_array_equal(found, whole[:, :1] + 10 * whole[1, 2])
 
+    def case_weights_on_cells_and_boxes(self):
+        whole, at = numbered(4), [self.rank]
+        weights = Weights.fromLinks(at, [3 - self.rank], [2])
+        for make, given in (Part.cells, at), (Part.boxes, [(at, at, [0])]):
+            part = make(given, weights=weights)
+            part.setBounds(0, 0, 1)
+            assert self.scatter(part, whole).tolist() == [2 * whole[3 - self.rank]]
+
     def case_renormalized_links(self):
         weights = Weights.fromLinks([0, 0], [2 * self.rank, 2 * self.rank + 1], [1, 3])
         weights.setShapes(4, 1)
