@@ -5,12 +5,17 @@ mpiexec -n 2 ./driver 300 &    # a minute's run
 python3 viewer.py
 """
 
+import sys
+
 import matplotlib.pyplot as plt
 import prmi
 
 with prmi.connect("solver") as solver:  # no SIDL: the solver describes its methods
     ranks = prmi.peer_size(solver)
     u = solver.fetch()  # the rows of all its ranks, between two of the driver's calls
+
+if u.size == 0:
+    sys.exit("The solver has no plate yet. Start the driver first.")
 
 figure, axes = plt.subplots(figsize=(7, 2.7), layout="constrained")
 figure.colorbar(axes.imshow(u, cmap="inferno"), label="temperature", shrink=0.8)
