@@ -90,6 +90,20 @@ def class_of(type: _core.Type) -> Any:
     return _classes[key]
 
 
+def set_docs(type: _core.Type, doc: str | None, members: tuple[str | None, ...]) -> None:
+    """SIDL that differs only in its comments has the classes that it had."""
+    is_changed = docs.get(type, (doc, members)) != (doc, members)
+    docs[type] = doc, members
+    if not is_changed:
+        return
+    cls = class_of(type)
+    if _is_value(type):
+        cls.__doc__ = _value_doc(type, cls.__members__ if type.category == "enum" else cls.__match_args__)
+    else:
+        cls.__doc__ = doc
+        _add_methods(cls, cls._prmi_type, members)
+
+
 def _short_name(name: str) -> str:
     return _core.keyword(name.rpartition(".")[2])
 
@@ -153,7 +167,9 @@ def _make_struct(type: _core.Type) -> Any:
     )
     if any(field.kind in ("array", "rarray") for field in type.fields):
         members["__eq__"] = _are_equal
-    return dataclasses.make_dataclass(_short_name(type.name), names, namespace=members)
+    # Without a field(), an attribute that all classes have, such as mro, would be taken for a default.
+    fields = [(name, object, dataclasses.field()) for name in names]
+    return dataclasses.make_dataclass(_short_name(type.name), fields, namespace=members)
 
 
 def _bases(ancestors: Iterable[_core.Type]) -> tuple[Any, ...]:
@@ -162,8 +178,8 @@ def _bases(ancestors: Iterable[_core.Type]) -> tuple[Any, ...]:
     return tuple(map(class_of, ordered))
 
 
-def _add_methods(cls: Any, type: _core.Type) -> None:
-    members = docs.get(type, (None, ()))[1] or (None,) * len(type.methods)
+def _add_methods(cls: Any, type: _core.Type, members: tuple[str | None, ...]) -> None:
+    members = members or (None,) * len(type.methods)
     for index, (name, signature, parameters) in enumerate(type.methods):
         given = (parameters[-1], *parameters[:-1])
         gives = ", ".join(each.keyword for each in given if each.mode != "in" and each.kind != "void")
@@ -182,7 +198,7 @@ def _make_class(declared: _core.Type) -> Any:
         members["__reduce__"] = _reduce_error
     cls = type(_short_name(declared.name), bases, members)
     for each in (*reversed([each for each in known if not known[each]]), declared):
-        _add_methods(cls, each)
+        _add_methods(cls, each, docs.get(each, (None, ()))[1])
     return cls
 
 

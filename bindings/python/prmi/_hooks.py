@@ -37,7 +37,7 @@ def signature_of(method: _core.Method, has_self: bool) -> inspect.Signature:
     parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in names]
     if has_self:
         parameters.insert(0, inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY))
-    if any(each.mode == "out" and each.kind == "array" for each in method.outputs):
+    if "out" not in names and any(each.mode == "out" and each.kind == "array" for each in method.outputs):
         parameters.append(inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None))
     return inspect.Signature(parameters)
 

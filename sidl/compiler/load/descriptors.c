@@ -166,5 +166,8 @@ bool define_types(struct loading *loading)
             type->method_count = 0;
         }
     }
+    FOR_EACH (symbol, loading->types)
+        if (!*loading->ex && entry_of(loading, symbol)->type->link)
+            sidl_prefer_type(entry_of(loading, symbol)->type);
     return !*loading->ex;
 }

@@ -35,6 +35,8 @@ const struct sidl_method *sidl_type_method(const struct sidl_type *type, const c
  * stubs or be defined already. This sets `link`, and replaces `methods` by a copy. The type and all that it
  * points to must then stay in memory unchanged. Structs and enums need no such step. */
 void sidl_define_type(struct sidl_type *type, sidl_BaseInterface *ex);
+/* A name finds the latest of its types. This makes an earlier one the latest again. */
+void sidl_prefer_type(const struct sidl_type *type);
 
 /* Objects and exceptions */
 

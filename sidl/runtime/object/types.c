@@ -10,7 +10,7 @@ enum { MAX_TYPES = 1 << 17, BUCKET_COUNT = 1024 };
 sidl_view sidl_fallback_views[MAX_TYPES];
 
 /* Registering runs before main and cannot report a failure, so the table allocates nothing: its chains run
- * through the types' links. It only grows, so readers need no lock. */
+ * through the types' links. No name ever leaves it, so readers need no lock. */
 static struct {
     pthread_mutex_t lock;
     size_t slot_count;
@@ -28,7 +28,7 @@ static _Atomic(const struct sidl_type *) *bucket_of(const char *name)
 static const struct sidl_type *first_named(const struct sidl_type *chain, const char *name)
 {
     while (chain && strcmp(chain->name, name) != 0)
-        chain = chain->link->next;
+        chain = __atomic_load_n(&chain->link->next, __ATOMIC_ACQUIRE);
     return chain;
 }
 
@@ -101,6 +101,21 @@ void sidl_register_type(const struct sidl_type *type)
 {
     pthread_mutex_lock(&types.lock);
     register_locked(type);
+    pthread_mutex_unlock(&types.lock);
+}
+
+/* A reader that is at the type as it moves begins again, and one that seeks its name ends before it. */
+void sidl_prefer_type(const struct sidl_type *type)
+{
+    pthread_mutex_lock(&types.lock);
+    const struct sidl_type *before = sidl_type_by_name(type->name);
+    while (before && before->link->next != type)
+        before = before == type ? NULL : before->link->next;
+    if (before) {
+        __atomic_store_n(&before->link->next, type->link->next, __ATOMIC_RELEASE);
+        __atomic_store_n(&type->link->next, atomic_load(bucket_of(type->name)), __ATOMIC_RELEASE);
+        atomic_store(bucket_of(type->name), type);
+    }
     pthread_mutex_unlock(&types.lock);
 }
 

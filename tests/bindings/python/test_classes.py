@@ -70,6 +70,53 @@ def test_enums_and_structs_are_pythons_own():
     assert [field.name for field in dataclasses.fields(lab.Spot)] == ["x", "lambda_"]
 
 
+def test_sidl_that_is_changed_back_gets_its_exceptions_back(launch):
+    text = "package undo version 1 { class E extends sidl.SIDLException {%s} class C { void f() throws E; } }"
+    server = launch.start(
+        f"import prmi; undo = prmi.load(text={text % ''!r}).undo\n"
+        "class C(undo.C):\n def f(self): raise undo.E('thrown')\n"
+        "prmi.publish(C(), 'undo'); prmi.serve(clients=1)"
+    )
+    for body in "", "int code();", "":
+        undo = prmi.load(text=text % body).undo
+    with undo.C.connect("undo") as proxy, pytest.raises(undo.E, match="thrown"):
+        proxy.f()
+    server.finish()
+
+
+def test_a_changed_comment_is_shown():
+    text = "package told version 1 { /** @ */ struct S { int a; } /** @ */ class C { /** @ */ void f(); } }"
+    for word in "Old", "New":
+        told = prmi.load(text=text.replace("@", word)).told
+        assert all(each.__doc__.startswith(word) for each in (told.S, told.C, told.C.f))
+
+
+@pytest.mark.parametrize(
+    "both",
+    [
+        "enum E { lambda, lambda_ }",
+        "struct S { int lambda; int lambda_; }",
+        "interface I { void lambda(); } interface J extends I { void lambda_(); }",
+        "class C { void f(in int lambda, in int lambda_); }",
+        "package lambda_ { class X {} } class lambda {}",
+    ],
+)
+def test_names_that_python_would_confuse_are_refused(both):
+    with pytest.raises(prmi.IOException, match="would both be called lambda_ in Python"):
+        prmi.load(text=f"package twice version 1 {{ {both} }}")
+
+
+def test_names_that_python_uses_itself():
+    own = prmi.load(
+        text="""package own version 1 {
+          struct S { int mro; int b; }
+          class C { void f(in int out, out array<int,1> a); }
+        }"""
+    ).own
+    assert own.S(1, 2).mro == 1
+    assert str(inspect.signature(own.C.f)) == "(self, /, out)"
+
+
 def test_help_shows_the_comments():
     text = pydoc.render_doc(lab.Mirror, renderer=pydoc.plaintext)
     assert "Gives back what it gets." in text
