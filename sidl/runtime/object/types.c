@@ -10,12 +10,16 @@ enum { MAX_TYPES = 1 << 17, BUCKET_COUNT = 1024 };
 sidl_view sidl_fallback_views[MAX_TYPES];
 
 /* Registering runs before main and cannot report a failure, so the table allocates nothing: its chains run
- * through the types' links. No name ever leaves it, so readers need no lock. */
+ * through the types' links. It only grows, so readers need no lock. */
 static struct {
     pthread_mutex_t lock;
     size_t slot_count;
+    uint64_t clock;
     _Atomic(const struct sidl_type *) buckets[BUCKET_COUNT];
 } types = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* By slot, the clock when the type was registered or last preferred. */
+static _Atomic uint64_t preferred_at[MAX_TYPES];
 
 static _Atomic(const struct sidl_type *) *bucket_of(const char *name)
 {
@@ -28,13 +32,29 @@ static _Atomic(const struct sidl_type *) *bucket_of(const char *name)
 static const struct sidl_type *first_named(const struct sidl_type *chain, const char *name)
 {
     while (chain && strcmp(chain->name, name) != 0)
-        chain = __atomic_load_n(&chain->link->next, __ATOMIC_ACQUIRE);
+        chain = chain->link->next;
     return chain;
+}
+
+static struct sidl_class *implementation_of(const struct sidl_type *type)
+{
+    return __atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE);
+}
+
+static const struct sidl_type *latest_named(const char *name, bool is_implemented)
+{
+    const struct sidl_type *latest = NULL;
+    for (const struct sidl_type *type = name ? first_named(atomic_load(bucket_of(name)), name) : NULL; type;
+         type = first_named(type->link->next, name))
+        if ((!is_implemented || implementation_of(type)) &&
+            (!latest || preferred_at[type->link->slot] > preferred_at[latest->link->slot]))
+            latest = type;
+    return latest;
 }
 
 const struct sidl_type *sidl_type_by_name(const char *name)
 {
-    return name ? first_named(atomic_load(bucket_of(name)), name) : NULL;
+    return latest_named(name, false);
 }
 
 static bool is_defined(const struct sidl_type *type)
@@ -76,7 +96,7 @@ static bool register_locked(const struct sidl_type *type)
         if (!register_locked(type->ancestors[i]))
             return false;
 
-    const struct sidl_type *earlier = sidl_type_by_name(type->name);
+    const struct sidl_type *earlier = first_named(atomic_load(bucket_of(type->name)), type->name);
     /* A type that is defined anew may differ where signatures do not tell, as in its structs and layouts. */
     while (earlier && ((is_defined(earlier) && is_defined(type)) || !same_declaration(earlier, type)))
         earlier = first_named(earlier->link->next, type->name);
@@ -90,6 +110,7 @@ static bool register_locked(const struct sidl_type *type)
     if (types.slot_count == MAX_TYPES)
         return false;
     link->slot = types.slot_count++;
+    preferred_at[link->slot] = ++types.clock;
     sidl_fallback_views[link->slot] = link->fallbacks;
     link->next = atomic_load(bucket_of(type->name));
     __atomic_store_n(&link->first, link, __ATOMIC_RELEASE);
@@ -104,18 +125,11 @@ void sidl_register_type(const struct sidl_type *type)
     pthread_mutex_unlock(&types.lock);
 }
 
-/* A reader that is at the type as it moves begins again, and one that seeks its name ends before it. */
 void sidl_prefer_type(const struct sidl_type *type)
 {
     pthread_mutex_lock(&types.lock);
-    const struct sidl_type *before = sidl_type_by_name(type->name);
-    while (before && before->link->next != type)
-        before = before == type ? NULL : before->link->next;
-    if (before) {
-        __atomic_store_n(&before->link->next, type->link->next, __ATOMIC_RELEASE);
-        __atomic_store_n(&type->link->next, atomic_load(bucket_of(type->name)), __ATOMIC_RELEASE);
-        atomic_store(bucket_of(type->name), type);
-    }
+    if (register_locked(type))
+        preferred_at[type->link->slot] = ++types.clock;
     pthread_mutex_unlock(&types.lock);
 }
 
@@ -153,20 +167,15 @@ struct sidl_link *sidl_type_link(const struct sidl_type *type, sidl_BaseInterfac
 
 struct sidl_class *sidl_class_by_name(const char *name)
 {
-    for (const struct sidl_type *type = sidl_type_by_name(name); type;
-         type = first_named(type->link->next, name)) {
-        struct sidl_class *implementation = __atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE);
-        if (implementation)
-            return implementation;
-    }
-    return NULL;
+    const struct sidl_type *type = latest_named(name, true);
+    return type ? implementation_of(type) : NULL;
 }
 
 void sidl_classes_visit(void (*visit)(const char *name))
 {
     for (size_t i = 0; i < BUCKET_COUNT; i++)
         for (const struct sidl_type *type = atomic_load(&types.buckets[i]); type; type = type->link->next)
-            if (__atomic_load_n(&type->link->implementation, __ATOMIC_ACQUIRE))
+            if (implementation_of(type))
                 visit(type->name);
 }
 
