@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import atexit
 import builtins
+import contextlib
 import functools
 import importlib
 import opcode
@@ -16,10 +17,11 @@ import sys
 import threading
 import time
 import traceback
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType, TracebackType
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _core
 
@@ -29,20 +31,21 @@ _GLANCE_SECONDS = 0.05
 _SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
 
 
-class _Exit(NamedTuple):
-    status: int
-    program: FrameType  # the outermost frame
-
-
 _has_failed = False
-_exit: _Exit | None = None  # the main thread's latest, unless that was a success or has been caught
+_exit: weakref.ref[_Exit] | None = None  # the main thread's latest with a status other than 0
+_status = 0  # of one that has ended the program, and is gone
+
+
+def _last_instruction(frame: FrameType) -> tuple[str, int]:
+    operation, argument = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+    return opcode.opname[operation], argument
 
 
 def _was_left_by_exception(frame: FrameType) -> bool:
     """Whether one has ended the program, whose outermost frame this is. Programs also catch theirs."""
     if frame.f_back is not None or hasattr(sys, "ps1") or sys.flags.inspect:
         return False
-    return not opcode.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN")
+    return not _last_instruction(frame)[0].startswith("RETURN")
 
 
 def _is_fatal(trace: TracebackType | None) -> bool:
@@ -65,61 +68,78 @@ def _give_up(status: int) -> None:
         importlib.import_module("mpi4py.run").set_abort_status(status)
 
 
-def _hurry_threads() -> None:
-    """Python waits for its threads. They may be in the library, about to be, or busy for good.
+def _has_threads() -> bool:
+    return not all(each.daemon or each is threading.main_thread() for each in threading.enumerate())
 
-    JAX waits for its own in an exit handler, so this goes on to the last.
-    """
+
+def _may_be_held_up() -> bool:
+    """Python waits for its threads, and JAX for its jitted calls, which may wait for the other ranks."""
+    return _has_threads() or ("prmi.jax" in sys.modules and _has_other_ranks())
+
+
+def _hurry() -> None:
+    """The threads may be in the library, about to be, or busy for good."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        time.sleep(_GLANCE_SECONDS)
+    while _may_be_held_up():
         _core.interrupt()
-        others = (each for each in threading.enumerate() if each is not threading.main_thread())
-        if time.monotonic() > deadline and _has_other_ranks() and not all(each.daemon for each in others):
-            sys.stdout.flush()
+        if time.monotonic() > deadline and _has_other_ranks() and _has_threads():
+            with contextlib.suppress(Exception):
+                sys.stdout.flush()
             os.kill(os.getpid(), signal.SIGKILL)
-
-
-def _hurry_after(exit: _Exit) -> None:
-    """Python runs no code of ours between the program's end and its wait for the threads."""
-    while _exit is exit and _is_running(exit.program):
         time.sleep(_GLANCE_SECONDS)
-    if _exit is exit and _was_left_by_exception(exit.program):
-        _hurry_threads()
 
 
-def _is_running(program: FrameType) -> bool:
-    top = sys._current_frames().get(threading.main_thread().ident or 0)
-    return top is not None and any(frame is program for frame, _ in traceback.walk_stack(top))
+def _hurry_after(exit: weakref.ref[_Exit]) -> None:
+    """Python runs no code of ours between the program's end and its wait for the threads."""
+    is_pending = True
+    while is_pending and not _exit_status():
+        is_pending = exit() is not None  # The collector clears this before it runs __del__.
+        time.sleep(_GLANCE_SECONDS)
+    if _exit_status():
+        _hurry()
 
 
-def _start_if_threaded(work: Callable[..., None], *args: object) -> None:
-    if threading.active_count() > 1 or "prmi.jax" in sys.modules:
+def _start_if_held_up(work: Callable[..., None], *args: object) -> None:
+    if _may_be_held_up():
         threading.Thread(target=work, args=args, daemon=True).start()
 
 
-class _Witness:
-    """It lives as long as an exit's traceback, which is beyond the program unless that catches it."""
+class _Exit:
+    """A SystemExit on its way out. This lives in its traceback."""
 
-    def __init__(self, exit: _Exit) -> None:
-        self.exit = exit
+    def __init__(self, status: int, caller: FrameType | None) -> None:
+        self.status = status
+        self.calls = [(frame, frame.f_lasti) for frame, _ in traceback.walk_stack(caller)] if caller else []
 
-    def __del__(self) -> None:
-        global _exit
-        if _exit is self.exit and not sys.is_finalizing() and _is_running(self.exit.program):
-            _exit = None
+    def has_ended_program(self) -> bool:
+        """Whether each function has ended at the call that this came from, or by passing it on."""
+        top = sys._current_frames().get(threading.main_thread().ident or 0)
+        running = [frame for frame, _ in traceback.walk_stack(top)] if top else []
+        if not self.calls or self.calls[-1][0] in running or not _was_left_by_exception(self.calls[-1][0]):
+            return False
+        moved = [_last_instruction(frame) for frame, place in self.calls if frame.f_lasti != place]
+        return all(last[0] == "RERAISE" or last == ("RAISE_VARARGS", 0) for last in moved)
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        global _status
+        if not is_finalizing() and self.has_ended_program():
+            _status = self.status
 
 
-def _note_exit(code: object) -> _Witness | None:
+def _exit_status() -> int:
+    exit = _exit() if _exit else None
+    return exit.status if exit and exit.has_ended_program() else _status
+
+
+def _note_exit(code: object, caller: FrameType | None) -> _Exit | None:
     global _exit
-    if threading.current_thread() is not threading.main_thread():
-        return None
     status = 0 if code is None else code if isinstance(code, int) else 1
-    _exit = _Exit(status, [*traceback.walk_stack(sys._getframe())][-1][0]) if status else None
-    if _exit is None:
+    if not status or threading.current_thread() is not threading.main_thread():
         return None
-    _start_if_threaded(_hurry_after, _exit)
-    return _Witness(_exit)
+    exit = _Exit(status, caller)
+    _exit = weakref.ref(exit)
+    _start_if_held_up(_hurry_after, _exit)
+    return exit
 
 
 def _noting_status(leave: Callable[..., object]) -> Callable[..., None]:
@@ -130,7 +150,7 @@ def _noting_status(leave: Callable[..., object]) -> Callable[..., None]:
         try:
             leave(*args, **kwargs)
         except SystemExit as error:
-            _witness = _note_exit(error.code)
+            _kept = _note_exit(error.code, sys._getframe().f_back)
             raise
 
     return noting
@@ -139,8 +159,8 @@ def _noting_status(leave: Callable[..., object]) -> Callable[..., None]:
 def _end() -> None:
     if not _has_failed and _is_fatal(getattr(sys, "last_traceback", None)):
         _give_up(1)  # someone has replaced the hook
-    if not _has_failed and _exit and _was_left_by_exception(_exit.program):
-        _give_up(_exit.status)
+    if not _has_failed and _exit_status():
+        _give_up(_exit_status())
     # MPICH's launcher takes no notice of a status before MPI_Init, and leaves the others waiting there.
     if "PMI_SIZE" in os.environ and _has_other_ranks() and not _core.mpi_library()[1]:
         _core.fail_by_signal()
@@ -154,7 +174,7 @@ def watch() -> None:
         report(kind, error, trace)
         if _is_fatal(trace):
             _give_up(1)
-            _start_if_threaded(_hurry_threads)
+            _start_if_held_up(_hurry)
 
     sys.excepthook = on_uncaught
     # At a prompt, `exit` alone says how to leave.

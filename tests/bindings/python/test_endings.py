@@ -1,5 +1,6 @@
 """Signals, and how a program ends."""
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -131,6 +132,16 @@ def fail(how):
         sys.excepthook = sys.__excepthook__
     if "thread" in how:
         threading.Thread(target=threading.Event().wait).start()
+    if "closed" in how:
+        sys.stdout.close()
+    if "passed" in how:
+        try:
+            fail("exit")
+        except SystemExit as error:
+            _kept = error  # a cycle
+            raise
+        finally:
+            time.sleep(0.1)
     if "exit" in how:
         sys.exit("one rank fails")
     raise (SystemExit if "bare" in how else ValueError)("one rank fails")
@@ -150,7 +161,18 @@ def fail_on_one_rank(name, how):
 
 
 @pytest.mark.parametrize(
-    "how", ["plain", "early", "hook", "thread", "exit", "early exit", "thread exit", "early bare"]
+    "how",
+    [
+        "plain",
+        "early",
+        "hook",
+        "thread",
+        "exit",
+        "early exit",
+        "thread exit closed",
+        "thread passed",
+        "early bare",
+    ],
 )
 def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
     job = launch.start(fail_on_one_rank, name, how, ranks=2)
@@ -183,9 +205,38 @@ def test_an_exception_that_is_only_printed_ends_nothing(launch):
     assert "ZeroDivisionError" in launch.run(program, ranks=2)
 
 
-@pytest.mark.parametrize("then", ["pass", "raise SystemExit(0)"])
-def test_an_exit_that_is_caught_ends_nothing(launch, then):
-    launch.run(f"import prmi, sys\ntry: sys.exit(2)\nexcept SystemExit: pass\n{then}", ranks=2)
+CATCHES_AN_EXIT = """
+import prmi, sys, threading, time
+threading.Thread(target=lambda: (time.sleep(0.3), prmi.rank(), print("saved"))).start()
+def main():
+    try:
+        sys.exit(2)
+    except SystemExit as error:
+        kept = error  # a cycle
+        THEN
+"""
+
+
+@pytest.mark.parametrize(
+    ("then", "end"),
+    [("pass", "main()"), ("pass", "raise SystemExit(main())"), ("raise SystemExit", "main()")],
+)
+def test_an_exit_that_is_caught_ends_nothing(launch, then, end):
+    assert launch.run(CATCHES_AN_EXIT.replace("THEN", then) + end, ranks=2).count("saved") == 2
+
+
+def save_at_exit(name, path):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+    atexit.register(prmi.connect(name).linger, path)
+    toucher = threading.Timer(0.3, Path(path).touch)
+    toucher.daemon = True
+    toucher.start()
+    sys.exit(3)
+
+
+def test_an_exit_handler_can_call_after_a_failure(launch, name, never):
+    job = launch.start(save_at_exit, name, never)
+    assert (job.wait(), job.output) == (3, "")
 
 
 def fail_beside_a_thread(how):
