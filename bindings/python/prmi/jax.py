@@ -8,7 +8,6 @@ import inspect
 import operator
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NoReturn
 
 import jax
@@ -293,10 +292,18 @@ def _call_now(*operands: Any, call: _Call) -> list[jax.Array]:
     return [jnp.asarray(result) for result in call.make(*operands)]
 
 
+def _has_x64_on_all_threads() -> bool:
+    """JAX may make a jitted call on any, and `with jax.enable_x64(True)` holds only on its own."""
+    found: list[bool] = []
+    thread = threading.Thread(target=lambda: found.append(jax.config.jax_enable_x64))
+    thread.start()
+    thread.join()
+    return found[0]
+
+
 def _call_when_run(*operands: Any, call: _Call) -> Any:
-    # JAX may call from any thread, where `with jax.enable_x64(True)` does not hold.
-    with ThreadPoolExecutor() as elsewhere:
-        elsewhere.submit(_require_width, call.method, call.method.inputs + call.method.outputs).result()
+    with jax.enable_x64(_has_x64_on_all_threads()):
+        _require_width(call.method, call.method.inputs + call.method.outputs)
     # An ordered effect is what JAX neither drops, merges nor moves.
     return io_callback(functools.partial(_backlog.make, call), call.results(), *operands, ordered=True)
 
@@ -314,6 +321,17 @@ def _is_twin(method: _core.Method) -> bool:
 def _twin_of(call: _Call) -> _core.BoundMethod | None:
     bound = getattr(call.bound.__self__, f"{call.method.name}_tl", None)
     return bound if isinstance(bound, _core.BoundMethod) and _is_twin(bound.__func__) else None
+
+
+@functools.cache
+def _keeps_tangents(cls: Any) -> bool:
+    """Whether one of its twins takes tangents and gives none, or gives some and takes none."""
+    methods = [each for base in cls.__mro__ for each in vars(base).values() if isinstance(each, _core.Method)]
+    return any(any(p.primal for p in each.inputs) != any(p.primal for p in each.outputs) for each in methods)
+
+
+def _is_never_constant(call: _Call) -> bool:
+    return _twin_of(call) is not None and _keeps_tangents(call.bound.__self__.__class__)
 
 
 def _refuse_unlisted(call: _Call, tangents: Mapping[str, Any], listed: set[str | None]) -> None:
@@ -335,7 +353,8 @@ def _differentiate(primals: Sequence[Any], tangents: Sequence[Any], *, call: _Ca
         dict(zip(call.operands, tangents, strict=True)),
     )
     _refuse_unlisted(call, given_tangents, {p.primal for p in bound.__func__.inputs} if bound else set())
-    if bound is None:
+    is_constant = all(isinstance(tangent, ad.Zero) for tangent in tangents) and not _is_never_constant(call)
+    if bound is None or is_constant:
         results = _primitive.bind(*primals, call=call)
         return results, [_zero(result) for result in results]
 
@@ -376,7 +395,7 @@ class _CallPrimitive(Primitive):  # type: ignore[misc]
     def bind_with_trace(self, trace: Any, operands: Sequence[Any], *rest: Any) -> Any:
         """JAX would skip a call whose operands have no tangents. But the object may have kept some."""
         call = rest[-1]["call"]
-        if not isinstance(trace, ad.JVPTrace) or _twin_of(call) is None:
+        if not isinstance(trace, ad.JVPTrace) or not _is_never_constant(call):
             return super().bind_with_trace(trace, operands, *rest)
         pairs = [trace.to_primal_tangent_pair(operand) for operand in operands]
         with set_current_trace(trace.parent_trace):

@@ -140,6 +140,14 @@ def check_derivatives_that_the_server_keeps():
         assert jax.jit(lambda x, function=function: jax.jvp(function, (x,), (1.0,)))(3.0) == (16, 2)
 
 
+def check_a_call_without_tangents_is_a_constant():
+    text = 'package pure version 1 { class C { %attrib{tangent="x,_retval"} double f(in double x); } }'
+    pure = prmi.load(text=text).pure
+    square = wrap(pure.C.cast(type("C", (pure.C,), {"f": lambda _, x: x * x})()).f)
+    for function in square, jax.jit(square):
+        assert jax.jvp(lambda x, f=function: f(x) + jnp.sqrt(f(0.0)), (2.0,), (1.0,)) == (4, 4)
+
+
 def check_an_overriding_method_gets_a_new_twin():
     assert field.power_tl(2.0, 1.0) == (8, 12)
 
