@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import functools
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,27 @@ def _loaded_twin(described: _core.Type) -> _core.Type | None:
     return loaded if loaded and _number(loaded) == _number(described) else None
 
 
+def refuse_clashes(place: str, names: Iterable[str], spell: Callable[[str], str] = _core.keyword) -> None:
+    spellings: dict[str, str] = {}
+    for name in names:
+        earlier = spellings.setdefault(spell(name), name)
+        if earlier != name:
+            raise class_of(named("sidl.io.IOException"))(
+                f"{place}: '{earlier}' and '{name}' would both be called {spell(name)} in Python; rename one"
+            )
+
+
+def _enumerator_name(name: str) -> str:
+    return "mro_" if name == "mro" else _core.keyword(name)
+
+
+def _check_names(type: _core.Type) -> None:
+    refuse_clashes(type.name, (method[0] for each in (type, *type.ancestors) for method in each.methods))
+    refuse_clashes(type.name, (name for name, _ in type.enumerators), _enumerator_name)
+    for parameters in (type.fields, *(method[2] for method in type.methods)):
+        refuse_clashes(type.name, (each.name for each in parameters))
+
+
 @functools.cache
 def class_of(type: _core.Type) -> Any:
     if type.is_described and all(map(_loaded_twin, (type, *type.ancestors))):
@@ -85,6 +106,7 @@ def class_of(type: _core.Type) -> Any:
     key = _key(type)
     latest.setdefault(type.name, type)
     if key not in _classes:
+        _check_names(type)
         make = {"enum": _make_enum, "struct": _make_struct}.get(type.category, _make_class)
         _classes.setdefault(key, _name(make(type), type.name))
     return _classes[key]
@@ -94,7 +116,7 @@ def set_docs(type: _core.Type, doc: str | None, members: tuple[str | None, ...])
     """SIDL that differs only in its comments has the classes that it had."""
     is_changed = docs.get(type, (doc, members)) != (doc, members)
     docs[type] = doc, members
-    if not is_changed:
+    if not is_changed or _key(type) not in _classes:
         return
     cls = class_of(type)
     if _is_value(type):
@@ -144,7 +166,7 @@ def restore_error(names: tuple[str, ...], note: str, trace: str) -> Any:
 
 
 def _make_enum(type: _core.Type) -> Any:
-    members = {"mro_" if name == "mro" else _core.keyword(name): value for name, value in type.enumerators}
+    members = {_enumerator_name(name): value for name, value in type.enumerators}
     make: Any = enum.IntEnum
     cls = make(_short_name(type.name), members)
     cls.__doc__ = _value_doc(type, members)

@@ -44,13 +44,13 @@ def _own_attribute(classes: tuple[type, ...], name: str) -> Any:
 
 
 def _lacks_twin(cls: type, twin: _core.Method) -> bool:
-    """Whether this is the twin of a user's method that came with none. A parent's would be another's."""
+    """Whether this is the twin of a user's method, and there is none but that of an overridden version."""
     if not twin.name.endswith("_tl") or not any(each.primal for each in twin.inputs + twin.outputs):
         return False
-    for each in filter(_is_users, cls.__mro__):
-        if twin.__name__ in vars(each) or _primal_name(twin) in vars(each):
-            return twin.__name__ not in vars(each)
-    return False
+    classes = [each for each in cls.__mro__ if _is_users(each)]
+    versions = [place for place, each in enumerate(classes) if _primal_name(twin) in vars(each)]
+    nearest = next((place for place, each in enumerate(classes) if twin.__name__ in vars(each)), None)
+    return bool(versions) and (nearest is None or versions[0] < nearest <= versions[-1])
 
 
 def _primal_name(twin: _core.Method) -> str:
@@ -163,9 +163,18 @@ def _supply_twin(cls: Any, twin: _core.Method) -> None:
     try:
         from . import jax
     except ImportError as error:
-        raise TypeError(
-            f"{cls.__name__} lacks {twin.name}. Write it, or install JAX to derive it."
-        ) from error
+        lack = f"{cls.__name__} lacks {twin.name}. Write it, or install JAX to derive it."
+        if not _own_attribute(cls.__mro__, twin.__name__) and twin.name not in _compiled_names(
+            cls._prmi_type
+        ):
+            raise TypeError(lack) from error
+
+        def lacking(*_: object) -> None:
+            """Whoever overrides a method of a complete class may have no use for derivatives."""
+            raise TypeError(lack)
+
+        setattr(cls, twin.__name__, staticmethod(lacking))
+        return
     setattr(cls, twin.__name__, jax.twin(vars(twin.__objclass__)[_primal_name(twin)], twin))
 
 

@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any
 
 from . import _classes, _core
-from ._implementations import named
 
 
 class Package(ModuleType):
@@ -38,37 +37,18 @@ class Package(ModuleType):
         return f"<SIDL {self.__name__ or 'packages'}: {', '.join(self._members)}>"
 
 
-def _refuse_clashes(place: str, names: Iterable[str]) -> None:
-    spellings: dict[str, str] = {}
-    for name in names:
-        earlier = spellings.setdefault(_core.keyword(name), name)
-        if earlier != name:
-            raise _classes.class_of(named("sidl.io.IOException"))(
-                f"{place}: '{earlier}' and '{name}' would both be called {_core.keyword(name)} in Python; "
-                "rename one"
-            )
-
-
-def _check_names(type: _core.Type) -> None:
-    _refuse_clashes(type.name, (method[0] for each in (type, *type.ancestors) for method in each.methods))
-    _refuse_clashes(type.name, (name for name, _ in type.enumerators))
-    for parameters in (type.fields, *(method[2] for method in type.methods)):
-        _refuse_clashes(type.name, (each.name for each in parameters))
-
-
 def read(paths: tuple[bytes, ...], text: str | None, repositories: tuple[bytes, ...]) -> dict[str, Package]:
     """The packages by name. That without a name holds the outermost."""
     packages = {"": Package("", None)}
     for name, type, doc, member_docs in _core.load(paths, text, repositories):
         if type:
-            _check_names(type)
             _classes.set_docs(type, doc, member_docs)
             _classes.latest[name] = type
         else:
             packages[name] = Package(name, doc)
         outer, _, own = name.rpartition(".")
         if _core.keyword(own) in packages[outer]._members:
-            _refuse_clashes(outer or "SIDL", (own, own[:-1] if own.endswith("_") else f"{own}_"))
+            _classes.refuse_clashes(outer or "SIDL", (own, own[:-1] if own.endswith("_") else f"{own}_"))
         packages[outer]._members[_core.keyword(own)] = type or packages[name]
     return packages
 

@@ -6,6 +6,7 @@ import enum
 import inspect
 import pickle
 import pydoc
+import sys
 import weakref
 
 import laboratory
@@ -84,6 +85,32 @@ def test_sidl_that_is_changed_back_gets_its_exceptions_back(launch):
     server.finish()
 
 
+def test_a_twin_belongs_to_the_version_that_it_came_with(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", None)
+    text = 'package slope version 1 { class C { %attrib{tangent="x,_retval"} double f(in double x); } }'
+    slope = prmi.load(text=text).slope
+
+    class ByDifferences(slope.C):
+        def f_tl(self, x, x_tl):
+            return self.f(x), self.f(x + x_tl) - self.f(x)
+
+    class Twice(ByDifferences):
+        def f(self, x):
+            return 2 * x
+
+    class Whole(Twice):
+        f, f_tl = Twice.f, ByDifferences.f_tl
+
+    class Thrice(Whole):
+        def f(self, x):
+            return 3 * x
+
+    assert slope.C.cast(Twice()).f_tl(1, 2) == (2, 4)
+    assert slope.C.cast(Thrice()).f(1) == 3
+    with pytest.raises(prmi.LangSpecificException, match="Thrice lacks f_tl"):
+        slope.C.cast(Thrice()).f_tl(1, 2)
+
+
 def test_a_changed_comment_is_shown():
     text = "package told version 1 { /** @ */ struct S { int a; } /** @ */ class C { /** @ */ void f(); } }"
     for word in "Old", "New":
@@ -94,16 +121,17 @@ def test_a_changed_comment_is_shown():
 @pytest.mark.parametrize(
     "both",
     [
-        "enum E { lambda, lambda_ }",
-        "struct S { int lambda; int lambda_; }",
-        "interface I { void lambda(); } interface J extends I { void lambda_(); }",
-        "class C { void f(in int lambda, in int lambda_); }",
+        "enum T { lambda, lambda_ }",
+        "enum T { mro, mro_ }",
+        "struct T { int lambda; int lambda_; }",
+        "interface I { void lambda(); } interface T extends I { void lambda_(); }",
+        "class T { void f(in int lambda, in int lambda_); }",
         "package lambda_ { class X {} } class lambda {}",
     ],
 )
 def test_names_that_python_would_confuse_are_refused(both):
-    with pytest.raises(prmi.IOException, match="would both be called lambda_ in Python"):
-        prmi.load(text=f"package twice version 1 {{ {both} }}")
+    with pytest.raises(prmi.IOException, match="would both be called (lambda|mro)_ in Python"):
+        _ = prmi.load(text=f"package twice version 1 {{ {both} }}").twice.T
 
 
 def test_names_that_python_uses_itself():
