@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$(realpath -m "${BUILD_FOLDER:-$root/build}")
 jobs=${JOBS:-$(nproc)}
+# libtool runs once for each file, and takes half the time with dash that it does with bash.
+export CONFIG_SHELL=${CONFIG_SHELL:-/bin/sh}
 # What want_conda makes. The builds within this one share it.
 export TEST_CONDA=${TEST_CONDA:-$build/conda}
 
