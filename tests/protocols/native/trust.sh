@@ -85,7 +85,8 @@ too_few_descriptors() {
     local limit named=0
     serve 1
     for limit in 5 6 7 8 9; do
-        (ulimit -n $limit && exec prmi describe $simple) >few.log 2>&1 || (($? < 128))
+        # This is libtool's wrapper, and dash cannot read a script with so few descriptors.
+        (ulimit -n $limit && exec bash "$top_builddir/tools/prmi" describe $simple) >few.log 2>&1 || (($? < 128))
         ! grep -q 'ulimit -n' few.log || named=$((named + 1))
     done
     ((named > 0)) || fail "no message names the limit"
