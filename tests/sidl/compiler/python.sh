@@ -69,6 +69,7 @@ names_that_clash_are_refused() {
     clashes lambda 'class A { void f(in int lambda,' 'out int lambda_); } class B extends A {}'
     clashes pass 'struct S { int pass_;' 'int pass; }'
     clashes None 'enum E { None,' 'None_ }'
+    clashes mro 'enum E { mro_,' 'mro }'
     clashes del 'class A { void del_(); }' $'class B extends A { void del(); }\nclass C extends B {}'
     clashes del 'interface A { void del_(); } interface B { void del(); }' 'interface C extends A, B {}'
     clashes is 'class is {}' 'package is_ {}'

@@ -228,9 +228,8 @@ static void put_enum(struct stub *stub, const struct symbol *type, const char *n
 {
     begin_class(stub, name, only(stub, "_enum.IntEnum"), type->doc, type->enumerators.count);
     FOR_EACH (enumerator, type->enumerators) {
-        /* Python's enums keep that name for themselves. */
-        const char *own = strcmp(enumerator->name, "mro") == 0 ? "mro_" : enumerator->name;
-        text_format(&stub->text, INDENT "%s = %d\n", python_name(stub->arena, own), enumerator->value);
+        text_format(&stub->text, INDENT "%s = %d\n", python_enumerator(stub->arena, enumerator->name),
+                    enumerator->value);
         put_docstring(stub, INDENT, enumerator->doc);
     }
 }

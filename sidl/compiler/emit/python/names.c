@@ -27,6 +27,11 @@ const char *python_name(struct arena *arena, const char *name)
     return is_among(keywords, name) ? arena_format(arena, "%s_", name) : name;
 }
 
+const char *python_enumerator(struct arena *arena, const char *name)
+{
+    return strcmp(name, "mro") == 0 ? "mro_" : python_name(arena, name);
+}
+
 const char *python_path(struct arena *arena, const struct symbol *package, const char *separator)
 {
     const char *own = python_name(arena, package->short_name);
@@ -41,19 +46,20 @@ static void report_clash(struct diagnostics *diagnostics, struct place place, co
                  keyword, keyword);
 }
 
-/* `name` must not be among `seen` in another spelling. */
-static void claim(struct diagnostics *diagnostics, struct table *seen, const char *name, struct place place)
+/* No other name among `seen` may have the spelling that `name` has in Python. */
+static void claim(struct diagnostics *diagnostics, struct table *seen, const char *name, const char *spelling,
+                  struct place place)
 {
-    const char *earlier = table_add(diagnostics->arena, seen, python_name(diagnostics->arena, name), name);
+    const char *earlier = table_add(diagnostics->arena, seen, spelling, name);
     if (earlier)
-        report_clash(diagnostics, place, is_among(keywords, name) ? name : earlier);
+        report_clash(diagnostics, place, strcmp(name, spelling) != 0 ? name : earlier);
 }
 
 static void check_params(struct diagnostics *diagnostics, param_list params)
 {
     struct table seen = {0};
     FOR_EACH (param, params)
-        claim(diagnostics, &seen, param->name, param->place);
+        claim(diagnostics, &seen, param->name, python_name(diagnostics->arena, param->name), param->place);
 }
 
 static bool inherits_both(const struct symbol *type, const char *one, const char *other)
@@ -99,7 +105,8 @@ void check_python_names(struct diagnostics *diagnostics, const struct model *mod
                      symbol->short_name);
     struct table enumerators = {0};
     FOR_EACH (enumerator, symbol->enumerators)
-        claim(diagnostics, &enumerators, enumerator->name, enumerator->place);
+        claim(diagnostics, &enumerators, enumerator->name,
+              python_enumerator(diagnostics->arena, enumerator->name), enumerator->place);
     check_params(diagnostics, symbol->fields);
     check_methods(diagnostics, symbol);
 }

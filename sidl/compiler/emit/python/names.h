@@ -8,6 +8,9 @@
 /* The name itself, with an underscore after a keyword. */
 const char *python_name(struct arena *arena, const char *name);
 
+/* The same for an enumerator, where Python's enums also keep `mro` for themselves. */
+const char *python_enumerator(struct arena *arena, const char *name);
+
 /* The names of a package and of those around it, with `separator` between them. */
 const char *python_path(struct arena *arena, const struct symbol *package, const char *separator);
 
