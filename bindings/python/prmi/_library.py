@@ -17,6 +17,7 @@ def _first_line(text: str) -> str:
 
 
 def is_masked(value: object) -> bool:
+    """NumPy's own has no types in older releases."""
     return isinstance(value, np.ma.MaskedArray) and bool(np.any(value.mask))
 
 

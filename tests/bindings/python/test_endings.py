@@ -171,7 +171,9 @@ def fail_on_one_rank(name, how):
         "early exit",
         "thread exit closed",
         "thread passed",
+        "bare",
         "early bare",
+        "thread bare",
     ],
 )
 def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
@@ -180,14 +182,29 @@ def test_a_failure_on_one_rank_ends_the_job(launch, name, how):
     assert "one rank fails" in job.output
 
 
-@pytest.mark.parametrize("failure", ["int", "sys.exit", "exit"])
+@pytest.mark.parametrize("failure", ["int", "sys.exit", "exit", "raise SystemExit"])
 def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failure):
     program = (
-        f"import mpi4py.MPI, prmi, sys; prmi.rank() and {failure}('one rank fails'); prmi.comm().Barrier()"
+        f"import mpi4py.MPI, prmi, sys\nif prmi.rank(): {failure}('one rank fails')\nprmi.comm().Barrier()"
     )
     job = launch.start(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY"))
     assert job.wait() != 0
     assert "one rank fails" in job.output
+
+
+@pytest.mark.parametrize("failure", ["exit", "raise SystemExit"])
+def test_an_exit_counts_whatever_came_before_the_import(launch, failure):
+    program = (
+        "from sys import exit\nSystemExit().code\nimport prmi, threading\n"
+        f"prmi.rank()\nthreading.Thread(target=prmi.serve).start()\n{failure}(3)"
+    )
+    assert launch.start(program).wait() == 3
+
+
+def test_the_code_of_an_exit_can_be_read_and_changed(launch):
+    program = "import prmi\nerror = SystemExit(1)\nerror.code += 2\nprint(error.code)\nraise error"
+    job = launch.start(program)
+    assert (job.wait(), job.output) == (3, "3\n")
 
 
 def test_an_exit_with_an_empty_text_is_a_failure(launch, interpreter):
@@ -245,7 +262,7 @@ def fail_beside_a_thread(how):
     fail(how)
 
 
-@pytest.mark.parametrize("how", ["plain", "exit"])
+@pytest.mark.parametrize("how", ["plain", "exit", "bare"])
 def test_a_failure_ends_a_program_whose_thread_waits(launch, how):
     job = launch.start(fail_beside_a_thread, how)
     assert job.wait() == 1
