@@ -18,7 +18,7 @@ from pathlib import Path
 
 from . import _core, _status
 
-# How long a rank that has failed waits for its other threads.
+# How long a rank that has failed waits for its other threads, and for the calls of its exit handlers.
 _PATIENCE_SECONDS = 2
 _GLANCE_SECONDS = 0.05
 _SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
@@ -50,12 +50,19 @@ def _may_be_held_up() -> bool:
     return _has_threads() or ("prmi.jax" in sys.modules and _has_other_ranks())
 
 
+def must_not_wait() -> bool:
+    """Whether this rank has failed, and has others that may be waiting for it."""
+    return _has_failed and _has_other_ranks()
+
+
 def _hurry() -> None:
     """The threads may be in the library, about to be, or busy for good."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while _may_be_held_up():
-        _core.interrupt()
-        if time.monotonic() > deadline and _has_other_ranks() and _has_threads():
+    while _has_threads() or must_not_wait():
+        is_late = time.monotonic() > deadline
+        if is_late or _may_be_held_up():
+            _core.interrupt()
+        if is_late and _has_other_ranks() and _has_threads():
             with contextlib.suppress(Exception):
                 sys.stdout.flush()
             os.kill(os.getpid(), signal.SIGKILL)
@@ -64,7 +71,7 @@ def _hurry() -> None:
 
 def _fail(status: int) -> None:
     _give_up(status)
-    if _may_be_held_up():
+    if _has_threads() or must_not_wait():
         threading.Thread(target=_hurry, daemon=True).start()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _ending
 
 
 def _first_line(text: str) -> str:
@@ -17,7 +17,7 @@ def _first_line(text: str) -> str:
 
 
 def is_masked(value: object) -> bool:
-    """NumPy's own has no types in older releases."""
+    """`np.ma.is_masked` has no type annotations in older NumPy."""
     return isinstance(value, np.ma.MaskedArray) and bool(np.any(value.mask))
 
 
@@ -72,7 +72,8 @@ def size() -> int:
 
 def finalize() -> None:
     """Flushes and closes the proxies, and withdraws the names. The program's end does this too."""
-    _core.finalize()
+    if not _ending.must_not_wait():
+        _core.finalize()
 
 
 def publish(object: object, name: str) -> None:

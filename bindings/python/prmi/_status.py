@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import functools
 import gc
-import inspect
 import opcode
 import sys
 import threading
 from collections.abc import Callable
-from types import TracebackType
+from types import ModuleType, TracebackType
 from typing import Any
 
 
@@ -41,10 +40,11 @@ def _watch_errors(fail: Callable[[int], None]) -> None:
 def _watch_exits(fail: Callable[[int], None]) -> None:
     """A SystemExit passes no hook. But Python reads the `code` of the one that ends it, from no frame."""
     member = vars(SystemExit)["code"]
+    get_frame = sys._getframe  # Destructors may run after sys has been cleared.
 
     def read(exit: SystemExit) -> object:
         code = member.__get__(exit)
-        if sys._getframe().f_back is None and threading.current_thread() is threading.main_thread():
+        if get_frame().f_back is None and threading.current_thread() is threading.main_thread():
             status = 0 if code is None else code if isinstance(code, int) else 1
             if status:
                 fail(status)
@@ -68,8 +68,9 @@ def _make_exits_instances() -> None:
             raise
 
     for module in list(sys.modules.values()):
-        if inspect.getattr_static(module, "exit", None) is leave:
-            vars(module)["exit"] = exit
+        if issubclass(type(module), ModuleType):
+            names = object.__getattribute__(module, "__dict__")  # vars() would load a lazy module
+            names.update({name: exit for name, value in list(names.items()) if value is leave})
 
 
 def on_failure(fail: Callable[[int], None]) -> None:

@@ -192,10 +192,26 @@ def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failu
     assert "one rank fails" in job.output
 
 
-@pytest.mark.parametrize("failure", ["exit", "raise SystemExit"])
+def fail_with_an_exit_handler(name, handler):
+    mirror = prmi.connect(name)
+    atexit.register(prmi.finalize if handler == "finalize" else mirror.close)
+    mirror.notify(Watcher(os.devnull))
+    if prmi.rank() == 1:
+        fail("plain")
+    threading.Event().wait()
+
+
+@pytest.mark.parametrize("handler", ["finalize", "close"])
+def test_an_exit_handler_does_not_hold_up_a_failed_rank(launch, name, handler):
+    job = launch.start(fail_with_an_exit_handler, name, handler, ranks=2)
+    assert job.wait() != 0
+    assert "one rank fails" in job.output
+
+
+@pytest.mark.parametrize("failure", ["leave", "raise SystemExit"])
 def test_an_exit_counts_whatever_came_before_the_import(launch, failure):
     program = (
-        "from sys import exit\nSystemExit().code\nimport prmi, threading\n"
+        "from sys import exit as leave\nSystemExit().code\nimport prmi, threading\n"
         f"prmi.rank()\nthreading.Thread(target=prmi.serve).start()\n{failure}(3)"
     )
     assert launch.start(program).wait() == 3
@@ -205,6 +221,11 @@ def test_the_code_of_an_exit_can_be_read_and_changed(launch):
     program = "import prmi\nerror = SystemExit(1)\nerror.code += 2\nprint(error.code)\nraise error"
     job = launch.start(program)
     assert (job.wait(), job.output) == (3, "3\n")
+
+
+def test_the_code_of_an_exit_can_be_read_while_python_ends(launch):
+    late = "def __del__(self, write=os.write, error=SystemExit(b'read')): write(1, error.code)"
+    assert launch.run(f"import os, prmi, sys\nclass Late:\n    {late}\nsys.late = Late()") == "read"
 
 
 def test_an_exit_with_an_empty_text_is_a_failure(launch, interpreter):
