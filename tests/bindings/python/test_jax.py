@@ -30,12 +30,14 @@ def test_both_programs_end_well(jobs):
         assert "Traceback" not in job.finish()
 
 
+# JAX defers a call only while its input is still being computed, so nothing may be compiled in between.
 FAILING = """
 import jax, jax.numpy as jnp, prmi, prmi.jax, time
 mirror = prmi.connect("pending")
 if prmi.rank() == 1:
-    late = jax.jit(lambda a: jax.lax.fori_loop(0, 20, lambda _, a: jnp.cos(a @ a), a)[0].astype(int))
-    jax.jit(prmi.jax.wrap(mirror.ints, shapes={"_retval": 300}))(late(jnp.ones((300, 300))))
+    late = jax.jit(lambda a: jax.lax.fori_loop(0, 1000, lambda _, a: jnp.cos(a @ a), a)[0].astype(int))
+    call = jax.jit(prmi.jax.wrap(mirror.ints, shapes={"_retval": 300})).lower(jnp.ones(300, int)).compile()
+    call(late(jnp.ones((300, 300))))
     raise ValueError("one rank fails")
 time.sleep(1000)
 """
