@@ -65,7 +65,7 @@ try_builds() {
 # folder and names, so that two can run side by side.
 try_languages() {
     work=$(mktemp -d "$work/languages.XXXX") started=()
-    PRMI_NAMES=$work/.names MPI_NAME=${1##*/}
+    PRMI_NAMES=$work/.names
     trap clean_up EXIT
     trap 'echo "FAILED: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
     use_install "$1"

@@ -41,8 +41,8 @@ test_case() {
 # namespace $TEST_HOST, if that is set.
 mpi_run() {
     # Two of Open MPI's launchers race to make a session folder that they share.
-    local -x OMPI_MCA_orte_tmpdir_base=$work
-    [[ $MPI_NAME == mpich ]] || OMPI_MCA_orte_tmpdir_base=$(mktemp -d "$work/.mpi.XXXX")
+    local -x OMPI_MCA_orte_tmpdir_base
+    OMPI_MCA_orte_tmpdir_base=$(mktemp -d "$work/.mpi.XXXX")
     ${TEST_HOST:+ip netns exec "$TEST_HOST"} \
         env LD_PRELOAD="$top_builddir/tests/support/yield.so" OMPI_MCA_mpi_yield_when_idle=1 \
         timeout --verbose --foreground --kill-after=5 "$time_limit" "$MPIEXEC" "$@" </dev/null
