@@ -33,14 +33,6 @@ def _has_other_ranks() -> bool:
     return any(os.environ.get(name, "1") != "1" for name in _SIZES)
 
 
-def _give_up(status: int) -> None:
-    global _has_failed
-    _has_failed = True
-    mpi4py = sys.modules.get("mpi4py.MPI")
-    if mpi4py and mpi4py.Is_initialized() and not mpi4py.Is_finalized() and mpi4py.COMM_WORLD.size > 1:
-        importlib.import_module("mpi4py.run").set_abort_status(status)
-
-
 def _has_threads() -> bool:
     return not all(each.daemon or each is threading.main_thread() for each in threading.enumerate())
 
@@ -50,15 +42,10 @@ def _may_be_held_up() -> bool:
     return _has_threads() or ("prmi.jax" in sys.modules and _has_other_ranks())
 
 
-def must_not_wait() -> bool:
-    """Whether this rank has failed, and has others that may be waiting for it."""
-    return _has_failed and _has_other_ranks()
-
-
 def _hurry() -> None:
     """The threads may be in the library, about to be, or busy for good."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while _has_threads() or must_not_wait():
+    while _has_threads() or _has_other_ranks():
         is_late = time.monotonic() > deadline
         if is_late or _may_be_held_up():
             _core.interrupt()
@@ -70,14 +57,18 @@ def _hurry() -> None:
 
 
 def _fail(status: int) -> None:
-    _give_up(status)
-    if _has_threads() or must_not_wait():
+    global _has_failed
+    if _has_failed:
+        return
+    _has_failed = True
+    mpi4py = sys.modules.get("mpi4py.MPI")
+    if mpi4py and mpi4py.Is_initialized() and not mpi4py.Is_finalized() and mpi4py.COMM_WORLD.size > 1:
+        importlib.import_module("mpi4py.run").set_abort_status(status)
+    if _has_threads() or _has_other_ranks():
         threading.Thread(target=_hurry, daemon=True).start()
 
 
 def _end() -> None:
-    if not _has_failed and _status.has_ended_by_error():
-        _give_up(1)  # someone has replaced sys.excepthook
     # MPICH's launcher takes no notice of a status before MPI_Init, and leaves the others waiting there.
     if "PMI_SIZE" in os.environ and _has_other_ranks() and not _core.mpi_library()[1]:
         _core.fail_by_signal()

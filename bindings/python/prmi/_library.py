@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, _ending
+from . import _core
 
 
 def _first_line(text: str) -> str:
@@ -72,8 +72,7 @@ def size() -> int:
 
 def finalize() -> None:
     """Flushes and closes the proxies, and withdraws the names. The program's end does this too."""
-    if not _ending.must_not_wait():
-        _core.finalize()
+    _core.finalize()
 
 
 def publish(object: object, name: str) -> None:

@@ -8,13 +8,14 @@ import opcode
 import sys
 import threading
 from collections.abc import Callable
-from types import ModuleType, TracebackType
+from types import ModuleType
 from typing import Any
 
 
-def _is_fatal(trace: TracebackType | None) -> bool:
-    """Whether it has left the outermost frame. Programs also print the exceptions that they have caught."""
-    if trace is None or trace is not getattr(sys, "last_traceback", None):
+def _has_ended_by_error() -> bool:
+    """Whether one has left the outermost frame. Programs also report the exceptions that they have caught."""
+    trace = getattr(sys, "last_traceback", None)
+    if trace is None:
         return False
     frame = trace.tb_frame
     if frame.f_back is not None or hasattr(sys, "ps1") or sys.flags.inspect:
@@ -22,19 +23,16 @@ def _is_fatal(trace: TracebackType | None) -> bool:
     return not opcode.opname[frame.f_code.co_code[frame.f_lasti]].startswith("RETURN")
 
 
-def has_ended_by_error() -> bool:
-    return _is_fatal(getattr(sys, "last_traceback", None))
-
-
 def _watch_errors(fail: Callable[[int], None]) -> None:
-    report = sys.excepthook
+    """Programs replace sys.excepthook. But Python's end always begins with this wait for the threads."""
+    wait = vars(threading)["_shutdown"]
 
-    def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        report(kind, error, trace)
-        if _is_fatal(trace):
+    def check_and_wait() -> None:
+        if _has_ended_by_error():
             fail(1)
+        wait()
 
-    sys.excepthook = on_uncaught
+    vars(threading)["_shutdown"] = check_and_wait
 
 
 def _watch_exits(fail: Callable[[int], None]) -> None:

@@ -128,7 +128,7 @@ def test_signals_in_a_serve_loop(launch, never):
 
 
 def fail(how):
-    if how == "hook":
+    if "hook" in how:
         sys.excepthook = sys.__excepthook__
     if "thread" in how:
         threading.Thread(target=threading.Event().wait).start()
@@ -167,6 +167,7 @@ def fail_on_one_rank(name, how):
         "early",
         "hook",
         "thread",
+        "thread hook",
         "exit",
         "early exit",
         "thread exit closed",
@@ -192,18 +193,20 @@ def test_a_failure_ends_a_job_that_mpi4py_has_started(launch, interpreter, failu
     assert "one rank fails" in job.output
 
 
-def fail_with_an_exit_handler(name, handler):
+def fail_with_an_exit_handler(name, handler, how):
     mirror = prmi.connect(name)
     atexit.register(prmi.finalize if handler == "finalize" else mirror.close)
     mirror.notify(Watcher(os.devnull))
     if prmi.rank() == 1:
-        fail("plain")
+        fail(how)
     threading.Event().wait()
 
 
-@pytest.mark.parametrize("handler", ["finalize", "close"])
-def test_an_exit_handler_does_not_hold_up_a_failed_rank(launch, name, handler):
-    job = launch.start(fail_with_an_exit_handler, name, handler, ranks=2)
+@pytest.mark.parametrize(
+    ("handler", "how"), [("finalize", "plain"), ("close", "plain"), ("finalize", "hook")]
+)
+def test_an_exit_handler_does_not_hold_up_a_failed_rank(launch, name, handler, how):
+    job = launch.start(fail_with_an_exit_handler, name, handler, how, ranks=2)
     assert job.wait() != 0
     assert "one rank fails" in job.output
 
