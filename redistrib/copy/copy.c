@@ -1,258 +1,169 @@
-/* Binds each block of a piece to an array in memory, and cuts any chunk of it into panels for the kernels. */
-#include "redistrib/copy/kernels.h"
-#include "redistrib/plan/piece.h"
+/* Copies any range of a piece's elements: between an array and packed bytes, or from the giver's array
+ * straight into the receiver's. */
+#include "redistrib/copy/stream.h"
+#include "redistrib/copy/walk.h"
 
 #include <stdlib.h>
 
 enum {
-    /* The elements across a strip. Both ends must agree on it. It is no power of two, so that the rows of a
-     * packed strip fall into different cache sets. */
-    STRIP_WIDTH = 136,
-    SHORT_ROW = 8,
-    MOST_ROWS = 256,
-    MOST_COLUMNS = 256,
-    MOST_RUNS = 64
+    MOST_MOVES = 128,
+    SHORTEST_MOVE = 16,           /* elements, on average; shorter ones are quicker to pack and unpack */
+    NEAR_SCRATCH_BYTES = 16 << 10 /* stays in the first cache; only a transpose needs more */
 };
 
-/* One of the nested loops over a block. */
-struct level {
-    const struct redist_selection *selection; /* NULL if the positions are 0, 1, 2, ... */
-    int64_t count;
-    int64_t stride; /* bytes */
-    /* Its positions count through several dimensions, which no one stride spans. Without a selection they
-     * begin at `first`. */
-    bool is_folded;
-    int64_t first;
-};
-
-/* Level 0 gives the columns of a panel, and level 1 its rows. */
-struct walk {
-    char *array;
-    int64_t size;
-    struct level levels[REDIST_MAX_DIMS];
-    int32_t depth;
-    int64_t width; /* of a strip */
-    int64_t rows;  /* of all levels but 0 */
-    const struct redist_kernels *kernels;
-    bool streaming;
-    const int64_t *lengths, *strides; /* these three for a level that is folded */
-    struct redist_dims fold;
-};
-
-static void expand(const struct walk *walk, const struct level *level, int64_t from, int64_t count,
-                   int64_t offsets[])
+static void copy_packed(struct redist_end end, enum redist_order order, int64_t start, int64_t count,
+                        char *packed, bool unpacking, bool streaming)
 {
-    const int64_t scale = level->is_folded ? 1 : level->stride;
-    if (level->selection)
-        redist_selection_expand(level->selection, from, count, scale, offsets);
-    else
-        for (int64_t k = 0; k < count; k++)
-            offsets[k] = (level->first + from + k) * scale;
-    for (int64_t k = 0; level->is_folded && k < count; k++)
-        offsets[k] = redist_unfold(walk->lengths, walk->fold, walk->strides, offsets[k]) * walk->size;
-}
-
-static void add_level(struct walk *walk, const struct redist_track *track, struct level level, bool may_merge)
-{
-    const struct redist_selection *selection = track->selection;
-    const struct redist_run *run = selection ? selection->runs : NULL;
-    if (level.count == 1 ||
-        (!level.is_folded && (!selection || (selection->run_count == 1 && run->count == level.count &&
-                                             redist_run_is_even(run))))) {
-        int64_t offset;
-        expand(walk, &level, 0, 1, &offset);
-        walk->array += offset;
-        level = (struct level){NULL, level.count, .stride = (run ? run->step : 1) * level.stride};
+    const struct redist_kernels *kernels = redist_kernels_for(end.view->element_size, unpacking);
+    struct redist_walk walk;
+    struct redist_patch patch;
+    for (size_t number = count > 0 ? redist_find_block(end.piece, start) : 0; count > 0; number++) {
+        const struct redist_block *block = redist_piece_block(end.piece, number);
+        redist_walks_bind(&walk, &end, 1, number, order);
+        for (int64_t left = redist_min(count, block->before + block->elements - start), some; left > 0;
+             left -= some) {
+            some = redist_walk_cut(&walk, start - block->before, left, &patch);
+            redist_walk_copy(&walk, &patch, kernels, packed, streaming);
+            start += some;
+            count -= some;
+            packed += some * walk.size;
+        }
     }
-    if (level.count == 1)
-        return;
-    struct level *inner = walk->depth ? &walk->levels[walk->depth - 1] : NULL;
-    if (may_merge && inner && !inner->selection && !level.selection && !inner->is_folded &&
-        !level.is_folded && inner->count * inner->stride == level.stride)
-        inner->count *= level.count;
-    else
-        walk->levels[walk->depth++] = level;
-}
-
-static void bind(struct walk *walk, const struct redist_piece *piece, size_t number,
-                 const struct redist_view *view, enum redist_order order)
-{
-    const struct redist_block *block = redist_piece_block(piece, number);
-    const struct redist_track *tracks = redist_piece_tracks(piece, number);
-    const int32_t dims = piece->plan->dims;
-    bool strips = order == REDIST_FIRST_IN_STRIPS || order == REDIST_LAST_IN_STRIPS;
-    bool reversed = order == REDIST_LAST_FASTEST || order == REDIST_LAST_IN_STRIPS;
-    walk->array = view->first;
-    walk->size = (int64_t)view->element_size;
-    walk->depth = 0;
-    walk->lengths = piece->lengths;
-    walk->strides = view->stride;
-    walk->fold = block->fold;
-    for (int32_t i = 0; i < dims; i++) {
-        const int32_t dim = reversed ? dims - 1 - i : i;
-        struct level level = {tracks[dim].selection, tracks[dim].count, view->stride[dim],
-                              .first = tracks[dim].position};
-        if (dim == block->fold.first && block->fold.end > dim + 1)
-            level.is_folded = !redist_is_flat(piece->lengths, block->fold, view->stride, &level.stride);
-        level.stride *= walk->size;
-        add_level(walk, &tracks[dim], level, !strips);
-    }
-    strips &= walk->depth > 1;
-    while (walk->depth < 2)
-        walk->levels[walk->depth++] = (struct level){NULL, 1, .stride = walk->size};
-    /* A strip's rows follow the dimension that is fastest at the receiver. */
-    struct level slowest = walk->levels[walk->depth - 1];
-    if (strips) {
-        walk->levels[walk->depth - 1] = walk->levels[1];
-        walk->levels[1] = slowest;
-    }
-    walk->width = strips ? STRIP_WIDTH : walk->levels[0].count;
-    walk->rows = block->elements / walk->levels[0].count;
-}
-
-static void copy_by_runs(const struct walk *walk, struct redist_panel panel, int64_t column, int64_t count)
-{
-    const struct level *level = &walk->levels[0];
-    struct redist_run runs[MOST_RUNS];
-    if (!level->selection) {
-        runs[0] = redist_even_run(column, count, 1);
-        walk->kernels->runs(&panel, runs, 1, level->stride);
-        return;
-    }
-    struct redist_reader reader;
-    redist_reader_start(&reader, level->selection, column);
-    while (count > 0) {
-        size_t used = 0;
-        int64_t taken = 0;
-        for (; used < MOST_RUNS && taken < count; taken += runs[used++].count)
-            runs[used] = redist_reader_next(&reader, count - taken);
-        walk->kernels->runs(&panel, runs, used, level->stride);
-        panel.packed += taken * walk->size;
-        count -= taken;
-    }
-}
-
-static void copy_panel(const struct walk *walk, struct redist_panel panel, int64_t column, int64_t count)
-{
-    const struct level *levels = walk->levels;
-    bool transposing = panel.row_count > 1 && llabs(levels[1].stride) < llabs(levels[0].stride);
-    if (!transposing && count > SHORT_ROW && !levels[0].is_folded) {
-        copy_by_runs(walk, panel, column, count);
-        return;
-    }
-    int64_t columns[MOST_COLUMNS];
-    for (int64_t done = 0; done < count; done += MOST_COLUMNS) {
-        int64_t some = redist_min(MOST_COLUMNS, count - done);
-        expand(walk, &levels[0], column + done, some, columns);
-        (transposing ? walk->kernels->columns : walk->kernels->rows)(&panel, columns, some);
-        panel.packed += some * walk->size;
-    }
-}
-
-/* Where an element of the block is. */
-struct place {
-    char *array;           /* with the offsets of the levels above 1 */
-    int64_t column, row;   /* in levels 0 and 1 */
-    int64_t width, across; /* of its strip, and its own column in that */
-};
-
-static struct place locate(const struct walk *walk, int64_t element)
-{
-    int64_t strip_column = element / (walk->width * walk->rows) * walk->width;
-    int64_t within = element - strip_column * walk->rows;
-    struct place place = {.array = walk->array,
-                          .width = redist_min(walk->width, walk->levels[0].count - strip_column)};
-    place.across = within % place.width;
-    place.column = strip_column + place.across;
-    within /= place.width;
-    place.row = within % walk->levels[1].count;
-    for (int32_t i = 2; i < walk->depth; i++) {
-        int64_t offset;
-        within /= walk->levels[i - 1].count;
-        expand(walk, &walk->levels[i], within % walk->levels[i].count, 1, &offset);
-        place.array += offset;
-    }
-    return place;
-}
-
-static void copy(const struct walk *walk, int64_t start, int64_t count, char *packed)
-{
-    int64_t rows[MOST_ROWS];
-    while (count > 0) {
-        struct place place = locate(walk, start);
-        int64_t columns = redist_min(count, place.width - place.across);
-        int64_t row_count = 1;
-        if (columns == place.width)
-            row_count = redist_min(redist_min(count / columns, MOST_ROWS), walk->levels[1].count - place.row);
-        expand(walk, &walk->levels[1], place.row, row_count, rows);
-        struct redist_panel panel = {place.array,          rows,           row_count, packed,
-                                     columns * walk->size, walk->streaming};
-        copy_panel(walk, panel, place.column, columns);
-        start += row_count * columns;
-        count -= row_count * columns;
-        packed += row_count * panel.pitch;
-    }
-}
-
-static size_t find_block(const struct redist_piece *piece, int64_t element)
-{
-    const struct redist_block *first = redist_piece_block(piece, 0);
-    return redist_last_not_after(&first->before, sizeof *first, piece->block_count, element);
-}
-
-static void copy_blocks(struct walk *walk, const struct redist_piece *piece, const struct redist_view *view,
-                        enum redist_order order, int64_t start, int64_t count, char *packed)
-{
-    for (size_t number = count > 0 ? find_block(piece, start) : 0; count > 0; number++) {
-        const struct redist_block *block = redist_piece_block(piece, number);
-        const int64_t some = redist_min(count, block->before + block->elements - start);
-        bind(walk, piece, number, view, order);
-        copy(walk, start - block->before, some, packed);
-        start += some;
-        count -= some;
-        packed += some * walk->size;
-    }
+    if (streaming)
+        redist_end_streaming();
 }
 
 void redist_pack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                  int64_t start, int64_t count, void *to)
 {
-    struct walk walk;
-    walk.kernels = redist_kernels_for(view->element_size, false);
-    walk.streaming = false;
-    copy_blocks(&walk, piece, view, order, start, count, to);
+    copy_packed((struct redist_end){piece, view}, order, start, count, to, false, false);
 }
 
 void redist_unpack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, int64_t count, const void *from)
 {
-    struct walk walk;
-    walk.kernels = redist_kernels_for(view->element_size, true);
-    walk.streaming = view->streaming;
-    copy_blocks(&walk, piece, view, order, start, count, (char *)from);
-    if (walk.streaming)
-        redist_end_streaming();
+    copy_packed((struct redist_end){piece, view}, order, start, count, (char *)from, true, view->streaming);
 }
 
-int64_t redist_run(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
-                   int64_t start, void **at)
+/* Reads the columns of one end as stretches of evenly spaced positions. */
+struct cursor {
+    const struct redist_level *level;
+    struct redist_reader reader;
+    struct redist_run run; /* what is left of the last one read */
+    int64_t within;        /* of its block */
+};
+
+static void start_cursor(struct cursor *cursor, const struct redist_level *level, int64_t column)
 {
-    struct walk walk;
-    const size_t number = find_block(piece, start);
-    bind(&walk, piece, number, view, order);
-    start -= redist_piece_block(piece, number)->before;
-    const struct level *level = &walk.levels[0];
-    if (level->is_folded)
-        return 0;
-    struct place place = locate(&walk, start);
-    struct redist_run run = redist_even_run(place.column, place.width - place.across, 1);
-    if (level->selection) {
-        struct redist_reader reader;
-        redist_reader_start(&reader, level->selection, place.column);
-        run = redist_reader_next(&reader, run.count);
+    *cursor = (struct cursor){level, .run = redist_even_run(column, level->selection ? 0 : level->count, 1)};
+    if (level->selection)
+        redist_reader_start(&cursor->reader, level->selection, column);
+}
+
+/* The length of the next stretch, of at most `most` columns. */
+static int64_t look(struct cursor *cursor, int64_t most)
+{
+    struct redist_run *run = &cursor->run;
+    if (run->count == 0) {
+        *run = redist_reader_next(&cursor->reader, most);
+        cursor->within = 0;
     }
-    int64_t row;
-    expand(&walk, &walk.levels[1], place.row, 1, &row);
-    *at = place.array + row + (run.position + (run.list ? run.list[0] : 0)) * level->stride;
-    return !run.list && run.step * level->stride == walk.size ? redist_min(run.count, run.block) : 1;
+    return run->list ? 1 : redist_min(redist_min(run->count, run->block - cursor->within), most);
+}
+
+static struct redist_stretch take(struct cursor *cursor, int64_t count)
+{
+    struct redist_run *run = &cursor->run;
+    const int64_t stride = cursor->level->stride;
+    const int64_t position = run->position + (run->list ? *run->list++ : cursor->within * run->step);
+    run->count -= count;
+    cursor->within += count;
+    if (!run->list && cursor->within == run->block) {
+        run->position += run->jump;
+        cursor->within = 0;
+    }
+    return (struct redist_stretch){position * stride, run->step * stride};
+}
+
+/* False, with nothing copied, if the rows begin with stretches that are too short. */
+static bool copy_straight(const struct redist_walk walks[2], const struct redist_patch patches[2])
+{
+    const struct redist_crossing crossing = {{patches[0].array, patches[1].array},
+                                             {patches[0].rows, patches[1].rows},
+                                             patches->row_count,
+                                             walks[1].streaming};
+    struct redist_move moves[MOST_MOVES];
+    struct cursor cursors[2];
+    for (int end = 0; end < 2; end++)
+        start_cursor(&cursors[end], &walks[end].levels[0], patches->column);
+    for (int64_t left = patches->columns; left > 0;) {
+        const bool is_first = left == patches->columns;
+        size_t used = 0;
+        for (; used < MOST_MOVES && left > 0; left -= moves[used++].count) {
+            const int64_t count = redist_min(look(&cursors[0], left), look(&cursors[1], left));
+            moves[used] = (struct redist_move){take(&cursors[0], count), take(&cursors[1], count), count};
+        }
+        if (is_first && patches->columns - left < SHORTEST_MOVE * (int64_t)used)
+            return false;
+        redist_kernels_for((size_t)walks->size, true)->moves(&crossing, moves, used);
+    }
+    return true;
+}
+
+static void copy_block(const struct redist_walk walks[2], int64_t start, int64_t count, char *scratch)
+{
+    const size_t size = (size_t)walks->size;
+    const struct redist_level *to = walks[1].levels;
+    const bool transposes = to[1].count > 1 && llabs(to[1].stride) < llabs(to[0].stride);
+    const int64_t room = (transposes ? REDIST_SCRATCH_BYTES : NEAR_SCRATCH_BYTES) / walks->size;
+    bool is_straight = !transposes && !walks->levels->is_folded && !to->is_folded;
+    struct redist_patch patches[2];
+    while (count > 0) {
+        const int64_t most = is_straight ? count : redist_min(count, room);
+        const int64_t some = redist_walk_cut(&walks[0], start, most, &patches[0]);
+        redist_walk_cut(&walks[1], start, most, &patches[1]);
+        if (!is_straight) {
+            redist_walk_copy(&walks[0], &patches[0], redist_kernels_for(size, false), scratch, false);
+            redist_walk_copy(&walks[1], &patches[1], redist_kernels_for(size, true), scratch,
+                             walks[1].streaming);
+        } else if (!copy_straight(walks, patches)) {
+            is_straight = false;
+            continue;
+        }
+        start += some;
+        count -= some;
+    }
+}
+
+static void copy_between_arrays(const struct redist_end ends[2], enum redist_order order, int64_t start,
+                                int64_t count, char *scratch)
+{
+    struct redist_walk walks[2];
+    for (size_t number = count > 0 ? redist_find_block(ends->piece, start) : 0; count > 0; number++) {
+        const struct redist_block *block = redist_piece_block(ends->piece, number);
+        const int64_t some = redist_min(count, block->before + block->elements - start);
+        redist_walks_bind(walks, ends, 2, number, order);
+        copy_block(walks, start - block->before, some, scratch);
+        start += some;
+        count -= some;
+    }
+}
+
+void redist_copy(struct redist_end from, struct redist_end to, enum redist_order order, int64_t start,
+                 int64_t count, void *scratch)
+{
+    const size_t size = from.view->element_size;
+    const bool streaming = to.view->streaming;
+    char *packed_from = from.piece ? NULL : (char *)from.view->first + (size_t)start * size;
+    char *packed_to = to.piece ? NULL : (char *)to.view->first + (size_t)start * size;
+    if (from.piece && to.piece)
+        copy_between_arrays((struct redist_end[]){from, to}, order, start, count, scratch);
+    else if (from.piece)
+        copy_packed(from, order, start, count, packed_to, false, streaming);
+    else if (to.piece)
+        copy_packed(to, order, start, count, packed_from, true, streaming);
+    else
+        redist_put(packed_to, packed_from, (int64_t)size, count, (int64_t)size, streaming);
+    if (streaming)
+        redist_end_streaming();
 }

@@ -10,8 +10,24 @@ struct redist_panel {
     const int64_t *rows;
     int64_t row_count;
     char *packed;
-    int64_t pitch; /* from one packed row to the next */
+    int64_t pitch;  /* from one packed row to the next */
+    bool streaming; /* into whichever is written */
+};
+
+/* The same rows of the giver's array, and of the receiver's. */
+struct redist_crossing {
+    char *arrays[2];
+    const int64_t *rows[2];
+    int64_t row_count;
     bool streaming;
+};
+
+/* Some elements of a row that are evenly spaced in both arrays. */
+struct redist_move {
+    struct redist_stretch {
+        int64_t offset, step;
+    } from, to;
+    int64_t count;
 };
 
 struct redist_kernels {
@@ -22,11 +38,10 @@ struct redist_kernels {
     void (*rows)(const struct redist_panel *panel, const int64_t columns[], int64_t count);
     /* Column by column, for an array whose columns lie along its memory. */
     void (*columns)(const struct redist_panel *panel, const int64_t columns[], int64_t count);
+    /* Row by row, from one array into the other. */
+    void (*moves)(const struct redist_crossing *crossing, const struct redist_move moves[], size_t count);
 };
 
 const struct redist_kernels *redist_kernels_for(size_t element_size, bool unpacking);
-
-/* Orders streamed stores before later ones. */
-void redist_end_streaming(void);
 
 #endif

@@ -60,6 +60,18 @@ void redist_pack(const struct redist_piece *piece, const struct redist_view *vie
                  int64_t start, int64_t count, void *to);
 void redist_unpack(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, int64_t count, const void *from);
+
+/* One end of a piece, in memory. Without a piece, its elements lie packed from the view's `first` on. */
+struct redist_end {
+    const struct redist_piece *piece;
+    const struct redist_view *view;
+};
+
+enum { REDIST_SCRATCH_BYTES = 144 << 10 };
+
+/* Copies those elements from the giver's end to the receiver's. Some pass through `scratch`, in the cache. */
+void redist_copy(struct redist_end from, struct redist_end to, enum redist_order order, int64_t start,
+                 int64_t count, void *scratch);
 /* How many of a piece's elements from `start` lie in a row in memory, at *at; 0 if that is hard to tell. */
 int64_t redist_run(const struct redist_piece *piece, const struct redist_view *view, enum redist_order order,
                    int64_t start, void **at);

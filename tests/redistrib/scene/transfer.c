@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "redistrib/plan/outline.h"
 #include "tests/support/runner.h"
 
 enum { UNTOUCHED = 0x5a };
@@ -97,6 +98,36 @@ static void copy_piece(const struct redist_piece *piece, const struct redist_vie
     }
 }
 
+/* As two processes of a host do it: one of them knows the other's end only by its outline. */
+static void copy_directly(struct redist_end ends[2], enum redist_order order, char *packed,
+                          struct random *random)
+{
+    static char scratch[REDIST_SCRATCH_BYTES];
+    const bool far = random_one_in(random, 2);
+    const int64_t elements = redist_piece_elements(ends->piece);
+    struct redist_view view = {.element_size = ends->view->element_size};
+    struct sidl_buffer outline = {0};
+    CU_ASSERT_FATAL(redist_outline_put(&outline, ends[far], SIZE_MAX));
+    struct sidl_reader reader = sidl_reader_of(outline.data, outline.size);
+    struct redist_plan *plan =
+        redist_outline_get(&reader, ends[!far].piece, redist_memory_of(ends[far]), &view);
+    CU_ASSERT_FATAL(plan && reader.left == 0);
+    ends[far] = (struct redist_end){redist_plan_piece(plan, 0), &view};
+    const struct redist_view flat = {packed, view.element_size, .streaming = true};
+    for (int64_t start = 0, chunk; start < elements; start += chunk) {
+        chunk = random_between(random, 1, elements - start);
+        if (random_one_in(random, 4)) {
+            memset(packed + (size_t)start * view.element_size, 0, (size_t)chunk * view.element_size);
+            redist_copy(ends[0], (struct redist_end){NULL, &flat}, order, start, chunk, scratch);
+            redist_copy((struct redist_end){NULL, &flat}, ends[1], order, start, chunk, scratch);
+        } else {
+            redist_copy(ends[0], ends[1], order, start, chunk, scratch);
+        }
+    }
+    redist_plan_release(plan);
+    sidl_buffer_free(&outline);
+}
+
 struct transfer {
     const struct verdict *verdict;
     const struct redist_rehearsal *rehearsal;
@@ -122,7 +153,10 @@ static void gather(struct transfer *transfer, int32_t rank, const struct redist_
         packed[i] = malloc((size_t)redist_piece_elements(mine) * view->element_size);
         orders[i] = transfer->givers[peer].order;
         copy_piece(theirs, &transfer->givers[peer].view, orders[i], packed[i], false, transfer->random);
-        if (!redist_plan_combines(plan))
+        if (!redist_plan_combines(plan) && random_one_in(transfer->random, 2))
+            copy_directly((struct redist_end[]){{theirs, &transfer->givers[peer].view}, {mine, view}},
+                          orders[i], packed[i], transfer->random);
+        else if (!redist_plan_combines(plan))
             copy_piece(mine, view, orders[i], packed[i], true, transfer->random);
     }
     if (redist_plan_combines(plan))
