@@ -127,7 +127,8 @@ void prmi_call_let_go(struct prmi_call *call)
     struct prmi_sender *sender = call->sender;
     if (!sender)
         return;
-    sender->is_void = call->flags & PRMI_REPLY_REFUSED;
+    if (call->flags & PRMI_REPLY_REFUSED)
+        prmi_sender_void(sender);
     if (call->is_lost && sender->messages_left > 0)
         prmi_caller_break(call->lane->caller, (struct sidl_reader){0});
     if (sender->messages_left > 0 && !sender->is_void && !prmi_sender_detach(sender))

@@ -178,7 +178,7 @@ static void ship_again(struct prmi_caller_lane *lane, uint64_t sequence, struct 
 {
     if (call && call->given) {
         if (call->sender)
-            call->sender->is_void = true;
+            prmi_sender_void(call->sender);
         prmi_sender_release(call->sender);
         call->sender = NULL;
         prmi_call_ship(call, call->given);

@@ -5,6 +5,7 @@
 #include <utlist.h>
 
 #include "prmi/cohort/fault.h"
+#include "prmi/plan/direct.h"
 #include "prmi/plan/shape.h"
 #include "prmi/wire/method.h"
 #include "sidl/runtime/base/settings.h"
@@ -22,7 +23,8 @@ struct prmi_incoming {
     size_t size, received;
     unsigned char *stash;
     bool ended, whole;
-    bool is_kept;               /* by its sender, who can send it again */
+    bool is_kept; /* by its sender, who can send it again */
+    struct prmi_direct direct;
     struct prmi_incoming *next; /* among the strays */
 };
 
@@ -85,8 +87,25 @@ static void done(struct sidl_sink *sink, bool whole)
         receiver->arrived(receiver);
 }
 
+/* Its sender may copy it straight to where it goes now. */
+static void allow_direct(struct prmi_incoming *incoming)
+{
+    const struct prmi_receiver *receiver = incoming->receiver;
+    incoming->direct = (struct prmi_direct){{.ops = &prmi_direct_ops}, false,           incoming->message,
+                                            incoming->orders,          receiver->views, receiver->are_given,
+                                            .packed = incoming->stash};
+    incoming->sink.direct = &incoming->direct.base;
+}
+
+static void forbid_direct(struct prmi_incoming *incoming)
+{
+    sidl_direct_recall(&incoming->direct.base);
+    incoming->direct.base.is_declined = true;
+}
+
 static void drop(struct prmi_incoming *incoming)
 {
+    forbid_direct(incoming);
     sidl_block_give(incoming->stash);
     incoming->stash = NULL;
     incoming->receiver = NULL;
@@ -125,7 +144,7 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
         receiver->lacks_memory = true;
         return NULL;
     }
-    *incoming = (struct prmi_incoming){.sink = {push, place, done},
+    *incoming = (struct prmi_incoming){.sink = {push, place, .done = done},
                                        .receiver = receiver,
                                        .message = message,
                                        .peer = peer,
@@ -134,10 +153,12 @@ struct sidl_sink *prmi_receiver_accept(struct prmi_receiver *receiver, int32_t p
                                        .is_kept = head->header.flags & PRMI_PIECE_KEPT,
                                        .size = size,
                                        .stash = stash};
-    if (message)
+    if (message) {
         *arrival_of(receiver, message) = incoming;
-    else
+        allow_direct(incoming);
+    } else {
         LL_PREPEND(receiver->strays, incoming);
+    }
     return &incoming->sink;
 }
 
@@ -163,7 +184,8 @@ static void adopt_early_messages(struct prmi_receiver *receiver)
         *arrival_of(receiver, message) = incoming;
         receiver->missing -= incoming->whole;
         if (!receiver->stashes) {
-            unpack(incoming, 0, incoming->stash, incoming->received);
+            unpack(incoming, 0, incoming->stash,
+                   incoming->direct.base.was_leased ? incoming->size : incoming->received);
             sidl_block_give(incoming->stash);
             incoming->stash = NULL;
         }
@@ -198,6 +220,7 @@ static bool bind_array(struct prmi_receiver *receiver, size_t index, const struc
     struct sidl__array *into = binding->into ? binding->into[index] : NULL;
     if (binding->destination == PRMI_ALL_GIVEN ||
         (param->mode == SIDL_MODE_INOUT && binding->destination != PRMI_ALL_CREATED)) {
+        receiver->are_given[index] = true;
         if (binding->destination != PRMI_INOUT_LATER)
             receiver->views[index] = binding->given[index];
         receiver->stashes |= binding->destination == PRMI_INOUT_LATER;
@@ -217,6 +240,7 @@ static bool bind_array(struct prmi_receiver *receiver, size_t index, const struc
     prmi_layout_follow_bounds(receiver->schedule->layout, index, &created);
     sidl__array_addRef(into);
     receiver->arrays[index] = into ? into : prmi_array_create(param, &created, false, faults);
+    receiver->are_given[index] = into && !redist_plan_staging(plan);
     receiver->afterwork[index].is_new = !into;
     receiver->views[index] = prmi_view_of(receiver->arrays[index]);
     return receiver->arrays[index] &&
@@ -227,9 +251,9 @@ bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *sc
                         struct prmi_binding binding, struct sidl_buffer *faults)
 {
     const size_t slots = schedule->slot_count;
-    receiver->views =
-        calloc(1, slots * (sizeof *receiver->views + sizeof *receiver->afterwork + sizeof *receiver->arrays) +
-                      schedule->message_count * sizeof *receiver->arrivals);
+    receiver->views = calloc(1, slots * (sizeof *receiver->views + sizeof *receiver->afterwork +
+                                         sizeof *receiver->arrays + sizeof *receiver->are_given) +
+                                    schedule->message_count * sizeof *receiver->arrivals);
     if (!receiver->views) {
         prmi_fault_say(faults, PRMI_FAULT_MEMORY, "out of memory for its arrays.");
         return false;
@@ -237,6 +261,7 @@ bool prmi_receiver_bind(struct prmi_receiver *receiver, struct prmi_schedule *sc
     receiver->afterwork = (struct prmi_afterwork *)(void *)&receiver->views[slots];
     receiver->arrays = (struct sidl__array **)(void *)&receiver->afterwork[slots];
     receiver->arrivals = (struct prmi_incoming **)(void *)&receiver->arrays[slots];
+    receiver->are_given = (bool *)&receiver->arrivals[schedule->message_count];
     receiver->schedule = prmi_schedule_retain(schedule);
     receiver->tag = tag;
     receiver->missing = schedule->message_count;
@@ -393,6 +418,7 @@ bool prmi_receiver_unbind(struct prmi_receiver *receiver)
         struct prmi_incoming *incoming = receiver->arrivals[i];
         if (!incoming)
             continue;
+        forbid_direct(incoming);
         has_room = has_room && (incoming->is_kept || pack_again(incoming));
         incoming->message = NULL;
         if (incoming->is_kept || !has_room)

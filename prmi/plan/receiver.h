@@ -26,7 +26,8 @@ struct prmi_receiver {
     /* For each parameter: */
     struct redist_view *views; /* that the pieces go into */
     struct sidl__array *
-        *arrays; /* those that it created, or was asked to fill; their new owner sets them to NULL */
+        *arrays;     /* those that it created, or was asked to fill; their new owner sets them to NULL */
+    bool *are_given; /* the view is of memory that the user has */
     struct prmi_afterwork *afterwork;
 };
 

@@ -16,8 +16,8 @@ static void pack(const struct prmi_outgoing *outgoing, size_t offset, unsigned c
 static void pull(struct sidl_source *source, size_t offset, void *to, size_t size)
 {
     struct prmi_outgoing *outgoing = SIDL_OWNER_OF(source, struct prmi_outgoing, source);
-    if (outgoing->copy)
-        memcpy(to, outgoing->copy + (offset - outgoing->copied_from), size);
+    if (outgoing->direct.packed)
+        memcpy(to, outgoing->direct.packed + (offset - outgoing->direct.packed_from), size);
     else if (outgoing->sender->is_void)
         memset(to, 0, size);
     else
@@ -29,8 +29,8 @@ static size_t peek(struct sidl_source *source, size_t offset, const void **at)
 {
     struct prmi_outgoing *outgoing = SIDL_OWNER_OF(source, struct prmi_outgoing, source);
     outgoing->asked = offset;
-    if (outgoing->copy) {
-        *at = outgoing->copy + (offset - outgoing->copied_from);
+    if (outgoing->direct.packed) {
+        *at = outgoing->direct.packed + (offset - outgoing->direct.packed_from);
         return source->size - offset;
     }
     if (outgoing->sender->is_void)
@@ -53,8 +53,8 @@ static void drop_arrays(struct prmi_sender *sender)
 static void done(struct sidl_source *source)
 {
     struct prmi_outgoing *outgoing = SIDL_OWNER_OF(source, struct prmi_outgoing, source);
-    sidl_block_give(outgoing->copy);
-    outgoing->copy = NULL;
+    sidl_block_give(outgoing->direct.packed);
+    outgoing->direct.packed = NULL;
     outgoing->finished = true;
     outgoing->sender->messages_left--;
     prmi_sender_release(outgoing->sender);
@@ -84,10 +84,15 @@ struct prmi_sender *prmi_sender_create(struct prmi_schedule *schedule, const str
             sender->head.orders |= (uint64_t)redist_order_towards(plan, &views[i], receivers) << 2 * i;
     }
     for (size_t i = 0; i < count; i++)
-        sender->outgoing[i] =
-            (struct prmi_outgoing){.source = {schedule->messages[i].size, pull, peek, .done = done},
-                                   .sender = sender,
-                                   .message = &schedule->messages[i]};
+        sender->outgoing[i] = (struct prmi_outgoing){
+            {schedule->messages[i].size, pull, peek, done, .direct = &sender->outgoing[i].direct.base},
+            sender,
+            &schedule->messages[i],
+            .direct = {{.ops = &prmi_direct_ops},
+                       true,
+                       &schedule->messages[i],
+                       sender->head.orders,
+                       .views = sender->views}};
     return sender;
 }
 
@@ -100,29 +105,56 @@ void prmi_sender_release(struct prmi_sender *sender)
     free(sender);
 }
 
+void prmi_sender_void(struct prmi_sender *sender)
+{
+    sender->is_void = true;
+    for (size_t i = 0; i < sender->schedule->message_count; i++) {
+        sidl_direct_recall(&sender->outgoing[i].direct.base);
+        sender->outgoing[i].direct.base.is_declined = true;
+    }
+}
+
+static size_t or_passed(const struct prmi_outgoing *outgoing, size_t offset)
+{
+    return offset > outgoing->direct.base.passed ? offset : outgoing->direct.base.passed;
+}
+
 size_t prmi_sender_left(const struct prmi_sender *sender)
 {
     size_t left = 0;
     for (size_t i = 0; i < sender->schedule->message_count; i++) {
         const struct prmi_outgoing *outgoing = &sender->outgoing[i];
-        left += outgoing->finished ? 0 : outgoing->source.size - outgoing->asked;
+        const size_t gone = or_passed(outgoing, outgoing->asked) + outgoing->direct.base.taken;
+        left += outgoing->finished || gone > outgoing->source.size ? 0 : outgoing->source.size - gone;
     }
     return left;
+}
+
+static bool detach(struct prmi_outgoing *outgoing)
+{
+    struct prmi_direct *direct = &outgoing->direct;
+    sidl_direct_recall(&direct->base);
+    const size_t from = or_passed(outgoing, outgoing->reached);
+    unsigned char *copy = sidl_block_take(outgoing->source.size - from);
+    if (!copy)
+        return false;
+    pack(outgoing, from, copy, outgoing->source.size - from);
+    direct->packed = copy;
+    direct->packed_from = from;
+    direct->base.is_unattended = true;
+    direct->base.is_declined = false;
+    return true;
 }
 
 bool prmi_sender_detach(struct prmi_sender *sender)
 {
     for (size_t i = 0; i < sender->schedule->message_count; i++) {
         struct prmi_outgoing *outgoing = &sender->outgoing[i];
-        if (outgoing->finished || outgoing->copy)
+        if (outgoing->direct.packed)
             continue;
-        const size_t left = outgoing->source.size - outgoing->reached;
-        unsigned char *copy = sidl_block_take(left);
-        if (!copy)
+        sidl_direct_hurry(&outgoing->direct.base);
+        if (!outgoing->finished && !detach(outgoing))
             return false;
-        pack(outgoing, outgoing->reached, copy, left);
-        outgoing->copy = copy;
-        outgoing->copied_from = outgoing->reached;
     }
     drop_arrays(sender);
     return true;

@@ -3,7 +3,7 @@
 #ifndef PRMI_PLAN_SENDER_H
 #define PRMI_PLAN_SENDER_H
 
-#include "prmi/plan/schedule.h"
+#include "prmi/plan/direct.h"
 #include "prmi/wire/messages.h"
 #include "sidlArray.h"
 
@@ -12,10 +12,9 @@ struct prmi_outgoing {
     struct sidl_source source;
     struct prmi_sender *sender;
     const struct prmi_message *message;
-    size_t reached;      /* the channel will ask for nothing before this */
-    size_t asked;        /* where it last looked, which tells of its progress */
-    unsigned char *copy; /* of the bytes from `copied_from`, once the sender is detached */
-    size_t copied_from;
+    struct prmi_direct direct; /* it has a packed copy once the sender is detached */
+    size_t reached;            /* the channel will pull nothing before this */
+    size_t asked;              /* where it last looked, which tells of its progress */
     bool finished;
     struct prmi_outgoing *prev, *next; /* for a channel that is not open yet */
 };
@@ -23,7 +22,7 @@ struct prmi_outgoing {
 struct prmi_sender {
     size_t references;
     size_t messages_left;
-    bool is_void; /* its receivers will drop it, so the arrays are no longer read */
+    bool is_void;
     struct prmi_piece_head head;
     struct prmi_schedule *schedule;
     struct redist_view *views;
@@ -42,9 +41,12 @@ static inline void prmi_outgoing_send(struct prmi_outgoing *outgoing, struct sid
     sidl_channel_send(channel, &outgoing->sender->head, sizeof outgoing->sender->head, &outgoing->source);
 }
 
+/* Its receivers will drop it, so the arrays are read no more. */
+void prmi_sender_void(struct prmi_sender *sender);
 /* The bytes that the channels have yet to take. */
 size_t prmi_sender_left(const struct prmi_sender *sender);
-/* Copies those, so that the arrays may change. False if memory ran out: the channels must then be closed. */
+/* Copies those, into their receivers' arrays or else aside, so that the arrays may change. False if memory
+ * ran out: the channels must then be closed. */
 bool prmi_sender_detach(struct prmi_sender *sender);
 
 #endif

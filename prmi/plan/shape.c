@@ -9,9 +9,6 @@
 #include "sidl/runtime/io/blocks.h"
 #include "sidl_dynamic.h"
 
-/* An array this large would not be in the cache when the method reads it. */
-enum { STREAMED_BYTES = 16 << 20 };
-
 void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape)
 {
     const size_t size = (size_t)shape->dims * sizeof(int64_t);
@@ -80,7 +77,7 @@ struct redist_view prmi_view_of(const struct sidl__array *array)
         view.stride[d] = array->d_stride[d];
         bytes *= sidlLength(array, d);
     }
-    view.streaming = bytes >= STREAMED_BYTES;
+    view.streaming = bytes >= PRMI_STREAMED_BYTES;
     return view;
 }
 

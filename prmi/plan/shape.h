@@ -7,6 +7,9 @@
 #include "sidlArray.h"
 #include "sidl_descriptor.h"
 
+/* An array this large would not be in the cache when the method reads it. */
+enum { PRMI_STREAMED_BYTES = 16 << 20 };
+
 void prmi_shape_put(struct sidl_buffer *to, const struct redist_shape *shape);
 void prmi_shape_get(struct sidl_reader *from, struct redist_shape *shape);
 bool prmi_same_lengths(const struct redist_shape *a, const struct redist_shape *b);

@@ -163,7 +163,7 @@ static struct sidl_sink *expect(struct prmi_planner *planner, const struct prmi_
         return NULL;
     }
     redist_prepare_pages(note.bytes.data, size);
-    *incoming = (struct incoming){{push, place, end_incoming}, planner, *head, note};
+    *incoming = (struct incoming){{push, place, .done = end_incoming}, planner, *head, note};
     planner->references++;
     return &incoming->sink;
 }

@@ -95,7 +95,7 @@ struct sidl_sink *prmi_whole_gather(struct prmi_header header, size_t body_size,
     const bool is_too_long = body_size > sidl_settings()->max_header_bytes;
     struct incoming *incoming = is_too_long ? NULL : malloc(sizeof *incoming);
     if (incoming) {
-        *incoming = (struct incoming){{push, place, end_incoming}, header, {0}, read, context};
+        *incoming = (struct incoming){{push, place, .done = end_incoming}, header, {0}, read, context};
         if (sidl_buffer_extend(&incoming->rest, body_size))
             return &incoming->sink;
     }

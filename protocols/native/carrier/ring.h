@@ -6,6 +6,8 @@
 #ifndef PROTOCOLS_NATIVE_CARRIER_RING_H
 #define PROTOCOLS_NATIVE_CARRIER_RING_H
 
+#include "protocols/native/direct/board.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -54,7 +56,9 @@ struct ring {
 /* A link's shared memory. The opener writes to the first of each pair. */
 struct rings {
     struct ring rings[2];
+    struct board boards[2];
     alignas(4096) unsigned char bulk[2][RING_BULK_BYTES];
+    struct board_pages pages[2];
 };
 
 static inline size_t ring_lines_for(size_t bytes)

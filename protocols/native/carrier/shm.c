@@ -1,9 +1,12 @@
-/* Carries a link through shared memory. Its socket only wakes a sleeping peer, and tells of the peer's end.
+/* Carries a link through shared memory. Its socket only wakes a sleeping peer, passes descriptors, and tells
+ * of the peer's end.
  *
  * No wake-up is lost because each side writes, then reads, in one total order: the sleeper what it awaits and
  * then the ring, the other side the ring and then what the sleeper awaits. */
 #include "protocols/native/carrier/carriers.h"
 #include "protocols/native/carrier/segment.h"
+#include "protocols/native/direct/giver.h"
+#include "protocols/native/direct/taker.h"
 #include "protocols/native/link/channels.h"
 #include "protocols/native/link/sockets.h"
 
@@ -15,7 +18,6 @@ enum {
     RECORDS_PER_POLL = 256,
     BULK_BUDGET = 8 << 20, /* for one direction of all of a process's links */
     SMALLEST_BULK = 256 << 10,
-    BACKING_STEP = 64 << 10,
     SMALLEST_CHUNK = 32 << 10,
     CHUNKS_IN_FLIGHT = 4
 };
@@ -33,6 +35,11 @@ struct shm {
     uint64_t progress_seen; /* the reader's, when room was last sought */
     unsigned char *bulk_in, *bulk_out;
     struct rings *rings;
+
+    struct taker taker;
+    struct giver giver;
+    struct neighbour neighbour;
+    bool is_left_to_peer; /* nothing else is to be sent */
 };
 
 static unsigned link_count;
@@ -111,16 +118,11 @@ static size_t choose_bulk_size(const struct shm *shm)
 
 static bool back_bulk(struct shm *shm, size_t end)
 {
-    if (end <= shm->bulk_backed)
-        return true;
-    const size_t more = (end - shm->bulk_backed + BACKING_STEP - 1) / BACKING_STEP * BACKING_STEP;
     struct native_failure failure;
-    if (!segment_back(shm->bulk_out + shm->bulk_backed, more, &failure)) {
-        link_fail(shm->link, &failure);
-        return false;
-    }
-    shm->bulk_backed += more;
-    return true;
+    if (segment_back(shm->bulk_out, &shm->bulk_backed, end, &failure))
+        return true;
+    link_fail(shm->link, &failure);
+    return false;
 }
 
 /* A stretch goes in several chunks, so that the reader copies one while the writer copies the next. */
@@ -157,9 +159,20 @@ static size_t write_bulk(struct shm *shm, size_t left, size_t whole_size)
 /* Stops once `enough` bytes have gone. True if any did. */
 static bool write_some(struct shm *shm, size_t enough)
 {
-    const struct outbox *outbox = &shm->link->outbox;
+    struct outbox *outbox = &shm->link->outbox;
     size_t written = 0;
+    shm->is_left_to_peer = false;
     while (outbox->waiting && written < enough) {
+        size_t offset;
+        struct sidl_source *body = outbox_junction(outbox, &offset);
+        const enum giver_turn turn = body ? giver_take_turn(&shm->giver, body, offset) : GIVER_STEERED;
+        if (turn != GIVER_STEERED) {
+            written += turn == GIVER_WROTE ? shm->giver.party.chunk_bytes : 0;
+            shm->is_left_to_peer = !outbox_give_way(outbox) && turn == GIVER_WAITS;
+            if (shm->is_left_to_peer)
+                break;
+            continue;
+        }
         size_t whole_size = 0;
         const size_t left = outbox_stretch(outbox, &whole_size);
         const size_t size = left ? write_bulk(shm, left, whole_size) : write_bytes(shm);
@@ -267,12 +280,28 @@ static void read_some(struct shm *shm)
         release_room(shm);
 }
 
+static bool read_directly(struct shm *shm)
+{
+    taker_read(&shm->taker);
+    if (!shm->taker.reads)
+        wake_peer_for(shm, AWAITS_ROOM);
+    return true;
+}
+
+static void hear_offer(struct link *link, struct sidl_sink *sink, size_t body_size, uint64_t value)
+{
+    struct shm *shm = link->carrier_state;
+    taker_hear_offer(&shm->taker, sink, body_size, value);
+}
+
 __attribute__((noinline)) static bool work(struct shm *shm)
 {
     struct link *link = shm->link;
     bool worked = has_record(shm);
     if (worked)
         read_some(shm);
+    else if (shm->taker.reads && !link->has_ended)
+        worked = read_directly(shm);
     if (link->outbox.waiting && !link->has_ended && write_some(shm, SMALLEST_CHUNK)) {
         link_moved(link);
         worked = true;
@@ -283,7 +312,7 @@ __attribute__((noinline)) static bool work(struct shm *shm)
 static bool poll_rings(struct sidl_poller *poller)
 {
     struct shm *shm = SIDL_OWNER_OF(poller, struct shm, poller);
-    return (has_record(shm) || shm->link->outbox.waiting) && work(shm);
+    return (has_record(shm) || shm->link->outbox.waiting || shm->taker.reads) && work(shm);
 }
 
 static bool arm(struct sidl_poller *poller, bool armed)
@@ -296,7 +325,11 @@ static bool arm(struct sidl_poller *poller, bool armed)
     }
     const bool blocked = shm->link->outbox.waiting;
     atomic_store(&shm->in->awaited, AWAITS_RECORDS | (blocked ? AWAITS_ROOM : 0));
-    return !has_record(shm) && (!blocked || atomic_load(&shm->out->lines_read) == shm->progress_seen);
+    if (has_record(shm) || shm->taker.reads)
+        return false;
+    if (blocked && shm->is_left_to_peer)
+        return giver_waits(&shm->giver);
+    return !blocked || atomic_load(&shm->out->lines_read) == shm->progress_seen;
 }
 
 static void answer_socket(struct sidl_watch *watch, uint32_t events)
@@ -304,9 +337,7 @@ static void answer_socket(struct sidl_watch *watch, uint32_t events)
     (void)events;
     struct link *link = SIDL_OWNER_OF(watch, struct link, socket);
     struct shm *shm = link->carrier_state;
-    char wake_ups[64];
-    const ssize_t size = recv(watch->descriptor, wake_ups, sizeof wake_ups, 0);
-    if (size > 0 || (size < 0 && socket_must_wait(errno)))
+    if (mappings_receive(&shm->neighbour.mappings))
         return;
     for (int polls = 0; polls < RING_LINES && has_record(shm) && !link->has_ended; polls++)
         read_some(shm);
@@ -317,6 +348,9 @@ static void release(struct link *link)
 {
     struct shm *shm = link->carrier_state;
     sidl_poller_stop(&shm->poller);
+    sidl_direct_recall(shm->giver.party.direct);
+    sidl_direct_recall(shm->taker.party.direct);
+    mappings_clear(&shm->neighbour.mappings);
     if (!link->is_inherited)
         segment_unmap(shm->rings);
     free(shm);
@@ -330,9 +364,22 @@ static bool prepare(struct carrier_setup *setup, struct native_failure *failure)
     return !setup->is_server || setup->descriptor >= 0;
 }
 
+static void prepare_direct_copies(struct shm *shm, bool side)
+{
+    struct board *boards = shm->rings->boards;
+    struct board_pages *pages = shm->rings->pages;
+    shm->neighbour = (struct neighbour){{shm->link, boards[side].mapped, .peers = boards[!side].mapped},
+                                        {&boards[side], &boards[!side]},
+                                        .pages = {&pages[side], &pages[!side]}};
+    giver_start(&shm->giver, &shm->neighbour);
+    taker_start(&shm->taker, &shm->neighbour);
+    shm->link->outbox.direct_bytes = sidl_settings()->direct_bytes;
+}
+
 static bool carry(struct link *link, struct carrier_setup *setup, struct native_failure *failure)
 {
-    static const struct carrier_ops ops = {.release = release, .flush = flush, .send = send_message};
+    static const struct carrier_ops ops = {
+        .release = release, .flush = flush, .send = send_message, .hear_offer = hear_offer};
     struct rings *rings = segment_map(setup->descriptor, failure);
     if (!rings)
         return false;
@@ -351,6 +398,7 @@ static bool carry(struct link *link, struct carrier_setup *setup, struct native_
                         .bulk_in = rings->bulk[!side],
                         .bulk_out = rings->bulk[side],
                         .rings = rings};
+    prepare_direct_copies(shm, side);
     atomic_store_explicit(&shm->in->links, ++link_count, memory_order_relaxed);
     link->socket.ready = answer_socket;
     link_set_carrier(link, &ops, shm);

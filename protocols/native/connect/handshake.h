@@ -6,7 +6,7 @@
 #include "protocols/native/carrier/host.h"
 
 #define HANDSHAKE_MAGIC "PRMI"
-enum { HANDSHAKE_VERSION = 2, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 260 };
+enum { HANDSHAKE_VERSION = 3, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 260 };
 
 /* Who one end is. */
 struct identity {

@@ -13,6 +13,8 @@ enum frame_kind {
     FRAME_BODY,    /* the channel's next message has a body of `value` bytes */
     FRAME_MESSAGE, /* the first slice, of a message with a header of `value` bytes */
     FRAME_SLICE,   /* the next slice */
+    FRAME_OFFER,   /* the rest of the body may be copied directly; only the carrier reads `value` */
+    FRAME_PASS,    /* the next `value` bytes of the body have been copied so */
 
     /* Of a channel. The content of these and the rest is a text, or empty. */
     FRAME_OPEN,  /* for the service `value` */
@@ -62,6 +64,11 @@ static inline size_t smaller(size_t a, size_t b)
 static inline size_t frame_slice_bytes(size_t chunk_bytes)
 {
     return CHUNKS_PER_SLICE * chunk_bytes;
+}
+
+static inline bool frame_is_of_message(enum frame_kind kind)
+{
+    return kind <= FRAME_PASS;
 }
 
 static inline enum frame_kind frame_kind(const struct frame *frame)

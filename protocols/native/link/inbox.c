@@ -5,6 +5,7 @@
 #include "protocols/native/link/channels.h"
 #include "protocols/native/link/directory.h"
 #include "sidl/runtime/io/blocks.h"
+#include "sidl/runtime/io/direct.h"
 
 #include <errno.h>
 #include <string.h>
@@ -117,6 +118,17 @@ static size_t begin_message(struct link *link, const unsigned char *bytes, size_
     return 0;
 }
 
+/* Only a sink that has been leased can have got bytes in another way. */
+static bool fits_directly(const struct inbox *inbox)
+{
+    const struct incoming *in = &inbox->channel->in;
+    const uint64_t value = inbox->frame.value;
+    if (frame_kind(&inbox->frame) == FRAME_OFFER)
+        return inbox->channel->link->carrier->hear_offer != NULL;
+    return value % SIDL_CHUNK_UNIT == 0 && value <= in->size - in->offset && in->sink && in->sink->direct &&
+           in->sink->direct->was_leased;
+}
+
 /* Whether the frame goes on from where its channel stands. */
 static bool fits(const struct inbox *inbox)
 {
@@ -124,6 +136,8 @@ static bool fits(const struct inbox *inbox)
     const uint64_t value = inbox->frame.value;
     if (frame_kind(&inbox->frame) == FRAME_SLICE)
         return inbox->frame_left <= in->size - in->offset;
+    if (frame_kind(&inbox->frame) == FRAME_OFFER || frame_kind(&inbox->frame) == FRAME_PASS)
+        return inbox->frame_left == 0 && in->size > 0 && !in->header && fits_directly(inbox);
     if (in->size > 0 || value > LARGEST_PART)
         return false;
     if (frame_kind(&inbox->frame) == FRAME_MESSAGE)
@@ -169,21 +183,36 @@ static void obey(struct link *link)
     }
 }
 
+static void end_body(struct incoming *in, bool is_whole)
+{
+    struct sidl_sink *sink = in->sink;
+    *in = (struct incoming){0};
+    if (!sink)
+        return;
+    sidl_direct_recall(sink->direct);
+    sink->done(sink, is_whole);
+}
+
 static size_t begin_frame(struct link *link, const unsigned char *bytes, size_t size)
 {
     struct inbox *inbox = &link->inbox;
     const struct frame *frame = memcpy(&inbox->frame, bytes, sizeof *frame);
     inbox->frame_left = whole_units(frame->length_and_kind);
-    if (frame_kind(frame) > FRAME_SLICE) {
+    if (!frame_is_of_message(frame_kind(frame))) {
         if (inbox->frame_left > LONGEST_FRAME_TEXT)
             refuse_damage(link);
         else if (inbox->frame_left == 0)
             obey(link);
     } else if (turn_to(link, frame->channel)) {
+        struct incoming *in = &inbox->channel->in;
         if (!fits(inbox))
             refuse_damage(link);
         else if (frame_kind(frame) == FRAME_BODY)
-            inbox->channel->in.body_size = frame->value;
+            in->body_size = frame->value;
+        else if (frame_kind(frame) == FRAME_OFFER)
+            link->carrier->hear_offer(link, in->sink, in->body_size, frame->value);
+        else if (frame_kind(frame) == FRAME_PASS && (in->offset += frame->value) == in->size)
+            end_body(in, true);
         else if (frame_kind(frame) == FRAME_MESSAGE)
             return sizeof *frame + begin_message(link, bytes + sizeof *frame, size - sizeof *frame);
     }
@@ -228,10 +257,7 @@ void inbox_skip(struct link *link, size_t size)
         take_header(inbox, header);
         sidl_block_give(header);
     } else if (in->offset == in->size) {
-        struct sidl_sink *sink = in->sink;
-        *in = (struct incoming){0};
-        if (sink)
-            sink->done(sink, true);
+        end_body(in, true);
     }
 }
 
@@ -253,7 +279,7 @@ void inbox_feed(struct link *link, const unsigned char *bytes, size_t size)
         size_t taken;
         if (link->inbox.frame_left == 0)
             taken = begin_frame(link, bytes, size);
-        else if (frame_kind(&link->inbox.frame) > FRAME_SLICE)
+        else if (!frame_is_of_message(frame_kind(&link->inbox.frame)))
             taken = take_text(link, bytes, size);
         else
             taken = take_part(link, bytes, size);
@@ -266,7 +292,7 @@ size_t inbox_place(struct link *link, size_t ahead, void **at)
 {
     const struct inbox *inbox = &link->inbox;
     if (ahead >= left_of_part(inbox) || link->is_deaf || !inbox->channel ||
-        frame_kind(&inbox->frame) > FRAME_SLICE)
+        !frame_is_of_message(frame_kind(&inbox->frame)))
         return 0;
     const struct incoming *in = &inbox->channel->in;
     const size_t left = left_of_part(inbox) - ahead;
@@ -287,9 +313,6 @@ bool inbox_expects_slice(const struct inbox *inbox)
 
 void incoming_abandon(struct incoming *incoming)
 {
-    struct sidl_sink *sink = incoming->sink;
     sidl_block_give(incoming->header);
-    *incoming = (struct incoming){0};
-    if (sink)
-        sink->done(sink, false);
+    end_body(incoming, false);
 }

@@ -26,6 +26,8 @@ struct carrier_ops {
     /* How many of the last bytes that left the outbox an end now could still lose. On a mute link the carrier
      * calls link_moved when that may have become none. */
     size_t (*unsafe)(struct link *link);
+    /* For a FRAME_OFFER. `sink` is NULL if the body is dropped. */
+    void (*hear_offer)(struct link *link, struct sidl_sink *sink, size_t body_size, uint64_t value);
     bool flush_is_costly; /* a system call, which an opening or a closing is not worth */
 };
 

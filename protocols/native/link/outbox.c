@@ -4,6 +4,7 @@
 #include "protocols/native/link/channels.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/blocks.h"
+#include "sidl/runtime/io/direct.h"
 
 #include <string.h>
 #include <utlist.h>
@@ -12,7 +13,7 @@ enum { SHORTEST_STRETCH = 4096, LONGEST_SHORT_HEADER = 64 << 10 };
 
 static bool is_message(const struct outgoing *message)
 {
-    return message->channel && message->kind <= FRAME_SLICE;
+    return message->channel && frame_is_of_message(message->kind);
 }
 
 static size_t body_start(const struct outgoing *message)
@@ -101,6 +102,8 @@ static void subtract(struct outbox *outbox, struct outgoing *message)
 static void retire(struct outbox *outbox, struct outgoing *message)
 {
     subtract(outbox, message);
+    if (message->body)
+        sidl_direct_recall(message->body->direct);
     if (message->is_lent) {
         message->is_lent = false;
         return;
@@ -241,6 +244,13 @@ void outbox_report(struct outbox *outbox)
     }
 }
 
+static bool may_go_directly(const struct outbox *outbox, const struct outgoing *message)
+{
+    const struct sidl_source *body = message->body;
+    return outbox->direct_bytes > 0 && body && body->size >= outbox->direct_bytes && body->direct &&
+           (!body->direct->is_declined || body_start(message) + body->direct->passed > message->sent);
+}
+
 /* A body's slices begin at multiples of their size, where packing is quickest. */
 static size_t next_slice(const struct outbox *outbox, const struct outgoing *message)
 {
@@ -248,27 +258,71 @@ static size_t next_slice(const struct outbox *outbox, const struct outgoing *mes
     const size_t of_header = body_start(message) - smaller(message->sent, body_start(message));
     if (!message->is_bulky)
         return left;
+    if (may_go_directly(outbox, message))
+        return smaller(of_header, outbox->slice_bytes);
     return smaller(left, (of_header > outbox->slice_bytes ? 0 : of_header) + outbox->slice_bytes);
+}
+
+struct sidl_source *outbox_junction(const struct outbox *outbox, size_t *offset)
+{
+    const struct outgoing *message = outbox->waiting;
+    if (!message || outbox->frame_left > 0 || message->kind != FRAME_SLICE || message->is_steered ||
+        message->sent < body_start(message) || !may_go_directly(outbox, message))
+        return NULL;
+    *offset = message->sent - body_start(message);
+    return message->body;
+}
+
+void outbox_steer(struct outbox *outbox, enum frame_kind kind, uint64_t value)
+{
+    outbox->waiting->is_steered = true;
+    outbox->waiting->kind = kind;
+    outbox->waiting->value = value;
+}
+
+bool outbox_give_way(struct outbox *outbox)
+{
+    struct outgoing *message = outbox->waiting;
+    DL_DELETE(outbox->waiting, message);
+    DL_APPEND(outbox->waiting, message);
+    return outbox->waiting != message;
+}
+
+/* Counts some of the first message's content as sent. */
+static void advance(struct outbox *outbox, size_t size)
+{
+    struct outgoing *message = outbox->waiting;
+    message->sent += size;
+    if (is_message(message))
+        message->channel->out.bytes -= size;
+    outbox->bytes -= size;
+    if (message->sent == message->size)
+        retire(outbox, message);
+    else if (outbox->frame_left == 0)
+        outbox_give_way(outbox);
 }
 
 static size_t begin_frame(struct outbox *outbox, unsigned char *to)
 {
     struct outgoing *message = outbox->waiting;
-    struct frame frame = {message->channel ? channel_peers_number(message->channel) : 0, message->kind,
+    const enum frame_kind kind = message->kind;
+    struct frame frame = {message->channel ? channel_peers_number(message->channel) : 0, kind,
                           message->value};
     outbox->position += sizeof frame;
-    if (message->kind == FRAME_BODY) {
+    if (kind == FRAME_BODY) {
         frame.value = message->body->size;
         message->kind = FRAME_MESSAGE;
     } else {
-        if (message->kind == FRAME_MESSAGE) {
+        if (kind == FRAME_MESSAGE)
             frame.value = message->header_size;
+        if (frame_is_of_message(kind))
             message->kind = FRAME_SLICE;
-        }
-        outbox->frame_left = next_slice(outbox, message);
+        if (kind != FRAME_OFFER && kind != FRAME_PASS)
+            outbox->frame_left = message->is_steered ? message->value : next_slice(outbox, message);
         frame.length_and_kind += (uint32_t)outbox->frame_left;
+        message->is_steered = false;
         if (outbox->frame_left == 0)
-            retire(outbox, message);
+            advance(outbox, kind == FRAME_PASS ? frame.value : 0);
     }
     memcpy(to, &frame, sizeof frame);
     return sizeof frame;
@@ -276,19 +330,9 @@ static size_t begin_frame(struct outbox *outbox, unsigned char *to)
 
 void outbox_skip(struct outbox *outbox, size_t size)
 {
-    struct outgoing *message = outbox->waiting;
-    message->sent += size;
-    if (is_message(message))
-        message->channel->out.bytes -= size;
-    outbox->bytes -= size;
     outbox->position += size;
     outbox->frame_left -= size;
-    if (message->sent == message->size) {
-        retire(outbox, message);
-    } else if (outbox->frame_left == 0) {
-        DL_DELETE(outbox->waiting, message);
-        DL_APPEND(outbox->waiting, message);
-    }
+    advance(outbox, size);
 }
 
 size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size)
@@ -317,8 +361,9 @@ static size_t continue_frame(struct outbox *outbox, unsigned char *to, size_t ca
 size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity)
 {
     size_t filled = 0;
-    size_t whole_size;
-    while (outbox->waiting && filled < capacity && (filled == 0 || !outbox_stretch(outbox, &whole_size)))
+    size_t unused;
+    while (outbox->waiting && filled < capacity &&
+           (filled == 0 || (!outbox_stretch(outbox, &unused) && !outbox_junction(outbox, &unused))))
         filled += outbox->frame_left > 0 ? continue_frame(outbox, to + filled, capacity - filled)
                                          : begin_frame(outbox, to + filled);
     return filled;

@@ -20,7 +20,7 @@ struct sequence {
 /* A message, or a frame of another kind with its text as the header. The sender sets the first group. */
 struct outgoing {
     enum frame_kind kind;         /* of its next frame */
-    uint64_t value;               /* unless it is a message */
+    uint64_t value;               /* of a message only while it is steered */
     struct link_channel *channel; /* or NULL; the outbox is one of its users meanwhile */
     const unsigned char *header;  /* its bytes from `header_from` on */
     size_t header_size;
@@ -30,6 +30,7 @@ struct outgoing {
     size_t size, sent; /* of the content */
     bool is_lent;      /* it and its header are the sender's */
     bool is_bulky, is_behind;
+    bool is_steered; /* the carrier has chosen its next frame */
     struct sequence *sequence;
     struct outgoing *prev, *next;         /* in the queue, or behind */
     struct outgoing *prev_own, *next_own; /* of its channel */
@@ -52,6 +53,7 @@ struct outbox {
     size_t bytes;              /* about how many are left in the stream */
     uint64_t position;         /* how many have left */
     size_t slice_bytes;        /* the one member that does not start as zero */
+    size_t direct_bytes;       /* the smallest body that the carrier copies directly; 0 for none */
     struct sequence ordered;   /* of the channels that keep their order */
     struct outgoing *finished; /* their sources have yet to be told */
     size_t lingering;          /* channels that were closed with linger, and still have messages here */
@@ -82,11 +84,20 @@ void outbox_report(struct outbox *outbox);
 /* If the stream stands within a long header, or a long body that is not rare, how much of that is left in
  * this frame; else 0. */
 size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size);
-/* Writes the next bytes, and gives their number. It stops where a stretch begins. */
+/* Writes the next bytes, and gives their number. It stops where a stretch begins, and at a junction. */
 size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity);
 /* How many bytes of the present stretch, from `ahead` bytes on, lie in a row at *at. */
 size_t outbox_peek(const struct outbox *outbox, size_t ahead, const void **at);
 /* Passes over bytes that were peeked at. */
 void outbox_skip(struct outbox *outbox, size_t size);
+
+/* A junction is before each frame of a body that may be copied directly. This gives that body, and the offset
+ * that the stream has reached in it; or NULL. The stream goes on once the carrier has done one of the next
+ * two. */
+struct sidl_source *outbox_junction(const struct outbox *outbox, size_t *offset);
+/* Chooses the next frame: a FRAME_OFFER or FRAME_PASS with that value, or a FRAME_SLICE of that size. */
+void outbox_steer(struct outbox *outbox, enum frame_kind kind, uint64_t value);
+/* Gives the next message its turn. False if there is no other. */
+bool outbox_give_way(struct outbox *outbox);
 
 #endif

@@ -40,6 +40,23 @@ uint64_t sidl_place(const char *kind)
     return (strtoull(boot, NULL, 16) << 32) ^ strtoull(tail ? tail + 1 : boot, NULL, 16) ^ space.st_ino;
 }
 
+bool sidl_proc_is_own(void)
+{
+    char number[32] = "";
+    return readlink("/proc/self", number, sizeof number - 1) > 0 && strtol(number, NULL, 10) == getpid();
+}
+
+bool sidl_thread_rests(long pid, long thread)
+{
+    char path[96];
+    char text[1024];
+    snprintf(path, sizeof path, "/proc/%ld/task/%ld/stat", pid, thread);
+    if (!read_text(path, text, sizeof text))
+        return tgkill((pid_t)pid, (pid_t)thread, 0) != 0 && errno == ESRCH;
+    const char *name_end = strrchr(text, ')');
+    return name_end && name_end[1] && strchr("STtZX", name_end[2]);
+}
+
 uint64_t sidl_process_birth(long pid)
 {
     char path[64];

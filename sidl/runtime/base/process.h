@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_BASE_PROCESS_H
 #define SIDL_RUNTIME_BASE_PROCESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "sidl/runtime/base/shared.h"
@@ -14,5 +15,10 @@ SIDL_SHARED uint64_t sidl_place(const char *kind);
  * SIDL_BIRTH_UNKNOWN if that cannot be found out now. */
 SIDL_SHARED uint64_t sidl_process_birth(long pid);
 #define SIDL_BIRTH_UNKNOWN UINT64_MAX
+
+/* Whether /proc numbers processes as this one does. */
+SIDL_SHARED bool sidl_proc_is_own(void);
+/* True if a thread is known to be stopped, asleep where a signal would wake it, or gone. */
+SIDL_SHARED bool sidl_thread_rests(long pid, long thread);
 
 #endif

@@ -27,6 +27,7 @@ struct sidl_settings {
     size_t window_bytes;           /* PRMI_WINDOW_BYTES */
     size_t window_calls;           /* PRMI_WINDOW_CALLS */
     size_t chunk_bytes;            /* PRMI_CHUNK_BYTES */
+    size_t direct_bytes;           /* PRMI_DIRECT_BYTES: the smallest body that is copied directly */
     size_t fan_out;                /* PRMI_FAN_OUT */
     size_t max_header_bytes;       /* PRMI_MAX_HEADER_BYTES: a message without its parallel arrays */
     size_t max_string_bytes;       /* PRMI_MAX_STRING_BYTES */

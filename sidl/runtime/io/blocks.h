@@ -13,5 +13,7 @@ SIDL_SHARED void *sidl_block_take(size_t size);
 SIDL_SHARED void sidl_block_give(void *memory);
 /* Returns all idle blocks to the system. Needs the lock. */
 SIDL_SHARED void sidl_blocks_free(void);
+/* Sees to it that a child will share no block in use with this process. Needs the lock. */
+void sidl_blocks_before_fork(void);
 
 #endif

@@ -15,6 +15,8 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/base/shared.h"
 
+struct sidl_direct;
+
 struct sidl_source {
     size_t size;
     /* Writes the bytes from `offset`. Offsets ascend. */
@@ -27,6 +29,7 @@ struct sidl_source {
     void (*done)(struct sidl_source *source);
     /* It will not come again and again, so a carrier takes no lasting memory to hurry it. */
     bool is_rare;
+    struct sidl_direct *direct; /* optional, as in direct.h; `pull` then skips what is copied so */
 };
 
 struct sidl_sink {
@@ -35,6 +38,7 @@ struct sidl_sink {
     size_t (*place)(struct sidl_sink *sink, size_t offset, void **at);
     /* Once; before any later message, and before the notice of loss. */
     void (*done)(struct sidl_sink *sink, bool whole);
+    struct sidl_direct *direct; /* likewise */
 };
 
 enum sidl_loss {

@@ -5,6 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "sidl/runtime/io/block.h"
+#include "sidl/runtime/io/blocks.h"
+
 enum { WORD_BITS = 64, MOST_DESCRIPTORS = 1 << 20 };
 
 /* Unlike a list, it can be read whatever was interrupted. */
@@ -50,6 +53,8 @@ static void before_fork(void)
 {
     if (!sidl_loop_lock_at_exit())
         lockless_forks++;
+    else
+        sidl_blocks_before_fork();
 }
 
 static void go_on_in_parent(void)
@@ -73,6 +78,8 @@ static void start_afresh_in_child(void)
     sidl_loop.watcher = NULL;
     if (is_torn)
         sever_watched();
+    else
+        sidl_blocks_unshare(true);
     while (!is_torn && sidl_loop.timers)
         sidl_timer_stop(sidl_loop.timers);
     sidl_loop_reset_lock();

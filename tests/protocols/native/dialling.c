@@ -68,7 +68,7 @@ static void end_sink(SIDL_UNUSED struct sidl_sink *sink, bool whole)
 
 static struct sidl_sink *take(SIDL_UNUSED void *context, const void *header, size_t size, size_t body_size)
 {
-    static struct sidl_sink sink = {push, NULL, end_sink};
+    static struct sidl_sink sink = {push, NULL, .done = end_sink};
     REQUIRE(size == sizeof received && memcmp(header, &received, size) == 0);
     received++;
     if (is_slow)

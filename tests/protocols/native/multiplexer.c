@@ -233,7 +233,7 @@ static struct message *send_message(struct end *end, size_t header_size, size_t 
     struct message *message = &end->sent[end->sent_count++];
     *message =
         (struct message){.source = {body_size, pull, peek, end_source, .is_rare = world.tickets % 5 == 0},
-                         .sink = {push, place, end_sink},
+                         .sink = {push, place, .done = end_sink},
                          .ticket = ++world.tickets,
                          .header_size = header_size,
                          .is_source_live = body_size > 0,

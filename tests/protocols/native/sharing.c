@@ -81,7 +81,7 @@ static int count_links(void)
 /* The echo says how many bodies have arrived whole, in its tens, and how many were cut short. */
 static struct sidl_sink *take_note(void *channel, const void *header, size_t size, size_t body_size)
 {
-    static struct sidl_sink sink = {push, NULL, end_sink};
+    static struct sidl_sink sink = {push, NULL, .done = end_sink};
     if (body_size > 0)
         return &sink;
     struct note note;
