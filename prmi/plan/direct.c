@@ -77,9 +77,10 @@ static bool meet(struct sidl_direct *base, const struct sidl_outline *theirs)
         const struct redist_memory memory = {region->mapped ? region->mapped : region->start, region->size};
         struct prmi_far_segment *far = &direct->far[i];
         far->is_mapped = region->mapped != NULL;
-        far->view =
-            (struct redist_view){memory.start + segment->offset - direct->far_from, segment->element_size,
-                                 .streaming = message->size >= PRMI_STREAMED_BYTES};
+        /* It is written past the cache: lines that its own process has read are slow to take away from there.
+         */
+        far->view = (struct redist_view){memory.start + segment->offset - direct->far_from,
+                                         segment->element_size, .streaming = true};
         if (!is_packed && !(far->plan = redist_outline_get(&places, segment->piece, memory, &far->view)))
             return false;
     }
@@ -137,4 +138,8 @@ static bool copy(struct sidl_direct *base, size_t offset, size_t size, struct si
     return true;
 }
 
-const struct sidl_direct_ops prmi_direct_ops = {outline, meet, copy, part};
+struct prmi_direct prmi_direct_for(const struct prmi_message *message, uint64_t orders, bool gives)
+{
+    static const struct sidl_direct_ops ops = {outline, meet, copy, part};
+    return (struct prmi_direct){{.ops = &ops}, gives, message, .orders = orders};
+}

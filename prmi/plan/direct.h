@@ -23,6 +23,7 @@ struct prmi_direct {
     size_t far_from;              /* its `packed_from` */
 };
 
-extern const struct sidl_direct_ops prmi_direct_ops;
+/* An end of that message, for its owner to tell where its bytes lie. */
+struct prmi_direct prmi_direct_for(const struct prmi_message *message, uint64_t orders, bool gives);
 
 #endif

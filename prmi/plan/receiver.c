@@ -91,9 +91,10 @@ static void done(struct sidl_sink *sink, bool whole)
 static void allow_direct(struct prmi_incoming *incoming)
 {
     const struct prmi_receiver *receiver = incoming->receiver;
-    incoming->direct = (struct prmi_direct){{.ops = &prmi_direct_ops}, false,           incoming->message,
-                                            incoming->orders,          receiver->views, receiver->are_given,
-                                            .packed = incoming->stash};
+    incoming->direct = prmi_direct_for(incoming->message, incoming->orders, false);
+    incoming->direct.views = receiver->views;
+    incoming->direct.are_given = receiver->are_given;
+    incoming->direct.packed = incoming->stash;
     incoming->sink.direct = &incoming->direct.base;
 }
 

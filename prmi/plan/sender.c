@@ -60,6 +60,18 @@ static void done(struct sidl_source *source)
     prmi_sender_release(outgoing->sender);
 }
 
+/* Arrays that fit into the cache pass more quickly through a ring that stays there too. */
+static void prepare_outgoing(struct prmi_sender *sender, struct prmi_outgoing *outgoing,
+                             const struct prmi_message *message)
+{
+    *outgoing = (struct prmi_outgoing){{message->size, pull, peek, .done = done}, sender, .message = message};
+    if (sender->schedule->largest < sidl_settings()->direct_bytes)
+        return;
+    outgoing->direct = prmi_direct_for(message, sender->head.orders, true);
+    outgoing->direct.views = sender->views;
+    outgoing->source.direct = &outgoing->direct.base;
+}
+
 struct prmi_sender *prmi_sender_create(struct prmi_schedule *schedule, const struct sidl_method *method,
                                        const struct redist_view views[], struct prmi_piece_head head)
 {
@@ -84,15 +96,7 @@ struct prmi_sender *prmi_sender_create(struct prmi_schedule *schedule, const str
             sender->head.orders |= (uint64_t)redist_order_towards(plan, &views[i], receivers) << 2 * i;
     }
     for (size_t i = 0; i < count; i++)
-        sender->outgoing[i] = (struct prmi_outgoing){
-            {schedule->messages[i].size, pull, peek, done, .direct = &sender->outgoing[i].direct.base},
-            sender,
-            &schedule->messages[i],
-            .direct = {{.ops = &prmi_direct_ops},
-                       true,
-                       &schedule->messages[i],
-                       sender->head.orders,
-                       .views = sender->views}};
+        prepare_outgoing(sender, &sender->outgoing[i], &schedule->messages[i]);
     return sender;
 }
 

@@ -12,10 +12,12 @@
 
 #define REDIST_KERNEL static inline __attribute__((always_inline))
 
-enum { REDIST_LINE = 64, REDIST_SHORTEST_STREAM = 2 * REDIST_LINE };
+enum { REDIST_LINE = 64, REDIST_SHORTEST_STREAM = 2 * REDIST_LINE, REDIST_LONG_ROW = 2048 };
 
 /* At least a line's bytes, by the widest stores that the processor has. */
 void redist_stream(char *to, const char *from, size_t bytes);
+/* The same through the cache. */
+void redist_store(char *to, const char *from, size_t bytes);
 /* Orders streamed stores before later ones. */
 void redist_end_streaming(void);
 
@@ -52,7 +54,10 @@ REDIST_KERNEL void redist_put(char *to, const char *from, int64_t step, int64_t 
         return;
     }
     if (step == size) {
-        memcpy(to, from, (size_t)(count * size));
+        if (count * size >= REDIST_LONG_ROW)
+            redist_store(to, from, (size_t)(count * size));
+        else
+            memcpy(to, from, (size_t)(count * size));
         return;
     }
     const char *end = to + count * size;

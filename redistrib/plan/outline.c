@@ -55,7 +55,6 @@ bool redist_outline_put(struct sidl_buffer *to, struct redist_end end, size_t mo
     const size_t dims = (size_t)piece->plan->dims;
     sidl_put(to, piece->lengths, dims * sizeof *piece->lengths);
     sidl_put(to, end.view->stride, dims * sizeof *end.view->stride);
-    sidl_put_u8(to, end.view->streaming);
     for (size_t block = 0; block < piece->block_count && to->size <= most; block++) {
         const struct redist_track *tracks = redist_piece_tracks(piece, block);
         for (size_t dim = 0; dim < dims; dim++) {
@@ -187,7 +186,6 @@ struct redist_plan *redist_outline_get(struct sidl_reader *from, const struct re
     struct redist_bounds reach;
     sidl_get(from, plan->lengths, (size_t)plan->dims * sizeof *plan->lengths);
     sidl_get(from, view->stride, (size_t)plan->dims * sizeof *view->stride);
-    view->streaming = sidl_get_u8(from) != 0;
     bool is_sound = find_reach(plan->dims, plan->lengths, view, &reach) &&
                     (size_t)(redist_extent_of(reach) * size) == memory.size;
     for (size_t number = 0; is_sound && number < own->block_count; number++)

@@ -17,7 +17,7 @@ struct redist_memory redist_memory_of(struct redist_end end);
 /* False if the buffer would grow past `most` bytes, as lists make it. */
 bool redist_outline_put(struct sidl_buffer *to, struct redist_end end, size_t most);
 /* Reads the other end of the piece `own`, whose array is that memory, as a plan with one piece. It fills in
- * the view, but for its element size. NULL if memory ran out, or if any element would lie outside. */
+ * the view's first element and strides. NULL if memory ran out, or if any element would lie outside. */
 struct redist_plan *redist_outline_get(struct sidl_reader *from, const struct redist_piece *own,
                                        struct redist_memory memory, struct redist_view *view);
 

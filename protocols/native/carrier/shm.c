@@ -373,7 +373,7 @@ static void prepare_direct_copies(struct shm *shm, bool side)
                                         .pages = {&pages[side], &pages[!side]}};
     giver_start(&shm->giver, &shm->neighbour);
     taker_start(&shm->taker, &shm->neighbour);
-    shm->link->outbox.direct_bytes = sidl_settings()->direct_bytes;
+    shm->link->outbox.direct_bytes = smaller(2 * shm->chunk_bytes, sidl_settings()->direct_bytes);
 }
 
 static bool carry(struct link *link, struct carrier_setup *setup, struct native_failure *failure)

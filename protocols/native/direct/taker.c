@@ -1,7 +1,9 @@
 /* Answers an offer, reads chunks from the back, and keeps a late giver out of memory that is given up. */
 #include "protocols/native/direct/taker.h"
 
-#include <stdlib.h>
+#include <sched.h>
+
+static const double CROWDED_YIELD_SECONDS = 200e-6; /* another thread had work meanwhile */
 
 static void refuse(struct sidl_lease *lease)
 {
@@ -33,6 +35,13 @@ static void tire(struct taker *taker)
     board_change(party_board(&taker->party), taker->party.serial, CLAIM_TIRED, 0);
 }
 
+static bool is_core_wanted(void)
+{
+    const double start = sidl_now();
+    sched_yield();
+    return sidl_now() - start > CROWDED_YIELD_SECONDS;
+}
+
 void taker_hear_offer(struct taker *taker, struct sidl_sink *sink, size_t body_size, uint64_t value)
 {
     struct party *party = &taker->party;
@@ -54,8 +63,9 @@ void taker_hear_offer(struct taker *taker, struct sidl_sink *sink, size_t body_s
     party_wish(party);
     for (size_t i = 0; i < party->block_count; i++)
         party->blocks[i]->writers++;
-    taker->reads = party->reach == REACH_BY_MAPPING ||
-                   (party->reach == REACH_BY_KERNEL && (!party->is_mappable || getenv("HELP")));
+    taker->reads = party->reach != REACH_NONE;
+    /* Through the kernel it copies more slowly than the giver does through a mapping. */
+    taker->volunteers = party->reach == REACH_BY_KERNEL && party->is_mappable;
     const struct answer answer = {party->serial, (uint8_t)party->reach, party->neighbour->watched != 0};
     atomic_store(&party_board(party)->answer, answer);
     if (!taker->reads)
@@ -67,10 +77,11 @@ void taker_read(struct taker *taker)
 {
     struct party *party = &taker->party;
     struct board *board = party_board(party);
+    const bool stands_back = taker->volunteers && is_core_wanted();
     struct claims claims = atomic_load(&board->claims);
     struct claims after;
     do {
-        if (claims.serial != party->serial || (claims.flags & CLAIM_RECALLED) ||
+        if (stands_back || claims.serial != party->serial || (claims.flags & CLAIM_RECALLED) ||
             claims.back <= claims.front) {
             tire(taker);
             return;

@@ -5,7 +5,8 @@
 #include "protocols/native/direct/party.h"
 
 struct taker {
-    bool reads; /* it may have a chunk to read */
+    bool reads;      /* it may have a chunk to read */
+    bool volunteers; /* the giver could do it all, so it helps only while nobody else wants its core */
     struct party party;
 };
 

@@ -114,7 +114,7 @@ static void read_settings(void)
     settings.window_calls = read_size("PRMI_WINDOW_CALLS", 1024, 1, MIB);
     settings.chunk_bytes = read_size("PRMI_CHUNK_BYTES", 256 * KIB, SIDL_CHUNK_UNIT, 16 * MIB);
     settings.chunk_bytes -= settings.chunk_bytes % SIDL_CHUNK_UNIT;
-    settings.direct_bytes = read_size("PRMI_DIRECT_BYTES", MIB, 1, LARGEST_SIZE);
+    settings.direct_bytes = read_size("PRMI_DIRECT_BYTES", 16 * MIB, 1, LARGEST_SIZE);
     settings.fan_out = read_size("PRMI_FAN_OUT", 32, 2, 32);
     settings.max_header_bytes = read_size("PRMI_MAX_HEADER_BYTES", 4 * GIB, 256, LARGEST_SIZE);
     settings.max_string_bytes = read_size("PRMI_MAX_STRING_BYTES", GIB, 1, LARGEST_SIZE);

@@ -27,14 +27,14 @@ struct sidl_settings {
     size_t window_bytes;           /* PRMI_WINDOW_BYTES */
     size_t window_calls;           /* PRMI_WINDOW_CALLS */
     size_t chunk_bytes;            /* PRMI_CHUNK_BYTES */
-    size_t direct_bytes;           /* PRMI_DIRECT_BYTES: the smallest body that is copied directly */
-    size_t fan_out;                /* PRMI_FAN_OUT */
-    size_t max_header_bytes;       /* PRMI_MAX_HEADER_BYTES: a message without its parallel arrays */
-    size_t max_string_bytes;       /* PRMI_MAX_STRING_BYTES */
-    size_t max_array_bytes;        /* PRMI_MAX_ARRAY_BYTES: one array on one rank */
-    size_t max_queued_bytes;       /* PRMI_MAX_QUEUED_BYTES: held for one peer */
-    size_t max_depth;              /* PRMI_MAX_DEPTH: nested values, and nested calls */
-    size_t max_connections;        /* PRMI_MAX_CONNECTIONS */
+    size_t direct_bytes;     /* PRMI_DIRECT_BYTES: what a rank holds in a call that is copied directly */
+    size_t fan_out;          /* PRMI_FAN_OUT */
+    size_t max_header_bytes; /* PRMI_MAX_HEADER_BYTES: a message without its parallel arrays */
+    size_t max_string_bytes; /* PRMI_MAX_STRING_BYTES */
+    size_t max_array_bytes;  /* PRMI_MAX_ARRAY_BYTES: one array on one rank */
+    size_t max_queued_bytes; /* PRMI_MAX_QUEUED_BYTES: held for one peer */
+    size_t max_depth;        /* PRMI_MAX_DEPTH: nested values, and nested calls */
+    size_t max_connections;  /* PRMI_MAX_CONNECTIONS */
 };
 
 /* Needs no lock. */

@@ -105,7 +105,8 @@ static void copy_directly(struct redist_end ends[2], enum redist_order order, ch
     static char scratch[REDIST_SCRATCH_BYTES];
     const bool far = random_one_in(random, 2);
     const int64_t elements = redist_piece_elements(ends->piece);
-    struct redist_view view = {.element_size = ends->view->element_size};
+    struct redist_view view = {.element_size = ends->view->element_size,
+                               .streaming = random_one_in(random, 2)};
     struct sidl_buffer outline = {0};
     CU_ASSERT_FATAL(redist_outline_put(&outline, ends[far], SIZE_MAX));
     struct sidl_reader reader = sidl_reader_of(outline.data, outline.size);
