@@ -1,15 +1,15 @@
 /* Calls without arrays, beside the messages that a program could send instead. */
-#include <arpa/inet.h>
-#include <netinet/tcp.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "bench/world.h"
+#include "bench/sockets.h"
 
 enum { ROUNDS = 15, CALLS = 5000, STREAM = 200000, TCP_MESSAGE = 64, TCP_SPINS = 3 };
+/* Its target leaves no margin. */
+enum { DOUBLE_ROUNDS = 151 };
 
 static void call_collective(const struct world *world, SIDL_UNUSED void *state)
 {
@@ -81,27 +81,6 @@ static void meet_at_barriers(SIDL_UNUSED const struct world *world, SIDL_UNUSED 
         barrier_yielding();
 }
 
-static int connect_sides(const struct world *world)
-{
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    struct sockaddr *generic = (struct sockaddr *)&address;
-    socklen_t size = sizeof address;
-    int link = socket(AF_INET, SOCK_STREAM, 0);
-    if (!world->is_caller)
-        require(!bind(link, generic, size) && !listen(link, 1) && !getsockname(link, generic, &size),
-                "cannot listen");
-    MPI_Bcast(&address, sizeof address, MPI_BYTE, 1, MPI_COMM_WORLD);
-    if (world->is_caller) {
-        require(!connect(link, generic, size), "cannot connect");
-    } else {
-        const int listener = link;
-        link = accept(listener, NULL, NULL);
-        close(listener);
-    }
-    require(!setsockopt(link, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)), "cannot set TCP_NODELAY");
-    return link;
-}
-
 /* It waits as the library does while replies come quickly: it tries a few times, then yields between tries.
  */
 static void receive_by_tcp(int link, int *message)
@@ -142,7 +121,7 @@ void bench_call(struct world *world, const char *variant)
         ways[3] = (struct way){"ordinary", call_ordinary, .check = check_calls, .state = (void *)&ordinary};
     }
     if (strcmp(variant, "tcp") == 0) {
-        link = connect_sides(world);
+        link = socket_connect_sides(world);
         ways[2] = (struct way){"tcp", bounce_by_tcp, .state = &link};
     }
     world_connect(world);
@@ -152,6 +131,41 @@ void bench_call(struct world *world, const char *variant)
         bench_Target_deleteRef(ordinary, &(sidl_BaseInterface){NULL});
     if (link >= 0)
         close(link);
+}
+
+static void count_by_calls(const struct world *world, SIDL_UNUSED void *state)
+{
+    sidl_BaseInterface ex;
+    double x = 0;
+    for (int i = 1; world->is_caller && i <= CALLS; i++) {
+        x = bench_Target_next(world->target, x, &ex);
+        must(ex);
+        require(x == i, "a call brought a wrong value");
+    }
+    world_serve(world, CALLS);
+}
+
+static void count_by_mpi(const struct world *world, SIDL_UNUSED void *state)
+{
+    double x = 0;
+    for (int i = 1; i <= CALLS; i++) {
+        if (world->is_caller) {
+            MPI_Send(&x, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+            MPI_Recv(&x, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            require(x == i, "MPI brought a wrong value");
+        } else {
+            MPI_Recv(&x, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+            x++;
+            MPI_Send(&x, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+        }
+    }
+}
+
+void bench_double(struct world *world, SIDL_UNUSED const char *variant)
+{
+    const struct way ways[] = {{"prmi", .run = count_by_calls}, {"mpi", .run = count_by_mpi}, {0}};
+    world_connect(world);
+    world_compare(world, ways, DOUBLE_ROUNDS, CALLS);
 }
 
 static void stream_oneway(const struct world *world, SIDL_UNUSED void *state)

@@ -1,6 +1,7 @@
 /* mpiexec -n M+N parallel WORK M BENCHMARK [VARIANT]: runs one benchmark from M callers to N callees. */
 #include <string.h>
 
+#include "bench/memory.h"
 #include "bench/world.h"
 
 static const struct benchmark {
@@ -8,11 +9,14 @@ static const struct benchmark {
     void (*run)(struct world *world, const char *variant);
 } BENCHMARKS[] = {
     {"call", bench_call},
+    {"double", bench_double},
     {"stream", bench_stream},
     {"matrix", bench_matrix},
     {"transposed", bench_transposed},
     {"fabric", bench_fabric},
     {"vector", bench_vector},
+    {"shuffled", bench_shuffled},
+    {"socket", bench_socket},
     {"lists", bench_lists},
     {"regrid", bench_regrid},
     {"fields", bench_fields},
@@ -43,6 +47,7 @@ static void disconnect(const struct world *world)
 
 int main(int argc, char **argv)
 {
+    pages_choose();
     MPI_Init(&argc, &argv);
     require(argc == 4 || argc == 5, "usage: parallel WORK CALLERS BENCHMARK [VARIANT]");
     struct world world = {.work = argv[1], .callers = (int)strtol(argv[2], NULL, 10)};

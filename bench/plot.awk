@@ -1,4 +1,4 @@
-# awk -f plot.awk SUMMARY: draws each ratio that has a target as a bar, on a logarithmic scale, in SVG.
+# awk -f plot.awk SUMMARY: draws each leading row's ratio as a bar, on a logarithmic scale, in SVG.
 
 function x_of(gain,    octaves) {
     octaves = log(gain) / log(2)
@@ -20,7 +20,7 @@ BEGIN {
     MET = "#2b7bba"; MISSED = "#e08214"
 }
 
-$10 != "" { rows[++count] = $0 }
+$10 != "" && $13 == "leads" { rows[++count] = $0 }
 
 END {
     height = TOP + PITCH * count + 12

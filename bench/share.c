@@ -1,55 +1,34 @@
 /* Who holds which elements, worked out without prmi's planner. */
 #include "bench/share.h"
 
+#include <string.h>
 #include <sys/param.h>
 
-struct layout layout_of_callers(const struct world *world, int rows, int columns, enum dealing dealing,
-                                int block)
+void layouts_choose(const char *name, int side, int callers, int size, struct layout *from, struct layout *to)
 {
-    return (struct layout){rows, columns, 0, world->callers, dealing, .block = block};
-}
-
-struct layout layout_of_callees(const struct world *world, int rows, int columns, enum dealing dealing,
-                                int block)
-{
-    return (struct layout){rows,    columns,       world->callers, world->size - world->callers,
-                           dealing, .block = block};
+    const bool is_vector = strcmp(name, "vector") == 0;
+    const int rows = is_vector ? LONG_VECTOR : side;
+    const int columns = is_vector ? 1 : side;
+    *from = (struct layout){rows, columns, 0, callers, .dealing = ROW_BLOCKS};
+    *to = (struct layout){rows, columns, callers, size - callers, .dealing = ROW_BLOCKS};
+    if (strcmp(name, "columns") == 0) {
+        to->dealing = COLUMN_BLOCKS;
+    } else if (strcmp(name, "cyclic") == 0) {
+        to->dealing = ROW_CYCLES;
+        to->block = 1;
+    } else if (strcmp(name, "blocks") == 0) {
+        from->dealing = to->dealing = ROW_CYCLES;
+        from->block = 64;
+        to->block = 100;
+    } else {
+        require(is_vector, "the layouts are columns, cyclic, blocks and vector");
+    }
 }
 
 int layout_block(const struct layout *layout)
 {
     const int length = layout->dealing == COLUMN_BLOCKS ? layout->columns : layout->rows;
     return layout->dealing == ROW_CYCLES ? layout->block : (length + layout->ranks - 1) / layout->ranks;
-}
-
-static void set_indices(sidl_prmi_ParallelArrayPart part, const struct layout *layout, int rank,
-                        sidl_BaseInterface *ex)
-{
-    struct share share = share_of(layout, rank);
-    struct sidl_long__array *indices = sidl_long__array_create1d(share.row_count);
-    for (int i = 0; i < share.row_count; i++)
-        sidlArrayElem1(indices, i) = share.rows[i];
-    sidl_prmi_ParallelArrayPart_setPartToIndices(part, 0, indices, ex);
-    sidl_long__array_deleteRef(indices);
-    share_free(&share);
-}
-
-void layout_declare(const struct layout *layout, const struct world *world, const char *argument)
-{
-    sidl_BaseInterface ex;
-    sidl_prmi_ParallelArrayPart part = part_create();
-    const int32_t dealt = layout->dealing == COLUMN_BLOCKS;
-    if (layout->dealing == SHUFFLED_ROWS)
-        set_indices(part, layout, world->rank, &ex);
-    else if (layout->dealing == ROW_CYCLES)
-        sidl_prmi_ParallelArrayPart_setPartToBlockCyclic(part, dealt, layout->block, &ex);
-    else
-        sidl_prmi_ParallelArrayPart_setPartToBlock(part, dealt, &ex);
-    must(ex);
-    if (layout->columns > 1)
-        sidl_prmi_ParallelArrayPart_setPartToWhole(part, 1 - dealt, &ex);
-    must(ex);
-    world_set_part(world, argument, part);
 }
 
 /* The two sides get different orders. */
@@ -125,25 +104,4 @@ void share_check(const struct share *share, const double *elements, int stamp)
         for (int i = 0; i < share->row_count; i++)
             wrong += *elements++ != value(share, i, j, stamp);
     require(wrong == 0, "an element is wrong");
-}
-
-struct sidl_double__array *share_borrow(const struct share *share, int32_t dimensions)
-{
-    const int32_t lower[] = {0, 0};
-    const int32_t upper[] = {share->row_count - 1, share->column_count - 1};
-    const int32_t by_rows[] = {share->column_count, 1};
-    const int32_t by_columns[] = {1, share->row_count};
-    return sidl_double__array_borrow(share->elements, dimensions, lower, upper,
-                                     share->row_major ? by_rows : by_columns);
-}
-
-void share_check_kept(const struct share *share, struct sidl_double__array **kept, int stamp)
-{
-    struct sidl_double__array *array = *kept;
-    require(sidl_double__array_isColumnOrder(array) && sidlLength(array, 0) == share->row_count &&
-                (sidlArrayDim(array) == 1 ? 1 : sidlLength(array, 1)) == share->column_count,
-            "an array has the wrong shape");
-    share_check(share, sidl_double__array_first(array), stamp);
-    sidl_double__array_deleteRef(array);
-    *kept = NULL;
 }

@@ -1,9 +1,9 @@
 /* Distributed matrices of doubles, and values that show whether each element arrived. A vector has one
- * column. */
+ * column. It needs no prmi, so a peer on another MPI can use it. */
 #ifndef BENCH_SHARE_H
 #define BENCH_SHARE_H
 
-#include "bench/world.h"
+#include "bench/measure.h"
 
 /* How some ranks of the world hold a matrix. */
 struct layout {
@@ -22,15 +22,14 @@ struct share {
     double *elements; /* NULL until share_allocate */
 };
 
-/* This world's side, with the matrix dealt so. */
-struct layout layout_of_callers(const struct world *world, int rows, int columns, enum dealing dealing,
-                                int block);
-struct layout layout_of_callees(const struct world *world, int rows, int columns, enum dealing dealing,
-                                int block);
+enum { MATRIX_SIDE = 4096, LONG_VECTOR = 8 << 20 };
+
+/* The layouts of a world whose callers come first. "columns", "cyclic" and "blocks" are of a square matrix
+ * with that side, and "vector" is LONG_VECTOR elements in blocks. */
+void layouts_choose(const char *name, int side, int callers, int size, struct layout *from,
+                    struct layout *to);
 /* The rows or columns that are dealt to a rank at a time. */
 int layout_block(const struct layout *layout);
-/* Tells prmi about the layout of this rank's side. */
-void layout_declare(const struct layout *layout, const struct world *world, const char *argument);
 
 /* Empty for a rank outside the layout. */
 struct share share_of(const struct layout *layout, int rank);
@@ -46,9 +45,5 @@ static inline double share_value(int row, int column, int stamp)
 
 void share_fill(const struct share *share, int stamp);
 void share_check(const struct share *share, const double *elements, int stamp);
-/* A new SIDL array over the share's elements. */
-struct sidl_double__array *share_borrow(const struct share *share, int32_t dimensions);
-/* Checks an array that a method has kept, and releases it. */
-void share_check_kept(const struct share *share, struct sidl_double__array **kept, int stamp);
 
 #endif

@@ -39,6 +39,12 @@ void impl_bench_Target_nopAlone(bench_Target self, sidl_BaseInterface *_ex)
     impl_bench_Target_nop(self, _ex);
 }
 
+double impl_bench_Target_next(SIDL_UNUSED bench_Target self, double x, sidl_BaseInterface *_ex)
+{
+    *_ex = NULL;
+    return x + 1;
+}
+
 void impl_bench_Target_post(SIDL_UNUSED bench_Target self, int64_t value, sidl_BaseInterface *_ex)
 {
     *_ex = NULL;

@@ -6,7 +6,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LATER_CALLS = 5 };
+#include "bench/memory.h"
+
+enum { LATER_CALLS = 5, ARRAY_ROUNDS = 9 };
 
 void wait_yielding(MPI_Request *request)
 {
@@ -21,66 +23,87 @@ void barrier_yielding(void)
     wait_yielding(&request);
 }
 
+bool is_wanted(const char *way)
+{
+    const char *ways = getenv("BENCH_WAYS");
+    const size_t length = strlen(way);
+    for (const char *at = ways; at && (at = strstr(at, way)); at++)
+        if ((at == ways || at[-1] == ',') && (at[length] == ',' || !at[length]))
+            return true;
+    return !ways;
+}
+
+int array_rounds(void)
+{
+    const char *rounds = getenv("BENCH_ROUNDS");
+    return rounds ? (int)strtol(rounds, NULL, 10) : ARRAY_ROUNDS;
+}
+
 /* A rank that has finished sleeps, so that it takes no time from those that have not. */
-static void take_greatest(double pair[2])
+static void combine(double *values, int count, MPI_Op operation)
 {
     MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, pair, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD, &request);
+    MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, MPI_COMM_WORLD, &request);
     for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
         usleep(500);
 }
 
-double span(double start, double finish)
+static double processor_time(void)
 {
-    double latest[] = {-start, finish};
-    take_greatest(latest);
-    return latest[1] + latest[0];
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* A figure of this process's memory, in bytes. */
-static double memory(const char *field)
-{
-    char line[256];
-    double kibibytes = 0;
-    FILE *status = fopen("/proc/self/status", "r");
-    require(status, "cannot open /proc/self/status");
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, field, strlen(field)) == 0)
-            kibibytes = strtod(line + strlen(field), NULL);
-    fclose(status);
-    require(kibibytes > 0, "/proc/self/status lacks a figure");
-    return 1024 * kibibytes;
-}
-
-double resident_peak(void)
-{
-    return memory("VmHWM:");
-}
-
-void resident_peak_reset(void)
-{
-    FILE *file = fopen("/proc/self/clear_refs", "w");
-    require(file && fputs("5", file) >= 0 && fclose(file) == 0, "the peak of memory cannot be reset");
-}
-
-static void report(const struct trial *trial, const char *what, double value)
-{
-    int rank;
-    char way[128];
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    snprintf(way, sizeof way, "%s-%s", trial->way, what);
-    if (rank == 0)
-        print_sample(trial->work, way, value);
-}
-
-static double time_call(const struct trial *trial, bool is_first)
+struct clocks clocks_start(void)
 {
     barrier_yielding();
-    const double start = now();
+    const double processor = processor_time();
+    return (struct clocks){now(), processor};
+}
+
+struct clocks clocks_stop(struct clocks start)
+{
+    double latest[] = {-start.wall, now()};
+    double processor = processor_time() - start.processor;
+    combine(latest, 2, MPI_MAX);
+    combine(&processor, 1, MPI_SUM);
+    return (struct clocks){latest[1] + latest[0], processor};
+}
+
+static bool is_first_rank(void)
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank == 0;
+}
+
+void clocks_print(const char *work, const char *way, struct clocks spent, int repeats)
+{
+    if (!is_first_rank())
+        return;
+    printf("%s %s %.6g %.6g\n", work, way, spent.wall / repeats, spent.processor / repeats);
+    fflush(stdout);
+}
+
+struct name {
+    char text[128];
+};
+
+static struct name name_way(const struct trial *trial, const char *what)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "%s-%s", trial->way, what);
+    return name;
+}
+
+static struct clocks time_call(const struct trial *trial, bool is_first)
+{
+    const struct clocks start = clocks_start();
     if (is_first)
         trial->set_up(trial->state);
     trial->call(trial->state);
-    return span(start, now());
+    return clocks_stop(start);
 }
 
 /* A virtual machine may give its free memory back to its host, and then the first touch of a huge page takes
@@ -94,28 +117,45 @@ static void touch_free_memory(void)
     memset(pages, 1, 2 * half);
     barrier_yielding();
     munmap(pages, 2 * half);
-    resident_peak_reset();
+}
+
+static void weigh_trial(const struct trial *trial)
+{
+    struct weighing weighing;
+    weighing_start(&weighing);
+    time_call(trial, true);
+    trial->check(trial->state, 0);
+    const double growth =
+        weighing_end(&weighing, trial->received ? *trial->received : NULL) - (double)trial->created;
+    double worst[] = {growth, trial->is_caller ? growth : 0};
+    combine(worst, 2, MPI_MAX);
+    if (!is_first_rank())
+        return;
+    print_sample(trial->work, name_way(trial, "memory").text, worst[0]);
+    print_sample(trial->work, name_way(trial, "caller-memory").text, worst[1]);
+}
+
+static void time_trial(const struct trial *trial)
+{
+    clocks_print(trial->work, name_way(trial, "setup").text, time_call(trial, true), 1);
+    trial->check(trial->state, 0);
+
+    /* The second call only warms up. */
+    for (int stamp = 1; stamp <= 1 + LATER_CALLS; stamp++) {
+        trial->refill(trial->state, stamp);
+        const struct clocks spent = time_call(trial, false);
+        trial->check(trial->state, stamp);
+        if (stamp > 1)
+            clocks_print(trial->work, name_way(trial, "call").text, spent, 1);
+    }
 }
 
 void trial_run(const struct trial *trial)
 {
     trial->refill(trial->state, 0);
     touch_free_memory();
-    const double before = memory("VmRSS:");
-    report(trial, "setup", time_call(trial, true));
-    const double growth = resident_peak() - before - (double)trial->created;
-    double worst[] = {growth, trial->is_caller ? growth : 0};
-    take_greatest(worst);
-    report(trial, "memory", worst[0]);
-    report(trial, "caller-memory", worst[1]);
-    trial->check(trial->state, 0);
-
-    /* The second call only warms up. */
-    for (int stamp = 1; stamp <= 1 + LATER_CALLS; stamp++) {
-        trial->refill(trial->state, stamp);
-        const double seconds = time_call(trial, false);
-        trial->check(trial->state, stamp);
-        if (stamp > 1)
-            report(trial, "call", seconds);
-    }
+    if (getenv("BENCH_WEIGH"))
+        weigh_trial(trial);
+    else
+        time_trial(trial);
 }

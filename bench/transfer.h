@@ -3,6 +3,19 @@
 #define BENCH_TRANSFER_H
 
 #include "bench/share.h"
+#include "bench/world.h"
+
+/* This world's side, with the matrix dealt so. */
+struct layout layout_of_callers(const struct world *world, int rows, int columns, enum dealing dealing,
+                                int block);
+struct layout layout_of_callees(const struct world *world, int rows, int columns, enum dealing dealing,
+                                int block);
+/* Tells prmi about the layout of this rank's side. */
+void layout_declare(const struct layout *layout, const struct world *world, const char *argument);
+/* A new SIDL array over the share's elements. */
+struct sidl_double__array *share_borrow(const struct share *share, int32_t dimensions);
+/* Checks an array that a method has kept, and releases it. */
+void share_check_kept(const struct share *share, struct sidl_double__array **kept, int stamp);
 
 struct transfer {
     struct layout from, to;

@@ -67,14 +67,13 @@ void world_compare(const struct world *world, const struct way *ways, int rounds
             seen.calls = seen.sum = 0;
             if (way->prepare)
                 way->prepare(world, way->state);
-            barrier_yielding();
-            const double start = now();
+            const struct clocks start = clocks_start();
             way->run(world, way->state);
-            const double seconds = span(start, now());
+            const struct clocks spent = clocks_stop(start);
             if (way->check)
                 way->check(world, way->state);
-            if (round > 0 && world->rank == 0)
-                print_sample(world->work, way->name, seconds / repeats);
+            if (round > 0)
+                clocks_print(world->work, way->name, spent, repeats);
         }
     }
 }

@@ -49,17 +49,20 @@ struct way {
     void *state;
 };
 
-/* Runs the ways in turn, once to warm up and then `rounds` times. Prints each time from the first rank's
- * start to the last rank's finish, divided by `repeats`. The list ends at a way without a name. */
+/* Runs the ways in turn, once to warm up and then `rounds` times. Prints the clocks of each time, divided by
+ * `repeats`. The list ends at a way without a name. */
 void world_compare(const struct world *world, const struct way *ways, int rounds, int repeats);
 
 /* The benchmarks. `variant` is the rest of the command line, or "". */
 void bench_call(struct world *world, const char *variant);
+void bench_double(struct world *world, const char *variant);
 void bench_stream(struct world *world, const char *variant);
 void bench_matrix(struct world *world, const char *variant);
 void bench_transposed(struct world *world, const char *variant);
 void bench_fabric(struct world *world, const char *variant);
 void bench_vector(struct world *world, const char *variant);
+void bench_shuffled(struct world *world, const char *variant);
+void bench_socket(struct world *world, const char *variant);
 void bench_lists(struct world *world, const char *variant);
 void bench_regrid(struct world *world, const char *variant);
 void bench_fields(struct world *world, const char *variant);

@@ -64,6 +64,33 @@ find_petsc() {
     petsc_mpiexec=${PETSC_MPIEXEC:-${petsc_mpicc%mpicc*}mpiexec${petsc_mpicc##*mpicc}}
 }
 
+# Fails without an ADIOS2 that has MPI. It is that in $ADIOS2_DIR, or that of adios2-config, or one that is fetched from
+# conda-forge. Sets $adios2_prefix, $adios2_libraries (a folder), and the compiler and the launcher of its own MPI:
+# $adios2_mpicc and $adios2_mpiexec, from $ADIOS2_MPICC and $ADIOS2_MPIEXEC if these are set.
+# shellcheck disable=SC2034
+want_adios2() {
+    adios2_prefix=${ADIOS2_DIR:-$(adios2-config --prefix 2>/dev/null || true)}
+    if [[ ! $adios2_prefix ]]; then
+        adios2_prefix=$build/adios2
+        [[ -e $adios2_prefix/complete ]] || fetch_adios2 || return 1
+    fi
+    adios2_libraries=$(find "$adios2_prefix"/lib* -maxdepth 2 -name libadios2_c_mpi.so -printf %h -quit)
+    [[ $adios2_libraries ]] || return 1
+    adios2_mpicc=${ADIOS2_MPICC:-$(PATH=$adios2_prefix/bin:$PATH command -v mpicc)} || return 1
+    adios2_mpiexec=${ADIOS2_MPIEXEC:-${adios2_mpicc%mpicc*}mpiexec${adios2_mpicc##*mpicc}}
+}
+
+# It has an environment apart from $TEST_CONDA, since it needs conda's own MPICH.
+fetch_adios2() {
+    command -v micromamba >/dev/null || return 1
+    local action=create
+    [[ ! -d $adios2_prefix/conda-meta ]] || action=install
+    echo "Fetching ADIOS2 from conda-forge; see $build/adios2.log"
+    mkdir -p "$build"
+    micromamba "$action" --yes --prefix "$adios2_prefix" --channel conda-forge 'libadios2=*=mpi_mpich*' mpich \
+        >"$build/adios2.log" 2>&1 && touch "$adios2_prefix/complete"
+}
+
 # python_has MODULE [CONDITION]: asks $PYTHON, or else the system's interpreter.
 python_has() {
     [[ ${PYTHON:-} != no ]] || return 0

@@ -3,6 +3,7 @@
 
 #include "bench/bindings/callers.h"
 #include "bench/bindings/in_c.h"
+#include "bench/memory.h"
 #include "bench/world.h"
 #include "work_InC.h"
 #include "work_InCxx.h"
@@ -185,17 +186,20 @@ static work_Target connect_or_publish(const struct world *world, const struct la
 }
 
 /* The caller's peak of resident memory in each way. C goes first, so that a copy that is kept cannot count
- * for it. */
+ * for it. The shared memory that C's way leaves resident is the callee's too, and counts for no way. */
 static void weigh(const struct world *world, const struct way *ways)
 {
     char work[128];
     snprintf(work, sizeof work, "%s-memory", world->work);
+    double shared = 0;
     for (const struct way *way = ways; way->name; way++) {
         way->prepare(world, way->state);
         resident_peak_reset();
         way->run(world, way->state);
+        if (way == ways)
+            shared = resident_shared();
         if (world->is_caller)
-            print_sample(work, way->name, resident_peak());
+            print_sample(work, way->name, resident_peak() - shared);
     }
 }
 

@@ -7,6 +7,7 @@ struct lists {
     struct list list;
     struct sidl_long__array *indices;
     struct sidl_double__array *given;
+    const void *received;
 };
 
 static void set_up(void *state)
@@ -40,10 +41,11 @@ static void refill(void *state, int stamp)
 
 static void check(void *state, int stamp)
 {
-    const struct lists *self = state;
+    struct lists *self = state;
     if (self->world->is_caller)
         return;
-    list_check(&self->list, seen_elements(self->list.range.count), stamp);
+    self->received = seen_elements(self->list.range.count);
+    list_check(&self->list, self->received, stamp);
     seen_release();
 }
 
@@ -58,7 +60,8 @@ void bench_lists(struct world *world, const char *variant)
         sidlArrayElem1(self.indices, i) = list_index(&self.list, i);
     world_connect(world);
     trial_run(&(struct trial){world->work, *variant ? variant : "prmi", set_up, call, refill, check, &self,
-                              world->is_caller, world->is_caller ? 0 : (size_t)count * sizeof(double)});
+                              world->is_caller, world->is_caller ? 0 : (size_t)count * sizeof(double),
+                              &self.received});
     sidl_long__array_deleteRef(self.indices);
     sidl_double__array_deleteRef(self.given);
 }

@@ -131,7 +131,7 @@ void bench_regrid(struct world *world, SIDL_UNUSED const char *variant)
     struct regrid self = regrid_start(world, 1);
     world_connect(world);
     trial_run(&(struct trial){world->work, "prmi", set_up, call, refill, check, &self, world->is_caller,
-                              world->is_caller ? 0 : (size_t)self.cells.count * sizeof(double)});
+                              .created = world->is_caller ? 0 : (size_t)self.cells.count * sizeof(double)});
     regrid_end(&self);
 }
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import prmi
-from measure import is_caller, print_sample, require, take_peak
+from measure import is_caller, print_sample, require, resident_shared, take_peak
 from numpy.typing import NDArray
 
 # Samples differ threefold, and the target allows a twentieth.
@@ -91,12 +91,13 @@ def report(name: str, way: str, value: float) -> None:
 
 def compare(proxy: Any, call: Callable[[str, int], float]) -> None:
     call("c", 1)  # Now all arrays are resident.
+    shared = resident_shared()  # It counts for the callees, who have it too.
     # C goes first, so that a copy that is kept cannot count for it.
     for way in "c", "python":
         proxy.peak()
         take_peak()
         call(way, GLANCE)
-        report(f"{work}-memory", way, take_peak() + proxy.peak())
+        report(f"{work}-memory", way, take_peak() - shared + proxy.peak())
     for _ in range(ROUNDS):
         for way in "c", "python":
             report(work, way, call(way, GLANCE))

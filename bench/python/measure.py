@@ -25,6 +25,11 @@ def resident() -> int:
     return _memory("VmRSS:")
 
 
+def resident_shared() -> int:
+    """The bytes of shared memory that this process has resident."""
+    return _memory("RssShmem:")
+
+
 def take_peak() -> int:
     """The most bytes that this process has had resident since this was last asked."""
     peak = _memory("VmHWM:")

@@ -1,5 +1,5 @@
 /* Process grids and descriptors for pdgemr2d. */
-#include "bench/scalapack.h"
+#include "bench/layouts/scalapack.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,7 +1,9 @@
 /* The hand-written peers: packed messages and MPI datatypes. */
-#include "bench/by_hand.h"
+#include "bench/layouts/by_hand.h"
 
+#include <mpi.h>
 #include <sched.h>
+#include <stddef.h>
 #include <string.h>
 #include <sys/param.h>
 

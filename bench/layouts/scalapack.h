@@ -3,6 +3,7 @@
 #define BENCH_SCALAPACK_H
 
 #include "bench/share.h"
+#include "bench/world.h"
 
 struct scalapack {
     int context;
