@@ -165,27 +165,31 @@ int dual_type_find_operation(const struct dual_type *type, MPI_Op op, MPI_Op *du
     return MPI_ERR_OP;
 }
 
-static int make_view(struct view *view, const struct dual_type *type, MPI_Aint distance)
+static MPI_Aint find_distance(const void *values, const void *derivatives)
+{
+    return (MPI_Aint)((uintptr_t)derivatives - (uintptr_t)values);
+}
+
+int dual_view_create(const struct dual_type *type, const void *values, const void *derivatives,
+                     MPI_Datatype *view)
 {
     /* One value and its derivative, as wide as one value, so that the next element steps through both arrays.
      */
     MPI_Datatype pair;
-    int error = MPI_Type_create_hindexed_block(2, 1, (MPI_Aint[]){0, distance}, type->value, &pair);
+    const MPI_Aint places[] = {0, find_distance(values, derivatives)};
+    int error = MPI_Type_create_hindexed_block(2, 1, places, type->value, &pair);
     if (error) {
         return error;
     }
-    error = MPI_Type_create_resized(pair, 0, (MPI_Aint)type->arithmetic->value_size, &view->datatype);
+    error = MPI_Type_create_resized(pair, 0, (MPI_Aint)type->arithmetic->value_size, view);
     MPI_Type_free(&pair);
-    error = error ? error : MPI_Type_commit(&view->datatype);
-    view->type = error ? NULL : type;
-    view->distance = distance;
-    return error;
+    return error ? error : MPI_Type_commit(view);
 }
 
 int dual_view_acquire(const struct dual_type *type, const void *values, const void *derivatives,
                       MPI_Datatype *view)
 {
-    MPI_Aint distance = (MPI_Aint)((uintptr_t)derivatives - (uintptr_t)values);
+    MPI_Aint distance = find_distance(values, derivatives);
     pthread_mutex_lock(&state.lock);
     for (size_t i = 0; i < VIEW_COUNT; i++) {
         if (state.views[i].type == type && state.views[i].distance == distance) {
@@ -196,7 +200,9 @@ int dual_view_acquire(const struct dual_type *type, const void *values, const vo
     /* MPI keeps a freed datatype for as long as requests use it. */
     struct view *oldest = &state.views[state.oldest_view++ % VIEW_COUNT];
     free_view(oldest);
-    int error = make_view(oldest, type, distance);
+    int error = dual_view_create(type, values, derivatives, &oldest->datatype);
+    oldest->type = error ? NULL : type;
+    oldest->distance = distance;
     *view = oldest->datatype;
     if (error) {
         dual_view_release();

@@ -19,8 +19,13 @@ int dual_type_find(int count, MPI_Datatype datatype, const struct dual_type **ty
 
 int dual_type_find_operation(const struct dual_type *type, MPI_Op op, MPI_Op *dual_op);
 
-/* A datatype that, applied to `values`, reads or writes dual numbers in place in the two arrays. After
- * success the caller starts one operation with it, without blocking, and calls dual_view_release(). */
+/* A datatype that, applied to `values`, reads or writes dual numbers in place in the two arrays. The caller
+ * frees it. */
+int dual_view_create(const struct dual_type *type, const void *values, const void *derivatives,
+                     MPI_Datatype *view);
+
+/* The same, but kept for later calls. After success the caller starts one operation with it, without
+ * blocking, and calls dual_view_release(). */
 int dual_view_acquire(const struct dual_type *type, const void *values, const void *derivatives,
                       MPI_Datatype *view);
 void dual_view_release(void);

@@ -1,10 +1,10 @@
-/* The functions of <prmi_tangent.h>. Blocking ones copy through a row of dual numbers, which MPI moves
- * fastest. Nonblocking ones cannot, since a plain MPI_Wait ends them, so they give MPI a datatype over both
- * buffers. */
+/* The functions of <prmi_tangent.h>. Blocking ones mostly copy through a row of dual numbers. Nonblocking
+ * ones cannot, since a plain MPI_Wait ends them, so they give MPI a view: a datatype over both buffers. */
 #include "prmi_tangent.h"
 #include "tangent/handles.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 /* Dual numbers in transit. */
@@ -14,19 +14,21 @@ struct row {
     max_align_t small[64];
 };
 
-/* The row is to be closed whether or not this fails. */
-static int row_open(struct row *row, int count, MPI_Datatype datatype)
+static int row_allocate(struct row *row, int count)
 {
-    row->duals = row->small;
-    int error = dual_type_find(count, datatype, &row->type);
-    if (error) {
-        return error;
-    }
     size_t size = 2 * (size_t)count * row->type->arithmetic->value_size;
     if (size > sizeof row->small) {
         row->duals = malloc(size);
     }
     return row->duals ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+/* The row is to be closed whether or not this fails. */
+static int row_open(struct row *row, int count, MPI_Datatype datatype)
+{
+    row->duals = row->small;
+    int error = dual_type_find(count, datatype, &row->type);
+    return error ? error : row_allocate(row, count);
 }
 
 static void row_close(struct row *row)
@@ -46,16 +48,71 @@ static void row_deliver(const struct row *row, void *values, void *derivatives, 
     row->type->arithmetic->split(row->duals, values, derivatives, (size_t)count);
 }
 
+/* MPICH packs a view as fast as a row is filled, and does so piece by piece while the other end unpacks. With
+ * rows the ends take turns, and need more than twice as long. Open MPI is slower with views at any length. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40000000
+static const size_t SHORTEST_VIEWED_BYTES = 8192;
+#else
+static const size_t SHORTEST_VIEWED_BYTES = SIZE_MAX;
+#endif
+
+/* What a blocking send or receive hands to MPI: a row, or else a view of the user's buffers. */
+struct message {
+    void *start;
+    MPI_Datatype datatype;
+    struct row row;
+    MPI_Datatype view; /* MPI_DATATYPE_NULL if the row is used */
+    void *stand_in;    /* zeros in place of the derivatives that a view lacks */
+};
+
+/* The message is to be closed whether or not this fails. */
+static int message_open(struct message *message, const void *values, const void *derivatives, int count,
+                        MPI_Datatype datatype, int peer)
+{
+    message->row.duals = message->row.small;
+    message->view = MPI_DATATYPE_NULL;
+    message->stand_in = NULL;
+    int error = dual_type_find(count, datatype, &message->row.type);
+    if (error) {
+        return error;
+    }
+    const struct dual_type *type = message->row.type;
+    size_t size = (size_t)count * type->arithmetic->value_size;
+    if (2 * size < SHORTEST_VIEWED_BYTES || peer == MPI_PROC_NULL) {
+        error = row_allocate(&message->row, count);
+        message->start = message->row.duals;
+        message->datatype = type->dual;
+        return error;
+    }
+    /* Not a row even so: MPICH 5 takes twenty times as long from a long row to a view. */
+    if (!derivatives) {
+        derivatives = message->stand_in = calloc(1, size);
+    }
+    error = derivatives ? dual_view_create(type, values, derivatives, &message->view) : MPI_ERR_NO_MEM;
+    message->start = (void *)values;
+    message->datatype = message->view;
+    return error;
+}
+
+static void message_close(struct message *message)
+{
+    if (message->view != MPI_DATATYPE_NULL) {
+        MPI_Type_free(&message->view);
+    }
+    free(message->stand_in);
+    row_close(&message->row);
+}
+
 int prmi_send_tl(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                  const void *buf_tl)
 {
-    struct row row;
-    int error = row_open(&row, count, datatype);
-    if (!error) {
-        row_fill(&row, buf, buf_tl, dest == MPI_PROC_NULL ? 0 : count);
-        error = MPI_Send(row.duals, count, row.type->dual, dest, tag, comm);
+    struct message message;
+    int error = message_open(&message, buf, buf_tl, count, datatype, dest);
+    if (!error && message.view == MPI_DATATYPE_NULL && dest != MPI_PROC_NULL) {
+        row_fill(&message.row, buf, buf_tl, count);
     }
-    row_close(&row);
+    error = error ? error : MPI_Send(message.start, count, message.datatype, dest, tag, comm);
+    message_close(&message);
     return error;
 }
 
@@ -66,18 +123,18 @@ int prmi_recv_tl(void *buf, int count, MPI_Datatype datatype, int source, int ta
     if (status == MPI_STATUS_IGNORE) {
         status = &own_status;
     }
-    struct row row;
+    struct message message;
     int received = 0;
-    int error = row_open(&row, count, datatype);
-    error = error ? error : MPI_Recv(row.duals, count, row.type->dual, source, tag, comm, status);
-    error = error ? error : MPI_Get_count(status, row.type->dual, &received);
+    int error = message_open(&message, buf, buf_tl, count, datatype, source);
+    error = error ? error : MPI_Recv(message.start, count, message.datatype, source, tag, comm, status);
+    error = error ? error : MPI_Get_count(status, message.row.type->dual, &received);
     if (!error && received == MPI_UNDEFINED) {
         error = MPI_ERR_TYPE;
     }
-    if (!error) {
-        row_deliver(&row, buf, buf_tl, received);
+    if (!error && message.view == MPI_DATATYPE_NULL) {
+        row_deliver(&message.row, buf, buf_tl, received);
     }
-    row_close(&row);
+    message_close(&message);
     return error;
 }
 

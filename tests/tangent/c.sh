@@ -10,6 +10,11 @@ properties() {
     mpi_run -n "$1" "$top_builddir/tests/tangent/properties"
 }
 
+long_messages() {
+    mpi_run -n 2 "$top_builddir/tests/tangent/long_messages"
+}
+
 test_case polynomial
+test_case long_messages
 test_case properties 1
 test_case properties 5
