@@ -3,7 +3,7 @@
 
 #include "redistrib/copy/stream.h"
 
-enum { LOOK_AHEAD = 24, BYTES_AHEAD = 6144, COLUMNS_AHEAD = 4 };
+enum { ELEMENTS_AHEAD = 64, ROWS_AHEAD = 24, BYTES_AHEAD = 6144, COLUMNS_AHEAD = 4 };
 
 struct variant {
     int64_t size;
@@ -38,7 +38,22 @@ REDIST_KERNEL void fetch_to_write(const char *start, int64_t bytes, bool streami
 /* How many rows of that many bytes are fetched ahead. */
 static inline int64_t rows_ahead(int64_t bytes)
 {
-    return redist_min(redist_max(BYTES_AHEAD / bytes, 1), LOOK_AHEAD);
+    return redist_min(redist_max(BYTES_AHEAD / bytes, 1), ROWS_AHEAD);
+}
+
+REDIST_KERNEL void copy_list(char *array, char *packed, const struct redist_run *run, int64_t stride,
+                             struct variant variant)
+{
+    const int32_t *list = run->list;
+    const int64_t count = run->count;
+    int64_t k = 0;
+#pragma GCC unroll 4
+    for (; k < count - ELEMENTS_AHEAD; k++) {
+        __builtin_prefetch(array + list[k + ELEMENTS_AHEAD] * stride);
+        move(array + list[k] * stride, packed + k * variant.size, variant.size, variant);
+    }
+    for (; k < count; k++)
+        move(array + list[k] * stride, packed + k * variant.size, variant.size, variant);
 }
 
 REDIST_KERNEL void copy_run(char *array, char *packed, const struct redist_run *run, int64_t stride,
@@ -47,13 +62,10 @@ REDIST_KERNEL void copy_run(char *array, char *packed, const struct redist_run *
     int64_t size = variant.size;
     array += run->position * stride;
     if (run->list) {
-        const int32_t *list = run->list;
-        const int64_t count = run->count;
-        for (int64_t k = 0; k < count; k++) {
-            if (k + LOOK_AHEAD < count)
-                __builtin_prefetch(array + list[k + LOOK_AHEAD] * stride);
-            move(array + list[k] * stride, packed + k * size, size, variant);
-        }
+        if (stride == size)
+            copy_list(array, packed, run, size, variant);
+        else
+            copy_list(array, packed, run, stride, variant);
         return;
     }
     int64_t step = run->step * stride;
