@@ -130,8 +130,7 @@ static void put_meeting(const struct finding *finding, const size_t both[2], enu
         sidl_put(to, redist_posted_extents(peer, places[redist_other(role)]), extents);
     }
     sidl_put_u64(to, partner->positions.size / sizeof(uint32_t));
-    const bool combines = finding->round->terms->combination != REDIST_REFUSE;
-    const size_t positions = role == REDIST_GIVER || combines ? partner->positions.size : 0;
+    const size_t positions = partner->positions.size;
     if (sidl_buffer_reserve(to, 2 * sizeof(uint64_t) + partner->steps.size + positions))
         redist_prepare_pages(to->data + to->size, partner->steps.size + positions);
     sidl_put_block(to, partner->steps.data, partner->steps.size);
@@ -205,7 +204,7 @@ bool redist_meeting_pairs(const struct redist_meeting *meeting, enum redist_role
     const unsigned char *at = meeting->steps.at;
     const unsigned char *end = at + meeting->steps.left;
     uint32_t wanted = 0;
-    if (role == REDIST_GIVER && meeting->positions.left != meeting->pairs * sizeof(uint32_t))
+    if (meeting->positions.left != meeting->pairs * sizeof(uint32_t))
         return false;
     for (size_t i = 0; i < meeting->pairs; i++) {
         uint64_t bits = 0;
@@ -214,13 +213,12 @@ bool redist_meeting_pairs(const struct redist_meeting *meeting, enum redist_role
                 return false;
             bits |= (uint64_t)(*at++ & (MORE - 1)) << shift;
         }
-        uint32_t offered = 0;
+        uint32_t offered;
         wanted += (uint32_t)(bits >> 1 ^ -(bits & 1));
-        if (role == REDIST_GIVER)
-            memcpy(&offered, meeting->positions.at + i * sizeof offered, sizeof offered);
+        memcpy(&offered, meeting->positions.at + i * sizeof offered, sizeof offered);
         if ((role == REDIST_GIVER ? offered : wanted) >= limit)
             return false;
-        pairs[i] = (uint64_t)offered << 32 | wanted;
+        pairs[i] = (uint64_t)wanted << 32 | offered;
     }
     return true;
 }

@@ -15,7 +15,7 @@ struct redist_meeting {
         boxes; /* for each pair, u32 the giver's number and the receiver's; the peer's extents */
     uint64_t pairs;
     struct sidl_reader steps;     /* from each of the receiver's positions to the next, in bytes of 7 bits */
-    struct sidl_reader positions; /* the giver's, as u32; a receiver gets them only if it may combine */
+    struct sidl_reader positions; /* the giver's, as u32 */
 };
 
 /* Adds the meetings to the answers, which are in the order of the notes. False if memory ran out. */
@@ -23,8 +23,8 @@ bool redist_find_meetings(struct redist_lookup *givers, int32_t rank, struct red
 
 /* Reads the next; `from` fails if it is damaged. */
 struct redist_meeting redist_meeting_get(struct sidl_reader *from);
-/* Writes its pairs as redist_select_pairs takes them for that role. False if they are damaged, or if a
- * position of that role's is not below `limit`. */
+/* Writes its pairs as redist_select_pairs takes them. False if they are damaged, or if a
+ * position of that role is not below `limit`. */
 bool redist_meeting_pairs(const struct redist_meeting *meeting, enum redist_role role, int64_t limit,
                           uint64_t pairs[]);
 

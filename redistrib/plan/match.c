@@ -110,7 +110,7 @@ static inline void add_pair(struct pairs *pairs, int64_t giver, int64_t receiver
         pairs->failed =
             !redist_reserve(&pairs->words, &pairs->capacity, pairs->count + 1, sizeof *pairs->words);
     if (!pairs->failed)
-        pairs->words[pairs->count++] = (uint64_t)giver << 32 | (uint64_t)receiver;
+        pairs->words[pairs->count++] = (uint64_t)receiver << 32 | (uint64_t)giver;
 }
 
 /* The first loose index from number `from` on that is not below `index`; quick if it is near. */
@@ -162,7 +162,7 @@ static void pair_loose(const struct redist_axis *giver, const struct redist_axis
     }
 }
 
-/* The positions of one role in the receiver's order, for the caller to free. NULL if the receiver has one
+/* The positions of one role in the giver's order, for the caller to free. NULL if the giver has one
  * twice, or memory ran out. */
 static int32_t *order_by_bits(const uint64_t pairs[], size_t count, struct redist_bounds hull, int shift)
 {
@@ -182,13 +182,13 @@ static int32_t *order_by_bits(const uint64_t pairs[], size_t count, struct redis
 bool redist_select_pairs(uint64_t pairs[], size_t count, enum redist_role role,
                          struct redist_selection *selection)
 {
-    const int shift = role == REDIST_GIVER ? 32 : 0;
+    const int shift = role == REDIST_GIVER ? 0 : 32;
     struct redist_bounds hull = REDIST_NO_BOUNDS;
     bool is_sorted = true;
     for (size_t i = 0; i < count; i++) {
-        const int64_t wanted = (uint32_t)pairs[i];
-        is_sorted &= wanted >= hull.upper;
-        redist_widen(&hull, (struct redist_bounds){wanted, wanted});
+        const int64_t offered = (uint32_t)pairs[i];
+        is_sorted &= offered >= hull.upper;
+        redist_widen(&hull, (struct redist_bounds){offered, offered});
     }
     int32_t *positions =
         !is_sorted && redist_numbering_suits(hull, count) ? order_by_bits(pairs, count, hull, shift) : NULL;

@@ -10,8 +10,9 @@
 bool redist_match(const struct redist_axis *giver, const struct redist_axis *receiver, enum redist_role role,
                   struct redist_selection *selection);
 
-/* The same for pairs of positions: the giver's in the high half of a word, the receiver's in the low half. It
- * puts them in the receiver's order, so that only the giver's access is random. */
+/* The same for pairs of positions: the receiver's in the high half of a word, the giver's in the low half. It
+ * puts them in the giver's order, so that only the receiver's access is random: its array mostly has huge
+ * pages, and is in its own cache. */
 bool redist_select_pairs(uint64_t pairs[], size_t count, enum redist_role role,
                          struct redist_selection *selection);
 
