@@ -88,9 +88,10 @@ static int message_open(struct message *message, const void *values, const void 
     if (!derivatives) {
         derivatives = message->stand_in = calloc(1, size);
     }
-    error = derivatives ? dual_view_create(type, values, derivatives, &message->view) : MPI_ERR_NO_MEM;
+    MPI_Datatype view = MPI_DATATYPE_NULL;
+    error = derivatives ? dual_view_create(type, values, derivatives, &view) : MPI_ERR_NO_MEM;
     message->start = (void *)values;
-    message->datatype = message->view;
+    message->datatype = message->view = view;
     return error;
 }
 
