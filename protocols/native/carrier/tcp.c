@@ -15,6 +15,7 @@
 enum {
     MOST_RUNS = 128,
     BYTES_PER_TURN = 1 << 20,
+    LONG_WRITE_BYTES = 128 << 10,
     ARRIVALS_BYTES = 256 << 10,
     SMALL_STAGE_BYTES = 1024,
     UNIT = SIDL_CHUNK_UNIT
@@ -122,6 +123,16 @@ static bool has_output(const struct tcp *tcp)
     return !tcp->write_error && (tcp->stage_to > 0 || tcp->link->outbox.waiting);
 }
 
+/* A long write ends in a short segment, which TCP_NODELAY would send at once. Where more of a message
+ * follows, the next write can fill it instead. */
+static int choose_flags(const struct tcp *tcp, const struct runs *runs)
+{
+    const struct outgoing *next = tcp->link->outbox.waiting;
+    const size_t in_place = runs->bytes - (tcp->stage_to - tcp->stage_from);
+    const bool continues = runs->bytes >= LONG_WRITE_BYTES && next && next->sent + in_place < next->size;
+    return continues ? MSG_NOSIGNAL | MSG_MORE : MSG_NOSIGNAL;
+}
+
 static void write_some(struct tcp *tcp)
 {
     const int socket = tcp->link->socket.descriptor;
@@ -131,8 +142,9 @@ static void write_some(struct tcp *tcp)
         struct runs runs;
         gather(tcp, &runs);
         const struct msghdr message = {.msg_iov = runs.runs, .msg_iovlen = runs.count};
-        const ssize_t sent = runs.count == 1 ? send(socket, runs.runs[0].iov_base, runs.bytes, MSG_NOSIGNAL)
-                                             : sendmsg(socket, &message, MSG_NOSIGNAL);
+        const int flags = choose_flags(tcp, &runs);
+        const ssize_t sent = runs.count == 1 ? send(socket, runs.runs[0].iov_base, runs.bytes, flags)
+                                             : sendmsg(socket, &message, flags);
         if (sent < 0) {
             tcp->write_error = socket_must_wait(errno) ? 0 : errno;
             break;
