@@ -128,13 +128,15 @@ struct sidl_block *sidl_block_find(const void *start, size_t size)
 }
 
 /* A private mapping of the file takes the shared one's place in one step, so other threads may go on using
- * it. Nobody writes the file after that. */
+ * it. Nobody writes the file after that. A trial comes first, as a refusal could leave a hole; mremap would
+ * not, but UCX's hook for it drops the new address. */
 static void make_private(struct sidl_block *block)
 {
-    void *own = mmap(NULL, block->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, block->file, 0);
-    if (own != MAP_FAILED && mremap(own, block->size, block->size, MREMAP_MAYMOVE | MREMAP_FIXED,
-                                    sidl_block_memory(block)) == MAP_FAILED)
-        munmap(own, block->size);
+    const int flags = MAP_PRIVATE | MAP_NORESERVE;
+    void *trial = mmap(NULL, block->size, PROT_READ | PROT_WRITE, flags, block->file, 0);
+    if (trial != MAP_FAILED && munmap(trial, block->size) == 0)
+        (void)mmap(sidl_block_memory(block), block->size, PROT_READ | PROT_WRITE, flags | MAP_FIXED,
+                   block->file, 0);
     close_file(block);
     block->is_spent = true;
 }

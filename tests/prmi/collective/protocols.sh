@@ -12,3 +12,4 @@ test_case with SUITE_PROTOCOL=relay SUITE_SYNCHRONOUS=1 pair 2 2 solo_a_protocol
 for transport in shm tcp mpi; do
     test_case with PRMI_TRANSPORT=$transport PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_BYTES=100 PRMI_WINDOW_CALLS=3 world 2 2 '*'
 done
+test_case with PRMI_DIRECT_BYTES=1 PRMI_CHUNK_BYTES=1040 pair 2 3 '*'

@@ -215,6 +215,8 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
                                 .length = 1 << random_between(&random, 0, 18)};
         setenv("PRMI_TRANSPORT", round % 2 ? "tcp" : "shm", 1);
         setenv("PRMI_FAN_OUT", round % 4 < 2 ? "2" : "32", 1);
+        setenv("PRMI_DIRECT_BYTES", round % 8 < 4 ? "16M" : "1", 1);
+        setenv("PRMI_CHUNK_BYTES", round % 8 < 4 ? "256K" : "32K", 1);
         start((int)random_between(&random, 1, 4), (int)random_between(&random, 1, FORKS_RANKS), call);
         do_harm(&random);
         const bool is_sound = finish();

@@ -10,7 +10,7 @@ anew() {
 }
 
 anew pair 1 1 '*'
-anew PRMI_TRANSPORT=shm pair 3 2 '*'
+anew PRMI_TRANSPORT=shm PRMI_DIRECT_BYTES=1 PRMI_CHUNK_BYTES=1040 pair 3 2 '*'
 anew PRMI_TRANSPORT=tcp pair 2 3 '*'
 anew PRMI_TRANSPORT=mpi world 2 2 '*'
 anew SCENES_SIMHANDLE=1 pair 2 1 '*'
