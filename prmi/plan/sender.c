@@ -60,15 +60,15 @@ static void done(struct sidl_source *source)
     prmi_sender_release(outgoing->sender);
 }
 
-/* Arrays that fit into the cache pass more quickly through a ring that stays there too. */
+/* Arrays that fit into the cache pass more quickly through a ring that stays there too, unless they have been
+ * copied aside. */
 static void prepare_outgoing(struct prmi_sender *sender, struct prmi_outgoing *outgoing,
                              const struct prmi_message *message)
 {
     *outgoing = (struct prmi_outgoing){{message->size, pull, peek, .done = done}, sender, .message = message};
-    if (sender->schedule->largest < sidl_settings()->direct_bytes)
-        return;
     outgoing->direct = prmi_direct_for(message, sender->head.orders, true);
     outgoing->direct.views = sender->views;
+    outgoing->direct.base.is_declined = sender->schedule->largest < sidl_settings()->direct_bytes;
     outgoing->source.direct = &outgoing->direct.base;
 }
 

@@ -55,7 +55,7 @@ static void hear_answer(struct giver *giver)
     giver->is_answered = true;
     giver->takers_reach = answer.reach;
     party_meet(party, answer.allows_kernel);
-    if (!party->is_peer_shareable)
+    if (!party->is_peer_shareable || party->direct->is_unattended)
         party_wish(party);
 }
 
