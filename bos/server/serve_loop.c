@@ -98,32 +98,48 @@ static void pass_on_news(struct bos_loop *loop)
         ask_root(loop->order, PRMI_UP_STOP, loop->number);
 }
 
+static bool is_stopped(const struct bos_loop *loop)
+{
+    return loop->order->stop == loop->number || loop->order->kept_stop > server.stops;
+}
+
+static bool is_interrupted(const struct bos_loop *loop)
+{
+    return loop->order->interrupt == loop->number;
+}
+
+static bool have_clients_left(const struct bos_loop *loop)
+{
+    return loop->kind == BOS_LOOP_CLIENTS && loop->order->departed >= loop->count;
+}
+
+/* On rank 0: no more calls are picked. */
+static inline bool is_over(const struct bos_loop *loop)
+{
+    return (is_stopped(loop) && loop->kind != BOS_LOOP_POLL) || is_interrupted(loop) ||
+           have_clients_left(loop) || (loop->kind == BOS_LOOP_CALLS && loop->filter.most == 0);
+}
+
 /* On rank 0, once all earlier steps have run. False if there is nothing to do yet. */
 static bool lead(struct bos_loop *loop)
 {
     struct prmi_order *order = loop->order;
-    const bool is_poll = loop->kind == BOS_LOOP_POLL;
-    const bool is_stopped = order->stop == loop->number || order->kept_stop > server.stops;
-    const bool is_interrupted = order->interrupt == loop->number;
-    const bool have_left =
-        loop->kind == BOS_LOOP_CLIENTS && order->departed >= loop->count && !is_interrupted;
-    const bool is_over = (is_stopped && !is_poll) || is_interrupted || have_left ||
-                         (loop->kind == BOS_LOOP_CALLS && loop->filter.most == 0);
+    const bool must_end = is_over(loop);
     if (loop->is_closed)
         return false;
-    if (!is_over && prmi_order_pick(order, &loop->filter))
+    if (!must_end && prmi_order_pick(order, &loop->filter))
         return true;
-    const bool is_deserted = loop->kind == BOS_LOOP_CALLS && !is_over && loop->target->is_deserted;
-    loop->is_closed = is_over || is_deserted || (is_poll && !order->preceding);
+    const bool is_deserted = loop->kind == BOS_LOOP_CALLS && !must_end && loop->target->is_deserted;
+    loop->is_closed = must_end || is_deserted || (loop->kind == BOS_LOOP_POLL && !order->preceding);
     if (!loop->is_closed)
         return false;
-    if (have_left)
+    if (have_clients_left(loop) && !is_interrupted(loop))
         order->departed -= loop->count;
     prmi_order_close_loop(order, 0,
-                          is_interrupted ? PRMI_END_INTERRUPTED
-                          : is_deserted  ? PRMI_END_DESERTED
-                          : is_stopped   ? PRMI_END_STOPPED
-                                         : 0);
+                          is_interrupted(loop) ? PRMI_END_INTERRUPTED
+                          : is_deserted        ? PRMI_END_DESERTED
+                          : is_stopped(loop)   ? PRMI_END_STOPPED
+                                               : 0);
     return true;
 }
 
@@ -212,8 +228,8 @@ static struct bos_step run_steps(struct bos_loop *loop)
             check_between_calls();
         if (is_stop_news(loop) || is_interrupt_news(loop))
             pass_on_news(loop);
-        loop->seen = bos_changes();
-        const struct bos_step step = order->steps || (order->listed && order->tree.size > 1)
+        loop->filter.picks = order->tree.size == 1 && !is_over(loop);
+        const struct bos_step step = order->steps || order->listed
                                          ? bos_run_step(order, &loop->filter, unclaimed)
                                          : (struct bos_step){.work = PRMI_WORK_NONE};
         if (step.target)
@@ -222,6 +238,7 @@ static struct bos_step run_steps(struct bos_loop *loop)
             continue;
         if (step.work == PRMI_WORK_END || (step.work == PRMI_WORK_NONE && prmi_faulty(&order->tree.broken)))
             return step;
+        loop->seen = bos_changes();
         const bool has_led = step.work == PRMI_WORK_NONE && order->tree.rank == 0 && lead(loop);
         const bool has_worked = (loop->solo && run_solo(loop)) || has_led || step.work != PRMI_WORK_NONE ||
                                 bos_run_jobs(unclaimed, false);
@@ -275,10 +292,10 @@ static void await_answers(struct bos_loop *loop, struct bos_step *end)
  * holds. */
 static void note_ending(struct bos_loop *loop, unsigned ending)
 {
-    const bool is_stopped = ending & PRMI_END_STOPPED;
-    server.has_seen_stop = is_stopped && loop->kind == BOS_LOOP_POLL;
+    const bool has_stopped = ending & PRMI_END_STOPPED;
+    server.has_seen_stop = has_stopped && loop->kind == BOS_LOOP_POLL;
     if (loop->kind != BOS_LOOP_POLL) {
-        server.stops += is_stopped;
+        server.stops += has_stopped;
         if (!(ending & PRMI_END_INTERRUPTED) || loop->has_asked_stop)
             atomic_store(&server.is_stop_wanted, ending & PRMI_END_INTERRUPTED);
     }

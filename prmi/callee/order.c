@@ -27,12 +27,12 @@ void prmi_lane_list(struct prmi_lane *lane)
     const bool has_work =
         (order->tree.rank == 0 && lane->picked < lane->ready && lane->picked < lane->limit) ||
         prmi_lane_runs_early(lane);
-    if (has_work && !lane->is_listed)
-        DL_APPEND(order->listed, lane);
-    else if (!has_work && lane->is_listed)
+    if (has_work) {
+        prmi_lane_enlist(lane);
+    } else if (lane->is_listed) {
         DL_DELETE(order->listed, lane);
-    lane->is_listed = has_work;
-    order->changes += has_work;
+        lane->is_listed = false;
+    }
 }
 
 void prmi_order_add_step(struct prmi_order *order, struct prmi_step model)

@@ -14,6 +14,7 @@ struct prmi_filter {
     uint64_t origin; /* with a rendezvous's `within`: whose callbacks */
     bool is_poll;    /* only what was ready at prmi_order_mark */
     bool runs_early; /* relaxed calls need no go */
+    bool picks;      /* the order has one rank, and its serve loop goes on: most calls need no step */
     const struct prmi_target *counted;
     uint64_t most; /* of the calls of `counted` */
     /* Tells the calls, by their cause or by the call that they are within, that a waiting thread will run. */
@@ -22,6 +23,31 @@ struct prmi_filter {
 
 /* Keeps the lane in or out of `listed`, after its cursors have moved. */
 void prmi_lane_list(struct prmi_lane *lane);
+
+/* The same for a lane that is known to have work. */
+static inline void prmi_lane_enlist(struct prmi_lane *lane)
+{
+    struct prmi_order *order = lane->session->order;
+    if (!lane->is_listed)
+        DL_APPEND(order->listed, lane);
+    lane->is_listed = true;
+    order->changes++;
+}
+
+/* On rank 0, for a listed lane whose calls have been picked: if it has more, the other lanes come first. */
+static inline void prmi_lane_end_turn(struct prmi_lane *lane)
+{
+    struct prmi_order *order = lane->session->order;
+    const bool has_more = lane->picked < lane->ready;
+    if (has_more && lane->prev == lane && lane->picked < lane->limit &&
+        !prmi_lane_at(lane, lane->picked)->is_refused)
+        return;
+    DL_DELETE(order->listed, lane);
+    lane->is_listed = false;
+    if (has_more || order->tree.size > 1)
+        prmi_lane_list(lane);
+}
+
 /* Whether the lane's next call is a relaxed one that this rank can run now, without a step. */
 bool prmi_lane_runs_early(const struct prmi_lane *lane);
 

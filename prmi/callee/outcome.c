@@ -199,7 +199,7 @@ static void conclude(struct prmi_pending *call)
     struct prmi_result *result = &call->result;
     if (result->is_marked && result->marks.other.rank != PRMI_NO_RANK && !prmi_faulty(&result->faults))
         prmi_summary_explain_results(&result->marks, call->entry->method, &result->faults);
-    if (!traits->returns && !traits->reduces && !prmi_faulty(&call->result.faults)) {
+    if (!traits->returns && result->reductions.size == 0 && !prmi_faulty(&result->faults)) {
         if (call->values.size > 0)
             announce(call, 0, prmi_bytes_of(&call->values));
         return;
@@ -216,6 +216,29 @@ static void conclude(struct prmi_pending *call)
                           "the callee has no memory for its results.");
     announce(call, PRMI_REPLY_RICH, prmi_bytes_of(&outcome));
     sidl_buffer_free(&outcome);
+}
+
+bool prmi_pending_conclude_alone(struct prmi_pending *call)
+{
+    struct prmi_lane *lane = call->lane;
+    const uint64_t sequence = call->sequence;
+    if (lane->session->order->tree.size > 1 || sequence != lane->ring.head || sequence >= lane->limit ||
+        call->plan || call->cause.debts || call->is_refused || call->result.reductions.size > 0 ||
+        prmi_faulty(&call->result.faults))
+        return false;
+    if (call->values.size > 0)
+        prmi_pending_reply(call, PRMI_REPLY_SETTLES, prmi_bytes_of(&call->values));
+    else if (call->mode != PRMI_ONEWAY)
+        prmi_session_tell(lane->session,
+                          (struct prmi_header){PRMI_DONE, lane->number, .sequence = sequence + 1},
+                          (struct sidl_reader){0});
+    if (call->mode != PRMI_ONEWAY)
+        lane->told_callers = sequence + 1;
+    else
+        prmi_lane_touch(lane);
+    lane->gathered = lane->ring.head = sequence + 1;
+    prmi_pending_free(call);
+    return true;
 }
 
 void prmi_pending_gather(struct prmi_pending *call)

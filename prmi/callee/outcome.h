@@ -7,6 +7,9 @@
 /* For a call that the whole subtree has run: merges its results, and sends them up or, on rank 0, concludes
  * it. */
 void prmi_pending_gather(struct prmi_pending *call);
+/* The same at once, for a call that has just run on a callee of one rank. False, with nothing done, unless it
+ * is its lane's oldest and its values are its whole outcome. */
+bool prmi_pending_conclude_alone(struct prmi_pending *call);
 /* For PRMI_UP_RESULT and PRMI_DOWN_OUTCOME. */
 void prmi_take_result(struct prmi_lane *lane, int32_t child, uint64_t sequence, bool is_reshaped,
                       struct sidl_reader record);

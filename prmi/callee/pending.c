@@ -1,6 +1,7 @@
 /* Adds calls to their lanes, and collects what comes for each. */
 #include "prmi/callee/pending.h"
 
+#include "prmi/callee/order.h"
 #include "prmi/callee/planning.h"
 #include "prmi/callee/ready.h"
 #include "prmi/callee/refusal.h"
@@ -21,20 +22,26 @@ static void arrived(struct prmi_receiver *receiver)
         prmi_lane_advance(call->lane);
 }
 
-static bool add_call(struct prmi_lane *lane)
+/* Moves the first spare to the ring's tail. */
+static inline bool use_spare(struct prmi_lane *lane)
 {
-    if (!lane->spares)
-        lane->spares = calloc(1, sizeof *lane->spares);
     struct prmi_pending *call = lane->spares;
-    struct prmi_pending **place = call ? prmi_ring_extend(&lane->ring, sizeof(void *)) : NULL;
+    struct prmi_pending **place = prmi_ring_extend(&lane->ring, sizeof(void *));
     if (!place)
         return false;
     lane->spares = call->next_spare;
     *place = call;
-    call->lane = lane;
     call->sequence = lane->ring.tail - 1;
-    call->receiver.arrived = arrived;
-    call->receiver.keeps_strays = true;
+    return true;
+}
+
+static bool add_call(struct prmi_lane *lane)
+{
+    if (!lane->spares && (lane->spares = malloc(sizeof *lane->spares)))
+        *lane->spares = (struct prmi_pending){lane, .receiver = {.arrived = arrived, .keeps_strays = true}};
+    struct prmi_pending *call = lane->spares;
+    if (!call || !use_spare(lane))
+        return false;
     prmi_summary_start(&call->summary);
     if (prmi_tracing)
         call->began = sidl_now();
@@ -88,17 +95,24 @@ void prmi_take_digest(struct prmi_lane *lane, uint64_t sequence, struct sidl_rea
     call->digests++;
 }
 
+static inline void note_caller(struct prmi_pending *call, const struct prmi_remote_caller *remote,
+                               enum prmi_mode mode)
+{
+    const struct prmi_session *session = remote->session;
+    call->has_values = true;
+    call->mode = mode;
+    call->cause.caller =
+        (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort,
+                             remote->process, prmi_origin_id(session->uuid),
+                             call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
+}
+
 static void take_values(struct prmi_pending *call, const struct prmi_remote_caller *remote,
                         const struct prmi_call_head *head, struct sidl_reader values,
                         struct sidl_reader *chain)
 {
     struct prmi_session *session = remote->session;
-    call->has_values = true;
-    call->mode = head->header.mode;
-    call->cause.caller =
-        (struct sidl_waiter){prmi_call_id(session->uuid, call->lane->number, call->sequence), session->cohort,
-                             remote->process, prmi_origin_id(session->uuid),
-                             call->mode == PRMI_SYNCHRONOUS ? SIDL_COHORT_WAITS : SIDL_NOBODY_WAITS};
+    note_caller(call, remote, head->header.mode);
     if (call->mode == PRMI_CLOSE && chain->left > 0)
         sidl_chain_get(chain, &call->cause.chain);
     if (call->mode == PRMI_CLOSE || (head->header.flags & PRMI_CALL_FAILED))
@@ -129,8 +143,37 @@ static void summarize_header(struct prmi_pending *call, const struct prmi_call_h
     add_summary(call, summary, failure);
 }
 
-void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane, const void *bytes,
-                      size_t size)
+/* Between one rank and one rank there is nothing to compare, so a call without arrays is ready as it comes if
+ * all before it are. False, with nothing done, for any other header, and if this would take memory. */
+static bool take_ready_call(struct prmi_remote_caller *remote, struct prmi_lane *lane,
+                            const unsigned char *bytes, size_t size)
+{
+    struct prmi_session *session = remote->session;
+    struct prmi_call_head head;
+    if (session->callers > 1 || session->order->tree.size > 1 || session->is_dropped || size < sizeof head)
+        return false;
+    memcpy(&head, bytes, sizeof head);
+    const uint64_t sequence = head.header.sequence;
+    struct prmi_pending *call = lane->spares;
+    if (head.header.flags || head.header.mode >= PRMI_CLOSE || head.values != size - sizeof head ||
+        sequence != lane->ring.tail || sequence != lane->ready || !call ||
+        head.values > call->values.capacity)
+        return false;
+    const struct prmi_entry *entry = prmi_session_entry(session, head.key);
+    if (!entry || !(entry->method->flags & SIDL_METHOD_COLLECTIVE) || prmi_has_plans(&entry->traits) ||
+        prmi_tracing || !use_spare(lane))
+        return false;
+    note_caller(call, remote, head.header.mode);
+    call->entry = entry;
+    call->headers = 1;
+    sidl_put(&call->values, bytes + sizeof head, head.values);
+    remote->headers[lane->number > 0] = lane->reported = lane->ready = sequence + 1;
+    prmi_lane_enlist(lane);
+    return true;
+}
+
+__attribute__((noinline)) static void take_any_header(struct prmi_remote_caller *remote,
+                                                      struct prmi_lane *lane, const void *bytes, size_t size)
 {
     struct sidl_reader message = sidl_reader_of(bytes, size);
     const struct prmi_session *session = remote->session;
@@ -165,6 +208,13 @@ void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane,
         prmi_lane_advance_soon(lane);
     else
         prmi_lane_advance(lane);
+}
+
+void prmi_take_header(struct prmi_remote_caller *remote, struct prmi_lane *lane, const void *bytes,
+                      size_t size)
+{
+    if (!take_ready_call(remote, lane, bytes, size))
+        take_any_header(remote, lane, bytes, size);
 }
 
 struct sidl_sink *prmi_take_piece(struct prmi_remote_caller *remote, struct prmi_lane *lane,

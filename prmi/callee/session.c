@@ -11,7 +11,7 @@ struct prmi_session *prmi_session_find(const struct prmi_order *order, const uns
     return session;
 }
 
-struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number)
+struct prmi_lane *prmi_session_seek_lane(struct prmi_session *session, uint8_t number)
 {
     struct prmi_lane **place = &session->lanes;
     while (*place && (*place)->number != number)
@@ -28,11 +28,10 @@ struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number
     return *place;
 }
 
-struct prmi_remote_caller *prmi_session_remote(struct prmi_session *session, int32_t rank)
+struct prmi_remote_caller *prmi_session_seek_remote(struct prmi_session *session, int32_t rank)
 {
-    struct prmi_remote_caller *remote = session->remotes;
-    if (remote && remote->rank != rank)
-        HASH_FIND(hh, session->remotes, &rank, sizeof rank, remote);
+    struct prmi_remote_caller *remote;
+    HASH_FIND(hh, session->remotes, &rank, sizeof rank, remote);
     if (remote || !(remote = calloc(1, sizeof *remote)))
         return remote;
     remote->session = session;
@@ -54,24 +53,33 @@ const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64
                                                            : NULL;
 }
 
-void prmi_session_tell(struct prmi_session *session, struct prmi_header header, struct sidl_reader bytes)
+static inline void send_to_dependents(struct prmi_session *session, const void *message, size_t size)
 {
-    struct sidl_buffer *message = &session->order->scratch;
-    if (session->is_dropped)
-        return;
-    message->size = 0;
-    sidl_put(message, &header, sizeof header);
-    sidl_put(message, bytes.at, bytes.left);
-    const bool failed = message->failed;
-    message->failed = false;
-    for (int32_t rank = session->dependents.first; rank < session->dependents.end && !failed; rank++) {
+    for (int32_t rank = session->dependents.first; rank < session->dependents.end; rank++) {
         const struct prmi_remote_caller *remote = prmi_session_remote(session, rank);
         if (remote && remote->channel)
-            sidl_channel_send(remote->channel, message->data, message->size, NULL);
+            sidl_channel_send(remote->channel, message, size, NULL);
     }
-    if (bytes.left > 0)
-        sidl_buffer_clear(message);
-    if (failed)
+}
+
+void prmi_session_tell(struct prmi_session *session, struct prmi_header header, struct sidl_reader bytes)
+{
+    if (session->is_dropped)
+        return;
+    if (bytes.left == 0) {
+        send_to_dependents(session, &header, sizeof header);
+        return;
+    }
+    struct sidl_buffer *scratch = &session->order->scratch;
+    scratch->size = 0;
+    unsigned char *message = sidl_buffer_extend(scratch, sizeof header + bytes.left);
+    if (message) {
+        memcpy(message, &header, sizeof header);
+        memcpy(message + sizeof header, bytes.at, bytes.left);
+        send_to_dependents(session, message, sizeof header + bytes.left);
+    }
+    sidl_buffer_clear(scratch);
+    if (!message)
         prmi_session_fail(session, PRMI_FAULT_MEMORY, "the callee has no memory for its reply.");
 }
 

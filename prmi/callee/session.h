@@ -7,8 +7,22 @@
 /* NULL if there is none. */
 struct prmi_session *prmi_session_find(const struct prmi_order *order, const unsigned char uuid[]);
 /* These two are made if need be; NULL if they cannot be. */
-struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number);
-struct prmi_remote_caller *prmi_session_remote(struct prmi_session *session, int32_t rank);
+struct prmi_lane *prmi_session_seek_lane(struct prmi_session *session, uint8_t number);
+struct prmi_remote_caller *prmi_session_seek_remote(struct prmi_session *session, int32_t rank);
+
+/* The same, and quicker for the first of each, which is the usual one. */
+static inline struct prmi_lane *prmi_session_lane(struct prmi_session *session, uint8_t number)
+{
+    struct prmi_lane *first = session->lanes;
+    return first && first->number == number ? first : prmi_session_seek_lane(session, number);
+}
+
+static inline struct prmi_remote_caller *prmi_session_remote(struct prmi_session *session, int32_t rank)
+{
+    struct prmi_remote_caller *first = session->remotes;
+    return first && first->rank == rank ? first : prmi_session_seek_remote(session, rank);
+}
+
 /* NULL for an unknown key. */
 const struct prmi_entry *prmi_session_entry(struct prmi_session *session, uint64_t key);
 /* Counts it among its target's proxies, once. */

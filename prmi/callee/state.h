@@ -79,19 +79,20 @@ struct prmi_pending {
     uint16_t epoch;
     uint64_t plan_id;
     struct prmi_plan *plan;
-    struct prmi_ballot ballot;
-    struct prmi_summary summary;
-    struct sidl_buffer failure;
+    struct prmi_hold *hold;
+    struct prmi_pending *next_spare;
+    double began, arrived;     /* for traces */
     struct sidl_buffer values; /* the arguments; once it has run, the results */
     struct sidl_cause cause;
+    struct sidl_buffer failure;
+    struct prmi_result *results, result;
+    /* A stream has hundreds of calls pending, so what a small one never touches comes last. */
     struct prmi_receiver receiver;
-    struct prmi_result result, *results;
+    struct prmi_ballot ballot;
+    struct prmi_summary summary;
     struct redist_view *views; /* of the parallel results; their arrays follow in the same memory */
     struct sidl__array **arrays;
     struct prmi_layout *returned;
-    struct prmi_hold *hold;
-    double began, arrived; /* for traces */
-    struct prmi_pending *next_spare;
 };
 
 /* One sequence of a proxy's calls. The ring holds those without an outcome, and each cursor is the first call

@@ -3,6 +3,7 @@
 
 #include <sys/param.h>
 
+#include "prmi/callee/outcome.h"
 #include "prmi/callee/ready.h"
 #include "prmi/callee/records.h"
 #include "prmi/callee/session.h"
@@ -64,11 +65,11 @@ static void await_debts(struct prmi_pending *call)
         sidl_timer_start(&lane->excuse, EXCUSE_SECONDS);
 }
 
-void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
+__attribute__((noinline)) static void prepare_outcome(struct prmi_pending *call,
+                                                      const struct sidl_buffer *shapes)
 {
-    struct prmi_lane *lane = call->lane;
-    struct prmi_session *session = lane->session;
-    struct prmi_order *order = session->order;
+    const struct prmi_session *session = call->lane->session;
+    const struct prmi_order *order = session->order;
     const struct prmi_traits *traits = &call->entry->traits;
     const bool is_awaited = call->mode != PRMI_ONEWAY;
     if (call->plan)
@@ -84,11 +85,22 @@ void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *sh
         call->hold->is_answered = true;
         call->hold = NULL;
     }
+}
+
+void prmi_pending_finish(struct prmi_pending *call, const struct sidl_buffer *shapes)
+{
+    struct prmi_lane *lane = call->lane;
+    struct prmi_session *session = lane->session;
+    struct prmi_order *order = session->order;
+    const bool is_awaited = call->mode != PRMI_ONEWAY;
+    if (!prmi_pending_conclude_alone(call))
+        prepare_outcome(call, shapes);
     lane->is_running = false;
     lane->ran++;
     order->ran++;
     order->changes++;
-    if (!is_awaited && !lane->independent_calls && lane->ran < lane->picked &&
+    const uint64_t due = order->tree.size > 1 ? lane->picked : lane->ready;
+    if (!is_awaited && !lane->independent_calls && lane->ran < due &&
         !prmi_lane_at(lane, lane->ran)->is_refused)
         prmi_lane_advance_soon(lane);
     else

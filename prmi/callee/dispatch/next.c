@@ -34,8 +34,28 @@ static struct prmi_pending *find_early(const struct prmi_order *order, const str
     return NULL;
 }
 
-enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
-                               struct prmi_next *next)
+/* A callee of one rank has nobody to send a go to, so where pick.c would take the first lane's call without
+ * more ado, that runs without a step. */
+static struct prmi_pending *pick_alone(struct prmi_order *order, const struct prmi_filter *filter)
+{
+    struct prmi_lane *lane = order->listed;
+    if (!lane || order->due || order->preceding || lane->number > 0 || lane->is_running)
+        return NULL;
+    if (lane->picked != lane->ran || lane->picked >= lane->ready ||
+        (filter->is_poll && lane->picked >= lane->poll_end))
+        return NULL;
+    const struct prmi_pending *call = prmi_lane_at(lane, lane->picked);
+    if (call->plan || call->is_held || call->is_refused || !call->entry ||
+        call->entry->traits.takes_references)
+        return NULL;
+    lane->picked++;
+    order->taken++;
+    prmi_lane_end_turn(lane);
+    return begin(lane, true);
+}
+
+__attribute__((noinline)) static enum prmi_work
+follow_steps(struct prmi_order *order, const struct prmi_filter *filter, struct prmi_next *next)
 {
     for (struct prmi_step *step; (step = find_step(order, filter));) {
         enum prmi_work work = PRMI_WORK_NONE;
@@ -59,5 +79,14 @@ enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filte
             return work;
     }
     next->call = find_early(order, filter);
+    return next->call ? PRMI_WORK_CALL : PRMI_WORK_NONE;
+}
+
+enum prmi_work prmi_order_next(struct prmi_order *order, const struct prmi_filter *filter,
+                               struct prmi_next *next)
+{
+    if (order->steps || !filter->picks)
+        return follow_steps(order, filter, next);
+    next->call = pick_alone(order, filter);
     return next->call ? PRMI_WORK_CALL : PRMI_WORK_NONE;
 }

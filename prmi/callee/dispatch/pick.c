@@ -186,9 +186,7 @@ bool prmi_order_pick(struct prmi_order *order, const struct prmi_filter *filter)
     const struct prmi_step step = {PRMI_STEP_CALLS,           lane->session,           lane, lane->picked,
                                    count_batch(lane, filter), .within = filter->within};
     lane->picked += step.count;
-    DL_DELETE(order->listed, lane);
-    lane->is_listed = false;
-    prmi_lane_list(lane);
+    prmi_lane_end_turn(lane);
     issue(order, step);
     return true;
 }
