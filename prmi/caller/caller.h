@@ -265,7 +265,17 @@ static inline struct prmi_sent *prmi_caller_lane_sent(const struct prmi_caller_l
 
 /* An empty window admits any call. Independent calls have their own, so that the other fills alike on all
  * ranks, as far as it has no records. */
-bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge);
+static inline bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent,
+                                           size_t charge)
+{
+    const size_t calls = is_independent ? lane->unanswered_calls : lane->ring.tail - lane->ring.head;
+    const size_t bytes = is_independent ? lane->unanswered_bytes : lane->bytes;
+    const struct prmi_welcome *window = &lane->caller->welcome;
+    return calls == 0 || lane->caller->is_broken ||
+           (calls < window->window_calls &&
+            (bytes + charge <= window->window_bytes || (!is_independent && lane->ring.tail < lane->ahead)));
+}
+
 /* All its calls have had their outcomes, and all their results are here. */
 bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane);
 /* Finds the call's plan for these shapes and parts, if there is one, and gives its charge. */
@@ -273,6 +283,11 @@ size_t prmi_call_prepare(struct prmi_call *call, struct prmi_caller_lane *lane, 
                          uint64_t parts);
 /* Sends the header. A call that lacks a plan is then open until it has one, or is over. */
 void prmi_call_send(struct prmi_call *call, const struct prmi_request *request);
+/* The same on lane 0 of a caller without faults, for a synchronous or oneway call of a plain method. The
+ * message has `size` bytes: the head, which this fills in, the numbers, and perhaps their marks. False, with
+ * nothing done, if memory ran out. */
+bool prmi_caller_lane_send_plain(struct prmi_caller_lane *lane, const struct prmi_entry *entry,
+                                 struct prmi_call_head *head, size_t size);
 void prmi_call_let_go(struct prmi_call *call);
 /* Nobody waits for it any more. */
 void prmi_call_end(struct prmi_call *call);

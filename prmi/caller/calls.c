@@ -3,16 +3,6 @@
 
 #include "sidl/runtime/base/settings.h"
 
-bool prmi_caller_lane_admits(const struct prmi_caller_lane *lane, bool is_independent, size_t charge)
-{
-    const size_t calls = is_independent ? lane->unanswered_calls : lane->ring.tail - lane->ring.head;
-    const size_t bytes = is_independent ? lane->unanswered_bytes : lane->bytes;
-    const struct prmi_welcome *window = &lane->caller->welcome;
-    return calls == 0 || lane->caller->is_broken ||
-           (calls < window->window_calls &&
-            (bytes + charge <= window->window_bytes || (!is_independent && lane->ring.tail < lane->ahead)));
-}
-
 bool prmi_caller_lane_is_quiet(const struct prmi_caller_lane *lane)
 {
     return lane->ring.head == lane->ring.tail && !lane->unanswered && !lane->open;
@@ -40,13 +30,18 @@ static void put_as_block(struct sidl_buffer *to, size_t start)
         memcpy(to->data + start - sizeof size, &size, sizeof size);
 }
 
+/* As PRMI_CALL_LEFT has it. */
+static bool is_left(const struct prmi_caller *caller, enum prmi_mode mode)
+{
+    return mode != PRMI_SYNCHRONOUS && caller->opening.callers > 1 && caller->home->channel &&
+           caller->home->channel->needs_caller;
+}
+
 static unsigned put_sections(const struct prmi_call *call, const struct prmi_request *request)
 {
     struct sidl_buffer *to = request->message;
     unsigned flags = request->marks ? PRMI_CALL_MARKED : 0;
-    const struct prmi_caller *caller = call->lane->caller;
-    if (call->mode != PRMI_SYNCHRONOUS && !request->layout && caller->opening.callers > 1 &&
-        caller->home->channel && caller->home->channel->needs_caller)
+    if (!request->layout && is_left(call->lane->caller, call->mode))
         flags |= PRMI_CALL_LEFT;
     if (request->marks)
         sidl_put(to, request->marks, sizeof *request->marks);
@@ -66,24 +61,31 @@ static unsigned put_sections(const struct prmi_call *call, const struct prmi_req
     return flags | (call->plan ? PRMI_CALL_PLANNED : 0);
 }
 
-/* Only the callee ranks that take this rank's values get them. For the others the head moves up, over their
- * end. */
-static void send_to_partners(struct prmi_caller *caller, struct sidl_buffer *message)
+/* The head moves up, over the end of the values. */
+__attribute__((noinline)) static void send_without_values(struct sidl_channel *channel,
+                                                          unsigned char *message, size_t size)
+{
+    struct prmi_call_head head, covered;
+    memcpy(&head, message, sizeof head);
+    const size_t skipped = head.values;
+    head.values = 0;
+    memcpy(&covered, message + skipped, sizeof head);
+    memcpy(message + skipped, &head, sizeof head);
+    sidl_channel_send(channel, message + skipped, size - skipped, NULL);
+    memcpy(message + skipped, &covered, sizeof head);
+}
+
+/* Only the callee ranks that take this rank's values get them. */
+static inline void send_to_partners(struct prmi_caller *caller, void *message, size_t size)
 {
     for (int32_t rank = caller->partners.first; rank < caller->partners.end; rank++) {
-        struct sidl_channel *channel = prmi_caller_channel(caller, rank);
-        if (channel && prmi_among(caller->dependents, rank)) {
-            sidl_channel_send(channel, message->data, message->size, NULL);
-        } else if (channel) {
-            struct prmi_call_head head, covered;
-            memcpy(&head, message->data, sizeof head);
-            const size_t skipped = head.values;
-            head.values = 0;
-            memcpy(&covered, message->data + skipped, sizeof head);
-            memcpy(message->data + skipped, &head, sizeof head);
-            sidl_channel_send(channel, message->data + skipped, message->size - skipped, NULL);
-            memcpy(message->data + skipped, &covered, sizeof head);
-        }
+        struct sidl_channel *channel = rank == caller->partners.first && caller->home
+                                           ? caller->home->channel
+                                           : prmi_caller_channel(caller, rank);
+        if (channel && prmi_among(caller->dependents, rank))
+            sidl_channel_send(channel, message, size, NULL);
+        else if (channel)
+            send_without_values(channel, message, size);
     }
 }
 
@@ -119,7 +121,30 @@ void prmi_call_send(struct prmi_call *call, const struct prmi_request *request)
         {PRMI_CALL, lane->number, (uint8_t)call->mode, (uint8_t)flags, 0, call->sequence},
         call->entry->key,
         request->values};
-    send_to_partners(caller, message);
+    send_to_partners(caller, message->data, message->size);
+}
+
+bool prmi_caller_lane_send_plain(struct prmi_caller_lane *lane, const struct prmi_entry *entry,
+                                 struct prmi_call_head *head, size_t size)
+{
+    struct prmi_caller *caller = lane->caller;
+    const uint64_t sequence = lane->ring.tail;
+    struct prmi_sent *sent = prmi_ring_extend(&lane->ring, sizeof *sent);
+    if (!sent)
+        return false;
+    const size_t values = entry->request.size;
+    const bool is_oneway = entry->method->flags & SIDL_METHOD_ONEWAY;
+    const enum prmi_mode mode = is_oneway ? PRMI_ONEWAY : PRMI_SYNCHRONOUS;
+    const unsigned flags = (size > sizeof *head + values ? PRMI_CALL_MARKED : 0U) |
+                           (is_left(caller, mode) ? PRMI_CALL_LEFT : 0U);
+    *head = (struct prmi_call_head){
+        {PRMI_CALL, 0, (uint8_t)mode, (uint8_t)flags, 0, sequence}, entry->key, values};
+    *sent = (struct prmi_sent){entry->method->name, .charge = values, .defers = is_oneway};
+    lane->attempts = 0;
+    lane->bytes += values;
+    caller->oneways += is_oneway;
+    send_to_partners(caller, head, size);
+    return true;
 }
 
 void prmi_call_let_go(struct prmi_call *call)

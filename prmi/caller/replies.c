@@ -12,7 +12,7 @@ struct prmi_call *prmi_caller_lane_open_call(const struct prmi_caller_lane *lane
     return call;
 }
 
-void prmi_call_close(struct prmi_call *call)
+inline void prmi_call_close(struct prmi_call *call)
 {
     if (!call->is_open)
         return;
@@ -115,7 +115,8 @@ void prmi_take_accept(struct prmi_caller_lane *lane, uint64_t sequence)
     judge(prmi_caller_lane_sent(lane, sequence), true);
 }
 
-static void end_arrays(const struct prmi_caller *caller, uint64_t sequence, const struct prmi_sent *sent)
+__attribute__((noinline)) static void end_arrays(const struct prmi_caller *caller, uint64_t sequence,
+                                                 const struct prmi_sent *sent)
 {
     if (prmi_tracing && sent->is_shipped) {
         uint64_t proxy;
@@ -219,7 +220,8 @@ static void answer(struct prmi_call *call, unsigned flags, struct sidl_reader by
         prmi_caller_lane_give_up(call->lane);
 }
 
-void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader bytes)
+__attribute__((noinline)) static void take_any_reply(struct prmi_caller_lane *lane, struct prmi_header header,
+                                                     struct sidl_reader bytes)
 {
     if (header.flags & PRMI_REPLY_SETTLES)
         prmi_caller_lane_settle(lane, header.sequence);
@@ -244,6 +246,21 @@ void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, s
         answer(call, header.flags, bytes, outcome.faults.left > 0);
     if (header.flags & PRMI_REPLY_SETTLES)
         prmi_caller_lane_settle(lane, header.sequence + 1);
+}
+
+void prmi_take_reply(struct prmi_caller_lane *lane, struct prmi_header header, struct sidl_reader bytes)
+{
+    struct prmi_call *call = lane->open;
+    /* The usual reply has nothing but the numbers of the oldest call, which holds nothing but its room. */
+    if (header.flags != PRMI_REPLY_SETTLES || !call || call->is_independent || !call->entry->is_plain ||
+        call->sequence != header.sequence || header.sequence != lane->ring.head) {
+        take_any_reply(lane, header, bytes);
+        return;
+    }
+    const struct prmi_sent *sent = prmi_ring_at(&lane->ring, lane->ring.head++, sizeof *sent);
+    lane->bytes -= sent->charge;
+    prmi_call_keep_reply(call, header.flags, bytes);
+    prmi_call_close(call);
 }
 
 static bool awaits_an_ended_channel(const struct prmi_call *call)

@@ -97,8 +97,8 @@ static void stop_holding(struct prmi_proxy *proxy)
     sidl_loop_unlock();
 }
 
-void prmi_proxy_call(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
-                     const struct prmi_place *places, sidl_BaseInterface failure, sidl_BaseInterface *ex)
+static void call_in_full(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                         const struct prmi_place *places, sidl_BaseInterface failure, sidl_BaseInterface *ex)
 {
     struct prmi_scratch *scratch = answer_here(proxy, method, args, ex) ? NULL : prmi_scratch_take(ex);
     if (!scratch)
@@ -124,7 +124,15 @@ void prmi_proxy_call(struct prmi_proxy *proxy, const struct sidl_method *method,
 
 static void call(void *state, const struct sidl_method *method, void *const args[], sidl_BaseInterface *ex)
 {
-    prmi_proxy_call(state, method, args, NULL, NULL, ex);
+    if (!prmi_proxy_call_plainly(state, method, args, ex))
+        call_in_full(state, method, args, NULL, NULL, ex);
+}
+
+void prmi_proxy_call(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                     const struct prmi_place *places, sidl_BaseInterface failure, sidl_BaseInterface *ex)
+{
+    if (failure || !prmi_proxy_call_plainly(proxy, method, args, ex))
+        call_in_full(proxy, method, args, places, failure, ex);
 }
 
 static void *send_call(void *state, const struct sidl_method *method, void *const args[],

@@ -148,6 +148,13 @@ void prmi_intos_free(struct prmi_into *intos);
 bool prmi_proxy_start(struct prmi_proxy *proxy, struct prmi_call *call, const struct sidl_method *method,
                       void *const args[], struct prmi_scratch *scratch, sidl_BaseInterface *ex);
 
+/* plain.c */
+
+/* Makes a synchronous or oneway call. False, with nothing done, unless the method is collective and plain,
+ * and the call has nothing else to attend to. */
+bool prmi_proxy_call_plainly(struct prmi_proxy *proxy, const struct sidl_method *method, void *const args[],
+                             sidl_BaseInterface *ex);
+
 /* receive.c */
 
 /* Hands the outcome of a call that is over to its caller, and ends the call. */

@@ -174,8 +174,16 @@ static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call 
     prmi_fault_raise(faults.at, faults.left, proxy->caller.name, call->entry->method->name, ex);
 }
 
-void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
-                         struct prmi_scratch *scratch, sidl_BaseInterface *ex)
+/* Nothing but the numbers of a plain method, which then has those that it reduces among them. */
+static bool has_plain_reply(const struct prmi_call *call)
+{
+    return call->entry->is_plain && !call->is_lost && !(call->flags & PRMI_REPLY_RICH) &&
+           !prmi_faulty(&call->faults) && call->reply->size == call->entry->reply.size;
+}
+
+__attribute__((noinline)) static void take_outcome(struct prmi_proxy *proxy, struct prmi_call *call,
+                                                   void *const args[], struct prmi_scratch *scratch,
+                                                   sidl_BaseInterface *ex)
 {
     const struct prmi_traits traits = call->entry->traits;
     const struct prmi_outcome outcome =
@@ -202,20 +210,33 @@ void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void 
         prmi_reductions_get(call->entry->method, args, outcome.reductions, ex);
     if (!*ex && traits.returns)
         take_arrays(call, args);
+}
+
+__attribute__((noinline)) static void end_call(struct prmi_call *call)
+{
     const bool is_settled =
         !call->is_independent && !call->is_lost && !(call->flags & (PRMI_REPLY_EARLY | PRMI_REPLY_REFUSED));
-    if (call->plan || call->receiver.strays || call->into || call->faults.data || traits.returns_references ||
-        call->has_kept_objects) {
-        sidl_loop_lock();
-        if (call->flags & PRMI_REPLY_REFUSED)
-            prmi_kept_end_claims(call->lane, call->sequence);
-        if (traits.returns_references && !call->is_independent) {
-            prmi_caller_lane_unpin(call->lane, call->sequence);
-            sidl_channel_settle();
-        }
-        struct prmi_kept *due = is_settled ? prmi_kept_take(call->lane, call->sequence + 1) : NULL;
-        prmi_call_end(call);
-        sidl_loop_unlock();
-        prmi_kept_release(due);
+    sidl_loop_lock();
+    if (call->flags & PRMI_REPLY_REFUSED)
+        prmi_kept_end_claims(call->lane, call->sequence);
+    if (call->entry->traits.returns_references && !call->is_independent) {
+        prmi_caller_lane_unpin(call->lane, call->sequence);
+        sidl_channel_settle();
     }
+    struct prmi_kept *due = is_settled ? prmi_kept_take(call->lane, call->sequence + 1) : NULL;
+    prmi_call_end(call);
+    sidl_loop_unlock();
+    prmi_kept_release(due);
+}
+
+void prmi_proxy_conclude(struct prmi_proxy *proxy, struct prmi_call *call, void *const args[],
+                         struct prmi_scratch *scratch, sidl_BaseInterface *ex)
+{
+    if (has_plain_reply(call))
+        prmi_numbers_get(&call->entry->reply, call->reply->data, args);
+    else
+        take_outcome(proxy, call, args, scratch, ex);
+    if (call->plan || call->receiver.strays || call->into || call->faults.data ||
+        call->entry->traits.returns_references || call->has_kept_objects)
+        end_call(call);
 }

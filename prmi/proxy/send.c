@@ -33,15 +33,6 @@ struct sending {
     struct prmi_kept *due;
 };
 
-static const struct prmi_entry *find_entry(struct prmi_proxy *proxy, const struct sidl_method *method,
-                                           bool is_unchecked)
-{
-    const struct prmi_entry *entry = __atomic_load_n(&proxy->entries, __ATOMIC_ACQUIRE);
-    while (entry && (entry->method != method || entry->is_unchecked != is_unchecked))
-        entry = entry->next;
-    return entry;
-}
-
 /* Before an ordinary proxy's welcome, the server can check the method instead. An argument's proxy always has
  * it do so. Any other waits for the welcome if the call is asynchronous, and so could not raise a mismatch,
  * or passes objects, which a refused call would leave lent. */
@@ -64,7 +55,7 @@ static const struct prmi_entry *add_entry(struct prmi_proxy *proxy, const struct
         (!prmi_proxy_get_ready(proxy, ex) || !sidl_description_match(proxy->description, method, ex)))
         return NULL;
     sidl_loop_lock();
-    const struct prmi_entry *entry = find_entry(proxy, method, is_unchecked);
+    const struct prmi_entry *entry = prmi_entry_find(&proxy->entries, method, is_unchecked);
     entry = entry ? entry : prmi_entry_add(&proxy->entries, method, is_unchecked);
     sidl_loop_unlock();
     if (!entry)
@@ -479,7 +470,7 @@ static bool start(struct sending *sending, const struct sidl_method *method, sid
         sidl_raise_memory(ex, "a call");
         return false;
     }
-    call->entry = find_entry(proxy, method, false);
+    call->entry = prmi_entry_find(&proxy->entries, method, false);
     call->entry = call->entry ? call->entry : add_entry(proxy, method, call->mode, ex);
     if (call->mode != PRMI_SYNCHRONOUS && !*ex && (method->flags & SIDL_METHOD_COLLECTIVE) &&
         !proxy->caller.is_asynchronous)

@@ -8,6 +8,7 @@
 #include "prmi/tree/exchange.h"
 #include "sidl/runtime/object/activation.h"
 #include "sidl/runtime/object/object.h"
+#include "sidl/runtime/object/text.h"
 
 /* Arguments of this size may find memory on one rank and not on another. */
 enum { LARGE_VALUES = 16 << 10 };
@@ -105,20 +106,21 @@ static inline bool take_arguments(struct prmi_running *run, struct sidl_frame *f
         sidl_decoder_aim(run->scratch->decoder, call->values.data, call->values.size, SIDL_DIALECT_NATIVE);
         sidl_unpack_request(frame, run->scratch->decoder, &rules, ex);
     }
-    const bool is_plain = !*ex && !call->plan && !traits->takes_references && !traits->takes_copies &&
-                          !traits->takes_rarrays && call->values.size <= LARGE_VALUES &&
-                          !run->references.made.data;
-    const bool runs = is_plain || complete_arguments(run, frame, ex);
+    const bool is_complete = !*ex && !call->plan && !traits->takes_references && !traits->takes_copies &&
+                             !traits->takes_rarrays && call->values.size <= LARGE_VALUES &&
+                             !run->references.made.data;
+    const bool runs = is_complete || complete_arguments(run, frame, ex);
     call->values.size = 0;
     return runs;
 }
 
-static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
+__attribute__((noinline)) static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
 {
     struct prmi_pending *call = run->call;
     const struct prmi_traits *traits = &call->entry->traits;
     struct sidl_frame frame;
     frame.method = NULL;
+    run->scratch = prmi_scratch_take(ex);
     bool has_results = take_arguments(run, &frame, ex);
     if (has_results) {
         sidl_frame_run(&frame, run->object, ex);
@@ -137,6 +139,39 @@ static void execute(struct prmi_running *run, sidl_BaseInterface *ex)
     sidl_frame_close(&frame);
 }
 
+/* Whether the call needs no marshaller: its numbers are as they should be, and no other rank has results to
+ * compare or to combine with its own. */
+static bool is_plain(const struct prmi_pending *call)
+{
+    const struct prmi_entry *entry = call->entry;
+    return entry->is_plain && call->values.size == entry->request.size &&
+           (entry->reply.count == 0 || call->lane->session->order->tree.size == 1);
+}
+
+static void execute_plainly(struct prmi_running *run, sidl_BaseInterface *ex)
+{
+    const struct sidl_method *method = run->method;
+    const struct prmi_entry *entry = run->call->entry;
+    struct sidl_buffer *values = &run->call->values;
+    struct sidl_dcomplex numbers[PRMI_MOST_NUMBERS];
+    void *args[PRMI_MOST_NUMBERS];
+    for (size_t i = 0; i <= method->count; i++)
+        args[i] = memset(&numbers[i], 0, sizeof *numbers);
+    prmi_numbers_get(&entry->request, values->data, args);
+    values->size = 0;
+    if (sidl_has_thunk(method))
+        method->thunk(run->object, args, ex);
+    else
+        sidl_call_any(run->object, method, args, ex);
+    if (*ex || entry->reply.size == 0)
+        return;
+    unsigned char *results = sidl_buffer_extend(values, entry->reply.size);
+    if (results)
+        prmi_numbers_put(&entry->reply, args, results);
+    else
+        sidl_raise_memory(ex, "a message");
+}
+
 static void trace(const struct prmi_pending *call, double start)
 {
     const struct prmi_session *session = call->lane->session;
@@ -149,7 +184,7 @@ static void trace(const struct prmi_pending *call, double start)
                    times[phase - PRMI_PHASE_TRANSFER], times[phase - PRMI_PHASE_TRANSFER + 1]);
 }
 
-static void run_unlocked(struct prmi_running *run)
+static void run_unlocked(struct prmi_running *run, bool plainly)
 {
     struct prmi_pending *call = run->call;
     const struct prmi_session *session = call->lane->session;
@@ -166,8 +201,10 @@ static void run_unlocked(struct prmi_running *run)
     prmi_running = run;
     call->cause.is_of_cohort = is_shared && !(run->method->flags & SIDL_METHOD_RELAXED);
     sidl_cause_enter(&call->cause);
-    run->scratch = prmi_scratch_take(&ex);
-    execute(run, &ex);
+    if (plainly)
+        execute_plainly(run, &ex);
+    else
+        execute(run, &ex);
     if (ex)
         note_thrown(run, &ex);
     sidl_cause_leave(&call->cause);
@@ -177,6 +214,20 @@ static void run_unlocked(struct prmi_running *run)
     prmi_activity_swap(before);
     if (run->shares)
         prmi_shares_free(run->shares);
+}
+
+static void start_references(struct prmi_references *references, const struct prmi_pending *call)
+{
+    const struct prmi_session *session = call->lane->session;
+    references->cohort = session->order->tree.size > 1 ? prmi_cohort_started() : &prmi_alone;
+    references->uuid = session->uuid;
+    references->sequence = call->sequence;
+    references->lane = call->lane->number;
+    references->is_foreign = session->is_foreign;
+    references->is_request = true;
+    references->caller_lane = NULL;
+    references->attempt = references->count = 0;
+    references->held = references->made = (struct sidl_buffer){0};
 }
 
 void prmi_run(struct prmi_pending *call)
@@ -191,28 +242,20 @@ void prmi_run(struct prmi_pending *call)
     run.outer = sidl_activation_current();
     run.shares = NULL;
     run.must_hold = false;
-    run.references.cohort = session->order->tree.size > 1 ? prmi_cohort_started() : &prmi_alone;
-    run.references.uuid = session->uuid;
-    run.references.sequence = call->sequence;
-    run.references.lane = call->lane->number;
-    run.references.is_foreign = session->is_foreign;
-    run.references.is_request = true;
-    run.references.caller_lane = NULL;
-    run.references.attempt = run.references.count = 0;
-    run.references.held = run.references.made = (struct sidl_buffer){0};
+    const bool plainly = is_plain(call);
+    if (!plainly)
+        start_references(&run.references, call);
     const double start = prmi_tracing ? sidl_now() : 0;
     if (call->plan)
         prmi_receiver_drop_strays(&call->receiver);
     sidl_channel_settle();
     sidl_loop_unlock();
-    run_unlocked(&run);
+    run_unlocked(&run, plainly);
     sidl_loop_lock();
     if (prmi_tracing)
         trace(call, start);
-    if (call->entry->traits.returns || run.references.held.data) {
+    if (plainly)
+        prmi_pending_finish(call, NULL);
+    else
         prmi_finish_running(&run);
-        return;
-    }
-    prmi_pending_finish(call, NULL);
-    prmi_scratch_give(run.scratch);
 }

@@ -92,8 +92,9 @@ const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struc
     struct prmi_entry *entry = malloc(sizeof *entry);
     if (!entry)
         return NULL;
-    *entry =
-        (struct prmi_entry){method, prmi_method_key(method), prmi_traits_of(method), is_unchecked, *entries};
+    *entry = (struct prmi_entry){method, prmi_method_key(method), prmi_traits_of(method), is_unchecked,
+                                 .next = *entries};
+    entry->is_plain = prmi_numbers_of(method, &entry->request, &entry->reply);
     __atomic_store_n(entries, entry, __ATOMIC_RELEASE);
     return entry;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "prmi/wire/numbers.h"
 #include "sidl/runtime/marshal/marshal.h"
 
 struct prmi_traits {
@@ -62,8 +63,20 @@ struct prmi_entry {
     uint64_t key;
     struct prmi_traits traits;
     bool is_unchecked; /* the proxy has not seen the callee's description, so the callee compares the two */
+    bool is_plain;     /* as numbers.h has it */
     struct prmi_entry *next;
+    struct prmi_numbers request, reply; /* of a plain one */
 };
+
+/* NULL if there is none. Needs no lock. */
+static inline const struct prmi_entry *prmi_entry_find(struct prmi_entry *const *entries,
+                                                       const struct sidl_method *method, bool is_unchecked)
+{
+    const struct prmi_entry *entry = __atomic_load_n(entries, __ATOMIC_ACQUIRE);
+    while (entry && (entry->method != method || entry->is_unchecked != is_unchecked))
+        entry = entry->next;
+    return entry;
+}
 
 /* NULL if memory ran out. */
 const struct prmi_entry *prmi_entry_add(struct prmi_entry **entries, const struct sidl_method *method,

@@ -24,8 +24,8 @@ void *sidl_try_retain(void *object);
 SIDL_SHARED bool sidl_release_unless_last(void *object);
 
 /* sidl_invoke, without its checks and its clearing. */
-void sidl_call_any(void *object, const struct sidl_method *method, void *const args[],
-                   sidl_BaseInterface *ex);
+SIDL_SHARED void sidl_call_any(void *object, const struct sidl_method *method, void *const args[],
+                               sidl_BaseInterface *ex);
 /* The thunk of a method that was defined at run time, which only sidl_call_any can call. It raises. */
 SIDL_SHARED sidl_thunk sidl_no_thunk;
 
