@@ -262,13 +262,15 @@ __attribute__((noinline)) static void relieve_watcher(void)
     disarm();
 }
 
-bool sidl_loop_step(bool user, bool look)
+bool sidl_loop_step(bool user, bool look, unsigned retries)
 {
     if (sidl_loop.armed)
         relieve_watcher();
     if (sidl_loop.tasks)
         run_tasks();
-    bool worked = run_pollers(user);
+    bool worked;
+    while (!(worked = run_pollers(user)) && retries-- > 0)
+        sidl_relax();
     if (look || sidl_loop.eager_turns) {
         sidl_loop.eager_turns -= sidl_loop.eager_turns > 0;
         worked |= sidl_loop.epoll >= 0 && (look ? run_watches() : run_eager_watches());

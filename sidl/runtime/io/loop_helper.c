@@ -20,7 +20,7 @@ static unsigned user_turns(void)
 static bool drive(unsigned seen)
 {
     for (unsigned turn = 0, idle = 0; idle < IDLE_TURNS_BEFORE_SLEEP; turn++) {
-        idle = sidl_loop_step(false, turn % TURNS_PER_LOOK == 0) ? 0 : idle + 1;
+        idle = sidl_loop_step(false, turn % TURNS_PER_LOOK == 0, 0) ? 0 : idle + 1;
         sidl_relax();
         sidl_loop_share();
         if (user_turns() != seen || sidl_loop.helper_state == LOOP_HELPER_ENDED)

@@ -90,8 +90,9 @@ static inline void sidl_relax(void)
 
 /* loop.c */
 
-/* One turn, with the descriptors and timers if `look`. True if a poller or a watch had work. */
-bool sidl_loop_step(bool user, bool look);
+/* One turn, with the descriptors and timers if `look`. While the pollers have no work it tries them `retries`
+ * more times. True if a poller or a watch had work. */
+bool sidl_loop_step(bool user, bool look, unsigned retries);
 /* Arms the pollers for a sleep, and shortens `seconds` to the next timer. False if there is work already. */
 bool sidl_loop_arm(double *seconds);
 /* Signals an eventfd; safe in a signal handler. */

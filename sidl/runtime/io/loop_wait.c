@@ -6,28 +6,20 @@
 #include <utlist.h>
 
 #include "sidl/runtime/io/check.h"
+#include "sidl/runtime/io/loop_cores.h"
 
 enum {
-    SPINS = 96,
+    SPINS_PER_TURN = 16, /* a message is seen sooner if little is done between two polls */
     SPINS_PER_SYSTEM_CALL = 32,
     TURNS_PER_LOOK = 512, /* at the descriptors and timers, should the helper thread not ask sooner */
-    BUSY_TURNS_PER_CLOCK = 8,
-    QUICK_YIELDS_TO_FORGIVE = 64
+    BUSY_TURNS_PER_CLOCK = 8
 };
 
 static const double YIELDING_SECONDS = 200e-6;
-static const double CROWDED_YIELD_SECONDS = 2e-6; /* another thread ran meanwhile */
-static const double SLOW_YIELD_SECONDS = 1e-3;    /* it was one that does not yield */
-static const double LONGEST_BAN_SECONDS = 0.5;
 static const double SHORTEST_NAP_SECONDS = 20e-6;
 static const double LONGEST_NAP_SECONDS = 10e-3;
 
-/* What yielding has shown of the cores that this process runs on. */
-static struct {
-    bool crowded;
-    unsigned quick_yields;
-    double ban_seconds, banned_until;
-} cores;
+static struct loop_cores cores;
 
 static double (*_Atomic idle_work)(double idle);
 
@@ -42,7 +34,9 @@ struct loop_sleeper {
 struct wait {
     struct loop_sleeper sleeper;
     double seconds, deadline, idle_since;
-    unsigned spins, busy_turns;
+    unsigned busy_turns;
+    bool is_idle;        /* its last turn had no work */
+    unsigned spins_left; /* before it yields */
 };
 
 static void wake(struct loop_sleeper *sleeper)
@@ -108,7 +102,7 @@ static void run_caller_task(void)
     leave();
     task->run(task);
     sidl_loop.drivers++;
-    sidl_loop_step(true, false);
+    sidl_loop_step(true, false, 0);
 }
 
 static void run_check(void)
@@ -145,11 +139,11 @@ static bool is_time_to_look(void)
     return true;
 }
 
-static bool take_turn(bool look)
+static inline bool take_turn(bool look, unsigned retries)
 {
     const unsigned turns = atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) + 1;
     atomic_store_explicit(&sidl_loop.user_turns, turns, memory_order_relaxed);
-    const bool worked = sidl_loop_step(true, look);
+    const bool worked = sidl_loop_step(true, look, retries);
     if (sidl_loop.caller_tasks)
         run_caller_task();
     if (sidl_loop.sleepers)
@@ -164,30 +158,19 @@ void sidl_loop_turn(void)
     DL_COUNT(sidl_loop.caller_tasks, task, caller_tasks);
     sidl_loop.drivers++;
     is_time_to_look();
-    take_turn(true);
+    take_turn(true, 0);
     for (; caller_tasks > 1 && sidl_loop.caller_tasks; caller_tasks--)
-        take_turn(false);
+        take_turn(false, 0);
     leave();
 }
 
-/* Next to a thread that never yields, each yield gives a whole time slice away, whereas a sleeper is run as
- * soon as it is woken. So a slow yield bans yielding, and for longer each time that it soon happens again. */
 static void yield(double now)
 {
     sidl_loop_unlock();
     sched_yield();
-    const double took = sidl_now() - now;
+    const double end = sidl_now();
     sidl_loop_lock();
-    cores.crowded = took > CROWDED_YIELD_SECONDS && took < SLOW_YIELD_SECONDS;
-    if (took < SLOW_YIELD_SECONDS) {
-        cores.quick_yields += cores.quick_yields < QUICK_YIELDS_TO_FORGIVE;
-        return;
-    }
-    const bool again = cores.quick_yields < QUICK_YIELDS_TO_FORGIVE;
-    cores.ban_seconds =
-        fmin(fmax(again ? 4 * cores.ban_seconds : 0, SLOW_YIELD_SECONDS), LONGEST_BAN_SECONDS);
-    cores.banned_until = now + took + cores.ban_seconds;
-    cores.quick_yields = 0;
+    cores_note_yield(&cores, now, end);
 }
 
 static void sleep_for(struct loop_sleeper *sleeper, double seconds, double idle)
@@ -237,28 +220,35 @@ static bool rest(struct wait *wait, double now)
     return true;
 }
 
+/* Takes a turn, which is some of the wait's spins if it has any left. It has those once each time that it
+ * runs out of work. */
+static bool spin(struct wait *wait, bool look)
+{
+    const bool is_spinning = wait->spins_left > 0;
+    const bool is_cheap = sidl_loop.eager_turns == 0;
+    const bool worked = take_turn(look, is_spinning && is_cheap ? SPINS_PER_TURN - 1 : 0);
+    const unsigned spent = is_cheap ? SPINS_PER_TURN : SPINS_PER_SYSTEM_CALL;
+    wait->spins_left = worked || wait->spins_left <= spent ? 0 : wait->spins_left - spent;
+    if (is_spinning && wait->spins_left == 0)
+        cores_note_spins(&cores, worked);
+    if (!worked && !wait->is_idle)
+        wait->spins_left = cores_allow_spins(&cores);
+    wait->is_idle = !worked;
+    return worked;
+}
+
 static bool drive(struct wait *wait)
 {
     bool look = false;
     for (;;) {
         /* A turn between two naps leaves the helper thread parked. */
-        const bool worked = take_turn(look || is_time_to_look());
+        const bool worked = spin(wait, look || is_time_to_look());
         if (wait->sleeper.done(wait->sleeper.context))
             return true;
         look = false;
-        bool goes_on;
-        if (worked) {
-            wait->spins = 0;
+        if (worked)
             wait->idle_since = 0;
-            goes_on = ++wait->busy_turns % BUSY_TURNS_PER_CLOCK != 0;
-        } else {
-            goes_on = !cores.crowded && wait->spins < SPINS;
-        }
-        if (goes_on) {
-            if (!worked) {
-                wait->spins += sidl_loop.eager_turns ? SPINS_PER_SYSTEM_CALL : 1;
-                sidl_relax();
-            }
+        if (worked ? ++wait->busy_turns % BUSY_TURNS_PER_CLOCK != 0 : wait->spins_left > 0) {
             sidl_loop_share();
             continue;
         }
