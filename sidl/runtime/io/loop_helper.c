@@ -8,7 +8,9 @@
 
 enum { IDLE_TURNS_BEFORE_SLEEP = 32, TURNS_PER_LOOK = 16 };
 
-static const double NAP_SECONDS = 1e-3;
+/* Each waking may take a user's core for a moment. A thread that takes very many turns is in a burst of
+ * small calls, and reads the clock for itself, so the naps are longer then. */
+enum { TURNS_OF_A_BURST = 4 * LOOP_TURNS_PER_CLOCK, TICKS_PER_LONG_NAP = 4 };
 
 static unsigned user_turns(void)
 {
@@ -67,10 +69,12 @@ static void take_over(void)
 /* While users take turns it touches neither the lock nor the pollers, and so costs them nothing. */
 static void *help(void *unused)
 {
-    while (sidl_loop.helper_state != LOOP_HELPER_ENDED) {
+    for (unsigned ticks = 1; sidl_loop.helper_state != LOOP_HELPER_ENDED;) {
         const unsigned seen = user_turns();
         const bool parked = sidl_loop.helper_state == LOOP_HELPER_PARKED;
-        const bool woken = sidl_wakeup_wait(sidl_loop.helper_wakeup, -1, parked ? INFINITY : NAP_SECONDS);
+        const bool woken =
+            sidl_wakeup_wait(sidl_loop.helper_wakeup, -1, parked ? INFINITY : ticks * LOOP_TICK_SECONDS);
+        ticks = user_turns() - seen >= ticks * TURNS_OF_A_BURST ? TICKS_PER_LONG_NAP : 1;
         atomic_store_explicit(&sidl_loop.look_due, true, memory_order_relaxed);
         if (atomic_exchange(&sidl_loop.handed_over, false) || (!woken && user_turns() == seen))
             take_over();

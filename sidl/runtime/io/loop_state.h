@@ -20,7 +20,10 @@ enum loop_helper_state {
     LOOP_HELPER_ENDED
 };
 
-enum { LOOP_EVENT_BATCH = 64 };
+enum { LOOP_EVENT_BATCH = 64, LOOP_TURNS_PER_CLOCK = 512 };
+
+/* How often a busy thread looks at the descriptors and timers, and does its periodic work. */
+static const double LOOP_TICK_SECONDS = 1e-3;
 
 struct loop_sleeper;
 
@@ -41,6 +44,7 @@ struct loop {
     double armed_until;
     bool is_woken; /* the watcher has been told to wake */
 
+    double tick_due;
     unsigned drivers; /* user threads that are in the loop and awake */
     struct loop_sleeper *sleepers, *watcher;
     atomic_int watcher_wakeup; /* an eventfd that wakes a user who is the watcher */

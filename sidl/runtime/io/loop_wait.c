@@ -11,7 +11,6 @@
 enum {
     SPINS_PER_TURN = 16, /* a message is seen sooner if little is done between two polls */
     SPINS_PER_SYSTEM_CALL = 32,
-    TURNS_PER_LOOK = 512, /* at the descriptors and timers, should the helper thread not ask sooner */
     BUSY_TURNS_PER_CLOCK = 8
 };
 
@@ -114,29 +113,35 @@ static void run_check(void)
     sidl_loop.drivers++;
 }
 
-/* A thread that always finds work, or only polls, never gets as far as a sleep. */
-__attribute__((noinline)) static void do_periodic_work(void)
+/* A thread that always finds work, or only polls, never gets as far as a sleep. True if a tick has passed. */
+__attribute__((noinline)) static bool do_periodic_work(void)
 {
-    const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed);
+    const double now = sidl_now();
+    const bool is_due = atomic_exchange_explicit(&sidl_loop.look_due, false, memory_order_relaxed) ||
+                        now >= sidl_loop.tick_due;
     if (sidl_loop.helper_state == LOOP_HELPER_PARKED)
         sidl_loop_recall_helper();
-    if (is_due && sidl_check_is_due())
+    if (!is_due)
+        return false;
+    sidl_loop.tick_due = now + LOOP_TICK_SECONDS;
+    if (sidl_check_is_due())
         run_check();
-    if (!is_due || !idle_work)
-        return;
-    sidl_loop_unlock();
-    sidl_loop_idle(0);
-    sidl_loop_lock();
+    if (idle_work) {
+        sidl_loop_unlock();
+        sidl_loop_idle(0);
+        sidl_loop_lock();
+    }
+    return true;
 }
 
-/* True if the next turn should look at the descriptors and timers. */
+/* True if the next turn should look at the descriptors and timers. A thread whose turns are far apart hears
+ * of a tick from the helper thread. */
 static bool is_time_to_look(void)
 {
     if (!atomic_load_explicit(&sidl_loop.look_due, memory_order_relaxed) &&
-        atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) % TURNS_PER_LOOK != 0)
+        atomic_load_explicit(&sidl_loop.user_turns, memory_order_relaxed) % LOOP_TURNS_PER_CLOCK != 0)
         return false;
-    do_periodic_work();
-    return true;
+    return do_periodic_work() || sidl_loop.eager_watches > 0;
 }
 
 static inline bool take_turn(bool look, unsigned retries)
