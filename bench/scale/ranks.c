@@ -45,7 +45,7 @@ void rank_hang_up(void *channel, SIDL_UNUSED enum sidl_loss loss, SIDL_UNUSED co
 
 bool rank_serve(struct prmi_order *order, struct prmi_pending **call)
 {
-    const struct prmi_filter filter = {.runs_early = true};
+    const struct prmi_filter filter = {.runs_early = true, .picks = order->tree.size == 1};
     struct prmi_next next = {0};
     const enum prmi_work work = prmi_order_next(order, &filter, &next);
     *call = next.call;

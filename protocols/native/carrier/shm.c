@@ -16,6 +16,7 @@
 
 enum {
     RECORDS_PER_POLL = 256,
+    LINES_AHEAD = 16,
     BULK_BUDGET = 8 << 20, /* for one direction of all of a process's links */
     SMALLEST_BULK = 256 << 10,
     SMALLEST_CHUNK = 32 << 10,
@@ -28,6 +29,8 @@ struct shm {
     struct ring *in, *out;
     uint64_t lines_read, lines_released, bulk_read;
     uint64_t lines_written, lines_limit;
+    uint64_t lines_suspect;  /* from here on, each line began with a stamp when it was last written */
+    uint64_t read_when_sent; /* `lines_read`, as of the last message that went straight into the ring */
 
     uint64_t bulk_written;
     size_t bulk_size, bulk_backed; /* of the part in use; 0 before the first chunk */
@@ -61,12 +64,19 @@ static inline void publish(struct shm *shm, uint64_t stamp, size_t lines)
 {
     const uint64_t place = shm->lines_written;
     shm->lines_written += lines;
+    if (lines > 1)
+        shm->lines_suspect = shm->lines_written + RING_LINES;
     /* The reader looks there next, where an earlier lap may have left bytes that pass for a stamp. */
-    _Atomic uint64_t *next = &ring_record(shm->out, shm->lines_written)->stamp;
-    const uint64_t stale = atomic_load_explicit(next, memory_order_relaxed);
-    if (stamp_is_for(stale, shm->lines_written))
-        atomic_store_explicit(next, ~stale, memory_order_relaxed);
-    atomic_store(&ring_record(shm->out, place)->stamp, stamp_at(stamp, place));
+    if (shm->lines_written < shm->lines_suspect) {
+        _Atomic uint64_t *next = &ring_record(shm->out, shm->lines_written)->stamp;
+        const uint64_t stale = atomic_load_explicit(next, memory_order_relaxed);
+        if (stamp_is_for(stale, shm->lines_written))
+            atomic_store_explicit(next, ~stale, memory_order_relaxed);
+    }
+    /* An exchange would start only once the bytes are stored, and the reader's poll could take the line away
+     * in between. */
+    atomic_store_explicit(&ring_record(shm->out, place)->stamp, stamp_at(stamp, place), memory_order_release);
+    atomic_thread_fence(memory_order_seq_cst);
     wake_peer_for(shm, AWAITS_RECORDS);
 }
 
@@ -191,6 +201,22 @@ static void flush(struct link *link)
         sidl_loop_rearm();
 }
 
+/* In a stream each message would wait for its line. Where messages are answered, fetching ahead only slows
+ * them. */
+static inline void fetch_lines_to_write(struct shm *shm)
+{
+    const struct record *ahead = ring_record(shm->out, shm->lines_written + LINES_AHEAD);
+    if (shm->lines_read == shm->read_when_sent)
+#ifdef __x86_64__
+        __asm__("prefetchw %0"
+                :
+                : "m"(*ahead)); /* the built-in fetches for reading, unless -march is given */
+#else
+        __builtin_prefetch(ahead, 1);
+#endif
+    shm->read_when_sent = shm->lines_read;
+}
+
 static void send_message(struct sidl_channel *channel, const void *header, size_t size,
                          struct sidl_source *body)
 {
@@ -204,6 +230,7 @@ static void send_message(struct sidl_channel *channel, const void *header, size_
         if (record) {
             memcpy((unsigned char *)record + RECORD_MESSAGE_AT, header, size);
             publish(shm, stamp_of(RECORD_MESSAGE, size, channel_peers_number(own)), lines);
+            fetch_lines_to_write(shm);
             return;
         }
     }
