@@ -12,6 +12,10 @@ void barrier_yielding(void);
 
 /* Whether that way is to be run: it is in $BENCH_WAYS, a list with commas, or there is no such list. */
 bool is_wanted(const char *way);
+/* Every way runs so often before its samples count. prmi makes an array anew in shared memory in its third
+ * call. */
+enum { WARM_ROUNDS = 4 };
+
 /* The samples that a way with large arrays gives in one run: $BENCH_ROUNDS, or 9. */
 int array_rounds(void);
 

@@ -60,9 +60,21 @@ struct sidl_long__array *pair_create(int64_t first, int64_t second)
     return pair;
 }
 
+static void count_warming(const struct world *world, const struct way *way, int round, struct clocks *sum,
+                          struct clocks spent)
+{
+    char name[128];
+    sum->wall += spent.wall;
+    sum->processor += spent.processor;
+    snprintf(name, sizeof name, "%s-warming", way->name);
+    if (round == 0)
+        clocks_print(world->work, name, *sum, 1);
+}
+
 void world_compare(const struct world *world, const struct way *ways, int rounds, int repeats)
 {
-    for (int round = 0; round <= rounds; round++) {
+    struct clocks warming[MOST_WAYS] = {0};
+    for (int round = 1 - WARM_ROUNDS; round <= rounds; round++) {
         for (const struct way *way = ways; way->name; way++) {
             seen.calls = seen.sum = 0;
             if (way->prepare)
@@ -74,6 +86,8 @@ void world_compare(const struct world *world, const struct way *ways, int rounds
                 way->check(world, way->state);
             if (round > 0)
                 clocks_print(world->work, way->name, spent, repeats);
+            else
+                count_warming(world, way, round, &warming[way - ways], spent);
         }
     }
 }

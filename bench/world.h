@@ -49,8 +49,10 @@ struct way {
     void *state;
 };
 
-/* Runs the ways in turn, once to warm up and then `rounds` times. Prints the clocks of each time, divided by
- * `repeats`. The list ends at a way without a name. */
+enum { MOST_WAYS = 8 };
+
+/* Runs the ways in turn, to warm up and then `rounds` times. Prints the clocks of each time, divided by
+ * `repeats`, and as WAY-warming those of all the warming up. The list ends at a way without a name. */
 void world_compare(const struct world *world, const struct way *ways, int rounds, int repeats);
 
 /* The benchmarks. `variant` is the rest of the command line, or "". */

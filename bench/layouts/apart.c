@@ -18,7 +18,7 @@ struct passage passage_start(const char *work, const char *way, const char *layo
 
 void passage_measure(const struct passage *passage, void (*move)(void *state), void *state)
 {
-    for (int round = 0; round <= array_rounds(); round++) {
+    for (int round = 1 - WARM_ROUNDS; round <= array_rounds(); round++) {
         if (passage->is_caller)
             share_fill(&passage->share, round + 1);
         const struct clocks start = clocks_start();

@@ -10,7 +10,7 @@
 #include "bench/sockets.h"
 #include "bench/transfer.h"
 
-enum { INDICES = 4000000, MOST_WAYS = 8 };
+enum { INDICES = 4000000 };
 
 struct contest {
     struct transfer transfer;

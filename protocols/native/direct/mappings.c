@@ -17,7 +17,7 @@ struct mapping {
     char *start; /* NULL for a free place */
     size_t size;
     uint64_t number;
-    bool is_held[ROLES];
+    bool is_held[ROLES], is_prepared;
     double used;
 };
 
@@ -126,6 +126,16 @@ char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, 
         return NULL;
     mapping->is_held[role] = true;
     return mapping->start + offset;
+}
+
+void mappings_prepare(struct mappings *mappings, enum role role)
+{
+    for (size_t i = 0; mappings->each && i < BOARD_MAPPINGS; i++) {
+        struct mapping *mapping = &mappings->each[i];
+        if (mapping->is_held[role] && !mapping->is_prepared)
+            madvise(mapping->start, mapping->size, MADV_POPULATE_READ);
+        mapping->is_prepared |= mapping->is_held[role];
+    }
 }
 
 void mappings_let_go(struct mappings *mappings, enum role role)

@@ -118,6 +118,8 @@ static enum reach find_regions(struct party *party, const struct shown_region sh
         mapped += region->mapped ? region->size : 0;
         shareable += region->may_be_mapped ? region->size : 0;
     }
+    if (mapped / 2 <= party->size)
+        mappings_prepare(&party->neighbour->mappings, party->role);
     party->is_peer_shareable = shareable > all / 2;
     return mapped > all / 2 ? REACH_BY_MAPPING : party->uses_kernel ? REACH_BY_KERNEL : REACH_NONE;
 }

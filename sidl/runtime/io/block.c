@@ -80,6 +80,8 @@ struct sidl_block *sidl_block_create_shared(size_t size)
         return NULL;
     }
     madvise(memory, size, MADV_HUGEPAGE);
+    /* Only pages that have been touched can a peer map many at a time. */
+    madvise(memory, size, MADV_POPULATE_WRITE);
     block->number = ++blocks.last_number;
     memcpy(memory + size - sizeof block->number, &block->number, sizeof block->number);
     return block;
