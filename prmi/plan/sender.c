@@ -7,6 +7,9 @@
 #include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
 
+/* Once they have been copied aside, arrays so many times smaller gain by a direct copy. */
+enum { DETACHED_DISCOUNT = 16 };
+
 static void pack(const struct prmi_outgoing *outgoing, size_t offset, unsigned char *to, size_t size)
 {
     prmi_message_pack(outgoing->message, outgoing->sender->views, outgoing->sender->head.orders, offset, to,
@@ -60,8 +63,7 @@ static void done(struct sidl_source *source)
     prmi_sender_release(outgoing->sender);
 }
 
-/* Arrays that fit into the cache pass more quickly through a ring that stays there too, unless they have been
- * copied aside. */
+/* Arrays that fit into the cache pass more quickly through a ring that stays there too. */
 static void prepare_outgoing(struct prmi_sender *sender, struct prmi_outgoing *outgoing,
                              const struct prmi_message *message)
 {
@@ -146,7 +148,8 @@ static bool detach(struct prmi_outgoing *outgoing)
     direct->packed = copy;
     direct->packed_from = from;
     direct->base.is_unattended = true;
-    direct->base.is_declined = false;
+    direct->base.is_declined =
+        outgoing->sender->schedule->largest < sidl_settings()->direct_bytes / DETACHED_DISCOUNT;
     return true;
 }
 
