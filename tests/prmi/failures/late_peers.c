@@ -45,12 +45,14 @@ static bool refuse_to_write(SIDL_UNUSED const struct iovec **targets, SIDL_UNUSE
 
 static bool stop_before_read(void)
 {
-    return !is_sprung() || raise(SIGSTOP) == 0;
+    /* The first chunk that it reads has only the few ints. */
+    static int reads;
+    return !flags->is_armed || ++reads < 2 || !is_sprung() || raise(SIGSTOP) == 0;
 }
 
 static bool stop_before_write(SIDL_UNUSED const struct iovec **targets, SIDL_UNUSED size_t count)
 {
-    return stop_before_read();
+    return !is_sprung() || raise(SIGSTOP) == 0;
 }
 
 static char *trap;
@@ -62,15 +64,24 @@ static void stop_at_trap(SIDL_UNUSED int number)
     mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
 }
 
+static void wait_at_trap(SIDL_UNUSED int number)
+{
+    await(&flags->is_caught);
+    mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
+}
+
+static void protect(matrix a, ptrdiff_t column, void (*handler)(int number))
+{
+    trap = (char *)(sidl_long__array_first(a) + column * SIDE);
+    trap -= (uintptr_t)trap % (size_t)getpagesize();
+    REQUIRE(signal(SIGSEGV, handler) != SIG_ERR && mprotect(trap, (size_t)getpagesize(), PROT_NONE) == 0);
+}
+
 /* This process stops when it comes to read the last quarter of the array. */
 static void lay_trap(matrix a)
 {
-    if (!atomic_exchange(&flags->is_armed, false))
-        return;
-    trap = (char *)(sidl_long__array_first(a) + SIDE * SIDE / 4 * 3 + SIDE);
-    trap -= (uintptr_t)trap % (size_t)getpagesize();
-    REQUIRE(signal(SIGSEGV, stop_at_trap) != SIG_ERR &&
-            mprotect(trap, (size_t)getpagesize(), PROT_NONE) == 0);
+    if (atomic_exchange(&flags->is_armed, false))
+        protect(a, SIDE / 4 * 3 + 1, stop_at_trap);
 }
 
 static void serve(void)
@@ -172,6 +183,31 @@ TEST(a_giver_that_wakes_in_a_mapped_write_does_not_reach_the_next_array)
     CU_ASSERT_EQUAL(forks_finish(&yard->others), 0);
 }
 
+static void give_up_a_shared_array_of_its_own(void)
+{
+    hooks.before_read = refuse_to_read;
+    chaos_Depot depot = depot_connect("depot");
+    matrix a = NULL, given = NULL;
+    for (int stamp = 0; stamp < WARM_CALLS; stamp++) {
+        sidl_long__array_deleteRef(a);
+        chaos_Depot_give(depot, stamp, &a, &ex);
+    }
+    prmi_receive_into(depot, "a", (struct sidl__array *)a, &ex);
+    arm();
+    chaos_Depot_give(depot, 1, &given, &ex);
+    deal_fill(WHOLE, 1, a, -1);
+    expect_interrupt(depot);
+    go_on_with(a, -1);
+}
+
+TEST(an_array_that_the_user_has_seen_is_not_mapped_for_writing)
+{
+    begin();
+    hooks.before_giving = lay_trap;
+    forks_start(&yard->callees, 1, serve);
+    CU_ASSERT(outlast_callee(give_up_a_shared_array_of_its_own));
+}
+
 static void give_up_an_own_array(void)
 {
     hooks.before_read = refuse_to_read;
@@ -255,15 +291,45 @@ TEST(a_taker_that_wakes_in_a_read_still_gets_the_values_of_the_call)
     CU_ASSERT_EQUAL(yard->runs, 2);
 }
 
+/* It waits in its second chunk until the taker has stopped in a read. */
+static void change_an_array_after_sending(void)
+{
+    hooks.before_write = refuse_to_write;
+    chaos_Depot depot = depot_connect("depot");
+    matrix a = deal_create(WHOLE, 1, 0);
+    sidl_rmi_Ticket ticket;
+    deal_fill(WHOLE, 1, a, 1);
+    depot_take(depot, 1, a, NULL, &ex);
+    protect(a, SIDE / 20, wait_at_trap);
+    flags->is_armed = true;
+    depot_take(depot, 1, a, &ticket, &ex);
+    deal_fill(WHOLE, 1, a, -1);
+    flags->has_gone_on = true;
+    chaos_Depot_take_recv(depot, ticket, &ex);
+    must(ex);
+    sidl_rmi_Ticket_deleteRef(ticket, &ex);
+    chaos_Depot_deleteRef(depot, &ex);
+    sidl_long__array_deleteRef(a);
+}
+
+TEST(a_nonblocking_call_returns_beside_a_taker_that_has_stopped_in_a_read)
+{
+    begin();
+    hooks.before_read = stop_before_read;
+    forks_start(&yard->callees, 1, serve);
+    CU_ASSERT(outlast_callee(change_an_array_after_sending));
+    CU_ASSERT_EQUAL(yard->runs, 2);
+}
+
 static void take_some_times(void)
 {
     chaos_Depot depot = depot_connect("depot");
     matrix a = deal_create(WHOLE, 1, 0);
     for (int stamp = 0; stamp <= WARM_CALLS; stamp++) {
-        deal_fill(WHOLE, 1, a, stamp + (flags->is_caught ? 100 : 0));
+        deal_fill(WHOLE, 1, a, stamp);
         if (stamp == WARM_CALLS)
             lay_trap(a);
-        depot_take(depot, stamp + (flags->is_caught ? 100 : 0), a, NULL, &ex);
+        depot_take(depot, stamp, a, NULL, &ex);
         must(ex);
     }
     sidl_long__array_deleteRef(a);
