@@ -185,8 +185,7 @@ static void adopt_early_messages(struct prmi_receiver *receiver)
         *arrival_of(receiver, message) = incoming;
         receiver->missing -= incoming->whole;
         if (!receiver->stashes) {
-            unpack(incoming, 0, incoming->stash,
-                   incoming->direct.base.was_leased ? incoming->size : incoming->received);
+            unpack(incoming, 0, incoming->stash, incoming->received);
             sidl_block_give(incoming->stash);
             incoming->stash = NULL;
         }

@@ -62,7 +62,7 @@ struct sidl_direct {
     struct sidl_lease *lease;
     size_t passed;   /* a source's: it is not needed before this offset */
     size_t taken;    /* a source's: how many of its last bytes the peer has copied, under the present lease */
-    bool was_leased; /* a sink's: any of its bytes may have come without a push, also ahead of the others */
+    bool was_leased; /* a sink's: some of its bytes may come without a push */
 };
 
 /* Comes before the bytes of an end move, change or are given up. The peer harms that memory no more, and what

@@ -192,6 +192,43 @@ TEST(arrays_that_fit_into_the_cache_take_the_ring)
     CU_ASSERT(*mapped_bytes < BYTES / 2 && yard->kernel_calls == 0);
 }
 
+static bool read_slowly_on_rank_1(void)
+{
+    return rank == 0 || usleep(1000) == 0;
+}
+
+static bool write_slowly(SIDL_UNUSED const struct iovec **targets, SIDL_UNUSED size_t count)
+{
+    return usleep(1000) == 0;
+}
+
+/* Caller rank 1 has new bounds in each call, and rank 0 sends by the old plan. The planning passes through
+ * callee rank 0, which has its elements while callee rank 1 is in mid-copy. */
+static void call_with_new_bounds(void)
+{
+    const struct deal halves = {1, SIDE / 2};
+    obey_ban(BANS_CALLERS_KERNEL);
+    chaos_Depot depot = depot_connect("depot");
+    deal_set(depot, halves);
+    for (int32_t stamp = 0; stamp < 3; stamp++) {
+        const int32_t first = rank * stamp;
+        matrix a = sidl_long__array_createCol(2, (int32_t[]){0, first},
+                                              (int32_t[]){4 * SIDE - 1, first + SIDE / 2 - 1});
+        call_once(depot, halves, a, stamp, stamp % 2 != 0);
+        sidl_long__array_deleteRef(a);
+    }
+    chaos_Depot_deleteRef(depot, &ex);
+}
+
+TEST(a_new_plan_in_mid_copy_loses_no_element)
+{
+    yard_open(4 * SIDE, SIDE);
+    setenv("PRMI_CHUNK_BYTES", "32K", 1);
+    ban = BANS_MAPPINGS;
+    hooks = (struct hooks){read_slowly_on_rank_1, .before_write = write_slowly};
+    CU_ASSERT(run(2, 2, call_with_new_bounds));
+}
+
 static int to_child[2];
 static pid_t child;
 
