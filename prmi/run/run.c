@@ -223,7 +223,6 @@ static void start_references(struct prmi_references *references, const struct pr
     references->uuid = session->uuid;
     references->sequence = call->sequence;
     references->lane = call->lane->number;
-    references->is_foreign = session->is_foreign;
     references->is_request = true;
     references->caller_lane = NULL;
     references->attempt = references->count = 0;
@@ -242,6 +241,7 @@ void prmi_run(struct prmi_pending *call)
     run.outer = sidl_activation_current();
     run.shares = NULL;
     run.must_hold = false;
+    run.references.is_foreign = session->is_foreign;
     const bool plainly = is_plain(call);
     if (!plainly)
         start_references(&run.references, call);

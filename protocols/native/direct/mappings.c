@@ -11,6 +11,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* Mapping all pages at once takes a quarter of the time of their faults, but holds the lock. */
+enum { MOST_PREPARED_BYTES = 1 << 30 };
+
 static const double IDLE_SECONDS = 5;
 
 struct mapping {
@@ -116,7 +119,8 @@ void mappings_send(const struct mappings *mappings, const struct sidl_block *blo
     socket_send(mappings->link->socket.descriptor, "", 1, block->file);
 }
 
-char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, size_t offset, size_t size)
+char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, size_t offset, size_t size,
+                    bool is_dense)
 {
     struct mapping *mapping;
     /* This may take a wake-up that a sleeping thread counts on. */
@@ -125,17 +129,12 @@ char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, 
     if (!mapping || offset > mapping->size || size > mapping->size - offset)
         return NULL;
     mapping->is_held[role] = true;
-    return mapping->start + offset;
-}
-
-void mappings_prepare(struct mappings *mappings, enum role role)
-{
-    for (size_t i = 0; mappings->each && i < BOARD_MAPPINGS; i++) {
-        struct mapping *mapping = &mappings->each[i];
-        if (mapping->is_held[role] && !mapping->is_prepared)
-            madvise(mapping->start, mapping->size, MADV_POPULATE_READ);
-        mapping->is_prepared |= mapping->is_held[role];
+    if (is_dense && !mapping->is_prepared && size <= MOST_PREPARED_BYTES) {
+        const size_t before = offset % (size_t)getpagesize();
+        madvise(mapping->start + offset - before, before + size, MADV_POPULATE_READ);
+        mapping->is_prepared = true;
     }
+    return mapping->start + offset;
 }
 
 void mappings_let_go(struct mappings *mappings, enum role role)

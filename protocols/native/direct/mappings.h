@@ -23,11 +23,10 @@ struct mappings {
 void mappings_send(const struct mappings *mappings, const struct sidl_block *block);
 /* Reads the link's socket once, which also has wake-ups. False if it has ended. */
 bool mappings_receive(struct mappings *mappings);
-/* Where this process has those bytes of the peer's block, until that role lets go; or NULL. */
-char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, size_t offset, size_t size);
-/* For those that are held, and that a copy will touch most of: maps their pages all at once, the first time.
- */
-void mappings_prepare(struct mappings *mappings, enum role role);
+/* Where this process has those bytes of the peer's block, until that role lets go; or NULL. `is_dense` says
+ * that a copy will touch most of them. */
+char *mappings_hold(struct mappings *mappings, enum role role, uint64_t number, size_t offset, size_t size,
+                    bool is_dense);
 void mappings_let_go(struct mappings *mappings, enum role role);
 void mappings_clear(struct mappings *mappings);
 

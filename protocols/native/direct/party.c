@@ -47,7 +47,9 @@ static void show_regions(struct party *party, const struct sidl_outline *outline
         all += region->size;
         if (block)
             party->blocks[party->block_count++] = block;
-        if (!block || block->file < 0)
+        const bool is_untouched = block && block->is_untouched && party->role == ROLE_TAKER;
+        party->is_untouched |= is_untouched;
+        if (!block || block->file < 0 || is_untouched)
             continue;
         shown[i].number = block->number;
         shown[i].offset = (size_t)(region->start - sidl_block_memory(block));
@@ -64,8 +66,7 @@ bool party_show(struct party *party)
     outline.count = 0;
     outline.places = (struct sidl_buffer){0};
     const size_t most = smaller(SHORT_PLACES + party->size / BYTES_PER_PLACES_BYTE, MOST_PLACES);
-    party->is_shown = party->direct->ops->outline(party->direct, &outline, most) && !outline.places.failed;
-    if (!party->is_shown)
+    if (!party->direct->ops->outline(party->direct, &outline, most) || outline.places.failed)
         outline.count = outline.places.size = 0;
     const struct page_head head = {neighbour_own_card(neighbour), party->chunk_bytes, outline.count,
                                    outline.places.size};
@@ -107,19 +108,18 @@ static enum reach find_regions(struct party *party, const struct shown_region sh
     size_t all = 0;
     size_t mapped = 0;
     size_t shareable = 0;
+    for (size_t i = 0; i < theirs->count; i++)
+        all += shown[i].size;
     for (size_t i = 0; i < theirs->count; i++) {
         struct sidl_region *region = &theirs->regions[i];
         *region =
             (struct sidl_region){shown[i].start, shown[i].size, .may_be_mapped = shown[i].may_be_mapped != 0};
         if (shown[i].number)
             region->mapped = mappings_hold(&party->neighbour->mappings, party->role, shown[i].number,
-                                           shown[i].offset, region->size);
-        all += region->size;
+                                           shown[i].offset, region->size, all / 2 <= party->size);
         mapped += region->mapped ? region->size : 0;
         shareable += region->may_be_mapped ? region->size : 0;
     }
-    if (mapped / 2 <= party->size)
-        mappings_prepare(&party->neighbour->mappings, party->role);
     party->is_peer_shareable = shareable > all / 2;
     return mapped > all / 2 ? REACH_BY_MAPPING : party->uses_kernel ? REACH_BY_KERNEL : REACH_NONE;
 }
@@ -177,6 +177,6 @@ void party_leave(struct party *party)
     party->direct = NULL;
     party->reach = REACH_NONE;
     party->block_count = 0;
-    party->is_peer_shareable = false;
+    party->is_peer_shareable = party->is_untouched = false;
     mappings_let_go(&party->neighbour->mappings, party->role);
 }

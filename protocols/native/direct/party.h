@@ -16,8 +16,8 @@ struct party {
     enum reach reach;
     bool uses_kernel;
 
-    bool is_shown;    /* the peer has been given its outline */
-    bool is_mappable; /* most of it lies in shared blocks */
+    bool is_untouched; /* some of it is, as a block may be */
+    bool is_mappable;  /* most of it lies in shared blocks */
     size_t block_count;
     struct sidl_block *blocks[SIDL_MOST_REGIONS]; /* that the peer may map, or could if they were shared */
     bool is_peer_shareable; /* most of the peer's end may be mapped, now or in a later call */

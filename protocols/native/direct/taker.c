@@ -1,6 +1,8 @@
 /* Answers an offer, reads chunks from the back, and keeps a late giver out of memory that is given up. */
 #include "protocols/native/direct/taker.h"
 
+#include "protocols/native/link/sockets.h"
+
 #include <sched.h>
 
 static const double CROWDED_YIELD_SECONDS = 200e-6; /* another thread had work meanwhile */
@@ -9,10 +11,15 @@ static void refuse(struct sidl_lease *lease)
 {
     struct taker *taker = SIDL_OWNER_OF(lease, struct taker, party.lease);
     struct party *party = &taker->party;
+    const struct link *link = party->neighbour->mappings.link;
     bool is_written = false;
-    if (!party->neighbour->mappings.link->is_inherited) {
+    if (!link->is_inherited) {
         const struct claims claims = board_change(party_board(party), party->serial, CLAIM_REFUSED, 0);
-        is_written = claims.serial == party->serial && (claims.flags & CLAIM_WRITING);
+        const bool is_open = claims.serial == party->serial && !(claims.flags & CLAIM_RECALLED);
+        is_written = is_open && (claims.flags & CLAIM_WRITING);
+        /* The giver may be asleep, and counting on this end to read the rest. */
+        if (is_open && taker->reads)
+            socket_send(link->socket.descriptor, "", 1, -1);
     }
     if (is_written)
         neighbour_stop_writer(party->neighbour);
@@ -66,7 +73,8 @@ void taker_hear_offer(struct taker *taker, struct sidl_sink *sink, size_t body_s
     taker->reads = party->reach != REACH_NONE;
     /* Through the kernel it copies more slowly than the giver does through a mapping. */
     taker->volunteers = party->reach == REACH_BY_KERNEL && party->is_mappable;
-    const struct answer answer = {party->serial, (uint8_t)party->reach, party->neighbour->watched != 0};
+    const struct answer answer = {party->serial, (uint8_t)party->reach,
+                                  party->neighbour->watched && !party->is_untouched};
     atomic_store(&party_board(party)->answer, answer);
     if (!taker->reads)
         tire(taker);

@@ -50,11 +50,25 @@ struct sidl_block *sidl_block_create(size_t size)
     return start ? place(start, size, SIDL_BLOCK_LINE) : NULL;
 }
 
-static bool may_open_file(void)
+/* There a file's page may be refused when it is first touched, with SIGBUS. */
+static bool is_overcommit_strict(void)
 {
-    struct rlimit limit;
-    return blocks.files < MOST_FILES && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
-           blocks.files < limit.rlim_cur / DESCRIPTORS_PER_FILE;
+    char mode = '0';
+    const int file = open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true;
+    const bool is_read = read(file, &mode, 1) == 1;
+    close(file);
+    return !is_read || mode == '2';
+}
+
+/* Where address space is counted, a fork may find none to make the block private again. */
+bool sidl_block_may_share(void)
+{
+    struct rlimit files, space;
+    return blocks.files < MOST_FILES && getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+           blocks.files < files.rlim_cur / DESCRIPTORS_PER_FILE && getrlimit(RLIMIT_AS, &space) == 0 &&
+           space.rlim_cur == RLIM_INFINITY && !is_overcommit_strict();
 }
 
 /* With room to align the file, for a system that does give it huge pages. */
@@ -65,14 +79,14 @@ static size_t reserved_for(size_t size)
 
 struct sidl_block *sidl_block_create_shared(size_t size)
 {
-    char *start = may_open_file() ? map_private(reserved_for(size)) : NULL;
+    char *start = map_private(reserved_for(size));
     if (!start)
         return NULL;
     madvise(start, reserved_for(size), MADV_NOHUGEPAGE);
     struct sidl_block *block = place(start, size, HUGE_PAGE);
     char *memory = sidl_block_memory(block);
-    block->has_been_shared = true;
-    block->file = sidl_memory_file_create(size, size);
+    block->has_been_shared = block->is_untouched = true;
+    block->file = sidl_memory_file_create(size, 0);
     blocks.files += block->file >= 0;
     if (block->file < 0 ||
         mmap(memory, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, block->file, 0) == MAP_FAILED) {
@@ -80,8 +94,6 @@ struct sidl_block *sidl_block_create_shared(size_t size)
         return NULL;
     }
     madvise(memory, size, MADV_HUGEPAGE);
-    /* Only pages that have been touched can a peer map many at a time. */
-    madvise(memory, size, MADV_POPULATE_WRITE);
     block->number = ++blocks.last_number;
     memcpy(memory + size - sizeof block->number, &block->number, sizeof block->number);
     return block;
@@ -136,9 +148,11 @@ static void make_private(struct sidl_block *block)
 {
     const int flags = MAP_PRIVATE | MAP_NORESERVE;
     void *trial = mmap(NULL, block->size, PROT_READ | PROT_WRITE, flags, block->file, 0);
-    if (trial != MAP_FAILED && munmap(trial, block->size) == 0)
-        (void)mmap(sidl_block_memory(block), block->size, PROT_READ | PROT_WRITE, flags | MAP_FIXED,
-                   block->file, 0);
+    char *memory = sidl_block_memory(block);
+    /* A child that lacks the array crashes, which is better than one that shares it. */
+    if (trial == MAP_FAILED || munmap(trial, block->size) != 0 ||
+        mmap(memory, block->size, PROT_READ | PROT_WRITE, flags | MAP_FIXED, block->file, 0) == MAP_FAILED)
+        madvise(memory, block->size, MADV_DONTFORK);
     close_file(block);
     block->is_spent = true;
 }

@@ -18,6 +18,9 @@ struct sidl_block {
     int file;        /* or -1. It begins with the user's memory, and its last 8 bytes are the number. */
     uint64_t number; /* of its file, from 1 */
     bool has_been_shared;
+    /* It is shared, and in its first use. Only its own process should touch it then, so that the pages are
+     * near that one's core, and count against its limits. */
+    bool is_untouched;
     bool is_idle, is_aged; /* the latter since before the last sweep */
     unsigned wishes;       /* in how many of its uses there was one */
 
@@ -41,7 +44,9 @@ static inline char *sidl_block_memory(struct sidl_block *block)
  */
 SIDL_SHARED struct sidl_block *sidl_block_find(const void *start, size_t size);
 
-/* For the cache. The first two are NULL if there is no memory; the second also if no more may be shared. */
+/* For the cache. */
+bool sidl_block_may_share(void);
+/* These two are NULL if the system refuses. */
 struct sidl_block *sidl_block_create(size_t size);
 struct sidl_block *sidl_block_create_shared(size_t size);
 void sidl_block_destroy(struct sidl_block *block);

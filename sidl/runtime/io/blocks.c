@@ -39,7 +39,7 @@ static void collect_returned(void)
             continue;
         }
         block->is_idle = true;
-        block->is_aged = false;
+        block->is_aged = block->is_untouched = false;
         DL_APPEND(latest_first, block);
         cache.idle_bytes += block->size;
     }
@@ -99,7 +99,7 @@ static struct sidl_block *reuse(size_t size)
     take_out(block);
     block->wishes += block->is_wished;
     block->is_wished = false;
-    if (block->file >= 0 || block->wishes < WISHES_TO_SHARE) {
+    if (block->file >= 0 || block->wishes < WISHES_TO_SHARE || !sidl_block_may_share()) {
         sidl_block_note_taken(block);
         return block;
     }

@@ -9,18 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL, BACKING_STEP = 2 << 20, SMALLEST_PAGE = 4096 };
+enum { SEALS = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL, SMALLEST_PAGE = 4096 };
 
-/* In steps, since a signal undoes all that one call has done. */
 static bool back(int descriptor, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        const size_t some = size - done < BACKING_STEP ? size - done : BACKING_STEP;
-        if (fallocate(descriptor, 0, (off_t)done, (off_t)some) == 0)
-            done += some;
-        else if (errno != EINTR)
+    while (size > 0 && fallocate(descriptor, 0, 0, (off_t)size) != 0)
+        if (errno != EINTR)
             return false;
-    }
     return true;
 }
 

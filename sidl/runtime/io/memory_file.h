@@ -1,5 +1,5 @@
 /* Memory that processes share through a descriptor. It has no name, so nothing can be left behind, and its
- * size is sealed, so no access to it can fault. Needs no lock. */
+ * size is sealed, so no peer can make an access to it fault. Needs no lock. */
 #ifndef SIDL_RUNTIME_IO_MEMORY_FILE_H
 #define SIDL_RUNTIME_IO_MEMORY_FILE_H
 

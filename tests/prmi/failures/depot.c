@@ -3,13 +3,16 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "chaos_Depot_Impl.h"
 #include "tests/support/require.h"
+#include "tests/support/runner.h"
 
 #define SELF SIDL_UNUSED chaos_Depot self
 
@@ -70,6 +73,22 @@ void forbid_kernel_copies(void)
     REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
             syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
                     &(struct sock_fprog){sizeof filter / sizeof *filter, filter}) == 0);
+}
+
+void need_kernel_copies(void)
+{
+    int status;
+    pid_t siblings[2];
+    for (int i = 0; i < 2; i++) {
+        const struct iovec run = {&status, sizeof status};
+        REQUIRE((siblings[i] = fork()) >= 0);
+        if (siblings[i] == 0)
+            _exit(i == 0 ? pause() : syscall(SYS_process_vm_readv, siblings[0], &run, 1, &run, 1, 0) < 0);
+    }
+    REQUIRE(waitpid(siblings[1], &status, 0) > 0 && kill(siblings[0], SIGKILL) == 0 &&
+            waitpid(siblings[0], NULL, 0) > 0);
+    if (status != 0)
+        test_skip("this system forbids process_vm_readv");
 }
 
 void deal_set(void *proxy_or_object, struct deal deal)

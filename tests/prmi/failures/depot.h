@@ -34,6 +34,8 @@ extern struct hooks {
 void yard_open(int32_t rows, int32_t columns);
 /* From now on the kernel refuses this process both of those calls, as Yama or a container may. */
 void forbid_kernel_copies(void);
+/* Skips the test where the system forbids them already. */
+void need_kernel_copies(void);
 
 /* One dimension dealt in blocks, and all of the other. */
 struct deal {

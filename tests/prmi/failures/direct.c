@@ -23,6 +23,7 @@ enum ban {
 static const struct deal WHOLE = {0, SIDE};
 static sidl_BaseInterface ex;
 static enum ban ban;
+static atomic_bool is_sending;
 
 static void obey_ban(enum ban own_kernel)
 {
@@ -58,6 +59,7 @@ static void call_once(chaos_Depot depot, struct deal deal, matrix a, int64_t sta
     sidl_rmi_Ticket ticket = NULL;
     matrix given = NULL;
     deal_fill(deal, ranks, a, way < 4 ? stamp : -1);
+    is_sending = way == 1;
     if (way < 2)
         depot_take(depot, stamp, a, way == 1 ? &ticket : NULL, &ex);
     else if (way == 2)
@@ -66,6 +68,7 @@ static void call_once(chaos_Depot depot, struct deal deal, matrix a, int64_t sta
         ticket = chaos_Depot_turn_send(depot, stamp, a, &ex);
     else if (way == 4)
         prmi_receive_into(depot, "give.a", (struct sidl__array *)a, &ex);
+    is_sending = false;
     must(ex);
     if (ticket)
         deal_fill(deal, ranks, a, -1);
@@ -135,7 +138,7 @@ static int64_t shared_bytes(void)
 
 static int64_t *mapped_bytes;
 
-/* The third call is the first that can find a block shared. */
+/* The third call makes its array anew in shared memory, and the fourth can map it. */
 static void take_six_times(void)
 {
     obey_ban(BANS_CALLERS_KERNEL);
@@ -172,6 +175,7 @@ TEST(where_nothing_may_be_shared_the_ring_carries_it_all)
 
 TEST(arrays_that_the_method_keeps_stay_private_and_are_filled_by_the_kernel)
 {
+    need_kernel_copies();
     CU_ASSERT(run_large(BANS_NOTHING, 1));
     CU_ASSERT(*mapped_bytes < BYTES / 2 && yard->read_bytes + yard->written_bytes > 3 * (int64_t)BYTES);
 }
@@ -197,8 +201,11 @@ static bool read_slowly_on_rank_1(void)
     return rank == 0 || usleep(1000) == 0;
 }
 
-static bool write_slowly(SIDL_UNUSED const struct iovec **targets, SIDL_UNUSED size_t count)
+/* It writes nothing while a nonblocking call is being sent, which would finish the copy at once. */
+static bool write_slowly(const struct iovec **targets, size_t count)
 {
+    static const struct iovec nowhere[256];
+    *targets = is_sending && count < 256 ? nowhere : *targets;
     return usleep(1000) == 0;
 }
 
@@ -250,4 +257,15 @@ TEST(a_forked_child_has_its_own_copy_of_an_array_that_was_shared)
 {
     hooks.on_taking = fork_with_array;
     CU_ASSERT(run_large(BANS_KERNEL, 0));
+}
+
+static void require_private(SIDL_UNUSED matrix a, SIDL_UNUSED int64_t stamp)
+{
+    REQUIRE(shared_bytes() < BYTES / 2);
+}
+
+TEST(a_process_with_a_limited_address_space_shares_no_array)
+{
+    hooks.on_taking = require_private;
+    CU_ASSERT(run_large(BANS_MAPPINGS, 0));
 }

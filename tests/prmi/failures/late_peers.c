@@ -70,6 +70,13 @@ static void wait_at_trap(SIDL_UNUSED int number)
     mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
 }
 
+static void nap_at_trap(SIDL_UNUSED int number)
+{
+    usleep(50000);
+    flags->has_woken = true;
+    mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
+}
+
 static void protect(matrix a, ptrdiff_t column, void (*handler)(int number))
 {
     trap = (char *)(sidl_long__array_first(a) + column * SIDE);
@@ -223,6 +230,7 @@ static void give_up_an_own_array(void)
 
 TEST(a_giver_that_wakes_before_its_system_call_does_not_reach_the_users_array)
 {
+    need_kernel_copies();
     begin();
     hooks.before_write = stop_before_write;
     forks_start(&yard->callees, 1, serve);
@@ -243,6 +251,7 @@ static bool dawdle_in_write(const struct iovec **targets, size_t count)
 
 TEST(giving_up_waits_for_a_system_call_that_is_under_way)
 {
+    need_kernel_copies();
     begin();
     hooks.before_write = dawdle_in_write;
     forks_start(&yard->callees, 1, serve);
@@ -284,6 +293,7 @@ static void change_an_array_that_is_being_read(void)
 
 TEST(a_taker_that_wakes_in_a_read_still_gets_the_values_of_the_call)
 {
+    need_kernel_copies();
     begin();
     hooks.before_read = stop_before_read;
     forks_start(&yard->callees, 1, serve);
@@ -314,6 +324,7 @@ static void change_an_array_after_sending(void)
 
 TEST(a_nonblocking_call_returns_beside_a_taker_that_has_stopped_in_a_read)
 {
+    need_kernel_copies();
     begin();
     hooks.before_read = stop_before_read;
     forks_start(&yard->callees, 1, serve);
@@ -380,9 +391,48 @@ static bool die_before_read(void)
 
 TEST(a_taker_that_dies_in_mid_copy_is_a_lost_peer)
 {
+    need_kernel_copies();
     begin();
     hooks.before_read = die_before_read;
     forks_start(&yard->callees, 1, serve);
     forks_start(&yard->callers, 1, lose_the_taker);
+    CU_ASSERT_EQUAL(forks_finish(&yard->callers) + forks_finish(&yard->callees), 0);
+}
+
+/* The taker has the results mapped, and the giver no way to write, so it sleeps until all has been read. */
+static void drop_a_ticket_in_mid_copy(void)
+{
+    chaos_Depot depot = depot_connect("depot");
+    matrix a = deal_create(WHOLE, 1, 0), given = NULL;
+    for (int stamp = 0; stamp < WARM_CALLS; stamp++) {
+        prmi_receive_into(depot, "a", (struct sidl__array *)a, &ex);
+        chaos_Depot_give(depot, stamp, &given, &ex);
+        sidl_long__array_deleteRef(given);
+    }
+    prmi_receive_into(depot, "a", (struct sidl__array *)a, &ex);
+    protect(a, SIDE - 2, nap_at_trap);
+    sidl_rmi_Ticket ticket = chaos_Depot_give_send(depot, 1, &ex);
+    sidl_rmi_Ticket next = chaos_Depot_give_send(depot, 2, &ex);
+    while (!flags->has_woken)
+        sidl_rmi_Ticket_test(ticket, &ex);
+    sidl_rmi_Ticket_deleteRef(ticket, &ex);
+    /* The next results wait behind the rest of those. The callee's timers would wake it after 4 s or more.
+     */
+    prmi_set_timeout(depot, 3);
+    chaos_Depot_give_recv(depot, next, &given, &ex);
+    must(ex);
+    sidl_rmi_Ticket_deleteRef(next, &ex);
+    REQUIRE(deal_holds(WHOLE, 1, given, 2));
+    sidl_long__array_deleteRef(given);
+    sidl_long__array_deleteRef(a);
+    chaos_Depot_deleteRef(depot, &ex);
+}
+
+TEST(a_taker_that_gives_up_wakes_a_giver_that_waits_for_it)
+{
+    begin();
+    hooks = (struct hooks){refuse_to_read, .before_write = refuse_to_write};
+    forks_start(&yard->callees, 1, serve);
+    forks_start(&yard->callers, 1, drop_a_ticket_in_mid_copy);
     CU_ASSERT_EQUAL(forks_finish(&yard->callers) + forks_finish(&yard->callees), 0);
 }
