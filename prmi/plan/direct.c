@@ -6,7 +6,10 @@
 
 #include "prmi/plan/shape.h"
 #include "redistrib/plan/outline.h"
+#include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/loop.h"
+
+enum { DETACHED_DISCOUNT = 4 };
 
 /* A segment in the other process. */
 struct prmi_far_segment {
@@ -142,4 +145,9 @@ struct prmi_direct prmi_direct_for(const struct prmi_message *message, uint64_t 
 {
     static const struct sidl_direct_ops ops = {outline, meet, copy, part};
     return (struct prmi_direct){{.ops = &ops}, gives, message, .orders = orders};
+}
+
+bool prmi_direct_pays(const struct prmi_schedule *schedule, bool is_detached)
+{
+    return schedule->largest >= sidl_settings()->direct_bytes / (is_detached ? DETACHED_DISCOUNT : 1);
 }

@@ -25,5 +25,8 @@ struct prmi_direct {
 
 /* An end of that message, for its owner to tell where its bytes lie. */
 struct prmi_direct prmi_direct_for(const struct prmi_message *message, uint64_t orders, bool gives);
+/* Whether the schedule's arrays are large enough to gain by it. Those that fit into the cache pass more
+ * quickly through a ring that stays there too, but less so once they have been copied aside. */
+bool prmi_direct_pays(const struct prmi_schedule *schedule, bool is_detached);
 
 #endif

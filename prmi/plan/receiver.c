@@ -95,6 +95,7 @@ static void allow_direct(struct prmi_incoming *incoming)
     incoming->direct.views = receiver->views;
     incoming->direct.are_given = receiver->are_given;
     incoming->direct.packed = incoming->stash;
+    incoming->direct.base.is_declined = !prmi_direct_pays(receiver->schedule, true);
     incoming->sink.direct = &incoming->direct.base;
 }
 

@@ -7,9 +7,6 @@
 #include "sidl/runtime/io/blocks.h"
 #include "sidl/runtime/io/loop.h"
 
-/* Once they have been copied aside, arrays so many times smaller gain by a direct copy. */
-enum { DETACHED_DISCOUNT = 16 };
-
 static void pack(const struct prmi_outgoing *outgoing, size_t offset, unsigned char *to, size_t size)
 {
     prmi_message_pack(outgoing->message, outgoing->sender->views, outgoing->sender->head.orders, offset, to,
@@ -63,14 +60,13 @@ static void done(struct sidl_source *source)
     prmi_sender_release(outgoing->sender);
 }
 
-/* Arrays that fit into the cache pass more quickly through a ring that stays there too. */
 static void prepare_outgoing(struct prmi_sender *sender, struct prmi_outgoing *outgoing,
                              const struct prmi_message *message)
 {
     *outgoing = (struct prmi_outgoing){{message->size, pull, peek, .done = done}, sender, .message = message};
     outgoing->direct = prmi_direct_for(message, sender->head.orders, true);
     outgoing->direct.views = sender->views;
-    outgoing->direct.base.is_declined = sender->schedule->largest < sidl_settings()->direct_bytes;
+    outgoing->direct.base.is_declined = !prmi_direct_pays(sender->schedule, false);
     outgoing->source.direct = &outgoing->direct.base;
 }
 
@@ -148,8 +144,7 @@ static bool detach(struct prmi_outgoing *outgoing)
     direct->packed = copy;
     direct->packed_from = from;
     direct->base.is_unattended = true;
-    direct->base.is_declined =
-        outgoing->sender->schedule->largest < sidl_settings()->direct_bytes / DETACHED_DISCOUNT;
+    direct->base.is_declined = !prmi_direct_pays(outgoing->sender->schedule, true);
     return true;
 }
 

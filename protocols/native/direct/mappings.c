@@ -36,16 +36,28 @@ static bool is_held(const struct mapping *mapping)
     return mapping->is_held[ROLE_GIVER] || mapping->is_held[ROLE_TAKER];
 }
 
+/* Its owner has given it up, so that this mapping may be all that keeps its memory. */
+static bool is_dead(const struct mapping *mapping)
+{
+    return memcmp(mapping->start + mapping->size - sizeof mapping->number, &mapping->number,
+                  sizeof mapping->number) != 0;
+}
+
+static void unmap_unused(struct mappings *mappings)
+{
+    const double now = sidl_now();
+    for (struct mapping *mapping = mappings->each; mapping < mappings->each + BOARD_MAPPINGS; mapping++)
+        if (mapping->start && !is_held(mapping) && (now - mapping->used > IDLE_SECONDS || is_dead(mapping)))
+            unmap(mappings, mapping);
+}
+
 static void sweep(struct sidl_timer *timer)
 {
     struct mappings *mappings = SIDL_OWNER_OF(timer, struct mappings, timer);
-    const double now = sidl_now();
-    for (struct mapping *mapping = mappings->each; mapping < mappings->each + BOARD_MAPPINGS; mapping++) {
-        if (mapping->start && !is_held(mapping) && now - mapping->used > IDLE_SECONDS)
-            unmap(mappings, mapping);
-        if (mapping->start && !timer->started)
+    unmap_unused(mappings);
+    for (size_t i = 0; i < BOARD_MAPPINGS && !timer->started; i++)
+        if (mappings->each[i].start)
             sidl_timer_start(timer, IDLE_SECONDS);
-    }
 }
 
 static struct mapping *find(const struct mappings *mappings, uint64_t number)
@@ -61,6 +73,7 @@ static struct mapping *make_room(struct mappings *mappings)
 {
     if (!mappings->each && !(mappings->each = calloc(BOARD_MAPPINGS, sizeof *mappings->each)))
         return NULL;
+    unmap_unused(mappings);
     struct mapping *oldest = NULL;
     for (struct mapping *mapping = mappings->each; mapping < mappings->each + BOARD_MAPPINGS; mapping++)
         if (!is_held(mapping) && (!oldest || mapping->used < oldest->used))

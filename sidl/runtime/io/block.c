@@ -144,8 +144,10 @@ struct sidl_block *sidl_block_find(const void *start, size_t size)
 /* A private mapping of the file takes the shared one's place in one step, so other threads may go on using
  * it. Nobody writes the file after that. A trial comes first, as a refusal could leave a hole; mremap would
  * not, but UCX's hook for it drops the new address. */
-static void make_private(struct sidl_block *block)
+static void make_private(struct sidl_block *block, bool is_child)
 {
+    if (!is_child)
+        memset(sidl_block_memory(block) + block->size - sizeof block->number, 0, sizeof block->number);
     const int flags = MAP_PRIVATE | MAP_NORESERVE;
     void *trial = mmap(NULL, block->size, PROT_READ | PROT_WRITE, flags, block->file, 0);
     char *memory = sidl_block_memory(block);
@@ -163,5 +165,5 @@ void sidl_blocks_unshare(bool is_child)
 {
     for (struct sidl_block *block = blocks.mapped; block && blocks.files > 0; block = block->next_mapped)
         if (block->file >= 0 && (is_child || (!block->is_idle && block->writers == 0)))
-            make_private(block);
+            make_private(block, is_child);
 }

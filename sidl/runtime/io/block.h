@@ -1,6 +1,6 @@
 /* One block of blocks.h, and the memory behind it. A large one is private at first. If peers on this host
  * could have used it time and again, it is made anew in a memory file, which they map. That is slower to
- * touch for the first time, and has no huge pages, so a block that is used only once or twice stays as it is.
+ * touch for the first time, and has no huge pages, so a block that is used only a few times stays as it is.
  * Needs the loop's lock. */
 #ifndef SIDL_RUNTIME_IO_BLOCK_H
 #define SIDL_RUNTIME_IO_BLOCK_H
@@ -13,9 +13,10 @@
 
 /* Lies right before the user's memory, and is never shared. */
 struct sidl_block {
-    void *start;     /* of the allocation */
-    size_t size;     /* with SIDL_BLOCK_OVERHEAD; also that of its file */
-    int file;        /* or -1. It begins with the user's memory, and its last 8 bytes are the number. */
+    void *start; /* of the allocation */
+    size_t size; /* with SIDL_BLOCK_OVERHEAD; also that of its file */
+    int file; /* or -1. It begins with the user's memory, and its last 8 bytes are the number, or 0 once peers
+                 may unmap it. */
     uint64_t number; /* of its file, from 1 */
     bool has_been_shared;
     /* It is shared, and in its first use. Only its own process should touch it then, so that the pages are

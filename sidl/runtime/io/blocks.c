@@ -12,7 +12,8 @@ enum {
     PAGE = 4096,
     HUGE_PAGE = 2 << 20,
     SMALLEST_KEPT = 32 << 10,
-    WISHES_TO_SHARE = 2,
+    FIRST_WISHES = 2,
+    MOST_WISHES = 32,      /* about as many uses as it takes to repay the sharing */
     SPARE_BYTES = 64 << 20 /* so that blocks of different sizes, used in turn, do not evict each other */
 };
 
@@ -25,8 +26,11 @@ static struct {
     struct sidl_block *_Atomic returned;
     struct sidl_block *idle; /* the most recently used first */
     size_t idle_bytes, used_bytes, most_used_bytes;
+    /* What a block needs to be shared. It doubles with each that is, so a program whose blocks are
+     * short-lived soon stops paying for that. */
+    unsigned wishes;
     struct sidl_timer timer;
-} cache = {.timer.fire = sweep};
+} cache = {.wishes = FIRST_WISHES, .timer.fire = sweep};
 
 static void collect_returned(void)
 {
@@ -99,12 +103,13 @@ static struct sidl_block *reuse(size_t size)
     take_out(block);
     block->wishes += block->is_wished;
     block->is_wished = false;
-    if (block->file >= 0 || block->wishes < WISHES_TO_SHARE || !sidl_block_may_share()) {
+    if (block->file >= 0 || block->wishes < cache.wishes || !sidl_block_may_share()) {
         sidl_block_note_taken(block);
         return block;
     }
     const size_t own_size = block->size;
     sidl_block_destroy(block);
+    cache.wishes *= cache.wishes < MOST_WISHES ? 2 : 1;
     return sidl_block_create_shared(own_size);
 }
 

@@ -9,7 +9,7 @@
 #include "tests/support/require.h"
 #include "tests/support/runner.h"
 
-enum { CALLS = 16, SIDE = 1024, BYTES = SIDE * SIDE * sizeof(int64_t) };
+enum { CALLS = 24, SIDE = 1024, BYTES = SIDE * SIDE * sizeof(int64_t) };
 enum ban {
     BANS_NOTHING,
     BANS_CALLERS_KERNEL,
@@ -268,4 +268,48 @@ TEST(a_process_with_a_limited_address_space_shares_no_array)
 {
     hooks.on_taking = require_private;
     CU_ASSERT(run_large(BANS_MAPPINGS, 0));
+}
+
+static void require_one_shared(SIDL_UNUSED matrix a, SIDL_UNUSED int64_t stamp)
+{
+    REQUIRE(shared_bytes() < 2 * (int64_t)BYTES);
+}
+
+static int calls;
+
+static void take_often(void)
+{
+    chaos_Depot depot = depot_connect("depot");
+    matrix a = deal_create(WHOLE, 1, 0);
+    for (int64_t stamp = 0; stamp < calls; stamp++) {
+        call_once(depot, WHOLE, a, stamp, 0);
+        require_one_shared(a, stamp);
+    }
+    sidl_long__array_deleteRef(a);
+    chaos_Depot_deleteRef(depot, &ex);
+}
+
+TEST(a_method_that_keeps_every_third_array_has_only_the_first_made_anew)
+{
+    yard_open(SIDE, SIDE);
+    yard->keeps_every = 3;
+    hooks.on_taking = require_one_shared;
+    calls = 12;
+    CU_ASSERT(run(1, 1, take_often));
+}
+
+/* The second block is shared after four uses. */
+static void fork_twice(SIDL_UNUSED matrix a, int64_t stamp)
+{
+    if ((stamp == 4 || stamp == 11) && (child = fork()) == 0)
+        _exit(0);
+    REQUIRE((stamp != 4 && stamp != 11) || waitpid(child, NULL, 0) == child);
+}
+
+TEST(a_giver_lets_go_of_arrays_that_a_fork_has_made_private)
+{
+    yard_open(SIDE, SIDE);
+    hooks.on_taking = fork_twice;
+    calls = 13;
+    CU_ASSERT(run(1, 1, take_often));
 }

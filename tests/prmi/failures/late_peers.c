@@ -2,6 +2,7 @@
  */
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -70,9 +71,10 @@ static void wait_at_trap(SIDL_UNUSED int number)
     mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
 }
 
+/* Until the giver sleeps, and the timer of its new link has fired. */
 static void nap_at_trap(SIDL_UNUSED int number)
 {
-    usleep(50000);
+    usleep(1200000);
     flags->has_woken = true;
     mprotect(trap, (size_t)getpagesize(), PROT_READ | PROT_WRITE);
 }
@@ -416,7 +418,7 @@ static void drop_a_ticket_in_mid_copy(void)
     while (!flags->has_woken)
         sidl_rmi_Ticket_test(ticket, &ex);
     sidl_rmi_Ticket_deleteRef(ticket, &ex);
-    /* The next results wait behind the rest of those. The callee's timers would wake it after 4 s or more.
+    /* The next results wait behind the rest of those. The callee's timers would wake it after more than 3 s.
      */
     prmi_set_timeout(depot, 3);
     chaos_Depot_give_recv(depot, next, &given, &ex);
@@ -431,6 +433,7 @@ static void drop_a_ticket_in_mid_copy(void)
 TEST(a_taker_that_gives_up_wakes_a_giver_that_waits_for_it)
 {
     begin();
+    setenv("PRMI_CHUNK_BYTES", "1K", 1);
     hooks = (struct hooks){refuse_to_read, .before_write = refuse_to_write};
     forks_start(&yard->callees, 1, serve);
     forks_start(&yard->callers, 1, drop_a_ticket_in_mid_copy);
