@@ -99,10 +99,13 @@ static void copy_piece(const struct redist_piece *piece, const struct redist_vie
 }
 
 /* As two processes of a host do it: one of them knows the other's end only by its outline. */
-static void copy_directly(struct redist_end ends[2], enum redist_order order, char *packed,
+static void copy_directly(struct redist_end from, struct redist_end to, enum redist_order order, char *packed,
                           struct random *random)
 {
     static char scratch[REDIST_SCRATCH_BYTES];
+    struct redist_end ends[2];
+    ends[0] = from;
+    ends[1] = to;
     const bool far = random_one_in(random, 2);
     const int64_t elements = redist_piece_elements(ends->piece);
     struct redist_view view = {.element_size = ends->view->element_size,
@@ -155,8 +158,8 @@ static void gather(struct transfer *transfer, int32_t rank, const struct redist_
         orders[i] = transfer->givers[peer].order;
         copy_piece(theirs, &transfer->givers[peer].view, orders[i], packed[i], false, transfer->random);
         if (!redist_plan_combines(plan) && random_one_in(transfer->random, 2))
-            copy_directly((struct redist_end[]){{theirs, &transfer->givers[peer].view}, {mine, view}},
-                          orders[i], packed[i], transfer->random);
+            copy_directly((struct redist_end){theirs, &transfer->givers[peer].view},
+                          (struct redist_end){mine, view}, orders[i], packed[i], transfer->random);
         else if (!redist_plan_combines(plan))
             copy_piece(mine, view, orders[i], packed[i], true, transfer->random);
     }
