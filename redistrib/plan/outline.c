@@ -111,12 +111,23 @@ static bool section_fits(const struct redist_section *section, const struct redi
     return true;
 }
 
+/* A distance past the limit is never gone, and must not overflow where it is added in vain. */
+static int64_t tame(int64_t distance, int64_t limit)
+{
+    return distance > -limit && distance < limit ? distance : 0;
+}
+
 static bool get_run(struct sidl_reader *from, struct redist_selection *selection,
-                    struct redist_section *section)
+                    struct redist_section *section, int64_t limit)
 {
     int64_t words[5];
     sidl_get(from, words, sizeof words);
-    struct redist_run run = {words[0], words[1], words[2], words[3], words[4], .before = section->period};
+    struct redist_run run = {words[0],
+                             words[1],
+                             words[2],
+                             tame(words[3], limit),
+                             tame(words[4], limit),
+                             .before = section->period};
     const bool is_listed = run.block == 0;
     if (run.count < 1 || run.count > REDIST_MAX_ELEMENTS - section->period || run.block < 0 ||
         (is_listed && (size_t)run.count > from->left / sizeof *run.list) ||
@@ -137,12 +148,12 @@ static bool get_selection(struct sidl_reader *from, struct redist_selection *sel
     while (selection->count < count) {
         int64_t words[3];
         sidl_get(from, words, sizeof words);
-        struct redist_section section = {selection->count,     words[0],        0, words[1],
+        struct redist_section section = {selection->count,     words[0],        0, tame(words[1], limit),
                                          selection->run_count, (size_t)words[2]};
         if (section.count < 1 || section.count > count - selection->count || section.runs == 0)
             return false;
         for (size_t i = 0; i < section.runs; i++)
-            if (!get_run(from, selection, &section))
+            if (!get_run(from, selection, &section, limit))
                 return false;
         if (!section_fits(&section, &selection->runs[section.first_run], limit) ||
             !redist_reserve(&selection->sections, &selection->section_capacity, selection->section_count + 1,
@@ -186,8 +197,12 @@ struct redist_plan *redist_outline_get(struct sidl_reader *from, const struct re
     struct redist_bounds reach;
     sidl_get(from, plan->lengths, (size_t)plan->dims * sizeof *plan->lengths);
     sidl_get(from, view->stride, (size_t)plan->dims * sizeof *view->stride);
-    bool is_sound = find_reach(plan->dims, plan->lengths, view, &reach) &&
-                    (size_t)(redist_extent_of(reach) * size) == memory.size;
+    for (int32_t dim = 0; dim < plan->dims; dim++)
+        view->stride[dim] = plan->lengths[dim] > 1 ? view->stride[dim] : 0;
+    bool is_sound =
+        redist_volume(plan->lengths, (struct redist_dims){0, plan->dims}) <= REDIST_MAX_ELEMENTS &&
+        find_reach(plan->dims, plan->lengths, view, &reach) &&
+        (size_t)(redist_extent_of(reach) * size) == memory.size;
     for (size_t number = 0; is_sound && number < own->block_count; number++)
         is_sound = get_block(from, plan, &piece, own, number);
     if (!is_sound || from->failed || !redist_plan_add_piece(plan, &piece)) {

@@ -83,7 +83,8 @@ void need_kernel_copies(void)
         const struct iovec run = {&status, sizeof status};
         REQUIRE((siblings[i] = fork()) >= 0);
         if (siblings[i] == 0)
-            _exit(i == 0 ? pause() : syscall(SYS_process_vm_readv, siblings[0], &run, 1, &run, 1, 0) < 0);
+            _exit(i == 0 ? pause()
+                         : syscall(SYS_process_vm_readv, siblings[0], &run, 1UL, &run, 1UL, 0UL) < 0);
     }
     REQUIRE(waitpid(siblings[1], &status, 0) > 0 && kill(siblings[0], SIGKILL) == 0 &&
             waitpid(siblings[0], NULL, 0) > 0);

@@ -58,6 +58,17 @@ static bool stop_before_write(SIDL_UNUSED const struct iovec **targets, SIDL_UNU
 
 static char *trap;
 
+/* The library's threads block all signals, but they too may come to a trap. */
+int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
+{
+    sigset_t own;
+    if (set && flags) {
+        own = *set;
+        sigdelset(&own, SIGSEGV);
+    }
+    return sigprocmask(how, set && flags ? &own : set, before);
+}
+
 static void stop_at_trap(SIDL_UNUSED int number)
 {
     flags->is_caught = true;
@@ -168,6 +179,7 @@ static void give_up_a_shared_array(void)
             arm();
         chaos_Depot_give(depot, stamp, &a, &ex);
         sidl_long__array_deleteRef(a);
+        a = NULL;
     }
     expect_interrupt(depot);
     chaos_Depot_give(other, -1, &a, &ex);
