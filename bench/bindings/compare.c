@@ -192,6 +192,11 @@ static void weigh(const struct world *world, const struct way *ways)
     char work[128];
     snprintf(work, sizeof work, "%s-memory", world->work);
     double shared = 0;
+    for (int round = 0; round < WARM_ROUNDS; round++) {
+        ways->prepare(world, ways->state);
+        ways->run(world, ways->state);
+        ways->check(world, ways->state);
+    }
     for (const struct way *way = ways; way->name; way++) {
         way->prepare(world, way->state);
         resident_peak_reset();
