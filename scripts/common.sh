@@ -110,6 +110,8 @@ is_present() {
     ninja-build) command -v ninja ;;
     procps) command -v pgrep ;;
     iproute2) command -v ip ;;
+    slurmctld | slurmd) PATH=$PATH:/usr/sbin command -v "$1" ;;
+    slurm-client) command -v srun ;;
     mpich | libmpich-dev)
         links "${MPICC:-$(command -v mpicc.mpich || echo mpicc)}" "#include <mpi.h>"$'\n'"$empty"
         ;;
@@ -164,6 +166,20 @@ want_aside() {
     done <<<"$before"
     return "$status"
 }
+
+# want_without_services PACKAGE...: as `want`, but the daemons that the packages bring are not started. Debian asks
+# policy-rc.d before it starts one; a machine that has its own keeps it.
+want_without_services() (
+    local package policy=/usr/sbin/policy-rc.d as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    for package; do
+        if ! is_present "$package" && [[ ! -e $policy ]] && command -v apt-get >/dev/null; then
+            trap '"${as_root[@]}" rm -f "$policy"' EXIT
+            printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
+        fi
+    done
+    want "$@"
+)
 
 # need PACKAGE...: as `want`, for these and for what every build needs, but gives up without them.
 need() {
