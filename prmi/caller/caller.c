@@ -126,8 +126,9 @@ static void lose_remote(void *context, enum sidl_loss loss, const char *why)
     const struct prmi_caller *caller = remote->caller;
     const bool is_connecting = caller->unwelcomed > 0;
     struct sidl_buffer faults = {0};
+    const bool is_missing = loss == SIDL_LOSS_UNREACHABLE || loss == SIDL_LOSS_VACANT;
     const enum prmi_fault_kind kind =
-        !is_connecting && loss == SIDL_LOSS_UNREACHABLE ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss);
+        !is_connecting && is_missing ? PRMI_FAULT_LOST : prmi_fault_of_loss(loss);
     const char *verb = is_connecting ? "cannot connect to" : "lost";
     if (prmi_caller_is_ordinary(caller))
         prmi_fault_say(&faults, kind, "%s the server of %s: %s.", verb, caller->urls[0], why);

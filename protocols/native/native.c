@@ -12,7 +12,7 @@
 struct sidl_channel *native_open(const char *url, enum sidl_service service,
                                  const struct sidl_channel_handler *handler, void *context)
 {
-    struct link *link = directory_find(url);
+    struct link *link = directory_find(url, false);
     if (!link)
         link = dial_start(url);
     return link ? channel_open(link, service, handler, context) : NULL;

@@ -17,7 +17,7 @@ struct directory_entry {
 };
 
 static struct {
-    struct directory_entry *entries;
+    struct directory_entry *entries[2]; /* by is_aside */
     struct own_name {
         const char *name;
         bool is_loopback;
@@ -31,11 +31,11 @@ static unsigned name_length(const char *url)
     return (unsigned)(strchrnul(host ? host + 2 : url, '/') - url);
 }
 
-static struct directory_entry *find_entry(const char *url)
+static struct directory_entry *find_entry(const char *url, bool is_aside)
 {
     const unsigned length = name_length(url);
     struct directory_entry *entry;
-    HASH_FIND(hh, directory.entries, url, length, entry);
+    HASH_FIND(hh, directory.entries[is_aside], url, length, entry);
     return entry;
 }
 
@@ -49,14 +49,14 @@ static void point(struct directory_entry *entry, struct link *link)
 
 static bool set_entry(const char *url, struct link *link)
 {
-    struct directory_entry *entry = find_entry(url);
+    struct directory_entry *entry = find_entry(url, link->is_aside);
     if (!entry) {
         const unsigned length = name_length(url);
         entry = calloc(1, sizeof *entry + length);
         if (!entry)
             return false;
         memcpy(entry->name, url, length);
-        HASH_ADD(hh, directory.entries, name, length, entry);
+        HASH_ADD(hh, directory.entries[link->is_aside], name, length, entry);
         if (!entry->hh.tbl) {
             free(entry);
             return false;
@@ -72,20 +72,21 @@ static bool takes_channels(const struct link *link)
     return !link->is_mute && !link->is_leaving && !socket_is_hung_up(link->socket.descriptor);
 }
 
-static struct link *chosen_for(uint64_t process)
+static struct link *chosen_for(uint64_t process, bool is_aside)
 {
     struct link *link = links_first();
-    while (link && !(link->process == process && link->is_chosen && takes_channels(link)))
+    while (link && !(link->process == process && link->is_aside == is_aside && link->is_chosen &&
+                     takes_channels(link)))
         link = link->next;
     return link;
 }
 
-struct link *directory_find(const char *url)
+struct link *directory_find(const char *url, bool is_aside)
 {
-    struct directory_entry *entry = find_entry(url);
+    struct directory_entry *entry = find_entry(url, is_aside);
     if (!entry || !takes_channels(entry->link))
         return NULL;
-    struct link *other = entry->link->is_chosen ? NULL : chosen_for(entry->link->process);
+    struct link *other = entry->link->is_chosen ? NULL : chosen_for(entry->link->process, is_aside);
     if (other)
         point(entry, other);
     entry->link->is_chosen = true;
@@ -108,7 +109,7 @@ bool directory_awaits_answer(uint64_t process)
 
 bool directory_merge(struct link *link, uint64_t process)
 {
-    struct link *other = chosen_for(process);
+    struct link *other = chosen_for(process, link->is_aside);
     if (!other || !channels_move(other, link))
         return false;
     while (link->names)
@@ -120,7 +121,7 @@ bool directory_merge(struct link *link, uint64_t process)
 /* Where two processes claim a name, the earlier has ended, and its link has yet to show that. */
 void directory_hear_name(struct link *link, const char *name)
 {
-    const struct directory_entry *entry = find_entry(name);
+    const struct directory_entry *entry = find_entry(name, link->is_aside);
     if (!entry || !takes_channels(entry->link) ||
         (entry->link->process != 0 && entry->link->process != link->process))
         set_entry(name, link);
@@ -131,14 +132,16 @@ void directory_forget(struct link *link)
     while (link->names) {
         struct directory_entry *entry = link->names;
         DL_DELETE(link->names, entry);
-        HASH_DEL(directory.entries, entry);
+        HASH_DEL(directory.entries[link->is_aside], entry);
         free(entry);
     }
 }
 
+/* A peer that hears no name opens no channel on the link. */
 static void queue_name(struct link *link, const struct own_name *own)
 {
-    link_queue_frame(link, NULL, FRAME_NAME, own->is_loopback, own->name);
+    if (!link->is_aside)
+        link_queue_frame(link, NULL, FRAME_NAME, own->is_loopback, own->name);
 }
 
 void directory_advertise(const char *name, bool is_loopback)

@@ -8,7 +8,7 @@
 #include "protocols/native/link/link.h"
 
 /* The link on which to open a channel to that URL, or NULL if it takes a new one. */
-struct link *directory_find(const char *url);
+struct link *directory_find(const char *url, bool is_aside);
 /* Makes a link that is being dialled the one for that URL. False if memory ran out. */
 bool directory_add(struct link *link, const char *url);
 /* Whether that process has yet to answer a FRAME_IDLE, so that a new link could overtake what came before it.

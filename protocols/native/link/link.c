@@ -258,12 +258,13 @@ static void check_silence(struct sidl_timer *timer)
         link_lose_peer(link, ETIMEDOUT);
 }
 
-struct link *link_new(const char *peer, bool is_accepted)
+static struct link *create(const char *peer, bool is_accepted, bool is_aside)
 {
     struct link *link = malloc(sizeof *link);
     if (!link)
         return NULL;
     *link = (struct link){.is_accepted = is_accepted,
+                          .is_aside = is_aside,
                           .max_header_bytes = sidl_settings()->max_header_bytes,
                           .outbox.slice_bytes = frame_slice_bytes(sidl_settings()->chunk_bytes),
                           .socket.descriptor = -1,
@@ -280,6 +281,16 @@ struct link *link_new(const char *peer, bool is_accepted)
     if (links.note_new)
         links.note_new();
     return link;
+}
+
+struct link *link_new(const char *peer, bool is_accepted)
+{
+    return create(peer, is_accepted, false);
+}
+
+struct link *link_new_aside(const char *peer)
+{
+    return create(peer, false, true);
 }
 
 void link_start(struct link *link, int socket, bool may_vanish)

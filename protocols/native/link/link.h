@@ -44,6 +44,7 @@ struct link {
     bool is_lost;                  /* its channels are to be told so */
     bool is_inherited;             /* this is a forked child, which must leave the peer alone */
     bool is_accepted;              /* the peer has dialled it */
+    bool is_aside;                 /* as link_new_aside says */
     bool needs_caller;             /* as for a channel */
     size_t max_header_bytes;
     struct outbox outbox;
@@ -71,6 +72,9 @@ struct link {
 
 /* A link that only queues, so far. `peer` names the other side in messages. NULL if memory ran out. */
 struct link *link_new(const char *peer, bool is_accepted);
+/* One to dial for questions about names, which go also where the carrier that PRMI_TRANSPORT demands does
+ * not. It takes the best ordinary carrier, and neither end uses it for anything else. */
+struct link *link_new_aside(const char *peer);
 void link_set_carrier(struct link *link, const struct carrier_ops *carrier, void *state);
 /* Gives the link its socket, once the handshake is over, and starts to send. The carrier has set the watch's
  * callback. `may_vanish` says that the socket leads to another host. */

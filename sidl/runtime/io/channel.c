@@ -89,7 +89,10 @@ const char *sidl_loss_class(enum sidl_loss loss)
     case SIDL_LOSS_CLOSED:
         return "sidl.prmi.PeerLostException";
     case SIDL_LOSS_UNREACHABLE:
+    case SIDL_LOSS_VACANT:
         return "sidl.rmi.ConnectException";
+    case SIDL_LOSS_UNBOUND:
+        return "sidl.rmi.BindException";
     case SIDL_LOSS_TIMEOUT:
         return "sidl.rmi.TimeOutException";
     case SIDL_LOSS_UNTRUSTED:

@@ -43,7 +43,9 @@ struct sidl_sink {
 
 enum sidl_loss {
     SIDL_LOSS_CLOSED,      /* the peer closed the channel, died or vanished */
-    SIDL_LOSS_UNREACHABLE, /* it never opened: nobody listens there, or the URL is wrong */
+    SIDL_LOSS_UNREACHABLE, /* it never opened: no way leads there, or the URL is wrong */
+    SIDL_LOSS_VACANT,      /* it never opened: the host says that nobody listens there */
+    SIDL_LOSS_UNBOUND,     /* this process cannot listen */
     SIDL_LOSS_TIMEOUT,     /* it did not open within PRMI_CONNECT_SECONDS */
     SIDL_LOSS_UNTRUSTED,   /* the keys differ, or ours is unusable */
     SIDL_LOSS_PROTOCOL,    /* damaged bytes, another version, a limit, or a peer that has no channels */
@@ -102,7 +104,7 @@ static inline void sidl_channel_close(struct sidl_channel *channel, bool linger)
 }
 
 /* What the opener wants to talk about. */
-enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_TREE, SIDL_SERVICE_COUNT };
+enum sidl_service { SIDL_SERVICE_CALLS, SIDL_SERVICE_TREE, SIDL_SERVICE_NAMES, SIDL_SERVICE_COUNT };
 
 /* Starts to open a channel to the process that serves `url`: the native protocol's own for prmi://, and one
  * made of ordinary calls on that object for any other. Messages may be sent at once. Native channels to one
