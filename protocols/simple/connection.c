@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "protocols/simple/retries.h"
+#include "sidl/runtime/base/descriptors.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/check.h"
 #include "sidl/runtime/io/interrupt.h"
@@ -220,6 +221,7 @@ static bool is_joined_to_itself(int descriptor, const struct sockaddr_in *peer)
 /* 0, or an errno, which is EINPROGRESS if the deadline passed or an interrupt came. */
 static int connect_once(struct sidlx_connection *connection, const struct sockaddr_in *peer, double deadline)
 {
+    sidl_keep_descriptors_free();
     connection->descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (connection->descriptor < 0)
         return errno;

@@ -9,6 +9,7 @@
 
 #include "protocols/simple/connection.h"
 #include "protocols/simple/retries.h"
+#include "sidl/runtime/base/descriptors.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl_dynamic.h"
 
@@ -74,6 +75,7 @@ static void report_error(struct sidlx_pool *pool, int error, const char *action,
 static int accept_connection(struct sidlx_pool *pool)
 {
     for (int32_t retries = 0;;) {
+        sidl_keep_descriptors_free();
         const int descriptor = accept4(pool->listener, NULL, NULL, SOCK_CLOEXEC);
         if (descriptor >= 0) {
             sidlx_retry_count(SIDLX_ACCEPT, retries, true);

@@ -18,6 +18,9 @@ static void name_host(void)
         memcpy(place, &network, sizeof network);
     else
         gethostname(place, sizeof place - 1);
+    /* If libsodium cannot start there is no key, and so no link. */
+    if (sodium_init() < 0)
+        return;
     unsigned char digest[NATIVE_HOST_SIZE / 2];
     crypto_generichash(digest, sizeof digest, (const unsigned char *)place, sizeof place, NULL, 0);
     sodium_bin2hex(host_id, sizeof host_id, digest, sizeof digest);

@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <ctype.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,10 +79,23 @@ void addresses_add(struct addresses *addresses, const struct sockaddr *address)
     union address *added = &addresses->list[addresses->count];
     *added = (union address){.v6.sin6_family = address->sa_family};
     memcpy(added, address, address_size(added));
+    if (added->any.sa_family == AF_INET6 && IN6_IS_ADDR_V4MAPPED(&added->v6.sin6_addr))
+        *added = (union address){.v4 = {.sin_family = AF_INET,
+                                        .sin_port = added->v6.sin6_port,
+                                        .sin_addr.s_addr = added->v6.sin6_addr.s6_addr32[3]}};
     for (size_t i = 0; i < addresses->count; i++)
         if (address_equal(&addresses->list[i], added))
             return;
     addresses->count++;
+}
+
+bool address_of_peer(int socket, union address *address)
+{
+    struct addresses one = {.count = 0};
+    if (getpeername(socket, &address->any, &(socklen_t){sizeof *address}) == 0)
+        addresses_add(&one, &address->any);
+    *address = one.list[0];
+    return one.count == 1;
 }
 
 socklen_t address_size(const union address *address)

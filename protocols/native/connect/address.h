@@ -1,11 +1,11 @@
-/* Native URLs, IP addresses and this host's interfaces. Nothing here needs the loop's lock. */
+/* Native URLs and IP addresses. Nothing here needs the loop's lock. */
 #ifndef PROTOCOLS_NATIVE_CONNECT_ADDRESS_H
 #define PROTOCOLS_NATIVE_CONNECT_ADDRESS_H
 
 #include "protocols/native/connect/scheme.h"
-#include "protocols/native/link/failure.h"
 
 #include <netinet/in.h>
+#include <stdbool.h>
 #include <sys/socket.h>
 
 enum { MOST_ADDRESSES = 8, ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN + 2, HOST_SIZE = 400 };
@@ -35,8 +35,10 @@ bool address_parse(const char *text, size_t length, union address *address);
 bool addresses_parse(const char *host, struct addresses *addresses);
 /* As it stands in a URL. Gives `text`. */
 char *address_text(const union address *address, char text[ADDRESS_TEXT_SIZE]);
-/* Adds an IP address, unless the list is full or has it. */
+/* Adds an IP address, unless the list is full or has it. One of IPv4 that is mapped into IPv6 is unmapped. */
 void addresses_add(struct addresses *addresses, const struct sockaddr *address);
+/* False if the socket is a local one, or not connected. */
+bool address_of_peer(int socket, union address *address);
 
 socklen_t address_size(const union address *address);
 unsigned address_port(const union address *address);
@@ -44,11 +46,5 @@ void address_set_port(union address *address, unsigned port);
 /* Ports aside. */
 bool address_equal(const union address *a, const union address *b);
 bool address_is_loopback(const union address *address);
-/* True if it is one of this host's. */
-bool address_is_local(const union address *address);
-
-/* Where to listen, by PRMI_LISTEN, and the addresses that peers are told. */
-bool addresses_to_listen(bool spans_hosts, union address *bound, struct addresses *told,
-                         struct native_failure *failure);
 
 #endif

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SHORTEST_FILE = 16, LONGEST_FILE = 4096 };
+enum { SHORTEST_FILE = 16, LONGEST_FILE = 4096, MOST_LOOKS = 500, LOOK_MICROSECONDS = 10000 };
 
 static struct {
     bool loaded;
@@ -44,50 +44,56 @@ static bool find_path(void)
     return folder && set_path(folder, "/.config/prmi/key");
 }
 
-/* Makes the folders that lead to the key file, and names the last. A failure shows when the file is made. */
-static void make_folders(char folder[PATH_MAX])
+/* A failure shows when the file is made. */
+static void make_folders(void)
 {
-    memcpy(folder, ".", sizeof ".");
+    char folder[PATH_MAX];
     for (const char *slash = strchr(key.path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        snprintf(folder, PATH_MAX, "%.*s", (int)(slash - key.path), key.path);
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - key.path), key.path);
         mkdir(folder, S_IRWXU);
     }
 }
 
-/* Links a file that is already whole, so that of many who try at once one wins, and none reads half a key. */
-static int install(int file, const char *name)
+/* Gives 0 or an error. Of many who try at once one wins, also where there are no hard links; the others may
+ * find the file still empty. */
+static int make_file(void)
 {
     unsigned char random[KEY_BYTES];
     char text[2 * KEY_BYTES + 1];
     randombytes_buf(random, sizeof random);
     sodium_bin2hex(text, sizeof text, random, sizeof random);
     text[sizeof text - 1] = '\n';
-    errno = ENOSPC;
-    const bool made = fchmod(file, S_IRUSR | S_IWUSR) == 0 && write(file, text, sizeof text) == sizeof text &&
-                      fsync(file) == 0 && linkat(AT_FDCWD, name, AT_FDCWD, key.path, AT_SYMLINK_FOLLOW) == 0;
-    const int error = made || errno == EEXIST ? 0 : errno;
+    make_folders();
+    const int file = open(key.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int error = file >= 0 || errno == EEXIST ? 0 : errno;
+    if (file >= 0) {
+        errno = ENOSPC;
+        if (write(file, text, sizeof text) != sizeof text || fsync(file) != 0) {
+            error = errno;
+            unlink(key.path);
+        }
+        close(file);
+    }
     sodium_memzero(random, sizeof random);
     sodium_memzero(text, sizeof text);
-    close(file);
     return error;
 }
 
-/* Gives 0 or an error. A file without a name leaves nothing behind, but not every file system has those. */
-static int make_file(void)
+/* Waits for a file that another process is making. NFS shows what that has written only to a new open. */
+static int open_file(void)
 {
-    char name[PATH_MAX + sizeof ".XXXXXX"];
-    make_folders(name);
-    int file = open(name, O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    snprintf(name, sizeof name, "/proc/self/fd/%d", file);
-    if (file >= 0 && install(file, name) == 0)
-        return 0;
-    snprintf(name, sizeof name, "%s.XXXXXX", key.path);
-    file = mkostemp(name, O_CLOEXEC);
-    if (file < 0)
-        return errno;
-    const int error = install(file, name);
-    unlink(name);
-    return error;
+    for (int looks = 1;; looks++) {
+        const int file = open(key.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        struct stat status;
+        const bool is_unready =
+            file < 0 ? errno == ESTALE
+                     : fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+        if (!is_unready || looks == MOST_LOOKS)
+            return file;
+        if (file >= 0)
+            close(file);
+        usleep(LOOK_MICROSECONDS);
+    }
 }
 
 static bool read_file(int file, struct native_failure *failure)
@@ -122,14 +128,13 @@ static bool load(struct native_failure *failure)
         return failure_set(failure, SIDL_LOSS_RESOURCE, "libsodium cannot start");
     if (!find_path())
         return failure_set(failure, SIDL_LOSS_UNTRUSTED, "there is no place for the key. Set PRMI_KEY_FILE");
-    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-    int file = open(key.path, flags);
+    int file = open_file();
     if (file < 0 && errno == ENOENT) {
         const int error = make_file();
         if (error)
             return failure_from_system(failure, SIDL_LOSS_UNTRUSTED, error,
                                        "cannot make the key file %s (PRMI_KEY_FILE)", key.path);
-        file = open(key.path, flags);
+        file = open_file();
     }
     if (file < 0)
         return failure_from_system(failure, SIDL_LOSS_UNTRUSTED, errno,

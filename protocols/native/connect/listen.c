@@ -2,11 +2,12 @@
 #include "protocols/native/connect/listen.h"
 
 #include "protocols/native/carrier/mpi_world.h"
-#include "protocols/native/connect/address.h"
 #include "protocols/native/connect/handshake_server.h"
 #include "protocols/native/connect/key.h"
+#include "protocols/native/connect/place.h"
 #include "protocols/native/link/directory.h"
 #include "protocols/native/link/sockets.h"
+#include "sidl/runtime/base/descriptors.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ struct listening_socket {
 
 struct listener {
     struct listening_socket tcp, local;
-    bool on_loopback_alone; /* and a wider one may be wanted */
+    bool may_widen; /* as for a place */
     struct url url;
     char text[sizeof NATIVE_SCHEME + HOST_SIZE + sizeof ":65535"];
 };
@@ -38,10 +39,12 @@ static struct {
     struct listener listeners[MOST_OWN_NAMES];
     atomic_size_t count; /* those counted do not change */
     int spare;           /* a descriptor to give up, so that a client can be told of their lack */
+    unsigned port;       /* for the first listener, or 0 */
 } server = {.spare = -1};
 
 static int accept_one(const struct listening_socket *listening)
 {
+    sidl_keep_descriptors_free();
     return accept4(listening->watch.descriptor, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 }
 
@@ -95,6 +98,11 @@ static bool open_socket(struct listening_socket *listening, const struct sockadd
     const int socket = socket_new(address->sa_family);
     listening->watch.descriptor = socket;
     listening->local = address->sa_family == AF_UNIX;
+    if (socket >= 0 && address->sa_family == AF_INET6)
+        setsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    /* The connections of the port's last server may linger. */
+    if (socket >= 0 && server.port)
+        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     return socket >= 0 && bind(socket, address, size) == 0 && listen(socket, LONGEST_BACKLOG) == 0 &&
            sidl_watch_start(&listening->watch, EPOLLIN);
 }
@@ -142,24 +150,31 @@ static void name_listener(struct listener *listener, const struct addresses *tol
 
 static bool start_listener(struct listener *listener, bool spans_hosts, struct native_failure *failure)
 {
-    union address bound;
-    struct addresses told;
+    struct place place;
     if (sidl_settings()->error)
         return failure_set(failure, SIDL_LOSS_UNREACHABLE, "%s", sidl_settings()->error);
-    if (!addresses_to_listen(spans_hosts, &bound, &told, failure) || !key_get(failure))
+    if (!place_choose(spans_hosts, &place, failure) || !key_get(failure))
         return false;
+    address_set_port(&place.bound, server.count ? 0 : server.port);
     int error = EADDRINUSE;
     for (int tries = 0; tries < PORTS_TO_TRY && error == EADDRINUSE; tries++)
-        error = open_sockets(listener, bound);
+        error = open_sockets(listener, place.bound);
     char text[ADDRESS_TEXT_SIZE];
     if (error)
-        return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, error, "cannot listen on %s",
-                                   address_text(&bound, text));
-    name_listener(listener, &told);
-    listener->on_loopback_alone = !spans_hosts && !sidl_settings()->listen;
-    directory_advertise(listener->text, address_is_loopback(&told.list[0]));
+        return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, error, "cannot listen on %s:%u",
+                                   address_text(&place.bound, text), address_port(&place.bound));
+    name_listener(listener, &place.told);
+    listener->may_widen = place.may_widen;
+    directory_advertise(listener->text, address_is_loopback(&place.told.list[0]));
     keep_spare();
     return true;
+}
+
+void native_choose_port(unsigned port)
+{
+    sidl_loop_lock();
+    server.port = port;
+    sidl_loop_unlock();
 }
 
 const char *native_listen(bool spans_hosts, struct native_failure *failure)
@@ -167,7 +182,7 @@ const char *native_listen(bool spans_hosts, struct native_failure *failure)
     sidl_loop_lock();
     spans_hosts = spans_hosts || mpi_world_spans_hosts();
     size_t count = server.count;
-    if (count == 0 || (spans_hosts && server.listeners[count - 1].on_loopback_alone))
+    if (count == 0 || (spans_hosts && server.listeners[count - 1].may_widen))
         count = start_listener(&server.listeners[count], spans_hosts, failure) ? ++server.count : 0;
     sidl_loop_unlock();
     return count ? server.listeners[count - 1].text : NULL;

@@ -10,6 +10,8 @@
  * that listened on loopback alone gets a second address once `spans_hosts` is true; the first stays good. The
  * host may be several addresses joined by '+'. Called without the loop's lock. */
 SIDL_SHARED const char *native_listen(bool spans_hosts, struct native_failure *failure);
+/* Has the first native_listen take this port, in place of any free one. */
+SIDL_SHARED void native_choose_port(unsigned port);
 
 /* If `url` names this very process, its id (a pointer into `url`; "" if it has none), else NULL. With or
  * without the lock. */

@@ -1,6 +1,7 @@
 /* Connects to a server. Its addresses are tried in turn, each while the earlier ones are still under way. */
 #include "protocols/native/connect/route.h"
 
+#include "protocols/native/connect/interfaces.h"
 #include "protocols/native/link/sockets.h"
 #include "sidl/runtime/base/settings.h"
 

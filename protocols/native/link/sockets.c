@@ -1,9 +1,11 @@
 /* Socket options, passed descriptors, and how a vanished host is told from a stopped process. */
 #include "protocols/native/link/sockets.h"
 
+#include "sidl/runtime/base/descriptors.h"
 #include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -26,6 +28,7 @@ union one_descriptor {
 
 int socket_new(int family)
 {
+    sidl_keep_descriptors_free();
     return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 }
 
@@ -106,8 +109,9 @@ static void set_option(int socket, int level, int name, int value)
     setsockopt(socket, level, name, &value, sizeof value);
 }
 
-/* The peer's kernel answers probes, so a stopped process passes. TCP_USER_TIMEOUT would not do: it also ends
- * a connection whose peer only keeps its window shut. */
+/* The peer's kernel answers probes, so a stopped process passes. A short TCP_USER_TIMEOUT would not do: it
+ * also ends a connection whose peer only keeps its window shut. The longest one keeps the kernel from giving
+ * up first, after tcp_retries2 tries, and leaves the verdict to socket_patience_left. */
 void socket_tune(int socket, bool may_vanish)
 {
     /* A local socket refuses this, and has no need of it. */
@@ -117,16 +121,16 @@ void socket_tune(int socket, bool may_vanish)
     const int seconds = (int)ceil(sidl_settings()->vanish_seconds);
     const int interval = seconds >= 12 ? seconds / 6 : 1;
     const int probes = (seconds - 1) / interval < 4 ? (seconds - 1) / interval : 4;
+    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, INT_MAX);
     set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
     set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, seconds - probes * interval);
     set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, interval);
-    set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, probes);
     if (interval < LONGEST_RTO_SECONDS)
         set_option(socket, IPPROTO_TCP, TCP_RTO_MAX_MS, 1000 * interval);
 }
 
-/* Keep-alive probes are not sent while data waits, so this covers that case. Silence alone proves nothing, as
- * the probes of a shut window grow rare; one probe may be on its way at any time. */
+/* Silence alone proves nothing, as the probes of a shut window grow rare; one probe may be on its way at any
+ * time. */
 double socket_patience_left(int socket)
 {
     const double patience = sidl_settings()->vanish_seconds;
@@ -137,5 +141,9 @@ double socket_patience_left(int socket)
     const double silence = 1e-3 * fmin(info.tcpi_last_ack_recv, info.tcpi_last_data_recv);
     if (silence < patience)
         return fmax(patience - silence, 1e-2);
-    return info.tcpi_retransmits > 1 || info.tcpi_probes > 1 ? 0 : patience / 8;
+    if (info.tcpi_retransmits <= 1 && info.tcpi_probes <= 1)
+        return patience / 8;
+    /* Or the kernel would go on sending for weeks after the socket is closed. */
+    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, 1);
+    return 0;
 }

@@ -1,0 +1,11 @@
+/* The process's limit on file descriptors. */
+#ifndef SIDL_RUNTIME_BASE_DESCRIPTORS_H
+#define SIDL_RUNTIME_BASE_DESCRIPTORS_H
+
+#include "sidl/runtime/base/shared.h"
+
+/* Raises the soft limit, as far as the hard one allows, if it is all but reached. Call it before opening a
+ * connection: what that needs next, and the program's own files, then find room too. Needs no lock. */
+SIDL_SHARED void sidl_keep_descriptors_free(void);
+
+#endif
