@@ -161,7 +161,7 @@ static bool start_listener(struct listener *listener, bool spans_hosts, struct n
         error = open_sockets(listener, place.bound);
     char text[ADDRESS_TEXT_SIZE];
     if (error)
-        return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, error, "cannot listen on %s:%u",
+        return failure_from_system(failure, SIDL_LOSS_UNBOUND, error, "cannot listen on %s:%u",
                                    address_text(&place.bound, text), address_port(&place.bound));
     name_listener(listener, &place.told);
     listener->may_widen = place.may_widen;

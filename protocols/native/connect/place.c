@@ -11,7 +11,7 @@
 
 static bool refuse_setting(const struct ifaddrs *entries, const char *setting, struct native_failure *failure)
 {
-    failure_set(failure, SIDL_LOSS_UNREACHABLE,
+    failure_set(failure, SIDL_LOSS_UNBOUND,
                 "PRMI_LISTEN is '%.64s', but must be 'all', or one of this host's interfaces or addresses",
                 setting);
     const char *separator = ":";
@@ -48,7 +48,7 @@ static bool choose_all(const struct ifaddrs *entries, int family, struct place *
                        struct native_failure *failure)
 {
     if (!interfaces_rank(entries, family, &place->told))
-        return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, ENOMEM, "cannot list the interfaces");
+        return failure_from_system(failure, SIDL_LOSS_UNBOUND, ENOMEM, "cannot list the interfaces");
     place->bound = (union address){.v6.sin6_family = AF_INET};
     for (size_t i = 0; i < place->told.count; i++)
         if (place->told.list[i].any.sa_family == AF_INET6)
@@ -101,7 +101,7 @@ bool place_choose(bool spans_hosts, struct place *place, struct native_failure *
     if (setting && strcmp(setting, "localhost") != 0) {
         struct ifaddrs *entries = NULL;
         if (getifaddrs(&entries) != 0)
-            return failure_from_system(failure, SIDL_LOSS_UNREACHABLE, errno, "cannot list the interfaces");
+            return failure_from_system(failure, SIDL_LOSS_UNBOUND, errno, "cannot list the interfaces");
         const bool chosen = choose(entries, setting, place, failure);
         freeifaddrs(entries);
         if (!chosen)

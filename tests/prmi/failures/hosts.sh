@@ -47,18 +47,45 @@ a_cohort_across_hosts() {
     finish callee
 }
 
+# One listener takes both families.
+both_families() {
+    ip -n $a address add 2001:db8::1/64 dev wire nodad
+    ip -n $b address add 2001:db8::2/64 dev wire nodad
+    local address
+    for address in 10.77.0.2 '[2001:db8::2]'; do
+        PRMI_LISTEN=all start server ip netns exec $b prmi serve --urls urls "$top_builddir/tests/prmi/by_name/.libs/libteam.so"
+        wait_until test -s urls
+        grep -qF "$address" urls
+        ip netns exec $a prmi stop "prmi://$address:$(sed 's/.*://' urls)"
+        finish server
+    done
+}
+
+and_note_when() {
+    "${@:2}"
+    echo "${EPOCHREALTIME/[.,]/}" >"$1.ended"
+}
+
+# These kernels would give up after 0.6 s.
 a_cut_link() {
-    local scene=solo_calls_go_on_until_the_link_is_cut
-    PRMI_LISTEN=wire start callee on $b -n 1 "$suite" callee $scene
-    start caller on $a -n 1 "$suite" caller $scene
+    local scene=solo_calls_go_on_until_the_link_is_cut host cut side
+    for host in $a $b; do
+        ip netns exec "$host" bash -c 'echo 1 >/proc/sys/net/ipv4/tcp_retries2'
+    done
+    PRMI_LISTEN=wire start callee and_note_when callee on $b -n 1 "$suite" callee $scene
+    start caller and_note_when caller on $a -n 1 "$suite" caller $scene
     wait_until grep -q calling caller.log
+    cut=${EPOCHREALTIME/[.,]/}
     ip -n $b link set wire down
-    finish caller
-    finish callee
+    for side in caller callee; do
+        finish $side
+        (($(cat $side.ended) - cut > 1900000)) || fail "the $side gave up before PRMI_VANISH_SECONDS"
+    done
 }
 
 test_case a_loopback_server_says_what_to_set
 test_case jobs_on_two_hosts wire
 test_case jobs_on_two_hosts 10.77.0.2
 [[ $MPI_NAME != mpich ]] || test_case a_cohort_across_hosts
-test_case with PRMI_VANISH_SECONDS=2 a_cut_link
+[[ ! -e /proc/net/if_inet6 ]] || test_case both_families
+test_case with PRMI_VANISH_SECONDS=3 a_cut_link

@@ -23,6 +23,16 @@ many_ranks_make_one_key() {
     export PRMI_KEY_FILE=$work/.key
 }
 
+a_key_that_is_still_being_written_is_waited_for() {
+    serve 1
+    (umask 077 && touch late)
+    PRMI_KEY_FILE=late start late prmi describe $simple
+    sleep 0.3
+    cat "$PRMI_KEY_FILE" >>late
+    finish late
+    still_serves
+}
+
 a_wrong_key() {
     serve 2
     expect_equal '700 600' "$(stat -c %a "$PRMI_NAMES" "$PRMI_NAMES/$simple" | paste -sd' ')"
@@ -94,6 +104,7 @@ too_few_descriptors() {
 }
 
 test_case many_ranks_make_one_key
+test_case a_key_that_is_still_being_written_is_waited_for
 test_case with PRMI_TRANSPORT=shm a_wrong_key
 test_case with PRMI_TRANSPORT=tcp a_wrong_key
 test_case a_silent_listener
