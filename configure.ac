@@ -28,6 +28,7 @@ m4_define([PRMI_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [],
     [AC_MSG_ERROR([pkg-config does not find $2: install it (Debian: $3), or give $1_CFLAGS= and $1_LIBS=.])])])
 PRMI_LIBRARY([UUID], [uuid], [uuid-dev])
 PRMI_LIBRARY([SODIUM], [libsodium], [libsodium-dev])
+PRMI_LIBRARY([OPENSSL], [libssl >= 3.0 libcrypto >= 3.0], [libssl-dev])
 PRMI_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
 PRMI_LIBRARY([EXPAT], [expat], [libexpat1-dev])
 PRMI_LIBRARY([JANSSON], [jansson], [libjansson-dev])

@@ -122,6 +122,7 @@ is_present() {
     uthash-dev) ${CC:-cc} -E - <<<'#include <uthash.h>' ;;
     uuid-dev) pkg-config uuid ;;
     libsodium-dev) pkg-config libsodium ;;
+    libssl-dev) pkg-config "libssl >= 3.0" ;;
     libxxhash-dev) pkg-config libxxhash ;;
     libexpat1-dev) pkg-config expat ;;
     libjansson-dev) pkg-config jansson ;;
@@ -184,7 +185,7 @@ want_without_services() (
 # need PACKAGE...: as `want`, for these and for what every build needs, but gives up without them.
 need() {
     want gcc libc6-dev make autoconf automake libtool pkg-config mpich libmpich-dev uuid-dev libsodium-dev \
-        libxxhash-dev libexpat1-dev libjansson-dev uthash-dev "$@" || die "install these, then try again"
+        libssl-dev libxxhash-dev libexpat1-dev libjansson-dev uthash-dev "$@" || die "install these, then try again"
 }
 
 # want_conda: makes the environment $TEST_CONDA, with what Debian lacks: JAX, NumPy 2, a later Python, ruff, and an

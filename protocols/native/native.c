@@ -1,6 +1,7 @@
 /* The native protocol in its process: opening channels, and its end by request or in a forked child. */
 #include "protocols/native/native.h"
 
+#include "protocols/native/carrier/carriers.h"
 #include "protocols/native/connect/dial.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/link/channels.h"
@@ -12,9 +13,10 @@
 struct sidl_channel *native_open(const char *url, enum sidl_service service,
                                  const struct sidl_channel_handler *handler, void *context)
 {
-    struct link *link = directory_find(url, false);
+    const bool is_aside = service == SIDL_SERVICE_NAMES && carrier_demanded();
+    struct link *link = directory_find(url, is_aside);
     if (!link)
-        link = dial_start(url);
+        link = dial_start(url, is_aside);
     return link ? channel_open(link, service, handler, context) : NULL;
 }
 

@@ -25,12 +25,12 @@ const struct carrier *carrier_demanded(void)
     return *each;
 }
 
-const struct carrier *carrier_choose(bool is_local)
+const struct carrier *carrier_best(bool is_local)
 {
     const struct carrier *const *each = carriers;
     while (*each && !suits(*each, is_local))
         each++;
-    return carrier_demanded() ? carrier_demanded() : *each;
+    return *each;
 }
 
 const struct carrier *carrier_find(uint32_t number, bool is_local)

@@ -11,11 +11,15 @@ struct carrier_address {
     unsigned char bytes[16];
 };
 
+enum { CARRIER_SECRET_BYTES = 32 };
+
 /* What a carrier holds while the handshake runs. */
 struct carrier_setup {
     bool is_server;
     struct carrier_address own, peer;
     int descriptor; /* that the server passes to the opener, or -1; the handshake closes it */
+    bool is_encrypted;
+    unsigned char secret[CARRIER_SECRET_BYTES]; /* then its key, which no other link has */
     void *state;
 };
 
@@ -24,6 +28,7 @@ struct carrier {
     enum sidl_transport transport; /* the value of PRMI_TRANSPORT that demands it */
     bool by_local_socket, by_tcp;  /* over which sockets its handshake may run */
     bool needs_caller;             /* as for a channel */
+    bool can_encrypt;
     /* Optional: sets up this end, and fills in what the peer must be told. After a failure errno is EMFILE if
      * a free descriptor would help. */
     bool (*prepare)(struct carrier_setup *setup, struct native_failure *failure);
@@ -35,8 +40,8 @@ struct carrier {
 
 /* The one that PRMI_TRANSPORT demands, or NULL. */
 const struct carrier *carrier_demanded(void);
-/* For an opener: that one, or else the best for its socket. */
-const struct carrier *carrier_choose(bool is_local);
+/* For an opener without one: the best for its socket. */
+const struct carrier *carrier_best(bool is_local);
 /* For a server: the one with that number, or NULL if there is none for the socket. */
 const struct carrier *carrier_find(uint32_t number, bool is_local);
 

@@ -1,5 +1,7 @@
-/* Carries a link over TCP. Long runs go straight from and to their owners' memory; the rest is staged. */
+/* Carries a link over TCP, in clear or through TLS. Long runs go straight from and to their owners' memory;
+ * the rest is staged. */
 #include "protocols/native/carrier/carriers.h"
+#include "protocols/native/carrier/tls.h"
 #include "protocols/native/link/sockets.h"
 #include "sidl/runtime/io/blocks.h"
 
@@ -26,12 +28,13 @@ static const double LONGEST_LOOK_SECONDS = 1;
 
 struct tcp {
     struct link *link;
+    struct tls *tls; /* or NULL */
     size_t chunk_bytes;
     unsigned char *stage; /* bytes that have left the outbox and not the process */
     size_t stage_from, stage_to;
-    size_t unit_bytes; /* how much of a unit has arrived */
-    int write_error;   /* reported only once all that the peer sent has been read */
-    bool shut;
+    size_t unit_bytes;      /* how much of a unit has arrived */
+    int write_error;        /* reported only once all that the peer sent has been read */
+    int end_bytes;          /* once it is shut: what TCP counts for the end, which is not worth waiting for */
     struct sidl_timer look; /* at whether the last bytes were acknowledged */
     double look_seconds;
     alignas(UNIT) unsigned char unit[UNIT];
@@ -85,11 +88,20 @@ static void fill_stage(struct tcp *tcp)
     while (outbox->waiting && tcp->stage_to < capacity && !outbox_peek(outbox, 0, &at));
 }
 
+static bool can_send_frames(const struct tcp *tcp)
+{
+    return (tcp->stage_to > 0 || tcp->link->outbox.waiting) && (!tcp->tls || tls_is_open(tcp->tls));
+}
+
 static void gather(struct tcp *tcp, struct runs *runs)
 {
-    const size_t in_stage = tcp->stage_to - tcp->stage_from;
     runs->count = 0;
     runs->bytes = 0;
+    if (!can_send_frames(tcp))
+        return;
+    if (tcp->stage_to == 0)
+        fill_stage(tcp);
+    const size_t in_stage = tcp->stage_to - tcp->stage_from;
     if (in_stage)
         add_run(runs, tcp->stage + tcp->stage_from, in_stage);
     while (runs->count < MOST_RUNS && runs->bytes - in_stage < BYTES_PER_TURN) {
@@ -120,7 +132,12 @@ static void account_for(struct tcp *tcp, const struct runs *runs, size_t sent)
 
 static bool has_output(const struct tcp *tcp)
 {
-    return !tcp->write_error && (tcp->stage_to > 0 || tcp->link->outbox.waiting);
+    return !tcp->write_error && (can_send_frames(tcp) || (tcp->tls && tls_has_output(tcp->tls)));
+}
+
+static void watch_socket(struct tcp *tcp)
+{
+    sidl_watch_start(&tcp->link->socket, has_output(tcp) ? EPOLLIN | EPOLLOUT : EPOLLIN);
 }
 
 /* A long write ends in a short segment, which TCP_NODELAY would send at once. Where more of a message
@@ -133,31 +150,37 @@ static int choose_flags(const struct tcp *tcp, const struct runs *runs)
     return continues ? MSG_NOSIGNAL | MSG_MORE : MSG_NOSIGNAL;
 }
 
-static void write_some(struct tcp *tcp)
+static ssize_t send_runs(struct tcp *tcp, struct runs *runs)
 {
     const int socket = tcp->link->socket.descriptor;
+    const struct msghdr message = {.msg_iov = runs->runs, .msg_iovlen = runs->count};
+    const int flags = choose_flags(tcp, runs);
+    if (tcp->tls)
+        return tls_send(tcp->tls, &message, flags);
+    return runs->count == 1 ? send(socket, runs->runs[0].iov_base, runs->bytes, flags)
+                            : sendmsg(socket, &message, flags);
+}
+
+static void write_some(struct tcp *tcp)
+{
     for (size_t written = 0; has_output(tcp) && written < BYTES_PER_TURN;) {
-        if (tcp->stage_to == 0)
-            fill_stage(tcp);
         struct runs runs;
         gather(tcp, &runs);
-        const struct msghdr message = {.msg_iov = runs.runs, .msg_iovlen = runs.count};
-        const int flags = choose_flags(tcp, &runs);
-        const ssize_t sent = runs.count == 1 ? send(socket, runs.runs[0].iov_base, runs.bytes, flags)
-                                             : sendmsg(socket, &message, flags);
+        const ssize_t sent = send_runs(tcp, &runs);
         if (sent < 0) {
             tcp->write_error = socket_must_wait(errno) ? 0 : errno;
             break;
         }
-        account_for(tcp, &runs, (size_t)sent);
+        if (sent > 0)
+            account_for(tcp, &runs, (size_t)sent);
         if ((size_t)sent < runs.bytes)
             break;
         written += runs.bytes;
     }
     /* Whatever the error was, reading now comes to an end. */
     if (tcp->write_error)
-        shutdown(socket, SHUT_RDWR);
-    sidl_watch_start(&tcp->link->socket, has_output(tcp) ? EPOLLIN | EPOLLOUT : EPOLLIN);
+        shutdown(tcp->link->socket.descriptor, SHUT_RDWR);
+    watch_socket(tcp);
     sidl_watch_expect();
 }
 
@@ -185,10 +208,18 @@ static bool scatter(struct tcp *tcp, struct runs *runs)
     return runs->count > first;
 }
 
+static ssize_t receive_runs(struct tcp *tcp, struct iovec *runs, size_t count)
+{
+    const int socket = tcp->link->socket.descriptor;
+    struct msghdr message = {.msg_iov = runs, .msg_iovlen = count};
+    if (tcp->tls)
+        return tls_receive(tcp->tls, &message);
+    return count == 1 ? recv(socket, runs->iov_base, runs->iov_len, 0) : recvmsg(socket, &message, 0);
+}
+
 static ssize_t read_in_place(struct tcp *tcp, struct runs *runs)
 {
-    struct msghdr message = {.msg_iov = runs->runs, .msg_iovlen = runs->count};
-    const ssize_t received = recvmsg(tcp->link->socket.descriptor, &message, 0);
+    const ssize_t received = receive_runs(tcp, runs->runs, runs->count);
     if (received <= 0)
         return received;
     const size_t size = tcp->unit_bytes + (size_t)received;
@@ -212,7 +243,7 @@ static ssize_t read_staged(struct tcp *tcp, size_t *asked)
     /* What follows the start of a slice may have a place to go to. */
     *asked = (inbox_expects_slice(&tcp->link->inbox) ? UNIT : smaller(sizeof arrivals, tcp->chunk_bytes)) -
              tcp->unit_bytes;
-    const ssize_t received = recv(tcp->link->socket.descriptor, arrivals + tcp->unit_bytes, *asked, 0);
+    const ssize_t received = receive_runs(tcp, &(struct iovec){arrivals + tcp->unit_bytes, *asked}, 1);
     if (received <= 0)
         return received;
     memcpy(arrivals, tcp->unit, tcp->unit_bytes);
@@ -223,22 +254,33 @@ static ssize_t read_staged(struct tcp *tcp, size_t *asked)
     return received;
 }
 
+static void lose_peer(struct tcp *tcp, int error)
+{
+    if (tcp->tls)
+        tls_lose_peer(tcp->tls, error);
+    else
+        link_lose_peer(tcp->link, error);
+}
+
 /* True if anything came. */
 static bool read_some(struct tcp *tcp)
 {
     size_t total = 0;
-    while (total < BYTES_PER_TURN && !tcp->link->has_ended) {
+    for (bool goes_on = true; goes_on && !tcp->link->has_ended;) {
         struct runs runs;
         const ssize_t received =
             scatter(tcp, &runs) ? read_in_place(tcp, &runs) : read_staged(tcp, &runs.bytes);
         if (received == 0)
-            link_lose_peer(tcp->link, tcp->write_error);
+            lose_peer(tcp, tcp->write_error);
         else if (received < 0 && !socket_must_wait(errno))
-            link_lose_peer(tcp->link, errno);
-        if (received < (ssize_t)runs.bytes)
-            return received > 0 || total > 0;
-        total += runs.bytes;
+            lose_peer(tcp, errno);
+        total += received > 0 ? (size_t)received : 0;
+        goes_on = (received == (ssize_t)runs.bytes && total < BYTES_PER_TURN) ||
+                  (tcp->tls && tls_has_input(tcp->tls));
     }
+    /* TLS's handshake may have an answer to send, or be over. */
+    if (tcp->tls && !tcp->link->has_ended)
+        watch_socket(tcp);
     return total > 0;
 }
 
@@ -266,28 +308,38 @@ static void look_again(struct sidl_timer *timer)
 static size_t staged(const struct link *link)
 {
     const struct tcp *tcp = link->carrier_state;
-    return tcp->stage_to - tcp->stage_from;
+    return tcp->stage_to - tcp->stage_from + (tcp->tls ? tls_staged(tcp->tls) : 0);
+}
+
+/* Ends the stream once all has been sent. */
+static void shut(struct tcp *tcp)
+{
+    if (tcp->tls && !has_output(tcp)) {
+        tls_close(tcp->tls);
+        write_some(tcp);
+    }
+    if (has_output(tcp))
+        return;
+    shutdown(tcp->link->socket.descriptor, SHUT_WR);
+    tcp->end_bytes = 1 + (tcp->tls ? TLS_CLOSE_BYTES : 0);
 }
 
 /* Closing a socket that still gets bytes resets it, which drops what the peer's host has not acknowledged. */
 static size_t unsafe(struct link *link)
 {
     struct tcp *tcp = link->carrier_state;
+    if (!tcp->end_bytes && link->is_mute && link->socket.started)
+        shut(tcp);
     if (tcp->write_error)
         return 0;
-    if (!tcp->shut && link->is_mute && !has_output(tcp)) {
-        shutdown(link->socket.descriptor, SHUT_WR);
-        tcp->shut = true;
-    }
-    /* The end of the stream counts as one byte, and is not worth waiting for. */
     int unacknowledged = 0;
-    if (ioctl(link->socket.descriptor, SIOCOUTQ, &unacknowledged) != 0 || unacknowledged <= tcp->shut)
+    if (ioctl(link->socket.descriptor, SIOCOUTQ, &unacknowledged) != 0 || unacknowledged <= tcp->end_bytes)
         return staged(link);
-    if (tcp->shut && !tcp->look.started) {
+    if (tcp->end_bytes && !tcp->look.started) {
         tcp->look_seconds = fmin(fmax(2 * tcp->look_seconds, FIRST_LOOK_SECONDS), LONGEST_LOOK_SECONDS);
         sidl_timer_start(&tcp->look, tcp->look_seconds);
     }
-    return staged(link) + (size_t)(unacknowledged - tcp->shut);
+    return staged(link) + (size_t)(unacknowledged - tcp->end_bytes);
 }
 
 static void release(struct link *link)
@@ -295,6 +347,8 @@ static void release(struct link *link)
     struct tcp *tcp = link->carrier_state;
     sidl_timer_stop(&tcp->look);
     clear_stage(tcp);
+    if (tcp->tls)
+        tls_free(tcp->tls);
     free(tcp);
 }
 
@@ -302,7 +356,6 @@ static bool carry(struct link *link, struct carrier_setup *setup, struct native_
 {
     static const struct carrier_ops ops = {
         .release = release, .flush = flush, .staged = staged, .unsafe = unsafe, .flush_is_costly = true};
-    (void)setup;
     struct tcp *tcp = malloc(sizeof *tcp);
     if (!tcp)
         return failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
@@ -310,6 +363,10 @@ static bool carry(struct link *link, struct carrier_setup *setup, struct native_
                         .chunk_bytes = sidl_settings()->chunk_bytes,
                         .stage = tcp->small_stage,
                         .look.fire = look_again};
+    if (setup->is_encrypted && !(tcp->tls = tls_new(link, setup, failure))) {
+        free(tcp);
+        return false;
+    }
     link->socket.ready = answer_socket;
     link->socket.eager = try_socket;
     link_set_carrier(link, &ops, tcp);
@@ -317,4 +374,4 @@ static bool carry(struct link *link, struct carrier_setup *setup, struct native_
 }
 
 const struct carrier tcp_carrier = {
-    .number = 2, .transport = SIDL_TRANSPORT_TCP, .by_tcp = true, .carry = carry};
+    .number = 2, .transport = SIDL_TRANSPORT_TCP, .by_tcp = true, .can_encrypt = true, .carry = carry};

@@ -124,15 +124,22 @@ static bool check_greeting(const struct dial *dial, struct native_failure *failu
     return true;
 }
 
+static const struct carrier *demanded_carrier(const struct dial *dial)
+{
+    return dial->link->is_aside ? NULL : carrier_demanded();
+}
+
 static bool send_request(struct dial *dial, struct native_failure *failure)
 {
     const unsigned char *key = key_get(failure);
-    if (!key || !prepare_carrier(dial, carrier_choose(dial->local), failure))
+    const struct carrier *demanded = demanded_carrier(dial);
+    if (!key || !prepare_carrier(dial, demanded ? demanded : carrier_best(dial->local), failure))
         return false;
     struct request *request = &dial->transcript.request;
     *request = (struct request){.magic = HANDSHAKE_MAGIC,
                                 .version = HANDSHAKE_VERSION,
                                 .carrier = dial->carrier->number,
+                                .wish = handshake_wish(dial->watch.descriptor),
                                 .identity = handshake_identity(),
                                 .address = dial->setup.own};
     randombytes_buf(request->nonce, sizeof request->nonce);
@@ -144,7 +151,7 @@ static bool send_request(struct dial *dial, struct native_failure *failure)
     return true;
 }
 
-static bool check_verdict(const struct dial *dial, struct native_failure *failure)
+static bool check_verdict(struct dial *dial, struct native_failure *failure)
 {
     const struct verdict *verdict = &dial->transcript.verdict;
     const unsigned char *key = key_get(failure);
@@ -158,7 +165,7 @@ static bool check_verdict(const struct dial *dial, struct native_failure *failur
         return failure_set(failure,
                            verdict->kind == VERDICT_EXHAUSTED ? SIDL_LOSS_RESOURCE : SIDL_LOSS_PROTOCOL,
                            "it refuses: %.*s", REASON_BYTES, verdict->reason);
-    return true;
+    return handshake_settle(&dial->transcript, dial->carrier, key, &dial->setup, failure);
 }
 
 /* May free the dial, unless it fails. */
@@ -235,10 +242,10 @@ static void take_error(struct route *route, int error)
                     "PRMI_TRANSPORT is shm, but the server is on another host or is another user's");
         give_up(dial, &failure);
     } else if (error == ECONNREFUSED) {
-        failure_set(&failure, SIDL_LOSS_UNREACHABLE, "nothing listens there%s",
-                    sidl_settings()->transport == SIDL_TRANSPORT_SHM
-                        ? " for shared memory, which PRMI_TRANSPORT demands"
-                        : ". The server has ended, or is on another host and needs PRMI_LISTEN");
+        const bool is_shm = sidl_settings()->transport == SIDL_TRANSPORT_SHM;
+        failure_set(&failure, is_shm ? SIDL_LOSS_UNREACHABLE : SIDL_LOSS_VACANT, "nothing listens there%s",
+                    is_shm ? " for shared memory, which PRMI_TRANSPORT demands"
+                           : ". The server has ended, or is on another host and needs PRMI_LISTEN");
         give_up(dial, &failure);
     } else {
         give_up_for(dial, error);
@@ -296,7 +303,7 @@ static bool start(struct dial *dial, const char *text, struct native_failure *fa
     if (!key_get(failure))
         return false;
     /* Its channels then know from the start whether they need a user's thread. */
-    if (carrier_demanded() && !prepare_carrier(dial, carrier_demanded(), failure))
+    if (demanded_carrier(dial) && !prepare_carrier(dial, demanded_carrier(dial), failure))
         return false;
     dial->port = url.port;
     sidl_timer_start(&dial->deadline, settings->connect_seconds);
@@ -308,11 +315,13 @@ static bool start(struct dial *dial, const char *text, struct native_failure *fa
     return dial->lookup || failure_from_system(failure, SIDL_LOSS_RESOURCE, errno, "cannot look its host up");
 }
 
-struct link *dial_start(const char *url)
+struct link *dial_start(const char *url, bool is_aside)
 {
     static const struct carrier_ops ops = {.release = release};
     struct dial *dial = malloc(sizeof *dial);
-    struct link *link = dial ? link_new(url, false) : NULL;
+    if (!dial)
+        return NULL;
+    struct link *link = is_aside ? link_new_aside(url) : link_new(url, false);
     if (!link) {
         free(dial);
         return NULL;

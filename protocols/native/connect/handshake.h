@@ -6,7 +6,7 @@
 #include "protocols/native/carrier/host.h"
 
 #define HANDSHAKE_MAGIC "PRMI"
-enum { HANDSHAKE_VERSION = 3, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 260 };
+enum { HANDSHAKE_VERSION = 4, MAGIC_BYTES = 4, NONCE_BYTES = 32, PROOF_BYTES = 32, REASON_BYTES = 256 };
 
 /* Who one end is. */
 struct identity {
@@ -23,9 +23,17 @@ struct greeting {
     unsigned char nonce[NONCE_BYTES];
 };
 
+/* What one end says to encrypting a link. */
+enum wish {
+    WISH_NEVER,
+    WISH_IF_APART,  /* PRMI_ENCRYPT is auto, and the socket leads to this host, though maybe to a tunnel */
+    WISH_AS_REMOTE, /* it is auto, and the socket leads elsewhere */
+    WISH_ALWAYS
+};
+
 struct request {
     char magic[MAGIC_BYTES];
-    uint32_t version, carrier, zero;
+    uint32_t version, carrier, wish;
     struct identity identity;
     struct carrier_address address;
     unsigned char nonce[NONCE_BYTES];
@@ -38,7 +46,7 @@ enum verdict_kind { VERDICT_OPEN = 1, VERDICT_UNTRUSTED, VERDICT_REFUSED, VERDIC
 struct verdict {
     struct identity identity;
     struct carrier_address address;
-    uint32_t kind;
+    uint32_t kind, wish;
     char reason[REASON_BYTES];
     unsigned char proof[PROOF_BYTES];
 };
@@ -55,6 +63,13 @@ enum prover { PROVER_CLIENT, PROVER_SERVER };
 /* Fills in the request's proof, or the verdict's. */
 void handshake_prove(struct transcript *transcript, enum prover prover, const unsigned char *key);
 bool handshake_verify(const struct transcript *transcript, enum prover prover, const unsigned char *key);
+
+/* This end's wish for a link on that socket. */
+enum wish handshake_wish(int socket);
+/* Settles, from the two ends' wishes and identities, whether the link is encrypted, and with which
+ * secret. Both ends come to the same. False if no link can meet both wishes. */
+bool handshake_settle(const struct transcript *transcript, const struct carrier *carrier,
+                      const unsigned char *key, struct carrier_setup *setup, struct native_failure *failure);
 
 struct identity handshake_identity(void);
 /* Starts a link that has its carrier, on the handshake's socket, which it takes from the watch. */

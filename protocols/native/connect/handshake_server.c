@@ -50,12 +50,11 @@ static void end(struct handshake *handshake)
 
 static void name_peer(const struct handshake *handshake, char name[LINK_PEER_SIZE])
 {
-    union address peer = {0};
-    socklen_t size = sizeof peer;
+    union address peer;
     char text[ADDRESS_TEXT_SIZE];
     if (handshake->local)
         snprintf(name, LINK_PEER_SIZE, "process %d", socket_own_peer(handshake->watch.descriptor));
-    else if (getpeername(handshake->watch.descriptor, &peer.any, &size) == 0)
+    else if (address_of_peer(handshake->watch.descriptor, &peer))
         snprintf(name, LINK_PEER_SIZE, "the process at %s:%u", address_text(&peer, text),
                  address_port(&peer));
     else
@@ -73,12 +72,9 @@ static bool prepare(const struct carrier *carrier, const struct handshake *hands
     return true;
 }
 
-static bool carry(struct link *link, const struct handshake *handshake, struct carrier_setup *setup,
-                  struct native_failure *failure)
+static bool carry(struct link *link, const struct carrier *carrier, const struct handshake *handshake,
+                  struct carrier_setup *setup, struct native_failure *failure)
 {
-    const struct carrier *carrier = carrier_find(handshake->request.carrier, handshake->local);
-    if (!carrier)
-        return failure_set(failure, SIDL_LOSS_PROTOCOL, "it has no such transport");
     if (!prepare(carrier, handshake, setup, failure))
         return false;
     link->needs_caller = carrier->needs_caller;
@@ -90,8 +86,8 @@ static bool carry(struct link *link, const struct handshake *handshake, struct c
 }
 
 /* A link with a carrier, or NULL. */
-static struct link *make_link(const struct handshake *handshake, struct carrier_setup *setup,
-                              struct native_failure *failure)
+static struct link *make_link(const struct carrier *carrier, const struct handshake *handshake,
+                              struct carrier_setup *setup, struct native_failure *failure)
 {
     if (links_accepted() >= sidl_settings()->max_connections) {
         failure_set(failure, SIDL_LOSS_RESOURCE,
@@ -106,7 +102,7 @@ static struct link *make_link(const struct handshake *handshake, struct carrier_
         failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
         return NULL;
     }
-    if (carry(link, handshake, setup, failure))
+    if (carry(link, carrier, handshake, setup, failure))
         return link;
     link_fail(link, failure);
     return NULL;
@@ -116,9 +112,17 @@ static void admit(struct handshake *handshake, struct transcript *transcript, co
 {
     struct native_failure failure;
     struct carrier_setup setup = {.is_server = true, .peer = handshake->request.address, .descriptor = -1};
-    struct link *link = make_link(handshake, &setup, &failure);
     struct verdict *verdict = &transcript->verdict;
-    *verdict = (struct verdict){.identity = handshake_identity(), .address = setup.own, .kind = VERDICT_OPEN};
+    *verdict = (struct verdict){.identity = handshake_identity(),
+                                .kind = VERDICT_OPEN,
+                                .wish = handshake_wish(handshake->watch.descriptor)};
+    const struct carrier *carrier = carrier_find(handshake->request.carrier, handshake->local);
+    struct link *link = NULL;
+    if (!carrier)
+        failure_set(&failure, SIDL_LOSS_PROTOCOL, "it has no such transport");
+    else if (handshake_settle(transcript, carrier, key, &setup, &failure))
+        link = make_link(carrier, handshake, &setup, &failure);
+    verdict->address = setup.own;
     if (!link) {
         verdict->kind = failure.loss == SIDL_LOSS_RESOURCE ? VERDICT_EXHAUSTED : VERDICT_REFUSED;
         snprintf(verdict->reason, sizeof verdict->reason, "%.*s", REASON_BYTES - 1, failure.text);

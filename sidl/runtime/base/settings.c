@@ -82,26 +82,55 @@ static size_t read_size(const char *name, size_t usual, size_t least, size_t mos
     return usual;
 }
 
-static enum sidl_transport read_transport(void)
+/* Gives the index of its value among the names, of which the first is the default. */
+static size_t read_choice(const char *name, const char *const names[])
 {
-    static const char *const names[] = {[SIDL_TRANSPORT_AUTO] = "auto",
-                                        [SIDL_TRANSPORT_SHM] = "shm",
-                                        [SIDL_TRANSPORT_TCP] = "tcp",
-                                        [SIDL_TRANSPORT_MPI] = "mpi"};
-    const char *value = value_of("PRMI_TRANSPORT");
+    const char *value = value_of(name);
     if (!value)
-        return SIDL_TRANSPORT_AUTO;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        return 0;
+    char wanted[96] = "";
+    for (size_t i = 0; names[i]; i++) {
         if (strcmp(value, names[i]) == 0)
-            return (enum sidl_transport)i;
-    refuse("PRMI_TRANSPORT", value, "auto, shm, tcp or mpi");
-    return SIDL_TRANSPORT_AUTO;
+            return i;
+        const char *joint = names[i + 1] ? ", " : " or ";
+        const size_t length = strlen(wanted);
+        snprintf(wanted + length, sizeof wanted - length, "%s%s", i > 0 ? joint : "", names[i]);
+    }
+    refuse(name, value, wanted);
+    return 0;
+}
+
+static const char *const TRANSPORTS[] = {[SIDL_TRANSPORT_AUTO] = "auto",
+                                         [SIDL_TRANSPORT_SHM] = "shm",
+                                         [SIDL_TRANSPORT_TCP] = "tcp",
+                                         [SIDL_TRANSPORT_MPI] = "mpi",
+                                         NULL};
+
+const char *sidl_transport_name(enum sidl_transport transport)
+{
+    return TRANSPORTS[transport];
+}
+
+static enum sidl_encrypt read_encrypt(enum sidl_transport transport)
+{
+    static const char *const names[] = {
+        [SIDL_ENCRYPT_AUTO] = "auto", [SIDL_ENCRYPT_ALWAYS] = "always", [SIDL_ENCRYPT_NEVER] = "never", NULL};
+    const enum sidl_encrypt encrypt = (enum sidl_encrypt)read_choice("PRMI_ENCRYPT", names);
+    if (encrypt != SIDL_ENCRYPT_ALWAYS || transport == SIDL_TRANSPORT_AUTO ||
+        transport == SIDL_TRANSPORT_SHM || transport == SIDL_TRANSPORT_TCP)
+        return encrypt;
+    char wanted[96];
+    snprintf(wanted, sizeof wanted, "auto or never, since PRMI_TRANSPORT is %s, which cannot be encrypted",
+             TRANSPORTS[transport]);
+    refuse("PRMI_ENCRYPT", names[encrypt], wanted);
+    return SIDL_ENCRYPT_AUTO;
 }
 
 static void read_settings(void)
 {
     const int saved = errno;
-    settings.transport = read_transport();
+    settings.transport = (enum sidl_transport)read_choice("PRMI_TRANSPORT", TRANSPORTS);
+    settings.encrypt = read_encrypt(settings.transport);
     settings.names = read_text("PRMI_NAMES", ".prmi");
     settings.listen = read_text("PRMI_LISTEN", NULL);
     settings.key_file = read_text("PRMI_KEY_FILE", NULL);

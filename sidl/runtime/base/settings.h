@@ -11,12 +11,14 @@
 enum { SIDL_CHUNK_UNIT = 16 };
 
 enum sidl_transport { SIDL_TRANSPORT_AUTO, SIDL_TRANSPORT_SHM, SIDL_TRANSPORT_TCP, SIDL_TRANSPORT_MPI };
+enum sidl_encrypt { SIDL_ENCRYPT_AUTO, SIDL_ENCRYPT_ALWAYS, SIDL_ENCRYPT_NEVER };
 
 struct sidl_settings {
     /* NULL, or a message that names the first setting with a bad value; that one then has its default.
      * Whatever starts the library, connects or listens raises it. */
     const char *error;
     enum sidl_transport transport; /* PRMI_TRANSPORT */
+    enum sidl_encrypt encrypt;     /* PRMI_ENCRYPT */
     const char *names;             /* PRMI_NAMES */
     const char *listen;            /* PRMI_LISTEN, or NULL */
     const char *key_file;          /* PRMI_KEY_FILE, or NULL */
@@ -39,5 +41,7 @@ struct sidl_settings {
 
 /* Needs no lock. */
 SIDL_SHARED const struct sidl_settings *sidl_settings(void);
+/* As PRMI_TRANSPORT spells it. */
+SIDL_SHARED const char *sidl_transport_name(enum sidl_transport transport);
 
 #endif

@@ -288,7 +288,8 @@ static void a_server_that_has_ended_is_unreachable(void)
     end_unseen(&old, false);
     if (rank == 0) {
         open_to_peer(&fresh);
-        expect_loss(&fresh, SIDL_LOSS_UNREACHABLE);
+        expect_loss(&fresh, sidl_settings()->transport == SIDL_TRANSPORT_SHM ? SIDL_LOSS_UNREACHABLE
+                                                                             : SIDL_LOSS_VACANT);
         expect_loss(&old, SIDL_LOSS_CLOSED);
     }
     MPI_Barrier(MPI_COMM_WORLD);

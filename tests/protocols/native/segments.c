@@ -81,7 +81,7 @@ TEST(only_long_writes_before_the_end_of_a_message_are_held_back)
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, sockets) == 0);
     sidl_loop_lock();
     struct link *link = link_new("the other end", false);
-    REQUIRE(tcp_carrier.carry(link, NULL, &failure));
+    REQUIRE(tcp_carrier.carry(link, &(struct carrier_setup){0}, &failure));
     link_start(link, sockets[0], false);
     struct sidl_channel *channel = channel_open(link, SIDL_SERVICE_TREE, &handler, NULL);
     for (int is_in_a_row = 0; is_in_a_row < 2; is_in_a_row++) {
