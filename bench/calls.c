@@ -124,6 +124,10 @@ void bench_call(struct world *world, const char *variant)
         link = socket_connect_sides(world);
         ways[2] = (struct way){"tcp", bounce_by_tcp, .state = &link};
     }
+    if (strcmp(variant, "tls") == 0) {
+        ways[0].name = "encrypted";
+        ways[1] = (struct way){0};
+    }
     world_connect(world);
     ordinary = world->is_caller && world->size == 2 ? connect_by_url(world) : NULL;
     world_compare(world, ways, ROUNDS, CALLS);

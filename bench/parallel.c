@@ -17,6 +17,7 @@ static const struct benchmark {
     {"vector", bench_vector},
     {"shuffled", bench_shuffled},
     {"socket", bench_socket},
+    {"encrypted", bench_encrypted},
     {"lists", bench_lists},
     {"regrid", bench_regrid},
     {"fields", bench_fields},

@@ -65,6 +65,7 @@ void bench_fabric(struct world *world, const char *variant);
 void bench_vector(struct world *world, const char *variant);
 void bench_shuffled(struct world *world, const char *variant);
 void bench_socket(struct world *world, const char *variant);
+void bench_encrypted(struct world *world, const char *variant);
 void bench_lists(struct world *world, const char *variant);
 void bench_regrid(struct world *world, const char *variant);
 void bench_fields(struct world *world, const char *variant);
