@@ -146,7 +146,8 @@ static bool send_request(struct dial *dial, struct native_failure *failure)
     handshake_prove(&dial->transcript, PROVER_CLIENT, key);
     dial->greeted = true;
     dial->known = offsetof(struct transcript, verdict);
-    if (!socket_send(dial->watch.descriptor, request, sizeof *request, -1))
+    if (!socket_send(dial->watch.descriptor, (const char *)request + MAGIC_BYTES,
+                     sizeof *request - MAGIC_BYTES, -1))
         try_again(dial);
     return true;
 }
@@ -242,7 +243,7 @@ static void take_error(struct route *route, int error)
                     "PRMI_TRANSPORT is shm, but the server is on another host or is another user's");
         give_up(dial, &failure);
     } else if (error == ECONNREFUSED) {
-        const bool is_shm = sidl_settings()->transport == SIDL_TRANSPORT_SHM;
+        const bool is_shm = route->transport == SIDL_TRANSPORT_SHM;
         failure_set(&failure, is_shm ? SIDL_LOSS_UNREACHABLE : SIDL_LOSS_VACANT, "nothing listens there%s",
                     is_shm ? " for shared memory, which PRMI_TRANSPORT demands"
                            : ". The server has ended, or is on another host and needs PRMI_LISTEN");
@@ -326,8 +327,11 @@ struct link *dial_start(const char *url, bool is_aside)
         free(dial);
         return NULL;
     }
+    const enum sidl_transport demanded = sidl_settings()->transport;
+    const enum sidl_transport transport =
+        is_aside && demanded == SIDL_TRANSPORT_SHM ? SIDL_TRANSPORT_AUTO : demanded;
     *dial = (struct dial){.link = link,
-                          .route = {.found = take_socket, .failed = take_error},
+                          .route = {.found = take_socket, .failed = take_error, .transport = transport},
                           .deadline.fire = expire,
                           .retry.fire = retry,
                           .watch = {.ready = answer_socket, .descriptor = -1},

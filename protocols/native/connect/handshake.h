@@ -14,7 +14,7 @@ struct identity {
     char host[NATIVE_HOST_SIZE - 1];
 };
 
-/* The server speaks first. Every version keeps the first two members. */
+/* The server speaks first, but for the magic of the request. Every version keeps the first two members. */
 struct greeting {
     char magic[MAGIC_BYTES];
     uint32_t version;

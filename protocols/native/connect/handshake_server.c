@@ -1,7 +1,8 @@
 /* Takes connections through the handshake, until they have proved that they hold the key.
  *
- * The slots for that are few and fixed, so a stranger costs no memory. A newcomer takes the slot of whoever
- * has waited longest; a real client that loses its slot tries again. */
+ * The slots for that are few and fixed, so a stranger costs no memory. While all are taken, newcomers wait in
+ * the kernel's queue. They take the slot of whoever has been silent for too long; a real client that loses
+ * its slot tries again. */
 #include "protocols/native/connect/handshake_server.h"
 
 #include "protocols/native/connect/address.h"
@@ -21,11 +22,13 @@
 
 enum { SLOTS = 256, SHARE_OF_DESCRIPTORS = 4 };
 
+static const double SURE_WAIT_SECONDS = 1;
 static const double LONGEST_WAIT_SECONDS = 10;
 
 struct handshake {
     struct sidl_watch watch;
     struct sidl_timer deadline;
+    double began;
     bool is_in_use, local;
     struct greeting greeting;
     struct request request;
@@ -203,6 +206,11 @@ static size_t capacity(void)
     return smaller(SLOTS, limit.rlim_cur / SHARE_OF_DESCRIPTORS + 1);
 }
 
+bool handshakes_have_room(void)
+{
+    return handshakes.count < capacity() || sidl_now() - handshakes.waiting->began >= SURE_WAIT_SECONDS;
+}
+
 void handshakes_accept(int socket, bool local)
 {
     if (local && socket_own_peer(socket) < 0) {
@@ -216,6 +224,7 @@ void handshakes_accept(int socket, bool local)
         handshake++;
     *handshake = (struct handshake){.watch = {.ready = answer_socket, .descriptor = socket},
                                     .deadline.fire = expire,
+                                    .began = sidl_now(),
                                     .is_in_use = true,
                                     .local = local,
                                     .greeting = {.magic = HANDSHAKE_MAGIC, .version = HANDSHAKE_VERSION}};

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+/* False while a new connection had better wait to be accepted. */
+bool handshakes_have_room(void);
 /* Takes a connection that was just accepted. `local` says that it came through the local socket. */
 void handshakes_accept(int socket, bool local);
 /* Tells a connection that this process is out of descriptors, and closes it. */

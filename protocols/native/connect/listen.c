@@ -21,6 +21,7 @@
 enum { ACCEPTS_PER_TURN = 16, PORTS_TO_TRY = 64, LONGEST_BACKLOG = 65535 };
 
 static const double PAUSE_SECONDS = 0.05;
+static const double CROWDED_PAUSE_SECONDS = 1e-3;
 
 struct listening_socket {
     struct sidl_watch watch;
@@ -74,23 +75,32 @@ static void resume(struct sidl_timer *timer)
         sidl_timer_start(timer, PAUSE_SECONDS);
 }
 
+static void pause_for(struct listening_socket *listening, double seconds)
+{
+    sidl_watch_stop(&listening->watch);
+    sidl_timer_start(&listening->pause, seconds);
+}
+
 static void accept_some(struct sidl_watch *watch, uint32_t events)
 {
     (void)events;
     struct listening_socket *listening = SIDL_OWNER_OF(watch, struct listening_socket, watch);
+    if (!handshakes_have_room()) {
+        pause_for(listening, CROWDED_PAUSE_SECONDS);
+        return;
+    }
     int socket = -1;
     int count = 0;
-    while (count < ACCEPTS_PER_TURN && (socket = accept_one(listening)) >= 0) {
+    while ((socket = accept_one(listening)) >= 0) {
         handshakes_accept(socket, listening->local);
-        count++;
+        if (++count == ACCEPTS_PER_TURN || !handshakes_have_room())
+            return;
     }
     /* A lack of descriptors is reported even if nobody is there, so only the first try counts. */
     if (count > 0 || socket_must_wait(errno) || errno == ECONNABORTED)
         return;
-    if ((errno == EMFILE || errno == ENFILE) && (handshakes_make_room() || turn_away(listening)))
-        return;
-    sidl_watch_stop(watch);
-    sidl_timer_start(&listening->pause, PAUSE_SECONDS);
+    if ((errno != EMFILE && errno != ENFILE) || !(handshakes_make_room() || turn_away(listening)))
+        pause_for(listening, PAUSE_SECONDS);
 }
 
 static bool open_socket(struct listening_socket *listening, const struct sockaddr *address, socklen_t size)

@@ -1,15 +1,16 @@
 /* Connects to a server. Its addresses are tried in turn, each while the earlier ones are still under way. */
 #include "protocols/native/connect/route.h"
 
+#include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/interfaces.h"
 #include "protocols/native/link/sockets.h"
-#include "sidl/runtime/base/settings.h"
 
 #include <errno.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 static const double HEAD_START_SECONDS = 0.1;
+static const double QUEUED_HEAD_START_SECONDS = 5;
 static const double BACKLOG_SECONDS = 0.01;
 
 void route_set(struct route *route, const struct addresses *addresses, unsigned port)
@@ -35,14 +36,17 @@ void route_stop(struct route *route)
 
 bool route_is_connected(const struct route *route)
 {
-    for (size_t i = 0; i < route->next_address; i++) {
-        union address peer;
-        socklen_t size = sizeof peer;
-        const int socket = route->attempts[i].watch.descriptor;
-        if (socket >= 0 && getpeername(socket, &peer.any, &size) == 0)
+    for (size_t i = 0; i < route->next_address; i++)
+        if (route->attempts[i].watch.descriptor >= 0 && route->attempts[i].is_connected)
             return true;
-    }
     return false;
+}
+
+/* A kernel whose queue overflows may forget a connection that this end takes for open. Only bytes, which are
+ * sent again and again, remind it. */
+static bool knock(int socket)
+{
+    return socket_send(socket, HANDSHAKE_MAGIC, MAGIC_BYTES, -1);
 }
 
 /* An answer from a host says more than the lack of a way to one of its other addresses. */
@@ -54,11 +58,35 @@ static void note_error(struct route *route, int error)
 
 static void try_next(struct route *route);
 
+static void end_attempt(struct attempt *attempt, int error)
+{
+    note_error(attempt->route, error == EPIPE ? ECONNRESET : error);
+    socket_close(&attempt->watch);
+    attempt->route->open_attempts--;
+    try_next(attempt->route);
+}
+
+/* A server that is slow to greet is most likely crowded. Its other addresses are slower, and lead to the same
+ * queue. */
+static void note_connection(struct attempt *attempt)
+{
+    attempt->is_connected = true;
+    if (knock(attempt->watch.descriptor) && sidl_watch_start(&attempt->watch, EPOLLIN))
+        sidl_timer_start(&attempt->route->pace, QUEUED_HEAD_START_SECONDS);
+    else
+        end_attempt(attempt, errno);
+}
+
 static void answer_attempt(struct sidl_watch *watch, uint32_t events)
 {
     (void)events;
-    struct route *route = SIDL_OWNER_OF(watch, struct attempt, watch)->route;
+    struct attempt *attempt = SIDL_OWNER_OF(watch, struct attempt, watch);
+    struct route *route = attempt->route;
     const int socket = watch->descriptor;
+    if (!attempt->is_connected) {
+        note_connection(attempt);
+        return;
+    }
     char first;
     const ssize_t size = recv(socket, &first, 1, MSG_PEEK);
     if (size > 0) {
@@ -67,10 +95,7 @@ static void answer_attempt(struct sidl_watch *watch, uint32_t events)
         route_stop(route);
         route->found(route, socket, false);
     } else if (size == 0 || !socket_must_wait(errno)) {
-        note_error(route, size == 0 ? ECONNRESET : errno);
-        socket_close(watch);
-        route->open_attempts--;
-        try_next(route);
+        end_attempt(attempt, size == 0 ? ECONNRESET : errno);
     }
 }
 
@@ -93,7 +118,7 @@ static int start_attempt(struct route *route, struct attempt *attempt, union add
         return errno;
     if (meets_itself(socket, &target))
         return ECONNREFUSED;
-    return sidl_watch_start(&attempt->watch, EPOLLIN) ? 0 : errno;
+    return sidl_watch_start(&attempt->watch, EPOLLOUT) ? 0 : errno;
 }
 
 static void pace_on(struct sidl_timer *timer)
@@ -132,11 +157,14 @@ static int try_local(struct route *route)
     int error = connect(socket, (const struct sockaddr *)&address, size) == 0 ? 0 : errno;
     if (!error && socket_own_peer(socket) < 0)
         error = EACCES;
-    if (error)
+    if (error) {
         close(socket);
-    else
-        route->found(route, socket, true);
-    return error;
+        return error;
+    }
+    /* If the server has hung up already, reading tells why. */
+    knock(socket);
+    route->found(route, socket, true);
+    return 0;
 }
 
 static void seek_again(struct sidl_timer *timer)
@@ -146,7 +174,7 @@ static void seek_again(struct sidl_timer *timer)
 
 void route_seek(struct route *route)
 {
-    const enum sidl_transport transport = sidl_settings()->transport;
+    const enum sidl_transport transport = route->transport;
     const int error = route->on_this_host && transport != SIDL_TRANSPORT_TCP ? try_local(route) : EACCES;
     if (error == EAGAIN) {
         route->pace.fire = seek_again;

@@ -59,6 +59,10 @@ a_crowd_of_strangers() {
     kill_job crowd
 }
 
+a_crowd_of_clients_waits_its_turn() {
+    timeout "$time_limit" "$top_builddir/tests/protocols/native/crowd" "$@"
+}
+
 only_published_objects() {
     serve 1
     local name=$PRMI_NAMES/$simple
@@ -109,6 +113,9 @@ test_case with PRMI_TRANSPORT=shm a_wrong_key
 test_case with PRMI_TRANSPORT=tcp a_wrong_key
 test_case a_silent_listener
 test_case a_crowd_of_strangers
+test_case with PRMI_TRANSPORT=shm a_crowd_of_clients_waits_its_turn 60
+test_case with PRMI_TRANSPORT=tcp a_crowd_of_clients_waits_its_turn 60
+test_case with PRMI_TRANSPORT=tcp a_crowd_of_clients_waits_its_turn 2 deferred
 test_case only_published_objects
 test_case bad_settings
 test_case a_limit PRMI_MAX_STRING_BYTES
