@@ -33,7 +33,11 @@ PRMI_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
 PRMI_LIBRARY([EXPAT], [expat], [libexpat1-dev])
 PRMI_LIBRARY([JANSSON], [jansson], [libjansson-dev])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash (Debian: uthash-dev).])])
-PRMI_NETCDF
+PRMI_LOADABLE([NETCDF], [NetCDF], [netcdf], [netcdf], [netcdf.h], [return nc_close(0);], [libnetcdf-dev],
+    [do not read weight files (default: read them if NetCDF is found)])
+PRMI_LOADABLE([UCX], [UCX], [ucx], [ucp], [ucp/api/ucp.h],
+    [return ucp_am_recv_data_nbx(0, 0, 0, UCP_AM_SEND_FLAG_RNDV, 0) != 0;], [libucx-dev],
+    [refuse PRMI_TRANSPORT=ucx (default: have it if UCX is found)])
 
 # glibc before 2.35 lacks the name. The kernel that runs the library may still know the advice, or else refuses it.
 AC_CHECK_DECL([MADV_POPULATE_WRITE], [], [AC_DEFINE([MADV_POPULATE_WRITE], [23], [Linux's number for it.])],
@@ -94,6 +98,7 @@ AC_MSG_NOTICE([prmi $PACKAGE_VERSION is configured.
     Compiler:   $CC $CFLAGS
     MPI:        $MPI_NAME ($MPICC, $MPIEXEC)
     NetCDF:     ${NETCDF_SONAME:-no, so weight files cannot be read}
+    UCX:        ${UCX_SONAME:-no, so PRMI_TRANSPORT=ucx is refused}
     Fortran:    $fortran_summary
     Python:     $python_summary
     For tests:  CUnit: $have_cunit; C++: $have_cxx

@@ -127,6 +127,7 @@ is_present() {
     libexpat1-dev) pkg-config expat ;;
     libjansson-dev) pkg-config jansson ;;
     libnetcdf-dev) pkg-config netcdf ;;
+    libucx-dev) pkg-config ucx ;;
     netcdf-bin) command -v ncgen ;;
     libcunit1-dev) pkg-config cunit ;;
     python3-dev) python_has os 'os.path.exists(sysconfig.get_path("include") + "/Python.h")' ;;

@@ -2,6 +2,7 @@
 #include "protocols/native/native.h"
 
 #include "protocols/native/carrier/carriers.h"
+#include "protocols/native/carrier/ucx.h"
 #include "protocols/native/connect/dial.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/link/channels.h"
@@ -31,6 +32,7 @@ void native_shutdown(void)
     sidl_loop_lock();
     listeners_close();
     links_end();
+    ucx_carrier_stop();
     sidl_blocks_free();
     key_forget();
     sidl_loop_unlock();
@@ -40,6 +42,7 @@ void native_shutdown(void)
  * cannot be trusted, the loop has cut the sockets off already. */
 static void let_go_in_child(void)
 {
+    ucx_carrier_disown();
     if (!sidl_loop_is_torn()) {
         listeners_close();
         links_disown();

@@ -1,5 +1,5 @@
-/* The native protocol: channels over shared memory, TCP or MPI, between processes that hold one key. All the
- * channels between two processes share one link. This header and those that it includes are all that the
+/* The native protocol: channels over shared memory, TCP, MPI or UCX, between processes that hold one key. All
+ * the channels between two processes share one link. This header and those that it includes are all that the
  * layers above need. */
 #ifndef PROTOCOLS_NATIVE_NATIVE_H
 #define PROTOCOLS_NATIVE_NATIVE_H

@@ -100,11 +100,9 @@ static size_t read_choice(const char *name, const char *const names[])
     return 0;
 }
 
-static const char *const TRANSPORTS[] = {[SIDL_TRANSPORT_AUTO] = "auto",
-                                         [SIDL_TRANSPORT_SHM] = "shm",
-                                         [SIDL_TRANSPORT_TCP] = "tcp",
-                                         [SIDL_TRANSPORT_MPI] = "mpi",
-                                         NULL};
+static const char *const TRANSPORTS[] = {
+    [SIDL_TRANSPORT_AUTO] = "auto", [SIDL_TRANSPORT_SHM] = "shm", [SIDL_TRANSPORT_TCP] = "tcp",
+    [SIDL_TRANSPORT_MPI] = "mpi",   [SIDL_TRANSPORT_UCX] = "ucx", NULL};
 
 const char *sidl_transport_name(enum sidl_transport transport)
 {

@@ -10,7 +10,13 @@
 /* On a channel, a body's size and a chunk's offset, size and address are multiples of this. */
 enum { SIDL_CHUNK_UNIT = 16 };
 
-enum sidl_transport { SIDL_TRANSPORT_AUTO, SIDL_TRANSPORT_SHM, SIDL_TRANSPORT_TCP, SIDL_TRANSPORT_MPI };
+enum sidl_transport {
+    SIDL_TRANSPORT_AUTO,
+    SIDL_TRANSPORT_SHM,
+    SIDL_TRANSPORT_TCP,
+    SIDL_TRANSPORT_MPI,
+    SIDL_TRANSPORT_UCX
+};
 enum sidl_encrypt { SIDL_ENCRYPT_AUTO, SIDL_ENCRYPT_ALWAYS, SIDL_ENCRYPT_NEVER };
 
 struct sidl_settings {
