@@ -2,6 +2,7 @@
 #include "tools/tool.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -88,18 +89,22 @@ int tool_parse(int argc, char **argv, bool *json, int count)
     return TOOL_OK;
 }
 
-int tool_find(const char *name, struct bos_name *entry)
+int tool_find(const char *text, struct bos_name *entry)
 {
     sidl_BaseInterface ex = NULL;
+    char name[BOS_NAME_SIZE];
+    const struct bos_query query = {bos_names_place(), name, .seconds = TOOL_ANSWER_SECONDS};
     *entry = (struct bos_name){0};
-    if (bos_name_read(name, entry, &ex))
-        return TOOL_OK;
-    if (!ex && bos_name_inspect(name, entry, &ex))
-        return tool_fail(TOOL_UNREACHABLE, "the server of '%s' (process %ld on %s) has ended", name,
-                         entry->pid, entry->hosts[0]);
+    if (bos_name_take(text, name, &ex) && bos_name_find(&query, entry, &ex))
+        bos_name_check_reach(entry, &ex);
     if (ex)
         return tool_report(ex, TOOL_FAILED);
-    return tool_fail(TOOL_NO_NAME, "nothing is published as '%s' in %s", name, bos_names_folder());
+    if (!entry->name)
+        return tool_fail(TOOL_NO_NAME, "nothing is published as '%s' in %s", name, query.place);
+    if (entry->life == BOS_DEAD)
+        return tool_fail(TOOL_UNREACHABLE, "the server of '%s' (process %" PRIu64 " on %s) has ended", name,
+                         entry->holder.pid, entry->hosts[0]);
+    return TOOL_OK;
 }
 
 int tool_connect(const char *name, sidl_BaseInterface *proxy, const struct sidl_type **type)

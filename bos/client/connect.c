@@ -23,6 +23,7 @@
 #include "sidl_rmi_ProtocolFactory.h"
 
 static const double FIRST_PAUSE_SECONDS = 1e-3, LONGEST_PAUSE_SECONDS = 0.05;
+static const double STAY_SECONDS = 0.2;    /* of each question at a names server */
 static const double VANISHING_SECONDS = 1; /* how long a name may outlast its server */
 
 /* One attempt to connect, with all its waits. */
@@ -52,48 +53,76 @@ static void pause_briefly(const struct attempt *attempt)
     sidl_loop_unlock();
 }
 
-static bool is_interrupted(const char *name, sidl_BaseInterface *ex)
-{
-    if (sidl_is_interrupted(sidl_interrupt_mark()))
-        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_interrupt has ended the wait for '%s'.", name);
-    return *ex != NULL;
-}
-
-static void await_name(const char *name, struct attempt *attempt, struct sidl_buffer *urls,
-                       sidl_BaseInterface *ex)
-{
-    const struct sidl_settings *settings = sidl_settings();
-    struct bos_name entry;
-    while (!bos_name_read(name, &entry, ex) && !is_interrupted(name, ex)) {
-        if (sidl_now() >= attempt->deadline) {
-            sidl_raise(ex, PRMI_TIMEOUT_EXCEPTION,
-                       "no server has published '%s' in %s within %g s (PRMI_CONNECT_SECONDS). Start it, "
-                       "from the same directory or with the "
-                       "same PRMI_NAMES.",
-                       name, bos_names_folder(), settings->connect_seconds);
-            return;
-        }
-        if (!attempt->has_stalled && sidl_now() - attempt->start >= settings->stall_seconds) {
-            fprintf(stderr, "prmi: %s has waited %g s for the name '%s' in %s\n",
-                    program_invocation_short_name, settings->stall_seconds, name, bos_names_folder());
-            attempt->has_stalled = true;
-        }
-        pause_briefly(attempt);
-    }
-    for (int32_t rank = 0; !*ex && rank < entry.ranks; rank++)
-        sidl_buffer_printf(urls, "%s\n", entry.urls[rank]);
-    if (!*ex)
-        bos_name_free(&entry);
-}
-
-static void find_urls(const char *name, struct attempt *attempt, struct sidl_buffer *text,
+/* Says once that the wait is long, and raises once it is too long. `entry` is what has been found instead. */
+static void mind_time(const struct bos_query *query, const struct bos_name *entry, struct attempt *attempt,
                       sidl_BaseInterface *ex)
 {
+    const struct sidl_settings *settings = sidl_settings();
+    const bool is_hidden = entry->name && entry->life == BOS_HIDDEN;
+    if (sidl_is_interrupted(sidl_interrupt_mark())) {
+        sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION, "prmi_interrupt has ended the wait for '%s'.",
+                   query->name);
+    } else if (sidl_now() >= attempt->deadline && is_hidden) {
+        bos_name_check_reach(entry, ex);
+    } else if (sidl_now() >= attempt->deadline) {
+        sidl_raise(
+            ex, PRMI_TIMEOUT_EXCEPTION,
+            "no server has published '%s' in %s within %g s (PRMI_CONNECT_SECONDS). Start it, from the same "
+            "directory or with the same PRMI_NAMES.",
+            query->name, query->place, settings->connect_seconds);
+    } else if (!attempt->has_stalled && sidl_now() - attempt->start >= settings->stall_seconds) {
+        fprintf(stderr, "prmi: %s has waited %g s for the name '%s' in %s%s\n", program_invocation_short_name,
+                settings->stall_seconds, query->name, query->place,
+                is_hidden ? "; its last server listened only on another host's loopback (PRMI_LISTEN)" : "");
+        attempt->has_stalled = true;
+    }
+}
+
+/* The searcher's reason says more than the loss of a names server that has ended for that reason. */
+static void check_search(const struct bos_search *search, sidl_BaseInterface *ex)
+{
+    sidl_BaseInterface reason = NULL;
+    if (search->check)
+        search->check(search->context, &reason);
+    if (!reason)
+        return;
+    sidl_release(*ex);
+    *ex = reason;
+}
+
+/* A hidden server may be one that has ended, whose successor is yet to come. */
+static void await_name(const char *name, const struct bos_search *search, struct attempt *attempt,
+                       struct sidl_buffer *urls, sidl_BaseInterface *ex)
+{
+    const struct bos_query query = {search->place, name, .seconds = sidl_settings()->connect_seconds,
+                                    .wait = STAY_SECONDS};
+    struct bos_name entry;
+    for (double since = sidl_now(); !bos_name_find(&query, &entry, ex) || entry.life > BOS_SILENT;
+         since = sidl_now()) {
+        check_search(search, ex);
+        if (!*ex)
+            mind_time(&query, &entry, attempt, ex);
+        bos_name_free(&entry);
+        if (*ex)
+            return;
+        if (sidl_now() - since < STAY_SECONDS)
+            pause_briefly(attempt);
+    }
+    if (bos_name_check_reach(&entry, ex))
+        for (int32_t rank = 0; rank < entry.ranks; rank++)
+            sidl_buffer_printf(urls, "%s\n", entry.urls[rank]);
+    bos_name_free(&entry);
+}
+
+static void find_urls(const char *wanted, const struct bos_search *search, struct attempt *attempt,
+                      struct sidl_buffer *text, sidl_BaseInterface *ex)
+{
+    char name[BOS_NAME_SIZE];
     struct prmi_urls urls;
-    if (!name || !strstr(name, "://")) {
-        if (bos_name_check(name, ex))
-            await_name(name, attempt, text, ex);
-    } else if (bos_locate(name, &urls, ex)) {
+    if (!strstr(wanted, "://")) {
+        if (bos_name_take(wanted, name, ex))
+            await_name(name, search, attempt, text, ex);
+    } else if (bos_locate(wanted, &urls, ex)) {
         for (int32_t rank = 0; rank < urls.count; rank++)
             sidl_buffer_printf(text, "%s\n", urls.items[rank]);
         prmi_urls_free(&urls);
@@ -123,17 +152,20 @@ static bool should_try_again(const struct prmi_cohort *cohort, const struct atte
 
 /* A server may die, or end, between the reading of its name and the connecting. Its successor is then waited
  * for. */
-void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
+void *bos_connect_at(const struct sidl_type *type, const char *name, const struct bos_search *search,
+                     sidl_BaseInterface *ex)
 {
     const struct prmi_cohort *cohort = prmi_cohort(ex);
+    char *wanted = bos_trim(name, ex);
+    const bool is_url = wanted && strstr(wanted, "://");
     struct attempt attempt = begin_attempt();
     void *proxy = NULL;
     double last_try = 0;
     while (cohort && !proxy) {
         struct sidl_buffer text = {0};
         struct prmi_urls urls = {0};
-        if (cohort->rank == 0)
-            find_urls(name, &attempt, &text, ex);
+        if (cohort->rank == 0 && wanted)
+            find_urls(wanted, search, &attempt, &text, ex);
         if (prmi_cohort_broadcast(cohort, &text, ex))
             prmi_urls_split(&urls, (const char *)text.data, ex);
         proxy = prmi_proxy_connect(
@@ -142,10 +174,16 @@ void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_Bas
         sidl_buffer_free(&text);
         last_try = last_try > 0 ? last_try : sidl_now() + VANISHING_SECONDS;
         const struct attempt briefly = {attempt.start, fmin(attempt.deadline, last_try), false};
-        if (!proxy && (!name || strstr(name, "://") || !should_try_again(cohort, &briefly, ex)))
+        if (!proxy && (is_url || !should_try_again(cohort, &briefly, ex)))
             break;
     }
+    free(wanted);
     return proxy;
+}
+
+void *bos_connect_named(const struct sidl_type *type, const char *name, sidl_BaseInterface *ex)
+{
+    return bos_connect_at(type, name, &(struct bos_search){.place = bos_names_place()}, ex);
 }
 
 static void *connect_to(const struct sidl_type *type, struct sidl_string__array *list, const char *suffix,

@@ -19,6 +19,19 @@ void *bos_parallel_instance(struct sidl_string__array *urls, struct sidl_string_
 void *bos_independent_instance(struct sidl_string__array *urls, struct sidl_string__array *types,
                                bool add_reference, sidl_BaseInterface *ex);
 
+/* Where rank 0 seeks a name; the other ranks' is not read. */
+struct bos_search {
+    const char *place; /* a folder, or the URL of a names server */
+    /* May be NULL. Called, without the lock, after each look that has failed or found nothing, and so several
+     * times a second. What it raises ends the wait, on all ranks. */
+    void (*check)(void *context, sidl_BaseInterface *ex);
+    void *context;
+};
+
+/* bos_connect_named for a name in any place. Collective. */
+void *bos_connect_at(const struct sidl_type *type, const char *name, const struct bos_search *search,
+                     sidl_BaseInterface *ex);
+
 /* Asks one rank of an object for the URLs of all. Local. */
 bool bos_locate(const char *url, struct prmi_urls *urls, sidl_BaseInterface *ex);
 

@@ -1,24 +1,49 @@
-/* The files of the names folder. `file` is always a name within that folder. All is thread-safe. */
+/* The files of a names folder, which may hold anybody's files beside them. */
 #ifndef BOS_NAMES_FILE_H
 #define BOS_NAMES_FILE_H
 
-#include "bos/names/names.h"
+#include "bos/names/entry.h"
+#include "sidl_BaseInterface.h"
 
-/* Puts a file with this entry in place, whole or not at all, and holds it until bos_name_withdraw. The pid
- * and the network are this process's. NULL with no exception if a live process holds the file. */
-struct bos_claim *bos_file_claim(const char *file, const struct bos_name *entry, sidl_BaseInterface *ex);
+/* But for the first, a file is called .prmi-KIND-TOKEN-NAME. So it is known as prmi's without being opened,
+ * and no other entry ever takes its path. Each holds its entry's text. */
+enum bos_file_kind {
+    BOS_FILE_NAME,   /* called as the name is */
+    BOS_FILE_MARK,   /* says that that file is prmi's; it comes first and goes last */
+    BOS_FILE_BID,    /* of a process that is about to change who has the name */
+    BOS_FILE_SPARE,  /* stands for the name's file, while that belongs to a hidden server */
+    BOS_FILE_MEMBER, /* of the collection with that name */
+    BOS_FILE_KINDS
+};
 
-/* False with no exception if there is no such file. */
-bool bos_file_read(const char *file, struct bos_name *entry, sidl_BaseInterface *ex);
+struct bos_file {
+    const char *folder;
+    enum bos_file_kind kind;
+    uint64_t token;
+    char name[BOS_NAME_SIZE];
+};
 
-/* Removes a file, whoever holds it. */
-void bos_file_remove(const char *file);
+struct bos_files {
+    struct bos_file *items; /* the caller frees them */
+    size_t count;
+};
 
-/* Removes the files that dead processes left. */
-void bos_files_sweep(void);
+struct bos_file bos_file_of(const char *folder, enum bos_file_kind kind, uint64_t token, const char *name);
 
-/* Visits the folder's files in sorted order: those that are wanted, or with NULL all. */
-void bos_files_list(bool (*is_wanted)(const char *file), void (*visit)(const char *file, void *context),
-                    void *context, sidl_BaseInterface *ex);
+/* The files with a token, for one name or with NULL for all. A missing folder has none. Opening the folder
+ * also has NFS forget which files it took for missing. */
+struct bos_files bos_files_list(const char *folder, const char *name, sidl_BaseInterface *ex);
+
+bool bos_file_exists(const struct bos_file *file);
+/* False with no exception if it is missing; or if it has a token, and is another user's or not yet whole. */
+bool bos_file_read(const struct bos_file *file, struct bos_name *entry, sidl_BaseInterface *ex);
+/* Makes one with a token, and the folder if need be. */
+bool bos_file_write(const struct bos_file *file, const struct sidl_buffer *text, sidl_BaseInterface *ex);
+/* Replaces what is there. */
+bool bos_file_move(const struct bos_file *from, const struct bos_file *to, sidl_BaseInterface *ex);
+/* It may be missing. */
+void bos_file_remove(const struct bos_file *file);
+/* Removes it only if its text has the token too. */
+void bos_file_remove_with_token(const struct bos_file *file);
 
 #endif

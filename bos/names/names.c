@@ -1,111 +1,214 @@
-/* What a published name means: who may take it, and who can reach its server. */
+/* What a published name means, wherever it is kept: what can be one, who may take it, and who reaches it. */
 #include "bos/names/names.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "bos/names/file.h"
-#include "bos/names/format.h"
-#include "sidl/runtime/base/process.h"
+#include "bos/names/life.h"
+#include "bos/names/server.h"
+#include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 
-enum { NAME_LIMIT = 200 };
+static char own_place[PATH_MAX];
 
-static bool is_name(const char *name)
+static const struct bos_store *store_at(const char *place)
 {
-    return name && bos_name_is_field(name) && name[0] != '.' && !strchr(name, '/') &&
-           strlen(name) <= NAME_LIMIT;
+    return strstr(place, "://") ? &bos_remote_store : &bos_folder_store;
 }
 
-bool bos_name_check(const char *name, sidl_BaseInterface *ex)
+static void find_own_place(void)
 {
-    if (is_name(name))
+    const char *names = sidl_settings()->names;
+    char *directory = names[0] == '/' || store_at(names) == &bos_remote_store ? NULL : getcwd(NULL, 0);
+    snprintf(own_place, sizeof own_place, "%s%s%s", directory ? directory : "",
+             directory && directory[1] ? "/" : "", names);
+    free(directory);
+}
+
+const char *bos_names_place(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_own_place);
+    return own_place;
+}
+
+char *bos_trim(const char *text, sidl_BaseInterface *ex)
+{
+    static const char blanks[] = " \t\r\n";
+    const char *start = text ? text + strspn(text, blanks) : "";
+    size_t length = strlen(start);
+    while (length > 0 && strchr(blanks, start[length - 1]))
+        length--;
+    char *trimmed = strndup(start, length);
+    if (!trimmed)
+        sidl_raise_memory(ex, "a name");
+    return trimmed;
+}
+
+bool bos_name_take(const char *text, char name[BOS_NAME_SIZE], sidl_BaseInterface *ex)
+{
+    char *trimmed = bos_trim(text, ex);
+    const bool is_name = trimmed && bos_is_name(trimmed);
+    snprintf(name, BOS_NAME_SIZE, "%s", trimmed ? trimmed : "");
+    if (!is_name)
+        sidl_raise(
+            ex, "sidl.rmi.MalformedURLException",
+            "'%s' cannot be a name: a name has 1 to %d bytes, no '/' and no control character, and does "
+            "not begin with '.'.",
+            name, BOS_NAME_SIZE - 1);
+    free(trimmed);
+    return is_name;
+}
+
+static void raise_taken(const char *name, const struct bos_name *rival, sidl_BaseInterface *ex)
+{
+    const char *advice =
+        rival->life == BOS_ALIVE
+            ? ". Stop that server, or choose another name or PRMI_NAMES."
+            : ", which cannot be asked. If it has ended for sure, remove the files there whose "
+              "names end in that name. Or choose another name or PRMI_NAMES.";
+    sidl_raise(ex, "sidl.rmi.BindException",
+               "the name '%s' in %s is held by process %" PRIu64 " on %s (%s at %s)%s", name,
+               bos_names_place(), rival->holder.pid, rival->hosts[0], rival->type, rival->urls[0], advice);
+}
+
+static bool prepare_claim(struct bos_claim *claim, struct bos_name entry, sidl_BaseInterface *ex)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    entry.since = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    entry.token = sidl_new_call_id();
+    *claim =
+        (struct bos_claim){.is_member = entry.is_member, .token = entry.token, .process = sidl_process_id()};
+    snprintf(claim->name, sizeof claim->name, "%s", entry.name);
+    if (bos_holder_describe(&entry.holder, ex) && !bos_name_format(&entry, &claim->text))
+        sidl_raise(ex, "sidl.rmi.MalformedURLException",
+                   "cannot publish '%s': a type, host or URL is empty or holds a control character.",
+                   entry.name);
+    if (claim->text.failed)
+        sidl_raise_memory(ex, "a name");
+    return !*ex;
+}
+
+static void free_claim(struct bos_claim *claim)
+{
+    sidl_buffer_free(&claim->text);
+    free(claim);
+}
+
+struct bos_claim *bos_name_claim(const struct bos_name *entry, sidl_BaseInterface *ex)
+{
+    struct bos_claim *claim = sidl_allocate(sizeof *claim, "a name", ex);
+    if (!claim)
+        return NULL;
+    if (prepare_claim(claim, *entry, ex)) {
+        struct bos_name rival = {0};
+        bos_life_begin(claim);
+        if (store_at(bos_names_place())->claim(claim, &rival, ex))
+            return claim;
+        bos_life_end(claim);
+        if (!*ex)
+            raise_taken(entry->name, &rival, ex);
+        bos_name_free(&rival);
+    }
+    free_claim(claim);
+    return NULL;
+}
+
+void bos_name_withdraw(struct bos_claim *claim)
+{
+    if (!claim)
+        return;
+    store_at(bos_names_place())->withdraw(claim);
+    bos_life_end(claim);
+    free_claim(claim);
+}
+
+uint64_t bos_claim_token(const struct bos_claim *claim)
+{
+    return claim->token;
+}
+
+void bos_member_expel(const struct bos_name *member, sidl_BaseInterface *ex)
+{
+    store_at(bos_names_place())->expel(member, ex);
+}
+
+static int compare_entries(const void *first, const void *second)
+{
+    const struct bos_name *one = first, *other = second;
+    const int order = strcmp(one->name, other->name);
+    return order ? order : (one->since > other->since) - (one->since < other->since);
+}
+
+void bos_names_find(const struct bos_query *query, struct bos_names *found, sidl_BaseInterface *ex)
+{
+    *found = (struct bos_names){0};
+    store_at(query->place)->find(query, found, ex);
+    if (found->count > 1)
+        qsort(found->items, found->count, sizeof *found->items, compare_entries);
+}
+
+static enum bos_life life_from_here(const struct bos_name *entry)
+{
+    return entry->life != BOS_DEAD && bos_is_out_of_reach(entry, entry->urls[0]) ? BOS_HIDDEN : entry->life;
+}
+
+bool bos_name_find(const struct bos_query *query, struct bos_name *entry, sidl_BaseInterface *ex)
+{
+    struct bos_names found;
+    struct bos_name *best = NULL;
+    bos_names_find(query, &found, ex);
+    for (size_t i = 0; i < found.count && !*ex; i++)
+        if (!best || life_from_here(&found.items[i]) <= life_from_here(best))
+            best = &found.items[i];
+    *entry = (struct bos_name){0};
+    if (best) {
+        *entry = *best;
+        *best = (struct bos_name){0};
+    }
+    bos_names_free(&found);
+    return entry->name;
+}
+
+bool bos_name_check_reach(const struct bos_name *entry, sidl_BaseInterface *ex)
+{
+    if (life_from_here(entry) != BOS_HIDDEN)
         return true;
     sidl_raise(
-        ex, "sidl.rmi.MalformedURLException",
-        "'%.*s' cannot be a name: a name has 1 to %d bytes, no '/' and no control character, and does not "
-        "begin with '.'.",
-        NAME_LIMIT, name ? name : "", NAME_LIMIT);
+        ex, "sidl.rmi.NoRouteToHostException",
+        "the server of '%s' %s on another host (%s) and listens only on its loopback interface. Start it "
+        "with PRMI_LISTEN set to an interface or address that this host can reach.",
+        entry->name, entry->life == BOS_ALIVE ? "runs" : "has ended, or runs", entry->hosts[0]);
     return false;
 }
 
-/* False if the holder has gone meanwhile. */
-static bool raise_taken(const char *name, sidl_BaseInterface *ex)
+bool bos_names_try(sidl_BaseInterface *ex)
 {
-    struct bos_name holder;
-    sidl_BaseInterface unreadable = NULL;
-    if (bos_file_read(name, &holder, &unreadable) && holder.alive)
-        sidl_raise(ex, "sidl.rmi.BindException",
-                   "the name '%s' in %s is held by process %ld on %s (%s at %s). Stop that server, or choose "
-                   "another name or PRMI_NAMES.",
-                   name, bos_names_folder(), holder.pid, holder.hosts[0], holder.type, holder.urls[0]);
-    else if (unreadable)
-        sidl_raise(ex, "sidl.rmi.BindException",
-                   "the name '%s' in %s is held by a live process whose file is damaged.", name,
-                   bos_names_folder());
-    sidl_release(unreadable);
-    bos_name_free(&holder);
-    return *ex != NULL;
-}
-
-struct bos_claim *bos_name_claim(const char *name, const char *type, int32_t ranks, char *const urls[],
-                                 char *const hosts[], sidl_BaseInterface *ex)
-{
-    if (!bos_name_check(name, ex))
-        return NULL;
-    const struct bos_name entry = {.name = (char *)name,
-                                   .type = (char *)type,
-                                   .ranks = ranks,
-                                   .urls = (char **)urls,
-                                   .hosts = (char **)hosts};
-    bos_files_sweep();
-    struct bos_claim *claim;
-    do
-        claim = bos_file_claim(name, &entry, ex);
-    while (!claim && !*ex && !raise_taken(name, ex));
-    return claim;
-}
-
-bool bos_name_inspect(const char *name, struct bos_name *entry, sidl_BaseInterface *ex)
-{
-    *entry = (struct bos_name){0};
-    return bos_name_check(name, ex) && bos_file_read(name, entry, ex);
-}
-
-static bool is_loopback(const char *url)
-{
-    static const char *const loopbacks[] = {"://127.", "://localhost:", "://[::1]"};
-    const char *host = strstr(url, "://");
-    for (size_t i = 0; host && i < sizeof loopbacks / sizeof *loopbacks; i++)
-        if (strncmp(host, loopbacks[i], strlen(loopbacks[i])) == 0)
-            return true;
-    return false;
-}
-
-static bool is_elsewhere(const struct bos_name *entry)
-{
-    char host[HOST_NAME_MAX + 1] = "";
+    char name[BOS_NAME_SIZE], host[HOST_NAME_MAX + 1] = "", *url = "none";
+    struct bos_name entry = {name, "trial", .ranks = 1, .urls = &url, .hosts = (char *[]){host}};
+    snprintf(name, sizeof name, "trial-%" PRIx64, sidl_new_call_id());
     gethostname(host, sizeof host - 1);
-    const uint64_t network = sidl_place("net");
-    return strcmp(host, entry->hosts[0]) != 0 || (network && entry->network && network != entry->network);
-}
-
-bool bos_name_read(const char *name, struct bos_name *entry, sidl_BaseInterface *ex)
-{
-    if (!bos_name_inspect(name, entry, ex))
+    struct bos_claim *claim = bos_name_claim(&entry, ex);
+    if (!claim)
         return false;
-    if (entry->alive && is_loopback(entry->urls[0]) && is_elsewhere(entry))
-        sidl_raise(ex, "sidl.rmi.NoRouteToHostException",
-                   "the server of '%s' runs on another host (%s) and listens only on its loopback interface. "
-                   "Start it with PRMI_LISTEN set to an interface or address that this host can reach.",
-                   name, entry->hosts[0]);
-    else if (entry->alive)
-        return true;
-    bos_name_free(entry);
-    return false;
+    const struct bos_query query = {bos_names_place(), name, .seconds = sidl_settings()->connect_seconds};
+    if (!bos_name_find(&query, &entry, ex) || entry.life != BOS_ALIVE)
+        sidl_raise(ex, "sidl.io.IOException", "a name that is published in %s is not found there.",
+                   query.place);
+    bos_name_free(&entry);
+    bos_name_withdraw(claim);
+    return !*ex;
 }
 
-void bos_names_list(void (*visit)(const char *name, void *context), void *context, sidl_BaseInterface *ex)
+__attribute__((constructor)) static void take_questions(void)
 {
-    bos_files_list(is_name, visit, context, ex);
+    sidl_loop_lock();
+    sidl_channel_serve(SIDL_SERVICE_NAMES, bos_names_accept);
+    sidl_loop_unlock();
 }

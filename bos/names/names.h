@@ -1,47 +1,50 @@
-/* Published names: one file for each in the names folder. Nothing here needs the loop's lock. */
+/* Published names, and the members of collections. They are kept in a place: a folder, or the URL of a names
+ * server. All of this is called without the loop's lock, and may wait. */
 #ifndef BOS_NAMES_NAMES_H
 #define BOS_NAMES_NAMES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "sidl/runtime/base/shared.h"
+#include "bos/names/entry.h"
 #include "sidl_BaseInterface.h"
 
-struct bos_name {
-    char *name, *type;
-    int32_t ranks;
-    char **urls, **hosts; /* one for each rank */
-    long pid;             /* of the rank that holds the name */
-    bool alive;
-    uint64_t network; /* sidl_place("net") of that rank */
-};
+/* The place that PRMI_NAMES gives. A relative folder is taken from the directory of the first use. */
+SIDL_SHARED const char *bos_names_place(void);
+#define bos_names_folder bos_names_place
 
-/* The folder's full path. A relative PRMI_NAMES is taken from the directory of the first use. */
-SIDL_SHARED const char *bos_names_folder(void);
+/* A new string without the blanks at both ends; NULL counts as empty. */
+char *bos_trim(const char *text, sidl_BaseInterface *ex);
+/* The name that a user means by `text`, which is trimmed. Raises if it cannot be one, alike on every rank. */
+SIDL_SHARED bool bos_name_take(const char *text, char name[BOS_NAME_SIZE], sidl_BaseInterface *ex);
 
-/* Raises unless `name` can be published. It gives the same answer on every rank. */
-bool bos_name_check(const char *name, sidl_BaseInterface *ex);
-
-/* Publishes a name until it is withdrawn or this process ends; one rank calls it. A dead server's entry is
- * taken over, and a live one's holder is named in the exception. `hosts` are as gethostname gives them. */
-struct bos_claim *bos_name_claim(const char *name, const char *type, int32_t ranks, char *const urls[],
-                                 char *const hosts[], sidl_BaseInterface *ex);
+/* Keeps an entry in PRMI_NAMES until it is withdrawn or this process ends; one rank calls it. It gives the
+ * name, the type, `is_member` and the ranks, whose `hosts` are as gethostname gives them. A dead server's
+ * name is taken over, and another's holder is named in the exception. */
+struct bos_claim *bos_name_claim(const struct bos_name *entry, sidl_BaseInterface *ex);
 /* Removes the entry and frees the claim. Ignores NULL. */
 void bos_name_withdraw(struct bos_claim *claim);
+uint64_t bos_claim_token(const struct bos_claim *claim);
+/* Removes a member from its collection in PRMI_NAMES, whoever holds it. */
+void bos_member_expel(const struct bos_name *member, sidl_BaseInterface *ex);
 
-/* False with no exception if the name is missing or its server is dead. Raises if the file is damaged or
- * another user's, or if the server listens only on the loopback interface of another host. */
-SIDL_SHARED bool bos_name_read(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
-/* The same, but gives a dead or unreachable server's entry too. */
-SIDL_SHARED bool bos_name_inspect(const char *name, struct bos_name *entry, sidl_BaseInterface *ex);
-/* Frees what the entry holds, and leaves it zero. */
-SIDL_SHARED void bos_name_free(struct bos_name *entry);
+struct bos_query {
+    const char *place;
+    const char *name; /* NULL for all */
+    bool is_for_members;
+    const char *url; /* NULL, or the first URL of those that are wanted */
+    double seconds;  /* how long an answer may take */
+    double wait;     /* how long a names server may stay for a name that is still missing */
+};
 
-/* Visits the names in the folder, dead ones too, in sorted order. A missing folder has none. */
-SIDL_SHARED void bos_names_list(void (*visit)(const char *name, void *context), void *context,
+/* The entries that match, dead ones too, by name and then by age. A missing folder has none. Those that could
+ * be read are given also with an exception. */
+SIDL_SHARED void bos_names_find(const struct bos_query *query, struct bos_names *found,
                                 sidl_BaseInterface *ex);
+/* The one that a client would take, whatever its life. False, maybe with an exception, if there is none. */
+SIDL_SHARED bool bos_name_find(const struct bos_query *query, struct bos_name *entry, sidl_BaseInterface *ex);
+/* Raises if its server listens only on the loopback interface of another host. */
+SIDL_SHARED bool bos_name_check_reach(const struct bos_name *entry, sidl_BaseInterface *ex);
+
+/* Publishes a name of no use in PRMI_NAMES, finds it and withdraws it, and raises what fails. */
+SIDL_SHARED bool bos_names_try(sidl_BaseInterface *ex);
 
 /* Has this process's objects leave the collections of sidl.prmi.Naming. */
 void bos_naming_finish(void);

@@ -58,10 +58,11 @@ char *bos_register_parallel(void *object, sidl_BaseInterface *ex)
 }
 
 /* Raises only on the ranks whose name is not rank 0's. */
-static void compare_names(const struct prmi_cohort *cohort, const char *name, sidl_BaseInterface *ex)
+static void agree_on_name(const struct prmi_cohort *cohort, const char *text, char name[BOS_NAME_SIZE],
+                          sidl_BaseInterface *ex)
 {
     struct sidl_buffer first = {0};
-    if (bos_name_check(name, ex))
+    if (bos_name_take(text, name, ex))
         sidl_put(&first, name, strlen(name) + 1);
     if (prmi_cohort_broadcast(cohort, &first, ex) && strcmp(name, sidl_buffer_text(&first)) != 0)
         sidl_raise(ex, PRMI_MISMATCH_EXCEPTION, "prmi_publish: rank 0 gave the name '%s', but rank %d '%s'.",
@@ -69,7 +70,7 @@ static void compare_names(const struct prmi_cohort *cohort, const char *name, si
     sidl_buffer_free(&first);
 }
 
-/* Only rank 0 gets them, since it writes the name's file. */
+/* Only rank 0 gets them, since it claims the name. */
 static bool collect_hosts(const struct prmi_cohort *cohort, struct prmi_urls *hosts, sidl_BaseInterface *ex)
 {
     char line[HOST_NAME_MAX + sizeof "\n"] = "";
@@ -85,21 +86,24 @@ static bool collect_hosts(const struct prmi_cohort *cohort, struct prmi_urls *ho
     return false;
 }
 
-static void publish(void *object, const char *name, sidl_BaseInterface *ex)
+static void publish(void *object, const char *text, sidl_BaseInterface *ex)
 {
+    char name[BOS_NAME_SIZE];
     const struct prmi_cohort *cohort = prmi_cohort(ex);
     struct prmi_urls hosts = {0}, urls = {0};
     if (!cohort)
         return;
-    compare_names(cohort, name, ex);
+    agree_on_name(cohort, text, name, ex);
     if (!collect_hosts(cohort, &hosts, ex))
         return;
     struct publication *publication =
         urls_of(object, &urls, ex) ? sidl_allocate(sizeof *publication + strlen(name) + 1, "a name", ex)
                                    : NULL;
     if (publication && cohort->rank == 0)
-        publication->claim =
-            bos_name_claim(name, sidl_object_type(object)->name, cohort->size, urls.items, hosts.items, ex);
+        publication->claim = bos_name_claim(&(struct bos_name){name, (char *)sidl_object_type(object)->name,
+                                                               .ranks = cohort->size, .urls = urls.items,
+                                                               .hosts = hosts.items},
+                                            ex);
     if (prmi_cohort_agree(cohort, ex) && publication) {
         publication->object = sidl_retain(object);
         stpcpy(publication->name, name);
@@ -125,16 +129,18 @@ void prmi_unpublish(const char *name, sidl_BaseInterface *ex)
 {
     *ex = NULL;
     const struct prmi_cohort *cohort = prmi_cohort(ex);
+    char *trimmed = bos_trim(name, ex);
     struct publication *publication = publications;
-    while (publication && (!name || strcmp(publication->name, name) != 0))
+    while (publication && (!trimmed || strcmp(publication->name, trimmed) != 0))
         publication = publication->next;
     if (publication) {
         bos_name_withdraw(publication->claim);
         LL_DELETE(publications, publication);
     } else {
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "prmi_unpublish: this cohort has not published '%s'.",
-                   name ? name : "");
+                   trimmed ? trimmed : "");
     }
+    free(trimmed);
     if (cohort)
         prmi_cohort_agree(cohort, ex);
     if (publication)

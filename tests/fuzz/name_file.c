@@ -1,5 +1,5 @@
 /* A name file. What is accepted can be written and read again. */
-#include "bos/names/format.h"
+#include "bos/names/entry.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/require.h"
 

@@ -117,10 +117,9 @@ a_dead_server() {
         # shellcheck disable=SC2086
         exits 4 "the server of 'meter' .* has ended" $words
     done
-    (umask 077 && echo rubbish >"$PRMI_NAMES/broken")
-    exits 1 'broken is (damaged|not a name file)' ls
-    expect_match '^meter .* stale' out
-    exits 1 'broken is' status broken
+    echo rubbish >"$PRMI_NAMES/meter"
+    exits 1 'meter is not a name file' ls
+    exits 1 'meter is not a name file' status meter
 }
 
 # One of the runs was killed.

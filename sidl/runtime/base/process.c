@@ -27,17 +27,29 @@ static bool read_text(const char *path, char *text, size_t capacity)
     return true;
 }
 
-uint64_t sidl_place(const char *kind)
+uint64_t sidl_boot(void)
 {
-    char path[64];
     char boot[64];
-    struct stat space;
-    snprintf(path, sizeof path, "/proc/self/ns/%s", kind);
-    if (stat(path, &space) != 0 || !read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot))
+    if (!read_text("/proc/sys/kernel/random/boot_id", boot, sizeof boot))
         return 0;
     /* The boot id is a random UUID, so its two ends are as good as a digest. */
     const char *tail = strrchr(boot, '-');
-    return (strtoull(boot, NULL, 16) << 32) ^ strtoull(tail ? tail + 1 : boot, NULL, 16) ^ space.st_ino;
+    return (strtoull(boot, NULL, 16) << 32) ^ strtoull(tail ? tail + 1 : boot, NULL, 16);
+}
+
+uint64_t sidl_machine(void)
+{
+    char digits[2 * sizeof(uint64_t) + 1];
+    return read_text("/etc/machine-id", digits, sizeof digits) ? strtoull(digits, NULL, 16) : 0;
+}
+
+uint64_t sidl_place(const char *kind)
+{
+    char path[64];
+    struct stat space;
+    snprintf(path, sizeof path, "/proc/self/ns/%s", kind);
+    const uint64_t boot = sidl_boot();
+    return boot && stat(path, &space) == 0 ? boot ^ space.st_ino : 0;
 }
 
 bool sidl_proc_is_own(void)

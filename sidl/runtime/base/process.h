@@ -11,6 +11,10 @@
  * as "net" or "pid". 0 if the system does not tell. */
 SIDL_SHARED uint64_t sidl_place(const char *kind);
 
+/* Numbers for this run of the kernel, and for this installation of the system; 0 likewise. */
+SIDL_SHARED uint64_t sidl_boot(void);
+SIDL_SHARED uint64_t sidl_machine(void);
+
 /* When a process started, which tells it from a later one with its number. 0 if it has ended, and
  * SIDL_BIRTH_UNKNOWN if that cannot be found out now. */
 SIDL_SHARED uint64_t sidl_process_birth(long pid);
