@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "bench/sockets.h"
+#include "bench/ucx.h"
 
 enum { ROUNDS = 15, CALLS = 5000, STREAM = 200000, TCP_MESSAGE = 64, TCP_SPINS = 3 };
 /* Its target leaves no margin. */
@@ -136,6 +137,31 @@ void bench_call(struct world *world, const char *variant)
     if (link >= 0)
         close(link);
 }
+
+#ifdef HAVE_UCX
+static void bounce_by_ucx(const struct world *world, SIDL_UNUSED void *state)
+{
+    for (int i = 0; i < CALLS; i++) {
+        int echo;
+        if (world->is_caller)
+            bare_ucx_send(&i, sizeof i);
+        bare_ucx_receive(&echo, sizeof echo);
+        require(echo == i, "UCX brought a wrong value");
+        if (!world->is_caller)
+            bare_ucx_send(&echo, sizeof echo);
+    }
+}
+
+void bench_ucx_call(struct world *world, SIDL_UNUSED const char *variant)
+{
+    const struct way ways[] = {
+        {"collective", call_collective, .check = check_calls}, {"ucx", .run = bounce_by_ucx}, {0}};
+    world_connect(world);
+    bare_ucx_connect(world);
+    world_compare(world, ways, ROUNDS, CALLS);
+    bare_ucx_close();
+}
+#endif
 
 static void count_by_calls(const struct world *world, SIDL_UNUSED void *state)
 {

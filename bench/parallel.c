@@ -18,6 +18,10 @@ static const struct benchmark {
     {"shuffled", bench_shuffled},
     {"socket", bench_socket},
     {"encrypted", bench_encrypted},
+#ifdef HAVE_UCX
+    {"ucx", bench_ucx},
+    {"ucx-call", bench_ucx_call},
+#endif
     {"lists", bench_lists},
     {"regrid", bench_regrid},
     {"fields", bench_fields},

@@ -66,6 +66,8 @@ void bench_vector(struct world *world, const char *variant);
 void bench_shuffled(struct world *world, const char *variant);
 void bench_socket(struct world *world, const char *variant);
 void bench_encrypted(struct world *world, const char *variant);
+void bench_ucx(struct world *world, const char *variant);
+void bench_ucx_call(struct world *world, const char *variant);
 void bench_lists(struct world *world, const char *variant);
 void bench_regrid(struct world *world, const char *variant);
 void bench_fields(struct world *world, const char *variant);
