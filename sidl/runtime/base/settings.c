@@ -62,19 +62,25 @@ static double read_seconds(const char *name, double usual, double least, double 
     return usual;
 }
 
-static size_t read_size(const char *name, size_t usual, size_t least, size_t most)
+bool sidl_parse_size(const char *text, size_t least, size_t most, size_t *size)
 {
     static const char suffixes[] = "KMGT";
+    char *end = NULL;
+    const uintmax_t number = strtoumax(text, &end, 10);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    const int shift = suffix ? 10 * (int)(suffix - suffixes + 1) : 0;
+    *size = (size_t)number << shift;
+    return isdigit((unsigned char)*text) && !end[suffix ? 1 : 0] && number <= most >> shift && *size >= least;
+}
+
+static size_t read_size(const char *name, size_t usual, size_t least, size_t most)
+{
     const char *value = value_of(name);
     if (!value)
         return usual;
-    char *end = NULL;
-    const uintmax_t number = strtoumax(value, &end, 10);
-    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
-    const int shift = suffix ? 10 * (int)(suffix - suffixes + 1) : 0;
-    if (isdigit((unsigned char)*value) && !end[suffix ? 1 : 0] && number <= most >> shift &&
-        number << shift >= least)
-        return (size_t)number << shift;
+    size_t size;
+    if (sidl_parse_size(value, least, most, &size))
+        return size;
     char wanted[128];
     snprintf(wanted, sizeof wanted, "a whole number from %zu to %zu (K, M, G or T may follow it)", least,
              most);

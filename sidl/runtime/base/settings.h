@@ -2,6 +2,7 @@
 #ifndef SIDL_RUNTIME_BASE_SETTINGS_H
 #define SIDL_RUNTIME_BASE_SETTINGS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -47,6 +48,8 @@ struct sidl_settings {
 
 /* Needs no lock. */
 SIDL_SHARED const struct sidl_settings *sidl_settings(void);
+/* Reads a whole number that K, M, G or T may follow. False unless it is one, and within the bounds. */
+SIDL_SHARED bool sidl_parse_size(const char *text, size_t least, size_t most, size_t *size);
 /* As PRMI_TRANSPORT spells it. */
 SIDL_SHARED const char *sidl_transport_name(enum sidl_transport transport);
 
