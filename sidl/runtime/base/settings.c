@@ -115,18 +115,24 @@ const char *sidl_transport_name(enum sidl_transport transport)
     return TRANSPORTS[transport];
 }
 
+static const char *const ENCRYPTS[] = {
+    [SIDL_ENCRYPT_AUTO] = "auto", [SIDL_ENCRYPT_ALWAYS] = "always", [SIDL_ENCRYPT_NEVER] = "never", NULL};
+
+const char *sidl_encrypt_name(enum sidl_encrypt encrypt)
+{
+    return ENCRYPTS[encrypt];
+}
+
 static enum sidl_encrypt read_encrypt(enum sidl_transport transport)
 {
-    static const char *const names[] = {
-        [SIDL_ENCRYPT_AUTO] = "auto", [SIDL_ENCRYPT_ALWAYS] = "always", [SIDL_ENCRYPT_NEVER] = "never", NULL};
-    const enum sidl_encrypt encrypt = (enum sidl_encrypt)read_choice("PRMI_ENCRYPT", names);
+    const enum sidl_encrypt encrypt = (enum sidl_encrypt)read_choice("PRMI_ENCRYPT", ENCRYPTS);
     if (encrypt != SIDL_ENCRYPT_ALWAYS || transport == SIDL_TRANSPORT_AUTO ||
         transport == SIDL_TRANSPORT_SHM || transport == SIDL_TRANSPORT_TCP)
         return encrypt;
     char wanted[96];
     snprintf(wanted, sizeof wanted, "auto or never, since PRMI_TRANSPORT is %s, which cannot be encrypted",
              TRANSPORTS[transport]);
-    refuse("PRMI_ENCRYPT", names[encrypt], wanted);
+    refuse("PRMI_ENCRYPT", ENCRYPTS[encrypt], wanted);
     return SIDL_ENCRYPT_AUTO;
 }
 

@@ -50,7 +50,8 @@ struct sidl_settings {
 SIDL_SHARED const struct sidl_settings *sidl_settings(void);
 /* Reads a whole number that K, M, G or T may follow. False unless it is one, and within the bounds. */
 SIDL_SHARED bool sidl_parse_size(const char *text, size_t least, size_t most, size_t *size);
-/* As PRMI_TRANSPORT spells it. */
+/* As PRMI_TRANSPORT and PRMI_ENCRYPT spell them. */
 SIDL_SHARED const char *sidl_transport_name(enum sidl_transport transport);
+SIDL_SHARED const char *sidl_encrypt_name(enum sidl_encrypt encrypt);
 
 #endif
