@@ -5,7 +5,8 @@
 #define CARRIERS(X)                                                                                          \
     X(shm_carrier)                                                                                           \
     X(tcp_carrier)                                                                                           \
-    X(mpi_carrier)
+    X(mpi_carrier)                                                                                           \
+    X(ucx_carrier)
 
 #define DECLARE(name) extern const struct carrier name;
 #define POINT_TO(name) &(name),
