@@ -46,11 +46,13 @@ static SSL *connect_sides(const struct world *world, const struct by_openssl *wa
     SSL_CTX_free(context);
     const int link = socket_connect_sides(world);
     BIO *bio = BIO_new_socket(link, BIO_CLOSE);
-    if (world->is_caller && way->batch_bytes) {
-        bio = BIO_push(BIO_new(BIO_f_buffer()), bio);
-        require(BIO_set_write_buffer_size(bio, way->batch_bytes) > 0, "out of memory");
-    }
     SSL_set_bio(ssl, bio, bio);
+    if (way->batch_bytes) {
+        BIO *batch = BIO_new(BIO_f_buffer());
+        require(batch && BIO_set_write_buffer_size(batch, way->batch_bytes) > 0 && BIO_up_ref(bio),
+                "out of memory");
+        SSL_set0_wbio(ssl, BIO_push(batch, bio));
+    }
     require((world->is_caller ? SSL_connect(ssl) : SSL_accept(ssl)) > 0, "TLS's handshake has failed");
     require(!way->is_spinning || fcntl(link, F_SETFL, O_NONBLOCK) == 0, "cannot set O_NONBLOCK");
     return ssl;
