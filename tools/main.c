@@ -26,6 +26,11 @@ static const struct command {
      "It prints each rank's URL, or writes them to FILE, and serves until SIGINT, SIGTERM or `prmi stop "
      "URL`.\n",
      "mpiexec -n 4 prmi serve --urls urls.txt ./libheat.so"},
+    {"names", tool_names, "keep the names of programs that share no folder", "[--port PORT] [--url FILE]",
+     "It prints its URL, or writes it to FILE, and runs until SIGINT or SIGTERM. Give the programs that URL "
+     "as\n"
+     "PRMI_NAMES, and the same key.\n",
+     "prmi names --url names.txt"},
     {"plan", tool_plan, "show who sends how much to whom",
      "--shape SHAPE --from LAYOUT -m RANKS --to LAYOUT -n RANKS [OPTION...]",
      "A LAYOUT has block, cyclic, cyclic(k) or * for each dimension. Or it is @FILE, with a box on each "

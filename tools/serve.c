@@ -37,24 +37,17 @@ static int load(char **libraries)
                         "the libraries implement no class; link the _IOR, _Skel and _Impl files into them");
 }
 
-/* A file appears whole, so that a client can wait for it. */
 static int tell_urls(struct sidl_string__array *urls, const char *path)
 {
-    struct sidl_buffer temporary = {0};
-    if (path)
-        sidl_buffer_printf(&temporary, "%s.%ld.tmp", path, (long)getpid());
-    FILE *to = path ? fopen(sidl_buffer_text(&temporary), "wxe") : stdout;
-    for (int32_t rank = 0; to && rank < sidl_string__array_length(urls, 0); rank++) {
+    struct sidl_buffer lines = {0};
+    for (int32_t rank = 0; rank < sidl_string__array_length(urls, 0); rank++) {
         char *url = sidl_string__array_get1(urls, rank);
-        fprintf(to, "%s\n", url);
+        sidl_buffer_printf(&lines, "%s%s", rank ? "\n" : "", url);
         free(url);
     }
-    int status = TOOL_OK;
-    if (!to || (path ? fclose(to) != 0 || rename(sidl_buffer_text(&temporary), path) != 0 : fflush(to) != 0))
-        status = tool_fail(TOOL_FAILED, "cannot write the URLs to %s: %m", path ? path : "the output");
-    if (status && to && path)
-        unlink(sidl_buffer_text(&temporary));
-    sidl_buffer_free(&temporary);
+    const int status = lines.failed ? tool_fail(TOOL_FAILED, "out of memory")
+                                    : tool_tell_urls(sidl_buffer_text(&lines), path);
+    sidl_buffer_free(&lines);
     return status;
 }
 

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bos/client/inspect.h"
 #include "sidl_Exception.h"
@@ -69,6 +70,23 @@ json_t *tool_json_text(const char *text)
     value = json_string(plain);
     free(plain);
     return value;
+}
+
+int tool_tell_urls(const char *urls, const char *path)
+{
+    struct sidl_buffer temporary = {0};
+    if (path)
+        sidl_buffer_printf(&temporary, "%s.%ld.tmp", path, (long)getpid());
+    FILE *to = path ? fopen(sidl_buffer_text(&temporary), "wxe") : stdout;
+    if (to)
+        fprintf(to, "%s\n", urls);
+    int status = TOOL_OK;
+    if (!to || (path ? fclose(to) != 0 || rename(sidl_buffer_text(&temporary), path) != 0 : fflush(to) != 0))
+        status = tool_fail(TOOL_FAILED, "cannot write the URLs to %s: %m", path ? path : "the output");
+    if (status && to && path)
+        unlink(sidl_buffer_text(&temporary));
+    sidl_buffer_free(&temporary);
+    return status;
 }
 
 int tool_bad_option(char **argv)

@@ -24,6 +24,9 @@ int tool_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int tool_report(sidl_BaseInterface thrown, int status);
 /* Prints the value to stdout, releases it, and returns the exit status. */
 int tool_print_json(json_t *value);
+/* Prints URLs, one on each line, or writes them to a file that appears whole, so that a client can wait for
+ * it. */
+int tool_tell_urls(const char *urls, const char *path);
 /* A JSON string; the bytes of text that is not UTF-8 become '?'. NULL gives null. */
 json_t *tool_json_text(const char *text);
 
@@ -47,6 +50,7 @@ int tool_call(int argc, char **argv);
 int tool_describe(int argc, char **argv);
 int tool_doctor(int argc, char **argv);
 int tool_ls(int argc, char **argv);
+int tool_names(int argc, char **argv);
 int tool_new(int argc, char **argv);
 int tool_plan(int argc, char **argv);
 int tool_serve(int argc, char **argv);
