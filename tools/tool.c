@@ -130,7 +130,7 @@ int tool_connect(const char *name, sidl_BaseInterface *proxy, const struct sidl_
     sidl_BaseInterface ex = NULL;
     struct bos_name entry;
     const int status = tool_find(name, &entry);
-    *proxy = status ? NULL : bos_inspect_connect(entry.urls, entry.ranks, &ex);
+    *proxy = status ? NULL : bos_inspect_connect(&entry, &ex);
     bos_name_free(&entry);
     if (*proxy)
         *type = sidl_object_class(*proxy, &ex);

@@ -168,8 +168,9 @@ void *bos_connect_at(const struct sidl_type *type, const char *name, const struc
             find_urls(wanted, search, &attempt, &text, ex);
         if (prmi_cohort_broadcast(cohort, &text, ex))
             prmi_urls_split(&urls, (const char *)text.data, ex);
-        proxy = prmi_proxy_connect(
-            &(struct prmi_connection){type, &urls, cohort, PRMI_CLIENT, attempt.deadline}, ex);
+        proxy = prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, PRMI_CLIENT,
+                                                             attempt.deadline, is_url ? NULL : wanted},
+                                   ex);
         prmi_urls_free(&urls);
         sidl_buffer_free(&text);
         last_try = last_try > 0 ? last_try : sidl_now() + VANISHING_SECONDS;
@@ -194,7 +195,7 @@ static void *connect_to(const struct sidl_type *type, struct sidl_string__array 
         return NULL;
     struct prmi_urls urls;
     prmi_urls_from_array(&urls, list, suffix, ex);
-    void *proxy = prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, role, 0}, ex);
+    void *proxy = prmi_proxy_connect(&(struct prmi_connection){type, &urls, cohort, role, 0, NULL}, ex);
     prmi_urls_free(&urls);
     return proxy;
 }
@@ -296,7 +297,7 @@ void *bos_connect_companion(void *direct, double time_limit, sidl_BaseInterface 
     char *url = *ex ? NULL : sidl_rmi_url(direct, ex);
     if (url && bos_locate(url, &urls, ex)) {
         proxy = prmi_proxy_connect(
-            &(struct prmi_connection){sidl_object_type(direct), &urls, &prmi_alone, PRMI_GUEST, 0}, ex);
+            &(struct prmi_connection){sidl_object_type(direct), &urls, &prmi_alone, PRMI_GUEST, 0, NULL}, ex);
         prmi_set_timeout(proxy, time_limit);
         prmi_urls_free(&urls);
     } else if (url && !sidl_url_is_native(url) && SIDL_CATCH(*ex, "sidl.rmi.ProtocolException")) {

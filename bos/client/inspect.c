@@ -44,6 +44,10 @@ static bool ask(const char *url, enum prmi_message_kind kind, double seconds, st
                 sidl_BaseInterface *ex)
 {
     static const struct sidl_channel_handler handler = {take_answer, lose};
+    if (sidl_settings()->error) {
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
+        return false;
+    }
     struct question question = {.url = url, .answer = answer};
     struct sidl_buffer id = {0};
     sidl_put_text(&id, prmi_id_in_url(url));
@@ -105,10 +109,11 @@ void bos_inspect_stop(const char *url, double seconds, sidl_BaseInterface *ex)
     sidl_buffer_free(&answer);
 }
 
-sidl_BaseInterface bos_inspect_connect(char *const urls[], int32_t ranks, sidl_BaseInterface *ex)
+sidl_BaseInterface bos_inspect_connect(const struct bos_name *entry, sidl_BaseInterface *ex)
 {
     *ex = NULL;
-    const struct prmi_urls list = {(char **)urls, ranks};
+    const struct prmi_urls list = {entry->urls, entry->ranks};
     return prmi_proxy_connect(
-        &(struct prmi_connection){&sidl_BaseInterface__type, &list, &prmi_alone, PRMI_TOOL, 0}, ex);
+        &(struct prmi_connection){&sidl_BaseInterface__type, &list, &prmi_alone, PRMI_TOOL, 0, entry->name},
+        ex);
 }

@@ -51,7 +51,7 @@ void *prmi_connect_through(const void *array, char *(*url_of)(void *element, sid
     if (!*ex)
         prmi_urls_split(&urls, sidl_buffer_text(&text), ex);
     void *proxy = prmi_proxy_connect(&(struct prmi_connection){&sidl_BaseInterface__type, &urls, cohort,
-                                                               is_client ? PRMI_CLIENT : PRMI_GUEST, 0},
+                                                               is_client ? PRMI_CLIENT : PRMI_GUEST, 0, NULL},
                                      ex);
     prmi_urls_free(&urls);
     sidl_buffer_free(&text);

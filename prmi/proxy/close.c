@@ -4,7 +4,10 @@
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/object/orphans.h"
 #include "sidl/runtime/object/raise.h"
+#include "sidl/runtime/object/text.h"
 #include "sidl/runtime/object/waiting.h"
+#include "sidl_BaseException.h"
+#include "sidl_Exception.h"
 
 /* How long a release, or the library's end, waits for clients while none of them answers. */
 static const double PATIENCE_SECONDS = 2;
@@ -21,6 +24,7 @@ void prmi_proxy_release(struct prmi_proxy *proxy)
     prmi_parts_free(&proxy->parts);
     prmi_intos_free(proxy->intos);
     prmi_urls_free(&proxy->urls);
+    free(proxy->server);
     free(proxy);
 }
 
@@ -78,6 +82,32 @@ void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type)
     return object;
 }
 
+static bool concerns_server(struct sidl_reader faults)
+{
+    const unsigned kind = sidl_get_u8(&faults);
+    return kind == PRMI_FAULT_LOST || kind == PRMI_FAULT_TIMEOUT || kind == PRMI_FAULT_PROTOCOL ||
+           kind == PRMI_FAULT_NO_OBJECT || kind == PRMI_FAULT_WRONG_TYPE || kind == PRMI_FAULT_RANK ||
+           kind >= PRMI_FAULT_CHANNEL;
+}
+
+void prmi_proxy_raise(const struct prmi_proxy *proxy, struct sidl_reader faults, const char *method,
+                      sidl_BaseInterface *ex)
+{
+    if (*ex)
+        return;
+    prmi_fault_raise(faults.at, faults.left, proxy->caller.name, method, ex);
+    if (!proxy->server || !concerns_server(faults) || SIDL_CATCH(*ex, "sidl.MemAllocException"))
+        return;
+    sidl_BaseInterface failure = NULL;
+    char *note = sidl_BaseException_getNote((sidl_BaseException)*ex, &failure);
+    char *named = note ? sidl_format(&failure, "%s The server's name is '%s'.", note, proxy->server) : NULL;
+    if (named)
+        sidl_BaseException_setNote((sidl_BaseException)*ex, named, &failure);
+    sidl_release(failure);
+    free(named);
+    free(note);
+}
+
 void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_BaseInterface *ex)
 {
     struct prmi_caller *caller = &proxy->caller;
@@ -87,7 +117,7 @@ void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_Ba
     struct sidl_failures earlier = collect(caller);
     sidl_loop_unlock();
     /* A caller's faults never change once they are set. */
-    prmi_fault_raise(caller->faults.data, caller->faults.size, caller->name, method, ex);
+    prmi_proxy_raise(proxy, prmi_bytes_of(&caller->faults), method, ex);
     sidl_failures_tell(&earlier, *ex, false);
 }
 
@@ -136,7 +166,7 @@ static void raise_failures(struct prmi_proxy *proxy, struct prmi_caller_lane *la
     prmi_kept_release(due);
     const bool is_first = !*ex;
     if (failures.count > 0)
-        prmi_fault_raise(failures.report.data, failures.report.size, caller->name, failures.method, ex);
+        prmi_proxy_raise(proxy, prmi_bytes_of(&failures.report), failures.method, ex);
     sidl_failures_tell(&failures, *ex, is_first);
 }
 

@@ -43,6 +43,7 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
                                          sidl_channel_open,
                                          .remotes = NULL};
     memcpy(proxy->caller.opening.uuid, uuid, PRMI_UUID_SIZE);
+    proxy->server = connection->server ? strdup(connection->server) : NULL;
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
     prmi_exchanges_start(&proxy->exchanges, prmi_vote_id_of(PRMI_ON_PARTS, uuid, 0, 0));
@@ -132,7 +133,7 @@ static bool get_ready(struct prmi_proxy *proxy, double seconds, sidl_BaseInterfa
         prmi_bytes_of(prmi_faulty(&caller->refusal) ? &caller->refusal : &caller->faults);
     sidl_loop_unlock();
     if (!is_connected)
-        prmi_fault_raise(faults.at, faults.left, caller->type, NULL, ex);
+        prmi_proxy_raise(proxy, faults, NULL, ex);
     else if (!proxy->description)
         sidl_raise(ex, "sidl.rmi.ProtocolException", "%s: the server's description of it came damaged.",
                    caller->type);
@@ -251,8 +252,9 @@ void *prmi_proxy_connect_ordinary(const struct sidl_type *type, const char *url,
         return NULL;
     const uint64_t uuid[] = {2 * sidl_new_call_id(), sidl_process_id()};
     const struct prmi_urls urls = {(char **)&url, 1};
-    void *object = prmi_proxy_prepare(&(struct prmi_connection){type, &urls, &prmi_alone, PRMI_ORDINARY, 0},
-                                      (const unsigned char *)uuid, ex);
+    void *object =
+        prmi_proxy_prepare(&(struct prmi_connection){type, &urls, &prmi_alone, PRMI_ORDINARY, 0, NULL},
+                           (const unsigned char *)uuid, ex);
     struct prmi_proxy *proxy = prmi_proxy_of(object);
     if (!proxy)
         return NULL;

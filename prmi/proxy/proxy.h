@@ -23,6 +23,7 @@ struct prmi_into {
 struct prmi_proxy {
     struct prmi_caller caller;
     struct prmi_urls urls;
+    char *server; /* the name by which it was connected, or NULL */
     const struct prmi_cohort *cohort;
     const struct sidl_type *description; /* once it is ready */
     struct prmi_entry *entries;
@@ -47,7 +48,8 @@ struct prmi_connection {
     const struct prmi_urls *urls;
     const struct prmi_cohort *cohort;
     enum prmi_role role;
-    double deadline; /* by sidl_now; 0 for PRMI_CONNECT_SECONDS from now */
+    double deadline;    /* by sidl_now; 0 for PRMI_CONNECT_SECONDS from now */
+    const char *server; /* its published name, for messages; or NULL */
 };
 
 /* proxy.c */
@@ -85,6 +87,9 @@ bool prmi_proxy_get_ready(struct prmi_proxy *proxy, sidl_BaseInterface *ex);
 /* Takes the proxy, and gives its object; NULL if memory ran out. These two need the lock. */
 void *prmi_proxy_open(struct prmi_proxy *proxy, const struct sidl_type *type);
 void prmi_proxy_release(struct prmi_proxy *proxy);
+/* prmi_fault_raise, with the server's name in the note unless the fault is a method's or the caller's own. */
+void prmi_proxy_raise(const struct prmi_proxy *proxy, struct sidl_reader faults, const char *method,
+                      sidl_BaseInterface *ex);
 /* Raises why the proxy is broken, which collects its earlier failures. `method` may be NULL. */
 void prmi_proxy_raise_loss(struct prmi_proxy *proxy, const char *method, sidl_BaseInterface *ex);
 /* Waits for the calls that a flush covers. Those of an ordinary proxy to a client are given up on once it has

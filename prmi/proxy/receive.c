@@ -171,7 +171,7 @@ static void take_values(struct prmi_proxy *proxy, const struct prmi_call *call, 
 static void raise_faults(const struct prmi_proxy *proxy, const struct prmi_call *call,
                          struct sidl_reader faults, sidl_BaseInterface *ex)
 {
-    prmi_fault_raise(faults.at, faults.left, proxy->caller.name, call->entry->method->name, ex);
+    prmi_proxy_raise(proxy, faults, call->entry->method->name, ex);
 }
 
 /* Nothing but the numbers of a plain method, which then has those that it reduces among them. */

@@ -163,7 +163,7 @@ static void *make_proxy(struct prmi_references *references, const struct sidl_ty
     struct prmi_welcome welcome = {.cohort = strtoull(owner, &rest, 16)};
     welcome.process = strtoull(rest, NULL, 16);
     void *object =
-        prmi_proxy_prepare(&(struct prmi_connection){type, urls, references->cohort, PRMI_GUEST, 0},
+        prmi_proxy_prepare(&(struct prmi_connection){type, urls, references->cohort, PRMI_GUEST, 0, NULL},
                            (const unsigned char *)&uuid, ex);
     if (!object)
         return NULL;
