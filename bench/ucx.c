@@ -40,9 +40,9 @@ static void ignore_error(SIDL_UNUSED void *context, SIDL_UNUSED ucp_ep_h ep, SID
 
 void bare_ucx_connect(const struct world *world)
 {
-    const char *transports = getenv("UCX_TLS");
+    const char *transports = getenv("PRMI_UCX_TLS");
     ucp_config_t *config;
-    succeed(ucp_config_read(NULL, NULL, &config));
+    succeed(ucp_config_read("PRMI", NULL, &config));
     if (!transports || strstr(transports, "sm"))
         succeed(ucp_config_modify(config, "MM_ERROR_HANDLING", "y"));
     succeed(ucp_init(&(ucp_params_t){UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG}, config,

@@ -107,7 +107,8 @@ static ucs_status_t start_context(bool shares_memory)
     const ucp_params_t params = {.field_mask = UCP_PARAM_FIELD_FEATURES,
                                  .features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP};
     ucp_config_t *config;
-    ucs_status_t status = ucx.config_read(NULL, NULL, &config);
+    /* PRMI_UCX_TLS and the like override UCX_TLS and the like, which MPI reads too. */
+    ucs_status_t status = ucx.config_read("PRMI", NULL, &config);
     if (status != UCS_OK)
         return status;
     /* A receiver fetches. A sender that wrote to it could not be stopped when that memory is taken back. */
@@ -138,7 +139,7 @@ static bool lacks_shared_memory(void)
         return false;
     ucx.context_print_info(state.context, stream);
     const bool lacks =
-        fclose(stream) == 0 && !strstr(text, "posix") && !strstr(text, "sysv") && !strstr(text, "xpmem");
+        fclose(stream) == 0 && !strstr(text, "posix/") && !strstr(text, "sysv/") && !strstr(text, "xpmem/");
     free(text);
     return lacks;
 }
