@@ -14,6 +14,10 @@ _prmi() {
         offers="$(prmi --help | awk '/^  [a-z]/ { print $1 }') --help --version"
     elif [[ $command == new ]] && _prmi_wants_language; then
         offers='c cxx fortran python' word=${word#=}
+    elif [[ $command == run && $before == --hosts ]]; then
+        offers=$(compgen -A hostname)
+    elif [[ $command == run && $before =~ ^(run|:|--|--launcher|[0-9]+[KMGT]?)$ && $word && $word != [-.]* && $word != */* ]]; then
+        offers=$(compgen -c -- "$word")
     elif [[ $word == -* ]]; then
         offers="--help $(prmi "$command" --help 2>/dev/null | grep -Eo -- '--[a-z-]+')"
     elif [[ $command == plan && $before =~ ^--(from|to)$ && $word != @* ]]; then

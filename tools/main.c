@@ -10,6 +10,18 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary, *usage, *details, *example;
 } COMMANDS[] = {
+    {"run", tool_run, "start coupled programs, each as an MPI job of its own",
+     "[OPTION...] PROGRAM [ARG...] [: [OPTION...] PROGRAM [ARG...]]...",
+     "The first to fail ends the others, and gives the exit status. Each has its own options:\n"
+     "  -n, --ranks COUNT           by default 1\n"
+     "      --cores COUNT           for each rank\n"
+     "      --memory SIZE           for each rank, such as 500M or 2G\n"
+     "      --hosts HOST,...        deal the ranks to these, in blocks\n"
+     "      --name LABEL            for its lines of output\n"
+     "      --launcher PROGRAM      else $PRMI_LAUNCHER; else srun in a Slurm allocation, or MPI's own\n"
+     "      --launcher-option WORD  one more word for the launcher, after $PRMI_LAUNCHER_OPTIONS\n"
+     "      --dry-run               print the commands of all programs, and start none\n",
+     "prmi run -n 64 ./ocean : -n 16 --cores 4 --memory 2G python3 surrogate.py"},
     {"ls", tool_ls, "list the published names", "[--json]", "", "prmi ls"},
     {"describe", tool_describe, "print a live object's methods, as SIDL", "[--json] NAME", "",
      "prmi describe solver"},

@@ -53,6 +53,7 @@ int tool_ls(int argc, char **argv);
 int tool_names(int argc, char **argv);
 int tool_new(int argc, char **argv);
 int tool_plan(int argc, char **argv);
+int tool_run(int argc, char **argv);
 int tool_serve(int argc, char **argv);
 int tool_status(int argc, char **argv);
 int tool_stop(int argc, char **argv);

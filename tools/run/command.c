@@ -1,0 +1,116 @@
+/* prmi run: starts each program as an MPI job of its own, with names that only these jobs share. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "bos/names/server.h"
+#include "sidl/runtime/base/settings.h"
+#include "sidl_Exception.h"
+#include "sidl_dynamic.h"
+#include "tools/run/descendants.h"
+#include "tools/run/supervise.h"
+#include "tools/tool.h"
+
+/* A sidl.prmi.Job reads lines: "names URL" and in the end "ended STATUS TEXT", or else "error TEXT". */
+static void tell_starter(const struct request *request, char *line)
+{
+    for (char *newline = line; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
+    line = run_text("%s\n", line);
+    send(request->control, line, strlen(line), MSG_NOSIGNAL);
+}
+
+static int refuse(const struct request *request, int status, const char *refusal)
+{
+    if (request->control < 0)
+        return status == TOOL_USAGE ? tool_usage("%s", refusal) : tool_fail(status, "%s", refusal);
+    tell_starter(request, run_text("error %s", refusal));
+    return status;
+}
+
+static int show_commands(const struct launch *launch)
+{
+    const size_t count = launch->request->count;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t dropped = 0; dropped < launch->dropped.count; dropped++)
+            printf("%s-u %s ", dropped ? "" : "env ",
+                   words_quoted((struct words){launch->dropped.at + dropped, 1}));
+        printf("%s%s\n", words_quoted(launch_command(launch, i, NULL)), count > 1 ? " </dev/null &" : "");
+    }
+    if (count > 1)
+        puts("wait");
+    const char *refusal = launch_check(launch);
+    return refusal ? tool_fail(TOOL_OK, "this would be refused here: %s", refusal) : TOOL_OK;
+}
+
+static const char *serve_names(const struct launch *launch, const char **names)
+{
+    sidl_BaseInterface ex = NULL, ignored;
+    *names = bos_names_serve(launch->spans_hosts, &ex);
+    if (!ex)
+        return NULL;
+    char *note = sidl_BaseException_getNote((sidl_BaseException)ex, &ignored);
+    const char *refusal = run_text("cannot serve the programs' names: %s", note ? note : "");
+    free(note);
+    sidl_release(ex);
+    return refusal;
+}
+
+/* A shell stops a loop only for a command that died of the signal. */
+static int end_as(struct ending ending)
+{
+    if (ending.signal == 0 || ending.signal == SIGQUIT)
+        return ending.status;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, ending.signal);
+    signal(ending.signal, SIG_DFL);
+    raise(ending.signal);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+    return ending.status;
+}
+
+/* Otherwise a pipe or a socket would take the place of one that is closed. */
+static void open_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+int tool_run(int argc, char **argv)
+{
+    open_standard_descriptors();
+    descendants_adopt();
+    struct request request;
+    const char *refusal = request_parse(&request, argc, argv);
+    if (refusal)
+        return refuse(&request, TOOL_USAGE, refusal);
+    struct launch launch;
+    refusal = sidl_settings()->error ? sidl_settings()->error : launch_prepare(&launch, &request);
+    if (!refusal && request.is_dry)
+        return show_commands(&launch);
+    if (!refusal)
+        refusal = launch_check(&launch);
+
+    supervise_hold_signals();
+    const char *chosen = getenv("PRMI_NAMES"), *names = NULL;
+    if (!refusal && (request.control >= 0 || !chosen || !*chosen))
+        refusal = serve_names(&launch, &names);
+    if (refusal)
+        return refuse(&request, TOOL_FAILED, refusal);
+    if (request.control >= 0)
+        tell_starter(&request, run_text("names %s", names));
+    else if (names)
+        fprintf(stderr, "prmi run: other commands find this run with PRMI_NAMES=%s\n", names);
+
+    const struct ending ending = supervise(&launch, names);
+    if (request.control < 0)
+        return end_as(ending);
+    tell_starter(&request, run_text("ended %d %s", ending.status, ending.text));
+    return ending.status;
+}

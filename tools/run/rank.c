@@ -1,0 +1,131 @@
+/* prmi-rank: the parent of one rank. It does what launchers do not do alike: it passes words and settings
+ * unchanged, tells when and how the rank failed, and kills what outstays the rank, SIGTERM or the launcher.
+ * It links only the C library, so as to start at once. */
+#include "tools/run/rank.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/run/descendants.h"
+
+static const char *own_rank(void)
+{
+    static const char *const variables[] = {"PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        if (getenv(variables[i]))
+            return getenv(variables[i]);
+    return "?";
+}
+
+static void report_beginning(void)
+{
+    const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    if (job && step && strcmp(own_rank(), "0") == 0)
+        fprintf(stderr, RANK_BEGUN "%s.%s\n", job, step);
+}
+
+static void report_failure(int waited)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    fprintf(stderr, RANK_FAILED "%.6f %d rank %s on %s %s\n", rank_clock(), process_status(waited),
+            own_rank(), host, process_fate(waited));
+}
+
+static pid_t start(char **command, const sigset_t *mask)
+{
+    const pid_t self = getpid(), rank = fork();
+    if (rank > 0)
+        return rank;
+    if (rank == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        if (getppid() == self)
+            execvp(command[0], command);
+    }
+    const int status = errno == ENOENT ? 127 : 126;
+    fprintf(stderr, "cannot run '%s': %m\n", command[0]);
+    _exit(status);
+}
+
+/* True if the rank was among those that have ended. */
+static bool reap(pid_t rank, int *waited)
+{
+    bool has_ended = false;
+    int status;
+    for (pid_t child; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (child == rank) {
+            *waited = status;
+            has_ended = true;
+        }
+    }
+    return has_ended;
+}
+
+/* Waits for the rank and for all that it has started. False if the time has run out. */
+static bool outlast(pid_t rank, int *waited, const sigset_t *signals, unsigned seconds)
+{
+    alarm(seconds);
+    do {
+        reap(rank, waited);
+        siginfo_t ignored;
+        if (waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0)
+            return true;
+    } while (sigwaitinfo(signals, NULL) != SIGALRM);
+    return false;
+}
+
+/* Returns once the rank has ended or the launcher has gone, or else true on SIGTERM. */
+static bool watch(pid_t rank, pid_t launcher, int *waited, const sigset_t *signals)
+{
+    while (getppid() == launcher) {
+        if (sigwaitinfo(signals, NULL) == SIGTERM)
+            return true;
+        if (!reap(rank, waited))
+            continue;
+        /* This process has the launcher's sockets open too, so the launcher learns of it afterwards. */
+        if (*waited != 0)
+            report_failure(*waited);
+        /* What the rank has left may be passing on its last output. */
+        outlast(rank, waited, signals, 1);
+        break;
+    }
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    int first = 1;
+    while (first < argc && strchr(argv[first], '='))
+        putenv(argv[first++]);
+    if (first + 1 >= argc || strcmp(argv[first++], "--") != 0) {
+        fputs("prmi-rank is a part of `prmi run`; try `prmi run --help`\n", stderr);
+        return 2;
+    }
+    for (int i = first; i < argc; i++)
+        argv[i] += argv[i][0] == RANK_ESCAPE;
+
+    /* Launchers signal a rank's whole process group, so nothing is passed on. */
+    sigset_t signals, before;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, &before);
+    const pid_t launcher = getppid();
+    prctl(PR_SET_PDEATHSIG, SIGCHLD);
+    descendants_adopt();
+    report_beginning();
+    const pid_t rank = start(argv + first, &before);
+    int waited = 0;
+    if (!watch(rank, launcher, &waited, &signals))
+        descendants_signal(SIGTERM);
+    if (!outlast(rank, &waited, &signals, RANK_GRACE_SECONDS)) {
+        descendants_signal(SIGKILL);
+        outlast(rank, &waited, &signals, 1);
+    }
+    return process_status(waited);
+}

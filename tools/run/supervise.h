@@ -1,0 +1,19 @@
+/* Runs the programs until all have ended. */
+#ifndef TOOLS_RUN_SUPERVISE_H
+#define TOOLS_RUN_SUPERVISE_H
+
+#include "tools/run/launch.h"
+
+struct ending {
+    int status;
+    int signal;       /* that told the run to end, or 0 */
+    const char *text; /* "" if all went well */
+};
+
+/* From now on signals wait for `supervise`. It must precede any other thread. */
+void supervise_hold_signals(void);
+/* `names` is as for launch_command. When this returns, nothing that it started is left, and it has said why.
+ */
+struct ending supervise(const struct launch *launch, const char *names);
+
+#endif
