@@ -13,6 +13,7 @@
 #include "sidl/runtime/io/cause.h"
 #include "sidl/runtime/object/raise.h"
 #include "sidl/runtime/object/text.h"
+#include "sidl/runtime/object/waiting.h"
 
 static char own_place[PATH_MAX];
 
@@ -65,16 +66,19 @@ bool bos_name_take(const char *text, char name[BOS_NAME_SIZE], sidl_BaseInterfac
     return is_name;
 }
 
-static void raise_taken(const char *name, const struct bos_name *rival, sidl_BaseInterface *ex)
+static void raise_taken(const struct bos_name *rival, const char *name, sidl_BaseInterface *ex)
 {
-    const char *advice =
-        rival->life == BOS_ALIVE
-            ? ". Stop that server, or choose another name or PRMI_NAMES."
-            : ", which cannot be asked. If it has ended for sure, remove the files there whose "
-              "names end in that name. Or choose another name or PRMI_NAMES.";
+    char advice[2 * BOS_NAME_SIZE] = ". Stop that server";
+    if (rival->life != BOS_ALIVE)
+        snprintf(advice, sizeof advice,
+                 ", which cannot be asked. If it has ended for sure, remove %s and .prmi-*-%016" PRIx64
+                 "-* there",
+                 name, rival->token);
     sidl_raise(ex, "sidl.rmi.BindException",
-               "the name '%s' in %s is held by process %" PRIu64 " on %s (%s at %s)%s", name,
-               bos_names_place(), rival->holder.pid, rival->hosts[0], rival->type, rival->urls[0], advice);
+               "the name '%s' in %s is held by process %" PRIu64
+               " on %s (%s at %s)%s, or choose another name or PRMI_NAMES.",
+               name, bos_names_place(), rival->holder.pid, rival->hosts[0], rival->type, rival->urls[0],
+               advice);
 }
 
 static bool prepare_claim(struct bos_claim *claim, struct bos_name entry, sidl_BaseInterface *ex)
@@ -113,7 +117,7 @@ struct bos_claim *bos_name_claim(const struct bos_name *entry, sidl_BaseInterfac
             return claim;
         bos_life_end(claim);
         if (!*ex)
-            raise_taken(entry->name, &rival, ex);
+            raise_taken(&rival, entry->name, ex);
         bos_name_free(&rival);
     }
     free_claim(claim);
@@ -149,7 +153,8 @@ static int compare_entries(const void *first, const void *second)
 void bos_names_find(const struct bos_query *query, struct bos_names *found, sidl_BaseInterface *ex)
 {
     *found = (struct bos_names){0};
-    store_at(query->place)->find(query, found, ex);
+    if (sidl_may_wait(ex))
+        store_at(query->place)->find(query, found, ex);
     if (found->count > 1)
         qsort(found->items, found->count, sizeof *found->items, compare_entries);
 }
