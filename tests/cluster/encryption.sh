@@ -71,13 +71,6 @@ never_on_one_host_is_refused() {
     kill_job server
 }
 
-# a_callee_rank_dies M N SCENE
-a_callee_rank_dies() {
-    start callee mpi_run -n "$2" "$suite" callee "$3"
-    mpi_run -n "$1" "$suite" caller "$3"
-    ! finish callee || fail "the callee has survived"
-}
-
 test_case a_coupled_run_is encrypted
 test_case with PRMI_ENCRYPT=never a_coupled_run_is clear
 test_case never_on_one_host_is_refused

@@ -16,6 +16,13 @@ world() {
     expect_match '^played' caller.log
 }
 
+# a_callee_rank_dies M N SCENE
+a_callee_rank_dies() {
+    start callee mpi_run -n "$2" "$suite" callee "$3"
+    mpi_run -n "$1" "$suite" caller "$3"
+    ! finish callee || fail "the callee has survived"
+}
+
 # with NAME=VALUE... COMMAND...
 with() {
     while [[ $1 == *=* ]]; do

@@ -214,6 +214,7 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
                                 .harm = (enum harm)random_below(&random, NO_HARM),
                                 .length = 1 << random_between(&random, 0, 18)};
         setenv("PRMI_TRANSPORT", round % 2 ? "tcp" : "shm", 1);
+        setenv("PRMI_ENCRYPT", round % 3 ? "auto" : "always", 1);
         setenv("PRMI_FAN_OUT", round % 4 < 2 ? "2" : "32", 1);
         setenv("PRMI_DIRECT_BYTES", round % 8 < 4 ? "16M" : "1", 1);
         setenv("PRMI_CHUNK_BYTES", round % 8 < 4 ? "256K" : "32K", 1);
@@ -271,9 +272,10 @@ static void call_under_signals(void)
 TEST(the_programs_signals_do_no_harm_and_it_gets_no_handler)
 {
     stage = forks_share(sizeof *stage);
-    for (int is_tcp = 0; is_tcp < 2; is_tcp++) {
+    for (int way = 0; way < 3; way++) {
         *stage = (struct stage){.harm = NO_HARM, .length = 30000};
-        setenv("PRMI_TRANSPORT", is_tcp ? "tcp" : "shm", 1);
+        setenv("PRMI_TRANSPORT", way > 0 ? "tcp" : "shm", 1);
+        setenv("PRMI_ENCRYPT", way == 2 ? "always" : "auto", 1);
         start(2, 2, call_under_signals);
         CU_ASSERT(finish());
     }

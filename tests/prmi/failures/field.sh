@@ -38,13 +38,6 @@ a_wrong_launcher() {
     OMPI_COMM_WORLD_SIZE=4 PMI_SIZE='' expect_failure 'RankException.*the launcher does not belong' timeout "$time_limit" "$top_builddir/examples/heat/solver"
 }
 
-# a_callee_rank_dies M N SCENE
-a_callee_rank_dies() {
-    start callee mpi_run -n "$2" "$suite" callee "$3"
-    mpi_run -n "$1" "$suite" caller "$3"
-    ! finish callee || fail "the callee has survived"
-}
-
 a_server_outlives_a_failed_client() {
     local scene=solo_a_client_fails_with_its_proxies_open
     start callee mpi_run -n 2 "$suite" callee $scene
