@@ -158,7 +158,6 @@ static void spell_nodes(struct draft *draft, const struct allocation *allocation
     } else if (nodes > 1) {
         /* Otherwise a step wants a part of every node, and waits if one is full. */
         offer(draft, "--nodes", run_text("1-%ld", MIN(nodes, program->ranks)));
-        offer(draft, "--distribution", "block,Pack");
     }
 }
 
