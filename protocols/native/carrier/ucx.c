@@ -19,6 +19,14 @@ static void flush(struct link *link)
     ucx_sender_flush(&connection_of(link)->sender);
 }
 
+static void send_message(struct sidl_channel *channel, const void *header, size_t size,
+                         struct sidl_source *body)
+{
+    const struct link_channel *own = (struct link_channel *)channel;
+    if (body || !ucx_sender_send(&connection_of(own->link)->sender, own, header, size))
+        channel_send(channel, header, size, body);
+}
+
 static size_t staged(const struct link *link)
 {
     return ucx_sender_staged(&connection_of(link)->sender);
@@ -54,7 +62,7 @@ static void abandon(struct carrier_setup *setup)
 static bool carry(struct link *link, struct carrier_setup *setup, struct native_failure *failure)
 {
     static const struct carrier_ops ops = {
-        .release = release, .flush = flush, .staged = staged, .unsafe = unsafe};
+        .release = release, .flush = flush, .send = send_message, .staged = staged, .unsafe = unsafe};
     if (!ucx_connection_start(setup->state, link, setup->peer.bytes, failure))
         return false;
     link->outbox.slice_bytes =

@@ -5,6 +5,14 @@
 
 #include <utlist.h>
 
+enum { HEAD_BYTES = 64, SMALL_BYTES = 256, MOST_SPARES = 2 * UCX_WINDOW_PACKETS };
+_Static_assert(sizeof(struct ucx_packet) <= HEAD_BYTES, "a packet's bytes begin at a cache line");
+
+static struct {
+    struct ucx_packet *packets[MOST_SPARES];
+    size_t count;
+} spares;
+
 static struct {
     struct ucx_endpoint *by_token, *awake;
     uint32_t last_token;
@@ -62,14 +70,30 @@ void ucx_endpoint_lull(struct ucx_endpoint *endpoint)
 
 struct ucx_packet *ucx_packet_new(struct ucx_endpoint *endpoint, size_t room)
 {
-    enum { HEAD_BYTES = 64 };
-    _Static_assert(sizeof(struct ucx_packet) <= HEAD_BYTES, "the bytes begin at a cache line");
-    struct ucx_packet *packet = sidl_block_take(HEAD_BYTES + room);
+    const bool is_small = room <= SMALL_BYTES;
+    struct ucx_packet *packet = is_small && spares.count > 0
+                                    ? spares.packets[--spares.count]
+                                    : sidl_block_take(HEAD_BYTES + (is_small ? SMALL_BYTES : room));
     if (packet)
-        *packet = (struct ucx_packet){.endpoint = endpoint, .bytes = (unsigned char *)packet + HEAD_BYTES};
+        *packet = (struct ucx_packet){
+            .endpoint = endpoint, .bytes = (unsigned char *)packet + HEAD_BYTES, .is_small = is_small};
     else
         link_fail_for_memory(endpoint->link);
     return packet;
+}
+
+void ucx_packet_free(struct ucx_packet *packet)
+{
+    if (packet && packet->is_small && spares.count < MOST_SPARES)
+        spares.packets[spares.count++] = packet;
+    else
+        sidl_block_give(packet);
+}
+
+void ucx_packets_free(void)
+{
+    while (spares.count > 0)
+        sidl_block_give(spares.packets[--spares.count]);
 }
 
 void ucx_packet_lend(struct ucx_packet *packet)

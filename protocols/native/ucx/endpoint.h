@@ -33,7 +33,8 @@ struct ucx_packet {
     struct ucx_endpoint *endpoint;
     unsigned char *bytes;
     size_t size;
-    bool is_busy;  /* UCX is using it */
+    bool is_busy; /* UCX is using it */
+    bool is_small;
     bool is_moved; /* UCX has sent or received all of it */
 };
 
@@ -69,8 +70,11 @@ void ucx_endpoint_fail(struct ucx_endpoint *endpoint, ucs_status_t error);
 struct ucx_endpoint *ucx_endpoint_first_awake(void);
 void ucx_endpoint_lull(struct ucx_endpoint *endpoint);
 
-/* A packet with room for so many bytes, which sidl_block_give frees. Without memory it fails the link. */
+/* A packet with room for so many bytes. Without memory it fails the link. */
 struct ucx_packet *ucx_packet_new(struct ucx_endpoint *endpoint, size_t room);
+/* Ignores NULL. A few small ones are kept for the next, until ucx_packets_free. */
+void ucx_packet_free(struct ucx_packet *packet);
+void ucx_packets_free(void);
 /* Comes before a send or receive; then what UCX answers; and what its callback says, which may come first. */
 void ucx_packet_lend(struct ucx_packet *packet);
 void ucx_packet_begin(struct ucx_packet *packet, ucs_status_ptr_t request);

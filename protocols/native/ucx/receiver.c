@@ -1,8 +1,6 @@
 /* Fetches a link's packets, and puts them in order. */
 #include "protocols/native/ucx/receiver.h"
 
-#include "sidl/runtime/io/blocks.h"
-
 #include <string.h>
 
 static struct ucx_packet **place_of(struct ucx_receiver *receiver, uint32_t number)
@@ -78,7 +76,7 @@ static bool set_aside(struct ucx_packet **place)
     packet->is_moved = run->is_moved;
     if (run->is_moved)
         memcpy(packet->bytes, run->bytes, run->size);
-    sidl_block_give(run);
+    ucx_packet_free(run);
     *place = packet;
     return true;
 }
@@ -125,7 +123,7 @@ static void discard(struct ucx_receiver *receiver, struct ucx_packet **place)
 {
     if (place == receiver->placed)
         end_lease(receiver);
-    sidl_block_give(*place);
+    ucx_packet_free(*place);
     *place = NULL;
 }
 
@@ -141,7 +139,7 @@ void ucx_receiver_let_go(struct ucx_receiver *receiver)
 static void feed(struct ucx_packet *packet)
 {
     inbox_feed(packet->endpoint->link, packet->bytes, packet->size);
-    sidl_block_give(packet);
+    ucx_packet_free(packet);
 }
 
 static void conclude_run(struct ucx_receiver *receiver, bool counts)

@@ -1,8 +1,6 @@
 /* Cuts a link's stream into packets, and keeps them until they have arrived. */
 #include "protocols/native/ucx/sender.h"
 
-#include "sidl/runtime/io/blocks.h"
-
 enum {
     WINDOW_CHUNKS = 4,
     SHORTEST_RUN_CHUNKS = 2,
@@ -44,15 +42,15 @@ static bool is_connected(const struct ucx_endpoint *endpoint)
     return endpoint->ep && endpoint->error == UCS_OK && !endpoint->link->has_ended;
 }
 
-static size_t window_bytes(void)
+static bool is_window_full(const struct ucx_sender *sender)
 {
-    return WINDOW_CHUNKS * sidl_settings()->chunk_bytes;
+    return sender->kept_bytes >= WINDOW_CHUNKS * sender->chunk_bytes;
 }
 
 static bool has_room(const struct ucx_sender *sender)
 {
-    return !sender->run && sender->next - sender->first < UCX_WINDOW_PACKETS &&
-           sender->kept_bytes < window_bytes() && is_connected(sender->endpoint);
+    return !sender->run && sender->next - sender->first < UCX_WINDOW_PACKETS && !is_window_full(sender) &&
+           is_connected(sender->endpoint);
 }
 
 /* A full window always has a receipt coming. */
@@ -63,7 +61,7 @@ static void keep_and_post(struct ucx_sender *sender, struct ucx_packet *packet)
     sender->kept_bytes += packet->size;
     sender->unasked_bytes += packet->size;
     if (sender->next - sender->asked >= PACKETS_PER_RECEIPT || sender->unasked_bytes >= BYTES_PER_RECEIPT ||
-        sender->kept_bytes >= window_bytes())
+        is_window_full(sender))
         packet->label.flags |= UCX_WANTS_RECEIPT;
     if (packet->label.flags & UCX_WANTS_RECEIPT) {
         sender->asked = sender->next;
@@ -73,14 +71,15 @@ static void keep_and_post(struct ucx_sender *sender, struct ucx_packet *packet)
 }
 
 /* The size of the run that the stream stands before, or 0. Only a body can be leased. */
-static size_t find_run(const struct outbox *outbox, const void **at)
+static size_t find_run(const struct ucx_sender *sender, const void **at)
 {
+    const struct outbox *outbox = &sender->endpoint->link->outbox;
     const struct outgoing *message = outbox->waiting;
     if (!message->body || !message->body->direct || message->body->direct->is_declined ||
         message->sent < padded(message->header_size))
         return 0;
     const size_t size = smaller(outbox_peek(outbox, 0, at), UCX_LONGEST_PACKET);
-    return size >= smaller(SHORTEST_RUN_CHUNKS * sidl_settings()->chunk_bytes, UCX_LONGEST_PACKET) ? size : 0;
+    return size >= smaller(SHORTEST_RUN_CHUNKS * sender->chunk_bytes, UCX_LONGEST_PACKET) ? size : 0;
 }
 
 static void send_run(struct ucx_sender *sender, const void *at, size_t size)
@@ -101,12 +100,12 @@ static void send_run(struct ucx_sender *sender, const void *at, size_t size)
 static void send_copy(struct ucx_sender *sender, uint32_t flags)
 {
     struct outbox *outbox = &sender->endpoint->link->outbox;
-    const size_t room = smaller(smaller(outbox->bytes, sidl_settings()->chunk_bytes), UCX_LONGEST_PACKET);
+    const size_t room = smaller(outbox->bytes, sender->chunk_bytes);
     struct ucx_packet *packet = ucx_packet_new(sender->endpoint, room);
     if (!packet)
         return;
     const void *unused;
-    while (outbox->waiting && packet->size < room && !find_run(outbox, &unused))
+    while (outbox->waiting && packet->size < room && !find_run(sender, &unused))
         packet->size += outbox_fill(outbox, packet->bytes + packet->size, room - packet->size);
     packet->label.flags = flags | (sender->voids_run ? UCX_VOIDS_RUN : 0);
     sender->owes_verdict = false;
@@ -128,7 +127,7 @@ static void discard(struct ucx_sender *sender, struct ucx_packet *packet)
         sender->run = NULL;
     }
     sender->kept_bytes -= packet->size;
-    sidl_block_give(packet);
+    ucx_packet_free(packet);
 }
 
 /* A run that UCX has reported as sent was read while its lease held. */
@@ -159,7 +158,7 @@ void ucx_sender_flush(struct ucx_sender *sender)
     discard_arrived(sender);
     while ((outbox->waiting || sender->owes_verdict) && has_room(sender)) {
         const void *at;
-        const size_t size = sender->owes_verdict ? 0 : find_run(outbox, &at);
+        const size_t size = sender->owes_verdict ? 0 : find_run(sender, &at);
         if (size)
             send_run(sender, at, size);
         else
@@ -169,6 +168,24 @@ void ucx_sender_flush(struct ucx_sender *sender)
         sender->receipt = (struct ucx_packet){.label.flags = UCX_RECEIPT, .endpoint = endpoint};
         post(&sender->receipt);
     }
+}
+
+bool ucx_sender_send(struct ucx_sender *sender, const struct link_channel *channel, const void *header,
+                     size_t size)
+{
+    if (size - 1 >= smaller(sender->chunk_bytes, LONGEST_EAGER_BYTES) || channel->link->outbox.waiting ||
+        channel->link->is_mute || sender->owes_verdict || !has_room(sender))
+        return false;
+    const struct frame frame = {channel_peers_number(channel), (uint32_t)padded(size) + FRAME_MESSAGE, size};
+    struct ucx_packet *packet = ucx_packet_new(sender->endpoint, sizeof frame + padded(size));
+    if (!packet)
+        return false;
+    packet->size = sizeof frame + padded(size);
+    memset(packet->bytes + packet->size - SIDL_CHUNK_UNIT, 0, SIDL_CHUNK_UNIT);
+    memcpy(packet->bytes, &frame, sizeof frame);
+    memcpy(packet->bytes + sizeof frame, header, size);
+    keep_and_post(sender, packet);
+    return true;
 }
 
 size_t ucx_sender_staged(const struct ucx_sender *sender)

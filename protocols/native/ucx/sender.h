@@ -9,6 +9,7 @@
 struct ucx_sender {
     struct ucx_endpoint *endpoint;
     struct sidl_lease lease; /* on the source of the run */
+    size_t chunk_bytes;
 
     struct ucx_packet *kept[UCX_WINDOW_PACKETS]; /* by number */
     uint32_t first, next;                        /* the numbers of those */
@@ -24,6 +25,9 @@ struct ucx_sender {
 
 /* Sends what the window has room for, and a receipt if one is owed. Tells no source. */
 void ucx_sender_flush(struct ucx_sender *sender);
+/* Sends a short message without a body past the outbox, if nothing waits there. False if it has not. */
+bool ucx_sender_send(struct ucx_sender *sender, const struct link_channel *channel, const void *header,
+                     size_t size);
 /* As a carrier's. */
 size_t ucx_sender_staged(const struct ucx_sender *sender);
 size_t ucx_sender_unsafe(struct ucx_sender *sender);
