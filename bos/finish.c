@@ -3,6 +3,7 @@
 #include <prmi.h>
 #include <prmi_binding.h>
 
+#include "bos/job/launch.h"
 #include "bos/names/names.h"
 #include "bos/server/factory.h"
 #include "bos/server/publish.h"
@@ -154,6 +155,7 @@ static void close_all(sidl_BaseInterface *ex)
     native_shutdown();
     sidl_loop_lock();
     sidl_blocks_free();
+    bos_launches_finish(ex);
     sidl_loop_unlock();
     sidl_failures_raise_bequeathed(ex);
 }

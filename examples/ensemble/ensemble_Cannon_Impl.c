@@ -3,7 +3,6 @@
 
 /* DO-NOT-DELETE splicer.begin(ensemble.Cannon._includes) */
 #include <math.h>
-#include <prmi.h>
 
 static const double SPEED = 100, GRAVITY = 9.81, DRAG = 0.002, DT = 2e-5, DEGREE = 0.017453292519943295;
 /* DO-NOT-DELETE splicer.end(ensemble.Cannon._includes) */
@@ -23,13 +22,4 @@ double impl_ensemble_Cannon_fire(ensemble_Cannon self, double degrees, sidl_Base
     }
     return x;
     /* DO-NOT-DELETE splicer.end(ensemble.Cannon.fire) */
-}
-
-void impl_ensemble_Cannon_retire(ensemble_Cannon self, sidl_BaseInterface *_ex)
-{
-    *_ex = NULL;
-    /* DO-NOT-DELETE splicer.begin(ensemble.Cannon.retire) */
-    (void)self;
-    prmi_stop();
-    /* DO-NOT-DELETE splicer.end(ensemble.Cannon.retire) */
 }

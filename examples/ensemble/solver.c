@@ -1,5 +1,4 @@
-/* ./solver & ./solver & ./solver: each joins the collection "cannons", and serves until the sweep stops it.
- */
+/* A member of the ensemble, which ./sweep starts. It serves until the sweep has let go of it. */
 #include <prmi.h>
 
 #include "ensemble_Cannon.h"
@@ -9,9 +8,9 @@ int main(void)
     sidl_BaseInterface ex;
     ensemble_Cannon cannon = ensemble_Cannon__create(&ex);
     SIDL_REPORT(ex);
-    sidl_prmi_Naming_joinCollection("cannons", (sidl_BaseInterface)cannon, &ex);
+    prmi_publish(cannon, "cannon", &ex);
     SIDL_REPORT(ex);
-    prmi_serve(&ex);
+    prmi_serve_clients(1, &ex);
     SIDL_REPORT(ex);
     ensemble_Cannon_deleteRef(cannon, &ex);
     prmi_finalize(&ex);

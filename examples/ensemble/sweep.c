@@ -1,41 +1,44 @@
-/* ./sweep 3: waits for that many solvers, deals them the angles, and finds the longest shot. */
+/* ./sweep 3 ./solver: starts that many solvers, deals them the angles, and finds the longest shot. */
 #include <prmi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-#include "ensemble_Cannon.h"
 
 enum { BATCHES = 6, BATCH = 12, LOWEST_DEGREE = 9 };
 
-static void enlist(sidl_prmi_Group group, long wanted, sidl_BaseInterface *ex)
+/* All are started before the first is waited for, so they come up side by side. Each job has names of its
+ * own, so every solver can publish "cannon". */
+static void enlist(sidl_prmi_Group group, sidl_prmi_Job jobs[], long count, const char *program,
+                   sidl_BaseInterface *ex)
 {
-    struct sidl_string__array *urls = NULL;
-    for (int tries = 0; sidl_string__array_length(urls, 0) < wanted && !*ex; tries++) {
-        if (tries == 10)
-            printf("waiting for %ld solvers\n", wanted);
-        usleep(tries ? 100000 : 0);
-        sidl_string__array_deleteRef(urls);
-        urls = sidl_prmi_Naming_resolveCollection("cannons", ex);
-    }
-    for (int32_t i = 0; i < sidl_string__array_length(urls, 0) && !*ex; i++) {
-        char *url = sidl_string__array_get1(urls, i);
-        ensemble_Cannon cannon = ensemble_Cannon__connect(url, ex);
+    struct sidl_string__array *command = sidl_string__array_create1d(1);
+    sidl_string__array_set1(command, 0, program);
+    for (long i = 0; i < count && !*ex; i++) {
+        jobs[i] = sidl_prmi_Job__create(ex);
         if (!*ex)
-            sidl_prmi_Group_add(group, (sidl_BaseInterface)cannon, ex);
-        if (!*ex)
-            ensemble_Cannon_deleteRef(cannon, ex);
-        free(url);
+            sidl_prmi_Job_start(jobs[i], command, ex);
     }
-    sidl_string__array_deleteRef(urls);
+    sidl_string__array_deleteRef(command);
+    for (long i = 0; i < count && !*ex; i++) {
+        sidl_BaseInterface cannon = sidl_prmi_Job_connect(jobs[i], "cannon", ex);
+        if (!*ex)
+            sidl_prmi_Group_add(group, cannon, ex);
+        if (!*ex)
+            sidl_BaseInterface_deleteRef(cannon, ex);
+    }
 }
 
 int main(int argc, char **argv)
 {
+    const long count = argc == 3 ? strtol(argv[1], NULL, 10) : 0;
+    if (count < 1 || count > BATCH) {
+        fprintf(stderr, "usage: sweep SOLVERS PROGRAM, with 1 to %d solvers\n", BATCH);
+        return 2;
+    }
     sidl_BaseInterface ex;
     setvbuf(stdout, NULL, _IONBF, 0);
+    sidl_prmi_Job jobs[BATCH];
     sidl_prmi_Group cannons = sidl_prmi_Group__create(&ex);
-    enlist(cannons, argc > 1 ? strtol(argv[1], NULL, 10) : 1, &ex);
+    enlist(cannons, jobs, count, argv[2], &ex);
     SIDL_REPORT(ex);
 
     /* Each batch is reduced to its best range; the best batch is then gathered, to learn the angle. */
@@ -59,12 +62,18 @@ int main(int argc, char **argv)
             printf("\nbest: %g degrees, on %d solvers\n", degrees[best_batch][i],
                    sidl_prmi_Group_getSize(cannons, &ex));
 
-    prmi_group_call(cannons, "retire", &ex);
-    SIDL_REPORT(ex);
+    /* The solvers end once their proxies are gone. If the sweep fails before that, they are ended for it. */
     sidl_prmi_Group_deleteRef(cannons, &ex);
+    SIDL_REPORT(ex);
+    int failures = 0;
+    for (long i = 0; i < count; i++) {
+        failures += sidl_prmi_Job_wait(jobs[i], &ex) != 0;
+        SIDL_REPORT(ex);
+        sidl_prmi_Job_deleteRef(jobs[i], &ex);
+    }
     prmi_finalize(&ex);
     SIDL_REPORT(ex);
-    return 0;
+    return failures > 0;
 EXIT:
     return 1;
 }

@@ -121,13 +121,15 @@ bool sidlx_request_open(struct sidlx_request *request, const struct sidl_buffer 
     return !*ex;
 }
 
-/* The built-in classes that would hand a stranger this process's files, descriptors or inner workings. */
+/* The built-in classes that would hand a stranger this process's files, descriptors or inner workings, or run
+ * its programs. */
 static bool is_kept_from_peers(const char *name)
 {
-    static const char *const kept[] = {"sidl.internal.",       "sidl.DLL",
-                                       "sidl.DFinder",         "sidl.prmi.MPIParallelContext",
-                                       "sidlx.rmi.IPv4Socket", "sidlx.rmi.ClientSocket",
-                                       "sidlx.rmi.SimpleOrb",  "sidlx.rmi.SimHandle"};
+    static const char *const kept[] = {"sidl.internal.",         "sidl.DLL",
+                                       "sidl.DFinder",           "sidl.prmi.MPIParallelContext",
+                                       "sidl.prmi.Job",          "sidlx.rmi.IPv4Socket",
+                                       "sidlx.rmi.ClientSocket", "sidlx.rmi.SimpleOrb",
+                                       "sidlx.rmi.SimHandle"};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         if (sidl_String_startsWith(name, kept[i]))
             return true;

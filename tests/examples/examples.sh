@@ -102,14 +102,7 @@ mesh() {
 }
 
 ensemble() {
-    local name
-    for name in a b c; do
-        start $name timeout "$time_limit" "$examples/ensemble/solver"
-    done
-    timeout "$time_limit" "$examples/ensemble/sweep" 3 >client.log 2>&1
-    for name in a b c; do
-        finish $name
-    done
+    timeout "$time_limit" "$examples/ensemble/sweep" 3 "$examples/ensemble/solver" >client.log 2>&1
     expect_match '72 of 72 runs' client.log
     expect_match '^best: 3[7-9] degrees, on 3 solvers' client.log
 }

@@ -20,6 +20,7 @@ from . import _core, _ending, _hooks
 from ._builtin import sidl, sidlx
 from ._core import At, Future, at, each
 from ._groups import Group
+from ._jobs import Job
 from ._library import (
     comm,
     finalize,
@@ -70,6 +71,7 @@ MismatchException = sidl.prmi.MismatchException
 ThreadSupportException = sidl.prmi.ThreadSupportException
 RankException = sidl.prmi.RankException
 InterruptedException = sidl.prmi.InterruptedException
+JobException = sidl.prmi.JobException
 PeerLostException = sidl.prmi.PeerLostException
 AuthenticationException = sidl.prmi.AuthenticationException
 
@@ -85,6 +87,8 @@ __all__ = [
     "IOException",
     "InterruptedException",
     "InvViolation",
+    "Job",
+    "JobException",
     "LangSpecificException",
     "LayoutException",
     "MalformedURLException",

@@ -7,6 +7,8 @@
 #   server.EXT, stage_*_Impl.*       scenes_server, and the classes of stage.sidl
 #   common.EXT                       if need be, what both sides use
 # Python's is not built. Its main.py loads the other language's side as a shared library, to play within one process.
+# A scene that is "alike" needs no pair of languages, so it runs only remotely between two sides in one language. For it,
+# $SCENES_JOB is a command that runs the server, if its argument is "two words".
 # Rank 0 of the client prints the name of each scene that has passed. scenes.txt lists them, and says where each runs.
 . "$(dirname "$0")/../../support/lib.sh"
 scenes=$top_srcdir/tests/bindings/scenes
@@ -129,7 +131,8 @@ choose_program() {
 
 # expect_scenes remote|local FILE
 expect_scenes() {
-    awk -v where="$1" '$2 == where || $2 == "both" { print $1 }' "$scenes/scenes.txt" | diff - "$2" ||
+    awk -v where="$1" -v job="${SCENES_JOB:-}" '$2 == where || $2 == "both" || ($2 == "alike" && job) { print $1 }' \
+        "$scenes/scenes.txt" | diff - "$2" ||
         fail "those are not the $1 scenes of scenes.txt"
 }
 
@@ -138,6 +141,12 @@ remotely() {
     local program
     choose_program "$2" "$1" "$2"
     start server mpi_run -n 3 "${program[@]}" server
+    if [[ $1 == "$2" ]]; then
+        local -x SCENES_JOB=./job
+        # shellcheck disable=SC2016
+        printf '#!/bin/bash\n[[ $1 == "two words" ]] && exec %s server\n' "${program[*]@Q}" >job
+        chmod +x job
+    fi
     choose_program "$1" "$1" "$2"
     mpi_run -n 2 "${program[@]}" client >passed.log
     finish server

@@ -671,6 +671,32 @@ static void groups(void)
         release(members[i]);
 }
 
+/* A server of two ranks beside that of three, under the same names. */
+static void jobs(void)
+{
+    struct sidl_string__array *command = sidl_string__array_create1d(2);
+    sidl_string__array_set1(command, 0, getenv("SCENES_JOB"));
+    sidl_string__array_set1(command, 1, "two words");
+    sidl_prmi_Job job = sidl_prmi_Job__create(OK);
+    sidl_prmi_Job_setRanks(job, 2, OK);
+    sidl_prmi_Job_setMemoryPerRank(job, 1 << 20, OK);
+    sidl_prmi_Job_start(job, command, OK);
+    release_array(command);
+
+    sidl_BaseInterface object = sidl_prmi_Job_connect(job, "theatre", OK);
+    stage_Theatre other = stage_Theatre__cast(object, OK);
+    CHECK(prmi_peer_size(other) == 2 && stage_Theatre_getTotal(other, OK) == 0);
+    release(other);
+    release(object);
+
+    sidl_prmi_Job_stop(job, OK);
+    CHECK(sidl_prmi_Job_wait(job, OK) == 143);
+    sidl_BaseInterface thrown;
+    CHECK(!sidl_prmi_Job_connect(job, "theatre", &thrown) && SIDL_CATCH(thrown, "sidl.prmi.JobException"));
+    release(thrown);
+    release(job);
+}
+
 enum place { BOTH, LOCAL, REMOTE };
 
 static void play(void (*scene)(void), const char *name, enum place place)
@@ -726,6 +752,8 @@ void scenes_client(int is_local)
     PLAY(records, BOTH);
     PLAY(weights, REMOTE);
     PLAY(groups, BOTH);
+    if (getenv("SCENES_JOB"))
+        PLAY(jobs, REMOTE);
 
     release(values);
     release(theatre);

@@ -513,6 +513,22 @@ void groups()
     CHECK(is_row(total, 1, {6, 3}));
 }
 
+/* A server of two ranks beside that of three, under the same names. */
+void jobs()
+{
+    auto job = sidl::prmi::Job::_create();
+    job.setRanks(2);
+    job.setMemoryPerRank(1 << 20);
+    job.start({std::getenv("SCENES_JOB"), "two words"});
+    auto other = sidl::babel_cast<stage::Theatre>(job.connect("theatre"));
+    CHECK(prmi::peer_size(other) == 2 && other.getTotal() == 0);
+    other.deleteRef();
+
+    job.stop();
+    CHECK(job.wait() == 143);
+    thrown_by<sidl::prmi::JobException>([&] { job.connect("theatre"); });
+}
+
 enum place { BOTH, LOCAL, REMOTE };
 
 void play(void (*scene)(), const char *name, place where)
@@ -569,6 +585,8 @@ void scenes_client(int is_local)
     PLAY(records, BOTH);
     PLAY(weights, REMOTE);
     PLAY(groups, BOTH);
+    if (std::getenv("SCENES_JOB"))
+        PLAY(jobs, REMOTE);
 
     values.deleteRef();
     theatre.deleteRef();

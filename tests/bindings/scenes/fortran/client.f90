@@ -7,6 +7,7 @@ module client
 
   logical :: is_local
   integer :: rank, first, last ! this rank's block of 1..6
+  character(64) :: job_command
   type(stage_Values_t) :: values
   type(stage_Theatre_t) :: theatre
   type(stage_Grid_t) :: grid
@@ -657,6 +658,30 @@ contains
     call release(members)
   end subroutine
 
+  ! A server of two ranks beside that of three, under the same names.
+  subroutine jobs
+    type(sidl_prmi_Job_t) :: job
+    type(sidl_BaseInterface_t) :: object
+    type(stage_Theatre_t) :: other
+    type(sidl_exception_t) :: e
+    call new(job)
+    call job%setRanks(2)
+    call job%setMemoryPerRank(2_c_int64_t**20)
+    call job%start([character(len(job_command)) :: job_command, "two words"])
+    object = job%connect("theatre")
+    call cast(object, other)
+    call object%deleteRef()
+    call check(prmi_peer_size(other) == 2, "the job's ranks")
+    call check(other%getTotal() == 0, "the job's total")
+    call other%deleteRef()
+
+    call job%stop()
+    call check(job%wait() == 143, "the job's status")
+    object = job%connect("theatre", exception=e)
+    call check(e%is("sidl.prmi.JobException") .and. object%is_null(), "a job that has ended")
+    call job%deleteRef()
+  end subroutine
+
   subroutine play(scene, name, runs)
     procedure(scalars) :: scene
     character(*), intent(in) :: name
@@ -715,6 +740,8 @@ contains
     call play(records, "records", .true.)
     call play(weights, "weights", .not. is_local)
     call play(groups, "groups", .true.)
+    call get_environment_variable("SCENES_JOB", job_command)
+    call play(jobs, "jobs", job_command /= "")
 
     call values%deleteRef()
     call theatre%deleteRef()

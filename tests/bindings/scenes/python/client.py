@@ -1,5 +1,6 @@
 """The Python client: plays the scenes of scenes.txt. The comments of stage.sidl say what each method does."""
 
+import os
 import time
 
 import audience_classes
@@ -349,11 +350,20 @@ class Scenes:
         expect(group.call("label", "no. "), ["no. 1", "no. 2", "no. 3"])
         expect_array(group.call("scaled", prmi.at([1.0, 0.5], 1), reduce="sum"), 1, [6, 3], np.float64)
 
+    def jobs(self):
+        """A server of two ranks beside that of three, under the same names."""
+        job = prmi.Job([os.environ["SCENES_JOB"], "two words"], ranks=2, memory_per_rank=1 << 20)
+        with job.connect("theatre", stage.Theatre) as other:
+            expect((prmi.peer_size(other), other.getTotal()), (2, 0))
+        job.stop()
+        expect(job.wait(), 143)
+        thrown_by(prmi.JobException, job.connect, "theatre")
+
 
 def play(is_local):
     scenes = Scenes(is_local)
     for name, where in map(str.split, (FOLDER / "scenes.txt").read_text().splitlines()):
-        if where in ("both", "local" if is_local else "remote"):
+        if where in ("both", "local" if is_local else "remote", "SCENES_JOB" in os.environ and "alike"):
             getattr(scenes, name)()
             if scenes.rank == 0:
                 print(name, flush=True)
