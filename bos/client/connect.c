@@ -97,8 +97,10 @@ static void await_name(const char *name, const struct bos_search *search, struct
     const struct bos_query query = {search->place, name, .seconds = sidl_settings()->connect_seconds,
                                     .wait = STAY_SECONDS};
     struct bos_name entry;
-    for (double since = sidl_now(); !bos_name_find(&query, &entry, ex) || entry.life > BOS_SILENT;
-         since = sidl_now()) {
+    for (;;) {
+        const double since = sidl_now();
+        if (bos_name_find(&query, &entry, ex) && entry.life <= BOS_SILENT)
+            break;
         check_search(search, ex);
         if (!*ex)
             mind_time(&query, &entry, attempt, ex);
