@@ -7,11 +7,11 @@
 #include "bench/sockets.h"
 #include "bench/transfer.h"
 
-enum { KEY_BYTES = 32 };
+enum { KEY_BYTES = 32, READ_BYTES = 256 << 10 };
 
 struct by_openssl {
     const char *name;
-    long batch_bytes; /* of one system call; 0 for a record in each, as by default */
+    long batch_bytes; /* of one write; 0 for a record in each, as by default */
     bool is_spinning;
     struct transfer *transfer;
     SSL *ssl;
@@ -41,7 +41,8 @@ static SSL *connect_sides(const struct world *world, const struct by_openssl *wa
     SSL_CTX_set_psk_client_callback(context, offer_key);
     SSL_CTX_set_psk_server_callback(context, find_key);
     SSL_CTX_set_read_ahead(context, 1);
-    SSL_CTX_set_default_read_buffer_len(context, (size_t)way->batch_bytes);
+    /* With a larger one, OpenSSL spends its time moving what is left to the front. */
+    SSL_CTX_set_default_read_buffer_len(context, way->batch_bytes ? READ_BYTES : 0);
     SSL *ssl = SSL_new(context);
     SSL_CTX_free(context);
     const int link = socket_connect_sides(world);
@@ -89,8 +90,8 @@ void bench_encrypted(struct world *world, SIDL_UNUSED const char *variant)
     struct by_openssl peers[] = {{.name = "sleeping"},
                                  {"spinning", .is_spinning = true},
                                  {"sleeping-256k", .batch_bytes = 256 << 10},
-                                 {"spinning-64k", 64 << 10, .is_spinning = true},
                                  {"spinning-256k", 256 << 10, .is_spinning = true},
+                                 {"spinning-512k", 512 << 10, .is_spinning = true},
                                  {"spinning-1m", 1 << 20, .is_spinning = true}};
     enum { COUNT = sizeof peers / sizeof *peers };
     struct transfer transfer = transfer_start_vector(world, LONG_VECTOR);

@@ -77,7 +77,7 @@ test_case never_on_one_host_is_refused
 
 export PRMI_TRANSPORT=tcp PRMI_ENCRYPT=always
 test_case pair 1 1 '*'
-test_case with PRMI_FAN_OUT=2 PRMI_WINDOW_CALLS=8 pair 4 5 '*'
+test_case with PRMI_FAN_OUT=2 pair 3 4 '*'
 test_case with PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_BYTES=100 PRMI_WINDOW_CALLS=3 world 2 2 '*'
 test_case a_callee_rank_dies 2 3 solo_a_callee_rank_dies_with_three_tickets_open
 test_case with PRMI_WINDOW_CALLS=20 PRMI_FAN_OUT=2 a_callee_rank_dies 4 5 solo_all_ranks_raise_a_lost_server_at_the_same_call

@@ -1,13 +1,17 @@
 /* The two ends of an encrypted stream in one process, and the secrets that the handshake gives them. */
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
+#include <netinet/in.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "protocols/native/carrier/tls.h"
 #include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/key.h"
+#include "protocols/native/link/sockets.h"
 #include "tests/support/require.h"
 #include "tests/support/runner.h"
 
@@ -38,7 +42,33 @@ static ssize_t send_bytes(struct end *end, const void *bytes, size_t size)
 static ssize_t receive_bytes(struct end *end, void *to, size_t size)
 {
     struct iovec run = {to, size};
+    if (!tls_has_input(end->tls))
+        poll(&(struct pollfd){end->link.socket.descriptor, .events = POLLIN}, 1, -1);
     return tls_receive(end->tls, &(struct msghdr){.msg_iov = &run, .msg_iovlen = 1});
+}
+
+static size_t bytes_of(ssize_t result)
+{
+    REQUIRE(result >= 0 || errno == EAGAIN);
+    return result < 0 ? 0 : (size_t)result;
+}
+
+static void connect_sockets(int sockets[2])
+{
+    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct sockaddr *any = (struct sockaddr *)&address;
+    socklen_t size = sizeof address;
+    const int listener = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(bind(listener, any, size) == 0 && listen(listener, 1) == 0 &&
+            getsockname(listener, any, &size) == 0);
+    sockets[0] = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(connect(sockets[0], any, size) == 0 && (sockets[1] = accept(listener, NULL, NULL)) >= 0);
+    close(listener);
+    for (int i = 0; i < 2; i++) {
+        socket_tune(sockets[i], false);
+        REQUIRE(setsockopt(sockets[i], SOL_SOCKET, SO_SNDBUF, &(int){100000}, sizeof(int)) == 0 &&
+                fcntl(sockets[i], F_SETFL, O_NONBLOCK) == 0);
+    }
 }
 
 /* The second end is the server. */
@@ -46,7 +76,7 @@ static bool connect_ends(struct end ends[2], unsigned char servers_secret)
 {
     int sockets[2];
     struct native_failure failure;
-    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, sockets) == 0);
+    connect_sockets(sockets);
     for (int i = 0; i < 2; i++) {
         const struct carrier_setup setup = {.is_server = i, .secret = {i ? servers_secret : 0}};
         ends[i] = (struct end){.link.socket.descriptor = sockets[i]};
@@ -90,7 +120,9 @@ TEST(a_long_stream_changes_its_key)
             runs[i] = (struct iovec){&sent[i], 1};
         }
         REQUIRE(tls_send(ends[0].tls, &(struct msghdr){.msg_iov = runs, .msg_iovlen = RUNS}, 0) == RUNS);
-        REQUIRE(receive_bytes(&ends[1], received, RUNS) == RUNS && memcmp(sent, received, RUNS) == 0);
+        for (size_t count = 0; count < RUNS;)
+            count += bytes_of(receive_bytes(&ends[1], received + count, RUNS - count));
+        REQUIRE(memcmp(sent, received, RUNS) == 0);
     }
     CU_ASSERT_EQUAL(key_updates, 2);
     free_ends(ends);
@@ -106,6 +138,7 @@ TEST(only_a_close_is_a_proper_end)
             tls_close(ends[0].tls);
         send_bytes(&ends[0], NULL, 0);
         shutdown(ends[0].link.socket.descriptor, SHUT_WR);
+        poll(&(struct pollfd){ends[1].link.socket.descriptor, .events = POLLRDHUP}, 1, -1);
         CU_ASSERT(recv(ends[1].link.socket.descriptor, bytes, sizeof bytes, MSG_PEEK) ==
                   closes * TLS_CLOSE_BYTES);
         CU_ASSERT(receive_bytes(&ends[1], bytes, sizeof bytes) == 0);
@@ -119,19 +152,27 @@ TEST(only_a_close_is_a_proper_end)
     test_keep_descriptors();
 }
 
-/* More than the socket holds, so that some has to wait. */
-static void send_much(struct end *from, struct end *to)
+static unsigned char much[1 << 20];
+
+/* Gives how many bytes the stream took before its socket was full. */
+static size_t fill_socket(struct end *end)
 {
-    static unsigned char bytes[1 << 20];
-    for (size_t sent = 0, received = 0; received < sizeof bytes;) {
-        const ssize_t taken = send_bytes(from, bytes, sizeof bytes - sent);
-        sent += taken > 0 ? (size_t)taken : 0;
-        REQUIRE(tls_staged(from->tls) <= sent - received);
-        do {
-            const ssize_t size = receive_bytes(to, bytes, 1000);
-            received += size > 0 ? (size_t)size : 0;
-        } while (tls_has_input(to->tls));
+    size_t sent = 0;
+    while (!tls_has_output(end->tls))
+        sent += bytes_of(send_bytes(end, much, sizeof much));
+    REQUIRE(tls_staged(end->tls) > 0 && tls_staged(end->tls) <= sent);
+    return sent;
+}
+
+static void drain(struct end ends[2], size_t size)
+{
+    while (size > 0) {
+        bytes_of(send_bytes(&ends[0], NULL, 0));
+        do
+            size -= bytes_of(receive_bytes(&ends[1], much, 5000));
+        while (tls_has_input(ends[1].tls));
     }
+    REQUIRE(tls_staged(ends[0].tls) == 0);
 }
 
 static size_t heap_bytes(void)
@@ -139,20 +180,25 @@ static size_t heap_bytes(void)
     return mallinfo2().uordblks + mallinfo2().hblkhd;
 }
 
-TEST(a_link_that_rests_holds_no_buffer)
+TEST(a_link_holds_little_while_its_socket_is_full_and_no_buffer_at_rest)
 {
-    enum { PAIRS = 20, MOST_BYTES = 28 << 10 };
-    static struct end pairs[1 + PAIRS][2];
-    size_t before = 0;
-    for (int i = 0; i <= PAIRS; i++) {
+    enum { PAIRS = 20, RESTING_BYTES = 42 << 10, FULL_BYTES = RESTING_BYTES + (48 << 10) };
+    static struct end first[2], pairs[PAIRS][2];
+    size_t sent[PAIRS];
+    REQUIRE(connect_ends(first, 0));
+    drain(first, fill_socket(first));
+    const size_t before = heap_bytes();
+    for (int i = 0; i < PAIRS; i++) {
         REQUIRE(connect_ends(pairs[i], 0));
-        send_much(&pairs[i][0], &pairs[i][1]);
-        send_much(&pairs[i][1], &pairs[i][0]);
-        before = i == 0 ? heap_bytes() : before;
+        sent[i] = fill_socket(pairs[i]);
     }
-    CU_ASSERT(heap_bytes() < before + (size_t)2 * PAIRS * MOST_BYTES);
-    for (int i = 0; i <= PAIRS; i++)
+    CU_ASSERT(heap_bytes() < before + (size_t)PAIRS * FULL_BYTES);
+    for (int i = 0; i < PAIRS; i++)
+        drain(pairs[i], sent[i]);
+    CU_ASSERT(heap_bytes() < before + (size_t)PAIRS * RESTING_BYTES);
+    for (int i = 0; i < PAIRS; i++)
         free_ends(pairs[i]);
+    free_ends(first);
 }
 
 static bool settle(const struct transcript *transcript, unsigned char key_byte, struct carrier_setup *setup)
