@@ -1,5 +1,5 @@
 /* Real processes that are killed, stopped and interrupted; and a long run. CHAOS_ROUNDS sets the number of
- * rounds. */
+ * rounds, and CHAOS_TRANSPORT what carries them. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -208,13 +208,14 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
 {
     struct random random = random_start();
     const long rounds = getenv("CHAOS_ROUNDS") ? strtol(getenv("CHAOS_ROUNDS"), NULL, 10) : 60;
+    const char *transport = getenv("CHAOS_TRANSPORT");
     stage = forks_share(sizeof *stage);
     for (long round = 0; round < rounds; round++) {
         *stage = (struct stage){.seed = random_next(&random),
                                 .harm = (enum harm)random_below(&random, NO_HARM),
                                 .length = 1 << random_between(&random, 0, 18)};
-        setenv("PRMI_TRANSPORT", round % 2 ? "tcp" : "shm", 1);
-        setenv("PRMI_ENCRYPT", round % 3 ? "auto" : "always", 1);
+        setenv("PRMI_TRANSPORT", transport ? transport : round % 2 ? "tcp" : "shm", 1);
+        setenv("PRMI_ENCRYPT", transport ? "auto" : round % 3 ? "auto" : "always", 1);
         setenv("PRMI_FAN_OUT", round % 4 < 2 ? "2" : "32", 1);
         setenv("PRMI_DIRECT_BYTES", round % 8 < 4 ? "16M" : "1", 1);
         setenv("PRMI_CHUNK_BYTES", round % 8 < 4 ? "256K" : "32K", 1);
