@@ -36,9 +36,8 @@ static int show_commands(const struct launch *launch)
 {
     const size_t count = launch->request->count;
     for (size_t i = 0; i < count; i++) {
-        for (size_t dropped = 0; dropped < launch->dropped.count; dropped++)
-            printf("%s-u %s ", dropped ? "" : "env ",
-                   words_quoted((struct words){launch->dropped.at + dropped, 1}));
+        if (launch->changes.count)
+            printf("env %s ", words_quoted(launch->changes));
         printf("%s%s\n", words_quoted(launch_command(launch, i, NULL)), count > 1 ? " </dev/null &" : "");
     }
     if (count > 1)

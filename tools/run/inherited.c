@@ -21,23 +21,25 @@ static const char OF_A_RANK[] =
     "SLURM_@(STEP*|PROCID|LOCALID|NODEID|GTIDS|TASK_PID|SRUN_COMM_*|LAUNCH_NODE_IPADDR|PTY_*|PMI*_MAPPING*) "
     "SLURM_@(CPU_BIND*|MEM_BIND*)";
 
-/* What srun would take as options, though it describes a whole allocation or another step. */
 static const char OF_A_SHAPE[] =
     "SLURM_@(NTASKS|NPROCS|NNODES|NTASKS_PER_*|CPUS_PER_*|TRES_PER_TASK|MEM_PER_*|DISTRIBUTION|DIST_*) "
     "SLURM_@(EXACT|EXCLUSIVE|OVERLAP|OVERCOMMIT|LABELIO|STD*MODE|UNBUFFEREDIO) SRUN_CPUS_PER_TASK";
 
-static void drop_variables(const char *patterns, struct words *dropped)
+static void drop_variables(const char *patterns, struct words *changes)
 {
     const struct words list = words_split(patterns, " ");
-    const size_t first = dropped->count;
+    struct words names = {0};
     for (char **entry = environ; *entry; entry++) {
         const char *name = run_text("%.*s", (int)strcspn(*entry, "="), *entry);
         for (size_t i = 0; i < list.count; i++)
             if (fnmatch(list.at[i], name, FNM_EXTMATCH) == 0)
-                words_add(dropped, name);
+                words_add(&names, name);
     }
-    for (size_t i = first; i < dropped->count; i++)
-        unsetenv(dropped->at[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        unsetenv(names.at[i]);
+        words_add(changes, "-u");
+        words_add(changes, names.at[i]);
+    }
 }
 
 static bool began_as_rank(pid_t process)
@@ -73,16 +75,18 @@ static void close_launchers_socket(void)
         fcntl((int)socket, F_SETFD, FD_CLOEXEC);
 }
 
-struct words inherited_drop(void)
+void inherited_drop_rank(struct words *changes)
 {
     if (getenv("PMI_RANK") || getenv("PMIX_RANK"))
         take_launchers_cores();
     close_launchers_socket();
     /* Within a step this tells how that was started, which may have been without MPI. */
-    struct words dropped = {0};
     if (getenv("SLURM_STEP_ID") && getenv("SLURM_MPI_TYPE") && strcmp(getenv("SLURM_MPI_TYPE"), "none") == 0)
-        drop_variables("SLURM_MPI_TYPE", &dropped);
-    drop_variables(OF_A_RANK, &dropped);
-    drop_variables(OF_A_SHAPE, &dropped);
-    return dropped;
+        drop_variables("SLURM_MPI_TYPE", changes);
+    drop_variables(OF_A_RANK, changes);
+}
+
+void inherited_drop_shape(struct words *changes)
+{
+    drop_variables(OF_A_SHAPE, changes);
 }

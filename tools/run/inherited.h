@@ -5,7 +5,11 @@
 
 #include "tools/run/words.h"
 
-/* Drops those variables, the launcher's socket and its binding to cores. Gives the variables' names. */
-struct words inherited_drop(void);
+/* Both add what they change in the environment to `changes`, as arguments of `env`. */
+
+/* Drops a rank's variables, its launcher's socket and its binding to cores. */
+void inherited_drop_rank(struct words *changes);
+/* Drops the variables that srun would take as options, though they describe an allocation or another step. */
+void inherited_drop_shape(struct words *changes);
 
 #endif

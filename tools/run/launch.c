@@ -55,8 +55,13 @@ static const char *enter_allocation(struct launch *launch, const char *step)
     if (!has_steps) {
         /* A list of several nodes counts as one other host. */
         launch->allocation.nodes = words_split(getenv("SLURM_JOB_NODELIST"), " ");
+        /* An MPI's launcher starts its daemons as a step, which would wait for those of the other programs.
+         */
+        setenv("SLURM_OVERLAP", "1", true);
+        words_add(&launch->changes, "SLURM_OVERLAP=1");
         return NULL;
     }
+    inherited_drop_shape(&launch->changes);
     const char *refusal = allocation_read(&launch->allocation, job, step);
     return refusal ? refusal : allocation_fit(&launch->allocation, launch->request);
 }
@@ -64,7 +69,8 @@ static const char *enter_allocation(struct launch *launch, const char *step)
 const char *launch_prepare(struct launch *launch, const struct request *request)
 {
     const char *step = getenv("SLURM_STEP_ID") ? run_text("%s", getenv("SLURM_STEP_ID")) : NULL;
-    *launch = (struct launch){.request = request, .dropped = inherited_drop()};
+    *launch = (struct launch){.request = request};
+    inherited_drop_rank(&launch->changes);
     launch->launchers = run_allocate(request->count * sizeof *launch->launchers);
     const char *refusal = find_keeper(launch);
     for (size_t i = 0; !refusal && i < request->count; i++)

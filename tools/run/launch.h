@@ -8,7 +8,7 @@ struct launch {
     const struct request *request;
     struct launcher *launchers; /* one for each program */
     struct allocation allocation;
-    struct words dropped; /* the variables that the launchers do not get */
+    struct words changes; /* to the environment, as arguments of `env` */
     const char *keeper;   /* prmi-rank */
     bool spans_hosts;
 };

@@ -106,15 +106,13 @@ static const char *number(int64_t value)
     return run_text("%ld", value);
 }
 
-/* "a,b", or with the ranks of each "a:2,b:1". */
-static const char *host_list(const struct program *program, bool has_ranks)
+/* "a:2,b:1" */
+static const char *hosts_with_ranks(const struct program *program)
 {
-    const char *list = "";
-    for (size_t i = 0; i < program->hosts.count; i++) {
-        const char *ranks = has_ranks ? run_text(":%ld", program_ranks_on(program, i)) : "";
-        list = run_text("%s%s%s%s", list, i ? "," : "", program->hosts.at[i], ranks);
-    }
-    return list;
+    struct words hosts = {0};
+    for (size_t i = 0; i < program->hosts.count; i++)
+        words_add(&hosts, run_text("%s:%ld", program->hosts.at[i], program_ranks_on(program, i)));
+    return words_with_commas(hosts);
 }
 
 /* An MPI's launcher knows nothing of other jobs, and would bind the ranks of each to the same first cores. */
@@ -125,7 +123,7 @@ static void spell_for_hydra(struct draft *draft)
     if (!has_option(draft->launcher, "l") && !has_option(draft->launcher, "prepend-rank"))
         offer(draft, "-prepend-pattern", LAUNCHER_TAG "%r>");
     if (draft->program->hosts.count)
-        offer(draft, "-hosts", host_list(draft->program, true));
+        offer(draft, "-hosts", hosts_with_ranks(draft->program));
 }
 
 static void spell_for_open_mpi(struct draft *draft)
@@ -140,7 +138,7 @@ static void spell_for_open_mpi(struct draft *draft)
     words_add(&draft->words,
               run_text("%s/ompi.prmi.%d.%d.%d", temporary ? temporary : "/tmp", getuid(), getpid(), count++));
     if (draft->program->hosts.count)
-        offer(draft, "--host", host_list(draft->program, true));
+        offer(draft, "--host", hosts_with_ranks(draft->program));
 }
 
 static void spell_nodes(struct draft *draft, const struct allocation *allocation)
@@ -148,7 +146,7 @@ static void spell_nodes(struct draft *draft, const struct allocation *allocation
     const struct program *program = draft->program;
     const int64_t nodes = (int64_t)allocation->nodes.count;
     if (program->hosts.count) {
-        offer(draft, "--nodelist", host_list(program, false));
+        offer(draft, "--nodelist", words_with_commas(program->hosts));
         offer(draft, "--nodes", number((int64_t)program->hosts.count));
     } else if (allocation->overlaps) {
         /* Slurm does not count such steps, and would put all small ones on the first node. */
@@ -156,8 +154,15 @@ static void spell_nodes(struct draft *draft, const struct allocation *allocation
         offer(draft, "--nodes", number(used));
         offer(draft, "--relative", number(getpid() % (nodes - used + 1)));
     } else if (nodes > 1) {
-        /* Otherwise a step wants a part of every node, and waits if one is full. */
-        offer(draft, "--nodes", run_text("1-%ld", MIN(nodes, program->ranks)));
+        /* Slurm would put a rank even on a node of which the job has too few CPUs for it. */
+        struct words small = {0};
+        for (size_t i = 0; i < allocation->nodes.count; i++)
+            if (allocation->of_node[i].cpus < program_cores(program))
+                words_add(&small, allocation->nodes.at[i]);
+        if (small.count)
+            offer(draft, "--exclude", words_with_commas(small));
+        /* Without a range a step wants a part of every node, and waits if one is full. */
+        offer(draft, "--nodes", run_text("1-%ld", MIN(nodes - (int64_t)small.count, program->ranks)));
     }
 }
 

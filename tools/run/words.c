@@ -87,6 +87,13 @@ bool words_mention(struct words words, const char *part)
     return false;
 }
 
+const char *words_with_commas(struct words words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        obstack_printf(store(), "%s%s", i > 0 ? "," : "", words.at[i]);
+    return finish_text();
+}
+
 static void grow_quoted(const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";

@@ -24,6 +24,7 @@ struct words words_split(const char *text, const char *separators);
 bool words_have(struct words words, const char *word);
 /* Whether `part` occurs within any word. */
 bool words_mention(struct words words, const char *part);
+const char *words_with_commas(struct words words);
 /* The words as a shell would need them. */
 const char *words_quoted(struct words words);
 
