@@ -1,5 +1,5 @@
-/* mpiexec -n 2 ./atmosphere. One layer of cold air on a coarse grid, in bands of latitude. It works out the
- * fluxes of heat between itself and the sea. */
+/* One layer of cold air on a coarse grid, in bands of latitude. It works out the fluxes of heat between
+ * itself and the sea. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

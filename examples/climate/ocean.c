@@ -1,5 +1,6 @@
-/* mpiexec -n 3 ./ocean. A slab of water, kept in blocks with halos. The blocks are dealt to the ranks in
- * turn, but for those that are all land. Only this side knows that there are two grids. */
+/* A slab of water, kept in blocks with halos. The blocks are dealt to the ranks in turn, but for those that
+ * are all land. Only this side knows that there are two grids.
+ *     prmi run -n 2 ./atmosphere : -n 3 ./ocean */
 #include <math.h>
 #include <stdio.h>
 

@@ -1,5 +1,6 @@
-// mpiexec -n 2 ./planet, beside the radiation. The sun warms columns of air from the equator to the pole,
-// until each radiates as much as it gets. The first steps in time are too long, which the server notices.
+// The sun warms columns of air from the equator to the pole, until each radiates as much as it gets. The
+// first steps in time are too long, which the server notices.
+//     prmi run -n 3 ./radiation : -n 2 ./planet
 #include <cmath>
 #include <cstdio>
 #include <prmi.hxx>

@@ -1,4 +1,4 @@
-! mpiexec -n 3 ./radiation. It serves one client, and ends. Its work is in greenhouse_Radiation_Impl.f90.
+! It serves one client, and ends. Its work is in greenhouse_Radiation_Impl.f90.
 program server
   use prmi
   use greenhouse

@@ -1,5 +1,6 @@
-/* The driver: mpiexec -n 2 ./driver. It holds the plate by columns, lets the solver heat it by rows, and
- * checks the result against a serial solve. "./driver 300" takes 300 steps, slowly enough to watch. */
+/* The driver holds the plate by columns, lets the solver heat it by rows, and checks the result against a
+ * serial solve. "./driver 300" takes 300 steps, slowly enough to watch.
+ *     prmi run -n 3 ./solver : -n 2 ./driver */
 #include <math.h>
 #include <prmi.h>
 #include <stdio.h>

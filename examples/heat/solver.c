@@ -1,4 +1,4 @@
-/* The solver: mpiexec -n 3 ./solver. It serves one client, or as many as its argument says, and ends. */
+/* The solver. It serves one client, or as many as its argument says, and ends. */
 #include <prmi.h>
 #include <stdlib.h>
 

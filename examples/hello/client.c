@@ -1,5 +1,5 @@
-/* mpiexec -n 2 ./client URL... Makes one collective call over simhandle://, with the URLs that the server
- * printed. */
+/* Makes one collective call over simhandle://, with the URLs that the server printed.
+ *     prmi run -n 2 ./client URL... */
 #include <prmi.h>
 #include <stdio.h>
 

@@ -1,4 +1,5 @@
-/* mpiexec -n 3 ./server. Starts a SimpleOrb on each rank, prints its object's URLs, and serves one client. */
+/* Starts a SimpleOrb on each rank, prints its object's URLs, and serves one client.
+ *     prmi run -n 3 ./server */
 #include <prmi.h>
 #include <pthread.h>
 #include <sidlx_rmi_SimpleOrb.h>

@@ -1,5 +1,5 @@
-/* mpiexec -n 2 ./client. Holds the rows of A dealt like cards, and has the server compute y = A x and y . y.
- */
+/* Holds the rows of A dealt like cards, and has the server compute y = A x and y . y.
+ *     prmi run -n 3 ./server : -n 2 ./client */
 #include <prmi.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* mpiexec -n 3 ./server. It serves one client, and ends. */
+/* The server. It serves one client, and ends. */
 #include <prmi.h>
 
 #include "matrix_Algebra.h"

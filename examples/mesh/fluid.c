@@ -1,5 +1,6 @@
-/* mpiexec -n 2 ./fluid. Each rank has a strip of triangles, so neighbours share nodes. It gives their forces,
- * and gets the shifts of its nodes and, as ghosts, of the ring of nodes around them. */
+/* Each rank has a strip of triangles, so neighbours share nodes. It gives their forces, and gets the shifts
+ * of its nodes and, as ghosts, of the ring of nodes around them.
+ *     prmi run -n 3 ./structure : -n 2 ./fluid */
 #include <prmi.h>
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
-/* mpiexec -n 3 ./structure. The triangles are dealt in small patches, and a node belongs to the rank of the
- * first triangle that touches it. */
+/* The server. The triangles are dealt in small patches, and a node belongs to the rank of the first triangle
+ * that touches it. */
 #include <prmi.h>
 
 #include "mesh_Structure.h"

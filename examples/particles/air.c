@@ -1,4 +1,4 @@
-/* mpiexec -n 3 ./air. It serves one client, and ends. */
+/* The server. It serves one client, and ends. */
 #include <prmi.h>
 
 #include "particles_Air.h"

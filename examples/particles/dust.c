@@ -1,5 +1,6 @@
-/* mpiexec -n 2 ./dust. Grains are thrown up, drift with the wind, and land. A grain stays on the rank that
- * made it, wherever it drifts. Nobody sets a part: the SIDL says it all. */
+/* Grains are thrown up, drift with the wind, and land. A grain stays on the rank that made it, wherever it
+ * drifts. Nobody sets a part: the SIDL says it all.
+ *     prmi run -n 3 ./air : -n 2 ./dust */
 #include <math.h>
 #include <prmi.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
-/* The driver: mpiexec -n 2 ./driver. Differentiates a heat run with respect to the conductivity, once by the
- * method's twin and once by centred differences. */
+/* The driver differentiates a heat run with respect to the conductivity, once by the method's twin and once
+ * by centred differences.
+ *     prmi run -n 3 ./solver : -n 2 ./driver */
 #include <math.h>
 #include <prmi.h>
 #include <stdio.h>

@@ -1,4 +1,7 @@
-"""The driver in JAX: mpiexec -n 2 python3 driver.py. It differentiates through either solver."""
+"""The driver in JAX. It differentiates through either solver:
+
+prmi run -n 3 python3 solver.py : -n 2 python3 driver.py
+"""
 
 import sys
 

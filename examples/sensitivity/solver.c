@@ -1,4 +1,4 @@
-/* The solver: mpiexec -n 3 ./solver. It serves one driver, and ends. */
+/* The solver. It serves one driver, and ends. */
 #include <prmi.h>
 
 #include "sensitivity_Solver.h"

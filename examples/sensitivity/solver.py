@@ -1,4 +1,4 @@
-"""The solver in JAX: mpiexec -n 3 python3 solver.py. It has only `run`; JAX derives the twin, `run_tl`."""
+"""The solver in JAX. It has only `run`; JAX derives the twin, `run_tl`."""
 
 from pathlib import Path
 

@@ -1,5 +1,6 @@
-! mpiexec -n 3 ./model, beside network.py. Parcels of air rise and cool, and one after another they become clouds.
-! A neural network on other ranks says how much rain each cloud gives.
+! Parcels of air rise and cool, and one after another they become clouds. A neural network on other ranks says how
+! much rain each cloud gives.
+!     prmi run -n 2 python3 network.py : -n 3 ./model
 program model
   use mpi
   use prmi

@@ -1,4 +1,4 @@
-"""mpiexec -n 2 python3 network.py, beside the model. It learns how much water condenses, and then answers."""
+"""The model's server. It learns how much water condenses, and then answers."""
 
 from pathlib import Path
 

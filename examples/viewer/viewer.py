@@ -1,7 +1,7 @@
 """Looks into the running job of ../heat, from a plain python3 or a notebook. In one folder:
 
-mpiexec -n 3 ./solver 2 &      # for two clients
-mpiexec -n 2 ./driver 300 &    # a minute's run
+export PRMI_NAMES=.prmi                           # names that the viewer sees too
+prmi run -n 3 ./solver 2 : -n 2 ./driver 300 &    # for two clients, and a minute
 python3 viewer.py
 """
 

@@ -1,4 +1,4 @@
-// mpiexec -n 2 ./analysis. It serves one run of the model, and ends; weather_Analysis_Impl.cxx has its work.
+// It serves one run of the model, and ends; weather_Analysis_Impl.cxx has its work.
 #include <cstdio>
 #include <prmi.hxx>
 

@@ -1,5 +1,6 @@
-! mpiexec -n 4 ./model, beside the analysis. A west wind carries a warm spell along the middle latitudes, and eddies
-! mix it away. It is a plain MPI program but for the lines marked "coupling".
+! A west wind carries a warm spell along the middle latitudes, and eddies mix it away. It is a plain MPI program but
+! for the lines marked "coupling".
+!     prmi run -n 2 ./analysis : -n 4 ./model
 program model
   use mpi
   use prmi                                                                                    ! coupling

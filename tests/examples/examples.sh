@@ -1,14 +1,6 @@
 #!/bin/bash
-# The examples, run as their first lines say.
-. "$(dirname "$0")/../support/lib.sh"
-examples=$top_builddir/examples
-
-# couple N SERVER M CLIENT: runs two jobs, with their output in server.log and client.log.
-couple() {
-    start server mpi_run -n "$1" "$examples/$2"
-    mpi_run -n "$3" "$examples/$4" >client.log 2>&1
-    finish server
-}
+# The examples, run as their opening comments say.
+. "$(dirname "$0")/lib.sh"
 
 heat() {
     couple 3 heat/solver 2 heat/driver
@@ -29,14 +21,14 @@ heat_in_one_launch() {
 hello() {
     local urls
     : >server.log
-    start server mpi_run -n 3 "$examples/hello/server"
-    wait_until grep -q '^URLs:' server.log
-    read -ra urls < <(sed -n 's/^URLs://p' server.log)
+    start server prmi_run -n 3 "$examples/hello/server"
+    wait_until grep -q '^.server. URLs:' server.log
+    read -ra urls < <(sed -n 's/^.server. URLs://p' server.log)
     [[ ${urls[2]} == simhandle://* ]] || fail "not on Babel's protocol: ${urls[*]}"
-    mpi_run -n 2 "$examples/hello/client" "${urls[@]}" >client.log 2>&1
+    prmi_run -n 2 "$examples/hello/client" "${urls[@]}" >client.log 2>&1
     finish server
-    expect_equal 2 "$(grep -c '^3 ranks said hello' client.log)"
-    expect_equal 3 "$(grep -c '^Hello, world' server.log)"
+    expect_equal 2 "$(grep -c '^.client. 3 ranks said hello' client.log)"
+    expect_equal 3 "$(grep -c '^.server. Hello, world' server.log)"
 }
 
 matrix() {

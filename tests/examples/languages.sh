@@ -1,15 +1,7 @@
 #!/bin/bash
-# The examples in Fortran and C++, run as their first lines say and with other numbers of ranks.
-. "$(dirname "$0")/../support/lib.sh"
-examples=$top_builddir/examples
+# The examples in Fortran and C++, run as their opening comments say and with other numbers of ranks.
+. "$(dirname "$0")/lib.sh"
 [[ $FC != no && $CXX != no ]] || skip "these examples need compilers for Fortran and C++"
-
-# couple N SERVER M CLIENT: runs two jobs, with their output in server.log and client.log.
-couple() {
-    start server mpi_run -n "$1" "$examples/$2"
-    mpi_run -n "$3" "$examples/$4" >client.log 2>&1
-    finish server
-}
 
 # The model has fewer than ten marked lines, and no other line knows of prmi.
 coupling_is_short() {

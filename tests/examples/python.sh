@@ -1,7 +1,7 @@
 #!/bin/bash
-# The examples with Python, run as their first lines say.
-. "$(dirname "$0")/../support/lib.sh"
-built=$top_builddir/examples sources=$top_srcdir/examples
+# The examples with Python, run as their opening comments say.
+. "$(dirname "$0")/lib.sh"
+sources=$top_srcdir/examples
 [[ $PYTHON != no ]] || skip "prmi was configured without Python"
 
 # The model in one piece, with Newton's method in place of the network.
@@ -30,10 +30,8 @@ serial_rain() {
 
 # surrogate NETWORK MODEL: their numbers of ranks.
 surrogate() {
-    start server mpi_run -n "$1" "$PYTHON" "$sources/surrogate/network.py"
-    mpi_run -n "$2" "$built/surrogate/model" >client.log 2>&1
-    finish server
-    serial_rain | paste - client.log | tee both.log |
+    run_pair -n "$1" "$PYTHON" "$sources/surrogate/network.py" : -n "$2" "$examples/surrogate/model"
+    serial_rain | paste - client.log | tee beside.log |
         awk '$1 == $5 && ($7 / $2 - 1) ^ 2 < 1e-4 ^ 2 { right++ } END { exit right != 5 || NR != 5 }' ||
         fail "the clouds differ from the exact ones, or the rain by more than 0.01%"
 }
@@ -43,9 +41,10 @@ has_more_steps_than() {
 }
 
 viewer() {
+    local -x PRMI_NAMES=.prmi
     : >driver.log
-    start solver mpi_run -n 3 "$built/heat/solver" 2
-    start driver mpi_run -n 2 "$built/heat/driver" 3000
+    start solver prmi_run -n 3 "$examples/heat/solver" 2
+    start driver prmi_run -n 2 "$examples/heat/driver" 3000
     wait_until has_more_steps_than 0
     MPLCONFIGDIR=$work timeout "$time_limit" "$PYTHON" "$sources/viewer/viewer.py" >viewer.log 2>&1
     expect_equal PNG "$(head -c 4 viewer.png | tail -c 3)"
@@ -60,24 +59,20 @@ viewer() {
 
 # Both solvers give the driver in C the same digits: one by its own twin, and one by JAX's.
 sensitivity_with_jax_solver() {
-    start server mpi_run -n 1 "$built/sensitivity/solver"
-    mpi_run -n 2 "$built/sensitivity/driver" >by_hand.log 2>&1
-    finish server
-    start server mpi_run -n 3 "$PYTHON_WITH_JAX" "$sources/sensitivity/solver.py"
-    mpi_run -n 2 "$built/sensitivity/driver" >by_jax.log 2>&1
-    finish server
+    run_pair -n 1 "$examples/sensitivity/solver" : -n 2 "$examples/sensitivity/driver"
+    mv client.log by_hand.log
+    run_pair -n 3 "$PYTHON_WITH_JAX" "$sources/sensitivity/solver.py" : -n 2 "$examples/sensitivity/driver"
+    mv client.log by_jax.log
     expect_equal 2 "$(grep -c '^derivative -[1-9].* agree$' by_jax.log)"
     expect_equal "$(cut -d , -f 1 by_hand.log)" "$(cut -d , -f 1 by_jax.log)"
 }
 
 sensitivity_with_jax_driver() {
-    start server mpi_run -n 3 "$built/sensitivity/solver"
-    mpi_run -n 2 "$PYTHON_WITH_JAX" "$sources/sensitivity/driver.py" >client.log 2>&1
-    finish server
+    run_pair -n 3 "$examples/sensitivity/solver" : -n 2 "$PYTHON_WITH_JAX" "$sources/sensitivity/driver.py"
     expect_equal 2 "$(grep -c '^derivative -[1-9].* agree$' client.log)"
 }
 
-if [[ -e $built/surrogate/model ]]; then
+if [[ -e $examples/surrogate/model ]]; then
     test_case surrogate 2 3
     test_case surrogate 3 1
 else

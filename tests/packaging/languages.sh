@@ -142,5 +142,5 @@ a_new_pair() {
     silently make -C wave -j4 {C,CXX,FC}FLAGS=-Wall
     make -C wave -q || fail "make is not done after one run"
     LD_PRELOAD=$top_builddir/tests/support/yield.so timeout "$time_limit" make -C wave run </dev/null >run.out
-    expect_match '^rank 1: u.9. is now 18(\.0)?, and the sum is 90(\.0)?$' run.out
+    expect_match '^.client(.py)?. rank 1: u.9. is now 18(\.0)?, and the sum is 90(\.0)?$' run.out
 }

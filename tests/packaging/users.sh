@@ -126,8 +126,8 @@ with_the_tutorial() {
     cd "$prefix.tutorial" || exit
     sed -n '/^```sh$/,/^```$/{/^```/!p}' "$top_srcdir/docs/tutorial.md" >commands
     LD_PRELOAD=$top_builddir/tests/support/yield.so timeout "$time_limit" bash -e commands </dev/null >tutorial.out
-    expect_equal 2 "$(grep -c '^the energy is 1140$' tutorial.out)"
-    expect_equal 4 "$(grep -c '^the energy is 9880$' tutorial.out)"
+    expect_equal 2 "$(grep -c '^.client. the energy is 1140$' tutorial.out)"
+    expect_equal 4 "$(grep -c '^.client. the energy is 9880$' tutorial.out)"
     expect_match 'collective double energy\(in parallel\[block\]' tutorial.out
 }
 

@@ -48,6 +48,12 @@ mpi_run() {
         timeout --verbose --foreground --kill-after=5 "$time_limit" "$MPIEXEC" "$@" </dev/null
 }
 
+# prmi_run ARGUMENT...: `prmi run`, with the same timeout and the same yielding MPI.
+prmi_run() {
+    LD_PRELOAD=$top_builddir/tests/support/yield.so OMPI_MCA_mpi_yield_when_idle=1 \
+        timeout --verbose --foreground --kill-after=15 "$time_limit" prmi run "$@" </dev/null
+}
+
 # start NAME COMMAND...: runs a command in the background. Its output goes to $work/NAME.log, which is shown
 # if the test fails; its process id is ${started[NAME]}.
 start() {

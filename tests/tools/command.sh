@@ -186,7 +186,7 @@ new_writes_python() {
     expect_equal 'Makefile client.py ebb.sidl server.py' "$(cd ebb && LC_ALL=C && echo *)"
     LD_PRELOAD=$top_builddir/tests/support/yield.so PKG_CONFIG_LIBDIR=$work MAKEFLAGS='' \
         timeout "$time_limit" make -s -C ebb run PYTHON="$PYTHON" </dev/null >run.out
-    expect_match '^rank 1: u.9. is now 18, and the sum is 90$' run.out
+    expect_match '^.client.py. rank 1: u.9. is now 18, and the sum is 90$' run.out
 
     exits 0 'Wrote flow/' new flow --server=python
     MAKEFLAGS='' make -n -C flow run SIDLC=sidlc PYTHON=python >commands 2>&1

@@ -24,16 +24,16 @@ bad_requests_are_refused() {
 }
 
 a_dry_run_can_be_pasted() {
-    PRMI_COLOUR="it's red" run --dry-run --cores 1 sh -c 'printf "(%s)" "$PRMI_COLOUR" $OMP_NUM_THREADS "$@" >pasted' - : \
+    PRMI_COLOUR="it's red" prmi_run --dry-run --cores 1 sh -c 'printf "(%s)" "$PRMI_COLOUR" $OMP_NUM_THREADS "$@" >pasted' - : \
         touch "a 'b' \$c" >commands
     [[ ! -e pasted ]] || fail "a dry run has started a program"
     timeout "$time_limit" bash commands >pasted.log 2>&1
     expect_equal "(it's red)(1)" "$(cat pasted)"
     [[ -e "a 'b' \$c" ]] || fail "the words have changed"
 
-    run --dry-run -n 3 --hosts a,b true >commands
+    prmi_run --dry-run -n 3 --hosts a,b true >commands
     expect_match ' -(hosts|-host) a:2,b:1 .* PRMI_LISTEN=all ' commands
-    PRMI_LISTEN=lo run --dry-run --hosts a --launcher-option --bind-to --launcher-option core true >commands
+    PRMI_LISTEN=lo prmi_run --dry-run --hosts a --launcher-option --bind-to --launcher-option core true >commands
     expect_equal '-bind-to core PRMI_LISTEN=lo' "$(grep -Eo -- '-bind-to [a-z]+|PRMI_LISTEN=[a-z]+' commands | xargs -d '\n')"
 }
 
@@ -49,7 +49,7 @@ another_launcher_is_used() {
 runs_have_their_own_names() {
     local name
     for name in one two; do
-        start $name run "$top_builddir/tests/tools/meter"
+        start $name prmi_run "$top_builddir/tests/tools/meter"
     done
     for name in one two; do
         wait_until grep -qs PRMI_NAMES= $name.log
@@ -60,7 +60,7 @@ runs_have_their_own_names() {
         finish $name
     done
     [[ ! -e .prmi ]] || fail "a folder was used"
-    PRMI_NAMES=chosen run printenv PRMI_NAMES >out 2>&1
+    PRMI_NAMES=chosen prmi_run printenv PRMI_NAMES >out 2>&1
     expect_equal '[printenv] chosen' "$(cat out)"
 }
 
@@ -79,7 +79,7 @@ the_shells_own_children_are_spared() {
 
 a_full_disk_is_a_failure() {
     local status=0
-    run echo hello >/dev/full 2>err || status=$?
+    prmi_run echo hello >/dev/full 2>err || status=$?
     expect_equal '1 prmi run: cannot write the output: No space left on device' "$status $(tail -n 1 err)"
 }
 

@@ -4,14 +4,10 @@ unset PRMI_NAMES
 export LD_PRELOAD=$top_builddir/tests/support/yield.so OMPI_MCA_mpi_yield_when_idle=1
 heat_pair=(-n 3 "$top_builddir/examples/heat/solver" : -n 2 "$top_builddir/examples/heat/driver")
 
-run() {
-    timeout --verbose --foreground --kill-after=15 "$time_limit" prmi run "$@" </dev/null
-}
-
 # run_exits STATUS PATTERN ARGUMENT...: the pattern matches the line that a refusal or a failure ends with.
 run_exits() {
     local status=0
-    run "${@:3}" >out 2>err || status=$?
+    prmi_run "${@:3}" >out 2>err || status=$?
     [[ $status == "$1" ]] || fail "status $status, not $1, from: ${*:3}"$'\n'"$(cat out err)"
     grep -v '^Try ' err | tail -n 1 >last
     expect_match "^prmi run: .*$2" last
@@ -68,21 +64,21 @@ expect_end() {
 
 words_and_settings_arrive() {
     local words=('' 'a  b' '"c"' "'" '$HOME' '*' + +: :: -n --mca x y --help -- $'\xe9' '\' %r)
-    PRMI_COLOUR='a, "b"=c' run -n 2 sh -c 'printf "(%s)" "$PRMI_COLOUR" "$@"; echo' - "${words[@]}" >out 2>err
+    PRMI_COLOUR='a, "b"=c' prmi_run -n 2 sh -c 'printf "(%s)" "$PRMI_COLOUR" "$@"; echo' - "${words[@]}" >out 2>err
     expect_equal "[sh] $(printf '(%s)' 'a, "b"=c' "${words[@]}")" "$(LC_ALL=C uniq -d out)"
     echo typed | timeout "$time_limit" prmi run cat : cat >out 2>err
     expect_equal '[cat] typed' "$(cat out)"
 }
 
 lines_are_whole() {
-    run --name long sh -c 'head -c 300000 /dev/zero | tr "\0" x; echo; echo; printf "no end"; printf "to err" >&2' : \
+    prmi_run --name long sh -c 'head -c 300000 /dev/zero | tr "\0" x; echo; echo; printf "no end"; printf "to err" >&2' : \
         seq 20000 >out 2>err
     diff <(seq -f '[seq] %g' 20000) <(grep -v '^\[long\] ' out) >/dev/null || fail "lines are lost or mixed"
     expect_equal '300007 7 13' "$(awk '/^\[long\] / { print length }' out | xargs)"
     expect_equal '[long] to err' "$(grep -v '^prmi run: ' err)"
     [[ $MPI_NAME == mpich || ${SLURM_JOB_ID:-} ]] || return 0
     # Each rank begins its line before any ends it.
-    run -n 3 sh -c 'printf "a "; echo >>begun; until [ $(wc -l <begun) = 3 ]; do sleep 0.02; done; echo line' >out 2>err
+    prmi_run -n 3 sh -c 'printf "a "; echo >>begun; until [ $(wc -l <begun) = 3 ]; do sleep 0.02; done; echo line' >out 2>err
     expect_equal $'[sh] a line\n[sh] a line\n[sh] a line' "$(cat out)"
 }
 
@@ -111,7 +107,7 @@ a_signal_ends_all() {
 
 a_closed_pipe_ends_all() {
     local status=0
-    run "${waiter[@]}" true : sh -c 'until [ -s pids ]; do sleep 0.05; done; while echo y; do sleep 0.01; done' 2>err |
+    prmi_run "${waiter[@]}" true : sh -c 'until [ -s pids ]; do sleep 0.05; done; while echo y; do sleep 0.01; done' 2>err |
         head -n 1 >out || status=$?
     expect_equal '141 [sh#2] y' "$status $(cat out)"
     nothing_is_left
@@ -140,7 +136,7 @@ a_reader_that_sleeps_does_not_hold_up_the_end() {
 }
 
 a_daemon_is_not_left() {
-    run sh -c 'setsid sleep 1000 </dev/null >/dev/null 2>&1 & echo $! >pids' >out 2>err
+    prmi_run sh -c 'setsid sleep 1000 </dev/null >/dev/null 2>&1 & echo $! >pids' >out 2>err
     nothing_is_left
 }
 

@@ -18,7 +18,5 @@ start compiler tree_cxx "${flags[@]}" -o server joined.cxx tally_*.o
 tree_cxx "${flags[@]}" -o client client.cxx tally_*_Stub.o
 finish compiler
 
-start server mpi_run -n 3 ./server
-mpi_run -n 2 ./client >client.out
-finish server
+prmi_run -n 3 ./server : -n 2 ./client >client.out
 expect_equal "$(sed -n 's/.*# prints: //p' "$page")" "$(cat client.out)"
