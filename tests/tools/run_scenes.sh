@@ -92,8 +92,9 @@ the_first_failure_ends_all() {
 
 # a_signal_ends_all SIGNAL
 a_signal_ends_all() {
-    begin "${waiter[@]}" 'trap "echo last words; exit" TERM' : -n 2 "${waiter[@]}" true
+    begin "${waiter[@]}" 'trap "echo last words; exit" TERM; echo ready >&2' : -n 2 "${waiter[@]}" true
     wait_until has_waiters 3
+    wait_until grep -q ready err
     kill -"$1" "$runner"
     expect_end $((128 + $(kill -l "$1")))
     if [[ $1 == KILL ]]; then

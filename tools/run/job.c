@@ -31,7 +31,11 @@ static void note_failure(struct job *job, double time, int status, const char *t
 static void take_report(struct job *job, const char *report)
 {
     if (run_begins(report, RANK_BEGUN)) {
-        job->step = report + strlen(RANK_BEGUN);
+        if (report[strlen(RANK_BEGUN)] == ' ')
+            job->step = report + strlen(RANK_BEGUN) + 1;
+        /* Hydra misses a SIGTERM that comes while it starts. */
+        if (job->was_told_to_end && job->launcher->kind == LAUNCHER_HYDRA)
+            job_end(job);
         return;
     }
     char *rest;
@@ -77,7 +81,7 @@ void job_start(struct job *job, struct words command, int input)
         stream->lines.is_tagged = words_mention(command, LAUNCHER_TAG);
         standard[stream->to] = ends[1];
     }
-    /* Hydra misses a SIGTERM while it starts, but its proxies never miss its death. The others must clean up.
+    /* Hydra may miss a SIGTERM, but its proxies never miss its death. The others must clean up.
      */
     const int last_signal = job->launcher->kind == LAUNCHER_HYDRA ? SIGKILL : SIGTERM;
     job->was_started = true;

@@ -26,8 +26,12 @@ static const char *own_rank(void)
 static void report_beginning(void)
 {
     const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
-    if (job && step && strcmp(own_rank(), "0") == 0)
-        fprintf(stderr, RANK_BEGUN "%s.%s\n", job, step);
+    if (strcmp(own_rank(), "0") != 0)
+        return;
+    if (job && step)
+        fprintf(stderr, RANK_BEGUN " %s.%s\n", job, step);
+    else
+        fputs(RANK_BEGUN "\n", stderr);
 }
 
 static void report_failure(int waited)

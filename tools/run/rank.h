@@ -9,8 +9,8 @@
 
 /* One of these is taken off the front of each word after "--". It hides a word from the launcher. */
 #define RANK_ESCAPE '+'
-/* Rank 0 of a Slurm step reports this, and then JOB.STEP. */
-#define RANK_BEGUN "prmi-rank: begun as step "
+/* Rank 0 reports this, and in a Slurm step a blank and JOB.STEP. */
+#define RANK_BEGUN "prmi-rank: begun"
 /* A rank that fails by itself reports this, and then its rank_clock, its status, and a sentence. */
 #define RANK_FAILED "prmi-rank: failed at "
 
