@@ -15,4 +15,5 @@ other=openmpi
 [[ $MPI_NAME != openmpi ]] || other=mpich
 hash "mpiexec.$other" || skip "it needs mpiexec.$other too"
 
-side_by_side the_lost_peer_is_blamed "${slow[@]}" "${slow[@]/#/with $other }" "${quick[@]/#/with $other }"
+side_by_side the_lost_peer_is_blamed 'an_early_signal_leaves_nothing '{TERM,KILL} \
+    "${slow[@]}" "${slow[@]/#/with $other }" "${quick[@]/#/with $other }"

@@ -64,7 +64,7 @@ expect_end() {
 
 words_and_settings_arrive() {
     local words=('' 'a  b' '"c"' "'" '$HOME' '*' + +: :: -n --mca x y --help -- $'\xe9' '\' %r)
-    PRMI_COLOUR='a, "b"=c' prmi_run -n 2 sh -c 'printf "(%s)" "$PRMI_COLOUR" "$@"; echo' - "${words[@]}" >out 2>err
+    PRMI_COLOUR='a, "b"=c' prmi_run -n 2 sh -c 'printf "%s\n" "$(printf "(%s)" "$PRMI_COLOUR" "$@")"' - "${words[@]}" >out 2>err
     expect_equal "[sh] $(printf '(%s)' 'a, "b"=c' "${words[@]}")" "$(LC_ALL=C uniq -d out)"
     echo typed | timeout "$time_limit" prmi run cat : cat >out 2>err
     expect_equal '[cat] typed' "$(cat out)"
@@ -104,6 +104,20 @@ a_signal_ends_all() {
     nothing_is_left
     expect_match '^\[sh\] last words$' out
     expect_match "^prmi run: ended by signal $(kill -l "$1") " err
+}
+
+# an_early_signal_leaves_nothing SIGNAL: it comes at various moments of the launcher's start.
+an_early_signal_leaves_nothing() {
+    local pause mark=1000.$BASHPID
+    for pause in 0.00{0,4,8} 0.0{12,16,20,25,30,40,60}; do
+        : >err
+        begin -n 2 sleep "$mark"
+        until [[ -s err ]]; do sleep 0.001; done
+        sleep "$pause"
+        kill -"$1" "$runner"
+        expect_end $((128 + $(kill -l "$1")))
+        wait_until eval '! pgrep -f "sleep $mark\$" >/dev/null'
+    done
 }
 
 a_closed_pipe_ends_all() {

@@ -1,6 +1,5 @@
 /* prmi run: starts each program as an MPI job of its own, with names that only these jobs share. */
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,7 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl_Exception.h"
 #include "sidl_dynamic.h"
-#include "tools/run/descendants.h"
+#include "tools/run/front.h"
 #include "tools/run/supervise.h"
 #include "tools/tool.h"
 
@@ -59,18 +58,11 @@ static const char *serve_names(const struct launch *launch, const char **names)
     return refusal;
 }
 
-/* A shell stops a loop only for a command that died of the signal. */
-static int end_as(struct ending ending)
+/* A run in the background must not take what is typed for the shell. */
+static int input_of(const struct request *request)
 {
-    if (ending.signal == 0 || ending.signal == SIGQUIT)
-        return ending.status;
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, ending.signal);
-    signal(ending.signal, SIG_DFL);
-    raise(ending.signal);
-    sigprocmask(SIG_UNBLOCK, &signals, NULL);
-    return ending.status;
+    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return request->control < 0 && (foreground < 0 || foreground == getpgrp()) ? STDIN_FILENO : -1;
 }
 
 /* Otherwise a pipe or a socket would take the place of one that is closed. */
@@ -84,7 +76,6 @@ static void open_standard_descriptors(void)
 int tool_run(int argc, char **argv)
 {
     open_standard_descriptors();
-    descendants_adopt();
     struct request request;
     const char *refusal = request_parse(&request, argc, argv);
     if (refusal)
@@ -96,7 +87,9 @@ int tool_run(int argc, char **argv)
     if (!refusal)
         refusal = launch_check(&launch);
 
-    supervise_hold_signals();
+    const int input = input_of(&request);
+    if (!refusal && !front_fork())
+        refusal = run_text("cannot start a process: %m");
     const char *chosen = getenv("PRMI_NAMES"), *names = NULL;
     if (!refusal && (request.control >= 0 || !chosen || !*chosen))
         refusal = serve_names(&launch, &names);
@@ -107,9 +100,10 @@ int tool_run(int argc, char **argv)
     else if (names)
         fprintf(stderr, "prmi run: other commands find this run with PRMI_NAMES=%s\n", names);
 
-    const struct ending ending = supervise(&launch, names);
-    if (request.control < 0)
-        return end_as(ending);
-    tell_starter(&request, run_text("ended %d %s", ending.status, ending.text));
+    const struct ending ending = supervise(&launch, names, input);
+    if (request.control >= 0)
+        tell_starter(&request, run_text("ended %d %s", ending.status, ending.text));
+    else if (ending.signal)
+        front_die(ending.signal);
     return ending.status;
 }

@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* From now on orphans below this process become its children. The children that it has already, such as the
- * `tee` of a shell's `> >(tee log)`, never count. */
+/* From now on orphans below this process become its children. */
 void descendants_adopt(void);
-/* Sends the signal, or none for 0. False if none is alive. */
-bool descendants_signal(int signal);
+/* Those that have ended count until they are waited for. */
+bool descendants_remain(void);
+void descendants_signal(int signal);
 
 /* 0 if the process has ended. */
 pid_t process_parent(pid_t process);

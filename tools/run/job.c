@@ -12,6 +12,8 @@
 
 /* A program that fails this soon after it has lost a peer probably fails for that reason. */
 enum { LOSS_SECONDS = 5 };
+/* A step that has not begun after this long is probably waiting for its turn. */
+enum { STARTING_SECONDS = 2 };
 
 bool failure_precedes(const struct failure *one, const struct failure *other)
 {
@@ -33,9 +35,10 @@ static void take_report(struct job *job, const char *report)
     if (run_begins(report, RANK_BEGUN)) {
         if (report[strlen(RANK_BEGUN)] == ' ')
             job->step = report + strlen(RANK_BEGUN) + 1;
-        /* Hydra misses a SIGTERM that comes while it starts. */
-        if (job->was_told_to_end && job->launcher->kind == LAUNCHER_HYDRA)
-            job_end(job);
+        /* Hydra misses a SIGTERM that comes while it starts, and srun has had none. */
+        if (job->was_told_to_end &&
+            (job->launcher->kind == LAUNCHER_HYDRA || job->launcher->kind == LAUNCHER_SRUN))
+            job_ask_to_end(job);
         return;
     }
     char *rest;
@@ -81,10 +84,9 @@ void job_start(struct job *job, struct words command, int input)
         stream->lines.is_tagged = words_mention(command, LAUNCHER_TAG);
         standard[stream->to] = ends[1];
     }
-    /* Hydra may miss a SIGTERM, but its proxies never miss its death. The others must clean up.
-     */
+    /* Hydra's proxies never miss its death. The other launchers must clean up. */
     const int last_signal = job->launcher->kind == LAUNCHER_HYDRA ? SIGKILL : SIGTERM;
-    job->was_started = true;
+    job->started_at = rank_clock();
     job->process = has_pipes ? spawn_start(command, standard, last_signal) : -1;
     if (job->process < 0) {
         job->process = 0;
@@ -141,19 +143,24 @@ void job_note_end(struct job *job, int waited)
                      run_text("%s %s", basename(job->launcher->path), process_fate(waited)));
 }
 
-void job_end(struct job *job)
+void job_give_up(struct job *job)
 {
-    const bool is_first = !job->was_told_to_end;
+    /* An unknown launcher may be a script, which passes nothing on. */
+    if (job->process)
+        kill(job->launcher->kind == LAUNCHER_OTHER ? -job->process : job->process, SIGTERM);
+}
+
+/* On SIGTERM srun kills the ranks without warning, and loses those that it is just starting. */
+void job_ask_to_end(struct job *job)
+{
     job->was_told_to_end = true;
-    if (!job->process)
-        return;
-    /* On SIGTERM srun kills the ranks without warning. */
-    if (is_first && job->launcher->kind == LAUNCHER_SRUN && job->step && spawn_find("scancel")) {
+    if (!job->process || job->launcher->kind != LAUNCHER_SRUN) {
+        job_give_up(job);
+    } else if (job->step) {
         struct words command = words_split("scancel --signal=TERM --", " ");
         words_add(&command, job->step);
         spawn_start(command, (int[]){-1, -1, -1}, 0);
-        return;
+    } else if (rank_clock() > job->started_at + STARTING_SECONDS) {
+        job_give_up(job);
     }
-    /* An unknown launcher may be a script, which passes nothing on. */
-    kill(job->launcher->kind == LAUNCHER_OTHER ? -job->process : job->process, SIGTERM);
 }

@@ -20,7 +20,8 @@ struct job {
     const struct launcher *launcher;
     struct output *output;
 
-    bool was_started, was_told_to_end;
+    double started_at; /* or 0 */
+    bool was_told_to_end;
     pid_t process;    /* the launcher, while it runs */
     const char *step; /* Slurm's JOB.STEP, once that has begun */
     struct stream {
@@ -41,8 +42,10 @@ bool job_read(struct stream *stream);
 void job_close(struct job *job);
 /* `waited` is what `wait` told of the launcher. */
 void job_note_end(struct job *job, int waited);
-/* The first time this sends SIGTERM to the ranks. After that it has the launcher give up. */
-void job_end(struct job *job);
+/* Has SIGTERM sent to the ranks. */
+void job_ask_to_end(struct job *job);
+/* Sends SIGTERM to the launcher. */
+void job_give_up(struct job *job);
 
 /* Whether `one` is the likelier cause of `other`, which may be none. */
 bool failure_precedes(const struct failure *one, const struct failure *other);

@@ -78,8 +78,7 @@ static bool outlast(pid_t rank, int *waited, const sigset_t *signals, unsigned s
     alarm(seconds);
     do {
         reap(rank, waited);
-        siginfo_t ignored;
-        if (waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) != 0)
+        if (!descendants_remain())
             return true;
     } while (sigwaitinfo(signals, NULL) != SIGALRM);
     return false;
@@ -122,8 +121,8 @@ int main(int argc, char **argv)
     const pid_t launcher = getppid();
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
     descendants_adopt();
-    report_beginning();
     const pid_t rank = start(argv + first, &before);
+    report_beginning();
     int waited = 0;
     if (!watch(rank, launcher, &waited, &signals))
         descendants_signal(SIGTERM);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/run/descendants.h"
+#include "tools/run/front.h"
 #include "tools/run/job.h"
 #include "tools/run/rank.h"
 
@@ -35,42 +36,11 @@ struct run {
     struct job *jobs;
     size_t count;
     struct output output;
-    int ending_signals, child_signals, control;
+    int ending_signals, child_signals, control, input;
     enum stage stage;
-    double since; /* when the stage began, or the last job was started */
+    double since; /* when the stage began */
     struct ending ending;
 };
-
-/* nohup's choice is read before the libraries start, since UCX takes SIGHUP for itself. */
-static struct sigaction on_hangup;
-
-__attribute__((no_sanitize("address", "thread"))) static void read_hangup(void)
-{
-    sigaction(SIGHUP, NULL, &on_hangup);
-}
-
-__attribute__((section(".preinit_array"), used)) static void (*const before_libraries)(void) = read_hangup;
-
-static sigset_t ending_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGQUIT);
-    if (on_hangup.sa_handler != SIG_IGN)
-        sigaddset(&signals, SIGHUP);
-    return signals;
-}
-
-void supervise_hold_signals(void)
-{
-    sigset_t signals = ending_signals();
-    sigaddset(&signals, SIGCHLD);
-    sigaddset(&signals, SIGHUP);
-    sigaddset(&signals, SIGPIPE);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-}
 
 static double now(void)
 {
@@ -92,8 +62,12 @@ static void enter(struct run *run, enum stage stage)
 {
     run->stage = stage;
     run->since = now();
-    for (size_t i = 0; i < run->count && (stage == ASKING || stage == INSISTING); i++)
-        job_end(&run->jobs[i]);
+    for (size_t i = 0; i < run->count; i++) {
+        if (stage == ASKING)
+            job_ask_to_end(&run->jobs[i]);
+        else if (stage == INSISTING)
+            job_give_up(&run->jobs[i]);
+    }
     if (stage == SWEEPING)
         descendants_signal(SIGTERM);
 }
@@ -112,19 +86,13 @@ static struct ending ending_by(int signal, const char *text)
     return (struct ending){128 + signal, signal, text};
 }
 
-/* A job in the background must not take what is typed for the shell. */
-static int input_of(const struct run *run, size_t index)
-{
-    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
-    return index == 0 && run->control < 0 && (foreground < 0 || foreground == getpgrp()) ? STDIN_FILENO : -1;
-}
-
 static bool must_wait(const struct run *run, size_t index)
 {
     for (size_t i = 0; i < run->count; i++) {
         const struct job *job = &run->jobs[i];
-        const bool is_awaited = job->process && !job->step && now() < run->since + PRECEDENCE_SECONDS;
-        if ((!job->was_started || is_awaited) && launch_precedes(run->launch, i, index))
+        const bool is_awaited =
+            job->process && !job->step && rank_clock() < job->started_at + PRECEDENCE_SECONDS;
+        if ((job->started_at == 0 || is_awaited) && launch_precedes(run->launch, i, index))
             return true;
     }
     return false;
@@ -135,11 +103,9 @@ static bool start_jobs(struct run *run)
 {
     bool are_all_started = true;
     for (size_t i = 0; i < run->count; i++) {
-        if (!run->jobs[i].was_started && !must_wait(run, i)) {
-            job_start(&run->jobs[i], launch_command(run->launch, i, run->names), input_of(run, i));
-            run->since = now();
-        }
-        are_all_started &= run->jobs[i].was_started;
+        if (run->jobs[i].started_at == 0 && !must_wait(run, i))
+            job_start(&run->jobs[i], launch_command(run->launch, i, run->names), i == 0 ? run->input : -1);
+        are_all_started &= run->jobs[i].started_at != 0;
     }
     return are_all_started;
 }
@@ -164,7 +130,9 @@ static double advance(struct run *run)
     }
     if (run->stage < SWEEPING && !has_launchers(run))
         enter(run, SWEEPING);
-    if (run->stage >= SWEEPING && !descendants_signal(run->stage == KILLING ? SIGKILL : 0)) {
+    if (run->stage == KILLING)
+        descendants_signal(SIGKILL);
+    if (run->stage >= SWEEPING && !descendants_remain()) {
         enter(run, DONE);
         return 0;
     }
@@ -245,12 +213,17 @@ static void conclude(struct run *run)
     output_flush(&run->output);
 }
 
-struct ending supervise(const struct launch *launch, const char *names)
+struct ending supervise(const struct launch *launch, const char *names, int input)
 {
     const struct request *request = launch->request;
-    struct run run = {launch, names, run_allocate(request->count * sizeof *run.jobs), request->count,
-                      .control = request->control};
-    sigset_t signals = ending_signals();
+    struct run run = {launch,
+                      names,
+                      run_allocate(request->count * sizeof *run.jobs),
+                      request->count,
+                      .control = request->control,
+                      .input = input};
+    descendants_adopt();
+    sigset_t signals = front_ending_signals();
     run.ending_signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);

@@ -10,10 +10,8 @@ struct ending {
     const char *text; /* "" if all went well */
 };
 
-/* From now on signals wait for `supervise`. It must precede any other thread. */
-void supervise_hold_signals(void);
-/* `names` is as for launch_command. When this returns, nothing that it started is left, and it has said why.
- */
-struct ending supervise(const struct launch *launch, const char *names);
+/* Called in the front's child. `names` is as for launch_command, and `input` the first program's, or -1. When
+ * this returns, nothing that it started is left, and it has said why. */
+struct ending supervise(const struct launch *launch, const char *names, int input);
 
 #endif
