@@ -270,7 +270,8 @@ static void hear_notice(struct ucx_connection *connection, const struct ucx_noti
         connection->unanswered--;
     else
         cut(connection, UCX_ANSWER);
-    if (connection->unanswered == 0 && is_live(connection))
+    if (connection->unanswered == 0 && is_live(connection) &&
+        !ucx_notice_is_stale(notice, connection->endpoint.link))
         connect_to(connection, notice);
 }
 

@@ -11,7 +11,7 @@ enum { LONGEST_ADDRESS = 1 << 20 };
 void ucx_notices_queue(struct ucx_notices *notices, const struct ucx_endpoint *endpoint,
                        enum ucx_notice_kind kind)
 {
-    const struct ucx_notice notice = {kind, endpoint->token, endpoint->arrived,
+    const struct ucx_notice notice = {kind, endpoint->token, endpoint->arrived, ucx_worker.number,
                                       (uint32_t)ucx_worker.address_size};
     sidl_put(&notices->out, &notice, sizeof notice);
     sidl_put(&notices->out, ucx_worker.address, ucx_worker.address_size);
@@ -58,6 +58,14 @@ const struct ucx_notice *ucx_notices_read(struct ucx_notices *notices, const str
         in->size += (size_t)size;
     }
     return (const void *)in->data;
+}
+
+bool ucx_notice_is_stale(const struct ucx_notice *notice, const struct link *link)
+{
+    struct ucx_notice next;
+    return socket_is_hung_up(link->socket.descriptor) ||
+           (recv(link->socket.descriptor, &next, sizeof next, MSG_PEEK) == sizeof next &&
+            next.worker != notice->worker);
 }
 
 void ucx_notices_free(struct ucx_notices *notices)

@@ -14,7 +14,9 @@ enum ucx_notice_kind {
 
 /* The address of its sender's worker follows it. */
 struct ucx_notice {
-    uint32_t kind, token, arrived, address_size;
+    uint32_t kind, token, arrived;
+    uint32_t worker; /* its number */
+    uint32_t address_size;
 };
 
 /* All zeros is empty. */
@@ -29,6 +31,9 @@ void ucx_notices_flush(struct ucx_notices *notices, struct link *link);
 /* The next notice, which lasts until the next call. Else NULL, and *error is the socket's: EAGAIN for not
  * yet, and 0 for its end. */
 const struct ucx_notice *ucx_notices_read(struct ucx_notices *notices, const struct link *link, int *error);
+/* Whether the socket already shows that the notice's worker has gone. Its address may name descriptors in
+ * /proc, which then stand for other files. */
+bool ucx_notice_is_stale(const struct ucx_notice *notice, const struct link *link);
 void ucx_notices_free(struct ucx_notices *notices);
 
 #endif

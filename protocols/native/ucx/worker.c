@@ -113,6 +113,9 @@ static ucs_status_t start_context(bool shares_memory)
         return status;
     /* A receiver fetches. A sender that wrote to it could not be stopped when that memory is taken back. */
     status = ucx.config_modify(config, "RNDV_SCHEME", "get_zcopy");
+    /* A first message then maps the peer's shared memory at once, while the names in its address hold. */
+    if (status == UCS_OK)
+        status = ucx.config_modify(config, "RESOLVE_REMOTE_EP_ID", "on");
     /* Otherwise endpoints that survive their peers cannot use shared memory. */
     if (status == UCS_OK && shares_memory)
         status = ucx.config_modify(config, "MM_ERROR_HANDLING", "y");
@@ -232,7 +235,7 @@ void ucx_worker_close(void)
     if (ucx_worker.address)
         ucx.worker_release_address(ucx_worker.handle, ucx_worker.address);
     ucx.worker_destroy(ucx_worker.handle);
-    ucx_worker = (struct ucx_worker){0};
+    ucx_worker = (struct ucx_worker){.number = ucx_worker.number + 1};
     state.refusals = 0;
     state.is_suspect = false;
 }

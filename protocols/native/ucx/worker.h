@@ -22,6 +22,7 @@ extern struct ucx_worker {
     ucp_worker_h handle;
     ucp_address_t *address;
     size_t address_size;
+    uint32_t number; /* how many came before it */
 } ucx_worker;
 
 /* Does nothing if there is a worker. */
