@@ -215,11 +215,14 @@ TEST_WITH_TIMEOUT(killed_and_stopped_ranks_leave_no_hang_no_wrong_value_and_no_h
                                 .harm = (enum harm)random_below(&random, NO_HARM),
                                 .length = 1 << random_between(&random, 0, 18)};
         setenv("PRMI_TRANSPORT", transport ? transport : round % 2 ? "tcp" : "shm", 1);
-        setenv("PRMI_ENCRYPT", transport ? "auto" : round % 3 ? "auto" : "always", 1);
+        setenv("PRMI_ENCRYPT", transport || round % 3 ? "auto" : "always", 1);
         setenv("PRMI_FAN_OUT", round % 4 < 2 ? "2" : "32", 1);
         setenv("PRMI_DIRECT_BYTES", round % 8 < 4 ? "16M" : "1", 1);
         setenv("PRMI_CHUNK_BYTES", round % 8 < 4 ? "256K" : "32K", 1);
         start((int)random_between(&random, 1, 4), (int)random_between(&random, 1, FORKS_RANKS), call);
+        /* A carrier that is slow to start would always be harmed before its first call. */
+        while (transport && round % 3 && stage->ran[0] == 0)
+            usleep(200);
         do_harm(&random);
         const bool is_sound = finish();
         if (!is_sound)

@@ -55,7 +55,7 @@ static const char *open_channel(unsigned char change)
 
 TEST(a_ucx_address_must_have_the_hash_of_the_handshake)
 {
-    setenv("PRMI_UCX_TLS", "self", 1);
+    setenv("PRMI_UCX_TLS", "sm", 1);
     CU_ASSERT(strstr(open_channel(0), "does not take this kind of call") != NULL);
     /* The loop's stay, but a second worker must leave none. */
     test_keep_descriptors();
