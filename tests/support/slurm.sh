@@ -47,6 +47,7 @@ StateSaveLocation=/run/slurm/state
 SlurmctldPidFile=/run/slurm/slurmctld.pid
 SlurmdSpoolDir=/run/slurm/%n
 SlurmdPidFile=/run/slurm/%n.pid
+TmpFS=/run/slurm/%n
 SlurmdParameters=config_overrides
 MailProg=/bin/true
 MessageTimeout=60
@@ -80,3 +81,5 @@ start node2 nsenter --net=/run/netns/node2 unshare --uts sh -c 'hostname node2 &
 wait_until nodes_are_idle
 # The nodes claim more CPUs than the machine may have.
 export LD_PRELOAD=$top_builddir/tests/support/yield.so OMPI_MCA_mpi_yield_when_idle=1
+# Open MPI has no shared memory between nodes.
+OMPI_MCA_btl+=,tcp

@@ -1,5 +1,5 @@
 # What prmi run must do with any launcher. A test reads this after lib.sh or slurm.sh.
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2034
 unset PRMI_NAMES
 export LD_PRELOAD=$top_builddir/tests/support/yield.so OMPI_MCA_mpi_yield_when_idle=1
 heat_pair=(-n 3 "$top_builddir/examples/heat/solver" : -n 2 "$top_builddir/examples/heat/driver")

@@ -154,13 +154,12 @@ void job_give_up(struct job *job)
 void job_ask_to_end(struct job *job)
 {
     job->was_told_to_end = true;
-    if (!job->process || job->launcher->kind != LAUNCHER_SRUN) {
-        job_give_up(job);
-    } else if (job->step) {
+    const bool is_step = job->process && job->launcher->kind == LAUNCHER_SRUN;
+    if (is_step && job->step) {
         struct words command = words_split("scancel --signal=TERM --", " ");
         words_add(&command, job->step);
         spawn_start(command, (int[]){-1, -1, -1}, 0);
-    } else if (rank_clock() > job->started_at + STARTING_SECONDS) {
+    } else if (!is_step || rank_clock() > job->started_at + STARTING_SECONDS) {
         job_give_up(job);
     }
 }

@@ -237,8 +237,11 @@ struct ending supervise(const struct launch *launch, const char *names, int inpu
     struct pollfd *watched = run_allocate((3 + 2 * run.count) * sizeof *watched);
     if (run.ending.text)
         run.stage = DONE;
-    for (double seconds = 0; run.stage != DONE; seconds = advance(&run))
+    double seconds = 0;
+    while (run.stage != DONE) {
         await_events(&run, watched, seconds);
+        seconds = advance(&run);
+    }
     conclude(&run);
     return run.ending;
 }
