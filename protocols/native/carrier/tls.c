@@ -272,6 +272,12 @@ void tls_lose_peer(const struct tls *tls, int error)
     struct native_failure failure;
     if (tls->session.output.failed) {
         link_fail_for_memory(link);
+    } else if (tls_library_has_ended()) {
+        failure_set(&failure, SIDL_LOSS_CLOSED,
+                    "the connection with %s has ended, since the program has cleaned OpenSSL up. Call "
+                    "prmi_finalize before OPENSSL_cleanup",
+                    link->peer);
+        link_fail(link, &failure);
     } else if (tls->phase == PHASE_BROKEN) {
         failure_set(&failure, SIDL_LOSS_PROTOCOL,
                     "the encrypted connection with %s broke (%s). Something on the way may have changed it",

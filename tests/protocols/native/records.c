@@ -6,6 +6,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
 #include "protocols/native/carrier/tls.h"
@@ -149,6 +150,39 @@ TEST(only_a_close_is_a_proper_end)
         CU_ASSERT(strstr(ends[1].link.failure.text, closes ? "closed the connection" : "was cut") != NULL);
         free_ends(ends);
     }
+    test_keep_descriptors();
+}
+
+/* The close comes in one read with the frame before it, and the socket shows nothing after that. */
+TEST(a_link_acts_on_all_that_it_has_read)
+{
+    int sockets[2];
+    struct native_failure failure;
+    connect_sockets(sockets);
+    sidl_loop_lock();
+    struct link *link = link_new("the other end", false);
+    link->users++;
+    REQUIRE(
+        tcp_carrier.carry(link, &(struct carrier_setup){.is_server = true, .is_encrypted = true}, &failure));
+    link_start(link, sockets[1], false);
+    struct end end = {.link.socket.descriptor = sockets[0]};
+    REQUIRE((end.tls = tls_new(&end.link, &(struct carrier_setup){0}, &failure)));
+    send_bytes(&end, NULL, 0);
+    while (poll(&(struct pollfd){sockets[0], .events = POLLIN}, 1, 1) == 0)
+        sidl_loop_turn();
+    while (!tls_is_open(end.tls))
+        bytes_of(receive_bytes(&end, &(char){0}, 1));
+    REQUIRE(send_bytes(&end, &(struct frame){.length_and_kind = FRAME_STAY}, sizeof(struct frame)) > 0);
+    tls_close(end.tls);
+    send_bytes(&end, NULL, 0);
+    while (!link->has_ended && poll(&(struct pollfd){sockets[1], .events = POLLIN}, 1, 10000) > 0)
+        link->socket.ready(&link->socket, EPOLLIN);
+    CU_ASSERT(strstr(link->failure.text, "closed the connection") != NULL);
+    link_release(link);
+    sidl_loop_turn();
+    tls_free(end.tls);
+    close(sockets[0]);
+    sidl_loop_unlock();
     test_keep_descriptors();
 }
 
