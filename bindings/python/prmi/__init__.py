@@ -16,6 +16,12 @@ Client:
         y = net.predict(x)
 """
 
+import contextlib as _contextlib
+
+# An interpreter may bring a newer OpenSSL than the library's, and a process gets only the first to be loaded.
+with _contextlib.suppress(ImportError):
+    __import__("_ssl")
+
 from . import _core, _ending, _hooks
 from ._builtin import sidl, sidlx
 from ._core import At, Future, at, each

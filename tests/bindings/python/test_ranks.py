@@ -251,6 +251,10 @@ mirror.post([1])
     assert launch.run(program, ranks=2, python=interpreter("PYTHON_WITH_MPI4PY")) == ""
 
 
+def test_an_interpreter_keeps_its_own_openssl(launch, interpreter):
+    launch.run("import prmi; import ssl", python=interpreter("PYTHON_WITH_JAX"))
+
+
 def test_init_takes_a_communicator(launch, interpreter, name):
     program = f"""{PRMI_FIRST}
 prmi.init(MPI.COMM_WORLD.Split(MPI.COMM_WORLD.rank))
