@@ -29,6 +29,8 @@ steps_fill_the_allocation() {
     prmi_run -n 3 "${meet[@]}" 6 : -n 2 --cores 6 --name large "${meet[@]}" 6 : --hosts node2 --name placed "${meet[@]}" 6 >fill.log 2>&1
     expect_equal '[large] node1 [large] node2 [placed] node2' "$(grep '^.[lp]' fill.log | sort | xargs)"
     rm met
+    prmi_run -n 8 "${meet[@]}" 9 : --cores 8 "${meet[@]}" 9 >fill.log 2>&1
+    rm met
     prmi_run -n 3 "${meet[@]}" 16 : -n 7 --memory 100M "${meet[@]}" 16 : -n 6 "${meet[@]}" 16 >fill.log 2>&1
 }
 
@@ -53,6 +55,8 @@ within_a_step() {
     timeout "$time_limit" srun "$@" bash -c "((SLURM_PROCID)) || prmi run ${heat_pair[*]@Q}" \
         >nested.log 2>&1 </dev/null
     expect_solved nested.log
+    # The outer step's options, such as --label, do not reach the inner ones.
+    expect_match '\[driver\] driver: ' nested.log
 }
 
 # Such a launcher starts its daemons with srun.

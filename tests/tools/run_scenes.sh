@@ -39,7 +39,8 @@ in_folder() {
 }
 
 # A rank that waits for ever, as does a child of it. It first runs its argument, and then notes both in `pids`.
-waiter=(sh -c 'eval "$0"; sleep 1000 & printf "%s\n" $$ $! >>pids; wait')
+# Slurm may signal the child first.
+waiter=(sh -c 'eval "$0"; sleep 1000 & printf "%s\n" $$ $! >>pids; wait; sleep 1')
 
 has_waiters() {
     [[ -e pids && $(wc -l <pids) == $((2 * $1)) ]]
@@ -66,6 +67,10 @@ words_and_settings_arrive() {
     local words=('' 'a  b' '"c"' "'" '$HOME' '*' + +: :: -n --mca x y --help -- $'\xe9' '\' %r)
     PRMI_COLOUR='a, "b"=c' prmi_run -n 2 sh -c 'printf "%s\n" "$(printf "(%s)" "$PRMI_COLOUR" "$@")"' - "${words[@]}" >out 2>err
     expect_equal "[sh] $(printf '(%s)' 'a, "b"=c' "${words[@]}")" "$(LC_ALL=C uniq -d out)"
+    # A Job's command may have what separates a launcher's programs.
+    mkfifo starter
+    prmi_run --control 3 echo a : b 3<>starter >out 2>err
+    expect_equal '[echo] a : b' "$(cat out)"
     echo typed | timeout "$time_limit" prmi run cat : cat >out 2>err
     expect_equal '[cat] typed' "$(cat out)"
 }
@@ -98,12 +103,12 @@ a_signal_ends_all() {
     kill -"$1" "$runner"
     expect_end $((128 + $(kill -l "$1")))
     if [[ $1 == KILL ]]; then
-        wait_until nothing_is_left
-        return
+        wait_until grep -q '^prmi run: ended' err
+    else
+        expect_match "^prmi run: ended by signal $(kill -l "$1") " err
     fi
     nothing_is_left
     expect_match '^\[sh\] last words$' out
-    expect_match "^prmi run: ended by signal $(kill -l "$1") " err
 }
 
 # an_early_signal_leaves_nothing SIGNAL: it comes at various moments of the launcher's start.
