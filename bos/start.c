@@ -15,7 +15,9 @@
 #include "bos/thread/wait.h"
 #include "prmi/cohort/mpi/context.h"
 #include "prmi/cohort/mpi/end.h"
+#include "prmi/cohort/mpi/launch.h"
 #include "prmi/cohort/mpi/world.h"
+#include "prmi/cohort/settings.h"
 #include "prmi/cohort/trace.h"
 #include "prmi/proxy/proxy.h"
 #include "prmi/proxy/reference.h"
@@ -79,7 +81,7 @@ static char *native_id(const char *url)
     return id ? strdup(id) : NULL;
 }
 
-static void start_mpi_transport(sidl_BaseInterface *ex)
+static void start_mpi_transport(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     static bool has_joined;
     struct native_failure failure;
@@ -88,7 +90,9 @@ static void start_mpi_transport(sidl_BaseInterface *ex)
             ex, PRMI_USAGE_EXCEPTION,
             "PRMI_TRANSPORT is mpi, but MPI is not running. Call MPI_Init before prmi_init_context, or "
             "choose another transport.");
-    if (*ex || !prmi_world_check_thread(ex))
+    if (!*ex)
+        prmi_world_check_thread(ex);
+    if (!prmi_cohort_agree(cohort, ex) || (!has_joined && !prmi_launch_await_transport(cohort->size, ex)))
         return;
     if (native_mpi_start(&failure)) {
         prmi_world_claim();
@@ -108,10 +112,11 @@ static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *
 {
     const struct sidl_settings *settings = sidl_settings();
     struct sidl_buffer first_host = {0};
+    /* Other programs of the launch wait for this one to join that transport, whatever else is wrong. */
+    if (prmi_cohort_compare_settings(cohort, ex) && settings->transport == SIDL_TRANSPORT_MPI)
+        start_mpi_transport(cohort, ex);
     if (settings->error)
         sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", settings->error);
-    else if (settings->transport == SIDL_TRANSPORT_MPI)
-        start_mpi_transport(ex);
     prmi_trace_start(cohort->rank, cohort->size);
     if (settings->trace && !prmi_tracing)
         sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",

@@ -16,6 +16,11 @@
 #define PRMI_TIMEOUT_EXCEPTION "sidl.rmi.TimeOutException"
 #define PRMI_USAGE_EXCEPTION "sidl.PreViolation"
 
+/* For a setting that has reached only some ranks. */
+#define PRMI_FORWARDING_ADVICE                                                                               \
+    "`prmi run` passes all PRMI_ settings on; Open MPI's mpiexec passes one to other hosts only with -x "    \
+    "NAME."
+
 enum prmi_fault_kind {
     PRMI_FAULT_THROWN, /* an exception by value */
     PRMI_FAULT_LAYOUT,

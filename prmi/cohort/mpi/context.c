@@ -7,6 +7,8 @@
 
 #include "prmi/cohort/fault.h"
 #include "prmi/cohort/mpi/end.h"
+#include "prmi/cohort/mpi/launch.h"
+#include "prmi/cohort/mpi/launcher.h"
 #include "prmi/cohort/mpi/neighbours.h"
 #include "prmi/cohort/mpi/world.h"
 #include "sidl/runtime/io/interrupt.h"
@@ -58,9 +60,10 @@ static bool check_cohort(MPI_Comm cohort, sidl_BaseInterface *ex)
         return false;
     }
     if (!prmi_world_is_half_started())
-        return cohort == MPI_COMM_SELF || prmi_world_check_launcher(ex);
+        return cohort == MPI_COMM_SELF || prmi_launcher_check(ex);
     sidl_raise(ex, SIDL_INTERRUPTED_EXCEPTION,
-               "an earlier start of the library was interrupted while it waited for the other ranks, and MPI "
+               "an earlier start of the library was interrupted or timed out while it waited for the other "
+               "ranks, and MPI "
                "cannot take that exchange back. The library cannot start again.");
     return false;
 }
@@ -69,7 +72,7 @@ static void duplicate_cohort(context_data *data, MPI_Comm cohort, sidl_BaseInter
 {
     struct prmi_series *own = &data->own;
     data->users.comm =
-        cohort == MPI_COMM_NULL ? prmi_world_program(own, ex) : prmi_mpi_duplicate(own, cohort, ex);
+        cohort == MPI_COMM_NULL ? prmi_launch_split(own, ex) : prmi_mpi_duplicate(own, cohort, ex);
     if (!*ex)
         own->comm = prmi_mpi_duplicate(own, data->users.comm, ex);
     if (*ex)

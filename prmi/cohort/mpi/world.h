@@ -1,5 +1,5 @@
-/* MPI as a whole: its start, which threads may call it, and this program's place in it. Unless it says
- * otherwise, nothing here is called with the loop's lock. */
+/* MPI as a whole: its start, and which threads may call it. Unless it says otherwise, nothing here is
+ * called with the loop's lock. */
 #ifndef PRMI_COHORT_MPI_WORLD_H
 #define PRMI_COHORT_MPI_WORLD_H
 
@@ -26,10 +26,5 @@ void prmi_world_claim(void);
 /* Raises ThreadSupportException if PRMI_TRANSPORT is mpi and this thread cannot move it, and what
  * sidl_may_wait raises. Otherwise it costs two tests, and the loop's lock may be held. */
 bool prmi_world_check_transport(sidl_BaseInterface *ex);
-
-/* Raises if a launcher started several ranks and MPI knows only of this one. */
-bool prmi_world_check_launcher(sidl_BaseInterface *ex);
-/* A new communicator of the ranks with this rank's MPI_APPNUM. Collective over MPI_COMM_WORLD. */
-MPI_Comm prmi_world_program(struct prmi_series *series, sidl_BaseInterface *ex);
 
 #endif
