@@ -170,18 +170,21 @@ static json_t *arguments_of(const struct entry *entry)
 static json_t *event_of(const struct merge *merge, const struct entry *entry, json_t *name, const char *type,
                         int64_t time)
 {
-    return json_pack("{ss sO ss si si sf so}", "ph", type, "name", name, "cat", kind_name(entry->kind), "pid",
-                     merge->process, "tid", entry->kind, "ts",
+    /* Perfetto names the track of an asynchronous event after the event, and shows no category there. */
+    json_t *label = json_sprintf("%s %s", json_string_value(name), kind_name(entry->kind));
+    return json_pack("{ss so ss si si sf so}", "ph", type, "name", label, "cat", kind_name(entry->kind),
+                     "pid", merge->process, "tid", entry->kind, "ts",
                      1e-3 * (double)(time + merge->offset - merge->origin), "args", arguments_of(entry));
 }
 
-/* Spans of one kind may overlap, so they are asynchronous events. */
+/* Spans of one kind may overlap, so they are asynchronous events. With a plain "id" they would belong to no
+ * process, and all ranks would share their tracks. */
 static void put_span(struct merge *merge, const struct entry *entry, json_t *name)
 {
-    const json_int_t id = (json_int_t)merge->events;
+    const size_t id = merge->events;
     for (int is_end = 0; is_end < 2; is_end++) {
         json_t *event = event_of(merge, entry, name, is_end ? "e" : "b", is_end ? entry->end : entry->start);
-        json_object_set_new(event, "id", json_integer(id));
+        json_object_set_new(event, "id2", json_pack("{so}", "local", json_sprintf("0x%zx", id)));
         put_event(merge, event);
     }
 }
@@ -204,6 +207,7 @@ static bool take_line(struct merge *merge, char *line)
 /* A killed process leaves a cut line and then zero bytes, which is no damage. */
 static int read_file(struct merge *merge, const char *name)
 {
+    static const char cut[] = PRMI_TRACE_CUT " ";
     FILE *file = fopen(name, "re");
     if (!file)
         return tool_fail(TOOL_FAILED, "cannot read %s: %m", name);
@@ -213,7 +217,11 @@ static int read_file(struct merge *merge, const char *name)
         status = tool_fail(TOOL_FAILED, "%s is no trace of version %d to %d; it is left out", name,
                            PRMI_TRACE_OLDEST_VERSION, PRMI_TRACE_VERSION);
     for (size_t number = 2; !status && fgets(line, sizeof line, file) && strchr(line, '\n'); number++)
-        if (!take_line(merge, line))
+        if (strncmp(line, cut, sizeof cut - 1) == 0)
+            status =
+                tool_fail(TOOL_FAILED, "%s is cut short (%.*s), so its process's later calls are missing",
+                          name, (int)strcspn(line + sizeof cut - 1, "\n"), line + sizeof cut - 1);
+        else if (!take_line(merge, line))
             status =
                 tool_fail(TOOL_FAILED, "%s is damaged at line %zu; the rest of it is left out", name, number);
     fclose(file);

@@ -1,6 +1,7 @@
 /* Writes spans into a mapped file, so that a killed process leaves all that it recorded.
  *
- * The file grows a segment at a time, and its unused end is zero bytes. */
+ * The file grows a segment at a time, and its unused end is zero bytes. The next segment is taken while
+ * there is still room for the last line, which says that there was none. */
 #include "prmi/cohort/trace.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,7 +21,7 @@
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/loop.h"
 
-enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400, COUNTS_SIZE = 48 };
+enum { SEGMENT_SIZE = 256 * 1024, LINE_SIZE = 1024, NAME_LIMIT = 400, COUNTS_SIZE = 48, CUT_SIZE = 128 };
 
 bool prmi_tracing;
 
@@ -29,39 +31,70 @@ static struct {
     pthread_mutex_t mutex;
     int descriptor;
     pid_t owner;
+    char *path;
     char *segment; /* NULL once the file can take no more */
+    char *next;    /* the segment after that, or NULL */
     size_t used;
     off_t offset;
 } file = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-/* The disk's blocks are taken first, since writing to a mapping on a full disk is a SIGBUS. */
-static void map_segment(void)
+/* The disk's blocks are taken first, since writing to a mapping on a full disk is a SIGBUS. NULL with errno.
+ */
+static char *map_segment(off_t offset)
 {
-    file.used = 0;
-    file.segment = NULL;
-    errno = posix_fallocate(file.descriptor, file.offset, SEGMENT_SIZE);
+    /* Growing beyond `ulimit -f` is a SIGXFSZ. */
+    struct rlimit limit;
+    const bool is_too_large =
+        getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)offset + SEGMENT_SIZE > limit.rlim_cur;
+    do
+        errno = is_too_large ? EFBIG : posix_fallocate(file.descriptor, offset, SEGMENT_SIZE);
+    while (errno == EINTR);
     if (errno != 0)
-        return;
-    void *segment =
-        mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, file.offset);
-    if (segment != MAP_FAILED)
-        file.segment = segment;
+        return NULL;
+    char *segment = mmap(NULL, SEGMENT_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor, offset);
+    return segment == MAP_FAILED ? NULL : segment;
+}
+
+static void trim(void)
+{
+    if (ftruncate(file.descriptor, file.offset + (off_t)file.used) != 0)
+        errno = 0; /* the zero bytes do no harm */
+    munmap(file.segment, SEGMENT_SIZE);
+    file.segment = NULL;
+}
+
+static void cut_short(int error)
+{
+    char buffer[CUT_SIZE];
+    const char *reason = strerror_r(error, buffer, sizeof buffer);
+    file.used += (size_t)snprintf(file.segment + file.used, CUT_SIZE, PRMI_TRACE_CUT " %.100s\n", reason);
+    trim();
+    fprintf(stderr,
+            "prmi: %s: PRMI_TRACE: %s cannot grow: %s. The program goes on, and its trace ends here.\n",
+            program_invocation_short_name, file.path, reason);
 }
 
 static void append(const char *line, size_t size)
 {
-    while (file.segment && size > 0) {
-        const size_t part = size < SEGMENT_SIZE - file.used ? size : SEGMENT_SIZE - file.used;
-        memcpy(file.segment + file.used, line, part);
-        file.used += part;
-        line += part;
-        size -= part;
-        if (file.used == SEGMENT_SIZE) {
-            munmap(file.segment, SEGMENT_SIZE);
-            file.offset += SEGMENT_SIZE;
-            map_segment();
+    if (!file.segment)
+        return;
+    if (!file.next && file.used + size + CUT_SIZE > SEGMENT_SIZE) {
+        file.next = map_segment(file.offset + SEGMENT_SIZE);
+        if (!file.next) {
+            cut_short(errno);
+            return;
         }
     }
+    const size_t part = size < SEGMENT_SIZE - file.used ? size : SEGMENT_SIZE - file.used;
+    memcpy(file.segment + file.used, line, part);
+    file.used += part;
+    if (part == size)
+        return;
+    munmap(file.segment, SEGMENT_SIZE);
+    file.segment = memcpy(file.next, line + part, size - part);
+    file.next = NULL;
+    file.offset += SEGMENT_SIZE;
+    file.used = size - part;
 }
 
 static void trim_at_exit(void)
@@ -69,10 +102,8 @@ static void trim_at_exit(void)
     if (file.owner != getpid())
         return;
     pthread_mutex_lock(&file.mutex);
-    if (file.segment && ftruncate(file.descriptor, file.offset + (off_t)file.used) == 0) {
-        munmap(file.segment, SEGMENT_SIZE);
-        file.segment = NULL;
-    }
+    if (file.segment)
+        trim();
     pthread_mutex_unlock(&file.mutex);
 }
 
@@ -107,12 +138,18 @@ void prmi_trace_start(int32_t rank, int32_t size)
     if (asprintf(&path, "%s/%ld-XXXXXX%s", folder, (long)file.owner, PRMI_TRACE_SUFFIX) < 0)
         return;
     file.descriptor = mkostemps(path, sizeof PRMI_TRACE_SUFFIX - 1, O_CLOEXEC);
-    free(path);
-    if (file.descriptor < 0)
+    file.segment = file.descriptor < 0 ? NULL : map_segment(0);
+    if (!file.segment) {
+        const int error = errno;
+        if (file.descriptor >= 0) {
+            close(file.descriptor);
+            unlink(path);
+        }
+        free(path);
+        errno = error;
         return;
-    map_segment();
-    if (!file.segment)
-        return;
+    }
+    file.path = path;
     write_first_line(rank, size, host);
     atexit(trim_at_exit);
     prmi_tracing = true;

@@ -40,11 +40,13 @@ void prmi_trace_plan(bool callee, const char *type, const char *method, uint64_t
  *   caller|callee PHASE START END PROXY SEQUENCE TYPE.METHOD     one line for each span
  *   caller|callee plan START END PROXY SEQUENCE MADE SHARED TYPE.METHOD
  *   caller|callee bytes TIME TIME PROXY SEQUENCE SENT RECEIVED TYPE.METHOD
+ *   cut REASON                                               the last line of a file that could not grow
  *
- * Version 1 has neither of the last two. */
+ * Version 1 has none of the last three. */
 SIDL_SHARED extern const char *const prmi_phase_names[PRMI_PHASE_COUNT];
 #define PRMI_TRACE_MAGIC "prmi-trace"
 #define PRMI_TRACE_SUFFIX ".trace"
+#define PRMI_TRACE_CUT "cut"
 #define PRMI_TRACE_PLAN "plan"
 #define PRMI_TRACE_BYTES "bytes"
 enum { PRMI_TRACE_OLDEST_VERSION = 1, PRMI_TRACE_VERSION = 2 };

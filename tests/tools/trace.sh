@@ -36,6 +36,11 @@ version_1_opens_whole() {
     expect_match '^heat.Solver.step +2 +16.000 +1 +2.000 +1.000 +4.000$' out
     expect_equal 0 "$(grep -c 'Parallel arrays' out)"
     expect_equal 10 "$(grep -c '"ph":"[be]"' old/trace.json)"
+    # Perfetto labels a track by its events' name, and puts it under their process only if their id is local.
+    local phase
+    for phase in transfer wait run; do
+        expect_match "\"name\":\"heat.Solver.step $phase\".*\"id2\":.\"local\"" old/trace.json
+    done
     expect_match 'old solver rank 0 of 1' old/trace.json
 }
 
@@ -64,6 +69,32 @@ what_the_library_writes_is_read() {
     expect_match '^x{400}\.x{400} callee +0 +0 4294967295 4294967295 ' out
 }
 
+a_long_trace_is_whole() {
+    PRMI_TRACE=long "$top_builddir/tests/tools/tracer" 20000
+    prmi trace long >out
+    expect_match '^heat.Solver.step +20000 ' out
+}
+
+# expect_cut FOLDER REASON
+expect_cut() {
+    expect_equal 1 "$(wc -l <said)"
+    expect_match "PRMI_TRACE: $1/.*trace cannot grow: $2" said
+    expect_failure "trace is cut short \($2" prmi trace "$1"
+    expect_match '^heat.Solver.step +[0-9]{4} ' failure.out
+}
+
+a_trace_that_cannot_grow_says_so() {
+    (ulimit -f 300 && PRMI_TRACE=limited exec "$top_builddir/tests/tools/tracer" 20000 2>said)
+    expect_cut limited 'File too large'
+    unshare --mount true || return 0
+    mkdir small
+    # shellcheck disable=SC2016
+    PRMI_TRACE=small unshare --mount sh -ec 'mount -t tmpfs -o size=300k tmpfs small; "$0" 20000 2>said; cp small/* .' \
+        "$top_builddir/tests/tools/tracer"
+    mv ./*.trace small
+    expect_cut small 'No space left'
+}
+
 damage_and_later_versions_are_named() {
     local counts
     mkdir bad
@@ -80,4 +111,6 @@ damage_and_later_versions_are_named() {
 test_case version_1_opens_whole
 test_case bytes_and_plans_are_summed_for_each_side
 test_case what_the_library_writes_is_read
+test_case a_long_trace_is_whole
+test_case a_trace_that_cannot_grow_says_so
 test_case damage_and_later_versions_are_named
