@@ -6,6 +6,7 @@
 
 #include "bos/client/connect.h"
 #include "bos/client/parts.h"
+#include "bos/names/life.h"
 #include "bos/names/names.h"
 #include "bos/server/factory.h"
 #include "bos/server/greeting.h"
@@ -64,13 +65,8 @@ static void *connect_companion(void *direct, double time_limit, sidl_BaseInterfa
 static char *native_url(const char *id, sidl_BaseInterface *ex)
 {
     note_link();
-    struct native_failure failure;
-    const char *server = sidl_settings()->error ? NULL : native_listen(spans_hosts, &failure);
-    if (sidl_settings()->error)
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
-    else if (!server)
-        raise_failure(&failure, ex);
-    else
+    const char *server = bos_listen(spans_hosts, ex);
+    if (server)
         sidl_instance_expose(id);
     return *ex ? NULL : sidl_format(ex, "%s/%s", server, id);
 }

@@ -1,4 +1,4 @@
-/* The trial call of `prmi doctor`. */
+/* The trials of `prmi doctor`, each in processes of its own. */
 #ifndef TOOLS_CHECKUP_H
 #define TOOLS_CHECKUP_H
 
@@ -6,12 +6,18 @@
 
 #include "sidl/runtime/base/buffer.h"
 
-/* The word after `prmi doctor` that makes it one rank of the trial. */
-#define CHECKUP_OPTION "--trial-rank"
+/* The word after `prmi doctor` that makes it a process of the trial that the next word names. */
+#define CHECKUP_OPTION "--trial"
 
-/* Has the launcher start four ranks of this program. What they print goes to `output`. */
-bool checkup_launch(const char *launcher, struct sidl_buffer *output);
-/* What each of them does; gives its exit status. */
-int checkup_run(void);
+struct checkup {
+    const char *trial;               /* "names", "pair", "cohort" or "halves" */
+    const char *ranks;               /* for `prmi run` to start, or NULL for one plain process */
+    const char *transport, *encrypt; /* as NAME=VALUE; NULL leaves the user's */
+};
+
+/* Runs one, with a time limit. If it fails, `reason` says why. */
+bool checkup_launch(const struct checkup *checkup, struct sidl_buffer *reason);
+/* What each of its processes does; gives the exit status. */
+int checkup_run(const char *trial);
 
 #endif

@@ -1,12 +1,9 @@
 /* prmi doctor: checks that this machine can run servers and clients. */
-#include <errno.h>
 #include <ifaddrs.h>
-#include <libgen.h>
 #include <mpi.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "protocols/native/native.h"
 #include "sidl/runtime/base/settings.h"
@@ -47,18 +44,20 @@ static bool check_listening(struct sidl_buffer *says)
     return url;
 }
 
+static bool try(struct checkup checkup, const char *success, const char *advice, struct sidl_buffer *says)
+{
+    const bool works = checkup_launch(&checkup, says);
+    sidl_buffer_printf(says, "%s%s", works ? "" : "; ", works ? success : advice);
+    return works;
+}
+
 static bool check_names(struct sidl_buffer *says)
 {
-    const char *folder = bos_names_folder();
-    char *copy = strdup(folder);
-    const bool is_usable = access(folder, R_OK | W_OK | X_OK) == 0 ||
-                           (errno == ENOENT && copy && access(dirname(copy), W_OK | X_OK) == 0);
-    if (is_usable)
-        sidl_buffer_printf(says, "%s; both programs must use this folder (PRMI_NAMES)", folder);
-    else
-        sidl_buffer_printf(says, "%s: %m; set PRMI_NAMES to a folder that you can write", folder);
-    free(copy);
-    return is_usable;
+    sidl_buffer_printf(says, "%s: ", bos_names_place());
+    return try((struct checkup){.trial = "names"},
+               "a name was published, found and withdrawn; both programs must use this place (PRMI_NAMES)",
+               "set PRMI_NAMES to a folder that you can write, or to the URL of a running `prmi names`",
+               says);
 }
 
 static bool check_interfaces(struct sidl_buffer *says)
@@ -86,23 +85,86 @@ static bool check_limits(struct sidl_buffer *says)
 {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    const bool is_enough = files.rlim_cur >= FEW_DESCRIPTORS;
-    sidl_buffer_printf(says, "%llu descriptors, and each link takes one%s",
-                       (unsigned long long)files.rlim_cur,
-                       is_enough ? "" : "; raise `ulimit -n` to 1024 or more");
+    const bool is_enough = files.rlim_max >= FEW_DESCRIPTORS;
+    sidl_buffer_printf(says, "up to %llu descriptors, and each link takes one%s",
+                       (unsigned long long)files.rlim_max,
+                       is_enough ? "" : "; raise `ulimit -Hn` to 1024 or more");
     return is_enough;
+}
+
+static const char CALLED[] = "one process called another, and the sum is right";
+static bool has_launcher;
+
+static bool try_pair(const char *transport, const char *encrypt, const char *advice, struct sidl_buffer *says)
+{
+    return try((struct checkup){"pair", NULL, transport, encrypt}, CALLED, advice, says);
+}
+
+static bool check_shm(struct sidl_buffer *says)
+{
+    return try_pair("PRMI_TRANSPORT=shm", NULL,
+                    "it needs Unix sockets and memfd_create; PRMI_TRANSPORT=tcp does without", says);
+}
+
+static bool check_tcp(struct sidl_buffer *says)
+{
+    return try_pair("PRMI_TRANSPORT=tcp", "PRMI_ENCRYPT=never",
+                    "look at PRMI_LISTEN, at the firewall, and whether lo is up", says);
+}
+
+static bool check_tls(struct sidl_buffer *says)
+{
+    return try_pair("PRMI_TRANSPORT=tcp", "PRMI_ENCRYPT=always",
+                    "links between hosts need tcp, and an OpenSSL that allows TLS 1.3 with a pre-shared key",
+                    says);
+}
+
+static bool check_ucx(struct sidl_buffer *says)
+{
+    if (try_pair("PRMI_TRANSPORT=ucx", "PRMI_ENCRYPT=auto", "the other transports do without it", says))
+        return true;
+    /* It is optional, both in the build and on the machine. */
+    const char *reason = sidl_buffer_text(says);
+    const bool is_built = !strstr(reason, "built without");
+    if (sidl_settings()->transport == SIDL_TRANSPORT_UCX || (is_built && !strstr(reason, "cannot load UCX")))
+        return false;
+    sidl_buffer_clear(says);
+    sidl_buffer_printf(says, "UCX is not %s; only PRMI_TRANSPORT=ucx needs it",
+                       is_built ? "installed" : "built in");
+    return true;
+}
+
+static bool check_launcher(struct sidl_buffer *says)
+{
+    has_launcher = try((struct checkup){.trial = "cohort", .ranks = "2"},
+                       "`prmi run` started two ranks, which form one cohort",
+                       "`prmi run --dry-run -n 2 true` shows the command, and PRMI_LAUNCHER and "
+                       "PRMI_LAUNCHER_OPTIONS change it. An allocation needs two CPUs",
+                       says);
+    return has_launcher;
+}
+
+static bool try_launched(struct checkup checkup, const char *success, const char *advice,
+                         struct sidl_buffer *says)
+{
+    if (!has_launcher)
+        sidl_buffer_printf(says, "not tried, since it needs the launcher");
+    return has_launcher && try(checkup, success, advice, says);
+}
+
+static bool check_mpi_carrier(struct sidl_buffer *says)
+{
+    return try_launched((struct checkup){"halves", "2", "PRMI_TRANSPORT=mpi", "PRMI_ENCRYPT=auto"}, CALLED,
+                        "see whether MPI's own programs can send long messages here", says);
 }
 
 static bool check_call(struct sidl_buffer *says)
 {
-    struct sidl_buffer output = {0};
-    const bool works = checkup_launch(TOOL_MPIEXEC, &output);
-    if (works)
-        sidl_buffer_printf(says, "two ranks called two others, and the sum is right");
-    else
-        sidl_buffer_printf(says, "a 2x2 call under %s failed: %s", TOOL_MPIEXEC, sidl_buffer_text(&output));
-    sidl_buffer_free(&output);
-    return works;
+    /* An allocation may have no room for four. */
+    const bool is_small = getenv("SLURM_JOB_ID");
+    return try_launched((struct checkup){.trial = "halves", .ranks = is_small ? "2" : "4"},
+                        is_small ? CALLED : "two ranks called two others, and the sum is right",
+                        "this call is made with your PRMI_ settings, so look at those", says);
 }
 
 int tool_doctor(int argc, char **argv)
@@ -116,9 +178,15 @@ int tool_doctor(int argc, char **argv)
                   {"names", check_names},
                   {"interfaces", check_interfaces},
                   {"limits", check_limits},
+                  {"shm", check_shm},
+                  {"tcp", check_tcp},
+                  {"tls", check_tls},
+                  {"ucx", check_ucx},
+                  {"launcher", check_launcher},
+                  {"mpi-link", check_mpi_carrier},
                   {"call", check_call}};
-    if (argc == 2 && strcmp(argv[1], CHECKUP_OPTION) == 0)
-        return checkup_run();
+    if (argc == 3 && strcmp(argv[1], CHECKUP_OPTION) == 0)
+        return checkup_run(argv[2]);
     bool json = false;
     int status = tool_parse(argc, argv, &json, 0);
     if (status)
@@ -133,6 +201,7 @@ int tool_doctor(int argc, char **argv)
                                                   tool_json_text(sidl_buffer_text(&says))));
         else
             printf("%-4s %-10s %s\n", is_ok ? "ok" : "FAIL", checks[i].name, sidl_buffer_text(&says));
+        fflush(stdout);
         sidl_buffer_free(&says);
     }
     return json && tool_print_json(rows) ? TOOL_FAILED : status;
