@@ -53,8 +53,15 @@ END
     expect_cohorts '0:2 1:2 0:1' "${srun[@]}" "$@" -n 3 --multi-prog lines
 }
 
+# Only the backfill scheduler starts heterogeneous jobs.
 each_component_is_a_cohort() {
-    expect_cohorts '0/1 1/2 1/2' salloc --quiet -N 2 --exclusive "${srun[@]}" -N 1 -n 1 ./member out : -N 1 -n 2 ./member out
+    sed -i 's/^SchedulerParameters=/&bf_interval=1,/' "$SLURM_CONF"
+    kill_job slurmctld
+    start slurmctld slurmctld -D -c
+    wait_until grep -qs "Running as primary" slurmctld.log
+    scontrol reconfigure
+    wait_until nodes_are_idle
+    expect_cohorts '0/1 1/2 1/2' "${srun[@]}" "${near[@]}" -n 1 ./member out : "${far[@]}" -n 2 ./member out
 }
 
 expect_refusal() {
@@ -90,3 +97,4 @@ if [[ $MPI_NAME != openmpi ]]; then
     test_case the_wrong_mpi_option
     test_case an_interactive_step
 fi
+test_case each_component_is_a_cohort
