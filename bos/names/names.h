@@ -8,7 +8,6 @@
 
 /* The place that PRMI_NAMES gives. A relative folder is taken from the directory of the first use. */
 SIDL_SHARED const char *bos_names_place(void);
-#define bos_names_folder bos_names_place
 
 /* A new string without the blanks at both ends; NULL counts as empty. */
 char *bos_trim(const char *text, sidl_BaseInterface *ex);
