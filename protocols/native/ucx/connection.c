@@ -15,6 +15,7 @@ enum { MOST_FAILURES = 4, ENDPOINTS_PER_TURN = 64, LAST_TURNS = 1024 };
 static const double PATIENCE_SECONDS = 0.1;
 
 static struct ucx_connection *connections;
+static bool may_await_neighbour; /* an answer from this host */
 
 static bool open_worker(struct native_failure *failure);
 
@@ -93,6 +94,7 @@ static void begin_anew(struct ucx_connection *connection, enum ucx_notice_kind k
     connection->notices.out.failed |= !ucx_endpoint_enlist(endpoint);
     ucx_notices_queue(&connection->notices, endpoint, kind);
     connection->unanswered += kind != UCX_ANSWER;
+    may_await_neighbour = true;
     ucx_endpoint_wake(endpoint);
 }
 
@@ -212,12 +214,6 @@ static bool is_any_awake(void)
     return ucx_endpoint_first_awake();
 }
 
-static bool open_worker(struct native_failure *failure)
-{
-    static const struct ucx_worker_owner owner = {hear_packet, move_awake, is_any_awake, replace_worker};
-    return ucx_worker_open(&owner, failure);
-}
-
 static void note_error(void *endpoint, ucp_ep_h ep, ucs_status_t status)
 {
     (void)ep;
@@ -270,6 +266,7 @@ static void hear_notice(struct ucx_connection *connection, const struct ucx_noti
         connection->unanswered--;
     else
         cut(connection, UCX_ANSWER);
+    ucx_notices_flush(&connection->notices, connection->endpoint.link);
     if (connection->unanswered == 0 && is_live(connection) &&
         !ucx_notice_is_stale(notice, connection->endpoint.link))
         connect_to(connection, notice);
@@ -292,18 +289,50 @@ static void lose_peer(struct ucx_connection *connection, int error)
     link_lose_peer(connection->endpoint.link, error);
 }
 
-void ucx_connection_answer(struct ucx_connection *connection)
+/* False if the socket has nothing yet. */
+static bool read_notice(struct ucx_connection *connection)
 {
-    struct link *link = connection->endpoint.link;
     int error = EAGAIN;
-    if (link->has_ended)
-        return;
-    const struct ucx_notice *notice = ucx_notices_read(&connection->notices, link, &error);
+    const struct ucx_notice *notice =
+        ucx_notices_read(&connection->notices, connection->endpoint.link, &error);
     if (notice)
         hear_notice(connection, notice);
     else if (!socket_must_wait(error))
         lose_peer(connection, error);
-    ucx_notices_flush(&connection->notices, link);
+    return notice || !socket_must_wait(error);
+}
+
+/* A neighbour's answer is on the socket before its UCX asks this one to connect, and must be seen first. Else
+ * UCX replies from an endpoint of its own making, and version 1.13 aborts if that ends with the reply unsent.
+ */
+static bool hear_neighbours(void)
+{
+    if (!may_await_neighbour)
+        return false;
+    may_await_neighbour = false;
+    struct ucx_connection *connection;
+    DL_FOREACH (connections, connection) {
+        if (connection->unanswered == 0 || !is_live(connection) ||
+            !connection->endpoint.link->is_on_this_host)
+            continue;
+        may_await_neighbour = true;
+        if (read_notice(connection))
+            return true;
+    }
+    return false;
+}
+
+static bool open_worker(struct native_failure *failure)
+{
+    static const struct ucx_worker_owner owner = {hear_packet, hear_neighbours, move_awake, is_any_awake,
+                                                  replace_worker};
+    return ucx_worker_open(&owner, failure);
+}
+
+void ucx_connection_answer(struct ucx_connection *connection)
+{
+    if (is_live(connection) && !read_notice(connection))
+        ucx_notices_flush(&connection->notices, connection->endpoint.link);
 }
 
 struct ucx_connection *ucx_connection_new(unsigned char hash[UCX_HASH_BYTES], struct native_failure *failure)
@@ -333,6 +362,7 @@ bool ucx_connection_start(struct ucx_connection *connection, struct link *link,
     if (!open_worker(failure))
         return false;
     connection->endpoint.link = link;
+    may_await_neighbour = true;
     memcpy(connection->peers_hash, peers_hash, UCX_HASH_BYTES);
     ucx_endpoint_wake(&connection->endpoint);
     return true;

@@ -20,6 +20,8 @@ enum { STUCK_REFUSALS = 200 };
 static const double STUCK_SECONDS = 0.5;
 static const double NAP_SECONDS_PER_REFUSAL = 10e-6;
 
+enum { QUIET_TURNS = 256 };
+
 struct ucx_worker ucx_worker;
 
 static struct {
@@ -44,6 +46,8 @@ static bool fail(struct native_failure *failure, ucs_status_t status)
 
 static bool progress(void)
 {
+    if (state.owner->go_first())
+        return true;
     if (ucx.worker_progress(ucx_worker.handle) == 0)
         return false;
     if (!state.is_suspect)
@@ -232,6 +236,9 @@ void ucx_worker_close(void)
     if (!ucx_worker.handle)
         return;
     leave_loop();
+    /* UCX aborts if it still has bytes to fetch, and does not count a fetch that fails as progress. */
+    for (int quiet = 0; quiet < QUIET_TURNS;)
+        quiet = ucx.worker_progress(ucx_worker.handle) > 0 ? 0 : quiet + 1;
     if (ucx_worker.address)
         ucx.worker_release_address(ucx_worker.handle, ucx_worker.address);
     ucx.worker_destroy(ucx_worker.handle);

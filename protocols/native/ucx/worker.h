@@ -10,7 +10,9 @@ enum { UCX_MESSAGE = 0 };
 
 struct ucx_worker_owner {
     ucp_am_recv_callback_t hear;
-    /* After each of the loop's calls of UCX; true if there was anything to do. */
+    /* Before each of the loop's calls of UCX, and in its place if it is true. */
+    bool (*go_first)(void);
+    /* After each; true if there was anything to do. */
     bool (*work)(void);
     bool (*has_work)(void);
     /* The worker can neither move nor sleep, and should be replaced. */
