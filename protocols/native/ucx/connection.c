@@ -17,8 +17,6 @@ static const double PATIENCE_SECONDS = 0.1;
 static struct ucx_connection *connections;
 static bool may_await_neighbour; /* an answer from this host */
 
-static bool open_worker(struct native_failure *failure);
-
 static struct ucx_connection *owner_of(struct ucx_endpoint *endpoint)
 {
     return SIDL_OWNER_OF(endpoint, struct ucx_connection, endpoint);
@@ -106,13 +104,14 @@ static void replace_worker(void)
     DL_FOREACH (connections, connection)
         if (connection->endpoint.link && !wait_for(&connection->endpoint, NULL))
             break;
-    ucx_worker_close();
     struct native_failure failure;
-    const bool is_open = open_worker(&failure);
+    const bool is_open = ucx_worker_replace(&failure);
     DL_FOREACH (connections, connection) {
         if (!is_open && connection->endpoint.link)
             link_fail(connection->endpoint.link, &failure);
         begin_anew(connection, UCX_QUESTION);
+        if (is_live(connection))
+            ucx_notices_flush(&connection->notices, connection->endpoint.link);
     }
 }
 

@@ -215,6 +215,29 @@ static void leave_loop(void)
     sidl_timer_stop(&state.nap);
 }
 
+/* Takes the worker out of use. */
+static struct ucx_worker retire(void)
+{
+    const struct ucx_worker old = ucx_worker;
+    leave_loop();
+    ucx_worker = (struct ucx_worker){.number = old.number + 1};
+    state.refusals = 0;
+    state.is_suspect = false;
+    return old;
+}
+
+static void destroy(struct ucx_worker worker)
+{
+    if (!worker.handle)
+        return;
+    /* UCX aborts if it still has bytes to fetch, and does not count a fetch that fails as progress. */
+    for (int quiet = 0; quiet < QUIET_TURNS;)
+        quiet = ucx.worker_progress(worker.handle) > 0 ? 0 : quiet + 1;
+    if (worker.address)
+        ucx.worker_release_address(worker.handle, worker.address);
+    ucx.worker_destroy(worker.handle);
+}
+
 bool ucx_worker_open(const struct ucx_worker_owner *owner, struct native_failure *failure)
 {
     if (ucx_worker.handle)
@@ -227,31 +250,25 @@ bool ucx_worker_open(const struct ucx_worker_owner *owner, struct native_failure
     state.owner = owner;
     if (start_shielded(failure) && join_loop(failure))
         return true;
-    ucx_worker_close();
+    destroy(retire());
     return false;
 }
 
-void ucx_worker_close(void)
+/* The old address may name descriptors, and must not come to mean the new worker's. */
+bool ucx_worker_replace(struct native_failure *failure)
 {
-    if (!ucx_worker.handle)
-        return;
-    leave_loop();
-    /* UCX aborts if it still has bytes to fetch, and does not count a fetch that fails as progress. */
-    for (int quiet = 0; quiet < QUIET_TURNS;)
-        quiet = ucx.worker_progress(ucx_worker.handle) > 0 ? 0 : quiet + 1;
-    if (ucx_worker.address)
-        ucx.worker_release_address(ucx_worker.handle, ucx_worker.address);
-    ucx.worker_destroy(ucx_worker.handle);
-    ucx_worker = (struct ucx_worker){.number = ucx_worker.number + 1};
-    state.refusals = 0;
-    state.is_suspect = false;
+    const struct ucx_worker old = retire();
+    const bool is_open = ucx_worker_open(state.owner, failure);
+    destroy(old);
+    return is_open;
 }
 
 void ucx_worker_end(void)
 {
-    ucx_worker_close();
-    if (!state.is_inherited)
-        end_context();
+    if (state.is_inherited)
+        return;
+    destroy(retire());
+    end_context();
 }
 
 void ucx_worker_disown(void)

@@ -29,9 +29,9 @@ extern struct ucx_worker {
 
 /* Does nothing if there is a worker. */
 bool ucx_worker_open(const struct ucx_worker_owner *owner, struct native_failure *failure);
-/* Afterwards UCX touches no memory that it was given. The next worker has another address. */
-void ucx_worker_close(void);
-/* The same, and frees the context too. */
+/* Afterwards UCX touches no memory that it was given, also if no new worker could be had. */
+bool ucx_worker_replace(struct native_failure *failure);
+/* Frees the worker and its context. */
 void ucx_worker_end(void);
 /* For a forked child, which has neither UCX's thread nor its registered memory: it opens no worker. */
 void ucx_worker_disown(void);
