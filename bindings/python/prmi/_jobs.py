@@ -17,7 +17,7 @@ Word = str | os.PathLike[str]
 def _words(values: Iterable[Word], who: str) -> list[str]:
     if isinstance(values, str | bytes | os.PathLike):
         raise TypeError(f"{who} takes a list of words, not the single {values!r}")
-    return list(map(os.fspath, values))
+    return [os.fspath(value) for value in values]
 
 
 class Job(sidl.prmi.Job, handle=True):
@@ -55,7 +55,7 @@ class Job(sidl.prmi.Job, handle=True):
         """Launches a program and its arguments, which no shell reads, and returns at once."""
         super().start(_words(command, "Job.start"))
 
-    @overload
+    @overload  # type: ignore[override]
     def connect(self, name: str) -> Any: ...
     @overload
     def connect(self, name: str, cls: type[T]) -> T: ...
