@@ -125,9 +125,11 @@ void bench_call(struct world *world, const char *variant)
         link = socket_connect_sides(world);
         ways[2] = (struct way){"tcp", bounce_by_tcp, .state = &link};
     }
-    if (strcmp(variant, "tls") == 0) {
-        ways[0].name = "encrypted";
-        ways[1] = (struct way){0};
+    if (strcmp(variant, "clear") == 0 || strcmp(variant, "encrypted") == 0) {
+        link = socket_connect_sides(world);
+        ways[0].name = variant;
+        ways[1] = (struct way){"tcp", bounce_by_tcp, .state = &link};
+        ways[2] = (struct way){0};
     }
     world_connect(world);
     ordinary = world->is_caller && world->size == 2 ? connect_by_url(world) : NULL;
