@@ -93,7 +93,7 @@ static struct link *make_link(const struct carrier *carrier, const struct handsh
                               struct carrier_setup *setup, struct native_failure *failure)
 {
     if (links_accepted() >= sidl_settings()->max_connections) {
-        failure_set(failure, SIDL_LOSS_RESOURCE,
+        failure_set(failure, SIDL_LOSS_PROTOCOL,
                     "it has its limit of %zu connections; raise PRMI_MAX_CONNECTIONS there",
                     sidl_settings()->max_connections);
         return NULL;

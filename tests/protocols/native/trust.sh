@@ -90,7 +90,7 @@ a_limit() {
 
 too_many_connections() {
     PRMI_MAX_CONNECTIONS=2 serve 1
-    expect_failure PRMI_MAX_CONNECTIONS mpi_run -n 3 "$suite" caller $simple
+    expect_failure 'ProtocolException.*PRMI_MAX_CONNECTIONS' mpi_run -n 3 "$suite" caller $simple
     kill_job callee
 }
 
