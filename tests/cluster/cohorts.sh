@@ -53,12 +53,12 @@ END
     expect_cohorts '0:2 1:2 0:1' "${srun[@]}" "$@" -n 3 --multi-prog lines
 }
 
-# Only the backfill scheduler starts heterogeneous jobs.
+# Only the backfill scheduler starts heterogeneous jobs. This restarts the controller, and so comes first.
 each_component_is_a_cohort() {
     sed -i 's/^SchedulerParameters=/&bf_interval=1,/' "$SLURM_CONF"
     kill_job slurmctld
     start slurmctld slurmctld -D -c
-    wait_until grep -qs "Running as primary" slurmctld.log
+    wait_until grep -qs 'Running as primary' slurmctld.log
     scontrol reconfigure
     wait_until nodes_are_idle
     expect_cohorts '0/1 1/2 1/2' "${srun[@]}" "${near[@]}" -n 1 ./member out : "${far[@]}" -n 2 ./member out
@@ -85,6 +85,7 @@ END
     expect_refusal
 }
 
+test_case each_component_is_a_cohort
 test_case each_line_is_a_cohort
 test_case a_wrapper_makes_no_cohorts
 test_case far_from_srun_programs_tell
@@ -97,4 +98,3 @@ if [[ $MPI_NAME != openmpi ]]; then
     test_case the_wrong_mpi_option
     test_case an_interactive_step
 fi
-test_case each_component_is_a_cohort

@@ -132,20 +132,19 @@ static int receive_line(const struct survey *survey, sidl_BaseInterface *ex)
 static bool tell_programs_apart(const struct survey *survey, int *program, sidl_BaseInterface *ex)
 {
     const enum prmi_srun_form form = (enum prmi_srun_form)survey->most[FORM];
-    if (differs(survey, APPNUM))
+    if (differs(survey, APPNUM)) {
         *program = survey->own[APPNUM];
-    else if (!survey->least[IS_TASK] || form == PRMI_SRUN_PLAIN)
+        return true;
+    }
+    if (!survey->least[IS_TASK] || form == PRMI_SRUN_PLAIN)
         return false;
-    else if (form == PRMI_SRUN_LINES)
-        *program = receive_line(survey, ex);
-    else if (form == PRMI_SRUN_COMPONENTS)
-        *program = survey->task.component;
-    else if (differs(survey, COMMAND) || differs(survey, PROGRAM))
-        /* Arguments alone prove nothing: they may come from %t, or from a wrapper. */
-        *program = survey->task.program ^ survey->task.component;
-    else
-        return false;
-    return true;
+    if (form != PRMI_SRUN_UNSEEN) {
+        *program = form == PRMI_SRUN_LINES ? receive_line(survey, ex) : survey->task.component;
+        return true;
+    }
+    /* Arguments alone prove nothing: they may come from %t, or from a wrapper. */
+    *program = survey->task.program ^ survey->task.component;
+    return differs(survey, COMMAND) || differs(survey, PROGRAM);
 }
 
 static MPI_Comm split(struct prmi_series *series, const struct survey *survey, sidl_BaseInterface *ex)
