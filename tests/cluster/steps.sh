@@ -70,6 +70,18 @@ with_the_launcher_of_mpi() {
     expect_equal 2 "$(grep -c ' node2$' daemons.log)"
 }
 
+# As when Slurm ends the step that they are in.
+killed_together_with_srun() {
+    begin -n 2 "${waiter[@]}" 'echo ready >&2'
+    wait_until has_waiters 2
+    wait_until grep -q ready err
+    local all
+    mapfile -t all < <(process_tree "$runner")
+    kill -STOP "${all[@]}"
+    kill -KILL "${all[@]}"
+    wait_until nothing_is_left
+}
+
 test_case needs_are_refused
 test_case steps_fill_the_allocation
 test_case a_step_does_not_wait_for_ever
@@ -79,5 +91,5 @@ test_case within_a_step --mpi="$slurm_mpi" -w node2 -N 1 -n 1 --exact --mem-per-
 test_case within_a_step --mpi=none -N 2 -n 2
 side_by_side words_and_settings_arrive lines_are_whole the_first_failure_ends_all the_lost_peer_is_blamed
 side_by_side 'a_signal_ends_all '{INT,KILL} 'stubborn_ranks_end '{TERM,KILL} a_closed_pipe_ends_all
-side_by_side 'an_early_signal_leaves_nothing '{TERM,KILL}
+side_by_side 'an_early_signal_leaves_nothing '{TERM,KILL} killed_together_with_srun
 test_case wait_until no_step_is_left

@@ -92,6 +92,7 @@ the_first_failure_ends_all() {
     run_exits 3 'bad failed: rank 1 on .* exited with status 3$' "${waiter[@]}" true : -n 2 --name bad "${waiter[@]}" \
         '[ ${PMIX_RANK:-$PMI_RANK} = 0 ] || { until [ "$(cat pids | wc -l)" = 4 ]; do sleep 0.05; done; printf why >&2; exit 3; }'
     expect_match '^\[bad\] why$' err
+    ! grep 'already in progress' err || fail "the launcher was disturbed"
     nothing_is_left
 }
 

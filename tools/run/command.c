@@ -11,6 +11,7 @@
 #include "sidl_Exception.h"
 #include "sidl_dynamic.h"
 #include "tools/run/front.h"
+#include "tools/run/rank/lifeline.h"
 #include "tools/run/supervise.h"
 #include "tools/tool.h"
 
@@ -100,6 +101,7 @@ int tool_run(int argc, char **argv)
     else if (names)
         fprintf(stderr, "prmi run: other commands find this run with PRMI_NAMES=%s\n", names);
 
+    launch.lifeline = launch.allocation.job ? lifeline_offer() : 0;
     const struct ending ending = supervise(&launch, names, input);
     if (request.control >= 0)
         tell_starter(&request, run_text("ended %d %s", ending.status, ending.text));

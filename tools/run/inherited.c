@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/run/descendants.h"
+#include "tools/run/rank/descendants.h"
 
 /* What a launcher tells a rank. Users' own settings of MPI and of launchers are not among them. */
 static const char OF_A_RANK[] =

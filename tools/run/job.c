@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/run/descendants.h"
-#include "tools/run/rank.h"
+#include "tools/run/rank/descendants.h"
+#include "tools/run/rank/rank.h"
 #include "tools/run/spawn.h"
 
 /* A program that fails this soon after it has lost a peer probably fails for that reason. */
@@ -154,6 +154,9 @@ void job_give_up(struct job *job)
 void job_ask_to_end(struct job *job)
 {
     job->was_told_to_end = true;
+    /* After a failure Open MPI's launcher is ending the ranks already, and crashes if it is told to. */
+    if (job->launcher->kind == LAUNCHER_OPEN_MPI && job->failure.text)
+        return;
     const bool is_step = job->process && job->launcher->kind == LAUNCHER_SRUN;
     if (is_step && job->step) {
         struct words command = words_split("scancel --signal=TERM --", " ");

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "tools/run/inherited.h"
-#include "tools/run/rank.h"
+#include "tools/run/rank/rank.h"
 #include "tools/run/spawn.h"
 
 static bool is_this_host(const char *name)
@@ -133,6 +133,8 @@ struct words launch_command(const struct launch *launch, size_t index, const cha
         words_add(&command, "PRMI_LISTEN=all");
     if (program->cores)
         words_add(&command, run_text("OMP_NUM_THREADS=%ld", program->cores));
+    if (launch->lifeline)
+        words_add(&command, run_text(RANK_LIFELINE "=%d", launch->lifeline));
     words_add(&command, "--");
     for (size_t i = 0; i < program->command.count; i++)
         words_add(&command, hide_from_launcher(program->command.at[i]));

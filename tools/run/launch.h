@@ -11,6 +11,7 @@ struct launch {
     struct words changes; /* to the environment, as arguments of `env` */
     const char *keeper;   /* prmi-rank */
     bool spans_hosts;
+    int lifeline; /* the port for Slurm steps, or 0 */
 };
 
 /* It changes this process's environment to that of the launchers, so no other thread may run yet. */

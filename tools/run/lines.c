@@ -5,7 +5,7 @@
 #include <utlist.h>
 
 #include "tools/run/launcher.h"
-#include "tools/run/rank.h"
+#include "tools/run/rank/rank.h"
 
 /* Output without newlines is broken into lines of about this length. */
 enum { LONGEST_LINE = 16 << 20 };

@@ -9,10 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/run/descendants.h"
 #include "tools/run/front.h"
 #include "tools/run/job.h"
-#include "tools/run/rank.h"
+#include "tools/run/rank/descendants.h"
+#include "tools/run/rank/rank.h"
 
 /* Each stage lasts until its deadline, or until there is nothing left to wait for. */
 enum stage {

@@ -2,11 +2,13 @@
  *     prmi-rank [NAME=VALUE...] -- PROGRAM [ARGUMENT...]
  * for each rank, which runs the program with those variables. It reports on its standard error, so that the
  * launcher carries the reports from any host. */
-#ifndef TOOLS_RUN_RANK_H
-#define TOOLS_RUN_RANK_H
+#ifndef TOOLS_RUN_RANK_RANK_H
+#define TOOLS_RUN_RANK_RANK_H
 
 #include <time.h>
 
+/* In a Slurm step this variable has the port of lifeline.h. The program does not get it. */
+#define RANK_LIFELINE "RANK_LIFELINE"
 /* One of these is taken off the front of each word after "--". It hides a word from the launcher. */
 #define RANK_ESCAPE '+'
 /* Rank 0 reports this, and in a Slurm step a blank and JOB.STEP. */

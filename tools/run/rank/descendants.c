@@ -1,5 +1,5 @@
 /* Finds this process's descendants in /proc. */
-#include "tools/run/descendants.h"
+#include "tools/run/rank/descendants.h"
 
 #include <dirent.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* prmi-rank: the parent of one rank. It does what launchers do not do alike: it passes words and settings
  * unchanged, tells when and how the rank failed, and kills what outstays the rank, SIGTERM or the launcher.
  * It links only the C library, so as to start at once. */
-#include "tools/run/rank.h"
+#include "tools/run/rank/rank.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -12,7 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/run/descendants.h"
+#include "tools/run/rank/descendants.h"
+#include "tools/run/rank/lifeline.h"
 
 static const char *own_rank(void)
 {
@@ -23,15 +24,13 @@ static const char *own_rank(void)
     return "?";
 }
 
-static void report_beginning(void)
+/* JOB.STEP, or "" outside of a Slurm step. */
+static char *own_step(void)
 {
-    const char *job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
-    if (strcmp(own_rank(), "0") != 0)
-        return;
-    if (job && step)
-        fprintf(stderr, RANK_BEGUN " %s.%s\n", job, step);
-    else
-        fputs(RANK_BEGUN "\n", stderr);
+    static char step[64];
+    if (getenv("SLURM_JOB_ID") && getenv("SLURM_STEP_ID"))
+        snprintf(step, sizeof step, "%s.%s", getenv("SLURM_JOB_ID"), getenv("SLURM_STEP_ID"));
+    return step;
 }
 
 static void report_failure(int waited)
@@ -84,10 +83,19 @@ static bool outlast(pid_t rank, int *waited, const sigset_t *signals, unsigned s
     return false;
 }
 
+static void cancel_step(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    start((char *[]){"scancel", "--signal=TERM", own_step(), NULL}, &none);
+}
+
 /* Returns once the rank has ended or the launcher has gone, or else true on SIGTERM. */
-static bool watch(pid_t rank, pid_t launcher, int *waited, const sigset_t *signals)
+static bool watch(pid_t rank, pid_t launcher, struct lifeline *line, int *waited, const sigset_t *signals)
 {
     while (getppid() == launcher) {
+        if (lifeline_is_cut(line))
+            cancel_step();
         if (sigwaitinfo(signals, NULL) == SIGTERM)
             return true;
         if (!reap(rank, waited))
@@ -121,10 +129,15 @@ int main(int argc, char **argv)
     const pid_t launcher = getppid();
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
     descendants_adopt();
+    struct lifeline line = {getenv("SLURM_LAUNCH_NODE_IPADDR"), getenv(RANK_LIFELINE), .socket = -1};
+    unsetenv(RANK_LIFELINE);
     const pid_t rank = start(argv + first, &before);
-    report_beginning();
+    if (strcmp(own_rank(), "0") == 0) {
+        lifeline_take(&line);
+        fprintf(stderr, RANK_BEGUN "%s%s\n", *own_step() ? " " : "", own_step());
+    }
     int waited = 0;
-    if (!watch(rank, launcher, &waited, &signals))
+    if (!watch(rank, launcher, &line, &waited, &signals))
         descendants_signal(SIGTERM);
     if (!outlast(rank, &waited, &signals, RANK_GRACE_SECONDS)) {
         descendants_signal(SIGKILL);

@@ -1,6 +1,6 @@
 /* The processes below this one, wherever their parents have gone. */
-#ifndef TOOLS_RUN_DESCENDANTS_H
-#define TOOLS_RUN_DESCENDANTS_H
+#ifndef TOOLS_RUN_RANK_DESCENDANTS_H
+#define TOOLS_RUN_RANK_DESCENDANTS_H
 
 #include <stdbool.h>
 #include <sys/types.h>
