@@ -38,6 +38,8 @@ static ucs_status_t hear_packet(void *unused, const void *header, size_t header_
     struct ucx_endpoint *endpoint = ucx_endpoint_find(label.token);
     if (!endpoint || !is_live(owner_of(endpoint)))
         return UCS_OK;
+    endpoint->is_young = false;
+    owner_of(endpoint)->has_packet = true;
     if (ucx_is_before(endpoint->peers_arrived, label.arrived))
         endpoint->peers_arrived = label.arrived;
     ucx_endpoint_wake(endpoint);
@@ -71,7 +73,8 @@ static void hang_up(struct ucx_connection *connection)
     const ucp_request_param_t at_once = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS,
                                          .flags = UCP_EP_CLOSE_FLAG_FORCE};
     ucx_endpoint_delist(endpoint);
-    ucs_status_ptr_t request = endpoint->ep ? ucx.ep_close_nbx(endpoint->ep, &at_once) : NULL;
+    ucs_status_ptr_t request =
+        endpoint->ep && !connection->endpoint.is_young ? ucx.ep_close_nbx(endpoint->ep, &at_once) : NULL;
     if (UCS_PTR_IS_PTR(request))
         ucx.request_free(request);
     endpoint->ep = NULL;
@@ -86,6 +89,8 @@ static void begin_anew(struct ucx_connection *connection, enum ucx_notice_kind k
     ucx_receiver_cut(&connection->receiver);
     endpoint->busy_packets = 0;
     endpoint->error = UCS_OK;
+    endpoint->is_young = false;
+    connection->has_packet = false;
     if (endpoint->link && endpoint->link->has_ended)
         return;
     ucx_endpoint_delist(endpoint);
@@ -118,7 +123,7 @@ static void replace_worker(void)
 static void cut(struct ucx_connection *connection, enum ucx_notice_kind kind)
 {
     hang_up(connection);
-    if (!wait_for(&connection->endpoint, NULL)) {
+    if (connection->endpoint.is_young || !wait_for(&connection->endpoint, NULL)) {
         replace_worker();
         if (kind != UCX_ANSWER)
             return;
@@ -179,6 +184,7 @@ static void recover(struct ucx_connection *connection)
     connection->failures = packets == connection->packets_at_failure ? connection->failures + 1 : 1;
     connection->packets_at_failure = packets;
     connection->last_error = endpoint->error;
+    connection->endpoint.is_young = false;
     if (connection->failures < MOST_FAILURES)
         cut_with_siblings(connection, UCX_COMPLAINT);
     else
@@ -227,9 +233,9 @@ static void connect_to(struct ucx_connection *connection, const struct ucx_notic
         endpoint->peers_arrived = notice->arrived;
     const ucs_status_t status =
         ucx_worker_connect(notice + 1, (ucp_err_handler_t){note_error, endpoint}, &endpoint->ep);
-    if (status == UCS_OK)
-        ucx_sender_resume(&connection->sender);
-    else
+    endpoint->is_young = status == UCS_OK && !connection->has_packet;
+    endpoint->owes_receipt = true;
+    if (status != UCS_OK)
         ucx_endpoint_fail(endpoint, status);
     ucx_endpoint_wake(endpoint);
 }
@@ -261,10 +267,12 @@ static void hear_notice(struct ucx_connection *connection, const struct ucx_noti
     connection->has_heard = true;
     if (notice->kind == UCX_QUESTION)
         connection->failures = 0;
-    if (notice->kind == UCX_ANSWER)
+    if (notice->kind == UCX_ANSWER) {
         connection->unanswered--;
-    else
+    } else {
+        connection->endpoint.is_young = false;
         cut(connection, UCX_ANSWER);
+    }
     ucx_notices_flush(&connection->notices, connection->endpoint.link);
     if (connection->unanswered == 0 && is_live(connection) &&
         !ucx_notice_is_stale(notice, connection->endpoint.link))
@@ -275,6 +283,7 @@ static void hear_notice(struct ucx_connection *connection, const struct ucx_noti
 static void lose_peer(struct ucx_connection *connection, int error)
 {
     ucx_worker_suspect();
+    connection->endpoint.is_young = false;
     for (int turn = 0; turn < LAST_TURNS && is_live(connection); turn++) {
         const unsigned moved = ucx.worker_progress(ucx_worker.handle);
         ucx_receiver_deliver(&connection->receiver);

@@ -20,6 +20,7 @@ struct ucx_connection {
     unsigned char peers_hash[UCX_HASH_BYTES]; /* of the address in its first notice */
     bool has_heard;                           /* that notice */
     unsigned unanswered;                      /* its questions; it connects once there are none */
+    bool has_packet; /* one has come on this connection, perhaps before this end has made its own */
 
     /* Connections in a row that UCX has failed, with no packet across. */
     unsigned failures;

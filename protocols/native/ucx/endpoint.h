@@ -44,6 +44,10 @@ struct ucx_endpoint {
     uint32_t token;    /* names it in packets, for one connection */
     uint32_t peers_token;
     uint32_t arrived, peers_arrived; /* how many packets have, here and there */
+    /* Nothing has come on this connection, so the peer's UCX may yet ask to connect. Were `ep` closed by
+     * then, UCX would reply from another, and version 1.13 aborts the peer for that. So it carries only a
+     * receipt, and ends only with the worker. */
+    bool is_young;
     bool owes_receipt;
     ucs_status_t error; /* the first of this connection */
     unsigned busy_packets;

@@ -49,8 +49,8 @@ static bool is_window_full(const struct ucx_sender *sender)
 
 static bool has_room(const struct ucx_sender *sender)
 {
-    return !sender->run && sender->next - sender->first < UCX_WINDOW_PACKETS && !is_window_full(sender) &&
-           is_connected(sender->endpoint);
+    return !sender->is_cut && !sender->run && sender->next - sender->first < UCX_WINDOW_PACKETS &&
+           !is_window_full(sender) && is_connected(sender->endpoint);
 }
 
 /* A full window always has a receipt coming. */
@@ -149,6 +149,21 @@ static void discard_arrived(struct ucx_sender *sender)
     }
 }
 
+/* On a new connection, sends again what has not arrived. A run is still in the outbox. */
+static void resume(struct ucx_sender *sender)
+{
+    sender->is_cut = false;
+    if (sender->run) {
+        discard(sender, sender->run);
+        sender->asked = --sender->next;
+    }
+    for (uint32_t number = sender->first; number != sender->next; number++) {
+        struct ucx_packet *packet = *place_of(sender, number);
+        packet->label.flags |= UCX_WANTS_RECEIPT;
+        post(packet);
+    }
+}
+
 void ucx_sender_flush(struct ucx_sender *sender)
 {
     struct ucx_endpoint *endpoint = sender->endpoint;
@@ -156,6 +171,8 @@ void ucx_sender_flush(struct ucx_sender *sender)
     if (!is_connected(endpoint))
         return;
     discard_arrived(sender);
+    if (sender->is_cut && !endpoint->is_young)
+        resume(sender);
     while ((outbox->waiting || sender->owes_verdict) && has_room(sender)) {
         const void *at;
         const size_t size = sender->owes_verdict ? 0 : find_run(sender, &at);
@@ -211,24 +228,10 @@ size_t ucx_sender_unsafe(struct ucx_sender *sender)
 void ucx_sender_cut(struct ucx_sender *sender)
 {
     ucx_sender_let_go(sender);
+    sender->is_cut = true;
     sender->receipt.is_busy = false;
     for (uint32_t number = sender->first; number != sender->next; number++)
         (*place_of(sender, number))->is_busy = false;
-}
-
-/* A run that has not arrived is still in the outbox. */
-void ucx_sender_resume(struct ucx_sender *sender)
-{
-    discard_arrived(sender);
-    if (sender->run) {
-        discard(sender, sender->run);
-        sender->asked = --sender->next;
-    }
-    for (uint32_t number = sender->first; number != sender->next; number++) {
-        struct ucx_packet *packet = *place_of(sender, number);
-        packet->label.flags |= UCX_WANTS_RECEIPT;
-        post(packet);
-    }
 }
 
 void ucx_sender_free(struct ucx_sender *sender)

@@ -17,6 +17,7 @@ struct ucx_sender {
     uint32_t asked;       /* `next`, when it last wanted a receipt */
     size_t unasked_bytes; /* since then */
     struct ucx_packet receipt;
+    bool is_cut; /* the kept packets have yet to be sent on this connection */
 
     struct ucx_packet *run; /* the last packet, while the outbox still stands before its bytes */
     struct sidl_direct *source;
@@ -36,8 +37,6 @@ size_t ucx_sender_unsafe(struct ucx_sender *sender);
 void ucx_sender_let_go(struct ucx_sender *sender);
 /* For when the connection has ended, and UCX uses no packet any more. */
 void ucx_sender_cut(struct ucx_sender *sender);
-/* On a new connection, sends again what has not arrived. */
-void ucx_sender_resume(struct ucx_sender *sender);
 void ucx_sender_free(struct ucx_sender *sender);
 
 #endif

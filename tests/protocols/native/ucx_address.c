@@ -1,4 +1,5 @@
 /* The handshake's proofs cover only a hash of a UCX address, which the carrier must check. */
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -56,6 +57,8 @@ static const char *open_channel(unsigned char change)
 TEST(a_ucx_address_must_have_the_hash_of_the_handshake)
 {
     setenv("PRMI_UCX_TLS", "sm", 1);
+    /* Models often run so. */
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
     CU_ASSERT(strstr(open_channel(0), "does not take this kind of call") != NULL);
     /* The loop's stay, but a second worker must leave none. */
     test_keep_descriptors();
