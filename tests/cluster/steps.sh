@@ -89,7 +89,8 @@ test_case programs_couple_across_nodes
 test_case with_the_launcher_of_mpi
 test_case within_a_step --mpi="$slurm_mpi" -w node2 -N 1 -n 1 --exact --mem-per-cpu=10M --label
 test_case within_a_step --mpi=none -N 2 -n 2
-side_by_side words_and_settings_arrive lines_are_whole the_first_failure_ends_all the_lost_peer_is_blamed
+side_by_side words_and_settings_arrive lines_are_whole the_first_failure_ends_all the_lost_peer_is_blamed \
+    a_crash_is_blamed_within_its_program
 side_by_side 'a_signal_ends_all '{INT,KILL} 'stubborn_ranks_end '{TERM,KILL} a_closed_pipe_ends_all
 side_by_side 'an_early_signal_leaves_nothing '{TERM,KILL} killed_together_with_srun
 test_case wait_until no_step_is_left

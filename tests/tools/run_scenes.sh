@@ -181,6 +181,13 @@ the_lost_peer_is_blamed() {
     expect_match '^prmi run: solver failed: rank [01] on .* was killed by signal 9 \(Killed\)$' last
 }
 
+# The rank that has noticed the crash is reported first.
+a_crash_is_blamed_within_its_program() {
+    run_exits 139 'rank 1 on .* killed by signal 11 ' -n 2 sh -c 'if [ ${PMIX_RANK:-$PMI_RANK} = 0 ]; then
+        echo sidl.prmi.PeerLostException >&2; echo $PPID >keeper; exit 1; fi
+        until [ -s keeper ] && ! kill -0 $(cat keeper) 2>/dev/null; do sleep 0.02; done; ulimit -c 0; kill -SEGV $$'
+}
+
 # As after MPI_Abort, the cause shows only after its effect.
 a_late_cause_is_blamed() {
     run_exits 4 'cause failed: ' sh -c 'echo sidl.prmi.PeerLostException >&2; until [ -e ready ]; do sleep 0.05; done

@@ -22,12 +22,16 @@ bool failure_precedes(const struct failure *one, const struct failure *other)
     return one->follows_loss != other->follows_loss ? other->follows_loss : one->time < other->time;
 }
 
-static void note_failure(struct job *job, double time, int status, const char *text)
+static void note_failure(struct job *job, double time, int status, const char *text, bool is_of_rank)
 {
-    if (job->failure.text && job->failure.time <= time)
-        return;
-    job->failure = (struct failure){run_text("%s failed: %s", job->name, text), status, time,
-                                    .follows_loss = rank_clock() - job->lost_peer_at < LOSS_SECONDS};
+    /* The program's other ranks may tell of a crash before its own report comes. An exception that nobody
+     * catches leads to no signal but SIGABRT. */
+    const bool has_crashed = status > 128 && status < 128 + SIGRTMIN && status != 128 + SIGABRT;
+    const struct failure failure = {run_text("%s failed: %s", job->name, text), status, time,
+                                    .follows_loss = !(is_of_rank && has_crashed) &&
+                                                    rank_clock() - job->lost_peer_at < LOSS_SECONDS};
+    if (failure_precedes(&failure, &job->failure))
+        job->failure = failure;
 }
 
 static void take_report(struct job *job, const char *report)
@@ -45,7 +49,7 @@ static void take_report(struct job *job, const char *report)
     const double time = strtod(report + strlen(RANK_FAILED), &rest);
     const int status = (int)strtol(rest, &rest, 10);
     if (status > 0 && *rest == ' ')
-        note_failure(job, time, status, rest + 1);
+        note_failure(job, time, status, rest + 1, true);
 }
 
 static void take_line(struct lines *lines, enum line_kind kind, const char *text, size_t size)
@@ -90,7 +94,7 @@ void job_start(struct job *job, struct words command, int input)
     job->process = has_pipes ? spawn_start(command, standard, last_signal) : -1;
     if (job->process < 0) {
         job->process = 0;
-        note_failure(job, rank_clock(), 1, run_text("cannot start its launcher: %m"));
+        note_failure(job, rank_clock(), 1, run_text("cannot start its launcher: %m"), false);
     }
     close(standard[STDOUT_FILENO]);
     close(standard[STDERR_FILENO]);
@@ -140,7 +144,7 @@ void job_note_end(struct job *job, int waited)
         drain(&job->streams[i]);
     if (waited != 0 && !job->was_told_to_end && !job->failure.text)
         note_failure(job, time, process_status(waited),
-                     run_text("%s %s", basename(job->launcher->path), process_fate(waited)));
+                     run_text("%s %s", basename(job->launcher->path), process_fate(waited)), false);
 }
 
 void job_give_up(struct job *job)
