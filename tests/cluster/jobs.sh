@@ -12,22 +12,25 @@ placed() {
 }
 
 spread() {
-    in_allocation "${allocation[@]}" env -u UCX_TLS -u OMPI_MCA_btl srun --mpi="$slurm_mpi" -n 2 --ntasks-per-node=1 "$firm" spread
+    in_allocation "${allocation[@]}" env -u UCX_TLS srun --mpi="$slurm_mpi" -n 2 --ntasks-per-node=1 "$firm" spread
 }
 
 has_no_steps() {
     [[ ! $(squeue --noheader --steps) ]]
 }
 
-# The allocation lives on, and so would the job's step.
+# doomed COMMAND: kills what that prints for the starter. The allocation lives on, and so would the job's step.
 doomed() {
+    local starter child
+    rm -f idler over doomed.log
     start doomed in_allocation "${allocation[@]}" bash -c '"$@"; until [ -e over ]; do sleep 0.05; done' - \
         "${step[@]}" -n 1 "$firm" doomed
     wait_until test -e idler
-    wait_until grep -q 'its child' doomed.log
+    wait_until grep -qs 'its child' doomed.log
     expect_equal 2 "$(squeue --noheader --steps | wc -l)"
+    read -r starter child < <(grep 'its child' doomed.log | tr -dc '0-9 \n')
     # shellcheck disable=SC2046
-    kill -KILL $(grep 'its child' doomed.log | tr -dc '0-9 ')
+    kill -KILL $("$1" "$starter" | tac) "$child"
     wait_until has_no_steps
     touch over
     finish doomed
@@ -35,4 +38,6 @@ doomed() {
 
 test_case placed
 test_case spread
-test_case doomed
+test_case doomed echo
+# As where Slurm keeps a step in a cgroup: prmi run and its srun die too.
+test_case doomed process_tree
