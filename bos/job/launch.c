@@ -151,7 +151,7 @@ struct bos_launch *bos_launch_start(struct sidl_reader arguments, const char *se
     }
     *launch = (struct bos_launch){.news.status = STATUS_UNKNOWN,
                                   .process = child.process,
-                                  .control = {read_control, child.control},
+                                  .control = {.ready = read_control, .descriptor = child.control},
                                   .grace.fire = end_grace,
                                   .reaping.fire = reap};
     DL_APPEND(running, launch);

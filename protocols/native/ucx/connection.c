@@ -352,12 +352,12 @@ struct ucx_connection *ucx_connection_new(unsigned char hash[UCX_HASH_BYTES], st
         failure_from_system(failure, SIDL_LOSS_RESOURCE, ENOMEM, "cannot open a link");
         return NULL;
     }
-    *connection =
-        (struct ucx_connection){.sender = {&connection->endpoint,
-                                           {recall_source, leave_to_peer},
-                                           smaller(sidl_settings()->chunk_bytes, UCX_LONGEST_PACKET)},
-                                .receiver = {&connection->endpoint, {.end = recall_sink}},
-                                .unanswered = 1};
+    *connection = (struct ucx_connection){
+        .sender = {.endpoint = &connection->endpoint,
+                   .lease = {recall_source, leave_to_peer},
+                   .chunk_bytes = smaller(sidl_settings()->chunk_bytes, UCX_LONGEST_PACKET)},
+        .receiver = {.endpoint = &connection->endpoint, .lease.end = recall_sink},
+        .unanswered = 1};
     DL_APPEND(connections, connection);
     begin_anew(connection, UCX_ANSWER);
     hash_address(hash, ucx_worker.address, ucx_worker.address_size);
