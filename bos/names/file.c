@@ -136,23 +136,31 @@ static int try_reading(const char *path, struct sidl_buffer *text)
     return text->failed ? ENOMEM : error;
 }
 
+/* With 0, `fault` is NULL or says why the file is no entry of this user's. */
+static int read_entry(const char *path, struct bos_name *entry, const char **fault)
+{
+    struct stat status;
+    struct sidl_buffer text = {0};
+    *fault = NULL;
+    *entry = (struct bos_name){0};
+    int error = look_at(path, &status), tries = 0;
+    if (!error && status.st_uid != geteuid())
+        *fault = "it belongs to another user";
+    else if (!error && !S_ISREG(status.st_mode))
+        *fault = "it is no plain file";
+    while (!error && !*fault && should_retry(error = try_reading(path, &text), &tries))
+        error = 0;
+    if (!error && !*fault)
+        *fault = bos_name_parse(text.data, text.size, entry);
+    sidl_buffer_free(&text);
+    return error;
+}
+
 bool bos_file_read(const struct bos_file *file, struct bos_name *entry, sidl_BaseInterface *ex)
 {
     char path[PATH_SIZE];
-    struct stat status;
-    struct sidl_buffer text = {0};
-    const char *fault = NULL;
-    *entry = (struct bos_name){0};
-    int error = look_at(path_of(file, path), &status), tries = 0;
-    if (!error && status.st_uid != geteuid())
-        fault = "it belongs to another user";
-    else if (!error && !S_ISREG(status.st_mode))
-        fault = "it is no plain file";
-    while (!error && !fault && should_retry(error = try_reading(path, &text), &tries))
-        error = 0;
-    if (!error && !fault)
-        fault = bos_name_parse(text.data, text.size, entry);
-    sidl_buffer_free(&text);
+    const char *fault;
+    const int error = read_entry(path_of(file, path), entry, &fault);
     if (error && error != ENOENT)
         raise_failure(ex, "read", path, error);
     else if (fault && file->kind == BOS_FILE_NAME)
@@ -203,14 +211,16 @@ bool bos_file_write(const struct bos_file *file, const struct sidl_buffer *text,
     return !error || raise_failure(ex, "write in", file->folder, error);
 }
 
-static bool has_token(const struct bos_file *file, uint64_t token)
+/* Whether the file's text has the token. Gives 0 if so, ENOENT if not, or what keeps it from being read. */
+static int find_token(const struct bos_file *file, uint64_t token)
 {
+    char path[PATH_SIZE];
     struct bos_name entry;
-    sidl_BaseInterface ignored = NULL;
-    const bool has = bos_file_read(file, &entry, &ignored) && entry.token == token;
+    const char *fault;
+    const int error = read_entry(path_of(file, path), &entry, &fault);
+    const bool has = !error && !fault && entry.token == token;
     bos_name_free(&entry);
-    sidl_release(ignored);
-    return has;
+    return has ? 0 : error ? error : ENOENT;
 }
 
 /* NFS reports a failure if its server has done the renaming, and then gets the request again. */
@@ -221,19 +231,21 @@ bool bos_file_move(const struct bos_file *from, const struct bos_file *to, sidl_
     do
         error = rename(path_of(from, old), path_of(to, new)) == 0 ? 0 : errno;
     while (should_retry(error, &tries));
-    return !error || has_token(to, from->token) || raise_failure(ex, "write", new, error);
+    return !error || find_token(to, from->token) == 0 || raise_failure(ex, "write", new, error);
 }
 
-void bos_file_remove(const struct bos_file *file)
+bool bos_file_remove(const struct bos_file *file)
 {
     char path[PATH_SIZE];
-    int tries = 0;
-    while (unlink(path_of(file, path)) != 0 && should_retry(errno, &tries))
-        continue;
+    int error, tries = 0;
+    do
+        error = unlink(path_of(file, path)) == 0 ? 0 : errno;
+    while (should_retry(error, &tries));
+    return !error || error == ENOENT;
 }
 
-void bos_file_remove_with_token(const struct bos_file *file)
+bool bos_file_remove_with_token(const struct bos_file *file)
 {
-    if (has_token(file, file->token))
-        bos_file_remove(file);
+    const int error = find_token(file, file->token);
+    return error ? error == ENOENT : bos_file_remove(file);
 }

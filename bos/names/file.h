@@ -41,9 +41,9 @@ bool bos_file_read(const struct bos_file *file, struct bos_name *entry, sidl_Bas
 bool bos_file_write(const struct bos_file *file, const struct sidl_buffer *text, sidl_BaseInterface *ex);
 /* Replaces what is there. */
 bool bos_file_move(const struct bos_file *from, const struct bos_file *to, sidl_BaseInterface *ex);
-/* It may be missing. */
-void bos_file_remove(const struct bos_file *file);
-/* Removes it only if its text has the token too. */
-void bos_file_remove_with_token(const struct bos_file *file);
+/* It may be missing. False if it may still be there. */
+bool bos_file_remove(const struct bos_file *file);
+/* The same, but one whose text lacks the token is left alone, and counts as missing. */
+bool bos_file_remove_with_token(const struct bos_file *file);
 
 #endif

@@ -93,14 +93,14 @@ static void remove_file(enum bos_file_kind kind, uint64_t token, const char *nam
     bos_file_remove(&file);
 }
 
-/* Needs a bid, unless the entry is this process's. */
+/* Needs a bid, unless the entry is this process's. A file that lost its mark would block the name for good.
+ */
 static void remove_name(uint64_t token, const char *name)
 {
     const struct bos_file file = own_file(BOS_FILE_NAME, token, name),
                           mark = own_file(BOS_FILE_MARK, token, name);
-    if (bos_file_exists(&mark))
-        bos_file_remove_with_token(&file);
-    bos_file_remove(&mark);
+    if (bos_file_exists(&mark) && bos_file_remove_with_token(&file))
+        bos_file_remove(&mark);
     remove_file(BOS_FILE_SPARE, token, name);
 }
 
@@ -190,7 +190,7 @@ static bool take_name(const struct bos_claim *claim, struct bos_name *rival, sid
         if ((file.kind == BOS_FILE_SPARE || bos_file_write(&mark, &claim->text, ex)) &&
             bos_file_move(&own, &file, ex))
             return true;
-        bos_file_remove(&mark);
+        remove_name(claim->token, claim->name);
     }
     bos_file_remove(&own);
     return false;

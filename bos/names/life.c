@@ -96,16 +96,21 @@ static bool is_elsewhere(const struct bos_name *entry)
     return strcmp(here.host, entry->hosts[0]) != 0;
 }
 
-bool bos_is_out_of_reach(const struct bos_name *entry, const char *url)
+static bool addresses_in(const char *url, struct addresses *addresses)
 {
     char native[sizeof NATIVE_SCHEME + HOST_SIZE + sizeof ":65535/"];
     struct url parts;
-    struct addresses addresses;
     const char *server = strstr(url, "://");
-    if (!server || !is_elsewhere(entry))
+    if (!server)
         return false;
     snprintf(native, sizeof native, "prmi%s", server);
-    if (!url_parse(native, &parts) || !addresses_parse(parts.host, &addresses))
+    return url_parse(native, &parts) && addresses_parse(parts.host, addresses);
+}
+
+bool bos_is_out_of_reach(const struct bos_name *entry, const char *url)
+{
+    struct addresses addresses;
+    if (!is_elsewhere(entry) || !addresses_in(url, &addresses))
         return false;
     for (size_t i = 0; i < addresses.count; i++)
         if (!address_is_local(&addresses.list[i]))
@@ -113,13 +118,21 @@ bool bos_is_out_of_reach(const struct bos_name *entry, const char *url)
     return true;
 }
 
+/* Containers and clones share host names, and have one machine id or none. */
+static bool is_of_this_machine(const struct bos_name *entry)
+{
+    struct addresses addresses;
+    return entry->holder.machine && entry->holder.machine == this_place()->machine &&
+           strcmp(here.host, entry->hosts[0]) == 0 && addresses_in(entry->holder.url, &addresses) &&
+           address_is_local(&addresses.list[0]);
+}
+
 /* What this machine knows of the holder's process; BOS_SILENT if nothing. */
 static enum bos_life look_up_process(const struct bos_name *entry)
 {
     const struct bos_holder *own = this_place(), *holder = &entry->holder;
     if (own->boot && holder->boot && own->boot != holder->boot)
-        return own->machine == holder->machine && strcmp(here.host, entry->hosts[0]) == 0 ? BOS_DEAD
-                                                                                          : BOS_SILENT;
+        return is_of_this_machine(entry) ? BOS_DEAD : BOS_SILENT;
     if (!own->processes || own->processes != holder->processes || holder->birth == SIDL_BIRTH_UNKNOWN)
         return BOS_SILENT;
     const uint64_t birth = sidl_process_birth((long)holder->pid);

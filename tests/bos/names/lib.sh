@@ -75,7 +75,7 @@ one_of_a_crowd_wins() {
     touch go
     wait_until has_verdicts 6
     expect_equal 1 "$(cat claimant?.log | grep -c '^did publish')"
-    expect_equal prize=alive "$(states)"
+    wait_until has_states prize=alive
     for i in 1 2 3 4 5 6; do
         kill_job claimant$i
     done
@@ -84,7 +84,7 @@ one_of_a_crowd_wins() {
 
 blanks_are_dropped() {
     holds padded publish ' gone  ' unpublish $'gone\n' publish 'kept     ' join $'\tclub '
-    expect_equal kept=alive "$(states)"
+    wait_until has_states kept=alive
     asks status ' kept ' >/dev/null
     expect_failure "CastException.*name is 'kept'" does connect 'kept  '
     expect_equal 1 "$(count_members 'club   ')"

@@ -5,8 +5,9 @@
  *   - a file that was missing stays so until the folder is opened;
  *   - every third call is refused with ESTALE, and a rename is slow, and done though it reports a failure.
  *
- * NODE_LOG names a file for the paths that are opened, replaced or removed there. NODE_HOST is the host's
- * name, and NODE_BOOT names a file with its boot id. */
+ * NODE_LOG names a file for the paths that are opened, replaced or removed there. While the file NODE_FAULT
+ * exists, nothing can be opened there. NODE_HOST is the host's name, and NODE_BOOT and NODE_MACHINE name
+ * files with its ids. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -85,6 +86,10 @@ int open(const char *path, int flags, ...)
     va_end(values);
     if (getenv("NODE_BOOT") && strcmp(path, "/proc/sys/kernel/random/boot_id") == 0)
         path = getenv("NODE_BOOT");
+    if (getenv("NODE_MACHINE") && strcmp(path, "/etc/machine-id") == 0)
+        path = getenv("NODE_MACHINE");
+    if (getenv("NODE_FAULT") && is_shared(path) && access(getenv("NODE_FAULT"), F_OK) == 0)
+        return fail(EIO);
     note(path);
     return is_stale(path) ? fail(ESTALE) : REAL(open)(path, flags, mode);
 }
