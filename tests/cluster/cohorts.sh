@@ -36,6 +36,12 @@ a_wrapper_makes_no_cohorts() {
     expect_cohorts '0/2 0/2' "${srun[@]}" "${far[@]}" -n 2 sh -c 'exec ./member out "$(echo "$SLURM_PROCID" | tr 01 ab)"'
 }
 
+# srun takes --mu for --multi-prog, and the table has the form of its file.
+the_programs_own_option_makes_no_cohorts() {
+    printf '%s\n' '0 0.25' '1 0.5' >table
+    expect_cohorts '0/2 0/2' "${srun[@]}" "${near[@]}" -n 2 ./member out --mu 0.3 table
+}
+
 far_from_srun_programs_tell() {
     printf '%s\n' '0,2 ./member out %t' '1 ./other out' >lines
     expect_cohorts '0/2 1/1 0/2' "${srun[@]}" "${far[@]}" -n 3 --multi-prog lines
@@ -88,6 +94,7 @@ END
 test_case each_component_is_a_cohort
 test_case each_line_is_a_cohort
 test_case a_wrapper_makes_no_cohorts
+test_case the_programs_own_option_makes_no_cohorts
 test_case far_from_srun_programs_tell
 if [[ $PYTHON != no ]]; then
     test_case scripts_are_programs "${near[@]}"

@@ -214,6 +214,16 @@ static int *read_lines(long srun, const struct sidl_buffer *command, const char 
     return NULL;
 }
 
+/* In `srun ./model --mu 0.3 table` the option is the program's, and this task has got those words. */
+static bool is_passed_on(const struct sidl_buffer *command, const char *option)
+{
+    struct sidl_buffer own = read_words(getpid(), "cmdline");
+    const size_t size = command->size - (size_t)(option - (const char *)command->data);
+    const bool is = own.size > 0 && memmem(own.data, own.size, option, size);
+    sidl_buffer_free(&own);
+    return is;
+}
+
 enum prmi_srun_form prmi_srun_look(int size, int **lines)
 {
     const long srun = prmi_launcher_number("SLURM_LOCALID") == 0 ? find_srun() : 0;
@@ -229,7 +239,7 @@ enum prmi_srun_form prmi_srun_look(int size, int **lines)
         if (!option && starts_with(word, "--mu") && starts_with("--multi-prog", word))
             option = word;
     }
-    if (option && form == PRMI_SRUN_PLAIN) {
+    if (option && form == PRMI_SRUN_PLAIN && !is_passed_on(&command, option)) {
         *lines = read_lines(srun, &command, option, size);
         form = *lines ? PRMI_SRUN_LINES : PRMI_SRUN_UNSEEN;
     }
