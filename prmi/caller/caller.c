@@ -344,6 +344,8 @@ void prmi_caller_free(struct prmi_caller *caller)
     sidl_buffer_free(&caller->faults);
     sidl_buffer_free(&caller->refusal);
     sidl_buffer_free(&caller->last_chain);
+    free(caller->server);
+    caller->server = NULL;
     sidl_failures_bequeath(&caller->failures);
     prmi_ballot_clear(&caller->connecting);
     prmi_ballot_clear(&caller->losing);

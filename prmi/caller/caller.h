@@ -128,6 +128,7 @@ struct prmi_caller {
     bool is_foreign, is_asynchronous;
     struct prmi_caller_lane *lanes;
     struct sidl_origin origin;
+    char *server; /* its own copy of the published name by which it has connected, or NULL */
 
     bool is_dialled, has_voted_on_connecting, is_connected;
     struct prmi_ballot connecting;
@@ -156,7 +157,7 @@ struct prmi_caller {
     struct sidl_task tidy;
 
     struct sidl_timer stall;
-    char stall_line[256];
+    char stall_line[512];
 };
 
 static inline struct prmi_party prmi_caller_party(const struct prmi_caller *caller)

@@ -33,9 +33,9 @@ void prmi_caller_defer(struct prmi_caller *caller, uint64_t number, bool is_coll
     caller->has_thrown |= faults.left > 0;
     faults = faults.left > 0 ? faults : prmi_bytes_of(&caller->faults);
     prmi_fault_summarize(faults, why, sizeof why);
-    sidl_failures_add(&caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults},
-                      (!is_collective || caller->opening.caller == 0) &&
-                          caller->echoes <= caller->failures.count);
+    sidl_failures_add(
+        &caller->failures, &(struct sidl_failure){number, caller->name, name, why, faults, caller->server},
+        (!is_collective || caller->opening.caller == 0) && caller->echoes <= caller->failures.count);
 }
 
 static void defer_outcome(struct prmi_caller_lane *lane, uint64_t sequence, const char *name,

@@ -24,7 +24,6 @@ void prmi_proxy_release(struct prmi_proxy *proxy)
     prmi_parts_free(&proxy->parts);
     prmi_intos_free(proxy->intos);
     prmi_urls_free(&proxy->urls);
-    free(proxy->server);
     free(proxy);
 }
 
@@ -96,11 +95,12 @@ void prmi_proxy_raise(const struct prmi_proxy *proxy, struct sidl_reader faults,
     if (*ex)
         return;
     prmi_fault_raise(faults.at, faults.left, proxy->caller.name, method, ex);
-    if (!proxy->server || !concerns_server(faults) || SIDL_CATCH(*ex, "sidl.MemAllocException"))
+    if (!proxy->caller.server || !concerns_server(faults) || SIDL_CATCH(*ex, "sidl.MemAllocException"))
         return;
     sidl_BaseInterface failure = NULL;
     char *note = sidl_BaseException_getNote((sidl_BaseException)*ex, &failure);
-    char *named = note ? sidl_format(&failure, "%s The server's name is '%s'.", note, proxy->server) : NULL;
+    char *named =
+        note ? sidl_format(&failure, "%s The server's name is '%s'.", note, proxy->caller.server) : NULL;
     if (named)
         sidl_BaseException_setNote((sidl_BaseException)*ex, named, &failure);
     sidl_release(failure);

@@ -43,7 +43,7 @@ void *prmi_proxy_prepare(const struct prmi_connection *connection, const unsigne
                                          sidl_channel_open,
                                          .remotes = NULL};
     memcpy(proxy->caller.opening.uuid, uuid, PRMI_UUID_SIZE);
-    proxy->server = connection->server ? strdup(connection->server) : NULL;
+    proxy->caller.server = connection->server ? strdup(connection->server) : NULL;
     proxy->cohort = cohort;
     proxy->seconds = INFINITY;
     prmi_exchanges_start(&proxy->exchanges, prmi_vote_id_of(PRMI_ON_PARTS, uuid, 0, 0));

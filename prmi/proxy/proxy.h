@@ -23,7 +23,6 @@ struct prmi_into {
 struct prmi_proxy {
     struct prmi_caller caller;
     struct prmi_urls urls;
-    char *server; /* the name by which it was connected, or NULL */
     const struct prmi_cohort *cohort;
     const struct sidl_type *description; /* once it is ready */
     struct prmi_entry *entries;

@@ -81,9 +81,11 @@ static void report_stall(void *context, double seconds)
     const struct prmi_sent *oldest = prmi_caller_lane_sent(lane, lane->ring.head);
     const bool is_independent = !oldest && (!awaited->call || awaited->call->is_independent);
     const bool is_behind = oldest && oldest->name != awaited->method;
-    snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s",
+    const char *server = caller->server;
+    snprintf(line, sizeof line, "prmi: %s has waited %g s, since %s, in %s.%s%s%s%s%s%s",
              program_invocation_short_name, seconds, clock, caller->name, awaited->method,
-             is_behind ? ", behind " : "", is_behind ? oldest->name : "");
+             server ? " on '" : "", server ? server : "", server ? "'" : "", is_behind ? ", behind " : "",
+             is_behind ? oldest->name : "");
     if (prmi_caller_is_ordinary(caller))
         fprintf(stderr, "%s for the server of %s\n", line, caller->urls[0]);
     else if (awaited->is_for_cohort)

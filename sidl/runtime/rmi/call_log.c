@@ -89,9 +89,9 @@ static void record(const struct sidl_logged_call *logged, struct sidl_reader rep
     if (report.left > 0)
         sidl_exception_summarize(report, why, sizeof why);
     if (!logged->is_loss || !call_log->is_interrupted)
-        sidl_failures_add(&call_log->failures,
-                          &(struct sidl_failure){logged->number, call_log->type, logged->method, why, report},
-                          true);
+        sidl_failures_add(
+            &call_log->failures,
+            &(struct sidl_failure){logged->number, call_log->type, logged->method, why, report, NULL}, true);
 }
 
 static void end_call(struct sidl_logged_call *logged, bool has_failed, struct sidl_reader report)

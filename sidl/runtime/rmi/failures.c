@@ -47,8 +47,9 @@ static struct sidl_failure_line line_of(const struct sidl_failure *failure)
     char number[32] = "";
     if (failure->number > 0)
         snprintf(number, sizeof number, " (call %" PRIu64 ")", failure->number);
-    snprintf(line.text, sizeof line.text, "%s.%s%s failed: %s", failure->type, failure->method, number,
-             failure->why);
+    const char *server = failure->server;
+    snprintf(line.text, sizeof line.text, "%s.%s%s%s%s%s failed: %s", failure->type, failure->method, number,
+             server ? " on '" : "", server ? server : "", server ? "'" : "", failure->why);
     for (char *at = line.text; *at; at++)
         if ((unsigned char)*at < ' ')
             *at = ' ';

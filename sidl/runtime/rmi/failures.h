@@ -13,6 +13,7 @@ struct sidl_failure {
     uint64_t number; /* among its proxy's calls, from 1; 0 for one that has no number */
     const char *type, *method, *why;
     struct sidl_reader report; /* from which its owner can make the exception */
+    const char *server;        /* its published name, or NULL */
 };
 
 struct sidl_failure_line {

@@ -154,8 +154,35 @@ a_hidden_server_keeps_its_file_and_nobody_from_the_name() {
 }
 
 a_reboot_ends_all_servers() {
-    on_nodes NODE_BOOT=boot holds earlier publish model
+    echo 0123456789abcdef0123456789abcdef >machine
+    on_nodes NODE_MACHINE=machine NODE_BOOT=boot holds earlier publish model
     kill_job earlier
+    expect_equal model=stale "$(states)"
+    does publish model
+    is_empty
+}
+
+# Containers on two hosts, with one host name and no machine id; then clones, told apart by their addresses.
+a_namesake_of_this_host_is_no_reboot() {
+    on_nodes NODE_MACHINE=/dev/null NODE_BOOT=boot holds twin publish model
+    on_nodes NODE_MACHINE=/dev/null does publish another
+    test -e "$PRMI_NAMES/model"
+    release twin
+    unshare --net true 2>/dev/null || return 0
+    local where=(unshare --net sh -c 'ip link set lo up && ip address add 10.77.0.1/32 dev lo && exec "$@"' -)
+    where+=("${node[@]}" NODE_MACHINE=machine NODE_BOOT=boot PRMI_LISTEN=10.77.0.1)
+    holds clone publish model
+    where=(unshare --net sh -c 'ip link set lo up && exec "$@"' - "${node[@]}" NODE_MACHINE=machine)
+    does publish another
+    expect_equal model=silent "$(states)"
+    release clone
+    is_empty
+}
+
+a_failed_withdrawal_leaves_a_name_that_can_be_taken() {
+    on_nodes NODE_FAULT=fault holds old publish model
+    touch fault
+    release old
     expect_equal model=stale "$(states)"
     does publish model
     is_empty
@@ -165,10 +192,17 @@ exceptions_name_the_server() {
     launch meter "$meter"
     launch client "$namer" connect meter await go nap 0
     has_done client connect
+    launch poster "$namer" connect meter post fail nap 0 await never
+    wait_until grep -q "^prmi: .*gauge.Meter.fail (call 1) on 'meter' failed: " poster.log
+    has_done poster nap
     PRMI_KEY_FILE=other expect_failure "AuthenticationException.*name is 'meter'" does connect meter
     expect_failure "TimeOutException: gauge.Meter.nap: the time limit.*name is 'meter'" does connect meter limit 0.05 nap 100
+    PRMI_STALL_SECONDS=0.01 launch waiter "$namer" connect meter nap 0
+    wait_until grep -q "has waited .* in gauge.Meter.nap on 'meter' for " waiter.log
     expect_failure "TimeOutException.*name is 'meter'" asks call --timeout 0.05 meter nap 0
     kill_job meter
+    kill_job poster
+    kill_job waiter
     touch go
     ! finish client || fail "a dead server has answered"
     expect_match "PeerLostException: gauge.Meter.nap: .*name is 'meter'" client.log
@@ -186,7 +220,9 @@ test_case ended_servers_are_swept
 test_case on_nodes NODE_LOG="$work/touched" foreign_files_are_left_alone
 test_case another_host_name_is_the_same_host
 test_case a_hidden_server_keeps_its_file_and_nobody_from_the_name
-test_case a_reboot_ends_all_servers
+test_case on_nodes NODE_MACHINE=machine a_reboot_ends_all_servers
+test_case a_namesake_of_this_host_is_no_reboot
+test_case a_failed_withdrawal_leaves_a_name_that_can_be_taken
 test_case on_nodes blanks_are_dropped
 test_case on_nodes collections_follow_their_members
 test_case on_nodes one_of_a_crowd_wins

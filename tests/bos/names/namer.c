@@ -55,6 +55,8 @@ static void act(const char *action, const char *word, sidl_BaseInterface *ex)
         proxy = (sidl_BaseInterface)gauge_Meter__connectNamed(word, ex);
     } else if (strcmp(action, "limit") == 0) {
         prmi_set_timeout(proxy, strtod(word, NULL));
+    } else if (strcmp(action, "post") == 0) {
+        gauge_Meter_fail((gauge_Meter)proxy, ex);
     } else if (strcmp(action, "nap") == 0) {
         gauge_Meter_nap((gauge_Meter)proxy, (int32_t)strtol(word, NULL, 10), ex);
     } else {

@@ -172,8 +172,8 @@ done
 test_case with PRMI_MAX_HEADER_BYTES=64K PRMI_MAX_ARRAY_BYTES=1M pair 3 2 solo_a_layout_that_is_too_large_fails_only_its_call
 test_case pair 1 2 solo_a_reply_after_its_timeout_is_dropped
 test_case pair 2 2 solo_the_time_limit_ends_the_wait_to_pass_a_new_object_again
-test_case stalls solo_a_method_is_slow 'suite.Subject.pause for .*callee rank 1'
-test_case stalls solo_a_caller_rank_is_late 'suite.Subject.tick for .*caller rank 1'
+test_case stalls solo_a_method_is_slow "suite.Subject.pause on '.*' for .*callee rank 1"
+test_case stalls solo_a_caller_rank_is_late "suite.Subject.tick on '.*' for .*caller rank 1"
 test_case with PRMI_TRANSPORT=tcp PRMI_VANISH_SECONDS=2 a_stopped_rank_is_not_lost
 test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_with_a_reply_on_its_way
 test_case a_stopped_client_holds_up_nobody solo_a_client_is_stopped_after_passing_objects
