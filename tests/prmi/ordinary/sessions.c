@@ -178,7 +178,7 @@ void a_lost_independent_call_is_named(desk_Clerk clerk)
     const pid_t process = stop_server(clerk);
     MUST(desk_Clerk_post(parallel, FALSE, &ex));
     kill(process, SIGKILL);
-    RAISES(prmi_flush(parallel, &ex), "sidl.prmi.PeerLostException", "desk.Clerk.post failed");
+    RAISES(prmi_flush(parallel, &ex), "sidl.prmi.PeerLostException", "desk.Clerk.post on 'lost' failed");
     release(parallel);
     release(clerk);
 }
