@@ -81,7 +81,9 @@ static void start_mpi_transport(const struct prmi_cohort *cohort, sidl_BaseInter
 {
     static bool has_joined;
     struct native_failure failure;
-    if (!prmi_world_is_running())
+    if (!prmi_world_is_running() && sidl_settings()->error)
+        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
+    else if (!prmi_world_is_running())
         sidl_raise(
             ex, PRMI_USAGE_EXCEPTION,
             "PRMI_TRANSPORT is mpi, but MPI is not running. Call MPI_Init before prmi_init_context, or "

@@ -9,6 +9,8 @@
 
 #define obstack_chunk_alloc malloc
 #define obstack_chunk_free free
+/* The obstack macros align an address by adding it to a null pointer. */
+#define ALIGNS __attribute__((no_sanitize("pointer-overflow")))
 
 static struct obstack *store(void)
 {
@@ -18,13 +20,13 @@ static struct obstack *store(void)
     return &stack;
 }
 
-static char *finish_text(void)
+ALIGNS static char *finish_text(void)
 {
     obstack_1grow(store(), '\0');
     return obstack_finish(store());
 }
 
-void *run_allocate(size_t size)
+ALIGNS void *run_allocate(size_t size)
 {
     return memset(obstack_alloc(store(), (int)size), 0, size);
 }
