@@ -61,7 +61,7 @@ a_stopped_rank_is_not_lost() {
     local scene=solo_a_callee_rank_is_stopped
     start callee mpi_run -n 2 "$suite" callee $scene
     PRMI_STALL_SECONDS=0.5 start caller mpi_run -n 2 "$suite" caller $scene
-    wait_until grep -q 'in suite.Subject.pause for .*rank 1' caller.log
+    wait_until grep -q "in suite.Subject.pause on '.*' for .*rank 1" caller.log
     sleep 2.5
     kill -CONT "$(stopped_in callee)"
     finish caller
