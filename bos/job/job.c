@@ -9,9 +9,11 @@
 #include "bos/client/connect.h"
 #include "bos/job/launch.h"
 #include "bos/job/spawn.h"
+#include "bos/names/life.h"
 #include "bos/thread/wait.h"
 #include "prmi/cohort/cohort.h"
 #include "prmi/cohort/fault.h"
+#include "prmi/tree/build.h"
 #include "sidl/runtime/base/process.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
@@ -307,6 +309,18 @@ static const char *choose_listening(const struct call *call)
     return spans_hosts && !sidl_settings()->listen ? "PRMI_LISTEN=all" : NULL;
 }
 
+/* So that a job on other hosts can call back. */
+static void listen_for_job(const struct call *call)
+{
+    sidl_loop_lock();
+    const bool spans_hosts = call->job->launch && bos_launch_news(call->job->launch)->spans_hosts;
+    sidl_loop_unlock();
+    if (!prmi_cohort_any(call->cohort, spans_hosts, call->ex))
+        return;
+    bos_listen(true, call->ex);
+    prmi_addresses_gather(call->cohort, call->ex);
+}
+
 static void launch(const struct call *call)
 {
     job_data *job = call->job;
@@ -322,7 +336,8 @@ static void launch(const struct call *call)
     }
     if (prmi_cohort_agree(call->cohort, call->ex) && await(call, has_answered)) {
         number = job->launch ? take_answer(call) : 0;
-        share(call, &number);
+        if (share(call, &number))
+            listen_for_job(call);
     }
     if (*call->ex) {
         tell_launch(job, bos_launch_stop);

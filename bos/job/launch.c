@@ -1,6 +1,6 @@
 /* Follows each `prmi run` by its control socket, on which it writes these lines:
  *
- *   names URL            its program is being launched, or else
+ *   names WHERE URL      its program is being launched, "here" or "anywhere"; or else
  *   error TEXT           it refuses; and at the end
  *   ended STATUS TEXT
  *
@@ -90,7 +90,8 @@ static void take_line(struct bos_news *news, char *line)
     if (!line)
         return;
     if (strcmp(word, "names") == 0 && !news->names) {
-        news->names = strdup(line);
+        news->spans_hosts = strcmp(strsep(&line, " "), "here") != 0;
+        news->names = line ? strdup(line) : NULL;
     } else if (strcmp(word, "error") == 0 && !news->text) {
         news->text = strdup(line);
     } else if (strcmp(word, "ended") == 0) {

@@ -8,11 +8,12 @@
 
 /* What is known of it so far. */
 struct bos_news {
-    char *names;    /* the URL of the job's names, once it is being launched */
-    char *text;     /* why it was refused or has failed, or NULL */
-    bool is_over;   /* and about to go */
-    bool has_gone;  /* nothing of it is left */
-    int32_t status; /* once it has gone */
+    char *names;      /* the URL of the job's names, once it is being launched */
+    bool spans_hosts; /* its ranks may be on other hosts than this */
+    char *text;       /* why it was refused or has failed, or NULL */
+    bool is_over;     /* and about to go */
+    bool has_gone;    /* nothing of it is left */
+    int32_t status;   /* once it has gone */
 };
 
 /* The parameters are those of bos_spawn_run. NULL after an exception. */

@@ -15,16 +15,33 @@ bool prmi_export_prepare(sidl_BaseInterface *ex)
     return prmi_orders_open(ex) && (!was_built || prmi_addresses_gather(prmi_cohort_started(), ex));
 }
 
-static const struct prmi_target *exported(const void *object)
+static struct prmi_target *exported(const void *object)
 {
-    const struct prmi_target *target = prmi_target_find(object);
+    struct prmi_target *target = prmi_target_find(object);
     return target && target->urls && target->generation == prmi_orders_generation() ? target : NULL;
+}
+
+/* Ranks that listened on loopback get new addresses when they start a job on other hosts. */
+static char *copy_newest_urls(struct prmi_target *target)
+{
+    const char *first = prmi_address_of(0);
+    if (first && sidl_url_is_native(target->urls) && strncmp(target->urls, first, strlen(first)) != 0) {
+        struct sidl_buffer urls = {0};
+        prmi_addresses_put_urls(&urls, target->id, true);
+        if (urls.failed) {
+            sidl_buffer_free(&urls);
+            return NULL;
+        }
+        free(target->urls);
+        target->urls = (char *)urls.data;
+    }
+    return strdup(target->urls);
 }
 
 char *prmi_export_urls(const void *object)
 {
     sidl_loop_lock();
-    char *urls = exported(object) ? strdup(exported(object)->urls) : NULL;
+    char *urls = exported(object) ? copy_newest_urls(exported(object)) : NULL;
     sidl_loop_unlock();
     return urls;
 }

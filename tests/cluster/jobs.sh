@@ -15,6 +15,16 @@ spread() {
     in_allocation "${allocation[@]}" env -u UCX_TLS srun --mpi="$slurm_mpi" -n 2 --ntasks-per-node=1 "$firm" spread
 }
 
+# distant RANKS: without Slurm, and with a launcher that reaches node2 as ssh would.
+distant() {
+    cat >launcher <<END
+#!/bin/sh
+exec nsenter --net=/run/netns/node2 unshare --uts sh -c 'hostname node2 && exec "\$@"' - $MPIEXEC "\$@"
+END
+    chmod +x launcher
+    PRMI_LAUNCHER=./launcher mpi_run -n "$1" "$firm" distant
+}
+
 has_no_steps() {
     [[ ! $(squeue --noheader --steps) ]]
 }
@@ -41,3 +51,5 @@ test_case spread
 test_case doomed echo
 # As where Slurm keeps a step in a cgroup: prmi run and its srun die too.
 test_case doomed process_tree
+test_case distant 1
+test_case distant 2

@@ -15,7 +15,7 @@
 #include "tools/run/supervise.h"
 #include "tools/tool.h"
 
-/* A sidl.prmi.Job reads lines: "names URL" and in the end "ended STATUS TEXT", or else "error TEXT". */
+/* A sidl.prmi.Job reads the lines that bos/job/launch.c lists. */
 static void tell_starter(const struct request *request, char *line)
 {
     for (char *newline = line; (newline = strchr(newline, '\n'));)
@@ -59,13 +59,6 @@ static const char *serve_names(const struct launch *launch, const char **names)
     return refusal;
 }
 
-/* A run in the background must not take what is typed for the shell. */
-static int input_of(const struct request *request)
-{
-    const pid_t foreground = tcgetpgrp(STDIN_FILENO);
-    return request->control < 0 && (foreground < 0 || foreground == getpgrp()) ? STDIN_FILENO : -1;
-}
-
 /* Otherwise a pipe or a socket would take the place of one that is closed. */
 static void open_standard_descriptors(void)
 {
@@ -88,7 +81,7 @@ int tool_run(int argc, char **argv)
     if (!refusal)
         refusal = launch_check(&launch);
 
-    const int input = input_of(&request);
+    const int input = refusal || request.control >= 0 ? -1 : front_input();
     if (!refusal && !front_fork())
         refusal = run_text("cannot start a process: %m");
     const char *chosen = getenv("PRMI_NAMES"), *names = NULL;
@@ -97,7 +90,7 @@ int tool_run(int argc, char **argv)
     if (refusal)
         return refuse(&request, TOOL_FAILED, refusal);
     if (request.control >= 0)
-        tell_starter(&request, run_text("names %s", names));
+        tell_starter(&request, run_text("names %s %s", launch.spans_hosts ? "anywhere" : "here", names));
     else if (names)
         fprintf(stderr, "prmi run: other commands find this run with PRMI_NAMES=%s\n", names);
 

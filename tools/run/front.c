@@ -1,6 +1,10 @@
 /* The process that stands for a run, and passes signals on to the one that does the work. */
 #include "tools/run/front.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,6 +44,40 @@ void front_die(int number)
     raise(number);
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
     _exit(128 + number);
+}
+
+/* With SIGTTIN blocked, a read in the background fails with EIO. */
+static _Noreturn void relay_typing(int to, pid_t front)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (getppid() == front) {
+        char line[PIPE_BUF];
+        poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1);
+        const ssize_t size = read(STDIN_FILENO, line, sizeof line);
+        if (size < 0 && (errno == EIO || errno == EAGAIN))
+            usleep(100000);
+        else if (size <= 0 || write(to, line, (size_t)size) != size)
+            break;
+    }
+    _exit(0);
+}
+
+/* A launcher is in another session, where nothing would keep it from taking what is typed for the shell. */
+int front_input(void)
+{
+    int ends[2];
+    if (tcgetpgrp(STDIN_FILENO) < 0)
+        return STDIN_FILENO;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    const pid_t front = getpid();
+    if (fork() == 0)
+        relay_typing(ends[1], front);
+    close(ends[1]);
+    return ends[0];
 }
 
 bool front_fork(void)

@@ -343,6 +343,26 @@ static void spread(void)
     release(job);
 }
 
+/* For a starter outside Slurm, on node1 alone. One boss has its address from before any job. */
+static void distant(void)
+{
+    firm_Boss bosses[] = {firm_Boss__create(&ex), firm_Boss__create(&ex)};
+    MUST(prmi_publish(bosses[1], "boss", &ex));
+    for (int i = 0; i < 2; i++) {
+        sidl_prmi_Job job = sidl_prmi_Job__create(&ex);
+        MUST(give(sidl_prmi_Job_setHosts, job, WORDS("node2")));
+        MUST(give(sidl_prmi_Job_start, job, WORDS(program, "worker", "0")));
+        firm_Worker worker = worker_of(job);
+        require_text(firm_Worker_host, worker, "node2");
+        MUST(firm_Worker_resign(worker, bosses[i], ".", &ex));
+        MUST(prmi_flush(worker, &ex));
+        REQUIRE(status_of(job) == 0 && reported == 1 + i);
+        release(worker);
+        release(bosses[i]);
+        release(job);
+    }
+}
+
 /* A server on simhandle:// asks for no key, so its clients must not get to start programs. */
 static void strangers(void)
 {
@@ -365,10 +385,10 @@ void play(const char *scene)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"namesakes", namesakes}, {"mistakes", mistakes},  {"waiting", waiting},
-                  {"reapers", reapers},     {"stopping", stopping},  {"releasing", releasing},
-                  {"leaving", leaving},     {"doomed", doomed},      {"placed", placed},
-                  {"spread", spread},       {"strangers", strangers}};
+    } scenes[] = {{"namesakes", namesakes}, {"mistakes", mistakes}, {"waiting", waiting},
+                  {"reapers", reapers},     {"stopping", stopping}, {"releasing", releasing},
+                  {"leaving", leaving},     {"doomed", doomed},     {"placed", placed},
+                  {"spread", spread},       {"distant", distant},   {"strangers", strangers}};
     size_t i = 0;
     while (i < sizeof scenes / sizeof *scenes && strcmp(scenes[i].name, scene) != 0)
         i++;
