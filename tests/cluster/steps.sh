@@ -3,8 +3,6 @@
 . "$(dirname "$0")/../support/slurm.sh"
 # shellcheck source=tests/tools/run_scenes.sh
 . "$top_srcdir/tests/tools/run_scenes.sh"
-in_allocation --no-shell -N 2 -n 16 --mem=1000M
-export SLURM_JOB_ID=1
 
 no_step_is_left() {
     [[ ! $(squeue --noheader --steps) ]]
@@ -64,7 +62,7 @@ with_the_launcher_of_mpi() {
     rm -f met
     (
         unset HYDRA_LAUNCHER HYDRA_RMK HYDRA_IFACE OMPI_MCA_plm OMPI_MCA_oob_tcp_if_include
-        export SLURM_{JOB_,}NODELIST='node[1-2]' SLURM_{NNODES,JOB_NUM_NODES}=2 SLURM_TASKS_PER_NODE='1(x2)' SLURM_JOBID=1
+        export SLURM_{JOB_,}NODELIST='node[1-2]' SLURM_{NNODES,JOB_NUM_NODES}=2 SLURM_TASKS_PER_NODE='1(x2)' SLURM_JOBID=$SLURM_JOB_ID
         PRMI_LAUNCHER=$MPIEXEC prmi_run -n 2 "${meet[@]}" 4 : -n 2 "${meet[@]}" 4 >daemons.log 2>&1
     )
     expect_equal 2 "$(grep -c ' node2$' daemons.log)"
@@ -82,6 +80,30 @@ killed_together_with_srun() {
     wait_until nothing_is_left
 }
 
+# A step that says nothing of GPUs takes them all.
+gpus_are_shared_or_dealt() {
+    local both=(sh -c 'echo "($CUDA_VISIBLE_DEVICES)"; echo >>met; until [ $(wc -l <met) = 2 ]; do sleep 0.05; done')
+    rm -f met
+    in_allocation -N 1 -n 2 --gres=gpu:2 prmi run "${both[@]}" : "${both[@]}" >gpus.log 2>&1
+    expect_equal 2 "$(grep -c '(0,1)$' gpus.log)"
+    rm met
+    in_allocation -N 1 -n 2 --gpus=2 prmi run "${both[@]}" : --launcher-option --gpus-per-task=1 "${both[@]}" >gpus.log 2>&1
+    expect_equal '[sh#2] (0) [sh] ()' "$(grep '(' gpus.log | LC_ALL=C sort | xargs)"
+}
+
+# The last task of an array has the number of the whole array, by which Slurm shows all tasks.
+an_array_task_has_its_own_allocation() {
+    sbatch --quiet --array=1-2 -N 1 -n 2 --output=array.%a.log \
+        --wrap='prmi run -n 3 true; echo >>tried; until [ $(wc -l <tried) = 2 ]; do sleep 0.05; done'
+    wait_until eval '[[ ! $(squeue --noheader) ]]'
+    expect_equal 2 "$(cat array.?.log | grep -c 'needs 3 CPUs, and the allocation has 2$')"
+}
+
+test_case gpus_are_shared_or_dealt
+test_case an_array_task_has_its_own_allocation
+in_allocation --no-shell -N 2 -n 16 --mem=1000M
+SLURM_JOB_ID=$(squeue --noheader --states=RUNNING --format=%A)
+export SLURM_JOB_ID
 test_case needs_are_refused
 test_case steps_fill_the_allocation
 test_case a_step_does_not_wait_for_ever

@@ -1,8 +1,8 @@
 # A real Slurm for one test. Such a test begins with
 #     . "$(dirname "$0")/../support/slurm.sh"
 # in place of lib.sh. It then runs as root on node1, in namespaces that end with it and that have no way out. The nodes,
-# node1 and node2, have a network and a host name each, and claim 8 CPUs and 4000 MiB. A CPU comes with 100 MiB unless
-# a job asks for more. As on many clusters, srun starts an MPI job only with an option: --mpi="$slurm_mpi".
+# node1 and node2, have a network and a host name each, and claim 8 CPUs, 4000 MiB and 2 GPUs. A CPU comes with 100 MiB
+# unless a job asks for more. As on many clusters, srun starts an MPI job only with an option: --mpi="$slurm_mpi".
 # shellcheck shell=bash
 
 private=(unshare --net --uts --ipc --pid --fork --mount-proc --kill-child)
@@ -37,6 +37,7 @@ configure_slurm() {
     mkdir -p /run/slurm/{state,node1,node2}
     # The daemons then need no systemd.
     echo CgroupPlugin=cgroup/v1 >/run/slurm/cgroup.conf
+    printf 'Name=gpu File=/dev/%s\n' null zero >/run/slurm/gres.conf
     cat >"$SLURM_CONF" <<END
 ClusterName=prmi
 SlurmctldHost=node1
@@ -58,7 +59,8 @@ SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU_Memory
 DefMemPerCPU=100
-NodeName=node[1-2] CPUs=8 RealMemory=4000
+GresTypes=gpu
+NodeName=node[1-2] CPUs=8 RealMemory=4000 Gres=gpu:2
 PartitionName=test Nodes=ALL Default=YES
 END
 }

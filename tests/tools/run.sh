@@ -83,6 +83,39 @@ a_full_disk_is_a_failure() {
     expect_equal '1 prmi run: cannot write the output: No space left on device' "$status $(tail -n 1 err)"
 }
 
+# Open MPI's launcher gives ranks on other hosts only the environment of a login.
+the_key_is_found_on_other_hosts() {
+    printf '#!/bin/sh\nshift 2\nexec env -u XDG_CONFIG_HOME "$@"\n' >forgetful
+    chmod +x forgetful
+    PRMI_LAUNCHER=./forgetful prmi_run printenv XDG_CONFIG_HOME >out 2>err
+    expect_equal "[printenv] $XDG_CONFIG_HOME" "$(cat out)"
+}
+
+# Ctrl-Z and bg give the terminal back to the shell, and fg to the run.
+typing_goes_to_the_foreground() {
+    cat >session <<'END'
+set -m
+prmi run sh -c 'touch reading; head -n 1 >for_rank'
+bg
+touch prompt
+until [ -e typed ]; do sleep 0.05; done
+head -n 1 >for_shell
+fg
+END
+    {
+        wait_until test -e reading
+        printf '\032'
+        wait_until test -e prompt
+        echo one
+        sleep 0.3
+        touch typed
+        wait_until test -s for_shell
+        echo two
+        wait_until test -s for_rank
+    } | SHELL=/bin/sh timeout "$time_limit" script --quiet --return --command 'bash session' /dev/null >session.log
+    expect_equal 'one two' "$(cat for_shell for_rank | xargs)"
+}
+
 test_case bad_requests_are_refused
 test_case a_dry_run_can_be_pasted
 test_case another_launcher_is_used
@@ -90,6 +123,8 @@ test_case runs_have_their_own_names
 test_case it_runs_within_a_rank
 test_case the_shells_own_children_are_spared
 test_case a_full_disk_is_a_failure
+test_case the_key_is_found_on_other_hosts
+test_case typing_goes_to_the_foreground
 test_case words_and_settings_arrive
 test_case lines_are_whole
 side_by_side the_first_failure_ends_all 'a_signal_ends_all TERM' 'a_signal_ends_all KILL' a_closed_pipe_ends_all

@@ -64,9 +64,12 @@ expect_end() {
 }
 
 words_and_settings_arrive() {
-    local words=('' 'a  b' '"c"' "'" '$HOME' '*' + +: :: -n --mca x y --help -- $'\xe9' '\' %r)
+    local words=('' 'a  b' '"c"' "'" '$HOME' '*' + +: ^ ^1:a :: -n --mca x y --help -- $'\xe9' '\' %r)
     PRMI_COLOUR='a, "b"=c' prmi_run -n 2 sh -c 'printf "%s\n" "$(printf "(%s)" "$PRMI_COLOUR" "$@")"' - "${words[@]}" >out 2>err
     expect_equal "[sh] $(printf '(%s)' 'a, "b"=c' "${words[@]}")" "$(LC_ALL=C uniq -d out)"
+    # As many as a pattern for files may give.
+    prmi_run sh -c 'printf "(%s)" "$@" >many' - {10000..16000} "${words[@]}" >out 2>err
+    cmp many <(printf '(%s)' {10000..16000} "${words[@]}")
     # A Job's command may have what separates a launcher's programs.
     mkfifo starter
     prmi_run --control 3 echo a : b 3<>starter >out 2>err

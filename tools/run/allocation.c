@@ -39,7 +39,17 @@ static int64_t count_cpus(const char *list)
     return count;
 }
 
-/* A line of the job's details is "Nodes=node[1-2] CPU_IDs=0-7 Mem=1000". */
+/* The last task of an array has the array's number, for which scontrol shows all tasks. */
+static const char *record_of(const char *job, const char *records)
+{
+    const char *own = strstr(run_text("\n%s", records), run_text("\nJobId=%s ", job));
+    if (!own)
+        return records;
+    const char *next = strstr(own + 1, "\nJobId=");
+    return next ? run_text("%.*s", (int)(next - own), own) : own;
+}
+
+/* A line of the job's details is "Nodes=node[1-2] CPU_IDs=0-7 Mem=1000 GRES=gpu:2(IDX:0-1)". */
 static const char *read_nodes(struct allocation *allocation, const char *details)
 {
     const struct words lines = words_split(details, "\n");
@@ -52,6 +62,7 @@ static const char *read_nodes(struct allocation *allocation, const char *details
         const char *refusal = strchr(names, '[') ? show("hostnames", names, &names) : NULL;
         if (refusal)
             return refusal;
+        allocation->has_devices |= *field(line, " GRES=") != '\0';
         words_join(&allocation->nodes, words_split(names, ",\n"));
         while (line_of_node.count < allocation->nodes.count)
             words_add(&line_of_node, line);
@@ -86,7 +97,7 @@ const char *allocation_read(struct allocation *allocation, const char *job, cons
     *allocation = (struct allocation){.job = job, .held = read_step(job, step)};
     const char *details;
     const char *refusal = show("job", job, &details);
-    return refusal ? refusal : read_nodes(allocation, details);
+    return refusal ? refusal : read_nodes(allocation, record_of(job, details));
 }
 
 static struct resources total_of(const struct allocation *allocation)

@@ -12,11 +12,12 @@ struct allocation {
     const char *job; /* NULL outside of one */
     struct words nodes;
     struct resources *of_node;
+    bool has_devices;      /* GPUs, or others of Slurm's generic resources */
     struct resources held; /* by the step that this process is in */
 
     /* From allocation_fit: */
     int64_t memory_per_cpu; /* for programs that state none */
-    bool overlaps;          /* the steps fit only if they share with the one that this process is in */
+    bool overlaps;          /* the steps can run only if they share what they have */
 };
 
 /* `step` is the one that this process is in, or NULL. */

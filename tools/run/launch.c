@@ -2,6 +2,7 @@
 #include "tools/run/launch.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
@@ -44,6 +45,20 @@ static const char *find_keeper(struct launch *launch)
     return spawn_find(launch->keeper) ? NULL : run_text("%s is missing; install prmi again", launch->keeper);
 }
 
+/* A step that says nothing of devices takes all that its nodes have, and the next one waits for them. */
+static void deal_devices(struct launch *launch)
+{
+    const struct request *request = launch->request;
+    bool are_asked_for = false;
+    for (size_t i = 0; i < request->count; i++)
+        are_asked_for |= launcher_has_devices(&launch->launchers[i]);
+    const bool is_alone = request->count == 1 && request->control < 0 && launch->allocation.held.cpus == 0;
+    launch->allocation.overlaps |= !are_asked_for && !is_alone;
+    for (size_t i = 0; are_asked_for && i < request->count; i++)
+        if (launch->launchers[i].kind == LAUNCHER_SRUN && !launcher_has_devices(&launch->launchers[i]))
+            words_add(&launch->launchers[i].options, "--gres=none");
+}
+
 static const char *enter_allocation(struct launch *launch, const char *step)
 {
     const char *job = getenv("SLURM_JOB_ID");
@@ -63,7 +78,11 @@ static const char *enter_allocation(struct launch *launch, const char *step)
     }
     inherited_drop_shape(&launch->changes);
     const char *refusal = allocation_read(&launch->allocation, job, step);
-    return refusal ? refusal : allocation_fit(&launch->allocation, launch->request);
+    if (!refusal)
+        refusal = allocation_fit(&launch->allocation, launch->request);
+    if (!refusal && launch->allocation.has_devices)
+        deal_devices(launch);
+    return refusal;
 }
 
 const char *launch_prepare(struct launch *launch, const struct request *request)
@@ -113,9 +132,34 @@ const char *launch_check(const struct launch *launch)
 static const char *hide_from_launcher(const char *word)
 {
     const bool is_at_risk =
-        !*word || strchr((char[]){RANK_ESCAPE, ':', '"', '\0'}, *word) ||
+        !*word || strchr((char[]){RANK_ESCAPE, RANK_BUNDLE, ':', '"', '\0'}, *word) ||
         (*word == '-' && (strstr(word, "mca") || strstr(word, "-am") || strstr(word, "-tune")));
     return is_at_risk ? run_text("%c%s", RANK_ESCAPE, word) : word;
+}
+
+/* Hydra crashes on a command of a thousand words, so those after the first hundred go in bundles. */
+static void add_program(struct words *command, struct words program)
+{
+    enum { PLAIN_WORDS = 100, BUNDLE_BYTES = 32 << 10 };
+    for (size_t i = 0; i < program.count;) {
+        if (i < PLAIN_WORDS || strlen(program.at[i]) > BUNDLE_BYTES) {
+            words_add(command, hide_from_launcher(program.at[i++]));
+            continue;
+        }
+        char *bundle = run_allocate(BUNDLE_BYTES + 16), *end = bundle;
+        for (; i < program.count && (size_t)(end - bundle) + strlen(program.at[i]) <= BUNDLE_BYTES; i++)
+            end += snprintf(end, (size_t)(bundle + BUNDLE_BYTES + 16 - end), "%c%zu:%s", RANK_BUNDLE,
+                            strlen(program.at[i]), program.at[i]);
+        words_add(command, bundle);
+    }
+}
+
+/* XDG_CONFIG_HOME says where the key is. */
+static bool is_setting(const char *entry)
+{
+    return (run_begins(entry, "PRMI_") || run_begins(entry, "SIDL_") ||
+            run_begins(entry, "XDG_CONFIG_HOME=")) &&
+           strchr(entry, '=');
 }
 
 struct words launch_command(const struct launch *launch, size_t index, const char *names)
@@ -124,8 +168,7 @@ struct words launch_command(const struct launch *launch, size_t index, const cha
     struct words command = launcher_command(&launch->launchers[index], program, &launch->allocation);
     words_add(&command, launch->keeper);
     for (char **entry = environ; *entry; entry++)
-        if ((run_begins(*entry, "PRMI_") || run_begins(*entry, "SIDL_")) && strchr(*entry, '=') &&
-            !(names && run_begins(*entry, "PRMI_NAMES=")))
+        if (is_setting(*entry) && !(names && run_begins(*entry, "PRMI_NAMES=")))
             words_add(&command, *entry);
     if (names)
         words_add(&command, run_text("PRMI_NAMES=%s", names));
@@ -136,8 +179,7 @@ struct words launch_command(const struct launch *launch, size_t index, const cha
     if (launch->lifeline)
         words_add(&command, run_text(RANK_LIFELINE "=%d", launch->lifeline));
     words_add(&command, "--");
-    for (size_t i = 0; i < program->command.count; i++)
-        words_add(&command, hide_from_launcher(program->command.at[i]));
+    add_program(&command, program->command);
     return command;
 }
 

@@ -67,20 +67,34 @@ static bool has_option(const struct launcher *launcher, const char *name)
     return false;
 }
 
-bool launcher_has_hosts(const struct launcher *launcher)
+/* Each list has blanks between its names. */
+static bool is_told(const struct launcher *launcher, const char *variable_names, const char *option_names)
 {
-    const struct words variables = words_split(
-        "HYDRA_HOST_FILE I_MPI_HYDRA_HOST_FILE OMPI_MCA_orte_default_hostfile PBS_NODEFILE PE_HOSTFILE "
-        "LSB_MCPU_HOSTS LOADL_HOSTFILE COBALT_NODEFILE",
-        " ");
+    const struct words variables = words_split(variable_names, " "), options = words_split(option_names, " ");
     for (size_t i = 0; i < variables.count; i++)
         if (setting(variables.at[i]))
             return true;
-    const struct words options = words_split("f H host hosts hostlist hostfile machinefile rankfile", " ");
     for (size_t i = 0; i < options.count; i++)
         if (has_option(launcher, options.at[i]))
             return true;
-    return launcher->kind == LAUNCHER_OTHER || (launcher->kind == LAUNCHER_SRUN && !setting("SLURM_JOB_ID"));
+    return false;
+}
+
+bool launcher_has_hosts(const struct launcher *launcher)
+{
+    return launcher->kind == LAUNCHER_OTHER ||
+           (launcher->kind == LAUNCHER_SRUN && !setting("SLURM_JOB_ID")) ||
+           is_told(launcher,
+                   "HYDRA_HOST_FILE I_MPI_HYDRA_HOST_FILE OMPI_MCA_orte_default_hostfile PBS_NODEFILE "
+                   "PE_HOSTFILE "
+                   "LSB_MCPU_HOSTS LOADL_HOSTFILE COBALT_NODEFILE",
+                   "f H host hosts hostlist hostfile machinefile rankfile");
+}
+
+bool launcher_has_devices(const struct launcher *launcher)
+{
+    return is_told(launcher, "SLURM_GRES SLURM_GPUS_PER_TASK",
+                   "G gres gpus gpus-per-node gpus-per-socket gpus-per-task ntasks-per-gpu tres-per-task");
 }
 
 /* A command that is being written. */

@@ -22,5 +22,7 @@ struct words launcher_command(const struct launcher *launcher, const struct prog
                               const struct allocation *allocation);
 /* Whether it is told of hosts in some way of its own. */
 bool launcher_has_hosts(const struct launcher *launcher);
+/* Whether srun is told which of an allocation's devices to take. */
+bool launcher_has_devices(const struct launcher *launcher);
 
 #endif

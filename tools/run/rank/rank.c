@@ -110,6 +110,27 @@ static bool watch(pid_t rank, pid_t launcher, struct lifeline *line, int *waited
     return false;
 }
 
+/* The program and its arguments as the user gave them, or NULL. They point into `words`, which it changes. */
+static char **unpack(char **words)
+{
+    size_t most = 1;
+    for (char **word = words; *word; word++)
+        most += **word == RANK_BUNDLE ? strlen(*word) : 1;
+    char **command = (char **)calloc(most, sizeof *command), **next = command;
+    for (; command && *words; words++) {
+        if (**words != RANK_BUNDLE)
+            *next++ = *words + (**words == RANK_ESCAPE);
+        for (char *at = *words; *at == RANK_BUNDLE;) {
+            *at = '\0';
+            const size_t length = strtoul(at + 1, &at, 10);
+            at += *at == ':';
+            *next++ = at;
+            at += strnlen(at, length);
+        }
+    }
+    return command;
+}
+
 int main(int argc, char **argv)
 {
     int first = 1;
@@ -119,8 +140,11 @@ int main(int argc, char **argv)
         fputs("prmi-rank is a part of `prmi run`; try `prmi run --help`\n", stderr);
         return 2;
     }
-    for (int i = first; i < argc; i++)
-        argv[i] += argv[i][0] == RANK_ESCAPE;
+    char **command = unpack(argv + first);
+    if (!command) {
+        perror("prmi-rank");
+        return 1;
+    }
 
     /* Launchers signal a rank's whole process group, so nothing is passed on. */
     sigset_t signals, before;
@@ -131,7 +155,8 @@ int main(int argc, char **argv)
     descendants_adopt();
     struct lifeline line = {getenv("SLURM_LAUNCH_NODE_IPADDR"), getenv(RANK_LIFELINE), .socket = -1};
     unsetenv(RANK_LIFELINE);
-    const pid_t rank = start(argv + first, &before);
+    const pid_t rank = start(command, &before);
+    free(command);
     if (strcmp(own_rank(), "0") == 0) {
         lifeline_take(&line);
         fprintf(stderr, RANK_BEGUN "%s%s\n", *own_step() ? " " : "", own_step());

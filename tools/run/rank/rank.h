@@ -11,6 +11,8 @@
 #define RANK_LIFELINE "RANK_LIFELINE"
 /* One of these is taken off the front of each word after "--". It hides a word from the launcher. */
 #define RANK_ESCAPE '+'
+/* A word that begins with this holds several: each as this character, its length, a colon and itself. */
+#define RANK_BUNDLE '^'
 /* Rank 0 reports this, and in a Slurm step a blank and JOB.STEP. */
 #define RANK_BEGUN "prmi-rank: begun"
 /* A rank that fails by itself reports this, and then its rank_clock, its status, and a sentence. */
