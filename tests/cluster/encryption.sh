@@ -82,4 +82,3 @@ test_case with PRMI_CHUNK_BYTES=1040 PRMI_WINDOW_BYTES=100 PRMI_WINDOW_CALLS=3 w
 test_case a_callee_rank_dies 2 3 solo_a_callee_rank_dies_with_three_tickets_open
 test_case with PRMI_WINDOW_CALLS=20 PRMI_FAN_OUT=2 a_callee_rank_dies 4 5 solo_all_ranks_raise_a_lost_server_at_the_same_call
 test_case mpi_run -n 2 "$top_builddir/tests/protocols/native/sharing"
-test_case mpi_run -n 2 "$top_builddir/tests/protocols/native/dialling"

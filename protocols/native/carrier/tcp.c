@@ -311,9 +311,11 @@ static size_t staged(const struct link *link)
     return tcp->stage_to - tcp->stage_from + (tcp->tls ? tls_staged(tcp->tls) : 0);
 }
 
-/* Ends the stream once all has been sent. */
+/* Ends the stream once all has been sent. What waits for TLS's handshake is no output yet. */
 static void shut(struct tcp *tcp)
 {
+    if (tcp->link->outbox.waiting)
+        return;
     if (tcp->tls && !has_output(tcp)) {
         tls_close(tcp->tls);
         write_some(tcp);

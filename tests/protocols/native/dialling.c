@@ -13,7 +13,7 @@
 #include "sidl/runtime/object/object.h"
 #include "tests/support/require.h"
 
-enum { URL_SIZE = 128, BACKLOG = 1500, LONG_BODY = 16 << 20, NOT_LOST = -1 };
+enum { URL_SIZE = 128, BACKLOG = 1500, LONG_BODY = 16 << 20, MOST_LOOKS = 1000, NOT_LOST = -1 };
 
 static int rank;
 static char peer[URL_SIZE];
@@ -69,7 +69,7 @@ static void end_sink(SIDL_UNUSED struct sidl_sink *sink, bool whole)
 static struct sidl_sink *take(SIDL_UNUSED void *context, const void *header, size_t size, size_t body_size)
 {
     static struct sidl_sink sink = {push, NULL, .done = end_sink};
-    REQUIRE(size == sizeof received && memcmp(header, &received, size) == 0);
+    REQUIRE(size >= sizeof received && memcmp(header, &received, sizeof received) == 0);
     received++;
     if (is_slow)
         usleep(20);
@@ -298,6 +298,56 @@ static void a_server_that_has_ended_is_unreachable(void)
     wait_for_links(0);
 }
 
+/* Rank 0 ends and starts again, while rank 1 looks only now and then. */
+static void end_before_a_slow_peer(void)
+{
+    int count = sent;
+    MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (rank == 0) {
+        stop();
+        start();
+    }
+    for (int looks = 0; rank == 1 && received < count; looks++) {
+        REQUIRE(looks < MOST_LOOKS);
+        usleep(15000);
+        sidl_loop_wait(has_received, &count, 1e-4);
+    }
+    wait_for_links(0);
+}
+
+static void what_lingers_outlasts_the_opening_of_its_link(void)
+{
+    if (rank == 0) {
+        struct opened opened;
+        open_to_peer(&opened);
+        send_next(&opened, NULL);
+        sidl_channel_close(opened.channel, true);
+    }
+    end_before_a_slow_peer();
+}
+
+/* A carrier may send these past the outbox. */
+static void short_messages_linger_after_another_channels_long_one(void)
+{
+    struct sidl_source body = {1 << 20, pull, NULL, .done = end_source};
+    struct opened quiet;
+    struct opened busy;
+    if (rank == 0) {
+        open_to_peer(&quiet);
+        open_to_peer(&busy);
+        send_next(&busy, &body);
+    }
+    meet(NULL);
+    if (rank == 0) {
+        for (int i = 0; i < 24; i++)
+            sidl_channel_send(quiet.channel, (int[4096]){sent++}, sizeof(int[4096]), NULL);
+        sidl_channel_close(busy.channel, false);
+        sidl_channel_close(quiet.channel, true);
+    }
+    end_before_a_slow_peer();
+    whole_bodies = 0;
+}
+
 /* Rank 0 ends with a long message still to send, while rank 1 opens one channel after another on that link.
  */
 static void what_lingers_outlasts_the_end(void)
@@ -337,9 +387,13 @@ int main(int argc, char **argv)
     snprintf(url, sizeof url, "%s", start());
     MPI_Sendrecv(url, URL_SIZE, MPI_CHAR, !rank, 0, peer, URL_SIZE, MPI_CHAR, !rank, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
-    void (*const scenes[])(void) = {both_dial_at_once, order_outlasts_an_idle_link,
+    void (*const scenes[])(void) = {both_dial_at_once,
+                                    order_outlasts_an_idle_link,
                                     a_new_server_at_the_same_url_is_reached,
-                                    a_server_that_has_ended_is_unreachable, what_lingers_outlasts_the_end};
+                                    a_server_that_has_ended_is_unreachable,
+                                    what_lingers_outlasts_the_opening_of_its_link,
+                                    short_messages_linger_after_another_channels_long_one,
+                                    what_lingers_outlasts_the_end};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (argc == 1 || strchr(argv[1], (int)('0' + i)))
             scenes[i]();
