@@ -22,7 +22,7 @@ static void flush(struct link *link)
 static void send_message(struct sidl_channel *channel, const void *header, size_t size,
                          struct sidl_source *body)
 {
-    const struct link_channel *own = (struct link_channel *)channel;
+    struct link_channel *own = (struct link_channel *)channel;
     if (body || !ucx_sender_send(&connection_of(own->link)->sender, own, header, size))
         channel_send(channel, header, size, body);
 }

@@ -335,6 +335,12 @@ void outbox_skip(struct outbox *outbox, size_t size)
     advance(outbox, size);
 }
 
+void outbox_note_bypass(struct outbox *outbox, struct link_channel *channel, size_t size)
+{
+    outbox->position += size;
+    channel->out.position = outbox->position;
+}
+
 size_t outbox_stretch(const struct outbox *outbox, size_t *whole_size)
 {
     if (outbox->frame_left == 0)

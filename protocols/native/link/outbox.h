@@ -90,6 +90,8 @@ size_t outbox_fill(struct outbox *outbox, unsigned char *to, size_t capacity);
 size_t outbox_peek(const struct outbox *outbox, size_t ahead, const void **at);
 /* Passes over bytes that were peeked at. */
 void outbox_skip(struct outbox *outbox, size_t size);
+/* Counts a message that has gone past the outbox, for a carrier that says what is staged or unsafe. */
+void outbox_note_bypass(struct outbox *outbox, struct link_channel *channel, size_t size);
 
 /* A junction is before each frame of a body that may be copied directly. This gives that body, and the offset
  * that the stream has reached in it; or NULL. The stream goes on once the carrier has done one of the next

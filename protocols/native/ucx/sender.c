@@ -187,8 +187,7 @@ void ucx_sender_flush(struct ucx_sender *sender)
     }
 }
 
-bool ucx_sender_send(struct ucx_sender *sender, const struct link_channel *channel, const void *header,
-                     size_t size)
+bool ucx_sender_send(struct ucx_sender *sender, struct link_channel *channel, const void *header, size_t size)
 {
     if (size - 1 >= smaller(sender->chunk_bytes, LONGEST_EAGER_BYTES) || channel->link->outbox.waiting ||
         channel->link->is_mute || sender->owes_verdict || !has_room(sender))
@@ -201,6 +200,7 @@ bool ucx_sender_send(struct ucx_sender *sender, const struct link_channel *chann
     memset(packet->bytes + packet->size - SIDL_CHUNK_UNIT, 0, SIDL_CHUNK_UNIT);
     memcpy(packet->bytes, &frame, sizeof frame);
     memcpy(packet->bytes + sizeof frame, header, size);
+    outbox_note_bypass(&channel->link->outbox, channel, packet->size);
     keep_and_post(sender, packet);
     return true;
 }

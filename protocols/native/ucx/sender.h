@@ -27,7 +27,7 @@ struct ucx_sender {
 /* Sends what the window has room for, and a receipt if one is owed. Tells no source. */
 void ucx_sender_flush(struct ucx_sender *sender);
 /* Sends a short message without a body past the outbox, if nothing waits there. False if it has not. */
-bool ucx_sender_send(struct ucx_sender *sender, const struct link_channel *channel, const void *header,
+bool ucx_sender_send(struct ucx_sender *sender, struct link_channel *channel, const void *header,
                      size_t size);
 /* As a carrier's. */
 size_t ucx_sender_staged(const struct ucx_sender *sender);
