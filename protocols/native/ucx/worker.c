@@ -15,10 +15,15 @@
 #include <string.h>
 #include <sys/epoll.h>
 
-/* A worker is stuck after both so many refusals and so long a time. */
-enum { STUCK_REFUSALS = 200 };
+/* A worker is stuck after both so many refusals and so long a time. The peer may only be crowded, and a new
+ * worker adds to its work. So the time grows with each, until there has been a calm. */
+enum { STUCK_REFUSALS = 50, STUCK_GROWTH = 4 };
 static const double STUCK_SECONDS = 0.5;
-static const double NAP_SECONDS_PER_REFUSAL = 10e-6;
+static const double CALM_SECONDS = 60;
+/* Naps grow with the wait, so that a crowd leaves the processors to the peer that it waits for. */
+static const double SHORTEST_NAP_SECONDS = 10e-6;
+static const double LONGEST_NAP_SECONDS = 0.02;
+static const double NAP_SHARE_OF_WAIT = 0.25;
 
 enum { QUIET_TURNS = 256 };
 
@@ -33,6 +38,7 @@ static struct {
     struct sidl_timer nap;
     unsigned refusals; /* to sleep, since it last moved */
     double refusing_since;
+    double patience, was_stuck_at;
     bool is_suspect; /* until it has slept, moving proves nothing: that may be another transport */
 } state;
 
@@ -65,8 +71,14 @@ static bool poll_worker(struct sidl_poller *poller)
 static void end_nap(struct sidl_timer *timer)
 {
     (void)timer;
-    if (state.refusals >= STUCK_REFUSALS && sidl_now() - state.refusing_since > STUCK_SECONDS)
-        state.owner->is_stuck();
+    const double now = sidl_now();
+    if (state.patience == 0 || now - state.was_stuck_at > CALM_SECONDS)
+        state.patience = STUCK_SECONDS;
+    if (state.refusals < STUCK_REFUSALS || now - state.refusing_since <= state.patience)
+        return;
+    state.patience *= STUCK_GROWTH;
+    state.was_stuck_at = now;
+    state.owner->is_stuck();
 }
 
 static bool may_sleep(void)
@@ -92,8 +104,9 @@ static bool arm(struct sidl_poller *poller, bool armed)
         return true;
     if (state.refusals++ == 0)
         state.refusing_since = sidl_now();
+    const double nap = SHORTEST_NAP_SECONDS + NAP_SHARE_OF_WAIT * (sidl_now() - state.refusing_since);
     if (!state.nap.started)
-        sidl_timer_start(&state.nap, NAP_SECONDS_PER_REFUSAL * fmin(state.refusals, STUCK_REFUSALS));
+        sidl_timer_start(&state.nap, fmin(nap, LONGEST_NAP_SECONDS));
     return true;
 }
 
