@@ -2,6 +2,7 @@
 #include "protocols/native/ucx/connection.h"
 
 #include "protocols/native/link/sockets.h"
+#include "sidl/runtime/base/descriptors.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -10,6 +11,8 @@
 #include <utlist.h>
 
 enum { MOST_FAILURES = 4, ENDPOINTS_PER_TURN = 64, LAST_TURNS = 1024 };
+/* At first both ends connect, over each of up to three devices. */
+enum { DESCRIPTORS_PER_CONNECTION = 6, DESCRIPTORS_PER_WORKER = 32 };
 
 /* How long the loop stands still for packets that UCX should be done with. */
 static const double PATIENCE_SECONDS = 0.1;
@@ -343,9 +346,20 @@ void ucx_connection_answer(struct ucx_connection *connection)
         ucx_notices_flush(&connection->notices, connection->endpoint.link);
 }
 
+/* UCX's tcp aborts the process if it cannot accept a socket, which it does when its peers please. */
+static bool reserve_descriptors(struct native_failure *failure)
+{
+    size_t count = DESCRIPTORS_PER_WORKER + DESCRIPTORS_PER_CONNECTION;
+    const struct ucx_connection *connection;
+    DL_FOREACH (connections, connection)
+        count += connection->has_packet ? 0 : DESCRIPTORS_PER_CONNECTION;
+    return sidl_reserve_descriptors(count) ||
+           failure_from_system(failure, SIDL_LOSS_RESOURCE, EMFILE, "cannot open a link over UCX");
+}
+
 struct ucx_connection *ucx_connection_new(unsigned char hash[UCX_HASH_BYTES], struct native_failure *failure)
 {
-    if (!open_worker(failure))
+    if (!reserve_descriptors(failure) || !open_worker(failure))
         return NULL;
     struct ucx_connection *connection = malloc(sizeof *connection);
     if (!connection) {

@@ -4,9 +4,12 @@
 
 #include <limits.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 
 enum { LOOKED_AT = 32, KEPT_FREE = 16 };
+
+static atomic_size_t reserved;
 
 /* Numbers are given out from the lowest, so the last below the limit tell how many are left. */
 static int count_free(rlim_t limit)
@@ -22,13 +25,30 @@ static int count_free(rlim_t limit)
     return closed;
 }
 
-void sidl_keep_descriptors_free(void)
+/* False if they are not to be had. */
+static bool keep_free(size_t more)
 {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max ||
-        limit.rlim_cur > INT_MAX || count_free(limit.rlim_cur) >= KEPT_FREE)
-        return;
-    const rlim_t wanted = 2 * limit.rlim_cur + LOOKED_AT;
-    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur > INT_MAX)
+        return true;
+    while (limit.rlim_cur < more || count_free(limit.rlim_cur - more) < KEPT_FREE) {
+        if (limit.rlim_cur >= limit.rlim_max)
+            return false;
+        const rlim_t wanted = 2 * limit.rlim_cur + LOOKED_AT;
+        limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+        if (setrlimit(RLIMIT_NOFILE, &limit) != 0)
+            return false;
+    }
+    return true;
+}
+
+void sidl_keep_descriptors_free(void)
+{
+    keep_free(reserved);
+}
+
+bool sidl_reserve_descriptors(size_t count)
+{
+    reserved = count;
+    return keep_free(count);
 }

@@ -112,7 +112,7 @@ int main(int argc, char **argv)
         if (child == 0)
             be_client();
     }
-    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){SOFT_LIMIT, (rlim_t)(2 * count + SOFT_LIMIT)}) == 0);
+    REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){SOFT_LIMIT, (rlim_t)(10 * count + 100)}) == 0);
     struct native_failure failure;
     const char *url = native_listen(false, &failure);
     REQUIRE(url);
