@@ -198,7 +198,7 @@ static int run_checkup(const struct checkup *checkup, const char *self, FILE *lo
     return run_into(words, log);
 }
 
-/* The first line with a word in it: Open MPI frames its messages. */
+/* The first line that tells of a fault: Open MPI frames its messages, and a run begins with its names. */
 static void quote_log(FILE *log, struct sidl_buffer *reason)
 {
     static const char own[] = "prmi doctor: ";
@@ -208,7 +208,7 @@ static void quote_log(FILE *log, struct sidl_buffer *reason)
         const char *message = strstr(line, own);
         message = message ? message + sizeof own - 1 : line;
         int length = (int)strcspn(message, "\n");
-        if (length == 0 || strstr(message, "-----"))
+        if (length == 0 || strstr(message, "-----") || strstr(message, "find this run"))
             continue;
         length -= message[length - 1] == '.';
         sidl_buffer_printf(reason, "%.*s", length, message);

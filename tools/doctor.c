@@ -68,16 +68,17 @@ static bool check_interfaces(struct sidl_buffer *says)
         return false;
     }
     char address[NI_MAXHOST];
+    /* An address with a scope holds only on its own link, and is of no use in a URL. */
     for (const struct ifaddrs *each = all; each; each = each->ifa_next)
-        if (each->ifa_addr && each->ifa_addr->sa_family == AF_INET &&
-            getnameinfo(each->ifa_addr, sizeof(struct sockaddr_in), address, sizeof address, NULL, 0,
-                        NI_NUMERICHOST) == 0)
+        if (each->ifa_addr &&
+            getnameinfo(each->ifa_addr, sizeof(struct sockaddr_in6), address, sizeof address, NULL, 0,
+                        NI_NUMERICHOST) == 0 &&
+            !strchr(address, '%'))
             sidl_buffer_printf(says, "%s %s; ", each->ifa_name, address);
     freeifaddrs(all);
     const bool has_any = says->size > 0;
     sidl_buffer_printf(says, "%s",
-                       has_any ? "for clients on other hosts, name one in PRMI_LISTEN"
-                               : "none has an address; bring up lo");
+                       has_any ? "PRMI_LISTEN may name one, or be all" : "none has an address; bring up lo");
     return has_any;
 }
 
@@ -93,7 +94,6 @@ static bool check_limits(struct sidl_buffer *says)
 }
 
 static const char CALLED[] = "one process called another, and the sum is right";
-static bool has_launcher;
 
 static bool try_pair(const char *transport, const char *encrypt, const char *advice, struct sidl_buffer *says)
 {
@@ -136,35 +136,26 @@ static bool check_ucx(struct sidl_buffer *says)
 
 static bool check_launcher(struct sidl_buffer *says)
 {
-    has_launcher = try((struct checkup){.trial = "cohort", .ranks = "2"},
-                       "`prmi run` started two ranks, which form one cohort",
-                       "`prmi run --dry-run -n 2 true` shows the command, and PRMI_LAUNCHER and "
-                       "PRMI_LAUNCHER_OPTIONS change it. An allocation needs two CPUs",
-                       says);
-    return has_launcher;
-}
-
-static bool try_launched(struct checkup checkup, const char *success, const char *advice,
-                         struct sidl_buffer *says)
-{
-    if (!has_launcher)
-        sidl_buffer_printf(says, "not tried, since it needs the launcher");
-    return has_launcher && try(checkup, success, advice, says);
+    return try((struct checkup){.trial = "cohort", .ranks = "2"},
+               "`prmi run` started two ranks, which form one cohort",
+               "`prmi run --dry-run -n 2 true` shows the command, and PRMI_LAUNCHER and "
+               "PRMI_LAUNCHER_OPTIONS change it. An allocation needs two CPUs",
+               says);
 }
 
 static bool check_mpi_carrier(struct sidl_buffer *says)
 {
-    return try_launched((struct checkup){"halves", "2", "PRMI_TRANSPORT=mpi", "PRMI_ENCRYPT=auto"}, CALLED,
-                        "see whether MPI's own programs can send long messages here", says);
+    return try((struct checkup){"halves", "2", "PRMI_TRANSPORT=mpi", "PRMI_ENCRYPT=auto"}, CALLED,
+               "see whether MPI's own programs can send long messages here", says);
 }
 
 static bool check_call(struct sidl_buffer *says)
 {
     /* An allocation may have no room for four. */
     const bool is_small = getenv("SLURM_JOB_ID");
-    return try_launched((struct checkup){.trial = "halves", .ranks = is_small ? "2" : "4"},
-                        is_small ? CALLED : "two ranks called two others, and the sum is right",
-                        "this call is made with your PRMI_ settings, so look at those", says);
+    return try((struct checkup){.trial = "halves", .ranks = is_small ? "2" : "4"},
+               is_small ? CALLED : "two ranks called two others, and the sum is right",
+               "this call is made with your PRMI_ settings, so look at those", says);
 }
 
 int tool_doctor(int argc, char **argv)
@@ -172,19 +163,20 @@ int tool_doctor(int argc, char **argv)
     static const struct {
         const char *name;
         bool (*run)(struct sidl_buffer *says);
-    } checks[] = {{"settings", check_settings},
-                  {"mpi", check_mpi},
-                  {"listening", check_listening},
-                  {"names", check_names},
-                  {"interfaces", check_interfaces},
-                  {"limits", check_limits},
-                  {"shm", check_shm},
-                  {"tcp", check_tcp},
-                  {"tls", check_tls},
-                  {"ucx", check_ucx},
-                  {"launcher", check_launcher},
-                  {"mpi-link", check_mpi_carrier},
-                  {"call", check_call}};
+        bool is_needed; /* by all that follow */
+    } checks[] = {{"settings", check_settings, true},
+                  {"mpi", check_mpi, false},
+                  {"interfaces", check_interfaces, false},
+                  {"limits", check_limits, false},
+                  {"listening", check_listening, true},
+                  {"names", check_names, false},
+                  {"shm", check_shm, false},
+                  {"tcp", check_tcp, false},
+                  {"tls", check_tls, false},
+                  {"ucx", check_ucx, false},
+                  {"launcher", check_launcher, true},
+                  {"mpi-link", check_mpi_carrier, false},
+                  {"call", check_call, false}};
     if (argc == 3 && strcmp(argv[1], CHECKUP_OPTION) == 0)
         return checkup_run(argv[2]);
     bool json = false;
@@ -192,10 +184,14 @@ int tool_doctor(int argc, char **argv)
     if (status)
         return status;
     json_t *rows = json ? json_array() : NULL;
-    for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < sizeof checks / sizeof *checks; i++) {
         struct sidl_buffer says = {0};
         const bool is_ok = checks[i].run(&says);
         status = is_ok ? status : TOOL_FAILED;
+        goes_on = is_ok || !checks[i].is_needed;
+        if (!goes_on)
+            sidl_buffer_printf(&says, " (the remaining checks need this)");
         if (json)
             json_array_append_new(rows, json_pack("{ss sb so}", "check", checks[i].name, "ok", is_ok, "says",
                                                   tool_json_text(sidl_buffer_text(&says))));

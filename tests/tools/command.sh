@@ -140,7 +140,9 @@ the_doctor() {
     exits 0 '^ok +call ' doctor
     chmod 666 "$PRMI_KEY_FILE"
     exits 1 '^FAIL listening .*chmod 600' doctor
+    expect_equal 1 "$(grep -c ^FAIL out)"
     chmod 600 "$PRMI_KEY_FILE"
+    PRMI_NAMES='' PRMI_LAUNCHER=/bin/false exits 1 '^FAIL launcher .*false exited with status 1' doctor
     PRMI_STALL_SECONDS=never exits 1 '"says": "PRMI_STALL_SECONDS is' doctor --json
 }
 

@@ -231,7 +231,7 @@ def test_the_manuals_program_prints_what_it_says(launch):
     for file, text in re.findall(r"^`([\w.]+)`:\n```\w*\n(.*?)```", page, re.MULTILINE | re.DOTALL):
         Path(file).write_text(text)
     server = launch.start([sys.executable, "server.py"], ranks=3)
-    assert f"# prints: {launch.run([sys.executable, 'client.py'], ranks=2)}```" in page
+    assert f"# prints: [client.py] {launch.run([sys.executable, 'client.py'], ranks=2)}```" in page
     server.finish()
 
 

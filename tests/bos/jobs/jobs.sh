@@ -66,6 +66,7 @@ scene play 2 mistakes
 scene play 2 stopping
 scene play 1 reapers
 scene doomed
-scene moved
+# The shell that stands for the command cannot preload a sanitized library.
+[[ $SANITIZER != no ]] || scene moved
 scene play 1 strangers
 finish_scenes
