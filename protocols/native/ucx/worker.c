@@ -133,6 +133,9 @@ static ucs_status_t start_context(bool shares_memory)
     /* A first message then maps the peer's shared memory at once, while the names in its address hold. */
     if (status == UCS_OK)
         status = ucx.config_modify(config, "RESOLVE_REMOTE_EP_ID", "on");
+    /* The link's socket tells of a death. Version 1.13 crashes in probing a peer that it could not reach. */
+    if (status == UCS_OK)
+        status = ucx.config_modify(config, "KEEPALIVE_INTERVAL", "inf");
     /* Otherwise endpoints that survive their peers cannot use shared memory. */
     if (status == UCS_OK && shares_memory)
         status = ucx.config_modify(config, "MM_ERROR_HANDLING", "y");
