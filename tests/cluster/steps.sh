@@ -36,7 +36,7 @@ a_step_does_not_wait_for_ever() {
     rm -f met
     start holder prmi_run -n 8 --hosts node1 "${meet[@]}" 9
     wait_until test -e met
-    run_exits 1 'true failed: srun exited with status 1' --hosts node1 --launcher-option --immediate=1 true
+    run_exits 1 'true failed: srun exited with status 1 before the program began; other steps may hold' --hosts node1 --launcher-option --immediate=1 true
     expect_match '^\[true\] .*nodes are busy' err
     expect_match ' --immediate=10 ' <(prmi_run --dry-run true)
     echo >>met

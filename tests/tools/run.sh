@@ -12,6 +12,8 @@ bad_requests_are_refused() {
     run_exits 2 'a program is missing' true :
     run_exits 2 "the number of ranks is '0'" -n 0 true
     run_exits 2 "the memory of a rank is '2X'" --memory 2X true
+    run_exits 2 "the memory of a rank is '500'" --memory 500 true
+    run_exits 2 "the number of ranks is '0'" -np 0 true
     run_exits 2 "'-x' is not the name of a host" --hosts -x true
     run_exits 1 "there is no program './absent'" touch ran : ./absent
     run_exits 1 "'./plain' is not an executable file" ./plain
@@ -30,6 +32,9 @@ a_dry_run_can_be_pasted() {
     timeout "$time_limit" bash commands >pasted.log 2>&1
     expect_equal "(it's red)(1)" "$(cat pasted)"
     [[ -e "a 'b' \$c" ]] || fail "the words have changed"
+    expect_equal '' "$(cat pasted.log)"
+    prmi_run --dry-run false : echo hello >commands
+    expect_failure '^hello' timeout "$time_limit" sh commands
 
     prmi_run --dry-run -n 3 --hosts a,b true >commands
     expect_match ' -(hosts|-host) a:2,b:1 .* PRMI_LISTEN=all ' commands
@@ -127,4 +132,5 @@ test_case the_key_is_found_on_other_hosts
 test_case typing_goes_to_the_foreground
 test_case words_and_settings_arrive
 test_case lines_are_whole
+test_case a_large_input_arrives
 side_by_side the_first_failure_ends_all 'a_signal_ends_all TERM' 'a_signal_ends_all KILL' a_closed_pipe_ends_all

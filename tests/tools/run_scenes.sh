@@ -78,6 +78,14 @@ words_and_settings_arrive() {
     expect_equal '[cat] typed' "$(cat out)"
 }
 
+# It is far more than a pipe holds. One rank reads it late, and another never.
+a_large_input_arrives() {
+    seq 100000 >input
+    timeout "$time_limit" prmi run -n 2 sh -c '[ ${PMIX_RANK:-$PMI_RANK} = 1 ] || { sleep 0.2; cat >arrived; }' <input >out 2>err
+    cmp input arrived
+    timeout "$time_limit" prmi run sleep 0.2 < <(cat input) >out 2>err
+}
+
 lines_are_whole() {
     prmi_run --name long sh -c 'head -c 300000 /dev/zero | tr "\0" x; echo; echo; printf "no end"; printf "to err" >&2' : \
         seq 20000 >out 2>err

@@ -39,9 +39,11 @@ static int show_commands(const struct launch *launch)
         if (launch->changes.count)
             printf("env %s ", words_quoted(launch->changes));
         printf("%s%s\n", words_quoted(launch_command(launch, i, NULL)), count > 1 ? " </dev/null &" : "");
+        if (count > 1)
+            puts(i == 0 ? "set -- $!" : "set -- \"$@\" $!");
     }
     if (count > 1)
-        puts("wait");
+        puts("failed=0; for job; do wait $job || failed=$?; done; (exit $failed)");
     const char *refusal = launch_check(launch);
     return refusal ? tool_fail(TOOL_OK, "this would be refused here: %s", refusal) : TOOL_OK;
 }
@@ -81,7 +83,9 @@ int tool_run(int argc, char **argv)
     if (!refusal)
         refusal = launch_check(&launch);
 
-    const int input = refusal || request.control >= 0 ? -1 : front_input();
+    const bool has_input = !refusal && request.control < 0,
+               is_aside = has_input && launch_takes_input_aside(&launch);
+    const int input = has_input ? front_input(is_aside) : -1;
     if (!refusal && !front_fork())
         refusal = run_text("cannot start a process: %m");
     const char *chosen = getenv("PRMI_NAMES"), *names = NULL;
@@ -95,7 +99,8 @@ int tool_run(int argc, char **argv)
         fprintf(stderr, "prmi run: other commands find this run with PRMI_NAMES=%s\n", names);
 
     launch.lifeline = launch.allocation.job ? lifeline_offer() : 0;
-    const struct ending ending = supervise(&launch, names, input);
+    launch.input = is_aside ? run_text("/proc/%d/fd/%d", getpid(), input) : NULL;
+    const struct ending ending = supervise(&launch, names, is_aside ? -1 : input);
     if (request.control >= 0)
         tell_starter(&request, run_text("ended %d %s", ending.status, ending.text));
     else if (ending.signal)

@@ -47,7 +47,7 @@ void front_die(int number)
 }
 
 /* With SIGTTIN blocked, a read in the background fails with EIO. */
-static _Noreturn void relay_typing(int to, pid_t front)
+static _Noreturn void relay_input(int to, pid_t front)
 {
     sigset_t signals;
     sigfillset(&signals);
@@ -57,7 +57,7 @@ static _Noreturn void relay_typing(int to, pid_t front)
         char line[PIPE_BUF];
         poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1);
         const ssize_t size = read(STDIN_FILENO, line, sizeof line);
-        if (size < 0 && (errno == EIO || errno == EAGAIN))
+        if (size < 0 && (errno == EAGAIN || (errno == EIO && isatty(STDIN_FILENO))))
             usleep(100000);
         else if (size <= 0 || write(to, line, (size_t)size) != size)
             break;
@@ -66,16 +66,16 @@ static _Noreturn void relay_typing(int to, pid_t front)
 }
 
 /* A launcher is in another session, where nothing would keep it from taking what is typed for the shell. */
-int front_input(void)
+int front_input(bool needs_pipe)
 {
     int ends[2];
-    if (tcgetpgrp(STDIN_FILENO) < 0)
+    if (!needs_pipe && tcgetpgrp(STDIN_FILENO) < 0)
         return STDIN_FILENO;
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
     const pid_t front = getpid();
     if (fork() == 0)
-        relay_typing(ends[1], front);
+        relay_input(ends[1], front);
     close(ends[1]);
     return ends[0];
 }

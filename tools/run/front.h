@@ -9,9 +9,9 @@
 /* Those that end a run. */
 sigset_t front_ending_signals(void);
 
-/* The standard input, for a launcher; -1 if there is none. If it is the terminal, this is a pipe that gets
- * what is typed while the run is in the foreground. No other thread may run yet. */
-int front_input(void);
+/* The standard input or, if that is the terminal or `needs_pipe`, a pipe that gets it; -1 on failure. A
+ * terminal is read only while the run is in the foreground. No other thread may run yet. */
+int front_input(bool needs_pipe);
 
 /* Returns in the child, which has a session of its own, and in which those signals and SIGCHLD are blocked.
  * It gets those that the front gets, and SIGTERM if the front dies. The front ends as the child does. False,

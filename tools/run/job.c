@@ -142,9 +142,13 @@ void job_note_end(struct job *job, int waited)
     job->process = 0;
     for (int i = 0; i < 2; i++)
         drain(&job->streams[i]);
+    const char *hint =
+        job->launcher->kind == LAUNCHER_SRUN && !job->step
+            ? " before the program began; other steps may hold the CPUs, memory or GPUs that it needs"
+            : "";
     if (waited != 0 && !job->was_told_to_end && !job->failure.text)
         note_failure(job, time, process_status(waited),
-                     run_text("%s %s", basename(job->launcher->path), process_fate(waited)), false);
+                     run_text("%s %s%s", basename(job->launcher->path), process_fate(waited), hint), false);
 }
 
 void job_give_up(struct job *job)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -128,6 +129,15 @@ const char *launch_check(const struct launch *launch)
     return NULL;
 }
 
+/* Hydra aborts once a rank is 64 KiB behind in reading, which it does not get from a terminal or /dev/null.
+ */
+bool launch_takes_input_aside(const struct launch *launch)
+{
+    struct stat input;
+    return launch->launchers[0].kind == LAUNCHER_HYDRA && stays_here(launch, 0) &&
+           fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode);
+}
+
 /* Launchers drop an empty word, end a command at ':', strip quotes, and take their --mca from anywhere. */
 static const char *hide_from_launcher(const char *word)
 {
@@ -165,8 +175,13 @@ static bool is_setting(const char *entry)
 struct words launch_command(const struct launch *launch, size_t index, const char *names)
 {
     const struct program *program = &launch->request->programs[index];
-    struct words command = launcher_command(&launch->launchers[index], program, &launch->allocation);
+    struct words command =
+        launcher_command(&launch->launchers[index], program, &launch->allocation, launch->request->is_dry);
     words_add(&command, launch->keeper);
+    if (!launch->request->is_dry)
+        words_add(&command, RANK_REPORTS "=1");
+    if (index == 0 && launch->input)
+        words_add(&command, run_text(RANK_INPUT "=%s", launch->input));
     for (char **entry = environ; *entry; entry++)
         if (is_setting(*entry) && !(names && run_begins(*entry, "PRMI_NAMES=")))
             words_add(&command, *entry);

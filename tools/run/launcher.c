@@ -102,6 +102,7 @@ struct draft {
     struct words words;
     const struct launcher *launcher;
     const struct program *program;
+    bool is_dry;
 };
 
 /* Adds an option unless the user has given it. `value` may be NULL. */
@@ -134,7 +135,7 @@ static void spell_for_hydra(struct draft *draft)
 {
     if (!has_option(draft->launcher, "binding"))
         offer(draft, "-bind-to", "none");
-    if (!has_option(draft->launcher, "l") && !has_option(draft->launcher, "prepend-rank"))
+    if (!draft->is_dry && !has_option(draft->launcher, "l") && !has_option(draft->launcher, "prepend-rank"))
         offer(draft, "-prepend-pattern", LAUNCHER_TAG "%r>");
     if (draft->program->hosts.count)
         offer(draft, "-hosts", hosts_with_ranks(draft->program));
@@ -208,9 +209,9 @@ static void spell_for_srun(struct draft *draft, const struct allocation *allocat
 }
 
 struct words launcher_command(const struct launcher *launcher, const struct program *program,
-                              const struct allocation *allocation)
+                              const struct allocation *allocation, bool is_dry)
 {
-    struct draft draft = {.launcher = launcher, .program = program};
+    struct draft draft = {.launcher = launcher, .program = program, .is_dry = is_dry};
     words_add(&draft.words, launcher->path);
     if (launcher->kind == LAUNCHER_HYDRA)
         spell_for_hydra(&draft);

@@ -17,9 +17,10 @@ struct launcher {
 };
 
 const char *launcher_choose(struct launcher *launcher, const struct program *program);
-/* The launcher with all its options. What the user's options set is left to them. */
+/* The launcher with all its options. What the user's options set is left to them. A dry one's output has no
+ * tags. */
 struct words launcher_command(const struct launcher *launcher, const struct program *program,
-                              const struct allocation *allocation);
+                              const struct allocation *allocation, bool is_dry);
 /* Whether it is told of hosts in some way of its own. */
 bool launcher_has_hosts(const struct launcher *launcher);
 /* Whether srun is told which of an allocation's devices to take. */

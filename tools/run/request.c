@@ -25,9 +25,9 @@ static const char *read_count(const char *what, const char *text, int64_t most, 
 static const char *read_memory(const char *text, int64_t *mebibytes)
 {
     size_t bytes;
-    if (!sidl_parse_size(text, 1, MOST_MEMORY, &bytes))
-        return run_text("the memory of a rank is '%s', but must be a size such as 500M or 2G, up to 256T",
-                        text);
+    if (!sidl_parse_size(text, MIB, MOST_MEMORY, &bytes))
+        return run_text(
+            "the memory of a rank is '%s', but must be a size such as 500M or 2G, from 1M to 256T", text);
     *mebibytes = (int64_t)((bytes + MIB - 1) / MIB);
     return NULL;
 }
@@ -60,6 +60,9 @@ static const char *read_option(struct request *request, struct program *program,
 {
     switch (option) {
     case 'n':
+        /* Launchers also spell it -np. */
+        if (strcmp(argv[optind - 1], "-np") == 0 && argv[optind])
+            optarg = argv[optind++];
         return read_count("ranks", optarg, MOST_RANKS, &program->ranks);
     case 'c':
         return read_count("cores", optarg, MOST_CORES, &program->cores);

@@ -4,6 +4,7 @@
 #include "tools/run/rank/rank.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@
 
 #include "tools/run/rank/descendants.h"
 #include "tools/run/rank/lifeline.h"
+
+static bool is_reporting;
 
 static const char *own_rank(void)
 {
@@ -101,7 +104,7 @@ static bool watch(pid_t rank, pid_t launcher, struct lifeline *line, int *waited
         if (!reap(rank, waited))
             continue;
         /* This process has the launcher's sockets open too, so the launcher learns of it afterwards. */
-        if (*waited != 0)
+        if (*waited != 0 && is_reporting)
             report_failure(*waited);
         /* What the rank has left may be passing on its last output. */
         outlast(rank, waited, signals, 1);
@@ -131,6 +134,19 @@ static char **unpack(char **words)
     return command;
 }
 
+static void take_input(const char *path)
+{
+    if (!path || strcmp(own_rank(), "0") != 0)
+        return;
+    const int input = open(path, O_RDONLY | O_CLOEXEC);
+    if (input < 0) {
+        fprintf(stderr, "prmi-rank: the program gets no input, since %s cannot be read here: %m\n", path);
+        return;
+    }
+    dup2(input, STDIN_FILENO);
+    close(input);
+}
+
 int main(int argc, char **argv)
 {
     int first = 1;
@@ -154,10 +170,14 @@ int main(int argc, char **argv)
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
     descendants_adopt();
     struct lifeline line = {getenv("SLURM_LAUNCH_NODE_IPADDR"), getenv(RANK_LIFELINE), .socket = -1};
+    is_reporting = getenv(RANK_REPORTS) != NULL;
+    take_input(getenv(RANK_INPUT));
     unsetenv(RANK_LIFELINE);
+    unsetenv(RANK_REPORTS);
+    unsetenv(RANK_INPUT);
     const pid_t rank = start(command, &before);
     free(command);
-    if (strcmp(own_rank(), "0") == 0) {
+    if (is_reporting && strcmp(own_rank(), "0") == 0) {
         lifeline_take(&line);
         fprintf(stderr, RANK_BEGUN "%s%s\n", *own_step() ? " " : "", own_step());
     }

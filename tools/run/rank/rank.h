@@ -7,8 +7,12 @@
 
 #include <time.h>
 
-/* In a Slurm step this variable has the port of lifeline.h. The program does not get it. */
+/* Variables that the program does not get. Without the first, nothing is reported. */
+#define RANK_REPORTS "RANK_REPORTS"
+/* In a Slurm step, the port of lifeline.h. */
 #define RANK_LIFELINE "RANK_LIFELINE"
+/* A file that is rank 0's standard input, in place of the launcher's. */
+#define RANK_INPUT "RANK_INPUT"
 /* One of these is taken off the front of each word after "--". It hides a word from the launcher. */
 #define RANK_ESCAPE '+'
 /* A word that begins with this holds several: each as this character, its length, a colon and itself. */
