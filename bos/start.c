@@ -6,7 +6,7 @@
 
 #include "bos/client/connect.h"
 #include "bos/client/parts.h"
-#include "bos/names/life.h"
+#include "bos/names/listening.h"
 #include "bos/names/names.h"
 #include "bos/server/factory.h"
 #include "bos/server/greeting.h"
@@ -34,8 +34,6 @@
 
 /* Programs name that class only in a string, so without this the linker would drop libsidlx. */
 __attribute__((used)) static const struct sidl_type *const keeps_libsidlx = &sidlx_rmi_SimHandle__type;
-
-static bool spans_hosts;
 
 static void raise_failure(const struct native_failure *failure, sidl_BaseInterface *ex)
 {
@@ -65,7 +63,7 @@ static void *connect_companion(void *direct, double time_limit, sidl_BaseInterfa
 static char *native_url(const char *id, sidl_BaseInterface *ex)
 {
     note_link();
-    const char *server = bos_listen(spans_hosts, ex);
+    const char *server = bos_listen(false, ex);
     if (server)
         sidl_instance_expose(id);
     return *ex ? NULL : sidl_format(ex, "%s/%s", server, id);
@@ -109,7 +107,6 @@ static void start_mpi_transport(const struct prmi_cohort *cohort, sidl_BaseInter
 static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *ex)
 {
     const struct sidl_settings *settings = sidl_settings();
-    struct sidl_buffer first_host = {0};
     /* Other programs of the launch wait for this one to join that transport, whatever else is wrong. */
     if (prmi_cohort_compare_settings(cohort, ex) && settings->transport == SIDL_TRANSPORT_MPI)
         start_mpi_transport(cohort, ex);
@@ -119,11 +116,7 @@ static void survey_cohort(const struct prmi_cohort *cohort, sidl_BaseInterface *
     if (settings->trace && !prmi_tracing)
         sidl_raise_errno(ex, "sidl.io.IOException", errno, "PRMI_TRACE: cannot write a trace in %s",
                          settings->trace);
-    sidl_put(&first_host, native_host(), NATIVE_HOST_SIZE);
-    const bool is_elsewhere = prmi_cohort_broadcast(cohort, &first_host, ex) &&
-                              memcmp(first_host.data, native_host(), NATIVE_HOST_SIZE) != 0;
-    spans_hosts = !*ex && prmi_cohort_any(cohort, is_elsewhere, ex);
-    sidl_buffer_free(&first_host);
+    bos_survey_hosts(cohort, ex);
 }
 
 /* Takes the reference to an initialized context. */

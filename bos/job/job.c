@@ -9,12 +9,11 @@
 #include "bos/client/connect.h"
 #include "bos/job/launch.h"
 #include "bos/job/spawn.h"
-#include "bos/names/life.h"
+#include "bos/names/listening.h"
 #include "bos/thread/wait.h"
 #include "prmi/cohort/cohort.h"
 #include "prmi/cohort/fault.h"
 #include "prmi/tree/build.h"
-#include "sidl/runtime/base/process.h"
 #include "sidl/runtime/base/settings.h"
 #include "sidl/runtime/io/interrupt.h"
 #include "sidl/runtime/object/text.h"
@@ -300,15 +299,6 @@ static uint64_t take_answer(const struct call *call)
     return number;
 }
 
-/* A job on rank 0's host would listen on loopback, where ranks on other hosts cannot reach it. */
-static const char *choose_listening(const struct call *call)
-{
-    const uint64_t network = sidl_place("net");
-    uint64_t first = network;
-    const bool spans_hosts = share(call, &first) && prmi_cohort_any(call->cohort, network != first, call->ex);
-    return spans_hosts && !sidl_settings()->listen ? "PRMI_LISTEN=all" : NULL;
-}
-
 /* So that a job on other hosts can call back. */
 static void listen_for_job(const struct call *call)
 {
@@ -325,9 +315,8 @@ static void launch(const struct call *call)
 {
     job_data *job = call->job;
     uint64_t number = 0;
-    const char *setting = choose_listening(call);
-    if (*call->ex)
-        return;
+    /* A job on rank 0's host would listen on loopback, where ranks on other hosts cannot reach it. */
+    const char *setting = bos_cohort_spans_hosts() && !sidl_settings()->listen ? "PRMI_LISTEN=all" : NULL;
     if (call->cohort->rank == 0) {
         sidl_loop_lock();
         job->launch =

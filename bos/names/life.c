@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <utlist.h>
 
+#include "bos/names/listening.h"
 #include "prmi/cohort/fault.h"
 #include "protocols/native/connect/interfaces.h"
 #include "protocols/native/native.h"
@@ -46,17 +47,6 @@ static const struct bos_holder *this_place(void)
 {
     pthread_once(&here.once, look_around);
     return &here.holder;
-}
-
-const char *bos_listen(bool spans_hosts, sidl_BaseInterface *ex)
-{
-    struct native_failure failure;
-    const char *url = sidl_settings()->error ? NULL : native_listen(spans_hosts, &failure);
-    if (sidl_settings()->error)
-        sidl_raise(ex, PRMI_USAGE_EXCEPTION, "%s", sidl_settings()->error);
-    else if (!url)
-        sidl_raise(ex, sidl_loss_class(failure.loss), "%s", failure.text);
-    return url;
 }
 
 bool bos_holder_describe(struct bos_holder *holder, sidl_BaseInterface *ex)

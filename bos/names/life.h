@@ -5,8 +5,6 @@
 
 #include "bos/names/store.h"
 
-/* native_listen, with an exception for its failure. */
-const char *bos_listen(bool spans_hosts, sidl_BaseInterface *ex);
 /* This process as a holder, which has it listen. The URL is not the caller's to free. */
 bool bos_holder_describe(struct bos_holder *holder, sidl_BaseInterface *ex);
 

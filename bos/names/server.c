@@ -7,6 +7,7 @@
 #include <utlist.h>
 
 #include "bos/names/life.h"
+#include "bos/names/listening.h"
 
 /* A channel, and what its question has left here. */
 struct guest {
