@@ -94,6 +94,7 @@ static void begin_anew(struct ucx_connection *connection, enum ucx_notice_kind k
     endpoint->error = UCS_OK;
     endpoint->is_young = false;
     connection->has_packet = false;
+    connection->must_renew = false;
     if (endpoint->link && endpoint->link->has_ended)
         return;
     ucx_endpoint_delist(endpoint);
@@ -135,15 +136,22 @@ static void cut(struct ucx_connection *connection, enum ucx_notice_kind kind)
 }
 
 /* UCX pairs the endpoints of two workers in the order in which each side has made them, which need not be by
- * link. So the other links with that process may depend on this one's. */
+ * link. So the other links with that process may depend on this one's. One that is young is left to grow up
+ * first: it would take the worker with it, and version 1.13's tcp may abort a peer that is connecting to
+ * that. */
 static void cut_with_siblings(struct ucx_connection *connection, enum ucx_notice_kind kind)
 {
     const struct link *link = connection->endpoint.link;
     cut(connection, kind);
     struct ucx_connection *other;
-    DL_FOREACH (connections, other)
-        if (other->endpoint.ep && is_live(other) && other->endpoint.link->process == link->process)
+    DL_FOREACH (connections, other) {
+        if (!other->endpoint.ep || !is_live(other) || other->endpoint.link->process != link->process)
+            continue;
+        if (other->endpoint.is_young)
+            other->must_renew = true;
+        else
             cut(other, UCX_QUESTION);
+    }
 }
 
 static void recall_source(struct sidl_lease *lease)
@@ -200,6 +208,8 @@ static void move(struct ucx_connection *connection)
     ucx_receiver_deliver(&connection->receiver);
     if (connection->endpoint.error != UCS_OK && !link->has_ended)
         recover(connection);
+    if (connection->must_renew && !connection->endpoint.is_young && !link->has_ended)
+        cut(connection, UCX_QUESTION);
     ucx_notices_flush(&connection->notices, link);
     ucx_sender_flush(&connection->sender);
     link_moved(link);

@@ -21,6 +21,7 @@ struct ucx_connection {
     bool has_heard;                           /* that notice */
     unsigned unanswered;                      /* its questions; it connects once there are none */
     bool has_packet; /* one has come on this connection, perhaps before this end has made its own */
+    bool must_renew; /* once it is no longer young */
 
     /* Connections in a row that UCX has failed, with no packet across. */
     unsigned failures;
