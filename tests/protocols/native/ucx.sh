@@ -52,7 +52,7 @@ quietly() {
 test_case load "$TEST_UCX_SONAME"
 test_case expect_failure 'PRMI_TRANSPORT=ucx cannot load UCX: .*Install libucp-gone.so' load libucp-gone.so
 test_case a_server_takes_ucx_links_and_outlives_those_that_fail
-test_case with PRMI_UCX_TLS=self,tcp timeout "$time_limit" "$top_builddir/tests/protocols/native/crowd" 30
+test_case with PRMI_UCX_TLS=self,tcp timeout "$time_limit" "$top_builddir/tests/protocols/native/crowd" 45
 test_case expect_failure 'cannot open a link over UCX: .*ulimit -n' too_few_descriptors
 test_case with PRMI_UCX_TLS=self,sm quietly pair 2 1 '*'
 test_case with PRMI_UCX_TLS=self,tcp PRMI_DIRECT_BYTES=1 PRMI_CHUNK_BYTES=2064 quietly pair 1 2 '*'
