@@ -30,10 +30,10 @@ enum { STATUS_MASK = 0xff };
 
 static struct {
     atomic_bool is_watched, has_channel;
-    atomic_bool is_due;   /* the library has been used since it was last ended here */
-    bool is_forked;       /* from a process that used it */
-    bool is_orderly;      /* an exit with status 0 is under way, from outside the library */
-    bool has_own_channel; /* since the fork */
+    atomic_bool is_due;          /* the library has been used since it was last ended here */
+    bool is_forked;              /* from a process that used it */
+    bool is_orderly;             /* an exit with status 0 is under way, from outside the library */
+    atomic_bool has_own_channel; /* since the fork */
     atomic_bool is_exiting;
     pthread_t exiting_thread;
     bool has_failed;
@@ -215,7 +215,8 @@ void bos_exit_note_channel(void)
 
 static void note_fork(void)
 {
-    ending.has_own_channel = ending.has_failed = false;
+    ending.has_own_channel = false;
+    ending.has_failed = false;
     ending.is_exiting = false;
     ending.is_forked |= ending.is_watched || sidl_failures_uncollected() > 0;
 }

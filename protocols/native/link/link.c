@@ -42,6 +42,8 @@ static void release_carrier(struct link *link)
     sidl_timer_stop(&link->silence);
     sidl_timer_stop(&link->idle);
     sidl_backlog_stop(&link->backlog);
+    if (link->socket.descriptor >= 0 && !link->is_inherited)
+        socket_leave_to_kernel(link->socket.descriptor);
     socket_close(&link->socket);
     directory_forget(link);
     links.accepted -= link->is_accepted;

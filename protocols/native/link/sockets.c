@@ -141,9 +141,10 @@ double socket_patience_left(int socket)
     const double silence = 1e-3 * fmin(info.tcpi_last_ack_recv, info.tcpi_last_data_recv);
     if (silence < patience)
         return fmax(patience - silence, 1e-2);
-    if (info.tcpi_retransmits <= 1 && info.tcpi_probes <= 1)
-        return patience / 8;
-    /* Or the kernel would go on sending for weeks after the socket is closed. */
-    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, 1);
-    return 0;
+    return info.tcpi_retransmits > 1 || info.tcpi_probes > 1 ? 0 : patience / 8;
+}
+
+void socket_leave_to_kernel(int socket)
+{
+    set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, 0);
 }

@@ -31,5 +31,7 @@ bool socket_must_wait(int error);
 void socket_tune(int socket, bool may_vanish);
 /* How long until that host should be looked at again; 0 if it has vanished. */
 double socket_patience_left(int socket);
+/* Before closing it. The kernel would otherwise go on sending to a vanished host for weeks. */
+void socket_leave_to_kernel(int socket);
 
 #endif

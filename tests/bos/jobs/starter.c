@@ -369,7 +369,8 @@ static void strangers(void)
     MUST(sidl_rmi_ProtocolFactory_addProtocol("simhandle", "sidlx.rmi.SimHandle", &ex));
     sidlx_rmi_SimpleOrb orb = sidlx_rmi_SimpleOrb__create(&ex);
     MUST(REQUIRE(sidlx_rmi_SimpleOrb_requestLocalPort(orb, 0, &ex)));
-    MUST(sidlx_rmi_SimpleOrb_run(orb, &ex));
+    pthread_t thread;
+    MUST(thread = (pthread_t)sidlx_rmi_SimpleOrb_run(orb, &ex));
     char *url = sidlx_rmi_SimpleOrb_getServerURL(orb, "", &ex);
     sidl_prmi_Group group;
     MUST(group = sidl_prmi_Group__createRemote(url, &ex));
@@ -377,6 +378,7 @@ static void strangers(void)
     MUST_RAISE("sidl.rmi.NetworkException", "cannot create the class", sidl_prmi_Job__createRemote(url, &ex));
     free(url);
     MUST(sidlx_rmi_SimpleOrb_shutdown(orb, &ex));
+    REQUIRE(pthread_join(thread, NULL) == 0);
     release(orb);
 }
 

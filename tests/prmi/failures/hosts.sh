@@ -66,21 +66,46 @@ and_note_when() {
     echo "${EPOCHREALTIME/[.,]/}" >"$1.ended"
 }
 
-# These kernels would give up after 0.6 s.
-a_cut_link() {
-    local scene=solo_calls_go_on_until_the_link_is_cut host cut side
-    for host in $a $b; do
-        ip netns exec "$host" bash -c 'echo 1 >/proc/sys/net/ipv4/tcp_retries2'
-    done
+# call_until COMMAND...: the command cuts the link. Sets $cut to when.
+call_until() {
+    local scene=solo_calls_go_on_until_the_link_is_cut
     PRMI_LISTEN=wire start callee and_note_when callee on $b -n 1 "$suite" callee $scene
     start caller and_note_when caller on $a -n 1 "$suite" caller $scene
-    wait_until grep -q calling caller.log
+    wait_until grep -qs calling caller.log
     cut=${EPOCHREALTIME/[.,]/}
-    ip -n $b link set wire down
+    "$@"
+    finish caller
+    finish callee
+    rm caller.log
+}
+
+# lose_packets replace|del
+lose_packets() {
+    ip -n $a neighbour "$1" 10.77.0.2 lladdr 02:00:00:00:00:01 dev wire
+    ip -n $b neighbour "$1" 10.77.0.1 lladdr 02:00:00:00:00:01 dev wire
+}
+
+set_retries() {
+    local host
+    for host in $a $b; do
+        ip netns exec "$host" bash -c "echo $1 >/proc/sys/net/ipv4/tcp_retries2"
+    done
+}
+
+# These kernels would give up after 0.6 s.
+the_kernel_does_not_give_up_first() {
+    local cut side
+    set_retries 1
+    SUITE_LENGTH=8 call_until lose_packets replace
     for side in caller callee; do
-        finish $side
         (($(cat $side.ended) - cut > 1900000)) || fail "the $side gave up before PRMI_VANISH_SECONDS"
     done
+    lose_packets del
+    set_retries 15
+}
+
+a_cut_link() {
+    call_until ip -n $b link set wire down
 }
 
 test_case a_loopback_server_says_what_to_set
@@ -88,4 +113,5 @@ test_case jobs_on_two_hosts wire
 test_case jobs_on_two_hosts 10.77.0.2
 [[ $MPI_NAME != mpich ]] || test_case a_cohort_across_hosts
 [[ ! -e /proc/net/if_inet6 ]] || test_case both_families
-test_case with PRMI_VANISH_SECONDS=3 a_cut_link
+test_case with PRMI_VANISH_SECONDS=3 the_kernel_does_not_give_up_first
+test_case with PRMI_VANISH_SECONDS=2 a_cut_link

@@ -151,7 +151,7 @@ SCENE_SERVED_BY(solo_a_flood_of_oneway_calls_meets_a_slow_server, serve_slowly)
 
 SCENE(solo_calls_go_on_until_the_link_is_cut)
 {
-    struct sidl_double__array *a = my_block(1 << 20);
+    struct sidl_double__array *a = my_block((int32_t)setting("SUITE_LENGTH", 1 << 20));
     MUST(suite_Subject_count(subject, a, &ex));
     puts("calling");
     while (!ex)
