@@ -98,6 +98,8 @@ the_key_is_found_on_other_hosts() {
 
 # Ctrl-Z and bg give the terminal back to the shell, and fg to the run.
 typing_goes_to_the_foreground() {
+    # A terminal needs a real session, which tests/support/yield.c would withhold.
+    local -x LD_PRELOAD=''
     cat >session <<'END'
 set -m
 prmi run sh -c 'touch reading; head -n 1 >for_rank'
