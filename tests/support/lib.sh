@@ -134,7 +134,8 @@ clean_up() {
     if [[ ${TEST_KEEP:-} ]]; then
         echo "kept $work" >&2
     else
-        chmod -R u+rwX "$work"
+        # Open MPI's daemons may still be removing their own folders.
+        chmod -Rf u+rwX "$work" || true
         rm -rf "$work"
     fi
 }
