@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 #include "protocols/native/connect/handshake.h"
+#include "tests/protocols/native/loopback.h"
 #include "tests/support/require.h"
 
 enum { HEAD_BYTES = 5, FULL_BYTES = 16384, VICTIM = 12 };
@@ -109,17 +110,13 @@ static _Noreturn void relay(bool is_up)
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 4);
-    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    struct sockaddr *any = (struct sockaddr *)&address;
-    socklen_t size = sizeof address;
-    const int listener = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(bind(listener, any, size) == 0 && listen(listener, 1) == 0 &&
-            getsockname(listener, any, &size) == 0);
+    struct sockaddr_in address;
+    const int listener = listen_on_loopback(&address);
     printf("%d\n", ntohs(address.sin_port));
     fflush(stdout);
     const int ends[] = {accept(listener, NULL, NULL), socket(AF_INET, SOCK_STREAM, 0)};
     address.sin_port = htons((uint16_t)strtol(argv[1], NULL, 10));
-    REQUIRE(ends[0] >= 0 && connect(ends[1], any, size) == 0);
+    REQUIRE(ends[0] >= 0 && connect(ends[1], (struct sockaddr *)&address, sizeof address) == 0);
     for (int is_up = 0; is_up < 2; is_up++) {
         to = ends[is_up];
         from = ends[!is_up];

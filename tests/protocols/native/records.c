@@ -13,6 +13,7 @@
 #include "protocols/native/connect/handshake.h"
 #include "protocols/native/connect/key.h"
 #include "protocols/native/link/sockets.h"
+#include "tests/protocols/native/loopback.h"
 #include "tests/support/require.h"
 #include "tests/support/runner.h"
 
@@ -56,14 +57,11 @@ static size_t bytes_of(ssize_t result)
 
 static void connect_sockets(int sockets[2])
 {
-    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    struct sockaddr *any = (struct sockaddr *)&address;
-    socklen_t size = sizeof address;
-    const int listener = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(bind(listener, any, size) == 0 && listen(listener, 1) == 0 &&
-            getsockname(listener, any, &size) == 0);
+    struct sockaddr_in address;
+    const int listener = listen_on_loopback(&address);
     sockets[0] = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(connect(sockets[0], any, size) == 0 && (sockets[1] = accept(listener, NULL, NULL)) >= 0);
+    REQUIRE(connect(sockets[0], (struct sockaddr *)&address, sizeof address) == 0 &&
+            (sockets[1] = accept(listener, NULL, NULL)) >= 0);
     close(listener);
     for (int i = 0; i < 2; i++) {
         socket_tune(sockets[i], false);
